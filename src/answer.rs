@@ -1,0 +1,165 @@
+//! Everything known about one workflow, and how it is marked on the diagram.
+
+use crate::{
+    diagram::{ConnectorMarks, FigureMarks, Gauge, Overlay},
+    network::{Lowered, Network},
+    project::Project,
+    queueing::Analysis,
+    simulation::Outcome,
+    units::{PerSecond, Seconds, Share, count},
+    workflow::{Element, Problem, Severity, Workflow},
+};
+
+/// What the checks and formulas say about a workflow.
+#[derive(Clone, Debug, Default)]
+pub struct Answer {
+    /// Everything to mend, errors first.
+    pub problems: Vec<Problem>,
+    /// The network and its analysis, unless the drawing has an error.
+    pub solved: Option<(Network, Analysis)>,
+}
+
+/// What the marks on a diagram show.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum View {
+    /// The critical path in bold, and the load on each activity's pool.
+    #[default]
+    CriticalPath,
+    /// The load on each activity's pool.
+    Utilization,
+    /// The mean wait at each activity.
+    Waiting,
+    /// How often each activity and flow is passed.
+    Traffic,
+    /// Problems only.
+    Plain,
+}
+
+impl Answer {
+    /// Checks and analyses a workflow of a project.
+    pub fn of(project: &Project, workflow: &Workflow) -> Self {
+        let Lowered { network, mut problems } = project.lower(workflow);
+        let solved = network.map(|network| {
+            let analysis = Analysis::of(&network);
+            problems.splice(..0, analysis.overloads(&network));
+            (network, analysis)
+        });
+        Self { problems, solved }
+    }
+
+    /// How many of the numbers that it rests on are placeholders.
+    pub fn placeholders(&self) -> usize {
+        self.problems.iter().filter(|problem| problem.severity == Severity::Placeholder).count()
+    }
+
+    /// The mean wait at a task: simulated if `outcome` has it, and else by formula.
+    pub fn wait(&self, task: usize, outcome: Option<&Outcome>) -> Option<Seconds> {
+        let simulated = outcome.and_then(|outcome| outcome.tasks.get(task)?.wait);
+        simulated.map(|wait| Seconds(wait.value)).or(self.solved.as_ref()?.1.tasks[task].wait)
+    }
+
+    /// The marks for the diagram of `workflow`. What has since been deleted from it is skipped.
+    pub fn overlay(&self, workflow: &Workflow, view: View, outcome: Option<&Outcome>) -> Overlay {
+        let mut overlay = Overlay {
+            figures: vec![FigureMarks::default(); workflow.nodes.len()],
+            connectors: vec![ConnectorMarks::default(); workflow.flows.len()],
+        };
+        if let Some((network, analysis)) = self.solved.as_ref().filter(|_| view != View::Plain) {
+            self.mark_tasks(&mut overlay, workflow, view, outcome);
+            mark_links(&mut overlay, workflow, view, network, analysis);
+        }
+        for problem in self.problems.iter().rev() {
+            let mark = match &problem.element {
+                Element::Node(id) => {
+                    workflow.nodes.position(id).map(|it| &mut overlay.figures[it].problem)
+                }
+                Element::Flow(id) => {
+                    workflow.flows.position(id).map(|it| &mut overlay.connectors[it].problem)
+                }
+                Element::Workflow | Element::Pool(_) => None,
+            };
+            mark.into_iter().for_each(|mark| *mark = Some(problem.severity));
+        }
+        overlay
+    }
+
+    fn mark_tasks(
+        &self,
+        overlay: &mut Overlay,
+        workflow: &Workflow,
+        view: View,
+        outcome: Option<&Outcome>,
+    ) {
+        let Some((network, analysis)) = &self.solved else { return };
+        let tasks = network.own_tasks();
+        let longest_wait = (0..tasks.len())
+            .filter_map(|task| self.wait(task, outcome))
+            .fold(1e-12, |most, it| it.0.max(most));
+        for (index, task) in tasks.iter().enumerate() {
+            let Some(node) = workflow.nodes.position(&network.steps[task.step].node) else {
+                continue;
+            };
+            let marks = &mut overlay.figures[node];
+            let pool = task.pool.map(|pool| (network.pools[pool].servers, &analysis.pools[pool]));
+            marks.problem = pool.filter(|(_, load)| load.is_overloaded()).map(|_| Severity::Error);
+            match (view, pool) {
+                (View::Waiting, _) => {
+                    let wait = self.wait(index, outcome);
+                    marks.caption =
+                        wait.map_or("overloaded".to_owned(), |wait| format!("waits {wait}"));
+                    marks.heat = wait.map_or(1.0, |wait| (wait.0 / longest_wait) as f32);
+                }
+                (View::Traffic, _) => {
+                    marks.caption = PerSecond(network.rate(task.step)).to_string()
+                }
+                (_, None) => {
+                    marks.caption = format!("{}, no pool", Seconds(analysis.tasks[index].work.mean))
+                }
+                (_, Some((servers, load))) => {
+                    let percent = Share((load.utilization * 100.0).round() / 100.0);
+                    marks.caption = format!("{percent} of {}", count(servers, "server"));
+                    marks.gauge = Some(Gauge(load.utilization as f32));
+                    marks.heat = if view == View::Utilization {
+                        load.utilization.min(1.0).powi(3) as f32
+                    } else {
+                        0.0
+                    };
+                }
+            }
+        }
+    }
+}
+
+fn mark_links(
+    overlay: &mut Overlay,
+    workflow: &Workflow,
+    view: View,
+    network: &Network,
+    analysis: &Analysis,
+) {
+    let flow = |link: usize| {
+        let link = Some(&network.links[link])
+            .filter(|it| network.steps[it.from].source == crate::network::SUBJECT)?;
+        workflow.flows.position(link.flow.as_ref()?)
+    };
+    if view == View::Traffic {
+        let links = || {
+            (0..network.links.len())
+                .filter_map(|link| Some((flow(link)?, network.link_visits(link))))
+        };
+        let most = links().fold(0.0, |most: f64, (_, visits)| most.max(visits));
+        links().for_each(|(flow, visits)| overlay.connectors[flow].weight = (visits / most) as f32);
+    }
+    let critical = analysis
+        .critical_path
+        .iter()
+        .filter(|_| view == View::CriticalPath)
+        .flat_map(|path| &path.links);
+    for flow in critical.filter_map(|&link| flow(link)) {
+        overlay.connectors[flow].critical = true;
+        let ends = [&workflow.flows[flow].from, &workflow.flows[flow].to];
+        ends.into_iter()
+            .filter_map(|end| workflow.nodes.position(end))
+            .for_each(|node| overlay.figures[node].critical = true);
+    }
+}

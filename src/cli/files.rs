@@ -1,0 +1,57 @@
+//! `info` and `convert`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::{
+    model::Source,
+    report::{Failure, Report, tell},
+};
+use crate::{
+    answer::{Answer, View},
+    formats::{self, Input, Output},
+};
+
+#[derive(Debug, clap::Args)]
+pub struct Info {
+    /// A project or BPMN file
+    file: PathBuf,
+}
+
+impl Info {
+    pub fn run(self) -> Result<Report, Failure> {
+        let counts = Input::read(&self.file)?.counts()?;
+        let mut report = Report::new(counts.iter().copied().collect());
+        report
+            .table(counts.iter().map(|(name, count)| [name.replace('_', " "), count.to_string()]));
+        Ok(report)
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Convert {
+    #[command(flatten)]
+    source: Source,
+    /// The file to write: .ron, .bpmn, .json (Prosimos), .svg, .png or .pdf
+    out: PathBuf,
+    /// Draw the picture without the critical path and loads
+    #[arg(long)]
+    plain: bool,
+}
+
+impl Convert {
+    pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
+        let output = Output::for_path(&self.out)?;
+        let (project, workflow, notes) = self.source.open(params)?;
+        let answer = Some(Answer::of(&project, &workflow))
+            .filter(|it| !self.plain && it.placeholders() == 0);
+        let overlay = answer.map(|answer| answer.overlay(&workflow, View::CriticalPath, None));
+        formats::export(&self.out, &project, &workflow, &overlay.unwrap_or_default())?;
+        output.leaves_out().into_iter().for_each(|note| tell("note", note));
+        let mut report =
+            Report::new(json!({ "written": self.out.to_string_lossy(), "warnings": notes }));
+        report.line(format_args!("Wrote {}", self.out.display()));
+        Ok(report)
+    }
+}

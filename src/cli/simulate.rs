@@ -1,0 +1,124 @@
+//! `simulate`: the answers by simulation.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::{
+    model::{Model, Source},
+    report::{Failure, Report, cell, tell},
+    waiting::with_progress,
+};
+use crate::simulation::{Estimate, Halt, Outcome, Settings, StationOutcome, simulate};
+
+#[derive(Debug, clap::Args)]
+pub struct Simulate {
+    #[command(flatten)]
+    source: Source,
+    /// Cases to count in each replication [default: until the mean is known to 1%]
+    #[arg(long, value_name = "N")]
+    cases: Option<u64>,
+    /// Cases to run first in each replication, uncounted [default: as the model needs]
+    #[arg(long, value_name = "W")]
+    warmup: Option<u64>,
+    /// Independent runs to make
+    #[arg(long, value_name = "R")]
+    replications: Option<u64>,
+    /// Fixes the result, on any number of threads
+    #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
+    seed: u64,
+}
+
+impl Simulate {
+    pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
+        let Self { source, cases, warmup, replications, seed } = self;
+        let model = source.solve(params)?;
+        let settings = Settings { cases, warmup, replications, seed, ..Settings::default() };
+        let outcome = match with_progress("Simulating", |progress| {
+            simulate(&model.network, &settings, progress, drop)
+        }) {
+            Ok(outcome) => Some(outcome),
+            Err(Halt::Cancelled(_)) => return Err(Failure::interrupted()),
+            Err(Halt::Impossible(problem)) => return Err(source.failure(problem)),
+            Err(Halt::Overloaded) => None,
+            Err(crowded @ Halt::Crowded) => {
+                tell("warning", format_args!("{crowded} Use fewer --cases, or more servers."));
+                None
+            }
+        };
+        let mut report = Report::new(model.json(figures(&model, outcome.as_ref())));
+        model.overloads.iter().for_each(|overload| report.line(overload));
+        if let Some(outcome) = &outcome {
+            outcome.caveat().into_iter().for_each(|caveat| tell("warning", caveat));
+            describe(&model, outcome, &mut report);
+        }
+        Ok(report)
+    }
+}
+
+fn figures(Model { network, .. }: &Model, outcome: Option<&Outcome>) -> Value {
+    let station = |mut entry: Value, figures: Option<&StationOutcome>| {
+        entry["mean_wait_s"] = json!(figures.and_then(|it| it.wait));
+        entry["mean_work_s"] = json!(figures.and_then(|it| it.work));
+        entry["queue_length"] = json!(figures.and_then(|it| it.queue));
+        entry["utilization"] = json!(figures.and_then(|it| it.utilization));
+        entry
+    };
+    let activities = (network.own_tasks().iter().enumerate()).map(|(index, task)| {
+        station(json!({ "name": task.name }), outcome.map(|it| &it.tasks[index]))
+    });
+    let pools = network.pools.iter().enumerate().map(|(index, pool)| {
+        station(
+            json!({ "name": pool.label(), "servers": pool.servers }),
+            outcome.map(|it| &it.pools[index]),
+        )
+    });
+    json!({
+        "executions": outcome.map_or(0, |it| it.executions),
+        "replications": outcome.map(|it| it.replications),
+        "cases": outcome.map(|it| it.plan.cases),
+        "warmup": outcome.map(|it| it.plan.warmup),
+        "seed": outcome.map(|it| it.plan.seed),
+        "precise": outcome.map(Outcome::is_precise),
+        "mean_s": outcome.map(|it| it.mean),
+        "p50_s": outcome.map(|it| it.p50),
+        "p90_s": outcome.map(|it| it.p90),
+        "p99_s": outcome.map(|it| it.p99),
+        "share_within_deadline": outcome.and_then(|it| it.on_time),
+        "activities": activities.collect::<Value>(),
+        "pools": pools.collect::<Value>(),
+    })
+}
+
+fn describe(Model { network, .. }: &Model, outcome: &Outcome, report: &mut Report) {
+    report.line(
+        outcome
+            .answer(network)
+            .unwrap_or("There is no deadline to meet. Give one with --deadline.".to_owned()),
+    );
+    report.table(outcome.case_times().map(|(name, time)| [name.to_owned(), time.as_time()]));
+    let row = |name: String, second: String, it: &StationOutcome| {
+        let [share, time, number] = [Estimate::as_share, Estimate::as_time, Estimate::as_number];
+        [
+            name,
+            second,
+            cell(it.utilization.map(share)),
+            cell(it.wait.map(time)),
+            cell(it.queue.map(number)),
+        ]
+    };
+    let header = |first, second| {
+        [[first, second, "Utilization", "Mean wait", "Queue length"].map(String::from)].into_iter()
+    };
+    let pools = network.pools.iter().zip(&outcome.pools);
+    report.table(
+        header("Pool", "Servers")
+            .chain(pools.map(|(pool, it)| row(pool.label(), pool.servers.to_string(), it))),
+    );
+    let tasks = network.own_tasks().iter().zip(&outcome.tasks);
+    let tasks =
+        tasks.map(|(task, it)| row(task.name.clone(), cell(it.work.map(Estimate::as_time)), it));
+    report.table(header("Activity", "Mean work").chain(tasks));
+    report.line("");
+    report.line(outcome.method());
+}

@@ -1,0 +1,66 @@
+//! BPMN 2.0 models.
+
+mod ids;
+mod read;
+mod write;
+
+pub(super) use ids::Ids;
+pub(super) use read::read;
+pub use write::write;
+
+use super::{Fault, xml::Element};
+
+const MODEL: &str = "http://www.omg.org/spec/BPMN/20100524/MODEL";
+
+const TASKS: &[&str] = &[
+    "task",
+    "userTask",
+    "serviceTask",
+    "scriptTask",
+    "manualTask",
+    "sendTask",
+    "receiveTask",
+    "businessRuleTask",
+];
+const GATEWAYS: &[&str] = &[
+    "exclusiveGateway",
+    "parallelGateway",
+    "inclusiveGateway",
+    "eventBasedGateway",
+    "complexGateway",
+];
+const EVENTS: &[&str] = &[
+    "startEvent",
+    "endEvent",
+    "intermediateCatchEvent",
+    "intermediateThrowEvent",
+    "boundaryEvent",
+];
+const SUBPROCESSES: &[&str] = &["subProcess", "adHocSubProcess", "transaction"];
+
+fn require_bpmn(root: &Element) -> Result<(), Fault> {
+    if root.name == "definitions" && *root.namespace == *MODEL {
+        return Ok(());
+    }
+    Err(root.fault(format_args!(
+        "<{}> does not start a BPMN 2.0 model. Export the model as BPMN 2.0 XML",
+        root.name
+    )))
+}
+
+/// The elements of each kind anywhere in the file, whether or not they can be imported.
+pub(super) fn counts(root: &Element) -> Result<Vec<(&'static str, usize)>, Fault> {
+    require_bpmn(root)?;
+    let count = |names: &[&str]| {
+        root.descendants()
+            .filter(|it| *it.namespace == *MODEL && names.contains(&&*it.name))
+            .count()
+    };
+    Ok(vec![
+        ("tasks", count(TASKS)),
+        ("gateways", count(GATEWAYS)),
+        ("events", count(EVENTS)),
+        ("sequence_flows", count(&["sequenceFlow"])),
+        ("subprocesses", count(SUBPROCESSES)),
+    ])
+}

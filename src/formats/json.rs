@@ -1,0 +1,74 @@
+//! A place in a JSON document, so that every complaint can say where it applies.
+
+use serde_json::Value;
+
+use super::Fault;
+use crate::units::parse_number;
+
+#[derive(Clone, Debug)]
+pub struct Json<'a> {
+    pub value: &'a Value,
+    path: String,
+}
+
+pub fn parse(text: &str) -> Result<Value, Fault> {
+    serde_json::from_str(text).map_err(|error| {
+        let place = format!("line {}, column {}", error.line(), error.column());
+        let cause = error.to_string();
+        let cause = cause.split(" at line").next().unwrap_or_default();
+        Fault::at(
+            place,
+            format_args!("the JSON is broken: {cause}. Correct it there, or export the file again"),
+        )
+    })
+}
+
+impl<'a> Json<'a> {
+    pub fn root(value: &'a Value) -> Self {
+        Self { value, path: String::new() }
+    }
+
+    pub fn fault(&self, message: impl std::fmt::Display) -> Fault {
+        if self.path.is_empty() {
+            Fault::new(message)
+        } else {
+            Fault::at(self.path.trim_start_matches('.'), message)
+        }
+    }
+
+    /// A member that may be missing or null.
+    pub fn optional(&self, key: &str) -> Option<Self> {
+        let value = self.value.get(key).filter(|value| !value.is_null())?;
+        Some(Self { value, path: format!("{}.{key}", self.path) })
+    }
+
+    pub fn get(&self, key: &str) -> Result<Self, Fault> {
+        self.optional(key).ok_or_else(|| self.fault(format_args!("\"{key}\" is missing. Add it")))
+    }
+
+    pub fn list(&self) -> Result<Vec<Self>, Fault> {
+        let items =
+            self.value.as_array().ok_or_else(|| self.fault("this is not a list. Put it in [ ]"))?;
+        Ok(items
+            .iter()
+            .enumerate()
+            .map(|(i, value)| Self { value, path: format!("{}[{i}]", self.path) })
+            .collect())
+    }
+
+    /// Text, or a number as text.
+    pub fn text(&self) -> Result<String, Fault> {
+        match self.value {
+            Value::String(text) => Ok(text.clone()),
+            Value::Number(number) => Ok(number.to_string()),
+            _ => Err(self.fault("this is not text. Put it in quotes")),
+        }
+    }
+
+    /// A number, which may be in quotes.
+    pub fn number(&self) -> Result<f64, Fault> {
+        self.value
+            .as_f64()
+            .map_or_else(|| parse_number(&self.text()?).map_err(|error| self.fault(error)), Ok)
+    }
+}

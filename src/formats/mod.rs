@@ -1,0 +1,216 @@
+//! Files in and out. Reading one never runs anything, and writing one is atomic.
+
+mod bpmn;
+mod error;
+mod image;
+mod json;
+pub mod project;
+mod prosimos;
+mod svg;
+mod xml;
+
+use std::{
+    fs::File,
+    io::{Read, Write},
+    path::Path,
+};
+
+use atomic_write_file::AtomicWriteFile;
+pub use error::{Fault, FileError};
+pub use image::fallback_fonts;
+
+use crate::{
+    diagram::{self, Overlay},
+    project::Project,
+    workflow::Workflow,
+};
+
+/// The largest model file that is read, in bytes.
+const MAX_SIZE: u64 = 128 << 20;
+
+/// A project that was read from a file.
+#[derive(Clone, Debug)]
+pub struct Opened {
+    /// The project. Every node has a position.
+    pub project: Project,
+    /// What the file held that the project does not.
+    pub notes: Vec<String>,
+    /// Whether the file is another product's, which saving must not overwrite.
+    pub imported: bool,
+}
+
+/// The content of a file, with the name to use in messages.
+#[derive(Clone, Debug)]
+pub struct Input<'a> {
+    path: &'a Path,
+    bytes: Vec<u8>,
+}
+
+impl<'a> Input<'a> {
+    /// Reads a file.
+    pub fn read(path: &'a Path) -> Result<Self, FileError> {
+        let mut bytes = Vec::new();
+        let read =
+            File::open(path).and_then(|file| file.take(MAX_SIZE + 1).read_to_end(&mut bytes));
+        let fault = match read {
+            Err(error) => format!("cannot be read: {error}. Check the name and its permissions"),
+            Ok(size) if size as u64 > MAX_SIZE => {
+                "is over the limit of 128 MB for a model".to_owned()
+            }
+            Ok(_) if bytes.trim_ascii().is_empty() => {
+                "is empty. Choose a file that holds a model".to_owned()
+            }
+            Ok(_) => return Ok(Self { path, bytes }),
+        };
+        Err(Fault::new(fault).in_file(path))
+    }
+
+    /// Whether it is XML. The first character is in the first few bytes, in any Unicode encoding.
+    fn is_xml(&self) -> bool {
+        self.bytes.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'<')
+    }
+
+    /// Its text: UTF-8, or what its byte order mark says.
+    fn text(&self) -> Result<std::borrow::Cow<'_, str>, Fault> {
+        match encoding_rs::UTF_8.decode(&self.bytes) {
+            (text, _, false) => Ok(text),
+            (text, ..) => {
+                let line = text.lines().position(|line| line.contains('\u{fffd}')).unwrap_or(0) + 1;
+                Err(Fault::on_line(line, "this is not UTF-8 text. Save the file as UTF-8"))
+            }
+        }
+    }
+
+    fn blame<T>(&self, result: Result<T, Fault>) -> Result<T, FileError> {
+        result.map_err(|fault| fault.in_file(self.path))
+    }
+
+    /// The counts of its elements, by the names that `info` prints.
+    pub fn counts(&self) -> Result<Vec<(&'static str, usize)>, FileError> {
+        if self.is_xml() {
+            return self.blame(xml::parse(&self.bytes).and_then(|root| bpmn::counts(&root)));
+        }
+        Ok(project::counts(&self.open()?.project))
+    }
+
+    fn open(&self) -> Result<Opened, FileError> {
+        if self.is_xml() {
+            let name = self.path.file_stem().unwrap_or_default().to_string_lossy();
+            return self.blame(xml::parse(&self.bytes).and_then(|root| bpmn::read(&root, &name)));
+        }
+        let project = self.blame(self.text().and_then(|text| project::read(&text)))?;
+        Ok(Opened { project, notes: Vec::new(), imported: false })
+    }
+}
+
+/// Opens a project or a BPMN file, with the Prosimos `parameters` if there are any.
+pub fn open(path: &Path, parameters: Option<&Path>) -> Result<Opened, FileError> {
+    let mut opened = Input::read(path)?.open()?;
+    if let Some(parameters) = parameters {
+        opened.notes.extend(add_parameters(&mut opened.project, parameters)?);
+        opened.imported = true;
+    }
+    Ok(opened)
+}
+
+/// Sets a project's times, pools and probabilities from a Prosimos file. Returns what it left out.
+/// After an error the project is unchanged.
+pub fn add_parameters(project: &mut Project, path: &Path) -> Result<Vec<String>, FileError> {
+    let (input, mut changed) = (Input::read(path)?, project.clone());
+    let notes = input.blame(input.text().and_then(|text| prosimos::read(&text, &mut changed)))?;
+    *project = changed;
+    Ok(notes)
+}
+
+/// A kind of file that can be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Output {
+    /// The whole project.
+    Project,
+    /// One workflow's elements and their positions.
+    Bpmn,
+    /// One workflow's times, pools and probabilities, to go with its BPMN file.
+    Prosimos,
+    /// One workflow's picture, as vectors.
+    Svg,
+    /// One workflow's picture, as pixels.
+    Png,
+    /// One workflow's picture, as a page.
+    Pdf,
+}
+
+impl Output {
+    const ALL: [Self; 6] =
+        [Self::Project, Self::Bpmn, Self::Prosimos, Self::Svg, Self::Png, Self::Pdf];
+
+    /// The ending of its file names.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Project => "ron",
+            Self::Bpmn => "bpmn",
+            Self::Prosimos => "json",
+            Self::Svg => "svg",
+            Self::Png => "png",
+            Self::Pdf => "pdf",
+        }
+    }
+
+    /// The kind that a file name asks for.
+    pub fn for_path(path: &Path) -> Result<Self, FileError> {
+        let named = |kind: &Self| {
+            path.extension().is_some_and(|it| it.eq_ignore_ascii_case(kind.extension()))
+        };
+        Self::ALL.into_iter().find(named).ok_or_else(|| {
+            let known = Self::ALL.map(Self::extension).join(", .");
+            Fault::new(format!("has no ending that says what to write. Use .{known}")).in_file(path)
+        })
+    }
+
+    /// What a file of this kind leaves out that a user might expect in it.
+    pub fn leaves_out(self) -> Option<&'static str> {
+        (self == Self::Bpmn).then_some("BPMN holds the diagram only. Times, pools and probabilities go in a Prosimos file (.json).")
+    }
+}
+
+/// Writes a workflow or its project, as the ending of `path` says. A picture shows `overlay`.
+pub fn export(
+    path: &Path,
+    project: &Project,
+    workflow: &Workflow,
+    overlay: &Overlay,
+) -> Result<(), FileError> {
+    let picture = || svg::write(&diagram::workflow::diagram(workflow), overlay, &workflow.label());
+    let bytes = match Output::for_path(path)? {
+        Output::Project => return save(path, project),
+        Output::Bpmn => bpmn::write(workflow),
+        Output::Prosimos => prosimos::write(project, workflow),
+        Output::Svg => Ok(picture().into_bytes()),
+        Output::Png => image::png(&picture()),
+        Output::Pdf => image::pdf(&picture()),
+    };
+    write(path, &bytes.map_err(|fault| fault.in_file(path))?)
+}
+
+/// Saves a project.
+pub fn save(path: &Path, project: &Project) -> Result<(), FileError> {
+    write(path, project::write(project).map_err(|fault| fault.in_file(path))?.as_bytes())
+}
+
+/// Replaces a file whole or not at all. A link to a file stays a link.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
+    let attempt = || {
+        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        if target.metadata().is_ok_and(|file| file.permissions().readonly() || !file.is_file()) {
+            return Err(std::io::Error::other("it is read-only, or not a plain file"));
+        }
+        let mut file = AtomicWriteFile::open(target)?;
+        file.write_all(bytes)?;
+        file.commit()
+    };
+    attempt().map_err(|error| {
+        Fault::new(format!(
+            "cannot be written: {error}. Nothing was changed. Choose another name or folder"
+        ))
+        .in_file(path)
+    })
+}

@@ -1,0 +1,125 @@
+//! The project file, and the text that carries a copied fragment. Both are RON.
+
+use ron::{Options, extensions::Extensions, ser::PrettyConfig};
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::Fault;
+use crate::{
+    diagram::workflow::place_missing,
+    items::Items,
+    project::{Fragment, Project},
+    workflow::{Flow, Kind, Node, Pool, Workflow},
+};
+
+fn options() -> Options {
+    Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
+    options().from_str(text).map_err(|error| {
+        let at = error.span.end;
+        let remedy = match error.code {
+            ron::Error::Message(_) => "",
+            ron::Error::ExpectedNamedStructLike(_) | ron::Error::ExpectedDifferentStructName { .. } if at.line == 1 => {
+                ". Open a Slackline project (.ron) or a BPMN model; Prosimos JSON goes with a model, as its parameters"
+            }
+            _ => ". Correct it there, or restore the file if it was cut short",
+        };
+        Fault::at(format_args!("line {}, column {}", at.line, at.col), format_args!("{}{remedy}", error.code))
+    })
+}
+
+/// `depth` is how many levels get a line for each of their parts.
+fn print(value: &impl Serialize, depth: usize) -> Result<String, Fault> {
+    let style = PrettyConfig::new().depth_limit(depth).new_line("\n");
+    options().to_string_pretty(value, style).map_err(Fault::new)
+}
+
+/// Reads a project, and lays out the nodes that have no position.
+pub fn read(text: &str) -> Result<Project, Fault> {
+    let mut project: Project = parse(text)?;
+    if project.workflows.is_empty() {
+        return Err(Fault::new("holds no workflow. Add one under `workflows`"));
+    }
+    check_pools(&project.pools)?;
+    for workflow in project.workflows.iter() {
+        check_graph(&workflow.nodes, &workflow.flows)?;
+    }
+    project.workflows.update(|_| true, place_missing);
+    Ok(project)
+}
+
+/// Writes a project, with each pool, node and flow on a line of its own.
+pub fn write(project: &Project) -> Result<String, Fault> {
+    // Pools lie two levels higher than nodes, so they are printed apart to fit on one line too.
+    let pools: Result<String, Fault> =
+        project.pools.iter().map(|pool| Ok(format!("        {},\n", print(pool, 0)?))).collect();
+    let rest = print(&Project { pools: Items::default(), ..project.clone() }, 4)?;
+    let text = match pools? {
+        pools if pools.is_empty() => rest,
+        pools => rest.replacen("pools: []", &format!("pools: [\n{pools}    ]"), 1),
+    };
+    Ok(text + "\n")
+}
+
+/// Reads what [`write_fragment`] wrote.
+pub fn read_fragment(text: &str) -> Result<Fragment, Fault> {
+    let fragment: Fragment = parse(text)?;
+    check_pools(&fragment.pools)?;
+    check_graph(&fragment.nodes, &fragment.flows)?;
+    Ok(fragment)
+}
+
+/// The text of a fragment, for the clipboard.
+pub fn write_fragment(fragment: &Fragment) -> Result<String, Fault> {
+    print(fragment, 2)
+}
+
+fn check_pools(pools: &Items<Pool>) -> Result<(), Fault> {
+    pools.iter().find(|pool| !pool.is_in_range()).map_or(Ok(()), |pool| {
+        let limits = "a pool has at most 1,000,000 servers and a cost of 0 or more. Correct it";
+        Err(Fault::at(format_args!("pool \"{}\"", pool.id), limits))
+    })
+}
+
+/// Refuses what cannot even be drawn. All other problems show on the canvas.
+pub(super) fn check_graph(nodes: &Items<Node>, flows: &Items<Flow>) -> Result<(), Fault> {
+    const OFF_CANVAS: &str = "a position or size is out of range. Correct it, or leave it out";
+    if nodes.len().max(flows.len() / 4) > Workflow::MAX_NODES {
+        return Err(Fault::new(
+            "a workflow is over the limit of 100,000 nodes or 400,000 flows. Split it",
+        ));
+    }
+    if let Some(node) = nodes.iter().find(|node| !node.is_in_range()) {
+        return Err(Fault::at(format_args!("node \"{}\"", node.id), OFF_CANVAS));
+    }
+    for flow in flows.iter() {
+        let place = format_args!("flow from \"{}\" to \"{}\"", flow.from, flow.to);
+        if let Some(end) = [&flow.from, &flow.to].into_iter().find(|end| !nodes.contains(end)) {
+            return Err(Fault::at(
+                place,
+                format_args!("no node has the id \"{end}\". Correct the id, or add the node"),
+            ));
+        } else if !flow.route.iter().copied().all(Node::is_on_canvas) {
+            return Err(Fault::at(place, OFF_CANVAS));
+        }
+    }
+    Ok(())
+}
+
+/// The same counts as for a BPMN file, and those of the project's own parts.
+pub(super) fn counts(project: &Project) -> Vec<(&'static str, usize)> {
+    let nodes = |pick: fn(&Kind) -> bool| {
+        project.workflows.iter().flat_map(|it| it.nodes.iter()).filter(|it| pick(&it.kind)).count()
+    };
+    vec![
+        ("tasks", nodes(|kind| matches!(kind, Kind::Activity(_)))),
+        ("gateways", nodes(|kind| matches!(kind, Kind::Exclusive | Kind::Parallel))),
+        ("events", nodes(|kind| matches!(kind, Kind::Start | Kind::End))),
+        ("sequence_flows", project.workflows.iter().map(|workflow| workflow.flows.len()).sum()),
+        ("subprocesses", 0),
+        ("workflows", project.workflows.len()),
+        ("pools", project.pools.len()),
+    ]
+}

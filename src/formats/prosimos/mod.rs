@@ -1,0 +1,7 @@
+//! Prosimos parameters: the times, pools and probabilities that go with a BPMN model.
+
+mod read;
+mod write;
+
+pub use read::read;
+pub use write::write;

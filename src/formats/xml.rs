@@ -1,0 +1,165 @@
+//! An XML document as a tree whose elements know their namespace and line.
+
+use std::rc::Rc;
+
+use quick_xml::{
+    NsReader, XmlVersion,
+    encoding::DecodingReader,
+    escape::resolve_predefined_entity,
+    events::{BytesStart, Event},
+    name::ResolveResult,
+};
+
+use super::Fault;
+
+/// The deepest nesting that is read.
+const MAX_DEPTH: usize = 200;
+
+#[derive(Debug, Default)]
+pub struct Element {
+    pub namespace: Rc<str>,
+    /// Without its prefix.
+    pub name: String,
+    pub line: usize,
+    pub text: String,
+    pub children: Vec<Element>,
+    /// Those without a prefix.
+    attributes: Vec<(String, String)>,
+}
+
+impl Element {
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| &**value)
+    }
+
+    /// An attribute that must be there.
+    pub fn required(&self, name: &str) -> Result<&str, Fault> {
+        self.attribute(name)
+            .ok_or_else(|| self.fault(format_args!("<{}> has no {name}. Add it", self.name)))
+    }
+
+    pub fn children_named(&self, name: &str) -> impl Iterator<Item = &Self> {
+        self.children.iter().filter(move |child| child.name == name)
+    }
+
+    /// It and everything in it, in document order.
+    pub fn descendants(&self) -> impl Iterator<Item = &Self> {
+        let mut open = vec![self];
+        std::iter::from_fn(move || {
+            open.pop().inspect(|element| open.extend(element.children.iter().rev()))
+        })
+    }
+
+    pub fn fault(&self, message: impl std::fmt::Display) -> Fault {
+        Fault::on_line(self.line, message)
+    }
+}
+
+/// Reads a document, in the encoding that its byte order mark or declaration gives.
+pub fn parse(bytes: &[u8]) -> Result<Element, Fault> {
+    let mut reader = NsReader::from_reader(DecodingReader::new(bytes));
+    reader.config_mut().expand_empty_elements = true;
+    let (mut open, mut buffer) = (vec![Element::default()], Vec::new());
+    let (mut line, mut namespace) = (1, Rc::<str>::default());
+    for number in 0.. {
+        line += buffer.iter().filter(|&&byte| byte == b'\n').count();
+        buffer.clear();
+        let encoding = reader.get_mut().encoding().name();
+        let broken = |error: quick_xml::Error| match error {
+            quick_xml::Error::Io(_) | quick_xml::Error::Encoding(_) => Fault::at(
+                format_args!("line {line} or soon after"),
+                format_args!(
+                    "the bytes are not {encoding}, as the file says they are. Save it as UTF-8, or correct its first line"
+                ),
+            ),
+            error => Fault::on_line(
+                line,
+                format_args!("the XML is broken: {error}. Export the file again"),
+            ),
+        };
+        let (resolved, event) = reader.read_resolved_event_into(&mut buffer).map_err(broken)?;
+        let text = match event {
+            Event::Decl(declaration) if number == 0 => {
+                declaration
+                    .encoder()
+                    .into_iter()
+                    .for_each(|encoding| reader.get_mut().set_encoding(encoding));
+                continue;
+            }
+            Event::Start(_) if open.len() > MAX_DEPTH => {
+                return Err(Fault::on_line(
+                    line,
+                    "elements are nested past the limit of 200 levels",
+                ));
+            }
+            Event::Start(tag) => {
+                let uri =
+                    if let ResolveResult::Bound(uri) = resolved { uri.into_inner() } else { "" };
+                if *namespace != *uri {
+                    namespace = uri.into();
+                }
+                open.push(Element {
+                    namespace: namespace.clone(),
+                    line,
+                    ..element(&tag).map_err(broken)?
+                });
+                continue;
+            }
+            Event::End(_) => {
+                if let (Some(closed), Some(parent)) = (open.pop(), open.last_mut()) {
+                    parent.children.push(closed);
+                }
+                continue;
+            }
+            Event::Text(text) => text.xml10_content(),
+            Event::CData(text) => text.xml10_content(),
+            Event::GeneralRef(name) => match name.resolve_char_ref().map_err(broken)? {
+                Some(character) => character.to_string().into(),
+                None => resolve_predefined_entity(&name)
+                    .map_or_else(|| format!("&{};", &*name).into(), Into::into),
+            },
+            Event::Eof => break,
+            _ => continue,
+        };
+        // White space before any text is only the indent of child elements.
+        if let Some(parent) =
+            open.last_mut().filter(|it| !(it.text.is_empty() && text.trim().is_empty()))
+        {
+            parent.text += &text;
+        }
+    }
+    match open.pop() {
+        Some(unclosed) if !open.is_empty() => Err(Fault::on_line(
+            line,
+            format_args!(
+                "the file ends inside <{}> of line {}. It was cut short: export it again",
+                unclosed.name, unclosed.line
+            ),
+        )),
+        document => document
+            .and_then(|it| it.children.into_iter().next())
+            .ok_or(Fault::new("holds no XML element")),
+    }
+}
+
+fn element(tag: &BytesStart) -> quick_xml::Result<Element> {
+    let mut attributes = Vec::new();
+    for attribute in tag.attributes() {
+        let attribute = attribute?;
+        if attribute.key.prefix().is_none() {
+            let value = attribute.normalized_value(XmlVersion::Implicit1_0)?;
+            attributes.push((attribute.key.into_inner().to_owned(), value.into_owned()));
+        }
+    }
+    Ok(Element { name: tag.local_name().into_inner().to_owned(), attributes, ..Element::default() })
+}
+
+/// Users' text made safe for an attribute or an element, without the characters that XML forbids.
+pub fn escape(text: &str) -> String {
+    let allowed = |it: &char| !matches!(it, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}');
+    let text: String = text.chars().filter(allowed).collect();
+    quick_xml::escape::escape(&text)
+        .replace('\n', "&#10;")
+        .replace('\t', "&#9;")
+        .replace('\r', "&#13;")
+}

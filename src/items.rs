@@ -1,0 +1,199 @@
+//! Ordered collections of things with ids, cheap to snapshot.
+//!
+//! A clone shares everything with its original, and a change copies only the list of pointers and
+//! the one item. Undo and background work both rest on that.
+
+use std::{fmt, sync::Arc};
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+/// The stable name of an item. Renaming the item leaves it alone.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Id(Arc<str>);
+
+impl Id {
+    /// The id as text.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl<T: AsRef<str>> From<T> for Id {
+    fn from(text: T) -> Self {
+        Self(text.as_ref().into())
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+/// Something that [`Items`] can hold.
+pub trait Item: Clone {
+    /// What people call one, which also starts the ids made up for it.
+    const NOUN: &'static str;
+
+    /// Its id.
+    fn id(&self) -> &Id;
+
+    /// Its id, to fill in where a file left it out.
+    fn id_mut(&mut self) -> &mut Id;
+}
+
+/// Implements [`Item`] for a struct with an `id` field.
+macro_rules! item {
+    ($type:ty, $noun:literal) => {
+        impl $crate::items::Item for $type {
+            const NOUN: &'static str = $noun;
+
+            fn id(&self) -> &$crate::items::Id {
+                &self.id
+            }
+
+            fn id_mut(&mut self) -> &mut $crate::items::Id {
+                &mut self.id
+            }
+        }
+    };
+}
+pub(crate) use item;
+
+/// Items in a stable order, found by id. In a file they are a list.
+#[derive(Clone, Debug)]
+pub struct Items<T>(Arc<IndexMap<Id, Arc<T>>>);
+
+impl<T> Default for Items<T> {
+    fn default() -> Self {
+        Self(Arc::default())
+    }
+}
+
+impl<T: Item> Items<T> {
+    /// How many there are.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// All of them, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &T> + DoubleEndedIterator + Clone {
+        self.0.values().map(|item| &**item)
+    }
+
+    /// The one with this id.
+    pub fn get(&self, id: &Id) -> Option<&T> {
+        self.0.get(id).map(|item| &**item)
+    }
+
+    /// The one with this id, to change. Its id must stay.
+    pub fn get_mut(&mut self, id: &Id) -> Option<&mut T> {
+        Arc::make_mut(&mut self.0).get_mut(id).map(Arc::make_mut)
+    }
+
+    /// Whether one has this id.
+    pub fn contains(&self, id: &Id) -> bool {
+        self.0.contains_key(id)
+    }
+
+    /// Where in the order the one with this id stands.
+    pub fn position(&self, id: &Id) -> Option<usize> {
+        self.0.get_index_of(id)
+    }
+
+    /// Replaces the item with the same id in its place, or adds it at the end.
+    pub fn put(&mut self, item: T) {
+        Arc::make_mut(&mut self.0).insert(item.id().clone(), Arc::new(item));
+    }
+
+    /// Adds an item under its own id if that is free, and else under a new one. Returns the id.
+    pub fn add(&mut self, mut item: T) -> Id {
+        if item.id().as_str().is_empty() || self.contains(item.id()) {
+            *item.id_mut() = self.unused_id();
+        }
+        let id = item.id().clone();
+        self.put(item);
+        id
+    }
+
+    /// Removes the ones that `keep` rejects.
+    pub fn retain(&mut self, mut keep: impl FnMut(&T) -> bool) {
+        Arc::make_mut(&mut self.0).retain(|_, item| keep(item));
+    }
+
+    /// Changes the ones that `pick` accepts. Their ids must stay.
+    pub fn update(&mut self, mut pick: impl FnMut(&T) -> bool, mut change: impl FnMut(&mut T)) {
+        for item in Arc::make_mut(&mut self.0).values_mut().filter(|item| pick(item)) {
+            change(Arc::make_mut(item));
+        }
+    }
+
+    /// An id that none of them has.
+    pub fn unused_id(&self) -> Id {
+        // Doubling the stride skips a long run of taken numbers in a few tries.
+        (0..usize::BITS)
+            .map(|tries| Id::from(format!("{}{}", T::NOUN, self.len() + (1 << tries))))
+            .find(|id| !self.contains(id))
+            .unwrap_or_default()
+    }
+}
+
+impl<T> std::ops::Index<usize> for Items<T> {
+    type Output = T;
+
+    fn index(&self, position: usize) -> &T {
+        &self.0[position]
+    }
+}
+
+impl<T: PartialEq> PartialEq for Items<T> {
+    fn eq(&self, other: &Self) -> bool {
+        let same = |(a, b): (&Arc<T>, &Arc<T>)| Arc::ptr_eq(a, b) || a == b;
+        Arc::ptr_eq(&self.0, &other.0)
+            || self.0.len() == other.0.len() && self.0.values().zip(other.0.values()).all(same)
+    }
+}
+
+impl<T: Item> FromIterator<T> for Items<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self(Arc::new(items.into_iter().map(|item| (item.id().clone(), Arc::new(item))).collect()))
+    }
+}
+
+impl<T: Item + Serialize> Serialize for Items<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
+    }
+}
+
+impl<'de, T: Item + Deserialize<'de>> Deserialize<'de> for Items<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut list = Vec::<T>::deserialize(deserializer)?;
+        let mut taken = std::collections::HashSet::new();
+        for id in list.iter().map(T::id).filter(|id| !id.as_str().is_empty()) {
+            if !taken.insert(id.clone()) {
+                let noun = T::NOUN;
+                let message = format!("two {noun}s have the id \"{id}\". Give each its own");
+                return Err(de::Error::custom(message));
+            }
+        }
+        let made_up = (1..).map(|number: u64| Id::from(format!("{}{number}", T::NOUN)));
+        let unnamed = list.iter_mut().map(T::id_mut).filter(|id| id.as_str().is_empty());
+        for (id, free) in unnamed.zip(made_up.filter(|id| !taken.contains(id))) {
+            *id = free;
+        }
+        Ok(list.into_iter().collect())
+    }
+}
+
+/// For serde: leaves defaults out of files.
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,28 @@
+//! Slackline answers one question about a workflow: will it meet its deadline?
+//!
+//! ```
+//! use slackline::{progress::Progress, samples::Sample, simulation};
+//!
+//! let project = Sample::HELP_DESK.project().unwrap();
+//! let network = project.lower(&project.workflows[0]).into_result().unwrap();
+//! let settings = simulation::Settings::default();
+//! let outcome = simulation::simulate(&network, &settings, &Progress::default(), drop).unwrap();
+//! assert_eq!(outcome.verdict(), Some(simulation::Verdict::Missed));
+//! ```
+
+pub mod answer;
+pub mod cli;
+pub mod diagram;
+pub mod formats;
+pub mod items;
+pub mod network;
+pub mod progress;
+pub mod project;
+pub mod queueing;
+pub mod random;
+pub mod samples;
+pub mod simulation;
+#[cfg(feature = "gui")]
+pub mod studio;
+pub mod units;
+pub mod workflow;

@@ -1,0 +1,243 @@
+//! How long something takes, as a model states it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{items::is_default, units::Seconds};
+
+/// A distribution of times.
+///
+/// `mean` and `sd` describe it before `min` and `max` cut it. A draw outside those bounds, or below
+/// zero, is drawn again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[expect(missing_docs, reason = "the variants describe their fields")]
+pub enum Distribution {
+    /// Always the same.
+    Fixed(Seconds),
+    /// `min` plus an exponential time, together averaging `mean`.
+    Exponential {
+        mean: Seconds,
+        #[serde(default, skip_serializing_if = "is_default")]
+        min: Seconds,
+        #[serde(default, skip_serializing_if = "is_default")]
+        max: Option<Seconds>,
+    },
+    /// Anything from `min` to `max`, all alike.
+    Uniform { min: Seconds, max: Seconds },
+    /// From `min` to `max`, most likely `mode`.
+    Triangular { min: Seconds, mode: Seconds, max: Seconds },
+    /// The bell curve.
+    Normal(Bell),
+    /// Skewed, with a heavy tail.
+    LogNormal(Bell),
+    /// Skewed, with a light tail.
+    Gamma(Bell),
+}
+
+/// The parameters of a distribution that is given by its mean and standard deviation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Bell {
+    /// The mean.
+    pub mean: Seconds,
+    /// The standard deviation.
+    pub sd: Seconds,
+    /// The shortest time allowed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub min: Seconds,
+    /// The longest time allowed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub max: Option<Seconds>,
+}
+
+/// A kind of [`Distribution`], without its numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each stands for the distribution of the same name")]
+pub enum Family {
+    Fixed,
+    Exponential,
+    Uniform,
+    Triangular,
+    Normal,
+    LogNormal,
+    Gamma,
+}
+
+impl Family {
+    /// Every family.
+    pub const ALL: [Self; 7] = [
+        Self::Fixed,
+        Self::Exponential,
+        Self::Uniform,
+        Self::Triangular,
+        Self::Normal,
+        Self::LogNormal,
+        Self::Gamma,
+    ];
+
+    /// Its name in a sentence or a menu.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fixed => "Fixed",
+            Self::Exponential => "Exponential",
+            Self::Uniform => "Uniform",
+            Self::Triangular => "Triangular",
+            Self::Normal => "Normal",
+            Self::LogNormal => "Log-normal",
+            Self::Gamma => "Gamma",
+        }
+    }
+
+    /// The family whose name starts with `text`, in any case and with or without a hyphen.
+    pub fn named(text: &str) -> Option<Self> {
+        let plain = |text: &str| text.to_lowercase().replace(['-', ' ', '_'], "");
+        let text = Some(plain(text)).filter(|text| text.len() >= 3)?;
+        Self::ALL.into_iter().find(|family| plain(family.name()).starts_with(&text))
+    }
+
+    /// The member with this mean and, as far as the family allows, this standard deviation.
+    pub fn with(self, mean: Seconds, sd: Seconds) -> Distribution {
+        let bell = Bell { mean, sd, ..Bell::default() };
+        let around = |variance_divisor: f64| {
+            let reach = (sd.0 * variance_divisor.sqrt()).min(mean.0);
+            (Seconds(mean.0 - reach), Seconds(mean.0 + reach))
+        };
+        match self {
+            Self::Fixed => Distribution::Fixed(mean),
+            Self::Exponential => Distribution::exponential(mean),
+            Self::Uniform => {
+                let (min, max) = around(3.0);
+                Distribution::Uniform { min, max }
+            }
+            Self::Triangular => {
+                let (min, max) = around(6.0);
+                Distribution::Triangular { min, mode: mean, max }
+            }
+            Self::Normal => Distribution::Normal(bell),
+            Self::LogNormal => Distribution::LogNormal(bell),
+            Self::Gamma => Distribution::Gamma(bell),
+        }
+    }
+}
+
+impl Distribution {
+    /// The plain exponential distribution.
+    pub const fn exponential(mean: Seconds) -> Self {
+        Self::Exponential { mean, min: Seconds(0.0), max: None }
+    }
+
+    /// Its kind.
+    pub fn family(&self) -> Family {
+        match self {
+            Self::Fixed(_) => Family::Fixed,
+            Self::Exponential { .. } => Family::Exponential,
+            Self::Uniform { .. } => Family::Uniform,
+            Self::Triangular { .. } => Family::Triangular,
+            Self::Normal(_) => Family::Normal,
+            Self::LogNormal(_) => Family::LogNormal,
+            Self::Gamma(_) => Family::Gamma,
+        }
+    }
+
+    /// Whether the formulas for exponential times hold exactly.
+    pub fn is_memoryless(&self) -> bool {
+        // A cut at 30 means changes one draw in 10¹³.
+        matches!(self, Self::Exponential { mean, min, max }
+            if min.0 == 0.0 && max.is_none_or(|max| max.0 > 30.0 * mean.0))
+    }
+
+    /// The shortest and longest draw allowed, in seconds.
+    pub fn bounds(&self) -> (f64, f64) {
+        match *self {
+            Self::Fixed(time) => (time.0, time.0),
+            Self::Uniform { min, max } | Self::Triangular { min, max, .. } => (min.0, max.0),
+            Self::Exponential { min, max, .. }
+            | Self::Normal(Bell { min, max, .. })
+            | Self::LogNormal(Bell { min, max, .. })
+            | Self::Gamma(Bell { min, max, .. }) => (min.0, max.map_or(f64::INFINITY, |max| max.0)),
+        }
+    }
+
+    /// The mean as stated, before the bounds cut the distribution.
+    pub fn stated_mean(&self) -> Seconds {
+        match *self {
+            Self::Fixed(mean) | Self::Exponential { mean, .. } => mean,
+            Self::Uniform { min, max } => Seconds(min.0.midpoint(max.0)),
+            Self::Triangular { min, mode, max } => Seconds((min.0 + mode.0 + max.0) / 3.0),
+            Self::Normal(bell) | Self::LogNormal(bell) | Self::Gamma(bell) => bell.mean,
+        }
+    }
+
+    /// The same shape, stretched so that its stated mean is `mean`.
+    pub fn with_mean(&self, mean: Seconds) -> Self {
+        let before = self.stated_mean().0;
+        if before == 0.0 {
+            return self.family().with(mean, Seconds(0.0));
+        }
+        self.map_times(
+            |time| if time.0 == before { mean } else { Seconds(time.0 * mean.0 / before) },
+        )
+    }
+
+    fn map_times(&self, map: impl Fn(Seconds) -> Seconds) -> Self {
+        let bell = |Bell { mean, sd, min, max }: Bell| Bell {
+            mean: map(mean),
+            sd: map(sd),
+            min: map(min),
+            max: max.map(&map),
+        };
+        match *self {
+            Self::Fixed(time) => Self::Fixed(map(time)),
+            Self::Exponential { mean, min, max } => {
+                Self::Exponential { mean: map(mean), min: map(min), max: max.map(&map) }
+            }
+            Self::Uniform { min, max } => Self::Uniform { min: map(min), max: map(max) },
+            Self::Triangular { min, mode, max } => {
+                Self::Triangular { min: map(min), mode: map(mode), max: map(max) }
+            }
+            Self::Normal(parameters) => Self::Normal(bell(parameters)),
+            Self::LogNormal(parameters) => Self::LogNormal(bell(parameters)),
+            Self::Gamma(parameters) => Self::Gamma(bell(parameters)),
+        }
+    }
+
+    /// Whether every number in it is a time that a file can hold.
+    pub fn is_in_range(&self) -> bool {
+        *self == self.map_times(|time| Seconds(time.0.clamp(0.0, Seconds::MAX.0)))
+    }
+
+    /// What contradicts itself in these numbers, if anything.
+    pub fn fault(&self) -> Option<&'static str> {
+        let (min, max) = self.bounds();
+        match *self {
+            _ if !self.is_in_range() => Some("a time is negative or over 3,000 years"),
+            _ if min > max => Some("the minimum is above the maximum"),
+            Self::Exponential { mean, .. } if mean.0 < min => Some("the mean is below the minimum"),
+            Self::Triangular { mode, .. } if !(min..=max).contains(&mode.0) => {
+                Some("the most likely time is not between the minimum and the maximum")
+            }
+            Self::LogNormal(bell) | Self::Gamma(bell) if bell.sd.0 > 1000.0 * bell.mean.0 => {
+                Some("the standard deviation is over 1,000 times the mean")
+            }
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Distribution {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let family = self.family().name().to_lowercase();
+        match self {
+            Self::Fixed(time) => write!(f, "{time}, {family}"),
+            Self::Exponential { mean, .. } => write!(f, "{mean}, {family}"),
+            Self::Uniform { min, max } | Self::Triangular { min, max, .. } => {
+                write!(f, "{min} to {max}, {family}")
+            }
+            Self::Normal(bell) | Self::LogNormal(bell) | Self::Gamma(bell) => {
+                write!(f, "{} ± {}, {family}", bell.mean, bell.sd)
+            }
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Draws times from a distribution.
+
+use rand::RngExt;
+use rand_distr::{Exp1, Gamma, LogNormal, Normal, Triangular};
+
+use super::{Distribution, Draws};
+
+/// Draws outside the bounds that are tried again before the fallback is used.
+pub(super) const RETRIES: i32 = 100;
+
+/// A [`Distribution`] made ready for drawing.
+#[derive(Clone, Debug)]
+pub struct Sampler {
+    law: Law,
+    min: f64,
+    max: f64,
+    fallback: f64,
+}
+
+#[derive(Clone, Debug)]
+enum Law {
+    Fixed,
+    Exponential { scale: f64 },
+    Uniform,
+    Triangular(Triangular<f64>),
+    Normal(Normal<f64>),
+    LogNormal(LogNormal<f64>),
+    Gamma(Gamma<f64>),
+}
+
+impl Distribution {
+    /// The time used when the bounds reject every draw, or when there is no spread to draw from.
+    pub(super) fn fallback(&self) -> f64 {
+        let (mean, (min, max)) = (self.stated_mean().0, self.bounds());
+        match () {
+            () if (min..=max).contains(&mean) => mean,
+            () if max.is_finite() => min.midpoint(max),
+            () => min,
+        }
+    }
+
+    /// Whether every draw is the same, to nine digits.
+    pub fn is_constant(&self) -> bool {
+        let (min, max) = self.bounds();
+        let spread = match self {
+            Self::Exponential { mean, .. } => mean.0 - min,
+            Self::Normal(bell) | Self::LogNormal(bell) | Self::Gamma(bell) => bell.sd.0,
+            _ => f64::INFINITY,
+        };
+        spread.min(max - min) <= 1e-9 * self.stated_mean().0
+    }
+}
+
+impl Sampler {
+    /// Prepares a distribution. One with a [fault](Distribution::fault) gives meaningless times.
+    pub fn new(distribution: &Distribution) -> Self {
+        let (min, max) = distribution.bounds();
+        let law = match *distribution {
+            _ if distribution.is_constant() => None,
+            Distribution::Fixed(_) => None,
+            Distribution::Exponential { mean, .. } => {
+                Some(Law::Exponential { scale: mean.0 - min })
+            }
+            Distribution::Uniform { .. } => Some(Law::Uniform),
+            Distribution::Triangular { mode, .. } => {
+                Triangular::new(min, max, mode.0).ok().map(Law::Triangular)
+            }
+            Distribution::Normal(bell) => Normal::new(bell.mean.0, bell.sd.0).ok().map(Law::Normal),
+            Distribution::LogNormal(bell) => {
+                let (mu, sigma) = bell.log_parameters();
+                LogNormal::new(mu, sigma).ok().map(Law::LogNormal)
+            }
+            Distribution::Gamma(bell) => {
+                let (shape, scale) = bell.gamma_parameters();
+                Gamma::new(shape, scale).ok().map(Law::Gamma)
+            }
+        };
+        Self { law: law.unwrap_or(Law::Fixed), min, max, fallback: distribution.fallback() }
+    }
+
+    /// One time, in seconds.
+    #[inline(always)]
+    pub fn sample(&self, draws: Draws) -> f64 {
+        // The commonest law is drawn in line, and the rest stay out of the simulator's inner loops.
+        if let Law::Exponential { scale } = self.law {
+            let time = self.min + scale * draws.clone().sample::<f64, _>(Exp1);
+            if time <= self.max {
+                return time;
+            }
+        }
+        self.sample_any(draws)
+    }
+
+    #[inline(never)]
+    fn sample_any(&self, mut draws: Draws) -> f64 {
+        for _ in 0..RETRIES {
+            let time = match &self.law {
+                Law::Fixed => break,
+                Law::Exponential { scale } => self.min + scale * draws.sample::<f64, _>(Exp1),
+                Law::Uniform => self.min + (self.max - self.min) * draws.random::<f64>(),
+                Law::Triangular(law) => draws.sample(law),
+                Law::Normal(law) => draws.sample(law),
+                Law::LogNormal(law) => draws.sample(law),
+                Law::Gamma(law) => draws.sample(law),
+            };
+            if (self.min..=self.max).contains(&time) {
+                return time;
+            }
+        }
+        self.fallback
+    }
+}

@@ -1,0 +1,158 @@
+//! The books of one replication: which cases are under way, and what has been measured.
+
+use std::ops::Range;
+
+use super::{
+    Execution, Trace,
+    case_table::{CaseTable, Occupant},
+    steps::{Token, later},
+    tally::Tally,
+};
+use crate::network::{Network, SUBJECT};
+
+/// When a case arrived, or infinity for a free slot.
+#[derive(Clone, Copy, Debug)]
+struct Born(f64);
+
+impl Default for Born {
+    fn default() -> Self {
+        Self(f64::INFINITY)
+    }
+}
+
+impl Occupant for Born {
+    #[inline]
+    fn is_live(&self) -> bool {
+        self.0 != f64::INFINITY
+    }
+}
+
+/// The tokens of a case that may have several at an end, or leave some at a join.
+#[derive(Clone, Copy, Debug, Default)]
+struct Paths {
+    moving: u32,
+    parked: u32,
+    last_end: f64,
+}
+
+impl Occupant for Paths {
+    #[inline]
+    fn is_live(&self) -> bool {
+        self.moving != 0
+    }
+}
+
+/// Follows the cases of the workflow in question. Other workflows only add load.
+#[derive(Debug)]
+pub struct Cases {
+    born: CaseTable<Born>,
+    /// Only where one token at an end need not mean a finished case.
+    paths: Option<CaseTable<Paths>>,
+    deadline: f64,
+    /// How many are under way.
+    pub live: u64,
+    /// One whose every remaining token waits at a join.
+    pub stuck: Option<u32>,
+    /// By source, the cases that are measured.
+    pub counted: Vec<Range<u32>>,
+    pub tally: Tally,
+    /// When the last one so far ended.
+    pub last_end: f64,
+    /// Everything that happens, if that is wanted.
+    pub trace: Option<Trace>,
+}
+
+impl Cases {
+    pub fn new(network: &Network, one_token_ends_a_case: bool) -> Self {
+        Self {
+            born: CaseTable::default(),
+            paths: (!one_token_ends_a_case).then(CaseTable::default),
+            deadline: network.deadline.map_or(f64::INFINITY, |deadline| deadline.0),
+            live: 0,
+            stuck: None,
+            counted: vec![u32::MAX..u32::MAX; network.sources.len()],
+            tally: Tally::new(network.tasks.len()),
+            last_end: 0.0,
+            trace: None,
+        }
+    }
+
+    pub fn footprint(&self) -> usize {
+        self.born.footprint() + self.paths.as_ref().map_or(0, CaseTable::footprint)
+    }
+
+    /// Whether forks and joins of this source must be reported here.
+    #[inline]
+    pub fn follows_paths(&self, source: usize) -> bool {
+        source == SUBJECT && self.paths.is_some()
+    }
+
+    pub fn arrive(&mut self, tokens: &[Token]) {
+        self.live += tokens.len() as u64;
+        for token in tokens {
+            *self.born.entry(token.case) = Born(token.time);
+        }
+        if let Some(paths) = &mut self.paths {
+            for token in tokens {
+                *paths.entry(token.case) = Paths { moving: 1, parked: 0, last_end: token.time };
+            }
+        }
+    }
+
+    /// One token became `branches`.
+    #[inline]
+    pub fn fork(&mut self, case: u32, branches: usize) {
+        if let Some(paths) = &mut self.paths {
+            paths.entry(case).moving += branches as u32 - 1;
+        }
+    }
+
+    /// A token came to a join, and either took a waiting one along or stayed.
+    #[inline]
+    pub fn join(&mut self, case: u32, paired: bool) {
+        let Some(paths) = &mut self.paths else { return };
+        let paths = paths.entry(case);
+        paths.parked = paths.parked.wrapping_add_signed(1 - 2 * i32::from(paired));
+        paths.moving = paths.moving.saturating_sub(u32::from(!paired));
+        if paths.moving == 0 {
+            self.stuck.get_or_insert(case);
+        }
+    }
+
+    /// A token came to an end.
+    #[inline]
+    pub fn end(&mut self, Token { mut time, case, .. }: Token) {
+        if let Some(paths) = &mut self.paths {
+            let paths = paths.entry(case);
+            paths.moving = paths.moving.saturating_sub(1);
+            paths.last_end = later(paths.last_end, time);
+            time = paths.last_end;
+            if paths.moving > 0 {
+                return;
+            } else if paths.parked > 0 {
+                self.stuck.get_or_insert(case);
+            }
+        }
+        let Born(born) = std::mem::take(self.born.entry(case));
+        self.live = self.live.saturating_sub(1);
+        self.last_end = later(self.last_end, time);
+        if self.counted[SUBJECT].contains(&case) {
+            // Fixed times that add up to the deadline meet it, whatever the clock rounded away.
+            let on_time = time - born <= self.deadline + 64.0 * f64::EPSILON * time;
+            self.tally.record_case(later(time - born, 0.0), on_time);
+        }
+    }
+
+    #[inline]
+    pub fn trace(&mut self, task: usize, token: Token, (start, end): (f64, f64)) {
+        if let Some(trace) = &mut self.trace {
+            trace.executions.push(Execution {
+                task,
+                case: token.case,
+                ready: token.time,
+                start,
+                end,
+            });
+        }
+    }
+}

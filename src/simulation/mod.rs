@@ -1,0 +1,97 @@
+//! Answers by simulation.
+//!
+//! A network is cut into stages that form no cycle. A replication moves every stage to the same
+//! time horizon, in order, passing batches of tokens along the links. A stage that is one step is
+//! a plain sweep over its batch. Only loops and shared pools need an event loop.
+//!
+//! Invariant: one seed gives one result. Draws are addressed by case and step, replications are
+//! started in rounds that do not depend on the machine, and their tallies are added in order.
+
+mod agenda;
+mod case_table;
+mod cases;
+mod estimate;
+mod event_loop;
+mod histogram;
+mod outcome;
+mod plan;
+mod replication;
+mod stage;
+mod steps;
+mod sweep;
+mod tally;
+mod trace;
+
+pub use estimate::Estimate;
+pub use histogram::Histogram;
+pub use outcome::{Outcome, StationOutcome, Verdict};
+pub use plan::{Plan, Settings};
+use rayon::prelude::*;
+pub use trace::{Execution, Trace};
+
+use self::{replication::Replication, stage::Program, tally::Tally};
+use crate::{
+    network::Network,
+    progress::{Cancelled, Progress},
+    queueing::Analysis,
+    workflow::Problem,
+};
+
+/// Replications are pooled into at most this many groups, whose spread gives the intervals.
+const GROUPS: usize = 32;
+
+/// Why a simulation has no outcome.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Halt {
+    /// It was cancelled.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+    /// A pool is overloaded, so there is no steady state to measure.
+    #[error("A pool is overloaded, so its queue grows without end.")]
+    Overloaded,
+    /// So many cases were under way at once that the run stopped to spare memory.
+    #[error("About a million cases were under way at once, so the run stopped.")]
+    Crowded,
+    /// A case can never finish, or the run cannot be made as asked.
+    #[error(transparent)]
+    Impossible(#[from] Problem),
+}
+
+/// Simulates a network, on the current rayon thread pool.
+///
+/// `partial` gets each estimate on the way, with ever narrower intervals.
+pub fn simulate(
+    network: &Network,
+    settings: &Settings,
+    progress: &Progress,
+    mut partial: impl FnMut(Outcome),
+) -> Result<Outcome, Halt> {
+    let plan = Plan::choose(network, &Analysis::of(network), settings)?;
+    let program = Program::compile(network, settings.event_loop_only);
+    let mut groups: Vec<Tally> = Vec::new();
+    let (mut done, mut goal) = (0, plan.first_goal());
+    loop {
+        progress.set_total(goal * (plan.warmup + plan.cases));
+        let round = plan.round(done, goal);
+        let run = |number| Replication::new(&program, &plan, number as u64).run(progress);
+        let numbers = (done as usize..(done + round) as usize).into_par_iter().with_max_len(1);
+        // Collected whole, so that the first failure in order is the one reported.
+        let results: Vec<Result<Vec<Tally>, Halt>> = numbers.map(run).collect();
+        for (number, tallies) in (done as usize..).zip(results) {
+            if number < GROUPS {
+                groups.extend(tallies?);
+            } else {
+                tallies?.iter().for_each(|tally| groups[number % GROUPS].add(tally));
+            }
+        }
+        done += round;
+        let outcome = Outcome::estimate(network, &plan, done, &groups);
+        if done == goal {
+            goal = plan.next_goal(&outcome);
+        }
+        if done == goal {
+            return Ok(outcome);
+        }
+        partial(outcome);
+    }
+}

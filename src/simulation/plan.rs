@@ -1,0 +1,188 @@
+//! Decides how long to warm up, how long to run, and when to stop.
+
+use super::{GROUPS, Halt, Outcome, Verdict};
+use crate::{
+    network::{Network, SUBJECT},
+    queueing::Analysis,
+    workflow::{Element, Problem},
+};
+
+/// An automatic run goes on until the mean's margin is this part of the mean,
+pub(super) const MEAN_PRECISION: f64 = 0.01;
+/// and the margin of the share within the deadline is this,
+const SHARE_PRECISION: f64 = 0.005;
+/// or this while the target lies within it,
+const CLOSE_CALL_PRECISION: f64 = 0.001;
+/// or until it has taken this many steps, which is some seconds of work.
+const BUDGET: f64 = 2e9;
+/// The fewest replications that an automatic run stops at.
+const LEAST_REPLICATIONS: u64 = GROUPS as u64;
+
+/// What the user asks of a simulation. Whatever is left out is chosen.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Settings {
+    /// The cases that each replication counts.
+    pub cases: Option<u64>,
+    /// The cases that each replication runs first, uncounted.
+    pub warmup: Option<u64>,
+    /// How many independent runs to make.
+    pub replications: Option<u64>,
+    /// Fixes every random draw.
+    pub seed: u64,
+    /// Runs every step in one event loop. That is slower, and a check on the sweeps.
+    pub event_loop_only: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { cases: None, warmup: None, replications: None, seed: 1, event_loop_only: false }
+    }
+}
+
+/// How each replication is run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Plan {
+    /// The cases that are not counted.
+    pub warmup: u64,
+    /// The cases that are.
+    pub cases: u64,
+    /// The seed of the first.
+    pub seed: u64,
+    /// Whether the network has a steady state. If not, the figures are those of a finite run.
+    pub stable: bool,
+    /// False if the warm-up had to be cut short of what the network needs.
+    pub settles: bool,
+    /// The parts that a replication is tallied in. A lone one gets its interval from several.
+    pub(super) sections: u64,
+    replications: Replications,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Replications {
+    Exactly(u64),
+    UntilPrecise { most: u64 },
+}
+
+impl Plan {
+    /// The most cases in one replication, warm-up included.
+    pub const MAX_CASES: u64 = 4_000_000_000;
+    /// The most replications.
+    pub const MAX_REPLICATIONS: u64 = 1_000_000;
+
+    pub(super) fn single_run(cases: u32, seed: u64) -> Self {
+        let (cases, replications) = (cases.into(), Replications::Exactly(1));
+        Self { warmup: 0, cases, seed, stable: false, settles: true, sections: 1, replications }
+    }
+
+    pub(super) fn choose(
+        network: &Network,
+        analysis: &Analysis,
+        settings: &Settings,
+    ) -> Result<Self, Halt> {
+        let stable = analysis.is_stable();
+        if !stable && settings.cases.is_none() {
+            return Err(Halt::Overloaded);
+        }
+        let rate = network.sources[SUBJECT].rate;
+        let steps_per_case =
+            (0..network.steps.len()).map(|step| network.rate(step)).sum::<f64>() / rate;
+        let affordable = (BUDGET / LEAST_REPLICATIONS as f64 / steps_per_case).max(4.0);
+        let needed =
+            if stable { (settling_time(network, analysis) * rate).max(100.0) } else { 0.0 };
+        let warmup = settings.warmup.unwrap_or_else(|| match settings.cases {
+            Some(_) => needed.min(16.0 * affordable) as u64,
+            None => needed.min(affordable / 2.0) as u64,
+        });
+        let wanted =
+            (8.0 * needed).max(2e5 / steps_per_case).min(affordable - needed.min(affordable / 2.0));
+        let cases = settings.cases.unwrap_or(wanted as u64);
+        let length = cases.saturating_add(warmup);
+        let replications = match (settings.replications, settings.cases) {
+            (Some(count), _) => Replications::Exactly(count),
+            (None, Some(_)) => Replications::Exactly((10_000_000 / length.max(1)).clamp(1, 16)),
+            (None, None) => {
+                let most = (BUDGET / steps_per_case / length as f64) as u64;
+                Replications::UntilPrecise { most: most.max(LEAST_REPLICATIONS) }
+            }
+        };
+
+        let refuse = |message| Err(Problem::error(Element::Workflow, message).into());
+        let fastest = network.sources.iter().map(|source| source.rate).fold(0.0, f64::max);
+        if cases == 0 || length as f64 * fastest / rate > Self::MAX_CASES as f64 {
+            return refuse(
+                "A replication has 1 to 4,000,000,000 cases, warm-up and other workflows included.",
+            );
+        }
+        if settings.replications.is_some_and(|count| !(1..=Self::MAX_REPLICATIONS).contains(&count))
+        {
+            return refuse("A simulation has 1 to 1,000,000 replications.");
+        }
+        let work: f64 = analysis.tasks.iter().map(|task| task.work.mean).sum();
+        if work > 0.0 && length as f64 / rate * f64::EPSILON > 1e-3 * work {
+            return refuse(
+                "The work is too short to time in so long a run. Use fewer cases, or check the units.",
+            );
+        }
+        Ok(Self {
+            warmup,
+            cases,
+            seed: settings.seed,
+            stable,
+            settles: settings.warmup.is_some() || warmup >= needed as u64,
+            sections: if replications == Replications::Exactly(1) { cases.min(16) } else { 1 },
+            replications,
+        })
+    }
+
+    /// How many replications to aim for at first.
+    pub(super) fn first_goal(&self) -> u64 {
+        match self.replications {
+            Replications::Exactly(count) => count,
+            Replications::UntilPrecise { .. } => LEAST_REPLICATIONS,
+        }
+    }
+
+    /// How many to run before the next estimate. An automatic run starts small, to answer early.
+    pub(super) fn round(&self, done: u64, goal: u64) -> u64 {
+        let most = match self.replications {
+            Replications::Exactly(_) => 128,
+            Replications::UntilPrecise { .. } => done.clamp(2, 128),
+        };
+        most.min(goal - done)
+    }
+
+    /// How many to aim for, given what those so far have shown.
+    pub(super) fn next_goal(&self, outcome: &Outcome) -> u64 {
+        let done = outcome.replications;
+        let Replications::UntilPrecise { most } = self.replications else { return done };
+        let share_precision = match outcome.verdict() {
+            Some(Verdict::Open) => CLOSE_CALL_PRECISION,
+            _ => SHARE_PRECISION,
+        };
+        let too_wide = (outcome.mean.margin() / (MEAN_PRECISION * outcome.mean.value))
+            .max(outcome.on_time.map_or(0.0, |share| share.margin() / share_precision));
+        if too_wide <= 1.0 {
+            return done;
+        }
+        // A margin falls with the square root of the work. Aiming past the goal makes few looks at
+        // it, and each look is a chance to stop on an interval that is narrow by luck.
+        let factor = (1.25 * too_wide * too_wide).min(8.0);
+        ((done as f64 * factor) as u64).next_multiple_of(LEAST_REPLICATIONS).min(most)
+    }
+}
+
+/// The time after which a run has forgotten that it began empty, in seconds.
+///
+/// That is four relaxation times of the slowest pool, and the time for cases to spread through the
+/// whole workflow.
+fn settling_time(network: &Network, analysis: &Analysis) -> f64 {
+    let relaxation =
+        network.pools.iter().zip(&analysis.pools).filter(|(_, load)| load.utilization > 0.0).map(
+            |(pool, load)| {
+                let gap = (1.0 - load.utilization.sqrt()).powi(2) * f64::from(pool.servers);
+                load.work.mean * (load.correction().max(0.5) / gap + load.work.variability())
+            },
+        );
+    let passage = analysis.critical_path.as_ref().map_or(0.0, |path| path.length.0);
+    4.0 * relaxation.fold(0.0, f64::max) + 2.0 * passage
+}

@@ -1,0 +1,187 @@
+//! One run: makes arrivals and moves the stages from horizon to horizon until its cases are done.
+
+use super::{
+    Halt, Plan, Trace,
+    cases::Cases,
+    stage::{Program, Stage, Streams},
+    steps::Token,
+    tally::Tally,
+};
+use crate::{
+    network::{SUBJECT, Source},
+    progress::Progress,
+    random::{Key, Sampler},
+    workflow::{Element, Problem},
+};
+
+/// The memory in which one replication may hold its cases, in bytes.
+const MAX_FOOTPRINT: usize = 60 << 20;
+/// Tokens in a batch: enough to hide the cost of a stage, few enough to stay in cache.
+const BATCH: f64 = 768.0;
+
+/// The arrivals of one workflow.
+struct Arrivals {
+    key: Key,
+    gap: Sampler,
+    link: usize,
+    /// The next to arrive.
+    next: Token,
+}
+
+impl Arrivals {
+    fn new(program: &Program, source: &Source, run: Key) -> Self {
+        let step = &program.network.steps[source.step];
+        let (key, gap) = (step.key.within(run), Sampler::new(&source.every));
+        let next = Token { time: gap.sample(key.draws(0)), case: 0, visit: 0 };
+        Self { key, gap, link: step.outputs[0], next }
+    }
+
+    /// Adds those before the horizon to `batch`, stopping at case number `limit`.
+    fn issue(&mut self, horizon: f64, limit: u32, batch: &mut Vec<Token>) {
+        let mut next = self.next;
+        while next.time < horizon && next.case < limit {
+            batch.push(next);
+            next.case += 1;
+            next.time += self.gap.sample(self.key.draws(next.case.into()));
+        }
+        self.next = next;
+    }
+}
+
+pub struct Replication<'a> {
+    program: &'a Program<'a>,
+    plan: &'a Plan,
+    arrivals: Vec<Arrivals>,
+    stages: Vec<Box<dyn Stage + 'a>>,
+    streams: Streams,
+    cases: Cases,
+    horizon: f64,
+    /// The time from one horizon to the next.
+    stride: f64,
+}
+
+impl<'a> Replication<'a> {
+    pub fn new(program: &'a Program<'a>, plan: &'a Plan, number: u64) -> Self {
+        let (network, run) = (program.network, Key::new(plan.seed).part(number));
+        // Where a case passes few of the stages, batches grow so that each stage still has work.
+        let passes: f64 = (0..network.steps.len()).map(|step| network.rate(step)).sum();
+        let busiest = (0..network.steps.len()).map(|step| network.rate(step)).fold(0.0, f64::max);
+        let stride = (BATCH / busiest).max(BATCH / 8.0 * program.stage_count() as f64 / passes);
+        Self {
+            program,
+            plan,
+            arrivals: network
+                .sources
+                .iter()
+                .map(|source| Arrivals::new(program, source, run))
+                .collect(),
+            stages: program.stages(run),
+            streams: Streams::new(network.links.len()),
+            cases: Cases::new(network, program.one_token_ends_a_case),
+            horizon: 0.0,
+            stride,
+        }
+    }
+
+    /// Returns one tally for each section of the run.
+    pub fn run(mut self, progress: &Progress) -> Result<Vec<Tally>, Halt> {
+        self.run_sections(progress)
+    }
+
+    pub fn trace(mut self, progress: &Progress) -> Result<Trace, Halt> {
+        self.cases.trace = Some(Trace::default());
+        self.run_sections(progress)?;
+        Ok(self.cases.trace.unwrap_or_default())
+    }
+
+    fn run_sections(&mut self, progress: &Progress) -> Result<Vec<Tally>, Halt> {
+        let Plan { warmup, cases, sections, .. } = *self.plan;
+        let mut from = self.admit(warmup, progress)?;
+        for (counted, arrivals) in self.cases.counted.iter_mut().zip(&self.arrivals) {
+            counted.start = arrivals.next.case;
+        }
+        let mut tallies = Vec::new();
+        for section in 1..=sections {
+            let mut until = self.admit(warmup + cases * section / sections, progress)?;
+            if section == sections {
+                self.drain(progress)?;
+                if !self.plan.stable {
+                    // The work of an overloaded run goes on long after its arrivals.
+                    until = until.max(self.cases.last_end);
+                }
+            }
+            let fresh = Tally::new(self.program.network.tasks.len());
+            tallies.push(Tally {
+                span: until - from,
+                ..std::mem::replace(&mut self.cases.tally, fresh)
+            });
+            from = until;
+        }
+        Ok(tallies)
+    }
+
+    /// Runs up to the arrival of case number `limit`, and returns that time.
+    fn admit(&mut self, limit: u64, progress: &Progress) -> Result<f64, Halt> {
+        let limit = limit as u32;
+        while self.arrivals[SUBJECT].next.case < limit {
+            let arrivals = &mut self.arrivals[SUBJECT];
+            let mut horizon = self.horizon + self.stride;
+            let mut batch = self.streams.fresh();
+            arrivals.issue(horizon, limit, &mut batch);
+            if arrivals.next.case == limit {
+                horizon = horizon.min(arrivals.next.time);
+            }
+            progress.advance(batch.len() as u64);
+            self.cases.arrive(&batch);
+            self.streams.put(arrivals.link, batch);
+            self.advance(horizon, progress)?;
+        }
+        Ok(self.arrivals[SUBJECT].next.time)
+    }
+
+    /// Lets the cases under way finish. Other workflows go on arriving, uncounted.
+    fn drain(&mut self, progress: &Progress) -> Result<(), Halt> {
+        for (counted, arrivals) in self.cases.counted.iter_mut().zip(&self.arrivals) {
+            counted.end = arrivals.next.case;
+        }
+        while self.cases.live > 0 {
+            self.streams.put(self.arrivals[SUBJECT].link, Vec::new());
+            self.advance(self.horizon + self.stride, progress)?;
+            if self.arrivals.len() == 1 {
+                self.stride *= 1.25;
+            }
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self, horizon: f64, progress: &Progress) -> Result<(), Halt> {
+        progress.check()?;
+        self.horizon = horizon;
+        for arrivals in &mut self.arrivals[SUBJECT + 1..] {
+            let mut batch = self.streams.fresh();
+            arrivals.issue(horizon, u32::MAX, &mut batch);
+            self.streams.put(arrivals.link, batch);
+        }
+        let mut footprint = self.cases.footprint();
+        for stage in &mut self.stages {
+            stage.advance(horizon, &mut self.streams, &mut self.cases);
+            footprint += stage.footprint();
+        }
+        if footprint > MAX_FOOTPRINT + (self.stages.len() << 16) {
+            return Err(Halt::Crowded);
+        }
+        self.cases.stuck.map_or(Ok(()), |case| Err(self.deadlock(case).into()))
+    }
+
+    fn deadlock(&mut self, case: u32) -> Problem {
+        let network = self.program.network;
+        let join = self.stages.iter_mut().find_map(|stage| stage.holding(case));
+        let step = &network.steps[join.unwrap_or(network.sources[SUBJECT].step)];
+        let message = format!(
+            "{} keeps some cases for ever: they come by only some of its incoming flows. \
+             Make it an exclusive gateway, or split in parallel.",
+            step.title
+        );
+        Problem::error(Element::Node(step.node.clone()), message)
+    }
+}

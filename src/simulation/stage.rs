@@ -1,0 +1,128 @@
+//! Cuts a network into stages, and holds the batches of tokens that pass between them.
+
+use super::{cases::Cases, event_loop::EventLoop, steps::Token, sweep};
+use crate::{
+    network::{Action, Network, SUBJECT},
+    random::Key,
+};
+
+/// A part of a network that can run ahead on its own, given its input.
+///
+/// Invariant: a stage takes all the tokens on its input links, and puts on its output links, in
+/// time order, all those that leave before the horizon.
+pub trait Stage {
+    fn advance(&mut self, horizon: f64, streams: &mut Streams, cases: &mut Cases);
+
+    /// The memory it holds, in bytes.
+    fn footprint(&self) -> usize {
+        0
+    }
+
+    /// The join step at which a token of this case of the workflow in question waits.
+    fn holding(&mut self, _case: u32) -> Option<usize> {
+        None
+    }
+}
+
+/// The batch on each link. Empty buffers go round again, so the few in use stay in cache.
+pub struct Streams {
+    batches: Vec<Vec<Token>>,
+    spare: Vec<Vec<Token>>,
+}
+
+impl Streams {
+    pub fn new(links: usize) -> Self {
+        Self { batches: vec![Vec::new(); links], spare: Vec::new() }
+    }
+
+    pub fn take(&mut self, link: usize) -> Vec<Token> {
+        std::mem::take(&mut self.batches[link])
+    }
+
+    pub fn put(&mut self, link: usize, batch: Vec<Token>) {
+        self.batches[link] = batch;
+    }
+
+    pub fn fresh(&mut self) -> Vec<Token> {
+        self.spare.pop().unwrap_or_default()
+    }
+
+    pub fn recycle(&mut self, mut batch: Vec<Token>) {
+        batch.clear();
+        self.spare.push(batch);
+    }
+}
+
+/// The steps of one stage.
+struct Group {
+    steps: Vec<usize>,
+    needs_events: bool,
+}
+
+/// What all replications of a network share.
+pub struct Program<'a> {
+    pub network: &'a Network,
+    /// By link, its place in a depth-first walk. Tokens that tie enter a stage in this order.
+    pub link_rank: Vec<usize>,
+    /// By step, whether a token can come back to it.
+    pub in_loop: Vec<bool>,
+    /// By source, whether two tokens of a case may pass one step without a loop between them.
+    pub overlaps: Vec<bool>,
+    pub one_token_ends_a_case: bool,
+    groups: Vec<Group>,
+}
+
+impl<'a> Program<'a> {
+    pub fn compile(network: &'a Network, event_loop_only: bool) -> Self {
+        let steps = &network.steps;
+        let mut link_rank = vec![0; network.links.len()];
+        network
+            .depth_first()
+            .0
+            .into_iter()
+            .zip(0..)
+            .for_each(|(link, rank)| link_rank[link] = rank);
+        let mut in_loop = vec![false; steps.len()];
+        for group in network.components(std::iter::empty()).iter().filter(|it| network.is_cycle(it))
+        {
+            group.iter().for_each(|&step| in_loop[step] = true);
+        }
+        let mut overlaps = vec![false; network.sources.len()];
+        for fork in steps.iter().filter(|step| step.action == Action::Fork) {
+            overlaps[fork.source] = network.sources[fork.source].blocks.is_none();
+        }
+        let ends_apart = network.sources[SUBJECT].blocks.as_ref().is_some_and(|it| it.ends_apart);
+        let joins_unchecked = network.sources[SUBJECT].blocks.is_none()
+            && steps.iter().any(|step| step.source == SUBJECT && step.action == Action::Join);
+        let one_token_ends_a_case = !(overlaps[SUBJECT] || ends_apart || joins_unchecked);
+
+        let groups = if event_loop_only {
+            let all = (0..steps.len()).filter(|&step| steps[step].action != Action::Arrive);
+            vec![Group { steps: all.collect(), needs_events: true }]
+        } else {
+            let members = network.tasks_by_pool();
+            let sharing = members.iter().flat_map(|tasks| tasks.windows(2));
+            let ties =
+                sharing.map(|pair| (network.tasks[pair[0]].step, network.tasks[pair[1]].step));
+            let groups = network.components(ties).into_iter();
+            groups.map(|steps| Group { needs_events: network.is_cycle(&steps), steps }).collect()
+        };
+        Self { network, link_rank, in_loop, overlaps, one_token_ends_a_case, groups }
+    }
+
+    pub fn stage_count(&self) -> usize {
+        self.groups.len()
+    }
+
+    /// Empty stages for the replication with this key, upstream first.
+    pub fn stages(&self, run: Key) -> Vec<Box<dyn Stage + '_>> {
+        let stage = |group: &Group| -> Option<Box<dyn Stage>> {
+            if group.needs_events {
+                Some(Box::new(EventLoop::new(self, &group.steps, run)))
+            } else {
+                sweep::for_step(self, group.steps[0], run)
+            }
+        };
+        self.groups.iter().filter_map(stage).collect()
+    }
+}

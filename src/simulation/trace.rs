@@ -1,0 +1,41 @@
+//! A short run with every execution written down, to replay or to export.
+
+use super::{Halt, Plan, replication::Replication, stage::Program};
+use crate::{network::Network, progress::Progress};
+
+/// One case's visit to one task. Times are seconds from the start of the run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Execution {
+    /// The index of the task.
+    pub task: usize,
+    /// The case's number within the task's workflow, from 0.
+    pub case: u32,
+    /// When the case got there.
+    pub ready: f64,
+    /// When work began.
+    pub start: f64,
+    /// When work ended.
+    pub end: f64,
+}
+
+/// Everything that happened in a run that began empty.
+#[derive(Clone, Debug, Default)]
+pub struct Trace {
+    /// The executions, by the time they became ready.
+    pub executions: Vec<Execution>,
+}
+
+impl Trace {
+    /// Runs the first `cases` of the first replication of `seed`. The network may be overloaded.
+    pub fn record(
+        network: &Network,
+        cases: u32,
+        seed: u64,
+        progress: &Progress,
+    ) -> Result<Self, Halt> {
+        let (program, plan) = (Program::compile(network, true), Plan::single_run(cases, seed));
+        let mut trace = Replication::new(&program, &plan, 0).trace(progress)?;
+        trace.executions.sort_by(|a, b| a.ready.total_cmp(&b.ready));
+        Ok(trace)
+    }
+}

@@ -1,0 +1,219 @@
+//! A workflow as its author draws it: nodes, flows, and the pools of servers that do the work.
+//!
+//! Any drawing is a valid value, however unfinished. [`crate::network`] decides whether it can be
+//! answered.
+
+mod node;
+mod problem;
+
+use emath::Pos2;
+pub use node::{Activity, Kind, Node};
+pub use problem::{Element, Problem, Severity};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    items::{Id, Items, is_default, item},
+    random::Distribution,
+    units::{Seconds, Share},
+};
+
+/// A process that cases pass through, and the deadline they should meet.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Workflow {
+    /// Its id within the project.
+    #[serde(default)]
+    pub id: Id,
+    /// What people call it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: String,
+    /// When cases arrive.
+    pub arrivals: Arrivals,
+    /// How long a case may take.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub deadline: Option<Seconds>,
+    /// The share of cases that should meet the deadline.
+    #[serde(default = "default_target")]
+    pub target: Share,
+    /// Its events, activities, gateways and notes.
+    #[serde(default)]
+    pub nodes: Items<Node>,
+    /// The arrows between its nodes.
+    #[serde(default)]
+    pub flows: Items<Flow>,
+}
+
+fn default_target() -> Share {
+    Share(0.9)
+}
+
+/// When cases arrive.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Arrivals {
+    /// The time from one arrival to the next.
+    pub every: Distribution,
+    /// Whether that time is a stand-in that nobody has set yet.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub placeholder: bool,
+}
+
+impl Arrivals {
+    /// Arrivals with this time between them.
+    pub fn new(every: Distribution) -> Self {
+        Self { every, placeholder: false }
+    }
+}
+
+/// An arrow along which cases move.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Flow {
+    /// Its id within the workflow.
+    #[serde(default)]
+    pub id: Id,
+    /// The node it leaves.
+    pub from: Id,
+    /// The node it enters.
+    pub to: Id,
+    /// Its label.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: String,
+    /// Out of a choice, how often it is taken. Flows without one share what is left equally.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub probability: Option<Share>,
+    /// The points it passes, from end to end. Without any, it is routed automatically.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub route: Vec<Pos2>,
+}
+
+/// Identical servers that take work first come, first served.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pool {
+    /// Its id within the project.
+    pub id: Id,
+    /// What people call it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: String,
+    /// How many servers it has.
+    pub servers: u32,
+    /// What one server costs for an hour.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cost_per_hour: f64,
+}
+
+item!(Workflow, "workflow");
+item!(Flow, "flow");
+item!(Pool, "pool");
+
+/// A name on one line, or the id where there is no name.
+fn label(name: &str, id: &Id) -> String {
+    let words: Vec<&str> = name.split_whitespace().collect();
+    if words.is_empty() { id.to_string() } else { words.join(" ") }
+}
+
+impl Workflow {
+    /// The most nodes that a workflow may have.
+    pub const MAX_NODES: usize = 100_000;
+
+    /// An empty workflow, with a case a minute.
+    pub fn new(name: &str) -> Self {
+        Self {
+            id: Id::default(),
+            name: name.to_owned(),
+            arrivals: Arrivals::new(Distribution::exponential(Seconds(60.0))),
+            deadline: None,
+            target: default_target(),
+            nodes: Items::default(),
+            flows: Items::default(),
+        }
+    }
+
+    /// What to call it in a report.
+    pub fn label(&self) -> String {
+        label(&self.name, &self.id)
+    }
+
+    /// Adds a flow between two nodes and returns its id.
+    pub fn connect(&mut self, from: &Id, to: &Id) -> Id {
+        self.flows.add(Flow { from: from.clone(), to: to.clone(), ..Flow::default() })
+    }
+
+    /// The flows that leave a node.
+    pub fn outgoing(&self, node: &Id) -> impl Iterator<Item = &Flow> + Clone {
+        self.flows.iter().filter(move |flow| flow.from == *node)
+    }
+
+    /// The flows that enter a node.
+    pub fn incoming(&self, node: &Id) -> impl Iterator<Item = &Flow> + Clone {
+        self.flows.iter().filter(move |flow| flow.to == *node)
+    }
+
+    /// For each node in order, the flows that leave it.
+    pub fn flows_by_source(&self) -> Vec<Vec<&Flow>> {
+        let mut flows = vec![Vec::new(); self.nodes.len()];
+        for flow in self.flows.iter() {
+            if let Some(source) = self.nodes.position(&flow.from) {
+                flows[source].push(flow);
+            }
+        }
+        flows
+    }
+
+    /// Its activities, each with its node.
+    pub fn activities(&self) -> impl Iterator<Item = (&Node, &Activity)> {
+        self.nodes.iter().filter_map(|node| Some((node, node.activity()?)))
+    }
+
+    /// The pools that its activities use, with repeats.
+    pub fn pools(&self) -> impl Iterator<Item = &Id> {
+        self.activities().flat_map(|(_, activity)| activity.pools())
+    }
+
+    /// Takes a pool away from every activity that uses it.
+    pub fn forget_pool(&mut self, id: &Id) {
+        let uses =
+            |node: &Node| node.activity().is_some_and(|it| it.pools().any(|pool| pool == id));
+        self.nodes.update(uses, |node| {
+            if let Some(activity) = node.activity_mut() {
+                activity.map_pools(|pool| (pool != id).then(|| pool.clone()));
+            }
+        });
+    }
+}
+
+impl Flow {
+    /// Whether either of its ends is at this node.
+    pub fn touches(&self, node: &Id) -> bool {
+        self.from == *node || self.to == *node
+    }
+}
+
+/// The probability of each flow out of one choice, with the unstated ones filled in.
+pub fn probabilities(flows: &[&Flow]) -> Vec<f64> {
+    let stated: f64 = flows.iter().filter_map(|flow| flow.probability).map(|share| share.0).sum();
+    let unstated = flows.iter().filter(|flow| flow.probability.is_none()).count();
+    let rest = Share((1.0 - stated).max(0.0) / unstated.max(1) as f64);
+    flows.iter().map(|flow| flow.probability.unwrap_or(rest).0).collect()
+}
+
+impl Pool {
+    /// The most servers that a pool may have.
+    pub const MAX_SERVERS: u32 = 1_000_000;
+
+    /// Whether its numbers are within the limits.
+    pub fn is_in_range(&self) -> bool {
+        self.servers <= Self::MAX_SERVERS && (0.0..=1e15).contains(&self.cost_per_hour)
+    }
+
+    /// A pool that costs nothing.
+    pub fn new(name: &str, servers: u32) -> Self {
+        Self { id: Id::default(), name: name.to_owned(), servers, cost_per_hour: 0.0 }
+    }
+
+    /// What to call it in a report.
+    pub fn label(&self) -> String {
+        label(&self.name, &self.id)
+    }
+}

@@ -1,0 +1,144 @@
+use slackline::{
+    project::Project,
+    queueing::{Analysis, Queue},
+    units::{PerSecond, Seconds},
+};
+
+use crate::support::*;
+
+fn critical(project: &Project) -> (String, f64) {
+    let network = network(project);
+    let path = Analysis::of(&network).critical_path.unwrap();
+    (
+        path.tasks.iter().map(|&task| &*network.tasks[task].name).collect::<Vec<_>>().join(" "),
+        path.length.0,
+    )
+}
+
+#[test]
+fn order13_has_its_known_critical_paths() {
+    let mut project = case("order13");
+    let (names, length) = critical(&project);
+    assert_eq!(names, "a1 a2 a5 a6 a7 a8 a9 a10 a12 a13");
+    assert!((length - 4.6158096).abs() < 1e-7);
+    assert_eq!(Analysis::of(&network(&project)).caveats, [""; 0]);
+
+    project.pools.update(|_| true, |pool| pool.servers = 1);
+    project.workflows.update(|_| true, |workflow| workflow.arrivals.every = exponential(1.0));
+    assert_eq!(critical(&project).0, "a1 a2 a5 a6 a7 a11 a12 a13");
+}
+
+#[test]
+fn a_loop_weighs_as_its_equivalent_sequence() {
+    let sketch = || {
+        Sketch::arriving(exponential(1.0)).station("a", 1, exponential(0.2)).station(
+            "b",
+            1,
+            exponential(0.1),
+        )
+    };
+    let (_, length) = critical(&sketch().paths("start a b x 0.25 a, x end"));
+    assert!((length - (1.0 / (0.75 * 5.0 - 1.0) + 1.0 / (0.75 * 10.0 - 1.0))).abs() < 1e-12);
+    // On the way back, b is passed a third of a time for each case.
+    let (names, length) = critical(&sketch().paths("start a x 0.25 b a, x end"));
+    assert_eq!(names, "a b");
+    assert!((length - (1.0 / (0.75 * 5.0 - 1.0) + 1.0 / (3.0 * 10.0 - 1.0))).abs() < 1e-12);
+}
+
+#[test]
+fn a_graph_without_blocks_has_its_longest_way_as_critical_path() {
+    let tasks = [("a", 3.0), ("b", 1.0), ("c", 1.0), ("d", 4.0)];
+    let sketch = tasks
+        .into_iter()
+        .fold(Sketch::arriving(fixed(9.0)), |it, (id, time)| it.task(id, "", fixed(time)));
+    assert_eq!(
+        critical(&sketch.paths("start p1 a p2 b p4 end, p1 c p3 d p4, p2 p3")),
+        ("a d".to_owned(), 7.0)
+    );
+}
+
+#[test]
+fn random_nested_workflows_have_blocks_and_the_visits_that_simulation_counts() {
+    for seed in 0..25 {
+        let project = Recipe::MIXED.make(seed);
+        let network = network(&project);
+        assert!(network.sources[0].blocks.is_some(), "seed {seed}");
+        let outcome = simulate(&project, &runs(8, 20_000)).unwrap();
+        for (load, simulated) in Analysis::of(&network).pools.iter().zip(&outcome.pools) {
+            let simulated = simulated.utilization.unwrap();
+            assert!(
+                (load.utilization - simulated.value).abs() < 3.5 * simulated.margin(),
+                "seed {seed}"
+            );
+        }
+    }
+}
+
+#[test]
+fn nesting_has_no_depth_limit() {
+    let depth = 5000;
+    let inward: String = (0..depth).map(|level| format!("pa{level} ")).collect();
+    let outward: String = (0..depth).rev().map(|level| format!("pb{level} ")).collect();
+    let skips: String = (0..depth).map(|level| format!(", pa{level} pb{level}")).collect();
+    let project = Sketch::arriving(fixed(9.0))
+        .task("a", "", fixed(2.0))
+        .paths(&format!("start {inward} a {outward} end{skips}"));
+    assert!(network(&project).sources[0].blocks.is_some());
+    assert_eq!(critical(&project), ("a".to_owned(), 2.0));
+    assert_eq!(simulate(&project, &runs(2, 10)).unwrap().mean.value, 2.0);
+}
+
+#[test]
+fn other_distributions_are_corrected_for_and_said_so() {
+    let project =
+        Sketch::arriving(exponential(1.0)).station("a", 1, fixed(0.8)).paths("start a end");
+    let analysis = Analysis::of(&network(&project));
+    // Pollaczek and Khinchine: half the wait of exponential work.
+    assert!((analysis.tasks[0].wait.unwrap().0 - 1.6).abs() < 1e-9);
+    assert!(analysis.caveats[0].contains("not exponential at \"a\""));
+}
+
+#[test]
+fn an_overloaded_pool_is_named_with_the_servers_it_needs() {
+    let sketch =
+        Sketch::arriving(exponential(0.1)).pool("desk", 3).task("a", "desk", exponential(0.1));
+    let network = network(&sketch.task("b", "desk", exponential(0.2)).paths("start a b end"));
+    let analysis = Analysis::of(&network);
+    assert!(analysis.critical_path.is_none() && analysis.case_time(&network).is_none());
+    assert_eq!(
+        analysis.overloads(&network)[0].message,
+        "Pool \"desk\" is overloaded at 100%. It has 3 servers and needs at least 4."
+    );
+}
+
+#[test]
+fn the_folded_distribution_is_right_where_theory_is_exact() {
+    let sketch = || {
+        Sketch::arriving(exponential(1.0)).task("a", "", exponential(1.0)).task(
+            "b",
+            "",
+            exponential(1.0),
+        )
+    };
+    let erlang = Queue::new(PerSecond(1.0), PerSecond(0.4), 3).unwrap();
+    let cases: [(Project, &dyn Fn(f64) -> f64); 5] = [
+        (sketch().paths("start a b end"), &|t| 1.0 - (-t).exp() * (1.0 + t)),
+        (sketch().paths("start p1 a p2 end, p1 b p2"), &|t| (1.0 - (-t).exp()).powi(2)),
+        (sketch().paths("start x 0.3 a end, x end"), &|t| 1.0 - 0.3 * (-t).exp()),
+        (sketch().paths("start a x 0.8 a, x end"), &|t| 1.0 - (-0.2 * t).exp()),
+        (sketch().station("c", 3, exponential(2.5)).paths("start c end"), &|t| {
+            erlang.share_within(Seconds(t)).0
+        }),
+    ];
+    for (number, (project, exact)) in cases.into_iter().enumerate() {
+        let network = network(&project);
+        let folded = Analysis::of(&network).case_time(&network).unwrap();
+        for time in [1.0, 2.5, 6.0] {
+            assert!(
+                (folded.share_within(Seconds(time)).0 - exact(time)).abs() < 2e-3,
+                "case {number} at {time}"
+            );
+        }
+        assert!((exact(folded.quantile(0.9).0) - 0.9).abs() < 2e-3, "case {number}");
+    }
+}

@@ -1,0 +1,117 @@
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::support::repository;
+
+/// The exit code, standard output and standard error, with no display.
+fn run(line: &str) -> (i32, String, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_slackline"));
+    command.args(line.split_whitespace()).current_dir(repository(""));
+    let output = command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+fn json(line: &str) -> Value {
+    let (code, output, errors) = run(&format!("{line} --json"));
+    assert_eq!(code, 0, "{errors}");
+    serde_json::from_str(&output).unwrap()
+}
+
+const ORDER13: &str = "benches/cases/order13.bpmn --params benches/cases/order13.json";
+
+#[test]
+fn erlang_sizes_a_queue_or_says_that_none_will_do() {
+    let sized = json("erlang --arrival-rate 20 --service-rate 5 --within 700ms --share 90%");
+    assert_eq!((&sized["servers"], &sized["utilization"]), (&5.into(), &0.8.into()));
+    let (code, output, _) = run("erlang --arrival-rate 1 --service-rate 1 --within 1 --share 0.9");
+    assert!(code == 1 && output.contains("too slow"));
+    assert_eq!(
+        json("erlang --arrival-rate 20 --service-rate 5 --within 1 --servers 4")["mean_s"],
+        Value::Null
+    );
+    assert_eq!(run("erlang --arrival-rate 20 --service-rate 0 --within 1 --servers 4").0, 2);
+}
+
+#[test]
+fn a_converted_model_gives_the_same_answer() {
+    let folder = tempfile::tempdir().unwrap();
+    let project = folder.path().join("order13.ron").display().to_string();
+    json(&format!("convert {ORDER13} {project}"));
+    assert_eq!(json(&format!("info {project}"))["tasks"], 13);
+    for command in [
+        "analyze --deadline 5s",
+        "simulate --deadline 5s --cases 2000 --warmup 10 --replications 3 --seed 4",
+    ] {
+        let answer = json(&format!("{command} {ORDER13} --threads 1"));
+        assert_eq!(answer, json(&format!("{command} {project} --threads 3")));
+        assert!(answer["stable"] == true && !answer["share_within_deadline"].is_null());
+    }
+}
+
+#[test]
+fn an_overloaded_model_is_an_answer_with_null_figures() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("busy.ron");
+    std::fs::write(
+        &path,
+        include_str!("../../samples/help-desk.ron").replace("servers: 2", "servers: 1"),
+    )
+    .unwrap();
+    for command in ["analyze", "simulate"] {
+        let answer = json(&format!("{command} {}", path.display()));
+        assert!(answer["stable"] == false && answer["mean_s"].is_null());
+        assert!(
+            run(&format!("{command} {}", path.display()))
+                .1
+                .contains("\"Engineers\" is overloaded at 150%")
+        );
+    }
+    assert!(json(&format!("simulate {} --cases 500", path.display()))["mean_s"]["low"].is_number());
+}
+
+#[test]
+fn an_answer_without_parameters_says_that_it_rests_on_placeholders() {
+    assert_eq!(json("analyze benches/cases/order13.bpmn")["placeholders"], 13 + 2 + 1);
+}
+
+#[test]
+fn pictures_are_written_by_their_ending() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, start) in
+        [("a.svg", &b"<svg"[..]), ("a.PNG", b"\x89PNG"), ("a.pdf", b"%PDF"), ("a.bpmn", b"<?xml")]
+    {
+        json(&format!("convert samples/order.ron {}", folder.path().join(name).display()));
+        assert!(std::fs::read(folder.path().join(name)).unwrap().starts_with(start), "{name}");
+    }
+}
+
+#[test]
+fn bad_input_exits_with_2_and_names_the_file() {
+    for (line, words) in [
+        ("analyze nowhere.ron", "nowhere.ron: cannot be read"),
+        ("nowhere.ron", "nowhere.ron: cannot be read"),
+        ("simulate Cargo.toml", "Cargo.toml: line 1"),
+        ("info benches/cases/order13.json", "Prosimos JSON goes with a model"),
+        (
+            "analyze samples/order.ron --params benches/cases/order13.json",
+            "the model has no task \"n1\"",
+        ),
+        ("convert samples/order.ron order.doc", "order.doc: has no ending"),
+        ("simulate samples/order.ron --cases 0", "1 to 4,000,000,000 cases"),
+    ] {
+        let (code, output, errors) = run(line);
+        assert!(code == 2 && output.is_empty() && errors.contains(words), "{line}: {errors}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn without_a_display_the_studio_points_to_the_commands() {
+    let (code, _, errors) = run("");
+    assert!(code == 2 && errors.contains("analyze, simulate"), "{errors}");
+}

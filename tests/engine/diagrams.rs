@@ -1,0 +1,101 @@
+use emath::{Pos2, Rect, pos2};
+use rand::RngExt;
+use slackline::{
+    diagram::{Diagram, Obstacles, Router, Shape, Terminal, drag_segment, workflow},
+    random::Key,
+    workflow::{Kind, Node, Workflow},
+};
+
+use crate::support::*;
+
+fn is_right_angled(points: &[Pos2]) -> bool {
+    points.windows(2).all(|ends| (ends[0] - ends[1]).abs().min_elem() < 0.11)
+}
+
+fn on_edge(rect: Rect, point: Pos2) -> bool {
+    rect.signed_distance_to_pos(point).abs() < 0.11
+}
+
+/// By brute force: no two figures overlap, and every connector joins its own and avoids the rest.
+#[track_caller]
+fn assert_clean(Diagram { figures, connectors, .. }: &Diagram, seed: u64) {
+    for (index, figure) in figures.iter().enumerate() {
+        assert!(
+            figures[..index].iter().all(|other| !other.rect.intersects(figure.rect)),
+            "seed {seed}"
+        );
+    }
+    for connector in connectors {
+        let points = &connector.points;
+        assert!(is_right_angled(points), "seed {seed}: {points:?}");
+        assert!(on_edge(figures[connector.ends[0]].rect, points[0]), "seed {seed}");
+        assert!(on_edge(figures[connector.ends[1]].rect, points[points.len() - 1]), "seed {seed}");
+        for segment in points.windows(2).map(Rect::from_points) {
+            assert!(
+                figures.iter().all(|it| !it.rect.shrink(1.0).intersects(segment)),
+                "seed {seed}: {points:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn nested_workflows_lay_out_cleanly_with_no_flows_crossing() {
+    for seed in 0..60 {
+        let project = Recipe { activities: 25, ..Recipe::MIXED }.make(seed);
+        let diagram = workflow::diagram(&project.workflows[0]);
+        assert_clean(&diagram, seed);
+        let segments: Vec<Rect> = diagram
+            .connectors
+            .iter()
+            .flat_map(|it| it.points.windows(2).map(Rect::from_points))
+            .collect();
+        let inside = |range: emath::Rangef, at: f32| range.shrink(1.0).contains(at);
+        for (a, b) in segments.iter().flat_map(|a| segments.iter().map(move |b| (a, b))) {
+            assert!(
+                !(inside(a.x_range(), b.left()) && inside(b.y_range(), a.top())),
+                "seed {seed}: {a} crosses {b}"
+            );
+        }
+        // Only the ways back, which have probabilities, lead to the left.
+        for (connector, flow) in diagram.connectors.iter().zip(project.workflows[0].flows.iter()) {
+            let [from, to] = connector.ends.map(|end| diagram.figures[end].rect.center().x);
+            assert!(from < to || flow.probability.is_some(), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn any_graph_lays_out_cleanly() {
+    for seed in 0..200 {
+        let (mut draws, mut tangle) = (Key::new(seed).draws(0), Workflow::new(""));
+        let kinds = [Kind::Exclusive, Kind::Note, Kind::End];
+        let ids: Vec<_> = (0..12)
+            .map(|_| tangle.nodes.add(Node::new(kinds[draws.random_range(0..3)].clone(), "")))
+            .collect();
+        for _ in 0..draws.random_range(0..20) {
+            tangle.connect(&ids[draws.random_range(0..12)], &ids[draws.random_range(0..12)]);
+        }
+        workflow::place_missing(&mut tangle);
+        assert_clean(&workflow::diagram(&tangle), seed);
+    }
+}
+
+#[test]
+fn a_dragged_segment_stays_right_angled_and_attached() {
+    let ends = [pos2(0.0, 0.0), pos2(300.0, 150.0)].map(|at| Terminal {
+        rect: Rect::from_center_size(at, Shape::Box.size()),
+        shape: Shape::Box,
+    });
+    let mut route = Router::new(&Obstacles::default()).route(ends[0], ends[1]);
+    let mut draws = Key::new(1).draws(0);
+    for _ in 0..200 {
+        let through = pos2(draws.random_range(-200.0..500.0), draws.random_range(-200.0..400.0));
+        route = drag_segment(&route, draws.random_range(0..route.len() - 1), through, ends);
+        assert!(
+            is_right_angled(&route)
+                && on_edge(ends[0].rect, route[0])
+                && on_edge(ends[1].rect, route[route.len() - 1])
+        );
+    }
+}

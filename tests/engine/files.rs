@@ -1,0 +1,177 @@
+use std::path::{Path, PathBuf};
+
+use slackline::{
+    diagram::workflow::diagram,
+    formats::{self, Input, project},
+    queueing::Analysis,
+    samples::Sample,
+};
+
+use crate::{peer, support::*};
+
+fn open(name: &str, bytes: impl AsRef<[u8]>) -> Result<formats::Opened, String> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), bytes).unwrap();
+    formats::open(&folder.path().join(name), None).map_err(|error| error.to_string())
+}
+
+fn text(path: &str) -> String {
+    std::fs::read_to_string(repository(path)).unwrap()
+}
+
+#[test]
+fn samples_are_sound_and_saving_keeps_the_layout_of_the_file() {
+    for sample in Sample::ALL {
+        let project = sample.project().unwrap();
+        assert_eq!(project.lower(&project.workflows[0]).problems, []);
+    }
+    assert_eq!(
+        project::write(&Sample::ORDER.project().unwrap()).unwrap(),
+        text("samples/order.ron")
+    );
+}
+
+#[test]
+fn a_project_saved_by_windows_reads_the_same() {
+    let windows = text("samples/help-desk.ron").replace('\n', "\r\n");
+    let utf16: Vec<u8> =
+        format!("\u{feff}{windows}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [format!("\u{feff}{windows}").into_bytes(), utf16] {
+        assert_eq!(open("a.ron", bytes).unwrap().project, Sample::HELP_DESK.project().unwrap());
+    }
+}
+
+#[test]
+fn a_wrong_project_is_refused_with_the_file_the_place_and_the_cause() {
+    let good = text("samples/help-desk.ron");
+    for (from, to, words) in [
+        ("format: 1", "format: 2", "format 2 is newer"),
+        ("servers: 3", "servers: 3, colour: 1", "line 5, column"),
+        ("servers: 3", "servers: 3, colour: 1", "`colour`"),
+        ("servers: 3", "servers: 3000000", "at most 1,000,000"),
+        ("\"6 min\"", "\"6 moons\"", "\"6 moons\" is not a duration"),
+        ("to: \"end\"", "to: \"finish\"", "no node has the id \"finish\""),
+        ("id: \"known\"", "id: \"triage\"", "two nodes have the id \"triage\""),
+        ("kind: End", "kind: End, at: (x: inf, y: 0)", "out of range"),
+        (&good, "", "is empty"),
+    ] {
+        let message = open("desk.ron", good.replace(from, to)).unwrap_err();
+        assert!(message.contains("desk.ron: ") && message.contains(words), "{message}");
+    }
+}
+
+#[test]
+fn a_file_cut_anywhere_is_refused() {
+    for name in ["samples/help-desk.ron", "benches/cases/order13.bpmn"] {
+        let whole = text(name);
+        for end in (1..whole.trim_end().len()).step_by(7) {
+            assert!(open("cut", &whole[..end]).is_err(), "{name} cut at {end}");
+        }
+    }
+    assert!(open("deep.bpmn", "<a>".repeat(100_000)).unwrap_err().contains("limit of 200 levels"));
+    assert!(open("deep.ron", "(".repeat(100_000)).is_err());
+}
+
+#[test]
+fn bpmn_is_decoded_as_it_declares() {
+    let named = text("benches/cases/order13.bpmn").replace("\"a1\"", "\"Prüfung\"");
+    let latin1 = |text: &str| text.chars().map(|it| it as u8).collect::<Vec<u8>>();
+    let opened = open("a.bpmn", latin1(&named.replace("UTF-8", "ISO-8859-1"))).unwrap();
+    assert_eq!(opened.project.workflows[0].nodes[1].name, "Prüfung");
+    assert!(open("a.bpmn", latin1(&named)).unwrap_err().contains("the bytes are not UTF-8"));
+}
+
+#[test]
+fn what_cannot_be_modelled_is_refused_by_name() {
+    let message = open(
+        "a.bpmn",
+        text("benches/cases/order13.bpmn").replace("parallelGateway", "inclusiveGateway"),
+    )
+    .unwrap_err();
+    assert!(message.contains("line 7: inclusiveGateway \"n3\" is not supported"), "{message}");
+
+    let folder = tempfile::tempdir().unwrap();
+    let parameters = folder.path().join("p.json");
+    std::fs::write(&parameters, text("benches/cases/order13.json").replace("SUNDAY", "FRIDAY"))
+        .unwrap();
+    let message = formats::open(&repository("benches/cases/order13.bpmn"), Some(&parameters))
+        .unwrap_err()
+        .to_string();
+    assert!(
+        message.contains("p.json: arrival_time_calendar: Arrivals: working hours"),
+        "{message}"
+    );
+}
+
+#[test]
+fn bpmn_with_prosimos_parameters_comes_back_as_it_went() {
+    let mut project = Recipe { shared_pools: 3, ..Recipe::MIXED }.make(2);
+    let rename =
+        |node: &mut slackline::workflow::Node| node.name = "<b>\"R&D\"</b>\n주문".to_owned();
+    project.workflows.update(
+        |_| true,
+        |workflow| workflow.nodes.update(|node| node.activity().is_some(), rename),
+    );
+    let folder = tempfile::tempdir().unwrap();
+    let [model, parameters] = peer::export(&project, folder.path());
+    let back = formats::open(&model, Some(&parameters)).unwrap().project;
+    assert_eq!(back.workflows[0].nodes, project.workflows[0].nodes);
+    let routes = |it: &slackline::project::Project| {
+        diagram(&it.workflows[0]).connectors.into_iter().map(|it| it.points).collect::<Vec<_>>()
+    };
+    assert_eq!(routes(&back), routes(&project));
+    let [before, after] =
+        [&project, &back].map(|it| Analysis::of(&network(it)).critical_path.unwrap().length.0);
+    assert!((before - after).abs() < 1e-9);
+}
+
+#[test]
+fn a_failed_save_leaves_the_old_file_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("kept.ron");
+    formats::save(&path, &Sample::HELP_DESK.project().unwrap()).unwrap();
+    let mut permissions = path.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(&path, permissions).unwrap();
+    assert!(
+        formats::save(&path, &Sample::ORDER.project().unwrap())
+            .unwrap_err()
+            .to_string()
+            .contains("kept.ron")
+    );
+    assert_eq!(formats::open(&path, None).unwrap().project, Sample::HELP_DESK.project().unwrap());
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+fn corpus(path: impl AsRef<Path>) -> PathBuf {
+    Path::new(&std::env::var_os("SLACKLINE_CORPUS").unwrap()).join("bpmn").join(path)
+}
+
+#[test]
+#[ignore = "needs the public models that SLACKLINE_CORPUS points to"]
+fn public_models_give_their_counts_and_open_or_are_refused_by_name() {
+    let mut opened = 0;
+    for row in std::fs::read_to_string(corpus("expected.csv")).unwrap().lines().skip(1) {
+        let (name, expected) = row.split_once(',').unwrap();
+        let path = corpus(name);
+        match Input::read(&path).unwrap().counts() {
+            Ok(counts) => assert_eq!(
+                counts.iter().map(|it| it.1.to_string()).collect::<Vec<_>>().join(","),
+                expected,
+                "{name}"
+            ),
+            Err(error) => {
+                assert!(
+                    name.contains("genmymodel") && error.to_string().contains("not UTF-8"),
+                    "{error}"
+                );
+                continue;
+            }
+        }
+        match formats::open(&path, None) {
+            Ok(_) => opened += 1,
+            Err(error) => assert!(error.to_string().contains("is not supported"), "{error}"),
+        }
+    }
+    assert!(opened >= 20, "{opened}");
+}
