@@ -35,6 +35,12 @@ pub enum View {
     Plain,
 }
 
+impl View {
+    /// Every view.
+    pub const ALL: [Self; 5] =
+        [Self::CriticalPath, Self::Utilization, Self::Waiting, Self::Traffic, Self::Plain];
+}
+
 impl Answer {
     /// Checks and analyses a workflow of a project.
     pub fn of(project: &Project, workflow: &Workflow) -> Self {

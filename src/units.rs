@@ -84,7 +84,8 @@ impl TimeUnit {
         unit("d", 8.64e7, &["day", "days"]),
     ];
 
-    fn named(name: &str) -> Option<Self> {
+    /// The unit with this symbol or name, in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
         let name = name.trim().to_lowercase();
         Self::ALL.into_iter().find(|unit| unit.symbol == name || unit.spellings.contains(&&*name))
     }

@@ -9,6 +9,7 @@ use super::{
     report::{Failure, Report, cell, tell},
 };
 use crate::{
+    progress::Progress,
     queueing::Spread,
     units::{Seconds, Share},
 };
@@ -23,7 +24,10 @@ impl Analyze {
     pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
         let model = self.source.solve(params)?;
         model.analysis.caveats.iter().for_each(|caveat| tell("note", caveat));
-        let case_time = model.analysis.case_time(&model.network);
+        let case_time = model
+            .analysis
+            .case_time(&model.network, &Progress::default())
+            .map_err(|_| Failure::interrupted())?;
         let mut report = Report::new(model.json(figures(&model, case_time.as_ref())));
         describe(&model, case_time.as_ref(), &mut report);
         Ok(report)

@@ -129,25 +129,29 @@ impl Diagram {
         all.reduce(Rect::union).unwrap_or(Rect::from_min_size(Pos2::ZERO, vec2(600.0, 300.0)))
     }
 
+    /// The index of the figure with an id.
+    pub fn figure(&self, id: &Id) -> Option<usize> {
+        self.figures.iter().position(|figure| figure.id == *id)
+    }
+
+    /// The index of the connector with an id.
+    pub fn connector(&self, id: &Id) -> Option<usize> {
+        self.connectors.iter().position(|connector| connector.id == *id)
+    }
+
     /// The index of the topmost figure within `reach` of a point.
     pub fn figure_at(&self, point: Pos2, reach: f32) -> Option<usize> {
         self.obstacles.touching(Rect::from_pos(point).expand(reach)).max()
     }
 
-    /// The index of the nearest connector within `reach` of a point that `pick` accepts.
-    pub fn connector_at(
-        &self,
-        point: Pos2,
-        reach: f32,
-        pick: impl Fn(&Connector) -> bool,
-    ) -> Option<usize> {
+    /// The index of the nearest connector within `reach` of a point.
+    pub fn connector_at(&self, point: Pos2, reach: f32) -> Option<usize> {
         let near = self
             .connectors
             .iter()
             .enumerate()
             .filter(|(_, it)| it.bounds.expand(reach).contains(point));
-        let distances =
-            near.filter(|(_, it)| pick(it)).map(|(index, it)| (index, it.nearest_segment(point).1));
+        let distances = near.map(|(index, it)| (index, it.nearest_segment(point).1));
         distances.filter(|it| it.1 <= reach).min_by(|a, b| a.1.total_cmp(&b.1)).map(|it| it.0)
     }
 

@@ -1,11 +1,8 @@
-//! PNG and PDF, both made from SVG, and the system fonts that other scripts need.
+//! PNG and PDF, both made from SVG.
 
 use resvg::{
     tiny_skia::{Pixmap, Transform},
-    usvg::{
-        Options, Tree,
-        fontdb::{Database, Style, Weight},
-    },
+    usvg::{Options, Tree},
 };
 
 use super::Fault;
@@ -39,29 +36,4 @@ pub fn png(svg: &str) -> Result<Vec<u8>, Fault> {
 /// One page, the size of the diagram, with its text selectable.
 pub fn pdf(svg: &str) -> Result<Vec<u8>, Fault> {
     svg2pdf::to_pdf(&tree(svg)?, Default::default(), Default::default()).map_err(Fault::new)
-}
-
-/// Installed fonts that together have as many of `characters` as any do: each file's bytes, and the
-/// font's index in it.
-pub fn fallback_fonts(mut characters: Vec<char>) -> Vec<(Vec<u8>, u32)> {
-    let mut installed = Database::new();
-    installed.load_system_fonts();
-    let mut faces: Vec<_> = installed.faces().filter(|face| face.style == Style::Normal).collect();
-    faces.sort_by_key(|face| {
-        let name = &face.post_script_name;
-        (
-            face.weight.0.abs_diff(Weight::NORMAL.0),
-            name.contains("Serif") || name.contains("Mono"),
-            name,
-        )
-    });
-    let useful = faces.into_iter().filter_map(|face| {
-        installed.with_face_data(face.id, |bytes, index| {
-            let font = ttf_parser::Face::parse(bytes, index).ok()?;
-            let before = characters.len();
-            characters.retain(|&character| font.glyph_index(character).is_none());
-            (characters.len() < before).then(|| (bytes.to_vec(), index))
-        })?
-    });
-    useful.collect()
 }

@@ -1,6 +1,7 @@
 //! Files in and out. Reading one never runs anything, and writing one is atomic.
 
 mod bpmn;
+mod comments;
 mod error;
 mod image;
 mod json;
@@ -17,7 +18,6 @@ use std::{
 
 use atomic_write_file::AtomicWriteFile;
 pub use error::{Fault, FileError};
-pub use image::fallback_fonts;
 
 use crate::{
     diagram::{self, Overlay},
@@ -181,7 +181,7 @@ pub fn export(
 ) -> Result<(), FileError> {
     let picture = || svg::write(&diagram::workflow::diagram(workflow), overlay, &workflow.label());
     let bytes = match Output::for_path(path)? {
-        Output::Project => return save(path, project),
+        Output::Project => return save(path, project, None),
         Output::Bpmn => bpmn::write(workflow),
         Output::Prosimos => prosimos::write(project, workflow),
         Output::Svg => Ok(picture().into_bytes()),
@@ -191,9 +191,12 @@ pub fn export(
     write(path, &bytes.map_err(|fault| fault.in_file(path))?)
 }
 
-/// Saves a project.
-pub fn save(path: &Path, project: &Project) -> Result<(), FileError> {
-    write(path, project::write(project).map_err(|fault| fault.in_file(path))?.as_bytes())
+/// Saves a project, with the comments of the file that it came from.
+pub fn save(path: &Path, project: &Project, original: Option<&Path>) -> Result<(), FileError> {
+    let text = project::write(project).map_err(|fault| fault.in_file(path))?;
+    let original = original.and_then(|path| Input::read(path).ok());
+    let original = original.as_ref().and_then(|input| input.text().ok());
+    write(path, comments::carry_over(&original.unwrap_or_default(), &text).as_bytes())
 }
 
 /// Replaces a file whole or not at all. A link to a file stays a link.

@@ -127,6 +127,11 @@ impl Network {
         self.steps[step].visits * self.sources[self.steps[step].source].rate
     }
 
+    /// How many steps are taken, in all workflows, for each case of the one in question.
+    pub fn steps_per_case(&self) -> f64 {
+        (0..self.steps.len()).map(|step| self.rate(step)).sum::<f64>() / self.sources[SUBJECT].rate
+    }
+
     /// How often the average case takes a link.
     pub fn link_visits(&self, link: usize) -> f64 {
         self.steps[self.links[link].from].visits * self.links[link].probability

@@ -8,15 +8,22 @@ use realfft::RealFftPlanner;
 use super::{PoolLoad, Spread};
 use crate::{
     network::{Block, Blocks, Network, Task},
+    progress::{Cancelled, Progress},
     random::Distribution,
     units::Seconds,
 };
 
-pub(super) fn fold(network: &Network, Blocks { list, .. }: &Blocks, pools: &[PoolLoad]) -> Spread {
+pub(super) fn fold(
+    network: &Network,
+    Blocks { list, .. }: &Blocks,
+    pools: &[PoolLoad],
+    progress: &Progress,
+) -> Result<Spread, Cancelled> {
     let mut planner = RealFftPlanner::new();
     // A sequence stays a list of its parts until it is needed whole.
     let mut parts: Vec<Vec<Spread>> = Vec::with_capacity(list.len());
     for block in list {
+        progress.check()?;
         let mut whole = |block: usize| sum(std::mem::take(&mut parts[block]), &mut planner);
         let part = match *block {
             Block::Link(_) => Vec::new(),
@@ -41,7 +48,7 @@ pub(super) fn fold(network: &Network, Blocks { list, .. }: &Blocks, pools: &[Poo
         };
         parts.push(part);
     }
-    sum(parts.pop().unwrap_or_default(), &mut planner)
+    Ok(sum(parts.pop().unwrap_or_default(), &mut planner))
 }
 
 /// Adds times in pairs, so that the two in each sum are alike in length and fit one grid.

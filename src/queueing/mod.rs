@@ -13,6 +13,7 @@ pub use spread::Spread;
 
 use crate::{
     network::{Action, Network, SUBJECT},
+    progress::{Cancelled, Progress},
     units::{Seconds, Share, count},
     workflow::{Element, Problem},
 };
@@ -52,9 +53,13 @@ impl Analysis {
     }
 
     /// The distribution of a case's time, if the workflow nests into blocks and is stable.
-    pub fn case_time(&self, network: &Network) -> Option<Spread> {
-        let blocks = network.sources[SUBJECT].blocks.as_ref().filter(|_| self.is_stable())?;
-        Some(case_time::fold(network, blocks, &self.pools))
+    pub fn case_time(
+        &self,
+        network: &Network,
+        progress: &Progress,
+    ) -> Result<Option<Spread>, Cancelled> {
+        let blocks = network.sources[SUBJECT].blocks.as_ref().filter(|_| self.is_stable());
+        blocks.map(|blocks| case_time::fold(network, blocks, &self.pools, progress)).transpose()
     }
 
     /// The mean time of a case. With parallel paths it comes from the [distribution](Self::case_time).

@@ -170,6 +170,22 @@ impl Distribution {
         }
     }
 
+    /// The member of a family with about the same mean and spread. A fixed time gains some spread.
+    pub fn in_family(&self, family: Family) -> Self {
+        if family == self.family() {
+            return self.clone();
+        }
+        let mean = self.stated_mean();
+        let sd = if matches!(self, Self::Fixed(_) | Self::Exponential { .. }) {
+            mean.0 / 4.0
+        } else {
+            self.moments().sd()
+        };
+        family.with(mean, Seconds(sd)).map_times(|time| {
+            if time == mean { mean } else { time.to_string().parse().unwrap_or(time) }
+        })
+    }
+
     /// The same shape, stretched so that its stated mean is `mean`.
     pub fn with_mean(&self, mean: Seconds) -> Self {
         let before = self.stated_mean().0;
@@ -179,6 +195,19 @@ impl Distribution {
         self.map_times(
             |time| if time.0 == before { mean } else { Seconds(time.0 * mean.0 / before) },
         )
+    }
+
+    /// The same family and stated mean, with another standard deviation where the family has one.
+    pub fn with_deviation(&self, sd: Seconds) -> Self {
+        match *self {
+            Self::Normal(bell) => Self::Normal(Bell { sd, ..bell }),
+            Self::LogNormal(bell) => Self::LogNormal(Bell { sd, ..bell }),
+            Self::Gamma(bell) => Self::Gamma(Bell { sd, ..bell }),
+            Self::Uniform { .. } | Self::Triangular { .. } => {
+                self.family().with(self.stated_mean(), sd)
+            }
+            _ => self.clone(),
+        }
     }
 
     fn map_times(&self, map: impl Fn(Seconds) -> Seconds) -> Self {

@@ -15,6 +15,7 @@ mod event_loop;
 mod histogram;
 mod outcome;
 mod plan;
+mod replay;
 mod replication;
 mod stage;
 mod steps;
@@ -27,6 +28,7 @@ pub use histogram::Histogram;
 pub use outcome::{Outcome, StationOutcome, Verdict};
 pub use plan::{Plan, Settings};
 use rayon::prelude::*;
+pub use replay::{Occupancy, Replay};
 pub use trace::{Execution, Trace};
 
 use self::{replication::Replication, stage::Program, tally::Tally};

@@ -84,8 +84,7 @@ impl Plan {
             return Err(Halt::Overloaded);
         }
         let rate = network.sources[SUBJECT].rate;
-        let steps_per_case =
-            (0..network.steps.len()).map(|step| network.rate(step)).sum::<f64>() / rate;
+        let steps_per_case = network.steps_per_case();
         let affordable = (BUDGET / LEAST_REPLICATIONS as f64 / steps_per_case).max(4.0);
         let needed =
             if stable { (settling_time(network, analysis) * rate).max(100.0) } else { 0.0 };

@@ -64,7 +64,7 @@ impl<'a> Replication<'a> {
     pub fn new(program: &'a Program<'a>, plan: &'a Plan, number: u64) -> Self {
         let (network, run) = (program.network, Key::new(plan.seed).part(number));
         // Where a case passes few of the stages, batches grow so that each stage still has work.
-        let passes: f64 = (0..network.steps.len()).map(|step| network.rate(step)).sum();
+        let passes = network.steps_per_case() * network.sources[SUBJECT].rate;
         let busiest = (0..network.steps.len()).map(|step| network.rate(step)).fold(0.0, f64::max);
         let stride = (BATCH / busiest).max(BATCH / 8.0 * program.stage_count() as f64 / passes);
         Self {

@@ -1,6 +1,50 @@
-//! The window.
+//! The window: a thin shell over the project and the engines.
+//!
+//! Panels read a [`Scene`](scene::Scene) and queue requests. The app carries them out once the frame
+//! is drawn, so nothing changes under a panel's feet and every change is an undoable edit.
 
-/// Opens the window.
-pub fn run(_: Option<(std::path::PathBuf, crate::formats::Opened)>) -> Result<(), String> {
-    Err("this build has no window".to_owned())
+mod app;
+mod canvas;
+mod command;
+mod dialogs;
+mod document;
+mod editor;
+mod execute;
+mod fields;
+mod files;
+mod job;
+mod live;
+mod menus;
+mod panels;
+mod play;
+mod plots;
+mod preferences;
+mod recovery;
+mod scene;
+mod search;
+mod theme;
+
+use std::path::PathBuf;
+
+pub use app::{Host, Studio};
+
+use crate::formats::Opened;
+
+const APP_ID: &str = "slackline";
+
+/// Opens the window, on a file that has been read or else on a sample, and returns when it closes.
+pub fn run(file: Option<(PathBuf, Opened)>) -> Result<(), String> {
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id(APP_ID)
+        .with_inner_size([1440.0, 900.0])
+        .with_min_inner_size([900.0, 560.0])
+        .with_drag_and_drop(true);
+    let host = Host { data_folder: eframe::storage_dir(APP_ID), has_file_dialogs: true };
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let create: eframe::AppCreator =
+        Box::new(|context| Ok(Box::new(Studio::new(context, host, file))));
+    eframe::run_native("Slackline", options, create).map_err(|error| match error {
+        eframe::Error::WinitEventLoop(_) => "there is no display".to_owned(),
+        error => error.to_string(),
+    })
 }

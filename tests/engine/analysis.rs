@@ -104,7 +104,10 @@ fn an_overloaded_pool_is_named_with_the_servers_it_needs() {
         Sketch::arriving(exponential(0.1)).pool("desk", 3).task("a", "desk", exponential(0.1));
     let network = network(&sketch.task("b", "desk", exponential(0.2)).paths("start a b end"));
     let analysis = Analysis::of(&network);
-    assert!(analysis.critical_path.is_none() && analysis.case_time(&network).is_none());
+    assert!(
+        analysis.critical_path.is_none()
+            && analysis.case_time(&network, &Default::default()) == Ok(None)
+    );
     assert_eq!(
         analysis.overloads(&network)[0].message,
         "Pool \"desk\" is overloaded at 100%. It has 3 servers and needs at least 4."
@@ -132,7 +135,8 @@ fn the_folded_distribution_is_right_where_theory_is_exact() {
     ];
     for (number, (project, exact)) in cases.into_iter().enumerate() {
         let network = network(&project);
-        let folded = Analysis::of(&network).case_time(&network).unwrap();
+        let folded =
+            Analysis::of(&network).case_time(&network, &Default::default()).unwrap().unwrap();
         for time in [1.0, 2.5, 6.0] {
             assert!(
                 (folded.share_within(Seconds(time)).0 - exact(time)).abs() < 2e-3,

@@ -129,12 +129,12 @@ fn bpmn_with_prosimos_parameters_comes_back_as_it_went() {
 fn a_failed_save_leaves_the_old_file_whole() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("kept.ron");
-    formats::save(&path, &Sample::HELP_DESK.project().unwrap()).unwrap();
+    formats::save(&path, &Sample::HELP_DESK.project().unwrap(), None).unwrap();
     let mut permissions = path.metadata().unwrap().permissions();
     permissions.set_readonly(true);
     std::fs::set_permissions(&path, permissions).unwrap();
     assert!(
-        formats::save(&path, &Sample::ORDER.project().unwrap())
+        formats::save(&path, &Sample::ORDER.project().unwrap(), None)
             .unwrap_err()
             .to_string()
             .contains("kept.ron")

@@ -1,0 +1,109 @@
+//! A trace indexed by time, to say at any moment who waits, who works, and who is about to arrive.
+
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::Arc,
+};
+
+use super::{Execution, Trace};
+use crate::network::{Action, Network};
+
+/// How many cases are at a task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Occupancy {
+    /// In its queue.
+    pub waiting: usize,
+    /// Being worked on.
+    pub working: usize,
+}
+
+/// The workflow in question during one run.
+#[derive(Clone, Debug, Default)]
+pub struct Replay {
+    /// By task, the sorted times at which work became ready, started and ended.
+    times: Vec<[Vec<f64>; 3]>,
+    /// Each move of a case from one task to the next, by time, with the links it took.
+    moves: Vec<(f64, Arc<[usize]>)>,
+    /// When the last case arrived. From then on the run only empties.
+    pub length: f64,
+}
+
+impl Replay {
+    /// Indexes a trace of this network.
+    pub fn new(network: &Network, trace: &Trace) -> Self {
+        let own = network.own_tasks();
+        let mut replay = Self { times: vec![Default::default(); own.len()], ..Self::default() };
+        let mut executions: Vec<&Execution> =
+            trace.executions.iter().filter(|it| it.task < own.len()).collect();
+        executions.sort_by_key(|execution| execution.case);
+        let mut ways = HashMap::new();
+        let mut add_move = |time: f64, from: usize, to: Option<usize>| {
+            replay.moves.push((
+                time,
+                Arc::clone(ways.entry((from, to)).or_insert_with(|| way(network, from, to))),
+            ));
+        };
+        for case in executions.chunk_by(|a, b| a.case == b.case) {
+            // By the time it ended, the task that a token came from, and whether it went on to another.
+            let mut ended: HashMap<u64, (usize, bool)> = HashMap::new();
+            for execution in case {
+                let step = own[execution.task].step;
+                let from = ended.get_mut(&execution.ready.to_bits()).map(|(from, went_on)| {
+                    *went_on = true;
+                    *from
+                });
+                add_move(execution.ready, from.unwrap_or(network.sources[0].step), Some(step));
+                ended.insert(execution.end.to_bits(), (step, false));
+                let moments = [execution.ready, execution.start, execution.end];
+                replay.times[execution.task]
+                    .iter_mut()
+                    .zip(moments)
+                    .for_each(|(times, time)| times.push(time));
+            }
+            let last = ended.into_iter().filter(|(_, (_, went_on))| !went_on);
+            last.for_each(|(time, (step, _))| add_move(f64::from_bits(time), step, None));
+            replay.length = replay.length.max(case[0].ready);
+        }
+        replay.times.iter_mut().flatten().for_each(|times| times.sort_by(f64::total_cmp));
+        replay.moves.sort_by(|a, b| a.0.total_cmp(&b.0));
+        replay
+    }
+
+    /// Who is at a task at a time.
+    pub fn occupancy(&self, task: usize, time: f64) -> Occupancy {
+        let [ready, started, ended] =
+            self.times[task].each_ref().map(|times| times.partition_point(|&it| it <= time));
+        Occupancy { waiting: ready - started, working: started - ended }
+    }
+
+    /// The moves that happen after one time and up to another.
+    pub fn moves(&self, after: f64, until: f64) -> &[(f64, Arc<[usize]>)] {
+        let [first, last] =
+            [after, until].map(|time| self.moves.partition_point(|it| it.0 <= time));
+        &self.moves[first..last]
+    }
+}
+
+/// The fewest links from one step to another with no work between, or else to a join or an end.
+fn way(network: &Network, from: usize, to: Option<usize>) -> Arc<[usize]> {
+    let mut came_by: HashMap<usize, usize> = HashMap::new();
+    let mut open = VecDeque::from_iter(network.steps[from].outputs.iter().copied());
+    while let Some(link) = open.pop_front() {
+        let step = network.links[link].to;
+        if *came_by.entry(step).or_insert(link) != link {
+            continue;
+        }
+        let action = network.steps[step].action;
+        if to.map_or(matches!(action, Action::Join | Action::End), |to| to == step) {
+            let before = |&link: &usize| {
+                Some(network.links[link].from).filter(|&it| it != from).map(|it| came_by[&it])
+            };
+            let mut links: Vec<usize> = std::iter::successors(Some(link), before).collect();
+            links.reverse();
+            return links.into();
+        } else if !matches!(action, Action::Work(_)) {
+            open.extend(&network.steps[step].outputs);
+        }
+    }
+    Arc::default()
+}

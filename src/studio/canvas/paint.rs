@@ -1,0 +1,270 @@
+//! Paints what is in view, with less detail the further out the camera is.
+
+use std::borrow::Cow;
+
+use egui::{
+    Align2, Color32, FontId, Mesh, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, pos2, vec2,
+};
+
+use super::{Camera, Content, Preview, ScreenPen};
+use crate::diagram::{Connector, Overlay, Palette, Router, Terminal, draw_connector, draw_figure};
+
+/// Below this zoom, or above this many figures in view, everything is a plain rectangle.
+const DETAIL_ZOOM: f32 = 0.2;
+const DETAIL_FIGURES: usize = 500;
+/// How far a label may reach beyond its figure or connector.
+const OVERHANG: f32 = 80.0;
+
+/// What is in view, where it is drawn this frame.
+struct Visible<'a> {
+    /// Each with how far it is moved, and whether it is selected.
+    figures: Vec<(usize, Vec2, bool)>,
+    connectors: Vec<(usize, Cow<'a, [Pos2]>)>,
+}
+
+pub fn all(
+    painter: &Painter,
+    camera: &Camera,
+    content: Content,
+    preview: &Preview,
+    pointer: Option<Pos2>,
+) {
+    let Content { diagram, overlay, palette, .. } = content;
+    painter.rect_filled(camera.screen(), 0.0, palette.canvas);
+    if content.grid {
+        grid(painter, camera, palette);
+    }
+    let visible = visible(camera, content, preview);
+    if camera.zoom() < DETAIL_ZOOM || visible.figures.len() > DETAIL_FIGURES {
+        painter.add(outline(camera, content, &visible));
+    } else {
+        let mut pen = ScreenPen::new(painter, camera);
+        for (index, points) in &visible.connectors {
+            let connector = &diagram.connectors[*index];
+            if preview.connector == Some(*index)
+                || content.selection.connectors.contains(&connector.id)
+            {
+                painter.line(
+                    on_screen(camera, points),
+                    Stroke::new(9.0, Color32::from(palette.accent).gamma_multiply(0.35)),
+                );
+            }
+            draw_connector(&mut pen, palette, points, &connector.label, overlay.connector(*index));
+        }
+        for &(index, shift, selected) in &visible.figures {
+            pen.shift = shift;
+            draw_figure(&mut pen, palette, &diagram.figures[index], overlay.figure(index));
+            if selected {
+                halo(
+                    painter,
+                    camera.rect_to_screen(diagram.figures[index].rect.translate(shift)),
+                    palette.accent.into(),
+                );
+            }
+        }
+        if preview.shift.is_none() && preview.route.is_none() {
+            handles(painter, camera, content);
+        }
+    }
+    gesture(painter, camera, content, preview, pointer);
+}
+
+fn visible<'a>(
+    camera: &Camera,
+    Content { diagram, selection, .. }: Content<'a>,
+    preview: &Preview,
+) -> Visible<'a> {
+    let view = camera.view().expand(OVERHANG);
+    let selected: Vec<bool> = match selection.figures.len() {
+        0 => vec![false; diagram.figures.len()],
+        all if all == diagram.figures.len() => vec![true; all],
+        _ => diagram.figures.iter().map(|figure| selection.figures.contains(&figure.id)).collect(),
+    };
+    let shift = |figure: usize| preview.shift.filter(|_| selected[figure]).unwrap_or_default();
+    let mut figures: Vec<_> =
+        (0..diagram.figures.len()).map(|it| (it, shift(it), selected[it])).collect();
+    figures.retain(|&(figure, shift, _)| {
+        view.intersects(diagram.figures[figure].rect.translate(shift))
+    });
+    figures.sort_by_key(|&(_, shift, _)| shift != Vec2::ZERO);
+
+    let replaced = preview.route.as_ref().and_then(|(_, replaced)| *replaced);
+    let route = |(index, connector): (usize, &'a Connector)| {
+        let points = match connector.ends.map(shift) {
+            [from, to] if from != to => {
+                let moved = |end: usize| Terminal {
+                    rect: diagram.figures[end].rect.translate(shift(end)),
+                    ..diagram.figures[end].terminal()
+                };
+                Cow::Owned(Router::sketch(moved(connector.ends[0]), moved(connector.ends[1])))
+            }
+            [by, _]
+                if replaced == Some(index) || !view.intersects(connector.bounds.translate(by)) =>
+            {
+                return None;
+            }
+            [by, _] if by == Vec2::ZERO => Cow::Borrowed(&connector.points[..]),
+            [by, _] => connector.points.iter().map(|&point| point + by).collect(),
+        };
+        Some((index, points))
+    };
+    Visible {
+        figures,
+        connectors: diagram.connectors.iter().enumerate().filter_map(route).collect(),
+    }
+}
+
+/// Everything as one mesh of rectangles, which takes no tessellation.
+fn outline(
+    camera: &Camera,
+    Content { diagram, overlay, palette, .. }: Content,
+    visible: &Visible,
+) -> Mesh {
+    let mut mesh = Mesh::default();
+    mesh.reserve_vertices(4 * (visible.figures.len() + 2 * visible.connectors.len()));
+    mesh.reserve_triangles(2 * (visible.figures.len() + 2 * visible.connectors.len()));
+    for (index, points) in &visible.connectors {
+        let critical = overlay.connector(*index).critical;
+        let segments = points
+            .windows(2)
+            .map(|ends| camera.rect_to_screen(Rect::from_two_pos(ends[0], ends[1])));
+        for segment in segments.filter(|segment| segment.size().max_elem() >= 1.0) {
+            mesh.add_colored_rect(
+                segment.expand(if critical { 1.0 } else { 0.5 }),
+                palette.outline(critical).1.into(),
+            );
+        }
+    }
+    for &(index, shift, selected) in &visible.figures {
+        let rect = camera.rect_to_screen(diagram.figures[index].rect.translate(shift));
+        mesh.add_colored_rect(
+            rect.expand(0.5),
+            if selected { palette.accent.into() } else { tint(overlay, palette, index) },
+        );
+    }
+    mesh
+}
+
+/// The one colour that stands for a figure when it is tiny.
+fn tint(overlay: &Overlay, palette: &Palette, figure: usize) -> Color32 {
+    let marks = overlay.figure(figure);
+    let plain = palette.outline(marks.critical).1.toward(palette.warning, marks.heat);
+    marks.problem.map_or(plain, |severity| palette.problem(severity)).into()
+}
+
+fn grid(painter: &Painter, camera: &Camera, palette: &Palette) {
+    // Dots keep at least 24 points apart, however far out the camera is.
+    let step = 2.0
+        * super::GRID
+        * (24.0 / (2.0 * super::GRID * camera.zoom())).log2().ceil().max(0.0).exp2();
+    let view = camera.view();
+    let (first, count) = ((view.min.to_vec2() / step).ceil() * step, (view.size() / step).ceil());
+    let mut mesh = Mesh::default();
+    for (row, column) in
+        (0..count.y as u32).flat_map(|row| (0..count.x as u32).map(move |column| (row, column)))
+    {
+        let dot = camera.to_screen(pos2(column as f32, row as f32) * step + first).round();
+        mesh.add_colored_rect(Rect::from_min_size(dot, Vec2::splat(1.5)), palette.faint.into());
+    }
+    painter.add(mesh);
+}
+
+fn on_screen(camera: &Camera, points: &[Pos2]) -> Vec<Pos2> {
+    points.iter().map(|&point| camera.to_screen(point)).collect()
+}
+
+fn halo(painter: &Painter, rect: Rect, colour: Color32) {
+    painter.rect_stroke(rect.expand(5.0), 6.0, Stroke::new(2.0, colour), StrokeKind::Middle);
+}
+
+/// What can be dragged on the one thing that is selected.
+fn handles(
+    painter: &Painter,
+    camera: &Camera,
+    Content { diagram, selection, palette, .. }: Content,
+) {
+    let rim = Stroke::new(1.5, palette.accent);
+    let square = |at: Pos2| {
+        painter.rect(
+            Rect::from_center_size(at, Vec2::splat(7.0)),
+            1.5,
+            palette.surface,
+            rim,
+            StrokeKind::Middle,
+        )
+    };
+    if let Some(connector) = selection.only_connector().and_then(|id| diagram.connector(id)) {
+        let points = on_screen(camera, &diagram.connectors[connector].points);
+        for ends in points.windows(2).filter(|ends| ends[0].distance(ends[1]) > 24.0) {
+            square(ends[0].lerp(ends[1], 0.5));
+        }
+        for end in [points[0], points[points.len() - 1]] {
+            painter.circle(end, 4.0, palette.surface, rim);
+        }
+    }
+    let figure =
+        selection.only_figure().and_then(|id| diagram.figure(id)).map(|it| &diagram.figures[it]);
+    if let Some(figure) = figure.filter(|figure| figure.shape.holds_label()) {
+        square(camera.to_screen(figure.rect.max) + Vec2::splat(3.0));
+    }
+}
+
+fn gesture(
+    painter: &Painter,
+    camera: &Camera,
+    Content { diagram, palette, .. }: Content,
+    preview: &Preview,
+    pointer: Option<Pos2>,
+) {
+    let verdict = if preview.refusal.is_some() { palette.bad } else { palette.accent };
+    for guide in &preview.guides {
+        painter.extend(Shape::dashed_line(
+            &on_screen(camera, guide),
+            Stroke::new(1.0, palette.warning),
+            5.0,
+            4.0,
+        ));
+    }
+    if let Some(frame) = preview.frame {
+        let fill = Color32::from(palette.accent).gamma_multiply(0.1);
+        painter.rect(
+            camera.rect_to_screen(frame),
+            2.0,
+            fill,
+            Stroke::new(1.0, palette.accent),
+            StrokeKind::Middle,
+        );
+    }
+    if let Some(figure) = preview.figure {
+        halo(painter, camera.rect_to_screen(diagram.figures[figure].rect), verdict.into());
+    }
+    if let Some((route, _)) = &preview.route {
+        draw_connector(
+            &mut ScreenPen::new(painter, camera),
+            &Palette { line: verdict, ..*palette },
+            route,
+            "",
+            &Default::default(),
+        );
+    }
+    if let Some((ghost, shift)) = &preview.ghost {
+        let mut faded = painter.clone();
+        faded.multiply_opacity(0.75);
+        ghost.draw(
+            &mut ScreenPen { shift: *shift, ..ScreenPen::new(&faded, camera) },
+            palette,
+            &Overlay::default(),
+        );
+    }
+    if let Some((reason, pointer)) = preview.refusal.zip(pointer) {
+        let words = painter.layout_no_wrap(
+            reason.to_owned(),
+            FontId::proportional(13.0),
+            palette.canvas.into(),
+        );
+        let at = Align2::LEFT_TOP.anchor_size(pointer + vec2(18.0, 20.0), words.size());
+        let at = at.translate((camera.screen().max - Vec2::splat(8.0) - at.max).min(Vec2::ZERO));
+        painter.rect_filled(at.expand(5.0), 5.0, palette.bad);
+        painter.galley(at.min, words, Color32::PLACEHOLDER);
+    }
+}

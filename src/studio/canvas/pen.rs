@@ -1,0 +1,79 @@
+//! Draws on the screen through the camera, so that text stays sharp at any zoom.
+
+use egui::{Align2, FontId, Painter, Pos2, Rect, Shape, StrokeKind, Vec2};
+
+use super::Camera;
+use crate::diagram::{Pen, Rgb, Stroke, TextStyle};
+
+/// Below this zoom no name could be read.
+const TEXT_ZOOM: f32 = 0.38;
+
+pub struct ScreenPen<'a> {
+    pub painter: &'a Painter,
+    pub camera: &'a Camera,
+    /// Moves all that is drawn, in the diagram's own units.
+    pub shift: Vec2,
+}
+
+impl<'a> ScreenPen<'a> {
+    pub fn new(painter: &'a Painter, camera: &'a Camera) -> Self {
+        Self { painter, camera, shift: Vec2::ZERO }
+    }
+
+    fn point(&self, point: Pos2) -> Pos2 {
+        self.camera.to_screen(point + self.shift)
+    }
+
+    fn points(&self, points: &[Pos2]) -> Vec<Pos2> {
+        points.iter().map(|&point| self.point(point)).collect()
+    }
+
+    fn stroke(&self, stroke: Option<Stroke>) -> egui::Stroke {
+        stroke.map_or(egui::Stroke::NONE, |Stroke(width, colour)| {
+            egui::Stroke::new((width * self.camera.zoom()).max(1.0), colour)
+        })
+    }
+}
+
+impl Pen for ScreenPen<'_> {
+    fn rect(&mut self, rect: Rect, radius: f32, fill: Rgb, stroke: Option<Stroke>) {
+        let rect = self.camera.rect_to_screen(rect.translate(self.shift));
+        self.painter.rect(
+            rect,
+            radius * self.camera.zoom(),
+            fill,
+            self.stroke(stroke),
+            StrokeKind::Middle,
+        );
+    }
+
+    fn circle(&mut self, centre: Pos2, radius: f32, fill: Rgb, stroke: Option<Stroke>) {
+        let stroke = self.stroke(stroke);
+        // egui draws a circle's outline outside it.
+        self.painter.circle(
+            self.point(centre),
+            radius * self.camera.zoom() - stroke.width / 2.0,
+            fill,
+            stroke,
+        );
+    }
+
+    fn polygon(&mut self, corners: &[Pos2], fill: Rgb, stroke: Option<Stroke>) {
+        self.painter.add(Shape::convex_polygon(self.points(corners), fill, self.stroke(stroke)));
+    }
+
+    fn line(&mut self, points: &[Pos2], stroke: Stroke) {
+        self.painter.line(self.points(points), self.stroke(Some(stroke)));
+    }
+
+    fn text(&mut self, at: Pos2, text: &str, TextStyle { size, colour, from_left }: TextStyle) {
+        // Few sizes mean few glyphs to rasterize while zooming.
+        let font = FontId::proportional((size * self.camera.zoom() * 2.0).floor().max(2.0) / 2.0);
+        let anchor = if from_left { Align2::LEFT_CENTER } else { Align2::CENTER_CENTER };
+        self.painter.text(self.point(at), anchor, text, font, colour.into());
+    }
+
+    fn shows_text(&self) -> bool {
+        self.camera.zoom() >= TEXT_ZOOM
+    }
+}

@@ -1,0 +1,98 @@
+//! The open project, and how it stands to its file.
+
+use std::{
+    hash::{DefaultHasher, Hasher},
+    path::{Path, PathBuf},
+};
+
+use crate::{
+    formats::{self, FileError},
+    items::Id,
+    project::{History, Project},
+    workflow::Workflow,
+};
+
+pub struct Document {
+    pub history: History,
+    /// The workflow on show.
+    pub shown: Id,
+    /// What to call it while it has no file.
+    name: String,
+    /// Its project file, and what that held when it was last read or written here.
+    file: Option<(PathBuf, Option<u64>)>,
+    /// The revision that closing would not lose.
+    kept: Option<u64>,
+}
+
+fn fingerprint(path: &Path) -> Option<u64> {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(&std::fs::read(path).ok()?);
+    Some(hasher.finish())
+}
+
+impl Document {
+    /// A project with at least one workflow, that has no project file.
+    pub fn untitled(project: Project, name: &str) -> Self {
+        let shown = project.workflows[0].id.clone();
+        Self {
+            history: History::new(project),
+            shown,
+            name: name.to_owned(),
+            file: None,
+            kept: Some(0),
+        }
+    }
+
+    /// A project that was just read from its file.
+    pub fn from_file(project: Project, path: &Path) -> Self {
+        Self { file: Some((path.to_owned(), fingerprint(path))), ..Self::untitled(project, "") }
+    }
+
+    /// Unsaved work from an earlier run. Saving it over its file asks first.
+    pub fn recovered(project: Project, path: Option<PathBuf>) -> Self {
+        Self {
+            file: path.map(|path| (path, None)),
+            kept: None,
+            ..Self::untitled(project, "Recovered")
+        }
+    }
+
+    pub fn project(&self) -> &Project {
+        self.history.project()
+    }
+
+    pub fn workflow(&self) -> &Workflow {
+        let workflows = &self.project().workflows;
+        workflows.get(&self.shown).unwrap_or(&workflows[0])
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.file.as_ref().map(|(path, _)| &**path)
+    }
+
+    /// Its file's name without the ending.
+    pub fn name(&self) -> String {
+        self.path()
+            .and_then(Path::file_stem)
+            .map_or(self.name.clone(), |stem| stem.to_string_lossy().into_owned())
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        self.kept != Some(self.history.revision())
+    }
+
+    /// Whether something else has written its file since this did.
+    pub fn changed_on_disk(&self) -> bool {
+        self.file
+            .as_ref()
+            .is_some_and(|(path, known)| fingerprint(path).is_some_and(|now| Some(now) != *known))
+    }
+
+    pub fn save_as(&mut self, path: &Path) -> Result<(), FileError> {
+        formats::save(path, self.project(), self.path())?;
+        self.history.end_gesture();
+        (self.file, self.kept) =
+            (Some((path.to_owned(), fingerprint(path))), Some(self.history.revision()));
+        Ok(())
+    }
+}

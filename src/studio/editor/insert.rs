@@ -1,0 +1,210 @@
+//! Adds stencils and pasted fragments: finds them a place, makes room, and connects them.
+
+use egui::{Pos2, Rect, pos2, vec2};
+
+use super::Stencil;
+use crate::{
+    diagram::{Diagram, workflow::rect},
+    items::Id,
+    project::{Edit, Fragment, Project, WorkflowEdit},
+    studio::{
+        canvas::{GRID, Selection},
+        scene::Change,
+    },
+    workflow::{Flow, Kind, Node, Workflow},
+};
+
+/// The space between a node and the next.
+const GAP: f32 = 50.0;
+/// From one branch down to the next.
+const BRANCH: f32 = 120.0;
+
+fn on_grid(point: Pos2) -> Pos2 {
+    (point / GRID).round() * GRID
+}
+
+fn extent(fragment: &Fragment) -> Rect {
+    fragment.nodes.iter().map(rect).fold(Rect::NOTHING, Rect::union)
+}
+
+/// How a stencil is tied in.
+enum Tie<'a> {
+    Loose,
+    After(&'a Id),
+    Into(&'a Id),
+}
+
+fn add(
+    project: &Project,
+    workflow: &Workflow,
+    stencil: Stencil,
+    at: Pos2,
+    room: Option<WorkflowEdit>,
+    tie: Tie,
+) -> Change {
+    let fragment = stencil.fragment(workflow);
+    let (pasted, ids) = fragment.paste(project, workflow, at.to_vec2());
+    let [entry, exit] =
+        [0, fragment.nodes.len() - 1].map(|index| ids[&fragment.nodes[index].id].clone());
+    let tie = match tie {
+        Tie::Loose => None,
+        Tie::After(from) => Some(WorkflowEdit::AddFlow(Flow {
+            from: from.clone(),
+            to: entry.clone(),
+            ..Flow::default()
+        })),
+        Tie::Into(flow) => Some(WorkflowEdit::Splice(flow.clone(), [entry.clone(), exit])),
+    };
+    let within = |edit| Edit::In(workflow.id.clone(), edit);
+    let named =
+        fragment.nodes.iter().find(|node| node.activity().is_some() || node.kind == Kind::Note);
+    Change {
+        select: Some([named.map_or(entry, |node| ids[&node.id].clone())].into_iter().collect()),
+        reveal: true,
+        rename: named.is_some(),
+        ..Change::new(
+            "Add",
+            room.map(within).into_iter().chain(pasted).chain(tie.map(within)).collect(),
+        )
+    }
+}
+
+/// Moves all that lies right of `after` further right, if any of it would be within `needed`.
+fn make_room(workflow: &Workflow, after: f32, needed: Rect) -> Option<WorkflowEdit> {
+    let right = || workflow.nodes.iter().filter(|node| rect(node).center().x > after);
+    let needed = needed.expand2(vec2(GAP - GRID, GRID));
+    let first = right()
+        .map(rect)
+        .filter(|rect| rect.intersects(needed))
+        .map(|rect| rect.left())
+        .reduce(f32::min)?;
+    let by = vec2(((needed.right() + GRID - first) / GRID).ceil() * GRID, 0.0);
+    Some(WorkflowEdit::Place(
+        right().map(|node| (node.id.clone(), rect(node).center() + by)).collect(),
+    ))
+}
+
+/// Puts a stencil down at a point, perhaps into a flow.
+pub fn place(
+    project: &Project,
+    workflow: &Workflow,
+    stencil: Stencil,
+    at: Pos2,
+    into: Option<&Id>,
+) -> Change {
+    let Some(flow) = into.and_then(|id| workflow.flows.get(id)) else {
+        return add(project, workflow, stencil, at, None, Tie::Loose);
+    };
+    let extent = extent(&stencil.fragment(workflow));
+    let source = workflow.nodes.get(&flow.from).map_or(Rect::NOTHING, rect);
+    // Dropped on a short flow, it moves clear of the node before it.
+    let crowded = source.expand(GAP - GRID).intersects(extent.translate(at.to_vec2()))
+        && at.x > source.center().x;
+    let placed = if crowded {
+        pos2(on_grid(source.right_center() + vec2(GAP - extent.left(), 0.0)).x, at.y)
+    } else {
+        at
+    };
+    add(
+        project,
+        workflow,
+        stencil,
+        placed,
+        make_room(workflow, at.x, extent.translate(placed.to_vec2())),
+        Tie::Into(&flow.id),
+    )
+}
+
+/// Adds a stencil after the selected node, or into the selected flow.
+///
+/// After a node that leads on to one other, it goes between them. After a split it starts a branch.
+pub fn append(
+    project: &Project,
+    workflow: &Workflow,
+    diagram: &Diagram,
+    selection: &Selection,
+    stencil: Stencil,
+) -> Option<Change> {
+    if let Some(flow) = selection.only_connector() {
+        let points = &diagram.connectors[diagram.connector(flow)?].points;
+        let longest = points
+            .windows(2)
+            .max_by(|a, b| (a[0].x - a[1].x).abs().total_cmp(&(b[0].x - b[1].x).abs()))?;
+        return Some(place(
+            project,
+            workflow,
+            stencil,
+            longest[0].lerp(longest[1], 0.5).round(),
+            Some(flow),
+        ));
+    }
+    let node = workflow.nodes.get(selection.only_figure()?)?;
+    let (from, extent) = (rect(node), extent(&stencil.fragment(workflow)));
+    let at = pos2(on_grid(from.right_center() + vec2(GAP - extent.left(), 0.0)).x, from.center().y);
+    if let Some(flow) = way_on(workflow, node).filter(|_| stencil.splices()) {
+        let room = make_room(workflow, from.center().x, extent.translate(at.to_vec2()));
+        return Some(add(project, workflow, stencil, at, room, Tie::Into(&flow.id)));
+    }
+    Some(add(
+        project,
+        workflow,
+        stencil,
+        clear_below(diagram, extent, at),
+        None,
+        Tie::After(&node.id),
+    ))
+}
+
+/// The one flow by which cases go on from a node that is no split.
+fn way_on<'a>(workflow: &'a Workflow, node: &'a Node) -> Option<&'a Flow> {
+    let is_gateway = matches!(node.kind, Kind::Exclusive | Kind::Parallel);
+    let leads_back = |flow: &Flow| {
+        workflow.nodes.get(&flow.to).is_some_and(|to| rect(to).center().x < rect(node).center().x)
+    };
+    let outgoing: Vec<&Flow> = workflow.outgoing(&node.id).collect();
+    match outgoing[..] {
+        [only] if !is_gateway || workflow.incoming(&node.id).count() > 1 => Some(only),
+        // The tail of a loop has a way back and a way on.
+        [first, second] if is_gateway && leads_back(first) != leads_back(second) => {
+            Some(if leads_back(first) { second } else { first })
+        }
+        _ => None,
+    }
+}
+
+/// Pastes around a point, or else just below where the fragment was, clear of what is there.
+pub fn paste(
+    project: &Project,
+    workflow: &Workflow,
+    diagram: &Diagram,
+    fragment: &Fragment,
+    at: Option<Pos2>,
+) -> Change {
+    let extent = extent(fragment);
+    let offset = at
+        .map_or_else(
+            || clear_below(diagram, extent, Pos2::ZERO),
+            |at| on_grid(at - extent.center().to_vec2()),
+        )
+        .to_vec2();
+    let (edits, ids) = fragment.paste(project, workflow, offset);
+    let select = Some(fragment.nodes.iter().map(|node| ids[&node.id].clone()).collect());
+    Change { select, reveal: true, ..Change::new("Paste", edits) }
+}
+
+/// A clear place for a stencil, at the left of the view.
+pub fn free_spot(diagram: &Diagram, stencil: Stencil, workflow: &Workflow, view: Rect) -> Pos2 {
+    clear_below(
+        diagram,
+        extent(&stencil.fragment(workflow)),
+        on_grid(view.lerp_inside([0.15, 0.35])),
+    )
+}
+
+/// The first place, from `at` down, where something that has `extent` around it covers nothing.
+fn clear_below(diagram: &Diagram, extent: Rect, mut at: Pos2) -> Pos2 {
+    while diagram.obstacles.touching(extent.translate(at.to_vec2()).expand(GRID)).next().is_some() {
+        at.y += BRANCH;
+    }
+    at
+}

@@ -1,0 +1,119 @@
+//! Workflows on the canvas: their rules, and the edits that gestures and commands stand for.
+
+mod arrange;
+mod insert;
+mod staff;
+mod stencil;
+mod surround;
+
+pub use arrange::{Arrangement, nearest_node, next_flow};
+use egui::{Pos2, Vec2};
+pub use insert::{append, free_spot, paste, place};
+pub use staff::{assign, change_activities, set_servers};
+pub use stencil::Stencil;
+pub use surround::{hover_card, legend, pad, palette, toolbar};
+
+use super::{
+    canvas::{Intent, Rules, Selection, Target},
+    scene::Change,
+};
+use crate::{
+    items::Id,
+    project::WorkflowEdit,
+    workflow::{Flow, Workflow},
+};
+
+impl Rules for Workflow {
+    fn refuse_connection(&self, from: usize, to: usize) -> Option<&'static str> {
+        let (from, to) = (&self.nodes[from], &self.nodes[to]);
+        let twice = || self.outgoing(&from.id).any(|flow| flow.to == to.id);
+        (from.kind.refuses_output().or(to.kind.refuses_input()))
+            .or((from.id == to.id).then_some("A node cannot lead to itself. Append a loop instead"))
+            .or_else(|| twice().then_some("These two are already connected"))
+    }
+
+    fn can_splice(&self, figure: usize) -> bool {
+        let node = &self.nodes[figure];
+        node.kind.refuses_input().or(node.kind.refuses_output()).is_none()
+            && !self.flows.iter().any(|flow| flow.touches(&node.id))
+    }
+}
+
+/// The edit that moves the selected nodes.
+pub fn shift(workflow: &Workflow, selection: &Selection, by: Vec2) -> WorkflowEdit {
+    let place = |id: &Id| Some((id.clone(), workflow.nodes.get(id)?.at.unwrap_or(Pos2::ZERO) + by));
+    WorkflowEdit::Place(selection.figures.iter().filter_map(place).collect())
+}
+
+/// Removes the selection. One path through it is closed up.
+pub fn delete(workflow: &Workflow, selection: &Selection) -> Change {
+    let [nodes, flows] =
+        [&selection.figures, &selection.connectors].map(|ids| ids.iter().cloned().collect());
+    // What led to it is selected next, so that the keyboard has somewhere to go on from.
+    let before = selection
+        .only_figure()
+        .and_then(|id| workflow.incoming(id).next())
+        .map(|flow| flow.from.clone());
+    let change = Change::within(
+        workflow,
+        "Delete",
+        [WorkflowEdit::RemoveFlows(flows), WorkflowEdit::RemoveNodes(nodes)],
+    );
+    Change { select: Some(before.into_iter().collect()), ..change }
+}
+
+pub fn connect(workflow: &Workflow, [from, to]: [Id; 2]) -> Change {
+    let select = Some(Target::Figure(to.clone()).into());
+    Change {
+        select,
+        ..Change::within(
+            workflow,
+            "Connect",
+            [WorkflowEdit::AddFlow(Flow { from, to, ..Flow::default() })],
+        )
+    }
+}
+
+/// The change that a gesture stands for. Those that select or place are not changes of their own.
+pub fn change_for(intent: Intent, workflow: &Workflow, selection: &Selection) -> Option<Change> {
+    let (label, edits) = match intent {
+        Intent::Move { by, into } => {
+            let splice = into
+                .zip(selection.only_figure())
+                .map(|(flow, node)| WorkflowEdit::Splice(flow, [node.clone(), node.clone()]));
+            ("Move", [shift(workflow, selection, by)].into_iter().chain(splice).collect())
+        }
+        Intent::Resize(id, rect) => (
+            "Resize",
+            vec![
+                WorkflowEdit::Resize(id.clone(), rect.size()),
+                WorkflowEdit::Place(vec![(id, rect.center())]),
+            ],
+        ),
+        Intent::Connect(ends) => return Some(connect(workflow, ends)),
+        Intent::Reconnect(id, ends) => ("Reconnect", vec![WorkflowEdit::Reconnect(id, ends)]),
+        Intent::Route(id, route) => ("Bend flow", vec![WorkflowEdit::Route(vec![(id, route)])]),
+        Intent::Rename(Target::Figure(id), name) => {
+            ("Rename", vec![WorkflowEdit::Rename(id, name)])
+        }
+        Intent::Rename(Target::Connector(id), name) => {
+            ("Label flow", vec![WorkflowEdit::Label(id, name)])
+        }
+        Intent::Select(_) | Intent::Open(_) | Intent::Place { .. } => return None,
+    };
+    Some(Change::within(workflow, label, edits))
+}
+
+/// Changes the selected nodes that are of another kind to that of a stencil.
+pub fn become_kind(workflow: &Workflow, selection: &Selection, stencil: Stencil) -> Change {
+    let kind = stencil.kind(workflow);
+    let others = selection
+        .figures
+        .iter()
+        .filter(|id| workflow.nodes.get(id).is_some_and(|node| node.kind.noun() != kind.noun()));
+    Change::within(
+        workflow,
+        "Change type",
+        others.map(|id| WorkflowEdit::SetKind(id.clone(), kind.clone())),
+    )
+}

@@ -1,0 +1,59 @@
+//! Edits to who does an activity, for the inspector and the table alike.
+
+use crate::{
+    project::{Edit, Project, WorkflowEdit},
+    workflow::{Activity, Kind, Node, Pool, Workflow},
+};
+
+/// Makes the same change to each of `nodes` that is an activity.
+pub fn change_activities(
+    workflow: &Workflow,
+    nodes: &[&Node],
+    change: impl Fn(&mut Activity),
+) -> Vec<Edit> {
+    let edit = |node: &&Node| {
+        let mut activity = node.activity()?.clone();
+        change(&mut activity);
+        Some(Edit::In(
+            workflow.id.clone(),
+            WorkflowEdit::SetKind(node.id.clone(), Kind::Activity(activity)),
+        ))
+    };
+    nodes.iter().filter_map(edit).collect()
+}
+
+/// Gives activities the pool of this name, which is made if there is none, or no pool for no name.
+pub fn assign(project: &Project, workflow: &Workflow, nodes: &[&Node], name: &str) -> Vec<Edit> {
+    let known =
+        project.pools.iter().find(|pool| pool.label().to_lowercase() == name.to_lowercase());
+    let new = (known.is_none() && !name.is_empty())
+        .then(|| Pool { id: project.pools.unused_id(), ..Pool::new(name, 1) });
+    let id = known.or(new.as_ref()).map(|pool| pool.id.clone());
+    new.map(Edit::PutPool)
+        .into_iter()
+        .chain(change_activities(workflow, nodes, |activity| activity.pool = id.clone()))
+        .collect()
+}
+
+/// Sets the servers of each activity's pool. One without a pool gets its own, named after it.
+pub fn set_servers(
+    project: &Project,
+    workflow: &Workflow,
+    nodes: &[&Node],
+    servers: u32,
+) -> Vec<Edit> {
+    let (mut pools, mut edits) = (project.pools.clone(), Vec::new());
+    for (node, activity) in nodes.iter().filter_map(|&node| Some((node, node.activity()?))) {
+        let own = activity.pool.as_ref().and_then(|id| pools.get(id)).cloned();
+        let pool = own.unwrap_or_else(|| {
+            let pool = Pool { id: pools.unused_id(), ..Pool::new(&node.label(), servers) };
+            pools.put(pool.clone());
+            edits.extend(change_activities(workflow, &[node], |activity| {
+                activity.pool = Some(pool.id.clone())
+            }));
+            pool
+        });
+        edits.push(Edit::PutPool(Pool { servers, ..pool }));
+    }
+    edits
+}

@@ -1,0 +1,291 @@
+//! Fields for values with units. Each shows its value, and gives a new one when typing ends.
+
+use std::fmt::Display;
+
+use egui::{
+    Button, ComboBox, Key, Response, TextEdit, Ui,
+    text::{CCursor, CCursorRange},
+    vec2,
+};
+use lucide_icons::Icon;
+
+use super::{
+    scene::{Request, Scene},
+    theme::ROW,
+};
+use crate::{
+    random::{Bell, Distribution, Family},
+    units::{Seconds, Share, TimeUnit, parse_number, significant},
+    workflow::Pool,
+};
+
+/// Selects all the text of a field, so that typing replaces it.
+pub fn select_all(context: &egui::Context, field: egui::Id, text: &str) {
+    let mut state = TextEdit::load_state(context, field).unwrap_or_default();
+    state.cursor.set_char_range(Some(CCursorRange::two(
+        CCursor::new(0),
+        CCursor::new(text.chars().count()),
+    )));
+    state.store(context, field);
+}
+
+/// Makes the next field that [leads](Field::leading) take the focus.
+pub fn focus_leading(context: &egui::Context) {
+    context.data_mut(|data| data.insert_temp(egui::Id::unique("leading field"), true));
+}
+
+/// Whether [`focus_leading`] was called and no field has answered yet. It asks no more after this.
+pub fn take_focus_wish(context: &egui::Context) -> bool {
+    context.data_mut(|data| data.remove_temp(egui::Id::unique("leading field"))) == Some(true)
+}
+
+pub struct Field<'a> {
+    scene: &'a Scene<'a>,
+    /// Its name for screen readers and messages.
+    name: &'a str,
+    hint: &'static str,
+    leading: bool,
+    id: Option<egui::Id>,
+}
+
+impl<'a> Field<'a> {
+    pub fn new(scene: &'a Scene, name: &'a str) -> Self {
+        Self { scene, name, hint: "", leading: false, id: None }
+    }
+
+    /// What it says while it is empty.
+    pub fn hint(self, hint: &'static str) -> Self {
+        Self { hint, ..self }
+    }
+
+    /// Makes it the one that the keyboard goes to first.
+    pub fn leading(self, leading: bool) -> Self {
+        Self { leading, ..self }
+    }
+
+    /// Gives it an id that does not come from its name and place.
+    pub fn with_id(self, id: egui::Id) -> Self {
+        Self { id: Some(id), ..self }
+    }
+
+    fn id(&self, ui: &Ui) -> egui::Id {
+        self.id.unwrap_or_else(|| ui.make_persistent_id(self.name))
+    }
+
+    pub fn focus(&self, ui: &Ui) {
+        let id = self.id(ui);
+        ui.memory_mut(|memory| memory.request_focus(id));
+    }
+
+    pub fn has_focus(&self, ui: &Ui) -> bool {
+        let id = self.id(ui);
+        ui.memory(|memory| memory.has_focus(id))
+    }
+
+    /// Drops what was being typed.
+    pub fn abandon(&self, ui: &Ui) {
+        let id = self.id(ui);
+        ui.data_mut(|data| data.remove::<String>(id));
+        ui.memory_mut(|memory| memory.surrender_focus(id));
+    }
+
+    /// Text that `parse` rejects is reported and changes nothing. So does Escape.
+    pub fn parsed<T, E: Display>(
+        &self,
+        ui: &mut Ui,
+        shown: &str,
+        parse: impl Fn(&str) -> Result<T, E>,
+    ) -> (Option<T>, Response) {
+        let id = self.id(ui);
+        let draft: Option<String> = ui.data_mut(|data| data.remove_temp(id));
+        if self.leading && take_focus_wish(ui) {
+            self.focus(ui);
+        }
+        let wrong = draft.as_deref().is_some_and(|draft| draft != shown && parse(draft).is_err());
+        let mut text = draft.clone().unwrap_or_else(|| shown.to_owned());
+        if draft.is_none() && self.has_focus(ui) {
+            select_all(ui, id, &text);
+        }
+        let edit = TextEdit::singleline(&mut text)
+            .id(id)
+            .hint_text(self.hint)
+            .desired_width(ui.available_width());
+        let edit = edit
+            .margin(vec2(5.0, 3.0))
+            .text_color_opt(wrong.then(|| self.scene.palette.bad.into()));
+        let response = ui.add(edit).accessible_name(self.name);
+        if response.has_focus() {
+            if response.gained_focus() && text == shown {
+                select_all(ui, id, &text);
+            }
+            ui.data_mut(|data| data.insert_temp(id, text));
+            return (None, response);
+        }
+        let committed = text != shown && !ui.input(|input| input.key_pressed(Key::Escape));
+        let refuse = |error: E| self.scene.ask(Request::Refuse(format!("{}: {error}", self.name)));
+        (committed.then(|| parse(&text).map_err(refuse).ok()).flatten(), response)
+    }
+
+    pub fn text(&self, ui: &mut Ui, shown: &str) -> Option<String> {
+        self.parsed(ui, shown, |text| Ok::<_, String>(text.trim().to_owned())).0
+    }
+
+    /// A bare number counts in the unit that was shown.
+    pub fn duration(&self, ui: &mut Ui, shown: Option<Seconds>) -> Option<Seconds> {
+        self.parsed(ui, &shown.map(spell).unwrap_or_default(), |text| parse_like(text, shown)).0
+    }
+
+    /// The same, where empty means none.
+    pub fn optional_duration(
+        &self,
+        ui: &mut Ui,
+        shown: Option<Seconds>,
+    ) -> Option<Option<Seconds>> {
+        let parse =
+            |text: &str| (!text.trim().is_empty()).then(|| parse_like(text, shown)).transpose();
+        self.parsed(ui, &shown.map(spell).unwrap_or_default(), parse).0
+    }
+
+    /// A bare number is a percentage, unless it is a fraction below 1.
+    pub fn share(&self, ui: &mut Ui, shown: Share) -> Option<Share> {
+        let parse = |text: &str| match parse_number(text) {
+            Ok(number) if number >= 1.0 => format!("{text}%").parse(),
+            _ => text.parse(),
+        };
+        self.parsed(ui, &format!("{}%", significant(shown.0 * 100.0, 5)), parse).0
+    }
+
+    /// A count of servers, with buttons for one fewer and one more.
+    pub fn servers(&self, ui: &mut Ui, shown: Option<u32>, owner: &str) -> Option<u32> {
+        let step = |ui: &mut Ui, icon: Icon, verb: &str, to: Option<u32>| {
+            // The keyboard passes these by: typing the number is quicker.
+            let button = Button::new(char::from(icon).to_string())
+                .min_size(vec2(ROW, 0.0))
+                .sense(egui::Sense::CLICK);
+            let response =
+                ui.add_enabled(to.is_some(), button).accessible_name(format!("{verb} {owner}"));
+            to.filter(|_| response.clicked())
+        };
+        let row = ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 3.0;
+            ui.spacing_mut().button_padding.x = 0.0;
+            let fewer = step(
+                ui,
+                Icon::Minus,
+                "Remove a server from",
+                shown.filter(|&it| it > 1).map(|it| it - 1),
+            );
+            let text = shown.map(|count| count.to_string()).unwrap_or_default();
+            let typed = ui.allocate_ui(vec2(ui.available_width() - ROW - 3.0, ROW - 2.0), |ui| {
+                self.parsed(ui, &text, parse_servers).0
+            });
+            let more = step(ui, Icon::Plus, "Add a server to", Some(shown.unwrap_or(0) + 1));
+            fewer.or(typed.inner).or(more)
+        });
+        row.inner
+    }
+}
+
+/// A duration to six digits, in the unit that suits it.
+pub fn spell(time: Seconds) -> String {
+    let unit = TimeUnit::suiting(time);
+    Some(time.exact())
+        .filter(|exact| exact.len() <= 11)
+        .unwrap_or_else(|| format!("{} {}", significant(unit.measure(time), 6), unit.symbol))
+}
+
+fn parse_like(text: &str, shown: Option<Seconds>) -> Result<Seconds, crate::units::UnitError> {
+    let unit = shown.and_then(|time| TimeUnit::named(spell(time).rsplit(' ').next()?));
+    Seconds::parse_in(text, unit.unwrap_or(TimeUnit::SECOND))
+}
+
+pub fn parse_servers(text: &str) -> Result<u32, String> {
+    let whole = parse_number(text)
+        .ok()
+        .filter(|it| it.fract() == 0.0 && (1.0..=f64::from(Pool::MAX_SERVERS)).contains(it));
+    whole
+        .map(|count| count as u32)
+        .ok_or_else(|| format!("{:?} is not a whole number from 1 to 1,000,000", text.trim()))
+}
+
+/// A labelled row of a form.
+pub fn row<R>(ui: &mut Ui, label: &str, content: impl FnOnce(&mut Ui) -> R) -> R {
+    let row = ui.horizontal(|ui| {
+        let layout = egui::Layout::left_to_right(egui::Align::Center);
+        ui.allocate_ui_with_layout(vec2(92.0, ROW - 2.0), layout, |ui| {
+            ui.set_min_width(92.0);
+            ui.add(egui::Label::new(egui::RichText::new(label).weak()).truncate());
+        });
+        content(ui)
+    });
+    row.inner
+}
+
+/// A drop-down list that fills its row.
+pub fn choose<T>(
+    ui: &mut Ui,
+    name: &str,
+    shown: &str,
+    options: impl IntoIterator<Item = (String, T)>,
+) -> Option<T> {
+    let list = ComboBox::from_id_salt(name)
+        .selected_text(shown)
+        .width(ui.available_width())
+        .truncate()
+        .height(320.0);
+    let list = list.show_ui(ui, |ui| {
+        options.into_iter().fold(None, |chosen, (label, value)| {
+            ui.selectable_label(label == shown, label).clicked().then_some(value).or(chosen)
+        })
+    });
+    list.response.accessible_name(name);
+    list.inner.flatten()
+}
+
+pub fn family(ui: &mut Ui, name: &str, shown: Option<Family>) -> Option<Family> {
+    choose(
+        ui,
+        name,
+        shown.map_or("Mixed", Family::name),
+        Family::ALL.map(|family| (family.name().to_owned(), family)),
+    )
+}
+
+/// The family and parameters of a distribution. `owner` starts the names of the fields.
+pub fn distribution(
+    ui: &mut Ui,
+    scene: &Scene,
+    owner: &str,
+    shown: &Distribution,
+) -> Option<Distribution> {
+    let chosen = row(ui, "Distribution", |ui| {
+        family(ui, &format!("{owner} distribution"), Some(shown.family()))
+    });
+    let mut edited = shown.clone();
+    let (times, cap): (Vec<(&str, &mut Seconds)>, _) = match &mut edited {
+        Distribution::Fixed(time) => (vec![("Time", time)], None),
+        Distribution::Exponential { mean, min, max } => {
+            (vec![("Mean", mean), ("At least", min)], Some(max))
+        }
+        Distribution::Uniform { min, max } => (vec![("At least", min), ("At most", max)], None),
+        Distribution::Triangular { min, mode, max } => {
+            (vec![("At least", min), ("Most likely", mode), ("At most", max)], None)
+        }
+        Distribution::Normal(bell) | Distribution::LogNormal(bell) | Distribution::Gamma(bell) => {
+            let Bell { mean, sd, min, max, .. } = bell;
+            (vec![("Mean", mean), ("Deviation", sd), ("At least", min)], Some(max))
+        }
+    };
+    let name = |label: &str| format!("{owner} {}", label.to_lowercase());
+    for (label, time) in times {
+        *time = row(ui, label, |ui| Field::new(scene, &name(label)).duration(ui, Some(*time)))
+            .unwrap_or(*time);
+    }
+    if let Some(cap) = cap {
+        *cap = row(ui, "At most", |ui| {
+            Field::new(scene, &name("At most")).hint("no limit").optional_duration(ui, *cap)
+        })
+        .unwrap_or(*cap);
+    }
+    chosen.map(|family| shown.in_family(family)).or(Some(edited)).filter(|edited| edited != shown)
+}

@@ -1,0 +1,301 @@
+//! Opening, saving and exporting, with the questions that keep work from being lost.
+
+use std::{
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use egui::{Context, ViewportCommand};
+
+use super::{
+    app::{Studio, empty_project},
+    dialogs::Dialog,
+    document::Document,
+    job::Job,
+    recovery::Autosave,
+    scene::Change,
+};
+use crate::{
+    formats::{self, FileError, Opened, Output},
+    project::Edit,
+    samples::Sample,
+};
+
+/// Nobody cancels a dialog this soon, so an empty answer by then means the system has none.
+const NO_DIALOG: Duration = Duration::from_millis(600);
+
+/// Something that replaces the open project.
+#[derive(Clone, Debug)]
+pub enum Leaving {
+    New,
+    /// A model, and its Prosimos parameters if they came with it.
+    Open(PathBuf, Option<PathBuf>),
+    Sample(Sample),
+    Quit,
+}
+
+/// What a path is wanted for.
+#[derive(Clone, Debug)]
+pub enum Purpose {
+    Open,
+    Parameters,
+    /// With what to do once it is saved.
+    Save(Option<Leaving>),
+    Export(Output),
+}
+
+impl Purpose {
+    pub fn title(&self) -> &'static str {
+        match self {
+            Self::Open => "Open",
+            Self::Parameters => "Import",
+            Self::Save(_) => "Save",
+            Self::Export(_) => "Export",
+        }
+    }
+
+    fn output(&self) -> Option<Output> {
+        match self {
+            Self::Open | Self::Parameters => None,
+            Self::Save(_) => Some(Output::Project),
+            Self::Export(output) => Some(*output),
+        }
+    }
+}
+
+enum Done {
+    Picked(Purpose, PathBuf),
+    Cancelled,
+    NoDialog(Purpose),
+    /// With the revision that was open when reading began.
+    Read(PathBuf, Result<Opened, FileError>, u64),
+    Exported(PathBuf, Output, Result<(), FileError>),
+}
+
+/// The file operations under way.
+#[derive(Default)]
+pub struct Files(Vec<Job<Done>>);
+
+impl Files {
+    pub fn is_busy(&self) -> bool {
+        !self.0.is_empty()
+    }
+}
+
+fn has_ending(path: &Path, ending: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+}
+
+impl Studio {
+    pub(super) fn poll_files(&mut self, context: &Context) {
+        let news: Vec<_> = self.files.0.iter_mut().filter_map(Job::poll).collect();
+        self.files.0.retain(Job::is_running);
+        for news in news {
+            context.request_repaint();
+            match news {
+                Ok(Done::Picked(purpose, path)) => self.take_path(context, purpose, path, true),
+                Ok(Done::Cancelled) => {}
+                Ok(Done::NoDialog(purpose)) => self.ask_for_typed_path(purpose),
+                Ok(Done::Read(path, Ok(opened), revision))
+                    if revision == self.document.history.revision() =>
+                {
+                    self.adopt(&path, opened)
+                }
+                Ok(Done::Read(path, Ok(_), _)) => self.leave(context, Leaving::Open(path, None)),
+                Ok(Done::Exported(path, output, Ok(()))) => {
+                    self.confirm(format!(
+                        "Exported {}. {}",
+                        path.display(),
+                        output.leaves_out().unwrap_or_default()
+                    ));
+                }
+                Ok(Done::Read(_, Err(error), _) | Done::Exported(_, _, Err(error))) => {
+                    self.dialogs.push(Dialog::failure(error))
+                }
+                Err(failure) => self.dialogs.push(Dialog::failure(failure)),
+            }
+        }
+    }
+
+    /// Makes a file that has been read the open document.
+    pub(super) fn adopt(&mut self, path: &Path, Opened { project, notes, imported }: Opened) {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        self.replace_document(if imported {
+            Document::untitled(project, &name)
+        } else {
+            Document::from_file(project, path)
+        });
+        self.preferences.remember(path);
+        self.dialogs.extend(Dialog::notes(notes));
+    }
+
+    /// A model opens, with a JSON file dropped beside it as its parameters. JSON alone is imported.
+    pub(super) fn take_dropped(&mut self, context: &Context, paths: Vec<PathBuf>) {
+        let (mut parameters, models): (Vec<_>, Vec<_>) =
+            paths.into_iter().partition(|path| has_ending(path, "json"));
+        match (models.into_iter().next(), parameters.pop()) {
+            (Some(model), parameters) => self.leave(context, Leaving::Open(model, parameters)),
+            (None, Some(parameters)) => self.import_parameters(&parameters),
+            (None, None) => {}
+        }
+    }
+
+    /// Leaves the open project, after asking about unsaved work.
+    pub(super) fn leave(&mut self, context: &Context, leaving: Leaving) {
+        if self.document.is_unsaved() {
+            self.dialogs.retain(|dialog| !matches!(dialog, Dialog::Unsaved(_)));
+            self.dialogs.push(Dialog::Unsaved(leaving));
+        } else {
+            self.leave_now(context, leaving);
+        }
+    }
+
+    pub(super) fn leave_now(&mut self, context: &Context, leaving: Leaving) {
+        match leaving {
+            Leaving::New => self.replace_document(Document::untitled(empty_project(), "Untitled")),
+            Leaving::Sample(sample) => match sample.project() {
+                Ok(project) => self.replace_document(Document::untitled(project, sample.name)),
+                Err(fault) => self.dialogs.push(Dialog::failure(fault)),
+            },
+            Leaving::Open(path, parameters) => {
+                let revision = self.document.history.revision();
+                self.files.0.push(Job::once(context, move |_| {
+                    let opened = formats::open(&path, parameters.as_deref());
+                    Done::Read(path, opened, revision)
+                }));
+            }
+            Leaving::Quit => {
+                self.autosave.take().iter_mut().for_each(Autosave::discard);
+                self.may_close = true;
+                context.send_viewport_cmd(ViewportCommand::Close);
+            }
+        }
+    }
+
+    pub(super) fn save_project(&mut self, context: &Context, then: Option<Leaving>) {
+        match self.document.path().map(Path::to_owned) {
+            None => self.ask_for_path(context, Purpose::Save(then)),
+            Some(path) if self.document.changed_on_disk() => {
+                self.dialogs.push(Dialog::Replace {
+                    purpose: Purpose::Save(then),
+                    path,
+                    changed: true,
+                });
+            }
+            Some(path) => self.use_path(context, Purpose::Save(then), path),
+        }
+    }
+
+    /// The folder last used, and a name to suggest there.
+    fn suggestion(&self, purpose: &Purpose) -> (PathBuf, String) {
+        let last = self.document.path().or(self.preferences.recent.first().map(|path| &**path));
+        let folder =
+            last.and_then(|path| Some(std::path::absolute(path).ok()?.parent()?.to_owned()));
+        let name = purpose
+            .output()
+            .map(|output| format!("{}.{}", self.document.name(), output.extension()));
+        (
+            folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default(),
+            name.unwrap_or_default(),
+        )
+    }
+
+    pub(super) fn ask_for_typed_path(&mut self, purpose: Purpose) {
+        let (folder, name) = self.suggestion(&purpose);
+        self.dialogs.push(Dialog::Path {
+            purpose,
+            text: folder.join(name).display().to_string(),
+            started: false,
+        });
+    }
+
+    pub(super) fn ask_for_path(&mut self, context: &Context, purpose: Purpose) {
+        if !self.host.has_file_dialogs {
+            return self.ask_for_typed_path(purpose);
+        }
+        let (folder, name) = self.suggestion(&purpose);
+        let dialog = rfd::AsyncFileDialog::new().set_title(purpose.title()).set_directory(folder);
+        let dialog = match purpose.output() {
+            Some(output) => {
+                dialog.add_filter(output.extension(), &[output.extension()]).set_file_name(name)
+            }
+            None if matches!(purpose, Purpose::Open) => {
+                dialog.add_filter("Projects and BPMN", &["ron", "bpmn", "bpmn2", "xml"])
+            }
+            None => dialog.add_filter("Prosimos parameters", &["json"]),
+        };
+        let asked = Instant::now();
+        // Some systems want the dialog made on this thread, and all allow waiting for it on another.
+        let picked: std::pin::Pin<Box<dyn Future<Output = _> + Send>> =
+            if purpose.output().is_some() {
+                Box::pin(dialog.save_file())
+            } else {
+                Box::pin(dialog.pick_file())
+            };
+        self.files.0.push(Job::once(context, move |_| match pollster::block_on(picked) {
+            Some(file) => Done::Picked(purpose, file.into()),
+            None if asked.elapsed() < NO_DIALOG => Done::NoDialog(purpose),
+            None => Done::Cancelled,
+        }));
+    }
+
+    /// Gives a path the ending it needs, and asks before replacing a file unless the system has.
+    pub(super) fn take_path(
+        &mut self,
+        context: &Context,
+        purpose: Purpose,
+        mut path: PathBuf,
+        mut confirmed: bool,
+    ) {
+        if let Some(output) =
+            purpose.output().filter(|output| !has_ending(&path, output.extension()))
+        {
+            path.add_extension(output.extension());
+            confirmed = false;
+        }
+        if purpose.output().is_some() && !confirmed && path.exists() {
+            self.dialogs.push(Dialog::Replace { purpose, path, changed: false });
+        } else {
+            self.use_path(context, purpose, path);
+        }
+    }
+
+    pub(super) fn use_path(&mut self, context: &Context, purpose: Purpose, path: PathBuf) {
+        match purpose {
+            Purpose::Open if has_ending(&path, "json") => self.import_parameters(&path),
+            Purpose::Open => self.leave(context, Leaving::Open(path, None)),
+            Purpose::Parameters => self.import_parameters(&path),
+            Purpose::Save(then) => match self.document.save_as(&path) {
+                Ok(()) => {
+                    self.preferences.remember(&path);
+                    self.confirm(format!("Saved {}", path.display()));
+                    then.into_iter().for_each(|leaving| self.leave_now(context, leaving));
+                }
+                Err(error) => self.dialogs.push(Dialog::failure(error)),
+            },
+            Purpose::Export(output) => {
+                let (project, workflow) =
+                    (self.document.project().clone(), self.document.workflow().clone());
+                let overlay = self.picture.overlay.clone();
+                self.files.0.push(Job::once(context, move |_| {
+                    let result = formats::export(&path, &project, &workflow, &overlay);
+                    Done::Exported(path, output, result)
+                }));
+            }
+        }
+    }
+
+    fn import_parameters(&mut self, path: &Path) {
+        let mut project = self.document.project().clone();
+        match formats::add_parameters(&mut project, path) {
+            Ok(notes) => {
+                let pools = project.pools.iter().cloned().map(Edit::PutPool);
+                let edits =
+                    pools.chain(project.workflows.iter().cloned().map(Edit::PutWorkflow)).collect();
+                self.change(Change::new("Import parameters", edits));
+                self.dialogs.extend(Dialog::notes(notes));
+            }
+            Err(error) => self.dialogs.push(Dialog::failure(error)),
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Work on another thread: a snapshot goes in, results and progress come out, and dropping the job
+//! cancels it. A panic in it becomes a message.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{
+        Arc,
+        mpsc::{Receiver, Sender, TryRecvError, channel},
+    },
+};
+
+use crate::progress::Progress;
+
+/// A result, or what went wrong inside the job.
+pub type News<T> = Result<T, String>;
+
+pub struct Job<T> {
+    progress: Arc<Progress>,
+    news: Receiver<News<T>>,
+    running: bool,
+}
+
+/// A job's line back to the window.
+pub struct Reporter<T> {
+    pub progress: Arc<Progress>,
+    news: Sender<News<T>>,
+    context: egui::Context,
+}
+
+impl<T> Reporter<T> {
+    pub fn send(&self, result: T) {
+        // Nobody listens to a job that was cancelled.
+        let _ = self.news.send(Ok(result));
+        self.context.request_repaint();
+    }
+}
+
+impl<T: Send + 'static> Job<T> {
+    /// Starts work that may report many times.
+    pub fn streaming(
+        context: &egui::Context,
+        work: impl FnOnce(&Reporter<T>) + Send + 'static,
+    ) -> Self {
+        let (sender, news) = channel();
+        let progress = Arc::new(Progress::default());
+        let reporter = Reporter {
+            progress: Arc::clone(&progress),
+            news: sender.clone(),
+            context: context.clone(),
+        };
+        let run = move || {
+            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| work(&reporter))) {
+                let cause = panic
+                    .downcast_ref::<String>()
+                    .map(String::as_str)
+                    .or(panic.downcast_ref().copied());
+                let _ = reporter.news.send(Err(failure(cause.unwrap_or("no cause given"))));
+            }
+            let Reporter { news, context, .. } = reporter;
+            drop(news);
+            context.request_repaint();
+        };
+        if let Err(error) = std::thread::Builder::new().spawn(run) {
+            let _ = sender.send(Err(failure(&error.to_string())));
+        }
+        Self { progress, news, running: true }
+    }
+
+    /// Starts work that has one result.
+    pub fn once(
+        context: &egui::Context,
+        work: impl FnOnce(&Progress) -> T + Send + 'static,
+    ) -> Self {
+        Self::streaming(context, |reporter| reporter.send(work(&reporter.progress)))
+    }
+}
+
+fn failure(cause: &str) -> String {
+    format!(
+        "A background job failed ({cause}). This is a bug in Slackline. The project is unharmed, and can be saved."
+    )
+}
+
+impl<T> Job<T> {
+    /// The next thing it has to say, without waiting.
+    pub fn poll(&mut self) -> Option<News<T>> {
+        let next = self.news.try_recv();
+        self.running &= !matches!(next, Err(TryRecvError::Disconnected));
+        next.ok()
+    }
+
+    /// False once it has ended and all its news has been taken.
+    pub fn is_running(&self) -> bool {
+        self.running
+    }
+
+    pub fn progress(&self) -> &Progress {
+        &self.progress
+    }
+}
+
+impl<T> Drop for Job<T> {
+    fn drop(&mut self) {
+        self.progress.cancel();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_comes_back_as_a_message_after_the_results_before_it() {
+        let job = Job::streaming(&egui::Context::default(), |reporter| {
+            reporter.send(1);
+            panic!("out of cheese");
+        });
+        let news: Vec<News<u8>> = job.news.iter().collect();
+        assert!(matches!(&news[..], [Ok(1), Err(message)] if message.contains("out of cheese")));
+    }
+}

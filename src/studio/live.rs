@@ -1,0 +1,128 @@
+//! Keeps the answer up to date with the project. Each edit cancels the work under way.
+
+use std::sync::Arc;
+
+use super::job::{Job, Reporter};
+use crate::{
+    answer::Answer,
+    items::Id,
+    network::Network,
+    project::Project,
+    queueing::Spread,
+    simulation::{Halt, Outcome, Settings, simulate},
+    workflow::Workflow,
+};
+
+enum Update {
+    Checked(Arc<Answer>),
+    Folded(Spread),
+    Simulated(Box<Outcome>),
+    Halted(Halt),
+}
+
+#[derive(Default)]
+pub struct Live {
+    /// The meaning of the project, and the workflow, that the job is about.
+    subject: Option<(u64, Id)>,
+    job: Option<Job<Update>>,
+    /// The latest checks and formulas. For a moment after an edit they are those from before it.
+    pub answer: Arc<Answer>,
+    /// The distribution of a case's time by formula.
+    pub formula: Option<Spread>,
+    /// The latest estimates, and the answer whose network they are for.
+    simulated: Option<(Arc<Answer>, Outcome)>,
+    /// Whether they are for the project as it is now.
+    fresh: bool,
+    /// Why the simulation stopped early, if it did.
+    pub halt: Option<String>,
+    /// Changes whenever any of the above does.
+    pub version: u64,
+}
+
+impl Live {
+    /// Starts anew if the subject has changed, and takes in what has arrived. Returns a job's failure.
+    pub fn follow(
+        &mut self,
+        context: &egui::Context,
+        meaning: u64,
+        project: &Project,
+        workflow: &Workflow,
+    ) -> Option<String> {
+        let subject = Some((meaning, workflow.id.clone()));
+        if self.subject != subject {
+            if self.subject.as_ref().is_none_or(|(_, id)| *id != workflow.id) {
+                *self = Self { version: self.version + 1, ..Self::default() };
+            }
+            let (project, workflow) = (project.clone(), workflow.clone());
+            self.job =
+                Some(Job::streaming(context, move |reporter| work(&project, &workflow, reporter)));
+            (self.subject, self.fresh, self.halt) = (subject, false, None);
+        }
+        while let Some(news) = self.job.as_mut()?.poll() {
+            self.version += 1;
+            match news {
+                Ok(update) => self.take(update),
+                Err(failure) => return Some(failure),
+            }
+        }
+        None
+    }
+
+    fn take(&mut self, update: Update) {
+        match update {
+            Update::Checked(answer) => (self.answer, self.formula) = (answer, None),
+            Update::Folded(formula) => self.formula = Some(formula),
+            Update::Simulated(outcome) => {
+                (self.simulated, self.fresh) = (Some((Arc::clone(&self.answer), *outcome)), true)
+            }
+            Update::Halted(Halt::Impossible(problem)) => {
+                Arc::make_mut(&mut self.answer).problems.insert(0, problem);
+                self.fresh = false;
+            }
+            Update::Halted(Halt::Cancelled(_)) => {
+                self.halt = Some("The simulation was cancelled.".to_owned())
+            }
+            Update::Halted(halt) => self.halt = Some(halt.to_string()),
+        }
+    }
+
+    /// The estimates for the project as it is now.
+    pub fn outcome(&self) -> Option<&Outcome> {
+        self.simulated.as_ref().filter(|_| self.fresh).map(|(_, outcome)| outcome)
+    }
+
+    /// The latest estimates, even if they are stale, with their network.
+    pub fn latest(&self) -> Option<(&Network, &Outcome)> {
+        let (answer, outcome) = self.simulated.as_ref()?;
+        Some((&answer.solved.as_ref()?.0, outcome))
+    }
+
+    /// How far the work is, while there is any.
+    pub fn progress(&self) -> Option<f32> {
+        self.job.as_ref().filter(|job| job.is_running()).map(|job| job.progress().fraction())
+    }
+
+    pub fn cancel(&self) {
+        self.job.iter().for_each(|job| job.progress().cancel());
+    }
+
+    /// Makes the next [`follow`](Self::follow) start again.
+    pub fn restart(&mut self) {
+        self.subject.iter_mut().for_each(|(meaning, _)| *meaning = u64::MAX);
+    }
+}
+
+fn work(project: &Project, workflow: &Workflow, reporter: &Reporter<Update>) {
+    let answer = Arc::new(Answer::of(project, workflow));
+    reporter.send(Update::Checked(Arc::clone(&answer)));
+    let Some((network, analysis)) = &answer.solved else { return };
+    if let Ok(Some(formula)) = analysis.case_time(network, &reporter.progress) {
+        reporter.send(Update::Folded(formula));
+    }
+    let send = |outcome| reporter.send(Update::Simulated(Box::new(outcome)));
+    // The default settings, so that the command line gives the very same figures.
+    match simulate(network, &Settings::default(), &reporter.progress, send) {
+        Ok(outcome) => send(outcome),
+        Err(halt) => reporter.send(Update::Halted(halt)),
+    }
+}

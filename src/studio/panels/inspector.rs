@@ -1,0 +1,241 @@
+//! The values of what is selected, or of the workflow when nothing is.
+
+use egui::{ScrollArea, Ui};
+
+use crate::{
+    project::WorkflowEdit,
+    studio::{
+        editor::{assign, change_activities, set_servers},
+        fields::{self, Field, row},
+        scene::Scene,
+        theme::section,
+    },
+    units::{PerSecond, Seconds, Share, count},
+    workflow::{Activity, Arrivals, Element, Flow, Kind, Node, probabilities},
+};
+
+pub fn show(ui: &mut Ui, scene: &Scene) {
+    let Scene { workflow, selection, .. } = scene;
+    let nodes: Vec<&Node> =
+        selection.figures.iter().filter_map(|id| workflow.nodes.get(id)).collect();
+    let flow = selection.only_connector().and_then(|id| workflow.flows.get(id));
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        // Text half typed for one thing must never land on the next.
+        ui.push_id(
+            (&workflow.id, selection.figures.first(), nodes.len(), flow.map(|flow| &flow.id)),
+            |ui| {
+                let element = match (&nodes[..], flow) {
+                    (_, Some(flow)) => of_flow(ui, scene, flow),
+                    ([], None) => of_workflow(ui, scene),
+                    (&[node], None) => of_node(ui, scene, node),
+                    (nodes, None) => return of_many(ui, scene, nodes),
+                };
+                for problem in
+                    scene.live.answer.problems.iter().filter(|problem| problem.element == element)
+                {
+                    ui.colored_label(scene.palette.problem(problem.severity), &problem.message);
+                }
+            },
+        );
+    });
+    fields::take_focus_wish(ui);
+}
+
+fn of_workflow(ui: &mut Ui, scene: &Scene) -> Element {
+    let workflow = scene.workflow;
+    section(ui, "Workflow");
+    if let Some(name) =
+        row(ui, "Name", |ui| Field::new(scene, "Workflow name").text(ui, &workflow.name))
+    {
+        scene.edit("Rename", [WorkflowEdit::SetName(name)]);
+    }
+    let deadline = Field::new(scene, "Deadline").hint("such as 5 s or 2 h").leading(true);
+    if let Some(deadline) =
+        row(ui, "Deadline", |ui| deadline.optional_duration(ui, workflow.deadline))
+    {
+        scene.edit("Set deadline", [WorkflowEdit::SetDeadline(deadline)]);
+    }
+    if let Some(target) =
+        row(ui, "Target share", |ui| Field::new(scene, "Target share").share(ui, workflow.target))
+    {
+        scene.edit("Set target", [WorkflowEdit::SetTarget(target)]);
+    }
+
+    section(ui, "Time between arrivals");
+    let every = &workflow.arrivals.every;
+    let shown = PerSecond(1.0 / every.stated_mean().0).to_string();
+    let unit = shown.rsplit('/').next().unwrap_or_default();
+    let parse = |text: &str| {
+        text.parse::<PerSecond>().and_then(|rate| {
+            if text.trim().ends_with(char::is_alphabetic) {
+                Ok(rate)
+            } else {
+                format!("{text}/{unit}").parse()
+            }
+        })
+    };
+    let by_rate =
+        row(ui, "Cases", |ui| Field::new(scene, "Arrival rate").parsed(ui, &shown, parse).0);
+    let by_rate = by_rate.map(|rate| every.with_mean(Seconds(1.0 / rate.0)));
+    if let Some(every) = fields::distribution(ui, scene, "Arrival", every).or(by_rate) {
+        scene.edit("Set arrivals", [WorkflowEdit::SetArrivals(Arrivals::new(every))]);
+    }
+    ui.add_space(6.0);
+    ui.weak("Select a node or a flow to edit its values here.");
+    Element::Workflow
+}
+
+fn of_node(ui: &mut Ui, scene: &Scene, node: &Node) -> Element {
+    section(ui, node.kind.noun());
+    let branches: Vec<&Flow> =
+        scene.workflow.outgoing(&node.id).filter(|_| node.kind.chooses()).collect();
+    let name = Field::new(scene, "Name").leading(node.activity().is_none() && branches.len() < 2);
+    if let Some(name) = row(ui, if node.kind == Kind::Note { "Text" } else { "Name" }, |ui| {
+        name.text(ui, &node.name)
+    }) {
+        scene.edit("Rename", [WorkflowEdit::Rename(node.id.clone(), name)]);
+    }
+    if let Some(activity) = node.activity() {
+        // The two numbers that matter most come first, one Tab apart.
+        of_work(ui, scene, &[node]);
+        section(ui, "Work time");
+        if let Some(time) = fields::distribution(ui, scene, "Work", &activity.time) {
+            scene.change(
+                "Set time",
+                change_activities(scene.workflow, &[node], |activity| activity.time = time.clone()),
+            );
+        }
+    }
+    if branches.len() > 1 {
+        section(ui, "Probabilities");
+        for (index, (flow, probability)) in
+            branches.iter().zip(probabilities(&branches)).enumerate()
+        {
+            let target =
+                scene.workflow.nodes.get(&flow.to).map(|to| {
+                    if to.name.is_empty() { to.kind.noun().to_owned() } else { to.label() }
+                });
+            let label = Some(flow.name.clone())
+                .filter(|name| !name.is_empty())
+                .or(target)
+                .unwrap_or_default();
+            ui.push_id(&flow.id, |ui| {
+                row(ui, &label, |ui| {
+                    of_probability(
+                        ui,
+                        scene,
+                        flow,
+                        probability,
+                        &format!("Probability of {label}"),
+                        index == 0,
+                    )
+                })
+            });
+        }
+    }
+    Element::Node(node.id.clone())
+}
+
+fn of_many(ui: &mut Ui, scene: &Scene, nodes: &[&Node]) {
+    let activities: Vec<&Node> =
+        nodes.iter().copied().filter(|node| node.activity().is_some()).collect();
+    section(
+        ui,
+        &format!("{}, {}", count(nodes.len(), "node"), count(activities.len(), "activity")),
+    );
+    if activities.is_empty() {
+        ui.weak("Select activities to edit their times and pools together.");
+        return;
+    }
+    of_work(ui, scene, &activities);
+    let shown = common(&activities, |activity| activity.time.family());
+    if let Some(family) =
+        row(ui, "Distribution", |ui| fields::family(ui, "Work distribution", shown))
+    {
+        scene.change(
+            "Set time",
+            change_activities(scene.workflow, &activities, |activity| {
+                activity.time = activity.time.in_family(family)
+            }),
+        );
+    }
+}
+
+/// A value that all the activities have alike.
+fn common<'a, T: PartialEq>(nodes: &[&'a Node], value: impl Fn(&'a Activity) -> T) -> Option<T> {
+    let mut values = nodes.iter().filter_map(|node| node.activity()).map(value);
+    values.next().filter(|first| values.all(|other| other == *first))
+}
+
+/// The mean time, servers and pool of one activity or many.
+fn of_work(ui: &mut Ui, scene: &Scene, nodes: &[&Node]) {
+    let Scene { project, workflow, .. } = scene;
+    let mean = common(nodes, |activity| activity.time.stated_mean());
+    if let Some(mean) = row(ui, "Mean time", |ui| {
+        Field::new(scene, "Mean time").hint("mixed").leading(true).duration(ui, mean)
+    }) {
+        scene.change(
+            "Set time",
+            change_activities(workflow, nodes, |activity| {
+                activity.time = activity.time.with_mean(mean)
+            }),
+        );
+    }
+    let pool = common(nodes, |activity| activity.pool.as_ref())
+        .map(|id| id.and_then(|id| project.pools.get(id)));
+    let servers =
+        Field::new(scene, "Servers").hint(if pool.is_some() { "no limit" } else { "mixed" });
+    if let Some(servers) = row(ui, "Servers", |ui| {
+        servers.servers(ui, pool.flatten().map(|pool| pool.servers), "this pool")
+    }) {
+        scene.change("Set servers", set_servers(project, workflow, nodes, servers));
+    }
+    let shown = pool.map_or("Mixed".to_owned(), |pool| {
+        pool.map_or("None: no queue".to_owned(), |pool| pool.label())
+    });
+    let options = project.pools.iter().map(|pool| (pool.label(), Some(pool.id.clone())));
+    if let Some(pool) = row(ui, "Pool", |ui| {
+        fields::choose(
+            ui,
+            "Pool",
+            &shown,
+            [("None: no queue".to_owned(), None)].into_iter().chain(options),
+        )
+    }) {
+        scene.change(
+            "Set pool",
+            change_activities(workflow, nodes, |activity| activity.pool = pool.clone()),
+        );
+    }
+    if let Some(name) =
+        row(ui, "New pool", |ui| Field::new(scene, "New pool").hint("type its name").text(ui, ""))
+    {
+        scene.change("Set pool", assign(project, workflow, nodes, &name));
+    }
+}
+
+fn of_flow(ui: &mut Ui, scene: &Scene, flow: &Flow) -> Element {
+    section(ui, "Flow");
+    let chosen = scene.workflow.nodes.get(&flow.from).is_some_and(|node| node.kind.chooses());
+    let branches: Vec<&Flow> = scene.workflow.outgoing(&flow.from).filter(|_| chosen).collect();
+    if let Some(name) = row(ui, "Label", |ui| {
+        Field::new(scene, "Label").leading(branches.len() < 2).text(ui, &flow.name)
+    }) {
+        scene.edit("Label flow", [WorkflowEdit::Label(flow.id.clone(), name)]);
+    }
+    let own =
+        branches.iter().zip(probabilities(&branches)).find(|(branch, _)| branch.id == flow.id);
+    if let Some((_, probability)) = own.filter(|_| branches.len() > 1) {
+        row(ui, "Probability", |ui| {
+            of_probability(ui, scene, flow, probability, "Probability", true)
+        });
+        ui.weak("The other flows of this choice share the rest.");
+    }
+    Element::Flow(flow.id.clone())
+}
+
+fn of_probability(ui: &mut Ui, scene: &Scene, flow: &Flow, shown: f64, name: &str, leading: bool) {
+    if let Some(share) = Field::new(scene, name).leading(leading).share(ui, Share(shown)) {
+        scene.edit("Set probability", [WorkflowEdit::SetProbability(flow.id.clone(), share)]);
+    }
+}

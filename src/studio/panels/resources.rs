@@ -1,0 +1,117 @@
+//! The pools: their servers, cost and load.
+
+use egui::{Align, Button, Layout, ProgressBar, ScrollArea, Ui, vec2};
+use lucide_icons::Icon;
+
+use crate::{
+    project::Edit,
+    studio::{
+        fields::Field,
+        scene::Scene,
+        theme::{GAP, ROW},
+    },
+    units::{Share, count, parse_number, significant},
+    workflow::Pool,
+};
+
+pub fn show(ui: &mut Ui, scene: &Scene) {
+    let pools = &scene.project.pools;
+    ui.horizontal(|ui| {
+        if ui.button("Add pool").clicked() {
+            let pool = Pool {
+                id: pools.unused_id(),
+                ..Pool::new(&format!("Pool {}", pools.len() + 1), 1)
+            };
+            scene.change("Add pool", vec![Edit::PutPool(pool)]);
+        }
+        let servers: u64 = pools.iter().map(|pool| u64::from(pool.servers)).sum();
+        ui.weak(format!("{} in {}", count(servers, "server"), count(pools.len(), "pool")));
+    });
+    if pools.is_empty() {
+        ui.weak("No pools yet, so nothing queues. Add one, or type an activity's servers in the inspector.");
+    }
+    let height = 2.0 * (ROW - 2.0) + ui.spacing().item_spacing.y + GAP;
+    ScrollArea::vertical().auto_shrink(false).show_rows(ui, height, pools.len(), |ui, rows| {
+        for pool in rows.map(|row| &pools[row]) {
+            ui.add_space(GAP);
+            ui.scope_builder(
+                egui::UiBuilder::new().scope_id(egui::Id::unique(("pool", &pool.id))),
+                |ui| card(ui, scene, pool),
+            );
+        }
+    });
+}
+
+fn card(ui: &mut Ui, scene: &Scene, pool: &Pool) {
+    let put = |label, pool| scene.change(label, vec![Edit::PutPool(pool)]);
+    let (label, width) = (pool.label(), ui.available_width() - 10.0);
+    let cell = |width: f32| vec2(width, ROW - 2.0);
+    ui.horizontal(|ui| {
+        let name = ui.allocate_ui(cell(width - 104.0), |ui| {
+            Field::new(scene, &format!("Name of {label}")).text(ui, &label)
+        });
+        name.inner.into_iter().for_each(|name| put("Rename pool", Pool { name, ..pool.clone() }));
+        let servers = ui.allocate_ui(cell(96.0), |ui| {
+            Field::new(scene, &format!("Servers of {label}")).servers(
+                ui,
+                Some(pool.servers),
+                &label,
+            )
+        });
+        servers
+            .inner
+            .into_iter()
+            .for_each(|servers| put("Set servers", Pool { servers, ..pool.clone() }));
+    });
+    ui.horizontal(|ui| {
+        ui.allocate_ui_with_layout(
+            cell(width - 142.0),
+            Layout::left_to_right(Align::Center),
+            |ui| load(ui, scene, pool),
+        );
+        let shown = significant(pool.cost_per_hour, 9);
+        let (cost, response) = ui
+            .allocate_ui(cell(50.0), |ui| {
+                Field::new(scene, &format!("Cost of {label}")).parsed(ui, &shown, parse_number)
+            })
+            .inner;
+        response.on_hover_text("What one server costs for an hour");
+        cost.into_iter()
+            .for_each(|cost_per_hour| put("Set cost", Pool { cost_per_hour, ..pool.clone() }));
+        ui.label(egui::RichText::new("an hour").small().weak());
+        let delete = ui.add(Button::new(char::from(Icon::Trash2).to_string()).frame(false));
+        if delete
+            .accessible_name(format!("Delete {label}"))
+            .on_hover_text("Delete this pool")
+            .clicked()
+        {
+            scene.change("Delete pool", vec![Edit::RemovePool(pool.id.clone())]);
+        }
+    });
+}
+
+fn load(ui: &mut Ui, scene: &Scene, pool: &Pool) {
+    ui.set_min_width(ui.available_width());
+    let solved = scene.live.answer.solved.as_ref();
+    let load = solved.and_then(|(network, analysis)| {
+        Some(&analysis.pools[network.pools.iter().position(|it| it.id == pool.id)?])
+    });
+    let Some(load) = load.filter(|load| load.utilization > 0.0) else {
+        return drop(ui.weak("No work"));
+    };
+    let colour = scene.palette.load(load.utilization as f32);
+    if load.is_overloaded() {
+        ui.add(
+            egui::Label::new(
+                egui::RichText::new(format!("Needs {}", load.servers_needed)).color(colour),
+            )
+            .truncate(),
+        );
+    } else {
+        let bar = ProgressBar::new(load.utilization as f32)
+            .desired_width(ui.available_width() - 52.0)
+            .desired_height(6.0);
+        ui.add(bar.fill(colour.into())).accessible_name(format!("Utilization of {}", pool.label()));
+        ui.label(Share(load.utilization).to_string());
+    }
+}

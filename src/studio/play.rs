@@ -1,0 +1,185 @@
+//! Play: a run of the real simulator, shown on the diagram at any speed.
+
+use std::sync::Arc;
+
+use egui::{Align2, Context, FontId, Painter, Pos2, Rect, Slider, Stroke, Ui, vec2};
+use lucide_icons::Icon;
+
+use super::{canvas::Camera, job::Job, scene::Scene};
+use crate::{
+    answer::Answer,
+    diagram::{Diagram, Palette},
+    network::{Network, SUBJECT},
+    simulation::{Halt, Occupancy, Replay, Settings, Trace},
+    units::{Seconds, significant},
+};
+
+/// About how many steps a recorded run takes.
+const STEPS: f64 = 400_000.0;
+/// How long a case is seen to travel from task to task, in real seconds. In the model it takes none.
+const TRAVEL: f64 = 0.6;
+const MOST_DOTS: usize = 400;
+
+#[derive(Default)]
+pub struct Play {
+    /// The answer whose network is being played.
+    subject: Arc<Answer>,
+    recording: Option<Job<Result<Replay, Halt>>>,
+    replay: Option<Replay>,
+    /// In simulated seconds.
+    clock: f64,
+    /// Simulated seconds to a real one, and the speed at which two cases arrive in a real second.
+    speed: f64,
+    natural_speed: f64,
+    paused: bool,
+}
+
+impl Play {
+    pub fn is_loading(&self) -> bool {
+        self.recording.is_some()
+    }
+
+    /// Records anew when the model has changed. The clock goes on, so the change shows in place.
+    pub fn follow(&mut self, context: &Context, answer: &Arc<Answer>) -> Option<String> {
+        if !Arc::ptr_eq(&self.subject, answer) {
+            (self.subject, self.replay) = (Arc::clone(answer), None);
+            self.recording = answer.solved.as_ref().map(|(network, _)| {
+                self.natural_speed = 2.0 / network.sources[SUBJECT].rate;
+                let network = network.clone();
+                Job::once(context, move |progress| {
+                    let cases = (STEPS / network.steps_per_case()).clamp(2.0, 5000.0) as u32;
+                    Ok(Replay::new(
+                        &network,
+                        &Trace::record(&network, cases, Settings::default().seed, progress)?,
+                    ))
+                })
+            });
+            if self.speed == 0.0 {
+                self.speed = self.natural_speed;
+            }
+        }
+        let news = self.recording.as_mut()?.poll()?;
+        self.recording = None;
+        // Why a model cannot be run is already in the answer.
+        news.map(|replay| self.replay = replay.ok()).err()
+    }
+
+    pub fn controls(&mut self, ui: &mut Ui) {
+        let Some(replay) = &self.replay else {
+            ui.weak(if self.is_loading() {
+                "Recording a run…"
+            } else {
+                "Mend the problems to play cases"
+            });
+            return;
+        };
+        let (icon, name) =
+            if self.paused { (Icon::Play, "Resume") } else { (Icon::Pause, "Pause") };
+        self.paused ^= ui
+            .button(char::from(icon).to_string())
+            .accessible_name(name)
+            .on_hover_text(name)
+            .clicked();
+        ui.spacing_mut().slider_width = ((ui.available_width() - 230.0) / 2.0).clamp(30.0, 220.0);
+        let speeds = self.natural_speed / 100.0..=self.natural_speed * 1000.0;
+        ui.add(Slider::new(&mut self.speed, speeds).logarithmic(true).show_value(false))
+            .accessible_name("Speed");
+        ui.add_sized(
+            [84.0, 20.0],
+            egui::Label::new(format!("{}× speed", significant(self.speed, 2))).truncate(),
+        );
+        ui.add(Slider::new(&mut self.clock, 0.0..=replay.length).show_value(false))
+            .accessible_name("Time");
+        ui.label(format!("at {}", Seconds(self.clock)));
+    }
+
+    pub fn paint(&mut self, ui: &Ui, scene: &Scene, camera: &Camera, diagram: &Diagram) {
+        let (Some(replay), Some((network, _))) = (&self.replay, &self.subject.solved) else {
+            return;
+        };
+        if !self.paused {
+            self.clock += self.speed * f64::from(ui.input(|input| input.stable_dt).min(0.1));
+            self.clock = if self.clock > replay.length { 0.0 } else { self.clock };
+            ui.request_repaint();
+        }
+        let (painter, view) = (ui.painter_at(camera.screen()), camera.view());
+        let lead = TRAVEL * self.speed;
+        for (time, links) in replay.moves(self.clock, self.clock + lead).iter().take(MOST_DOTS) {
+            let path = path(network, links, scene, diagram);
+            if let Some(at) = along(&path, 1.0 - ((time - self.clock) / lead) as f32) {
+                painter.circle(
+                    camera.to_screen(at),
+                    (6.0 * camera.zoom()).max(3.0),
+                    scene.palette.accent,
+                    Stroke::new(1.5, scene.palette.canvas),
+                );
+            }
+        }
+        for (index, task) in network.own_tasks().iter().enumerate().filter(|_| camera.zoom() > 0.25)
+        {
+            let figure = scene
+                .workflow
+                .nodes
+                .position(&network.steps[task.step].node)
+                .map(|it| diagram.figures[it].rect);
+            if let Some(rect) = figure.filter(|rect| view.intersects(*rect)) {
+                occupants(
+                    &painter,
+                    scene.palette,
+                    camera.rect_to_screen(rect),
+                    replay.occupancy(index, self.clock),
+                );
+            }
+        }
+    }
+}
+
+fn path(network: &Network, links: &[usize], scene: &Scene, diagram: &Diagram) -> Vec<Pos2> {
+    let flows = links
+        .iter()
+        .filter_map(|&link| scene.workflow.flows.position(network.links[link].flow.as_ref()?));
+    flows.flat_map(|flow| &diagram.connectors[flow].points).copied().collect()
+}
+
+/// The point a `part` of the way along a path.
+fn along(path: &[Pos2], part: f32) -> Option<Pos2> {
+    let mut left = part * path.windows(2).map(|ends| ends[0].distance(ends[1])).sum::<f32>();
+    path.windows(2).find_map(|ends| {
+        let length = ends[0].distance(ends[1]);
+        left -= length;
+        (left <= 0.0 && length > 0.0).then(|| ends[1].lerp(ends[0], -left / length))
+    })
+}
+
+/// Discs below an activity for the cases in work, and squares above it for those in its queue.
+fn occupants(
+    painter: &Painter,
+    palette: &Palette,
+    rect: Rect,
+    Occupancy { waiting, working }: Occupancy,
+) {
+    const PITCH: f32 = 8.0;
+    let fits = ((rect.width() - 22.0) / PITCH).max(1.0) as usize;
+    for (count, start, rounding, colour) in [
+        (waiting, rect.left_top() + vec2(5.0, -8.0), 0.0, palette.warning),
+        (working, rect.left_bottom() + vec2(5.0, 8.0), 3.0, palette.accent),
+    ] {
+        let place = |index: usize| start + vec2(index as f32 * PITCH, 0.0);
+        for index in 0..count.min(fits) {
+            painter.rect_filled(
+                Rect::from_center_size(place(index), vec2(6.0, 6.0)),
+                rounding,
+                colour,
+            );
+        }
+        if count > 0 {
+            painter.text(
+                place(count.min(fits)),
+                Align2::LEFT_CENTER,
+                count,
+                FontId::proportional(11.0),
+                colour.into(),
+            );
+        }
+    }
+}

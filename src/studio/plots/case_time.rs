@@ -1,0 +1,92 @@
+//! The distribution of case time: simulated as bars, by formula as a line, with the deadline marked.
+
+use egui::{Color32, Stroke, Ui};
+use egui_plot::{AxisHints, Bar, BarChart, Line, LineStyle, VLine};
+
+use super::{heading, round_marks, still};
+use crate::{
+    network::Network,
+    simulation::Outcome,
+    studio::scene::Scene,
+    units::{Seconds, Share, TimeUnit, significant},
+};
+
+/// About how many bars there are.
+const BARS: f64 = 40.0;
+
+pub fn show(ui: &mut Ui, scene: &Scene, network: &Network, outcome: &Outcome) {
+    let palette = scene.palette;
+    let formula = scene.live.formula.as_ref().filter(|_| scene.live.outcome().is_some());
+    let key = [
+        formula.map(|_| ("— formula", palette.text)),
+        network.deadline.map(|_| ("¦ deadline", palette.bad)),
+    ];
+    heading(ui, "Case time", &key.into_iter().flatten().collect::<Vec<_>>());
+
+    let deadline = network
+        .deadline
+        .map(|deadline| deadline.0)
+        .filter(|&it| it > 0.0 && it < 8.0 * outcome.p99.value);
+    let end = 1.1 * outcome.p99.value.max(deadline.unwrap_or(0.0)).max(1e-6);
+    // The deadline falls between two bars, so each is wholly on time or wholly late.
+    let width = deadline
+        .map_or(end / BARS, |deadline| deadline / (deadline / end * BARS).ceil())
+        .max(end / 200.0);
+    let edges = || {
+        (0..=(end / width).ceil() as usize)
+            .map(|edge| if edge == 0 { -end } else { edge as f64 * width * (1.0 + 1e-9) })
+    };
+    let unit = TimeUnit::suiting(Seconds(end / 2.0));
+    let scale = unit.measure(Seconds(1.0));
+    let heights = |within: Vec<f64>| -> Vec<[f64; 2]> {
+        within
+            .windows(2)
+            .enumerate()
+            .map(|(bar, ends)| [(bar as f64 + 0.5) * width * scale, 100.0 * (ends[1] - ends[0])])
+            .collect()
+    };
+    let simulated = heights(outcome.histogram.shares_within(edges()));
+    let folded = formula
+        .map(|time| heights(edges().map(|edge| time.share_within(Seconds(edge)).0).collect()));
+    let tallest =
+        simulated.iter().chain(folded.iter().flatten()).map(|point| point[1]).fold(1.0, f64::max);
+    let bar = |&[time, share]: &[f64; 2]| {
+        let late = network.deadline.is_some_and(|deadline| time > deadline.0 * scale);
+        let fill =
+            Color32::from(if late { palette.bad } else { palette.accent }).gamma_multiply(0.75);
+        Bar::new(time, share).width(0.85 * width * scale).fill(fill).stroke(Stroke::NONE)
+    };
+
+    let times = AxisHints::new_x()
+        .label_spacing(24.0..=30.0)
+        .formatter(|mark, _| format!("{} {}", significant(mark.value, 3), unit.symbol));
+    let shares = AxisHints::new_y()
+        .min_thickness(30.0)
+        .label_spacing(10.0..=14.0)
+        .formatter(|mark, _| format!("{}%", significant(mark.value, 2)));
+    let plot = still("Case time").custom_x_axes(vec![times]).custom_y_axes(vec![shares]);
+    let shown = plot.x_grid_spacer(round_marks).y_grid_spacer(round_marks).show(ui, |plot| {
+        plot.set_plot_bounds_x(0.0..=end * scale);
+        plot.set_plot_bounds_y(0.0..=1.1 * tallest);
+        plot.bar_chart(
+            BarChart::new("Simulated", simulated.iter().map(bar).collect()).allow_hover(false),
+        );
+        folded.into_iter().for_each(|points| {
+            plot.line(Line::new("By formula", points).color(palette.text).allow_hover(false))
+        });
+        if let Some(deadline) = deadline {
+            plot.vline(
+                VLine::new("Deadline", deadline * scale)
+                    .color(palette.bad)
+                    .width(1.5)
+                    .style(LineStyle::dashed_dense()),
+            );
+        }
+    });
+    let response = shown.response.accessible_name("Distribution of case time");
+    if let Some(pointer) = response.hover_pos() {
+        let time = unit.times(shown.transform.value_from_position(pointer).x.max(0.0));
+        let share = outcome.histogram.shares_within([time.0].into_iter())[0];
+        response.on_hover_text_at_pointer(format!("{} finish within {time}", Share(share)));
+    }
+}
