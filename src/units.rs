@@ -250,7 +250,7 @@ impl FromStr for Share {
 impl fmt::Display for Share {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let percent = self.0 * 100.0;
-        let decimals = if percent > 99.9 || percent < 0.1 { 1e3 } else { 1e1 };
+        let decimals = if (99.9..100.0).contains(&percent) || percent < 0.1 { 1e3 } else { 1e1 };
         f.pad(&format!("{}%", (percent * decimals).round() / decimals))
     }
 }

@@ -132,7 +132,7 @@ fn draw_words(
     let inside = figure.shape.holds_label();
     if inside && !caption.is_empty() {
         let style = TextStyle { size: SMALL_SIZE, colour: palette.muted, from_left: false };
-        let line = text::wrap(caption, SMALL_SIZE, area.width(), 1).concat();
+        let line = text::shorten(caption, SMALL_SIZE, area.width() + 6.0);
         pen.text(area.center_bottom() - vec2(0.0, SMALL_SIZE * 0.7), &line, style);
         area.max.y -= SMALL_SIZE * 1.3;
     }

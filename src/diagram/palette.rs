@@ -92,11 +92,11 @@ impl Palette {
         note: hex(0x3b3622),
     };
 
-    /// The colour of a utilization: good below 80%, and bad from 95%.
+    /// The colour of a utilization, to the whole percent: good below 80%, and bad from 95%.
     pub fn load(&self, utilization: f32) -> Rgb {
         match utilization {
-            ..0.8 => self.good,
-            ..0.95 => self.warning,
+            ..0.795 => self.good,
+            ..0.945 => self.warning,
             _ => self.bad,
         }
     }

@@ -66,10 +66,22 @@ pub fn wrap(text: &str, size: f32, limit: f32, most: usize) -> Vec<String> {
     lines.truncate(most);
     lines.iter_mut().for_each(|line| line.truncate(line.trim_end().len()));
     if let Some(last) = lines.last_mut().filter(|_| cut) {
-        while width(last, size) + size > limit && last.pop().is_some() {}
-        last.push('…');
+        *last = shorten(&format!("{last}…"), size, limit);
     }
     lines
+}
+
+/// One line, cut with an ellipsis if it does not fit a width.
+pub fn shorten(line: &str, size: f32, limit: f32) -> String {
+    if width(line, size) <= limit {
+        return line.to_owned();
+    }
+    let mut room = limit / size - 1.0;
+    let fits = |&character: &char| {
+        room -= advance(character).unwrap_or(1.0);
+        room >= 0.0
+    };
+    line.chars().take_while(fits).chain(['…']).collect()
 }
 
 #[cfg(test)]

@@ -258,7 +258,7 @@ impl Studio {
             let height = ui.available_height();
             let panel = Panel::bottom("results")
                 .resizable(true)
-                .default_size(0.33 * height)
+                .default_size(0.29 * height)
                 .size_range(120.0..=(0.7 * height).max(120.0));
             panel.show(ui, |ui| panels::results(ui, scene));
         }

@@ -32,7 +32,6 @@ pub enum Dialog {
     Path {
         purpose: Purpose,
         text: String,
-        started: bool,
     },
     Recover(Orphan),
 }
@@ -76,9 +75,9 @@ impl Dialog {
         let text = match self {
             Self::Welcome => return welcome(ui, recent, requests),
             Self::Shortcuts => return shortcuts(ui),
-            Self::Path { text, started, .. } => {
+            Self::Path { text, .. } => {
                 let id = egui::Id::unique("path");
-                if !std::mem::replace(started, true) {
+                if ui.memory(|memory| memory.focused().is_none()) {
                     select_all(ui, id, text);
                     ui.memory_mut(|memory| memory.request_focus(id));
                 }

@@ -165,10 +165,10 @@ impl Studio {
         ));
     }
 
-    /// Picks a stencil up. Where there is no pointer to carry it, it goes in the middle of the view.
+    /// Picks a stencil up. When the keyboard asked for it, it is put down in view at once.
     fn pick_up(&mut self, context: &Context, stencil: Stencil) {
         let (project, workflow) = (self.document.project(), self.document.workflow());
-        if context.input(|input| input.key_pressed(egui::Key::Enter)) {
+        if context.input(|input| !input.pointer.any_down() && !input.pointer.any_released()) {
             let at = editor::free_spot(
                 &self.picture.diagram,
                 stencil,

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use egui::{
-    Button, ComboBox, Key, Response, TextEdit, Ui,
+    Atom, Button, ComboBox, Key, Response, TextEdit, Ui,
     text::{CCursor, CCursorRange},
     vec2,
 };
@@ -159,7 +159,8 @@ impl<'a> Field<'a> {
     pub fn servers(&self, ui: &mut Ui, shown: Option<u32>, owner: &str) -> Option<u32> {
         let step = |ui: &mut Ui, icon: Icon, verb: &str, to: Option<u32>| {
             // The keyboard passes these by: typing the number is quicker.
-            let button = Button::new(char::from(icon).to_string())
+            let button = Button::new((Atom::grow(), char::from(icon).to_string(), Atom::grow()))
+                .gap(0.0)
                 .min_size(vec2(ROW, 0.0))
                 .sense(egui::Sense::CLICK);
             let response =

@@ -202,11 +202,7 @@ impl Studio {
 
     pub(super) fn ask_for_typed_path(&mut self, purpose: Purpose) {
         let (folder, name) = self.suggestion(&purpose);
-        self.dialogs.push(Dialog::Path {
-            purpose,
-            text: folder.join(name).display().to_string(),
-            started: false,
-        });
+        self.dialogs.push(Dialog::Path { purpose, text: folder.join(name).display().to_string() });
     }
 
     pub(super) fn ask_for_path(&mut self, context: &Context, purpose: Purpose) {

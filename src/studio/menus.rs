@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use egui::{
-    Button, Context, Event, KeyboardShortcut, Modifiers, Response, RichText, Sense, Ui, Vec2,
+    Atom, Button, Context, Event, KeyboardShortcut, Modifiers, Response, RichText, Sense, Ui, Vec2,
 };
 
 use super::{
@@ -98,7 +98,9 @@ pub fn tool(ui: &mut Ui, scene: &Scene, command: Command, size: f32) -> Response
     let entry = command.entry();
     let carries = matches!(command, Command::Place(_) | Command::Connect);
     let icon = RichText::new(entry.icon.map_or('?', char::from)).size(size * 0.6);
-    let button = Button::selectable(command.is_on(scene, ui), icon).min_size(Vec2::splat(size));
+    let button = Button::selectable(command.is_on(scene, ui), (Atom::grow(), icon, Atom::grow()))
+        .gap(0.0)
+        .min_size(Vec2::splat(size));
     let button = button.sense(if carries { Sense::click_and_drag() } else { Sense::click() });
     let padding = std::mem::take(&mut ui.spacing_mut().button_padding);
     let response = ui.add_enabled(command.is_enabled(scene), button).accessible_name(&entry.label);

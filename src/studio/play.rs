@@ -80,7 +80,7 @@ impl Play {
             .accessible_name(name)
             .on_hover_text(name)
             .clicked();
-        ui.spacing_mut().slider_width = ((ui.available_width() - 230.0) / 2.0).clamp(30.0, 220.0);
+        ui.spacing_mut().slider_width = ((ui.available_width() - 250.0) / 2.0).clamp(30.0, 220.0);
         let speeds = self.natural_speed / 100.0..=self.natural_speed * 1000.0;
         ui.add(Slider::new(&mut self.speed, speeds).logarithmic(true).show_value(false))
             .accessible_name("Speed");
@@ -90,7 +90,7 @@ impl Play {
         );
         ui.add(Slider::new(&mut self.clock, 0.0..=replay.length).show_value(false))
             .accessible_name("Time");
-        ui.label(format!("at {}", Seconds(self.clock)));
+        ui.label(format!("Clock {}", Seconds(self.clock)));
     }
 
     pub fn paint(&mut self, ui: &Ui, scene: &Scene, camera: &Camera, diagram: &Diagram) {

@@ -33,9 +33,9 @@ impl Minimap {
             bounds,
             Rect::from_center_size(frame.center(), bounds.size() * scale),
         );
-        let response = ui
-            .interact(frame, ui.scope_id().with("minimap"), Sense::CLICK | Sense::DRAG)
-            .accessible_name("Minimap");
+        let response =
+            ui.interact(frame, ui.scope_id().with("minimap"), Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Minimap"));
         if let Some(pointer) = response.interact_pointer_pos() {
             camera.look_at(bounds.clamp(map.inverse() * pointer));
         }

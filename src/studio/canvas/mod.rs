@@ -121,8 +121,8 @@ impl Canvas {
         let screen = ui.available_rect_before_wrap();
         self.camera.frame(screen, content.diagram);
         self.announce(ui, content);
-        let response =
-            ui.allocate_rect(screen, Sense::CLICK | Sense::DRAG).accessible_name("Canvas");
+        let response = ui.allocate_rect(screen, Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Canvas"));
         self.camera.follow_input(ui, &response);
         let pointer = ui.input(|input| input.pointer.interact_pos());
         self.pointer =

@@ -111,10 +111,13 @@ fn of_node(ui: &mut Ui, scene: &Scene, node: &Node) -> Element {
         for (index, (flow, probability)) in
             branches.iter().zip(probabilities(&branches)).enumerate()
         {
-            let target =
-                scene.workflow.nodes.get(&flow.to).map(|to| {
-                    if to.name.is_empty() { to.kind.noun().to_owned() } else { to.label() }
-                });
+            let target = scene.workflow.nodes.get(&flow.to).map(|to| {
+                if to.name.is_empty() && to.activity().is_none() {
+                    to.kind.noun().to_owned()
+                } else {
+                    to.label()
+                }
+            });
             let label = Some(flow.name.clone())
                 .filter(|name| !name.is_empty())
                 .or(target)

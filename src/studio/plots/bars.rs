@@ -1,9 +1,9 @@
 //! Named, stacked bars. Clicking one selects what it stands for.
 
 use egui::{Color32, Stroke, Ui};
-use egui_plot::{AxisHints, Bar, BarChart, GridMark};
+use egui_plot::{Axis, Bar, BarChart, GridMark};
 
-use super::still;
+use super::{axis, round_marks, still};
 use crate::{
     diagram::{Rgb, text},
     studio::scene::{Request, Scene},
@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// The least height of a bar's row, and the height that the title and the axis take.
-const PITCH: f32 = 14.0;
+const PITCH: f32 = 13.5;
 const TRIMMINGS: f32 = 42.0;
 const NAME_WIDTH: f32 = 92.0;
 
@@ -76,22 +76,15 @@ pub fn show(ui: &mut Ui, scene: &Scene, name: &str, rows: &[Row], most: f64, uni
             base += part.value;
         }
     }
-    let names = AxisHints::new_y().min_thickness(NAME_WIDTH).label_spacing(1.0..=2.0).formatter(
-        |mark, _| {
-            at(mark.value)
-                .map(|row| text::wrap(&row.name, 11.0, NAME_WIDTH - 6.0, 1).concat())
-                .unwrap_or_default()
-        },
-    );
-    let values = AxisHints::new_x()
-        .label_spacing(30.0..=36.0)
-        .formatter(|mark, _| format!("{}{unit}", significant(mark.value, 3)));
+    let shortened = |row: &Row| text::shorten(&row.name, 10.5, NAME_WIDTH);
+    let names = axis(scene, Axis::Y, |height| at(height).map(shortened).unwrap_or_default());
+    let values = axis(scene, Axis::X, |value| format!("{}{unit}", significant(value, 3)));
     let plot =
-        still(name).custom_y_axes(vec![names]).custom_x_axes(vec![values]).show_grid([true, false]);
+        still(scene, name).custom_y_axes(names).custom_x_axes(values).show_grid([true, false]);
     let marks = |_| {
         (0..rows.len()).map(|index| GridMark { value: -(index as f64), step_size: 1.0 }).collect()
     };
-    let shown = plot.y_grid_spacer(marks).x_grid_spacer(super::round_marks).show(ui, |plot| {
+    let shown = plot.y_grid_spacer(marks).x_grid_spacer(round_marks).show(ui, |plot| {
         plot.set_plot_bounds_x(0.0..=most * 1.1);
         plot.set_plot_bounds_y(0.4 - rows.len().max(4) as f64..=0.6);
         plot.bar_chart(BarChart::new(name, bars).horizontal().allow_hover(false));

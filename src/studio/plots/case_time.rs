@@ -1,9 +1,9 @@
 //! The distribution of case time: simulated as bars, by formula as a line, with the deadline marked.
 
 use egui::{Color32, Stroke, Ui};
-use egui_plot::{AxisHints, Bar, BarChart, Line, LineStyle, VLine};
+use egui_plot::{Axis, Bar, BarChart, Line, LineStyle, VLine};
 
-use super::{heading, round_marks, still};
+use super::{axis, heading, round_marks, still};
 use crate::{
     network::Network,
     simulation::Outcome,
@@ -57,14 +57,9 @@ pub fn show(ui: &mut Ui, scene: &Scene, network: &Network, outcome: &Outcome) {
         Bar::new(time, share).width(0.85 * width * scale).fill(fill).stroke(Stroke::NONE)
     };
 
-    let times = AxisHints::new_x()
-        .label_spacing(24.0..=30.0)
-        .formatter(|mark, _| format!("{} {}", significant(mark.value, 3), unit.symbol));
-    let shares = AxisHints::new_y()
-        .min_thickness(30.0)
-        .label_spacing(10.0..=14.0)
-        .formatter(|mark, _| format!("{}%", significant(mark.value, 2)));
-    let plot = still("Case time").custom_x_axes(vec![times]).custom_y_axes(vec![shares]);
+    let times = axis(scene, Axis::X, |time| format!("{} {}", significant(time, 3), unit.symbol));
+    let shares = axis(scene, Axis::Y, |share| format!("{}%", significant(share, 2)));
+    let plot = still(scene, "Case time").custom_x_axes(times).custom_y_axes(shares);
     let shown = plot.x_grid_spacer(round_marks).y_grid_spacer(round_marks).show(ui, |plot| {
         plot.set_plot_bounds_x(0.0..=end * scale);
         plot.set_plot_bounds_y(0.0..=1.1 * tallest);

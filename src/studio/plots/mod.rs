@@ -3,8 +3,8 @@
 mod bars;
 mod case_time;
 
-use egui::{Align, Label, Layout, RichText, Ui};
-use egui_plot::Plot;
+use egui::{Align, FontId, Label, Layout, RichText, Ui};
+use egui_plot::{Axis, AxisHints, Plot};
 
 use self::bars::{Part, Row};
 use super::{scene::Scene, theme::bold};
@@ -30,17 +30,31 @@ pub fn show(ui: &mut Ui, scene: &Scene, network: &Network, outcome: &Outcome) {
 }
 
 /// A plot that stays as it is drawn: the answer moves it, and the pointer does not.
-fn still(name: &str) -> Plot<'static> {
+fn still(scene: &Scene, name: &str) -> Plot<'static> {
     let plot = Plot::new(name)
         .allow_zoom(false)
         .allow_drag(false)
         .allow_scroll(false)
         .allow_boxed_zoom(false);
-    plot.allow_axis_zoom_drag(false)
+    plot.grid_color(scene.palette.faint.into())
+        .allow_axis_zoom_drag(false)
         .show_background(false)
         .show_x(false)
         .show_y(false)
         .min_size(egui::vec2(40.0, 30.0))
+}
+
+/// An axis with small labels, as many as fit.
+fn axis<'a>(scene: &Scene, axis: Axis, label: impl Fn(f64) -> String + 'a) -> Vec<AxisHints<'a>> {
+    let hints = AxisHints::new(axis)
+        .tick_label_font(FontId::proportional(10.5))
+        .tick_label_color(scene.palette.muted);
+    vec![
+        hints
+            .min_thickness(12.0)
+            .label_spacing(1.0..=2.0)
+            .formatter(move |mark, _| label(mark.value)),
+    ]
 }
 
 /// A plot's title, and the key to its marks.
@@ -125,7 +139,7 @@ fn round_marks(input: egui_plot::GridInput) -> Vec<egui_plot::GridMark> {
         .into_iter()
         .find(|step| end / step < 5.0)
         .unwrap_or(end);
-    (0..5)
-        .map(|mark| egui_plot::GridMark { value: f64::from(mark) * step, step_size: step })
-        .collect()
+    let marks =
+        (0..5).map(|mark| egui_plot::GridMark { value: f64::from(mark) * step, step_size: step });
+    marks.filter(|mark| mark.value < end).collect()
 }
