@@ -19,7 +19,7 @@ impl Sample {
     /// The benchmark workflow, which the studio first opens on.
     pub const ORDER: Self = Self {
         name: "Order process",
-        about: "13 activities with a parallel block, a choice and a loop. It misses its deadline",
+        about: "13 activities, a choice and a loop. It misses its deadline",
         text: include_str!("../samples/order.ron"),
     };
 

@@ -7,6 +7,8 @@ use crate::workflow::Severity;
 
 const NAME_SIZE: f32 = 13.0;
 const SMALL_SIZE: f32 = 11.0;
+/// Far out, names are set larger to stay legible, up to this size, and small text is left out.
+const LARGEST_SIZE: f32 = 32.0;
 const LINE_HEIGHT: f32 = 1.2;
 const OUTER_LABEL: Vec2 = vec2(100.0, 3.0 * SMALL_SIZE * LINE_HEIGHT);
 
@@ -37,9 +39,9 @@ pub trait Pen {
     fn line(&mut self, points: &[Pos2], stroke: Stroke);
     /// One line of text, centred on the height of `at`.
     fn text(&mut self, at: Pos2, text: &str, style: TextStyle);
-    /// Whether text would be large enough to read.
-    fn shows_text(&self) -> bool {
-        true
+    /// The smallest font size that could be read.
+    fn legible_size(&self) -> f32 {
+        0.0
     }
 }
 
@@ -104,7 +106,7 @@ pub fn draw_figure(pen: &mut impl Pen, palette: &Palette, figure: &Figure, marks
             gauge,
         );
     }
-    if pen.shows_text() {
+    if pen.legible_size() <= LARGEST_SIZE {
         draw_words(pen, palette, figure, &marks.caption, area);
     }
     if let Some(severity) = marks.problem {
@@ -130,13 +132,14 @@ fn draw_words(
     mut area: Rect,
 ) {
     let inside = figure.shape.holds_label();
-    if inside && !caption.is_empty() {
+    let least = pen.legible_size();
+    if inside && !caption.is_empty() && least <= SMALL_SIZE * 1.3 {
         let style = TextStyle { size: SMALL_SIZE, colour: palette.muted, from_left: false };
         let line = text::shorten(caption, SMALL_SIZE, area.width() + 6.0);
         pen.text(area.center_bottom() - vec2(0.0, SMALL_SIZE * 0.7), &line, style);
         area.max.y -= SMALL_SIZE * 1.3;
     }
-    if figure.label.is_empty() {
+    if figure.label.is_empty() || !inside && least > SMALL_SIZE * 1.8 {
         return;
     }
     let wrap = |size: f32| {
@@ -148,8 +151,10 @@ fn draw_words(
         !lines.last().is_some_and(|line| line.ends_with('…'))
             && figure.label.split_whitespace().all(|word| text::width(word, *size) <= area.width())
     };
-    let (size, lines) =
-        inside.then(|| wrap(NAME_SIZE)).filter(fits).unwrap_or_else(|| wrap(SMALL_SIZE));
+    let (size, lines) = inside
+        .then(|| wrap(NAME_SIZE.max(least * 1.15)))
+        .filter(fits)
+        .unwrap_or_else(|| wrap(SMALL_SIZE.max(least)));
     let align = match figure.shape {
         Shape::Sheet => Align2::LEFT_TOP,
         Shape::Box => Align2::CENTER_CENTER,
@@ -204,7 +209,7 @@ pub fn draw_connector(
         .windows(2)
         .find(|ends| (ends[1].x - ends[0].x).abs() >= 25.0)
         .unwrap_or(&points[..2]);
-    if !label.is_empty() && pen.shows_text() {
+    if !label.is_empty() && pen.legible_size() <= SMALL_SIZE * 1.3 {
         let run = level[1].x - level[0].x;
         let lines = text::wrap(label, SMALL_SIZE, run.abs().clamp(60.0, 140.0), 3);
         let widest = lines.iter().map(|line| text::width(line, SMALL_SIZE)).fold(0.0, f32::max);

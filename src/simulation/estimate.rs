@@ -68,7 +68,7 @@ impl Estimate {
     /// As a share: `72.5% ± 0.4`.
     pub fn as_share(self) -> String {
         match self.margin() * 100.0 {
-            margin if margin.is_nan() => Share(self.value).to_string(),
+            margin if margin.is_nan() || margin < 1e-9 => Share(self.value).to_string(),
             margin => format!("{} ± {:.1}", Share(self.value), (margin * 10.0).ceil() / 10.0),
         }
     }

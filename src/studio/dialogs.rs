@@ -2,7 +2,9 @@
 
 use std::{cell::RefCell, path::PathBuf};
 
-use egui::{Button, Context, Key, Modal, Modifiers, RichText, ScrollArea, TextEdit, Ui, vec2};
+use egui::{
+    AtomExt, Button, Context, Key, Modal, Modifiers, RichText, ScrollArea, TextEdit, Ui, vec2,
+};
 
 use super::{
     app::Studio,
@@ -174,9 +176,12 @@ impl Studio {
 
 fn welcome(ui: &mut Ui, recent: &[PathBuf], requests: &RefCell<Vec<Request>>) {
     let offer = |ui: &mut Ui, name: &str, about: &str, request: Request| {
-        let button =
-            Button::new((bold(name), RichText::new(about).weak().small(), egui::Atom::grow()))
-                .truncate();
+        let button = Button::new((
+            bold(name),
+            RichText::new(about).weak().small().atom_shrink(true),
+            egui::Atom::grow(),
+        ))
+        .truncate();
         if ui
             .add(button.min_size(vec2(ui.available_width(), 28.0)))
             .accessible_name(name)

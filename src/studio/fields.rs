@@ -252,7 +252,7 @@ pub fn family(ui: &mut Ui, name: &str, shown: Option<Family>) -> Option<Family> 
     )
 }
 
-/// The family and parameters of a distribution. `owner` starts the names of the fields.
+/// The family of a distribution, and its parameters apart from the mean. `owner` starts the names of the fields.
 pub fn distribution(
     ui: &mut Ui,
     scene: &Scene,
@@ -264,17 +264,15 @@ pub fn distribution(
     });
     let mut edited = shown.clone();
     let (times, cap): (Vec<(&str, &mut Seconds)>, _) = match &mut edited {
-        Distribution::Fixed(time) => (vec![("Time", time)], None),
-        Distribution::Exponential { mean, min, max } => {
-            (vec![("Mean", mean), ("At least", min)], Some(max))
-        }
+        Distribution::Fixed(_) => (Vec::new(), None),
+        Distribution::Exponential { min, max, .. } => (vec![("At least", min)], Some(max)),
         Distribution::Uniform { min, max } => (vec![("At least", min), ("At most", max)], None),
         Distribution::Triangular { min, mode, max } => {
             (vec![("At least", min), ("Most likely", mode), ("At most", max)], None)
         }
         Distribution::Normal(bell) | Distribution::LogNormal(bell) | Distribution::Gamma(bell) => {
-            let Bell { mean, sd, min, max, .. } = bell;
-            (vec![("Mean", mean), ("Deviation", sd), ("At least", min)], Some(max))
+            let Bell { sd, min, max, .. } = bell;
+            (vec![("Deviation", sd), ("At least", min)], Some(max))
         }
     };
     let name = |label: &str| format!("{owner} {}", label.to_lowercase());

@@ -48,7 +48,10 @@ pub fn install(context: &Context) {
         (SEMIBOLD, semibold),
         ("icons", lucide_icons::LUCIDE_FONT_BYTES),
     ] {
-        fonts.font_data.insert(name.to_owned(), Arc::new(FontData::from_static(bytes)));
+        let mut font = FontData::from_static(bytes);
+        // The icons stand on the baseline, and should be level with the middle of the letters.
+        font.tweak.y_offset_factor = if name == "icons" { 0.12 } else { 0.0 };
+        fonts.font_data.insert(name.to_owned(), Arc::new(font));
     }
     let fallbacks = fonts.families.remove(&FontFamily::Proportional).unwrap_or_default();
     for (family, first) in

@@ -27,7 +27,8 @@ impl Minimap {
         if diagram.figures.is_empty() || camera.view().contains_rect(bounds) {
             return;
         }
-        let frame = Align2::RIGHT_BOTTOM.align_size_within_rect(SIZE, camera.screen().shrink(8.0));
+        let size = vec2(SIZE.x, (SIZE.x / bounds.aspect_ratio() + 16.0).clamp(28.0, SIZE.y));
+        let frame = Align2::RIGHT_BOTTOM.align_size_within_rect(size, camera.screen().shrink(8.0));
         let scale = (frame.shrink(6.0).size() / bounds.size()).min_elem();
         let map = RectTransform::from_to(
             bounds,
@@ -60,7 +61,7 @@ impl Minimap {
         );
         painter.add(Arc::clone(picture));
         painter.rect_stroke(
-            map.transform_rect(camera.view()),
+            map.transform_rect(camera.view()).intersect(frame.shrink(3.0)),
             2.0,
             Stroke::new(1.5, palette.accent),
             StrokeKind::Outside,

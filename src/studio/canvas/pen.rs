@@ -5,8 +5,8 @@ use egui::{Align2, FontId, Painter, Pos2, Rect, Shape, StrokeKind, Vec2};
 use super::Camera;
 use crate::diagram::{Pen, Rgb, Stroke, TextStyle};
 
-/// Below this zoom no name could be read.
-const TEXT_ZOOM: f32 = 0.38;
+/// The smallest font that can be read, in points on screen.
+const LEGIBLE: f32 = 7.5;
 
 pub struct ScreenPen<'a> {
     pub painter: &'a Painter,
@@ -73,7 +73,7 @@ impl Pen for ScreenPen<'_> {
         self.painter.text(self.point(at), anchor, text, font, colour.into());
     }
 
-    fn shows_text(&self) -> bool {
-        self.camera.zoom() >= TEXT_ZOOM
+    fn legible_size(&self) -> f32 {
+        LEGIBLE / self.camera.zoom()
     }
 }

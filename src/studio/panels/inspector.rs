@@ -61,7 +61,7 @@ fn of_workflow(ui: &mut Ui, scene: &Scene) -> Element {
         scene.edit("Set target", [WorkflowEdit::SetTarget(target)]);
     }
 
-    section(ui, "Time between arrivals");
+    section(ui, "Arrivals");
     let every = &workflow.arrivals.every;
     let shown = PerSecond(1.0 / every.stated_mean().0).to_string();
     let unit = shown.rsplit('/').next().unwrap_or_default();
@@ -76,8 +76,12 @@ fn of_workflow(ui: &mut Ui, scene: &Scene) -> Element {
     };
     let by_rate =
         row(ui, "Cases", |ui| Field::new(scene, "Arrival rate").parsed(ui, &shown, parse).0);
-    let by_rate = by_rate.map(|rate| every.with_mean(Seconds(1.0 / rate.0)));
-    if let Some(every) = fields::distribution(ui, scene, "Arrival", every).or(by_rate) {
+    let by_gap = row(ui, "One every", |ui| {
+        Field::new(scene, "Mean time between arrivals").duration(ui, Some(every.stated_mean()))
+    });
+    let by_mean =
+        by_rate.map(|rate| Seconds(1.0 / rate.0)).or(by_gap).map(|mean| every.with_mean(mean));
+    if let Some(every) = fields::distribution(ui, scene, "Arrival", every).or(by_mean) {
         scene.edit("Set arrivals", [WorkflowEdit::SetArrivals(Arrivals::new(every))]);
     }
     ui.add_space(6.0);
@@ -98,7 +102,7 @@ fn of_node(ui: &mut Ui, scene: &Scene, node: &Node) -> Element {
     if let Some(activity) = node.activity() {
         // The two numbers that matter most come first, one Tab apart.
         of_work(ui, scene, &[node]);
-        section(ui, "Work time");
+        section(ui, "Spread of the time");
         if let Some(time) = fields::distribution(ui, scene, "Work", &activity.time) {
             scene.change(
                 "Set time",

@@ -53,13 +53,15 @@ impl Table {
             );
             return;
         }
+        let names = 0.28 * ui.available_width();
         let mut table =
             TableBuilder::new(ui).id_salt(self.columns).min_scrolled_height(0.0).auto_shrink(false);
         if let Some((row, _)) = self.next {
             table = table.scroll_to_row(row, None);
         }
         let table = table
-            .columns(egui_extras::Column::remainder().clip(true), self.columns.len())
+            .column(egui_extras::Column::exact(names).clip(true))
+            .columns(egui_extras::Column::remainder().clip(true), self.columns.len() - 1)
             .header(ROW, |mut row| {
                 for column in self.columns {
                     row.col(|ui| drop(ui.add(Label::new(bold(column.title())).truncate())));

@@ -58,7 +58,9 @@ pub fn show(ui: &mut Ui, scene: &Scene, network: &Network, outcome: &Outcome) {
     };
 
     let times = axis(scene, Axis::X, |time| format!("{} {}", significant(time, 3), unit.symbol));
-    let shares = axis(scene, Axis::Y, |share| format!("{}%", significant(share, 2)));
+    let shares = axis(scene, Axis::Y, |share| {
+        if share > 0.0 { format!("{}%", significant(share, 2)) } else { String::new() }
+    });
     let plot = still(scene, "Case time").custom_x_axes(times).custom_y_axes(shares);
     let shown = plot.x_grid_spacer(round_marks).y_grid_spacer(round_marks).show(ui, |plot| {
         plot.set_plot_bounds_x(0.0..=end * scale);

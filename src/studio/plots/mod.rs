@@ -17,7 +17,10 @@ use crate::{
 };
 
 pub fn show(ui: &mut Ui, scene: &Scene, network: &Network, outcome: &Outcome) {
-    if scene.live.outcome().is_none() {
+    if outcome.mean.value == 0.0 {
+        ui.weak("Cases take no time yet. Add an activity after the start to see plots.");
+        return;
+    } else if scene.live.outcome().is_none() {
         // These are from before the last edit.
         ui.multiply_opacity(0.5);
     }
@@ -141,5 +144,5 @@ fn round_marks(input: egui_plot::GridInput) -> Vec<egui_plot::GridMark> {
         .unwrap_or(end);
     let marks =
         (0..5).map(|mark| egui_plot::GridMark { value: f64::from(mark) * step, step_size: step });
-    marks.filter(|mark| mark.value < end).collect()
+    marks.filter(|mark| mark.value < 0.94 * end).collect()
 }
