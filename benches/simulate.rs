@@ -6,49 +6,31 @@
 
 #[path = "../tests/support/peer.rs"]
 mod peer;
+mod process;
 #[path = "../tests/support/mod.rs"]
 mod support;
 
-use std::{path::PathBuf, process::Command, time::Instant};
+use std::path::PathBuf;
 
 use slackline::project::Project;
 use support::{Recipe, Sketch, case, exponential, network};
-use wait4::Wait4;
-
-struct Run {
-    executions: f64,
-    cpu: f64,
-    wall: f64,
-    megabytes: f64,
-}
 
 fn slackline(
-    [model, parameters]: &[PathBuf; 2],
+    files: &[PathBuf; 2],
     threads: u32,
     [replications, cases, warmup]: [u64; 3],
-) -> Run {
-    let answer = model.with_file_name("answer.json");
-    let started = Instant::now();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_slackline"));
-    command
-        .args(["simulate", "--json", "--deadline=5s"])
-        .arg(model)
-        .arg("--params")
-        .arg(parameters);
-    command.args([format!("--threads={threads}"), format!("--replications={replications}")]);
-    command.args([format!("--cases={cases}"), format!("--warmup={warmup}")]);
-    command.stdout(std::fs::File::create(&answer).unwrap()).stderr(std::process::Stdio::null());
-    let usage = command.spawn().unwrap().wait4().unwrap().rusage;
-    let wall = started.elapsed().as_secs_f64();
-    let answer: serde_json::Value =
-        serde_json::from_slice(&std::fs::read(answer).unwrap()).unwrap();
-    let cpu = (usage.utime + usage.stime).as_secs_f64();
-    Run {
-        executions: answer["executions"].as_f64().unwrap(),
-        cpu,
-        wall,
-        megabytes: usage.maxrss as f64 / 1e6,
-    }
+) -> process::Run {
+    let [model, parameters] = files.each_ref().map(|file| file.to_str().unwrap());
+    let sizes = format!(
+        "--threads={threads} --replications={replications} --cases={cases} --warmup={warmup}"
+    );
+    process::slackline(
+        &[
+            vec!["simulate", model, "--params", parameters, "--deadline=5s"],
+            sizes.split(' ').collect(),
+        ]
+        .concat(),
+    )
 }
 
 fn median(mut three: [f64; 3]) -> f64 {
@@ -98,7 +80,9 @@ fn main() {
             run["executions"].as_f64().unwrap() / run["cpu_s"].as_f64().unwrap()
         }));
         let ours = median(
-            [(); 3].map(|()| slackline(&files, 1, size(3e7))).map(|run| run.executions / run.cpu),
+            [(); 3]
+                .map(|()| slackline(&files, 1, size(3e7)))
+                .map(|run| run.executions_per_second()),
         );
         println!(
             "| {name} | {:.0} | {:.1} | {:.0} | {goal} |",

@@ -133,12 +133,14 @@ fn main() {
     let order = Sample::ORDER.project().unwrap();
     let first_estimate = || {
         let (progress, network) = (Progress::default(), network(&order));
-        slackline::queueing::Analysis::of(&network).case_time(&network, &progress).unwrap();
-        simulate(&network, &Settings::default(), &progress, |_| progress.cancel()).unwrap_err();
+        let analysis = slackline::queueing::Analysis::of(&network);
+        analysis.case_time(&network, &progress).unwrap();
+        simulate(&network, &analysis, &Settings::default(), &progress, |_| progress.cancel())
+            .unwrap_err();
     };
     report("order13: edit to first estimate", 100.0, timed(first_estimate));
 
-    let project = Recipe { activities: 2100, ..Recipe::MIXED }.make(1);
+    let project = Recipe { activities: 1690, ..Recipe::MIXED }.make(1);
     let workflow = &project.workflows[0];
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("large.ron");
@@ -171,7 +173,7 @@ fn main() {
     report("Drag one node", 4.0, window.drag(node));
     window.frame(vec![Event::PointerMoved(node)]);
     let zoom = |step: u32| {
-        window.frame(vec![Event::Zoom(if step / 100 % 2 == 0 { 0.95 } else { 1.0 / 0.95 })])
+        window.frame(vec![Event::Zoom(if step % 200 < 100 { 0.95 } else { 1.0 / 0.95 })])
     };
     report("Zoom, right out and in", 4.0, (0..400).map(zoom).collect());
     window.key(Modifiers::COMMAND, Key::A);

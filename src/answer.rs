@@ -3,10 +3,11 @@
 use crate::{
     diagram::{ConnectorMarks, FigureMarks, Gauge, Overlay},
     network::{Lowered, Network},
+    progress::{Cancelled, Progress},
     project::Project,
     queueing::Analysis,
-    simulation::Outcome,
-    units::{PerSecond, Seconds, Share, count},
+    simulation::{Halt, Outcome, survey},
+    units::{Seconds, Share, count},
     workflow::{Element, Problem, Severity, Workflow},
 };
 
@@ -43,14 +44,25 @@ impl View {
 
 impl Answer {
     /// Checks and analyses a workflow of a project.
-    pub fn of(project: &Project, workflow: &Workflow) -> Self {
+    pub fn of(
+        project: &Project,
+        workflow: &Workflow,
+        progress: &Progress,
+    ) -> Result<Self, Cancelled> {
         let Lowered { network, mut problems } = project.lower(workflow);
-        let solved = network.map(|network| {
-            let analysis = Analysis::of(&network);
-            problems.splice(..0, analysis.overloads(&network));
-            (network, analysis)
-        });
-        Self { problems, solved }
+        let (errors, solved) = match network.map(|network| (survey(&network, progress), network)) {
+            None => (Vec::new(), None),
+            Some((Ok(analysis), network)) => {
+                (analysis.overloads(&network), Some((network, analysis)))
+            }
+            Some((Err(Halt::Cancelled(cancelled)), _)) => return Err(cancelled),
+            Some((Err(Halt::Impossible(problem)), _)) => (vec![problem], None),
+            Some((Err(halt), _)) => {
+                (vec![Problem::error(Element::Workflow, halt.to_string())], None)
+            }
+        };
+        problems.splice(..0, errors);
+        Ok(Self { problems, solved })
     }
 
     /// How many of the numbers that it rests on are placeholders.
@@ -115,9 +127,21 @@ impl Answer {
                         wait.map_or("overloaded".to_owned(), |wait| format!("waits {wait}"));
                     marks.heat = wait.map_or(1.0, |wait| (wait.0 / longest_wait) as f32);
                 }
-                (View::Traffic, _) => {
-                    marks.caption = PerSecond(network.rate(task.step)).to_string()
+                (View::Traffic, _) => marks.caption = analysis.tasks[index].arrivals.to_string(),
+                (_, Some(_)) if !task.others.is_empty() => {
+                    let pools = task.pool.iter().chain(task.others.iter().map(|(pool, _)| pool));
+                    let (work, servers) = pools.fold((0.0, 0.0), |(work, all), &pool| {
+                        let servers = f64::from(network.pools[pool].servers);
+                        (work + servers * analysis.pools[pool].utilization, all + servers)
+                    });
+                    marks.caption = format!(
+                        "{:.0}% of {}",
+                        100.0 * work / servers,
+                        count(task.others.len() + 1, "pool")
+                    );
+                    marks.gauge = Some(Gauge((work / servers) as f32));
                 }
+                (_, None) if task.is_delay => {}
                 (_, None) => {
                     marks.caption = format!("{}, no pool", Seconds(analysis.tasks[index].work.mean))
                 }

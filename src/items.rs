@@ -64,7 +64,7 @@ pub(crate) use item;
 
 /// Items in a stable order, found by id. In a file they are a list.
 #[derive(Clone, Debug)]
-pub struct Items<T>(Arc<IndexMap<Id, Arc<T>>>);
+pub struct Items<T>(Arc<IndexMap<Id, Arc<T>, foldhash::fast::RandomState>>);
 
 impl<T> Default for Items<T> {
     fn default() -> Self {
@@ -196,4 +196,10 @@ impl<'de, T: Item + Deserialize<'de>> Deserialize<'de> for Items<T> {
 /// For serde: leaves defaults out of files.
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+/// A name on one line, or the id where there is no name.
+pub(crate) fn label(name: &str, id: &Id) -> String {
+    let words: Vec<&str> = name.split_whitespace().collect();
+    if words.is_empty() { id.to_string() } else { words.join(" ") }
 }

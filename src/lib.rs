@@ -5,12 +5,15 @@
 //!
 //! let project = Sample::HELP_DESK.project().unwrap();
 //! let network = project.lower(&project.workflows[0]).into_result().unwrap();
-//! let settings = simulation::Settings::default();
-//! let outcome = simulation::simulate(&network, &settings, &Progress::default(), drop).unwrap();
+//! let (settings, progress) = (simulation::Settings::default(), Progress::default());
+//! let analysis = simulation::survey(&network, &progress).unwrap();
+//! let outcome = simulation::simulate(&network, &analysis, &settings, &progress, drop).unwrap();
 //! assert_eq!(outcome.verdict(), Some(simulation::Verdict::Missed));
 //! ```
 
 pub mod answer;
+pub mod calendar;
+pub mod calibration;
 pub mod cli;
 pub mod diagram;
 pub mod formats;

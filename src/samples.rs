@@ -30,8 +30,15 @@ impl Sample {
         text: include_str!("../samples/help-desk.ron"),
     };
 
+    /// Working hours and shared staff.
+    pub const CLAIMS: Self = Self {
+        name: "Claims",
+        about: "Shifts, shared staff, a priority and a timer",
+        text: include_str!("../samples/claims.ron"),
+    };
+
     /// Every sample, simplest first.
-    pub const ALL: [Self; 2] = [Self::HELP_DESK, Self::ORDER];
+    pub const ALL: [Self; 3] = [Self::HELP_DESK, Self::ORDER, Self::CLAIMS];
 
     /// Reads it.
     pub fn project(&self) -> Result<Project, Fault> {

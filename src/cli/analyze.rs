@@ -52,7 +52,7 @@ fn figures(model: &Model, case_time: Option<&Spread>) -> Value {
     let activities = network.own_tasks().iter().zip(&analysis.tasks).map(|(task, load)| {
         json!({
             "name": task.name,
-            "visits": network.steps[task.step].visits,
+            "visits": load.arrivals.0 / network.sources[0].rate,
             "arrival_rate": load.arrivals.0,
             "mean_work_s": load.work.mean,
             "mean_wait_s": seconds(load.wait),

@@ -5,23 +5,31 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::{
+    calibrate::Columns,
     model::Source,
     report::{Failure, Report, tell},
 };
 use crate::{
     answer::{Answer, View},
-    formats::{self, Input, Output},
+    formats::{self, Input, Output, logs},
+    progress::Progress,
 };
 
 #[derive(Debug, clap::Args)]
 pub struct Info {
-    /// A project or BPMN file
+    /// A project, a BPMN file or an event log
     file: PathBuf,
+    #[command(flatten)]
+    columns: Columns,
 }
 
 impl Info {
     pub fn run(self) -> Result<Report, Failure> {
-        let counts = Input::read(&self.file)?.counts()?;
+        let counts = if logs::is_log(&self.file) {
+            logs::counts(&self.columns.read(&self.file)?)
+        } else {
+            Input::read(&self.file)?.counts()?
+        };
         let mut report = Report::new(counts.iter().copied().collect());
         report
             .table(counts.iter().map(|(name, count)| [name.replace('_', " "), count.to_string()]));
@@ -42,13 +50,16 @@ pub struct Convert {
 
 impl Convert {
     pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
-        let output = Output::for_path(&self.out)?;
-        let (project, workflow, notes) = self.source.open(params)?;
-        let answer = Some(Answer::of(&project, &workflow))
-            .filter(|it| !self.plain && it.placeholders() == 0);
+        Output::for_path(&self.out)?;
+        let (project, workflow, mut notes) = self.source.open(params)?;
+        let answer = (!self.plain)
+            .then(|| Answer::of(&project, &workflow, &Progress::default()).ok())
+            .flatten()
+            .filter(|it| it.placeholders() == 0);
         let overlay = answer.map(|answer| answer.overlay(&workflow, View::CriticalPath, None));
-        formats::export(&self.out, &project, &workflow, &overlay.unwrap_or_default())?;
-        output.leaves_out().into_iter().for_each(|note| tell("note", note));
+        let losses = formats::export(&self.out, &project, &workflow, &overlay.unwrap_or_default())?;
+        losses.iter().for_each(|note| tell("note", note));
+        notes.extend(losses);
         let mut report =
             Report::new(json!({ "written": self.out.to_string_lossy(), "warnings": notes }));
         report.line(format_args!("Wrote {}", self.out.display()));

@@ -1,6 +1,7 @@
 //! The command line: a thin shell that reads files, calls the engines and prints.
 
 mod analyze;
+mod calibrate;
 mod erlang;
 mod files;
 mod model;
@@ -18,6 +19,7 @@ const EXAMPLES: &str = "Examples:
   slackline                                   Open the studio
   slackline simulate order.ron                Does it meet its deadline?
   slackline analyze model.bpmn --params model.json --json
+  slackline calibrate model.bpmn log.csv -o model.ron
   slackline convert order.ron order.svg
   slackline erlang --arrival-rate 20 --service-rate 5 --within 0.7s --share 90%";
 
@@ -52,6 +54,8 @@ enum Command {
     Analyze(analyze::Analyze),
     /// Estimate case times, waits and loads by simulation
     Simulate(simulate::Simulate),
+    /// Fit times, probabilities, pools and calendars to an event log
+    Calibrate(calibrate::Calibrate),
 }
 
 /// Runs the program with the process's arguments.
@@ -91,6 +95,7 @@ fn run(Arguments { command, file, params, threads, .. }: Arguments) -> Result<Re
         Command::Erlang(erlang) => erlang.run(),
         Command::Analyze(analyze) => analyze.run(params),
         Command::Simulate(simulate) => simulate.run(params),
+        Command::Calibrate(calibrate) => calibrate.run(params),
     }
 }
 
@@ -106,7 +111,7 @@ fn open_studio(file: Option<PathBuf>, params: Option<PathBuf>) -> Result<Report,
     result.map(|()| Report::default()).map_err(|cause| {
         Failure::input(format_args!(
             "The studio cannot open: {cause}.\n\
-             These commands need no display: info, convert, erlang, analyze, simulate. See slackline --help."
+             These commands need no display: info, convert, erlang, analyze, simulate, calibrate. See slackline --help."
         ))
     })
 }

@@ -9,6 +9,7 @@ use crate::{
     answer::Answer,
     formats,
     network::Network,
+    progress::Progress,
     project::Project,
     queueing::Analysis,
     units::{Seconds, count},
@@ -71,7 +72,8 @@ impl Source {
 
     pub fn solve(&self, params: Option<&Path>) -> Result<Model, Failure> {
         let (project, workflow, mut warnings) = self.open(params)?;
-        let answer = Answer::of(&project, &workflow);
+        let answer = Answer::of(&project, &workflow, &Progress::default())
+            .map_err(|_| Failure::interrupted())?;
         let placeholders = answer.placeholders();
         let (errors, others): (Vec<_>, Vec<_>) =
             answer.problems.into_iter().partition(|it| it.severity == Severity::Error);

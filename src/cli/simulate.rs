@@ -1,6 +1,6 @@
 //! `simulate`: the answers by simulation.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
@@ -9,7 +9,13 @@ use super::{
     report::{Failure, Report, cell, tell},
     waiting::with_progress,
 };
-use crate::simulation::{Estimate, Halt, Outcome, Settings, StationOutcome, simulate};
+use crate::{
+    formats::logs,
+    progress::Progress,
+    simulation::{Estimate, Halt, Outcome, Settings, StationOutcome, Trace, simulate},
+};
+
+const MAX_LOGGED_STEPS: f64 = 2e7;
 
 #[derive(Debug, clap::Args)]
 pub struct Simulate {
@@ -27,15 +33,18 @@ pub struct Simulate {
     /// Fixes the result, on any number of threads
     #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
     seed: u64,
+    /// Also write a run that begins empty as an event log, .csv or .xes, of --cases or else 1,000
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
 }
 
 impl Simulate {
     pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
-        let Self { source, cases, warmup, replications, seed } = self;
+        let Self { source, cases, warmup, replications, seed, log } = self;
         let model = source.solve(params)?;
         let settings = Settings { cases, warmup, replications, seed, ..Settings::default() };
         let outcome = match with_progress("Simulating", |progress| {
-            simulate(&model.network, &settings, progress, drop)
+            simulate(&model.network, &model.analysis, &settings, progress, drop)
         }) {
             Ok(outcome) => Some(outcome),
             Err(Halt::Cancelled(_)) => return Err(Failure::interrupted()),
@@ -46,6 +55,17 @@ impl Simulate {
                 None
             }
         };
+        if let Some(path) = log {
+            let cases = cases.unwrap_or(1000);
+            if cases as f64 * model.network.steps_per_case() > MAX_LOGGED_STEPS {
+                return Err(Failure::input(
+                    "A log of so many cases is over the limit of 20,000,000 steps. Use fewer --cases.",
+                ));
+            }
+            let trace = Trace::record(&model.network, cases as u32, seed, &Progress::default())
+                .map_err(|halt| source.failure(halt))?;
+            logs::write(&path, &model.network, &trace)?;
+        }
         let mut report = Report::new(model.json(figures(&model, outcome.as_ref())));
         model.overloads.iter().for_each(|overload| report.line(overload));
         if let Some(outcome) = &outcome {
@@ -85,6 +105,8 @@ fn figures(Model { network, .. }: &Model, outcome: Option<&Outcome>) -> Value {
         "p90_s": outcome.map(|it| it.p90),
         "p99_s": outcome.map(|it| it.p99),
         "share_within_deadline": outcome.and_then(|it| it.on_time),
+        "case_time_split_s": outcome.map(|it| it.split),
+    "cost_per_case": outcome.map(|it| it.cost_per_case),
         "activities": activities.collect::<Value>(),
         "pools": pools.collect::<Value>(),
     })
@@ -96,7 +118,7 @@ fn describe(Model { network, .. }: &Model, outcome: &Outcome, report: &mut Repor
             .answer(network)
             .unwrap_or("There is no deadline to meet. Give one with --deadline.".to_owned()),
     );
-    report.table(outcome.case_times().map(|(name, time)| [name.to_owned(), time.as_time()]));
+    report.table(outcome.summary().into_iter().map(|(name, figure)| [name.to_owned(), figure]));
     let row = |name: String, second: String, it: &StationOutcome| {
         let [share, time, number] = [Estimate::as_share, Estimate::as_time, Estimate::as_number];
         [

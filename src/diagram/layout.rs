@@ -234,14 +234,11 @@ impl Rows<'_> {
             |(&column, level): (&usize, &Option<f32>)| pos2(middles[column], level.unwrap_or(0.0));
         let centres: Vec<Pos2> = self.columns.iter().zip(&self.levels).map(centre).collect();
 
-        let obstacles: Obstacles = centres
-            .iter()
-            .zip(sizes)
-            .map(|(&at, &size)| Rect::from_center_size(at, size))
-            .collect();
+        let rect = |node: usize| Rect::from_center_size(centres[node], sizes[node]);
+        let obstacles: Obstacles = (0..sizes.len()).map(|node| (node, rect(node))).collect();
         let mut routes = vec![Vec::new(); edges.len()];
         for (edge, level) in self.lanes {
-            let [from, to] = edges[edge].map(|node| obstacles.rect(node));
+            let [from, to] = edges[edge].map(rect);
             let mut route = into_lane(from, level, to.center().x);
             route.extend(into_lane(to, level, from.center().x).into_iter().rev());
             if !obstacles.block(&route) {

@@ -3,6 +3,7 @@
 //! The canvas and every export draw the same [`Diagram`] with the same code, through a [`Pen`].
 
 mod draw;
+mod glyph;
 mod layout;
 mod obstacles;
 mod overlay;
@@ -10,10 +11,12 @@ mod palette;
 mod route;
 mod search;
 pub mod text;
+mod tidy;
 pub mod workflow;
 
-pub use draw::{Pen, Stroke, TextStyle, draw_connector, draw_figure};
+pub use draw::{Anchor, Pen, Stroke, TextStyle, draw_connector, draw_figure};
 use emath::{Pos2, Rect, Vec2, vec2};
+pub use glyph::Glyph;
 pub use layout::{Layout, lay_out};
 pub use obstacles::Obstacles;
 pub use overlay::{ConnectorMarks, FigureMarks, Gauge, Overlay};
@@ -31,12 +34,21 @@ pub enum Shape {
     Circle,
     /// A thick circle.
     BoldCircle,
-    /// A diamond with a cross.
-    CrossDiamond,
-    /// A diamond with a plus.
-    PlusDiamond,
+    /// A double circle.
+    Ring,
+    /// A double circle on the edge of another figure.
+    Tag {
+        /// False if its circles are broken.
+        solid: bool,
+    },
+    /// A diamond.
+    Diamond,
     /// A sheet of text.
     Sheet,
+    /// A rounded box around other figures, with its label at the top.
+    Frame,
+    /// A band behind other figures, with its label up its left end.
+    Band,
 }
 
 impl Shape {
@@ -44,21 +56,39 @@ impl Shape {
     pub fn size(self) -> Vec2 {
         match self {
             Self::Box => vec2(110.0, 80.0),
-            Self::Circle | Self::BoldCircle => Vec2::splat(36.0),
-            Self::CrossDiamond | Self::PlusDiamond => Vec2::splat(50.0),
+            Self::Circle | Self::BoldCircle | Self::Ring | Self::Tag { .. } => Vec2::splat(36.0),
+            Self::Diamond => Vec2::splat(50.0),
             Self::Sheet => vec2(160.0, 60.0),
+            Self::Frame => vec2(400.0, 200.0),
+            Self::Band => vec2(900.0, 200.0),
         }
     }
 
     /// Whether its label is inside it. Such a shape can be resized, and joined anywhere on a side.
     pub fn holds_label(self) -> bool {
-        matches!(self, Self::Box | Self::Sheet)
+        matches!(self, Self::Box | Self::Sheet) || self.is_container()
     }
 
-    /// Whether connectors fan out of its corners.
-    pub fn is_diamond(self) -> bool {
-        matches!(self, Self::CrossDiamond | Self::PlusDiamond)
+    /// Whether other figures and connectors lie on it.
+    pub fn is_container(self) -> bool {
+        matches!(self, Self::Frame | Self::Band)
     }
+
+    /// Whether connectors leave it up or down before they turn.
+    pub fn fans_out(self) -> bool {
+        matches!(self, Self::Diamond | Self::Tag { .. })
+    }
+}
+
+/// How a connector's line is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Line {
+    /// Whole, with an arrowhead.
+    Solid,
+    /// In dashes, with an arrowhead.
+    Dashed,
+    /// In dots.
+    Dotted,
 }
 
 /// A node as it is drawn.
@@ -72,8 +102,14 @@ pub struct Figure {
     pub shape: Shape,
     /// What kind of thing it is, for screen readers.
     pub noun: &'static str,
+    /// The sign in it.
+    pub glyph: Option<Glyph>,
     /// Its name.
     pub label: String,
+    /// The middle of a name outside it, from its centre, where that is not the usual place.
+    pub label_at: Option<Vec2>,
+    /// The index of the figure that it moves with.
+    pub owner: Option<usize>,
 }
 
 impl Figure {
@@ -94,8 +130,12 @@ pub struct Connector {
     pub points: Vec<Pos2>,
     /// The box around them.
     pub bounds: Rect,
+    /// What its line is like.
+    pub line: Line,
     /// Its text.
     pub label: String,
+    /// The middle of that text, from its tail, where that is not the usual place.
+    pub label_at: Option<Vec2>,
 }
 
 impl Connector {
@@ -117,11 +157,31 @@ pub struct Diagram {
     pub figures: Vec<Figure>,
     /// The arrows.
     pub connectors: Vec<Connector>,
-    /// Where the figures are, by index.
+    /// Where the figures that are not containers are, by index.
     pub obstacles: Obstacles,
+    /// The indices of the containers, largest first.
+    pub containers: Vec<usize>,
 }
 
 impl Diagram {
+    /// Some figures, with no connectors yet.
+    pub fn of(figures: Vec<Figure>) -> Self {
+        let (mut containers, solid): (Vec<usize>, Vec<usize>) =
+            (0..figures.len()).partition(|&it| figures[it].shape.is_container());
+        containers.sort_by(|&a, &b| figures[b].rect.area().total_cmp(&figures[a].rect.area()));
+        Self {
+            obstacles: solid.into_iter().map(|it| (it, figures[it].rect)).collect(),
+            containers,
+            figures,
+            connectors: Vec::new(),
+        }
+    }
+
+    /// Where a figure comes in the order of drawing. Tags lie on top of the figures they are on.
+    pub fn depth(&self, figure: usize) -> (bool, usize) {
+        (matches!(self.figures[figure].shape, Shape::Tag { .. }), figure)
+    }
+
     /// The box around everything, with room for labels.
     pub fn bounds(&self) -> Rect {
         let figures = self.figures.iter().map(|figure| figure.rect.union(draw::label_area(figure)));
@@ -141,7 +201,17 @@ impl Diagram {
 
     /// The index of the topmost figure within `reach` of a point.
     pub fn figure_at(&self, point: Pos2, reach: f32) -> Option<usize> {
-        self.obstacles.touching(Rect::from_pos(point).expand(reach)).max()
+        let grips = |&container: &usize| {
+            // A container is held by its label or its edge, so that its inside stays free to pan and lasso.
+            let figure = &self.figures[container];
+            draw::label_area(figure).contains(point)
+                || figure.rect.signed_distance_to_pos(point).abs() <= 6.0 + reach
+        };
+        let solid = self
+            .obstacles
+            .touching(Rect::from_pos(point).expand(reach))
+            .max_by_key(|&figure| self.depth(figure));
+        solid.or_else(|| self.containers.iter().copied().rfind(grips))
     }
 
     /// The index of the nearest connector within `reach` of a point.
@@ -157,17 +227,23 @@ impl Diagram {
 
     /// Draws all of it.
     pub fn draw(&self, pen: &mut impl Pen, palette: &Palette, overlay: &Overlay) {
+        let mut solid: Vec<usize> =
+            (0..self.figures.len()).filter(|&it| !self.figures[it].shape.is_container()).collect();
+        solid.sort_by_key(|&figure| self.depth(figure));
+        self.containers
+            .iter()
+            .for_each(|&it| draw_figure(pen, palette, &self.figures[it], overlay.figure(it)));
         for (index, connector) in self.connectors.iter().enumerate() {
             draw_connector(
                 pen,
                 palette,
                 &connector.points,
-                &connector.label,
+                Some(connector),
                 overlay.connector(index),
             );
         }
-        for (index, figure) in self.figures.iter().enumerate() {
-            draw_figure(pen, palette, figure, overlay.figure(index));
-        }
+        solid
+            .into_iter()
+            .for_each(|it| draw_figure(pen, palette, &self.figures[it], overlay.figure(it)));
     }
 }

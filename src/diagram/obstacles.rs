@@ -1,44 +1,54 @@
 //! Finds the figures in an area without looking at the rest.
 
 use emath::{Pos2, Rect};
-use rstar::{
-    AABB, RTree,
-    primitives::{GeomWithData, Rectangle},
-};
+use static_aabb2d_index::{Control, StaticAABB2DIndex, StaticAABB2DIndexBuilder};
 
-/// Rectangles, known by their place in the order they were given.
+/// Rectangles, each with a number of the caller's.
 #[derive(Clone, Debug, Default)]
 pub struct Obstacles {
-    tree: RTree<GeomWithData<Rectangle<[f32; 2]>, usize>>,
-    rects: Vec<Rect>,
+    index: Option<StaticAABB2DIndex<f32>>,
+    entries: Vec<(usize, Rect)>,
 }
 
-impl FromIterator<Rect> for Obstacles {
-    fn from_iter<I: IntoIterator<Item = Rect>>(rects: I) -> Self {
-        let rects: Vec<Rect> = rects.into_iter().collect();
-        let entry = |(index, rect): (usize, &Rect)| {
-            GeomWithData::new(Rectangle::from_corners(rect.min.into(), rect.max.into()), index)
-        };
-        Self { tree: RTree::bulk_load(rects.iter().enumerate().map(entry).collect()), rects }
+impl FromIterator<(usize, Rect)> for Obstacles {
+    fn from_iter<I: IntoIterator<Item = (usize, Rect)>>(entries: I) -> Self {
+        let entries: Vec<(usize, Rect)> = entries.into_iter().collect();
+        let mut builder = StaticAABB2DIndexBuilder::new_with_node_size(entries.len(), 8);
+        for (_, rect) in &entries {
+            builder.add(rect.min.x, rect.min.y, rect.max.x, rect.max.y);
+        }
+        Self { index: builder.build().ok(), entries }
     }
 }
 
 impl Obstacles {
-    /// The indices of those that touch an area, in no order.
-    pub fn touching(&self, area: Rect) -> impl Iterator<Item = usize> {
-        let area = AABB::from_corners(area.min.into(), area.max.into());
-        self.tree.locate_in_envelope_intersecting(area).map(|entry| entry.data)
+    /// Those that touch an area, in no order.
+    pub fn near(&self, Rect { min, max }: Rect) -> impl Iterator<Item = (usize, Rect)> {
+        self.index
+            .iter()
+            .flat_map(move |index| index.query_iter(min.x, min.y, max.x, max.y))
+            .map(|it| self.entries[it])
     }
 
-    /// The one with this index.
-    pub fn rect(&self, index: usize) -> Rect {
-        self.rects[index]
+    /// The numbers of those that touch an area, in no order.
+    pub fn touching(&self, area: Rect) -> impl Iterator<Item = usize> {
+        self.near(area).map(|(number, _)| number)
     }
 
     /// Whether a right-angled path passes through any. Ending on an edge is not passing through.
     pub fn block(&self, path: &[Pos2]) -> bool {
-        path.windows(2).map(Rect::from_points).any(|segment| {
-            self.touching(segment).any(|index| self.rects[index].shrink(0.5).intersects(segment))
+        let mut stack = Vec::with_capacity(64);
+        self.index.as_ref().is_some_and(|index| {
+            path.windows(2).map(Rect::from_points).any(|segment @ Rect { min, max }| {
+                let crosses = |it: usize| self.entries[it].1.shrink(0.5).intersects(segment);
+                let mut visit =
+                    |it| if crosses(it) { Control::Break(()) } else { Control::Continue };
+                matches!(
+                    index
+                        .visit_query_with_stack(min.x, min.y, max.x, max.y, &mut visit, &mut stack),
+                    Control::Break(())
+                )
+            })
         })
     }
 }

@@ -92,7 +92,7 @@ fn plain_routes(from: Terminal, to: Terminal) -> impl Iterator<Item = Vec<Pos2>>
     use Plain::{Corner, Curl, Detour, NextRow, Step, Straight};
     let (down, up) = (Detour(Vec2::DOWN), Detour(Vec2::UP));
     let forward = to.rect.center().x >= from.rect.center().x;
-    let order = match (forward, from.shape.is_diamond(), to.shape.is_diamond()) {
+    let order = match (forward, from.shape.fans_out(), to.shape.fans_out()) {
         (true, true, _) => {
             [Straight(0), Straight(1), Corner(1), Corner(0), Step(0), Step(1), down, up]
         }

@@ -33,9 +33,9 @@ pub(super) fn around(
 ) -> Option<Vec<Pos2>> {
     let spend = |points: usize| budget.get().checked_sub(points).map(|left| budget.set(left));
     spend(20)?;
-    let near = obstacles.touching(from.rect.union(to.rect).expand(MARGIN)).take(MAX_OBSTACLES);
+    let near = obstacles.near(from.rect.union(to.rect).expand(MARGIN)).take(MAX_OBSTACLES);
     let skirts: Vec<Rect> = near
-        .map(|index| obstacles.rect(index))
+        .map(|(_, rect)| rect)
         .chain([from.rect, to.rect])
         .map(|it| it.expand(CLEARANCE))
         .collect();

@@ -2,121 +2,122 @@
 //!
 //! Invariant: figure `i` is node `i`, and connector `i` is flow `i`.
 
-use emath::{Pos2, Rect, Vec2, vec2};
+use emath::Rect;
 
-use super::{Connector, Diagram, Figure, Obstacles, Router, Shape, lay_out};
+pub use super::tidy::{place_missing, tidy};
+use super::{Connector, Diagram, Figure, Glyph, Line, Router, Shape};
 use crate::{
-    items::Id,
-    project::WorkflowEdit,
     units::Share,
-    workflow::{Flow, Kind, Node, Workflow, probabilities},
+    workflow::{Flow, FlowKind, Kind, Node, Workflow, odds},
 };
 
-/// How a node of this kind is drawn.
-pub fn shape(kind: &Kind) -> Shape {
-    match kind {
+/// How a node is drawn.
+pub fn shape(node: &Node) -> Shape {
+    match &node.kind {
         Kind::Start => Shape::Circle,
-        Kind::End => Shape::BoldCircle,
+        Kind::End | Kind::Terminate | Kind::Raise(_) => Shape::BoldCircle,
         Kind::Activity(_) => Shape::Box,
-        Kind::Exclusive => Shape::CrossDiamond,
-        Kind::Parallel => Shape::PlusDiamond,
+        Kind::Delay(_) | Kind::Milestone | Kind::Jump(_) => Shape::Ring,
+        Kind::Boundary(boundary) => Shape::Tag { solid: boundary.interrupts },
+        Kind::Exclusive | Kind::Parallel | Kind::Inclusive | Kind::EventBased => Shape::Diamond,
+        // A small one is collapsed, and its contents are drawn elsewhere.
+        Kind::SubProcess if node.size.is_none_or(|size| size.x > 200.0 || size.y > 130.0) => {
+            Shape::Frame
+        }
+        Kind::SubProcess | Kind::Call(_) => Shape::Box,
+        Kind::Process | Kind::Lane => Shape::Band,
         Kind::Note => Shape::Sheet,
     }
+}
+
+fn glyph(node: &Node) -> Option<Glyph> {
+    Some(match (&node.kind, &*node.style) {
+        (Kind::Exclusive, _) => Glyph::Cross,
+        (Kind::Parallel, _) => Glyph::Plus,
+        (Kind::Inclusive, _) => Glyph::Hoop,
+        (Kind::EventBased, _) => Glyph::Pentagon,
+        (Kind::Terminate, _) => Glyph::Disc,
+        (Kind::SubProcess | Kind::Call(_), _) | (_, "subProcess" | "callActivity") => Glyph::Plus,
+        (Kind::Jump(_), _) | (_, "link") => Glyph::Arrow,
+        (Kind::Activity(_) | Kind::Process, _) => return None,
+        (_, "message") => Glyph::Envelope,
+        (Kind::Raise(_), _) | (_, "error") => Glyph::Bolt,
+        (_, "signal" | "escalation") => Glyph::Triangle,
+        (_, "timer") | (Kind::Delay(_), "") => Glyph::Clock,
+        (Kind::Boundary(boundary), "") => {
+            if boundary.after.is_some() {
+                Glyph::Clock
+            } else {
+                Glyph::Bolt
+            }
+        }
+        _ => return None,
+    })
 }
 
 /// Where a node is drawn.
 pub fn rect(node: &Node) -> Rect {
     Rect::from_center_size(
         node.at.unwrap_or_default(),
-        node.size.unwrap_or(shape(&node.kind).size()),
+        node.size.unwrap_or_else(|| shape(node).size()),
     )
-}
-
-fn ends(workflow: &Workflow, flow: &Flow) -> [usize; 2] {
-    [&flow.from, &flow.to].map(|node| workflow.nodes.position(node).unwrap_or(0))
 }
 
 /// Draws a workflow, routing the flows that have no route of their own.
 pub fn diagram(workflow: &Workflow) -> Diagram {
+    let nodes = &workflow.nodes;
     let figure = |node: &Node| Figure {
         id: node.id.clone(),
         rect: rect(node),
-        shape: shape(&node.kind),
+        shape: shape(node),
+        glyph: glyph(node),
         noun: node.kind.noun(),
         label: if node.name.is_empty() && node.activity().is_some() {
             node.label()
         } else {
             node.name.clone()
         },
+        label_at: node.label_at,
+        owner: node
+            .boundary()
+            .map(|boundary| &boundary.on)
+            .or(node.within.as_ref())
+            .and_then(|id| nodes.position(id)),
     };
-    let figures: Vec<Figure> = workflow.nodes.iter().map(figure).collect();
-    let obstacles: Obstacles = figures.iter().map(|figure| figure.rect).collect();
-    let router = Router::new(&obstacles);
-    let connector = |flow: &Flow| {
-        let ends = ends(workflow, flow);
-        let points = match flow.route.len() {
-            0 | 1 => router.route(figures[ends[0]].terminal(), figures[ends[1]].terminal()),
-            _ => flow.route.clone(),
+    let mut diagram = Diagram::of(nodes.iter().map(figure).collect());
+    let router = Router::new(&diagram.obstacles);
+    let mut branches = vec![Vec::new(); nodes.len()];
+    for (index, flow) in workflow.flows.iter().enumerate() {
+        let ends = [&flow.from, &flow.to].map(|node| nodes.position(node).unwrap_or(0));
+        let routed = flow.route.len() > 1;
+        let [from, to] = ends.map(|end| diagram.figures[end].terminal());
+        let points = if routed { flow.route.clone() } else { router.route(from, to) };
+        let line = match flow.kind {
+            FlowKind::Sequence => Line::Solid,
+            FlowKind::Message => Line::Dashed,
+            FlowKind::Association => Line::Dotted,
         };
-        Connector {
-            id: flow.id.clone(),
+        if line == Line::Solid && nodes[ends[0]].kind.has_odds() {
+            branches[ends[0]].push(index);
+        }
+        let (id, label, label_at) =
+            (flow.id.clone(), flow.name.clone(), flow.label_at.filter(|_| routed));
+        diagram.connectors.push(Connector {
+            id,
             ends,
             bounds: Rect::from_points(&points),
             points,
-            label: flow.name.clone(),
-        }
-    };
-    let mut connectors: Vec<Connector> = workflow.flows.iter().map(connector).collect();
-
-    let outgoing = workflow.flows_by_source();
-    for (_, flows) in
-        workflow.nodes.iter().zip(outgoing).filter(|(node, it)| node.kind.chooses() && it.len() > 1)
-    {
-        for (flow, probability) in flows.iter().zip(probabilities(&flows)) {
-            if let Some(index) = workflow.flows.position(&flow.id) {
-                connectors[index].label =
-                    format!("{} {}", flow.name, Share(probability)).trim().to_owned();
-            }
+            line,
+            label,
+            label_at,
+        });
+    }
+    for (node, branches) in nodes.iter().zip(branches).filter(|(_, branches)| branches.len() > 1) {
+        let flows: Vec<&Flow> = branches.iter().map(|&flow| &workflow.flows[flow]).collect();
+        for (branch, odds) in branches.into_iter().zip(odds(&node.kind, &flows)) {
+            let label = &mut diagram.connectors[branch].label;
+            *label += &format!("{}{}", if label.is_empty() { "" } else { " " }, Share(odds));
         }
     }
-    Diagram { figures, connectors, obstacles }
-}
-
-/// The edits that lay a whole workflow out afresh, with its notes below it.
-pub fn tidy(workflow: &Workflow) -> [WorkflowEdit; 2] {
-    let sizes: Vec<Vec2> = workflow.nodes.iter().map(|node| rect(node).size()).collect();
-    let edges: Vec<[usize; 2]> = workflow.flows.iter().map(|flow| ends(workflow, flow)).collect();
-    let layout = lay_out(&sizes, &edges);
-    [
-        WorkflowEdit::Place(
-            workflow.nodes.iter().map(|node| node.id.clone()).zip(layout.centres).collect(),
-        ),
-        WorkflowEdit::Route(
-            workflow.flows.iter().map(|flow| flow.id.clone()).zip(layout.routes).collect(),
-        ),
-    ]
-}
-
-/// Gives a position to every node that has none. Those that have one keep it.
-pub fn place_missing(workflow: &mut Workflow) {
-    let placed =
-        workflow.nodes.iter().filter(|node| node.at.is_some()).map(rect).reduce(Rect::union);
-    if workflow.nodes.iter().all(|node| node.at.is_some()) {
-        return;
-    }
-    let mut missing = workflow.clone();
-    missing.nodes.retain(|node| node.at.is_none());
-    let nodes = missing.nodes.clone();
-    missing.flows.retain(|flow| nodes.contains(&flow.from) && nodes.contains(&flow.to));
-    let offset = placed.map_or(Vec2::ZERO, |placed| vec2(placed.left(), placed.bottom() + 20.0));
-    let [WorkflowEdit::Place(places), WorkflowEdit::Route(routes)] = tidy(&missing) else { return };
-    for (id, at) in places {
-        workflow.nodes.get_mut(&id).into_iter().for_each(|node| node.at = Some(at + offset));
-    }
-    let moved = |route: Vec<Pos2>| route.into_iter().map(|point| point + offset).collect();
-    let mut routes: std::collections::HashMap<Id, Vec<Pos2>> = routes.into_iter().collect();
-    workflow.flows.update(
-        |flow| nodes.contains(&flow.from) || nodes.contains(&flow.to),
-        |flow| flow.route = routes.remove(&flow.id).map(moved).unwrap_or_default(),
-    );
+    diagram
 }

@@ -56,6 +56,16 @@ impl<'a> Json<'a> {
             .collect())
     }
 
+    /// The members of an object by their keys, or those of a list by their own member `id`.
+    pub fn entries(&self, id: &str) -> Result<Vec<(String, Self)>, Fault> {
+        match self.value.as_object() {
+            Some(members) => members.keys().map(|key| Ok((key.clone(), self.get(key)?))).collect(),
+            None => {
+                self.list()?.into_iter().map(|item| Ok((item.get(id)?.text()?, item))).collect()
+            }
+        }
+    }
+
     /// Text, or a number as text.
     pub fn text(&self) -> Result<String, Fault> {
         match self.value {

@@ -1,12 +1,16 @@
 //! Files in and out. Reading one never runs anything, and writing one is atomic.
 
 mod bpmn;
+mod bpsim;
 mod comments;
 mod error;
 mod image;
 mod json;
+pub mod logs;
+mod parameters;
 pub mod project;
 mod prosimos;
+mod qbp;
 mod svg;
 mod xml;
 
@@ -165,30 +169,29 @@ impl Output {
             Fault::new(format!("has no ending that says what to write. Use .{known}")).in_file(path)
         })
     }
-
-    /// What a file of this kind leaves out that a user might expect in it.
-    pub fn leaves_out(self) -> Option<&'static str> {
-        (self == Self::Bpmn).then_some("BPMN holds the diagram only. Times, pools and probabilities go in a Prosimos file (.json).")
-    }
 }
 
 /// Writes a workflow or its project, as the ending of `path` says. A picture shows `overlay`.
+/// Returns what the file could not hold.
 pub fn export(
     path: &Path,
     project: &Project,
     workflow: &Workflow,
     overlay: &Overlay,
-) -> Result<(), FileError> {
+) -> Result<Vec<String>, FileError> {
+    const DIAGRAM_ONLY: &str = "BPMN holds the diagram only. Times, pools and probabilities go in a Prosimos file (.json).";
     let picture = || svg::write(&diagram::workflow::diagram(workflow), overlay, &workflow.label());
-    let bytes = match Output::for_path(path)? {
-        Output::Project => return save(path, project, None),
-        Output::Bpmn => bpmn::write(workflow),
+    let whole = |bytes| (bytes, Vec::new());
+    let made = match Output::for_path(path)? {
+        Output::Project => return save(path, project, None).map(|()| Vec::new()),
+        Output::Bpmn => bpmn::write(workflow).map(|bytes| (bytes, vec![DIAGRAM_ONLY.to_owned()])),
         Output::Prosimos => prosimos::write(project, workflow),
-        Output::Svg => Ok(picture().into_bytes()),
-        Output::Png => image::png(&picture()),
-        Output::Pdf => image::pdf(&picture()),
+        Output::Svg => Ok(whole(picture().into_bytes())),
+        Output::Png => image::png(&picture()).map(whole),
+        Output::Pdf => image::pdf(&picture()).map(whole),
     };
-    write(path, &bytes.map_err(|fault| fault.in_file(path))?)
+    let (bytes, notes) = made.map_err(|fault| fault.in_file(path))?;
+    write(path, &bytes).map(|()| notes)
 }
 
 /// Saves a project, with the comments of the file that it came from.

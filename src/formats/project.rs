@@ -6,7 +6,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::Fault;
 use crate::{
     diagram::workflow::place_missing,
-    items::Items,
+    items::{Item, Items},
     project::{Fragment, Project},
     workflow::{Flow, Kind, Node, Pool, Workflow},
 };
@@ -52,15 +52,23 @@ pub fn read(text: &str) -> Result<Project, Fault> {
 
 /// Writes a project, with each pool, node and flow on a line of its own.
 pub fn write(project: &Project) -> Result<String, Fault> {
-    // Pools lie two levels higher than nodes, so they are printed apart to fit on one line too.
-    let pools: Result<String, Fault> =
-        project.pools.iter().map(|pool| Ok(format!("        {},\n", print(pool, 0)?))).collect();
-    let rest = print(&Project { pools: Items::default(), ..project.clone() }, 4)?;
-    let text = match pools? {
-        pools if pools.is_empty() => rest,
-        pools => rest.replacen("pools: []", &format!("pools: [\n{pools}    ]"), 1),
+    // Calendars and pools lie two levels higher than nodes, so they are printed apart to fit a line each.
+    let rest = print(
+        &Project { calendars: Items::default(), pools: Items::default(), ..project.clone() },
+        4,
+    )?;
+    let calendars = if project.calendars.is_empty() {
+        String::new()
+    } else {
+        list("calendars", &project.calendars)? + ",\n    "
     };
-    Ok(text + "\n")
+    Ok(rest.replacen("pools: []", &(calendars + &list("pools", &project.pools)?), 1) + "\n")
+}
+
+fn list<T: Item + Serialize>(name: &str, items: &Items<T>) -> Result<String, Fault> {
+    let lines: Result<String, Fault> =
+        items.iter().map(|item| Ok(format!("        {},\n", print(item, 0)?))).collect();
+    Ok(if items.is_empty() { format!("{name}: []") } else { format!("{name}: [\n{}    ]", lines?) })
 }
 
 /// Reads what [`write_fragment`] wrote.
@@ -94,6 +102,18 @@ pub(super) fn check_graph(nodes: &Items<Node>, flows: &Items<Flow>) -> Result<()
     if let Some(node) = nodes.iter().find(|node| !node.is_in_range()) {
         return Err(Fault::at(format_args!("node \"{}\"", node.id), OFF_CANVAS));
     }
+    for node in nodes.iter() {
+        let around = std::iter::successors(Some(Some(node)), |node| {
+            Some(nodes.get((*node)?.within.as_ref()?))
+        });
+        let sound = |(depth, scope): (usize, Option<&Node>)| {
+            depth <= Workflow::MAX_DEPTH && scope.is_some_and(|it| it.kind.is_scope())
+        };
+        if !around.enumerate().skip(1).all(sound) {
+            let fault = "`within` must name a sub-process or a process, at most 100 deep and never itself. Correct it";
+            return Err(Fault::at(format_args!("node \"{}\"", node.id), fault));
+        }
+    }
     for flow in flows.iter() {
         let place = format_args!("flow from \"{}\" to \"{}\"", flow.from, flow.to);
         if let Some(end) = [&flow.from, &flow.to].into_iter().find(|end| !nodes.contains(end)) {
@@ -101,7 +121,13 @@ pub(super) fn check_graph(nodes: &Items<Node>, flows: &Items<Flow>) -> Result<()
                 place,
                 format_args!("no node has the id \"{end}\". Correct the id, or add the node"),
             ));
-        } else if !flow.route.iter().copied().all(Node::is_on_canvas) {
+        } else if !flow
+            .route
+            .iter()
+            .copied()
+            .chain(flow.label_at.map(|it| it.to_pos2()))
+            .all(Node::is_on_canvas)
+        {
             return Err(Fault::at(place, OFF_CANVAS));
         }
     }
@@ -115,10 +141,13 @@ pub(super) fn counts(project: &Project) -> Vec<(&'static str, usize)> {
     };
     vec![
         ("tasks", nodes(|kind| matches!(kind, Kind::Activity(_)))),
-        ("gateways", nodes(|kind| matches!(kind, Kind::Exclusive | Kind::Parallel))),
-        ("events", nodes(|kind| matches!(kind, Kind::Start | Kind::End))),
-        ("sequence_flows", project.workflows.iter().map(|workflow| workflow.flows.len()).sum()),
-        ("subprocesses", 0),
+        ("gateways", nodes(|kind| kind.is_gateway())),
+        ("events", nodes(|kind| kind.is_step() && !kind.is_host() && !kind.is_gateway())),
+        (
+            "sequence_flows",
+            project.workflows.iter().map(|workflow| workflow.sequence_flows().count()).sum(),
+        ),
+        ("subprocesses", nodes(|kind| *kind == Kind::SubProcess)),
         ("workflows", project.workflows.len()),
         ("pools", project.pools.len()),
     ]

@@ -3,7 +3,7 @@
 use emath::{Pos2, Rect};
 
 use super::xml::escape;
-use crate::diagram::{Diagram, Overlay, Palette, Pen, Rgb, Stroke, TextStyle, text};
+use crate::diagram::{Anchor, Diagram, Overlay, Palette, Pen, Rgb, Stroke, TextStyle, text};
 
 const MARGIN: f32 = 24.0;
 
@@ -68,11 +68,16 @@ impl Pen for Svg {
         ));
     }
 
-    fn text(&mut self, at: Pos2, text: &str, TextStyle { size, colour, from_left }: TextStyle) {
+    fn text(&mut self, at: Pos2, text: &str, TextStyle { size, colour, anchor }: TextStyle) {
         let (x, baseline) = (at.x, at.y + 0.36 * size);
-        let anchor = if from_left { "start" } else { "middle" };
+        let turn = if anchor == Anchor::Upward {
+            format!(r#" transform="rotate(-90 {x} {})""#, at.y)
+        } else {
+            String::new()
+        };
+        let anchor = if anchor == Anchor::Left { "start" } else { "middle" };
         self.0.push(format!(
-            r#"<text x="{x:.1}" y="{baseline:.1}" font-size="{size}" fill="{colour}" text-anchor="{anchor}">{}</text>"#,
+            r#"<text x="{x:.1}" y="{baseline:.1}" font-size="{size}" fill="{colour}" text-anchor="{anchor}"{turn}>{}</text>"#,
             escape(text)
         ));
     }

@@ -32,6 +32,11 @@ impl Element {
         self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| &**value)
     }
 
+    /// An attribute that is a finite number.
+    pub fn number(&self, name: &str) -> Option<f64> {
+        self.attribute(name)?.trim().parse().ok().filter(|number: &f64| number.is_finite())
+    }
+
     /// An attribute that must be there.
     pub fn required(&self, name: &str) -> Result<&str, Fault> {
         self.attribute(name)

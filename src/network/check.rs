@@ -1,84 +1,117 @@
 //! Finds the problems that show on a drawing's own nodes and flows.
 
+use super::reach::Reach;
 use crate::{
-    items::Items,
-    units::{Seconds, Share},
+    calendar::{Calendar, Timetable},
+    items::{Id, Items},
+    units::Share,
     workflow::{Element, Flow, Kind, Node, Pool, Problem, Workflow, probabilities},
 };
 
 /// How far from 100% the probabilities of a choice may add up, to allow for 33.3% three times.
 const ROUNDING: f64 = 0.0015;
 
-/// A workflow's nodes, by position, as far as cases reach them.
-pub(super) struct Reach {
-    /// For each node, the flows that cases take out of it, with their targets and probabilities.
-    pub ways: Vec<Vec<Way>>,
-    /// For each node, whether any case gets there.
-    pub reached: Vec<bool>,
-}
-
-pub(super) struct Way {
-    pub flow: usize,
-    pub to: usize,
-    pub probability: f64,
+/// What a workflow draws on.
+#[derive(Clone, Copy)]
+pub(super) struct Resources<'a> {
+    pub pools: &'a Items<Pool>,
+    pub calendars: &'a Items<Calendar>,
 }
 
 /// Adds a workflow's problems to `problems`, and says where its cases can go.
 pub(super) fn check(
     workflow: &Workflow,
-    pools: &Items<Pool>,
+    resources: Resources,
     problems: &mut Vec<Problem>,
 ) -> Reach {
-    problems.extend(whole_faults(workflow).map(|fault| Problem::error(Element::Workflow, fault)));
+    let outgoing = workflow.flows_by_source();
+    let reach = Reach::of(workflow, &outgoing);
+    problems.extend(
+        arrival_fault(workflow, resources).map(|fault| Problem::error(Element::Workflow, fault)),
+    );
+    if reach.top().nodes.is_empty() && reach.processes.is_empty() {
+        let message = "The workflow has no start. Add one and connect it to the first activity.";
+        problems.push(Problem::error(Element::Workflow, message));
+    }
     if workflow.arrivals.placeholder {
         let message = "The time between arrivals is a placeholder. Set the real one.";
         problems.push(Problem::placeholder(Element::Workflow, message));
     }
-    for flow in workflow.flows.iter() {
+    for flow in workflow.sequence_flows() {
         let fault = flow_fault(workflow, flow);
         problems.extend(fault.map(|fault| Problem::error(Element::Flow(flow.id.clone()), fault)));
     }
-    let outgoing = workflow.flows_by_source();
-    let reach = reach(workflow, &outgoing);
-    for ((node, flows), &reached) in workflow.nodes.iter().zip(&outgoing).zip(&reach.reached) {
-        let about =
-            |text: &str| (Element::Node(node.id.clone()), format!("{} {text}", node.title()));
-        let mut warn = |text| problems.push(Problem::warning(about(text).0, about(text).1));
-        if node.kind.is_step() && !reached {
-            warn("is never reached. Connect it to the start, or delete it.");
+    for ((node, flows), &reached) in
+        workflow.nodes.iter().zip(&outgoing).zip(&reach.reached).filter(|it| it.0.0.kind.is_step())
+    {
+        let mut report = |make: fn(Element, String) -> Problem, text: &str| {
+            problems.push(make(Element::Node(node.id.clone()), format!("{} {text}", node.title())));
+        };
+        if !reached {
+            // What lies in a sub-process that is never reached needs no warning of its own.
+            let scope = node.within.as_ref().and_then(|id| workflow.nodes.position(id));
+            if scope
+                .is_none_or(|scope| reach.reached[scope] || !workflow.nodes[scope].kind.is_step())
+            {
+                report(
+                    Problem::warning,
+                    "is never reached. Connect it to the start, or delete it.",
+                );
+            }
             continue;
         }
         if flows.is_empty() && node.kind.refuses_output().is_none() {
-            warn("leads nowhere, so its path ends there. Connect it to the next step or an end.");
+            report(
+                Problem::warning,
+                "leads nowhere, so its path ends there. Connect it to the next step or an end.",
+            );
         }
-        if node.placeholder {
-            let (element, message) = about(if node.kind.chooses() {
-                "has placeholder probabilities. Set the real ones."
-            } else {
-                "has a placeholder time. Set the real one."
-            });
-            problems.push(Problem::placeholder(element, message));
+        match node.kind {
+            _ if !node.placeholder => {}
+            Kind::Exclusive | Kind::Inclusive => {
+                report(Problem::placeholder, "has placeholder probabilities. Set the real ones.")
+            }
+            Kind::Boundary(_) => report(
+                Problem::placeholder,
+                "has placeholder numbers. Set how often and when it happens.",
+            ),
+            _ => report(Problem::placeholder, "has a placeholder time. Set the real one."),
         }
-        if let Some((element, message)) = node_fault(node, flows, pools).as_deref().map(about) {
-            problems.push(Problem::error(element, message));
+        if let Some(fault) = node_fault(workflow, node, flows, resources) {
+            report(Problem::error, &fault);
         }
     }
     problems.extend(starved_joins(workflow, &reach));
     reach
 }
 
-fn whole_faults(workflow: &Workflow) -> impl Iterator<Item = String> {
-    let every = &workflow.arrivals.every;
-    let arrivals = match every.fault() {
-        Some(fault) => Some(format!("In the time between arrivals, {fault}. Correct it.")),
-        None if Seconds(every.moments().mean) < Seconds(1e-9) => {
-            Some("Cases arrive with no time between them. Set that time above 0.".to_owned())
+fn calendar_fault(id: Option<&Id>, resources: Resources) -> Option<String> {
+    match resources.calendars.get(id?) {
+        None => {
+            Some(format!("the unknown calendar \"{}\". Add that calendar or pick another.", id?))
         }
-        None => None,
-    };
-    let has_start = workflow.nodes.iter().any(|node| node.kind == Kind::Start);
-    let start = "The workflow has no start. Add one and connect it to the first activity.";
-    arrivals.into_iter().chain((!has_start).then(|| start.to_owned()))
+        Some(calendar) if Timetable::of(calendar).is_none() => Some(format!(
+            "the calendar \"{}\", which is never open. Give it some hours.",
+            calendar.label()
+        )),
+        Some(_) => None,
+    }
+}
+
+fn arrival_fault(Workflow { arrivals, .. }: &Workflow, resources: Resources) -> Option<String> {
+    if let Some(fault) = arrivals.every.fault() {
+        Some(format!("In the time between arrivals, {fault}. Correct it."))
+    } else if arrivals.every.moments().mean < 1e-9 {
+        Some("Cases arrive with no time between them. Set that time above 0.".to_owned())
+    } else if !arrivals.has_sound_hours() {
+        Some(
+            "Arrivals by hour need 24 or 168 factors from 0 to 1,000, and one of at least 0.001."
+                .to_owned(),
+        )
+    } else {
+        calendar_fault(arrivals.calendar.as_ref(), resources)
+            .map(|fault| format!("Arrivals follow {fault}"))
+    }
 }
 
 fn flow_fault(workflow: &Workflow, flow: &Flow) -> Option<String> {
@@ -89,61 +122,77 @@ fn flow_fault(workflow: &Workflow, flow: &Flow) -> Option<String> {
             flow.id
         ));
     };
-    let reason = from.kind.refuses_output().or(to.kind.refuses_input())?;
-    Some(format!("{reason}. Delete the flow from \"{}\" to \"{}\".", from.label(), to.label()))
+    Some(format!(
+        "{}. Delete the flow from \"{}\" to \"{}\".",
+        from.refuses_flow(to)?,
+        from.label(),
+        to.label()
+    ))
 }
 
-fn node_fault(node: &Node, flows: &[&Flow], pools: &Items<Pool>) -> Option<String> {
-    if let Some(activity) = node.activity() {
-        if let Some(fault) = activity.time.fault() {
-            return Some(format!("has a time in which {fault}. Correct it."));
-        }
-        let unknown = activity.pool.as_ref().filter(|pool| !pools.contains(pool))?;
-        return Some(format!(
-            "uses the unknown pool \"{unknown}\". Add that pool or pick another."
-        ));
+fn node_fault(
+    workflow: &Workflow,
+    node: &Node,
+    flows: &[&Flow],
+    resources: Resources,
+) -> Option<String> {
+    if let Some(fault) = node.kind.times().into_iter().find_map(|time| time.fault()) {
+        return Some(format!("has a time in which {fault}. Correct it."));
     }
-    let sum: f64 = probabilities(flows).iter().sum();
-    (node.kind.chooses() && flows.len() > 1 && (sum - 1.0).abs() > ROUNDING)
-        .then(|| format!("has probabilities that add up to {}. Make them 100%.", Share(sum)))
+    let named = node.kind.reference().and_then(|id| workflow.nodes.get(id));
+    let unless = |sound: bool, fault: &str| (!sound).then(|| fault.to_owned());
+    match &node.kind {
+        Kind::Activity(activity) => {
+            let unknown = activity.pools().find(|pool| !resources.pools.contains(pool))?;
+            Some(format!("uses the unknown pool \"{unknown}\". Add that pool or pick another."))
+        }
+        Kind::Exclusive if flows.len() > 1 => {
+            let sum: f64 = probabilities(flows).iter().sum();
+            ((sum - 1.0).abs() > ROUNDING).then(|| {
+                format!("has probabilities that add up to {}. Make them 100%.", Share(sum))
+            })
+        }
+        Kind::Jump(_) => unless(
+            named.is_some_and(|to| to.kind == Kind::Milestone && to.within == node.within),
+            "leads to no milestone of its own process. Pick one.",
+        ),
+        Kind::Call(_) => {
+            unless(named.is_some_and(|it| it.kind == Kind::Process), "calls no process. Pick one.")
+        }
+        Kind::Raise(_) => unless(
+            named.is_some_and(|it| it.boundary().is_some()),
+            "sets off no boundary event. Pick one.",
+        ),
+        Kind::Boundary(_) => unless(
+            named.is_some_and(|host| host.kind.is_host() && host.within == node.within),
+            "is not on an activity, sub-process or call beside it. Attach it to one.",
+        ),
+        _ => None,
+    }
 }
 
 /// What is wrong with a pool that activities use.
-pub(super) fn pool_problem(pool: &Pool) -> Option<Problem> {
-    let message = || format!("Pool \"{}\" has no servers. Give it at least one.", pool.label());
-    (pool.servers == 0).then(|| Problem::error(Element::Pool(pool.id.clone()), message()))
-}
-
-fn reach(workflow: &Workflow, outgoing: &[Vec<&Flow>]) -> Reach {
-    let ways_from = |(node, flows): (&Node, &Vec<&Flow>)| -> Vec<Way> {
-        let chooses = node.kind.chooses() && flows.len() > 1;
-        let odds = if chooses { probabilities(flows) } else { vec![1.0; flows.len()] };
-        let total = if chooses { odds.iter().sum() } else { 1.0 };
-        let taken = flows.iter().zip(odds).filter(|(_, odds)| *odds > 0.0);
-        taken
-            .filter_map(|(flow, odds)| {
-                let (to, flow) =
-                    (workflow.nodes.position(&flow.to)?, workflow.flows.position(&flow.id)?);
-                Some(Way { flow, to, probability: odds / total })
-            })
-            .collect()
-    };
-    let ways: Vec<Vec<Way>> = workflow.nodes.iter().zip(outgoing).map(ways_from).collect();
-    let mut reached: Vec<bool> =
-        workflow.nodes.iter().map(|node| node.kind == Kind::Start).collect();
-    let mut open: Vec<usize> = (0..reached.len()).filter(|&node| reached[node]).collect();
-    while let Some(node) = open.pop() {
-        let fresh = ways[node].iter().filter(|way| !std::mem::replace(&mut reached[way.to], true));
-        open.extend(fresh.map(|way| way.to));
+pub(super) fn pool_problem(pool: &Pool, resources: Resources) -> Option<Problem> {
+    let (element, name) = (Element::Pool(pool.id.clone()), pool.label());
+    if pool.servers == 0 {
+        Some(Problem::error(
+            element,
+            format!("Pool \"{name}\" has no servers. Give it at least one."),
+        ))
+    } else if let Some(fault) = calendar_fault(pool.calendar.as_ref(), resources) {
+        Some(Problem::error(element, format!("Pool \"{name}\" follows {fault}")))
+    } else {
+        let message =
+            format!("Pool \"{name}\" has a placeholder number of servers. Set the real one.");
+        pool.placeholder.then(|| Problem::placeholder(element, message))
     }
-    Reach { ways, reached }
 }
 
 /// Parallel gateways that cases reach by one flow and never by another.
 fn starved_joins(workflow: &Workflow, reach: &Reach) -> Vec<Problem> {
     let mut taken = vec![false; workflow.flows.len()];
     for (ways, _) in reach.ways.iter().zip(&reach.reached).filter(|(_, reached)| **reached) {
-        ways.iter().for_each(|way| taken[way.flow] = true);
+        ways.iter().filter_map(|way| way.flow).for_each(|flow| taken[flow] = true);
     }
     let starved = |flow: &Flow| {
         let position = workflow.nodes.position(&flow.to).filter(|&node| reach.reached[node])?;
@@ -155,6 +204,7 @@ fn starved_joins(workflow: &Workflow, reach: &Reach) -> Vec<Problem> {
         );
         Some(Problem::error(Element::Node(join.id.clone()), message))
     };
-    let unused = workflow.flows.iter().zip(taken).filter(|(_, taken)| !taken);
+    let unused =
+        workflow.flows.iter().zip(taken).filter(|(flow, taken)| !taken && flow.is_sequence());
     unused.filter_map(|(flow, _)| starved(flow)).collect()
 }

@@ -1,16 +1,20 @@
-//! Turns drawings into a network: each node becomes the steps that it implies.
+//! Turns drawings into a network, or into the problems that prevent one.
 
 use std::collections::HashSet;
 
+use indexmap::IndexSet;
+
 use super::{
-    Action, Blocks, Link, Network, SUBJECT, Source, Step, Task,
-    check::{Reach, check, pool_problem},
+    Blocks, Network, SUBJECT, Step,
+    build::Builder,
+    check::{Resources, check, pool_problem},
+    reach::Reach,
     traffic,
 };
 use crate::{
+    calendar::{Calendar, Timetable},
     items::{Id, Items},
-    random::Key,
-    workflow::{Element, Kind, Node, Pool, Problem, Severity, Workflow},
+    workflow::{Element, Pool, Problem, Severity, Workflow},
 };
 
 /// What came of lowering a workflow.
@@ -30,21 +34,32 @@ impl Lowered {
 }
 
 /// Checks and flattens `subject`, with those of `workflows` that compete for its pools.
-pub fn lower(subject: &Workflow, workflows: &Items<Workflow>, pools: &Items<Pool>) -> Lowered {
+pub fn lower(
+    subject: &Workflow,
+    workflows: &Items<Workflow>,
+    pools: &Items<Pool>,
+    calendars: &Items<Calendar>,
+) -> Lowered {
     let (included, pools) = competitors(subject, workflows, pools);
+    let resources = Resources { pools: &pools, calendars };
     let mut problems = Vec::new();
     let mut reaches = Vec::new();
     for (source, workflow) in included.iter().enumerate() {
         let mut found = Vec::new();
-        reaches.push(check(workflow, &pools, &mut found));
+        reaches.push(check(workflow, resources, &mut found));
         problems
             .extend(found.into_iter().filter_map(|problem| attribute(problem, source, workflow)));
     }
     let used: HashSet<&Id> = included.iter().flat_map(|workflow| workflow.pools()).collect();
-    problems.extend(pools.iter().filter(|pool| used.contains(&pool.id)).filter_map(pool_problem));
+    problems.extend(
+        pools
+            .iter()
+            .filter(|pool| used.contains(&pool.id))
+            .filter_map(|pool| pool_problem(pool, resources)),
+    );
 
     let sound = problems.iter().all(|problem| problem.severity != Severity::Error);
-    let network = sound.then(|| build(&included, &reaches, &pools)).and_then(|built| {
+    let network = sound.then(|| build(&included, &reaches, resources)).and_then(|built| {
         built
             .map_err(|(source, stuck)| problems.extend(attribute(stuck, source, included[source])))
             .ok()
@@ -88,20 +103,37 @@ fn competitors<'a>(
 fn build(
     workflows: &[&Workflow],
     reaches: &[Reach],
-    pools: &Items<Pool>,
+    resources: Resources,
 ) -> Result<Network, (usize, Problem)> {
+    let Resources { pools, calendars } = resources;
+    let used: HashSet<&Id> = workflows.iter().flat_map(|workflow| workflow.pools()).collect();
+    let kept: IndexSet<&Id> = pools
+        .iter()
+        .filter(|pool| used.contains(&pool.id))
+        .filter_map(|pool| pool.calendar.as_ref())
+        .collect();
+    let closing = kept
+        .into_iter()
+        .filter_map(|id| calendars.get(id))
+        .filter(|calendar| !calendar.is_always_open());
+    let (kept, calendars): (IndexSet<&Id>, _) =
+        closing.filter_map(|it| Some((&it.id, Timetable::of(it)?))).unzip();
     let mut network = Network {
         sources: Vec::new(),
         steps: Vec::new(),
         links: Vec::new(),
         tasks: Vec::new(),
         pools: pools.iter().cloned().collect(),
+        calendars,
+        pool_calendars: pools
+            .iter()
+            .map(|pool| kept.get_index_of(pool.calendar.as_ref()?))
+            .collect(),
         deadline: workflows[SUBJECT].deadline,
         target: workflows[SUBJECT].target,
     };
     for (workflow, reach) in workflows.iter().zip(reaches) {
-        Builder { source: network.sources.len(), network: &mut network, workflow, pools }
-            .add(reach);
+        Builder { network: &mut network, workflow, reach, resources }.add();
     }
     let blame = |network: &Network, (step, fault): (usize, &str)| {
         let Step { source, node, title, .. } = &network.steps[step];
@@ -109,112 +141,9 @@ fn build(
     };
     let visits = traffic::solve(&network).map_err(|fault| blame(&network, fault))?;
     network.steps.iter_mut().zip(visits).for_each(|(step, visits)| step.visits = visits);
-    for source in 0..network.sources.len() {
+    for source in 0..if network.has_intricate_flow() { 0 } else { network.sources.len() } {
         let blocks = Blocks::derive(&network, source).map_err(|fault| blame(&network, fault))?;
         network.sources[source].blocks = blocks;
     }
     Ok(network)
-}
-
-/// Adds one workflow to a network.
-struct Builder<'a> {
-    network: &'a mut Network,
-    source: usize,
-    workflow: &'a Workflow,
-    pools: &'a Items<Pool>,
-}
-
-/// The first and last of the steps that one node became.
-#[derive(Clone, Copy, Default)]
-struct Chain {
-    entry: usize,
-    exit: usize,
-}
-
-impl Builder<'_> {
-    fn add(mut self, reach: &Reach) {
-        let workflow = self.workflow;
-        let reached = || (0..workflow.nodes.len()).filter(|&node| reach.reached[node]);
-        let mut inputs = vec![0; workflow.nodes.len()];
-        reached().flat_map(|node| &reach.ways[node]).for_each(|way| inputs[way.to] += 1);
-
-        let mut chains = vec![Chain::default(); workflow.nodes.len()];
-        for node in reached() {
-            chains[node] = self.chain(&workflow.nodes[node], inputs[node], reach.ways[node].len());
-        }
-        for node in reached() {
-            for way in &reach.ways[node] {
-                let flow = workflow.flows[way.flow].id.clone();
-                self.link(chains[node].exit, chains[way.to].entry, way.probability, Some(flow));
-            }
-        }
-
-        let starts: Vec<usize> =
-            reached().filter(|&node| workflow.nodes[node].kind == Kind::Start).collect();
-        let Some(first) = starts.first().map(|&node| &workflow.nodes[node]) else { return };
-        let step = self.step(Action::Arrive, first, "arrive");
-        let mut exit = step;
-        if starts.len() > 1 {
-            exit = self.step(Action::Choose, first, "start");
-            self.link(step, exit, 1.0, None);
-        }
-        for &start in &starts {
-            self.link(exit, chains[start].entry, 1.0 / starts.len() as f64, None);
-        }
-        let every = workflow.arrivals.every.clone();
-        let rate = 1.0 / every.moments().mean;
-        self.network.sources.push(Source { every, rate, step, blocks: None });
-    }
-
-    /// A node gathers its inputs, does its work, and spreads to its outputs, as far as it needs to.
-    fn chain(&mut self, node: &Node, inputs: usize, outputs: usize) -> Chain {
-        let gather = if node.kind == Kind::Parallel { Action::Join } else { Action::Merge };
-        let spread = match outputs {
-            0 => Some(Action::End),
-            1 => None,
-            _ if node.kind.chooses() => Some(Action::Choose),
-            _ => Some(Action::Fork),
-        };
-        let work = node.activity().map(|_| Action::Work(self.network.tasks.len()));
-        let needs_gather = inputs > 1 || (work.is_none() && spread.is_none());
-        let entry = self.network.steps.len();
-        for (action, role) in [(needs_gather.then_some(gather), "in"), (work, ""), (spread, "out")]
-        {
-            let Some(action) = action else { continue };
-            let step = self.step(action, node, role);
-            if step > entry {
-                self.link(step - 1, step, 1.0, None);
-            }
-            if let (Action::Work(_), Some(activity)) = (action, node.activity()) {
-                let pool = activity.pool.as_ref().and_then(|pool| self.pools.position(pool));
-                let time = activity.time.clone();
-                self.network.tasks.push(Task { name: node.label(), step, pool, time });
-            }
-        }
-        Chain { entry, exit: self.network.steps.len() - 1 }
-    }
-
-    fn step(&mut self, action: Action, node: &Node, role: &str) -> usize {
-        self.network.steps.push(Step {
-            action,
-            source: self.source,
-            node: node.id.clone(),
-            title: node.title(),
-            key: Key::default()
-                .named(self.workflow.id.as_str())
-                .named(node.id.as_str())
-                .named(role),
-            inputs: Vec::new(),
-            outputs: Vec::new(),
-            visits: 0.0,
-        });
-        self.network.steps.len() - 1
-    }
-
-    fn link(&mut self, from: usize, to: usize, probability: f64, flow: Option<Id>) {
-        let Network { steps, links, .. } = self.network;
-        steps[from].outputs.push(links.len());
-        steps[to].inputs.push(links.len());
-        links.push(Link { from, to, probability, flow });
-    }
 }

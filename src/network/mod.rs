@@ -1,23 +1,28 @@
 //! A workflow checked and flattened into the form that the engines read.
 //!
 //! Invariants: every step is reached by some case, every case can finish, and each step does one
-//! thing. Only a merge or a join has several inputs, and only a choice or a fork has several
-//! outputs.
+//! thing. Only merges and joins have several inputs, and only splits have several onward outputs.
+//! A step's first output is an onward one.
 
 mod blocks;
+mod build;
 mod check;
 mod lower;
 mod order;
+mod reach;
+mod source;
 mod traffic;
 
 pub use blocks::{Block, Blocks};
 pub use lower::{Lowered, lower};
+pub use source::Source;
 
 use crate::{
+    calendar::Timetable,
     items::Id,
     random::{Distribution, Key},
     units::{Seconds, Share},
-    workflow::Pool,
+    workflow::{Boundary, Pool},
 };
 
 /// The workflow in question, with every other workflow that competes for its pools.
@@ -33,6 +38,10 @@ pub struct Network {
     pub tasks: Vec<Task>,
     /// The pools that tasks refer to.
     pub pools: Vec<Pool>,
+    /// The working hours that pools keep.
+    pub calendars: Vec<Timetable>,
+    /// By pool, the index of its working hours, unless it is always on duty.
+    pub pool_calendars: Vec<Option<usize>>,
     /// How long a case may take.
     pub deadline: Option<Seconds>,
     /// The share of cases that should meet the deadline.
@@ -41,19 +50,6 @@ pub struct Network {
 
 /// The index in [`Network::sources`] of the workflow in question.
 pub const SUBJECT: usize = 0;
-
-/// Where the cases of one workflow come from.
-#[derive(Clone, Debug)]
-pub struct Source {
-    /// The time between arrivals.
-    pub every: Distribution,
-    /// Cases a second.
-    pub rate: f64,
-    /// Its [`Action::Arrive`] step.
-    pub step: usize,
-    /// The workflow's nested blocks, if it has such a structure.
-    pub blocks: Option<Blocks>,
-}
 
 /// One thing that happens to a token, which is a case's place on one of its paths.
 #[derive(Clone, Debug)]
@@ -93,6 +89,39 @@ pub enum Action {
     Join,
     /// Takes it away.
     End,
+    /// Sends a copy down each link by that link's own probability, and down one at least.
+    Pick,
+    /// Passes one on for those that have come, once no other can.
+    Gather,
+    /// Sends it down the link whose task is shortest for it.
+    Race,
+    /// Holds it while the scope behind its inward link runs.
+    Enter,
+    /// Takes away every token of its scope.
+    Terminate,
+    /// Takes it away, and sets off the boundary event that starts at this step.
+    Raise(usize),
+}
+
+impl Action {
+    /// Whether it needs to see no other token of a case than those that come to it.
+    pub fn is_local(self) -> bool {
+        !matches!(
+            self,
+            Self::Pick | Self::Gather | Self::Race | Self::Enter | Self::Terminate | Self::Raise(_)
+        )
+    }
+}
+
+/// When a token takes a link.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Role {
+    /// When its step is done with it.
+    Onward,
+    /// To begin the scope that its step enters.
+    Inward,
+    /// When this boundary event happens.
+    Boundary(Box<Boundary>),
 }
 
 /// A way from one step to the next.
@@ -106,9 +135,18 @@ pub struct Link {
     pub probability: f64,
     /// The flow it stands for. Links inside a node have none.
     pub flow: Option<Id>,
+    /// When it is taken.
+    pub role: Role,
 }
 
-/// An activity.
+impl Link {
+    /// Whether taking it cancels what it leaves.
+    pub fn interrupts(&self) -> bool {
+        matches!(&self.role, Role::Boundary(boundary) if boundary.interrupts)
+    }
+}
+
+/// An activity or a delay.
 #[derive(Clone, Debug)]
 pub struct Task {
     /// Its name.
@@ -119,6 +157,23 @@ pub struct Task {
     pub pool: Option<usize>,
     /// How long the work takes.
     pub time: Distribution,
+    /// Other pools that can do it, each with its own time.
+    pub others: Vec<(usize, Distribution)>,
+    /// Higher goes first.
+    pub priority: i32,
+    /// Whether it is a wait on the clock, and not work.
+    pub is_delay: bool,
+}
+
+/// A task as one of its pools does it.
+#[derive(Clone, Copy, Debug)]
+pub struct Post<'a> {
+    /// The index of the task.
+    pub task: usize,
+    /// The index of the pool.
+    pub pool: Option<usize>,
+    /// How long that pool takes.
+    pub time: &'a Distribution,
 }
 
 impl Network {
@@ -142,19 +197,87 @@ impl Network {
         &self.tasks[..self.tasks.partition_point(|task| self.steps[task.step].source == SUBJECT)]
     }
 
-    /// For each pool, the tasks it does.
-    pub fn tasks_by_pool(&self) -> Vec<Vec<usize>> {
-        let mut tasks = vec![Vec::new(); self.pools.len()];
-        for (index, task) in self.tasks.iter().enumerate() {
-            if let Some(pool) = task.pool {
-                tasks[pool].push(index);
-            }
-        }
-        tasks
+    /// Every post. Post `i` is task `i` at its first pool, and those of other pools follow.
+    pub fn posts(&self) -> impl Iterator<Item = Post<'_>> {
+        let tasks = || self.tasks.iter().enumerate();
+        let others = tasks().flat_map(|(task, it)| {
+            it.others.iter().map(move |(pool, time)| Post { task, pool: Some(*pool), time })
+        });
+        tasks().map(|(task, it)| Post { task, pool: it.pool, time: &it.time }).chain(others)
     }
 
-    /// What all the pools cost for an hour.
+    /// For each pool, its posts. Where no task has a choice of pools, these are its tasks.
+    pub fn posts_by_pool(&self) -> Vec<Vec<usize>> {
+        self.group_posts(self.pools.len(), |post| post.pool)
+    }
+
+    /// For each task, its posts.
+    pub fn posts_by_task(&self) -> Vec<Vec<usize>> {
+        self.group_posts(self.tasks.len(), |post| Some(post.task))
+    }
+
+    fn group_posts(&self, count: usize, group: impl Fn(Post) -> Option<usize>) -> Vec<Vec<usize>> {
+        let mut groups = vec![Vec::new(); count];
+        for (index, group) in self.posts().map(group).enumerate() {
+            group.into_iter().for_each(|group| groups[group].push(index));
+        }
+        groups
+    }
+
+    /// The task that a link leads straight to.
+    pub fn task_after(&self, link: usize) -> Option<usize> {
+        let next = |step: &&Step| {
+            (step.action == Action::Merge).then(|| &self.steps[self.links[step.outputs[0]].to])
+        };
+        let reached = std::iter::successors(Some(&self.steps[self.links[link].to]), next)
+            .take(self.steps.len())
+            .last()?;
+        if let Action::Work(task) = reached.action { Some(task) } else { None }
+    }
+
+    /// A pool's working hours, unless it is always on duty.
+    pub fn timetable(&self, pool: usize) -> Option<&Timetable> {
+        self.pool_calendars[pool].map(|calendar| &self.calendars[calendar])
+    }
+
+    /// Whether the time of day matters.
+    pub fn follows_clock(&self) -> bool {
+        !self.calendars.is_empty() || self.sources.iter().any(Source::follows_clock)
+    }
+
+    /// Whether work can be called off.
+    pub fn cancels(&self) -> bool {
+        self.links.iter().any(Link::interrupts)
+            || self.steps.iter().any(|step| step.action == Action::Terminate)
+    }
+
+    /// Whether the way of a token can depend on other tokens, or on time.
+    pub fn has_intricate_flow(&self) -> bool {
+        self.steps.iter().any(|step| !step.action.is_local())
+            || self.links.iter().any(|link| link.role != Role::Onward)
+    }
+
+    /// Whether each job's start is known when it arrives, and its way depends on it alone.
+    pub fn is_first_come_first_served(&self) -> bool {
+        let plain = |task: &Task| task.others.is_empty() && task.priority == 0;
+        self.calendars.is_empty() && self.tasks.iter().all(plain) && !self.has_intricate_flow()
+    }
+
+    /// What makes queueing formulas misleading here, if anything.
+    pub fn beyond_formulas(&self) -> Option<&'static str> {
+        match () {
+            () if self.follows_clock() => Some("working hours"),
+            () if self.has_intricate_flow() => Some("these events, gateways or sub-processes"),
+            () => (!self.is_first_come_first_served()).then_some("priorities or a choice of pools"),
+        }
+    }
+
+    /// What all the pools cost for an hour on the clock, being paid while on duty.
     pub fn cost_per_hour(&self) -> f64 {
-        self.pools.iter().fold(0.0, |sum, pool| sum + f64::from(pool.servers) * pool.cost_per_hour)
+        self.pools.iter().enumerate().fold(0.0, |sum, (index, pool)| {
+            sum + f64::from(pool.servers)
+                * pool.cost_per_hour
+                * self.timetable(index).map_or(1.0, Timetable::openness)
+        })
     }
 }

@@ -53,13 +53,21 @@ pub(super) fn solve(network: &Network) -> Result<Vec<f64>, Fault> {
         })
     };
     let mut joins = (0..visits.len()).filter(|&step| network.steps[step].action == Action::Join);
-    joins.find(uneven).map_or(Ok(visits), |join| Err((join, UNEVEN_JOIN)))
+    // Where odds are only estimates, simulation alone can tell.
+    joins
+        .find(uneven)
+        .filter(|_| !network.has_intricate_flow())
+        .map_or(Ok(visits), |join| Err((join, UNEVEN_JOIN)))
 }
 
 /// The steps that feed `step`, each with the visits it adds for one visit of its own.
 fn feeders(network: &Network, step: usize) -> impl Iterator<Item = (usize, f64)> {
     let step = &network.steps[step];
-    let tokens_per_visit = if step.action == Action::Join { step.inputs.len() as f64 } else { 1.0 };
+    let tokens_per_visit = if matches!(step.action, Action::Join | Action::Gather) {
+        step.inputs.len() as f64
+    } else {
+        1.0
+    };
     let links = step.inputs.iter().map(|&link| &network.links[link]);
     links.map(move |link| (link.from, link.probability / tokens_per_visit))
 }

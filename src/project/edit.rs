@@ -4,6 +4,7 @@ use emath::{Pos2, Vec2};
 
 use super::{Project, rewire};
 use crate::{
+    calendar::Calendar,
     items::Id,
     units::{Seconds, Share},
     workflow::{Arrivals, Flow, Kind, Node, Pool, Workflow},
@@ -16,6 +17,10 @@ pub enum Edit {
     PutPool(Pool),
     /// Removes a pool. Its activities are left without one.
     RemovePool(Id),
+    /// Adds a calendar, or replaces the one with its id.
+    PutCalendar(Calendar),
+    /// Removes a calendar. What followed it is then always open.
+    RemoveCalendar(Id),
     /// Adds a workflow, or replaces the one with its id.
     PutWorkflow(Workflow),
     /// Removes a workflow.
@@ -45,6 +50,8 @@ pub enum WorkflowEdit {
     Label(Id, String),
     /// Changes what a node does. Flows that it can no longer have are removed.
     SetKind(Id, Kind),
+    /// Makes a node part of a sub-process or process, or of none.
+    SetWithin(Id, Option<Id>),
     /// Changes a node's width and height.
     Resize(Id, Vec2),
     /// Moves nodes. A flow keeps its route if both its ends move alike.
@@ -59,7 +66,7 @@ pub enum WorkflowEdit {
     Splice(Id, [Id; 2]),
     /// Removes flows.
     RemoveFlows(Vec<Id>),
-    /// Removes nodes and their flows. Where one flow led in and one out, they become one.
+    /// Removes nodes, their contents and their flows. Where one flow led in and one out, they become one.
     RemoveNodes(Vec<Id>),
 }
 
@@ -100,6 +107,15 @@ impl Edit {
                 let uses = |workflow: &Workflow| workflow.pools().any(|pool| *pool == id);
                 project.workflows.update(uses, |workflow| workflow.forget_pool(&id));
             }
+            Self::PutCalendar(calendar) => project.calendars.put(calendar),
+            Self::RemoveCalendar(id) => {
+                project.calendars.retain(|calendar| calendar.id != id);
+                let id = Some(id);
+                project.pools.update(|pool| pool.calendar == id, |pool| pool.calendar = None);
+                project
+                    .workflows
+                    .update(|it| it.arrivals.calendar == id, |it| it.arrivals.calendar = None);
+            }
             Self::PutWorkflow(workflow) => project.workflows.put(workflow),
             Self::RemoveWorkflow(id) => project.workflows.retain(|workflow| workflow.id != id),
             Self::In(id, edit) => {
@@ -124,7 +140,10 @@ impl WorkflowEdit {
         match self {
             Self::SetName(name) => workflow.name = name,
             Self::SetArrivals(arrivals) => {
-                require(arrivals.every.is_in_range())?;
+                require(
+                    arrivals.every.is_in_range()
+                        && arrivals.by_hour.iter().all(|it| it.is_finite()),
+                )?;
                 workflow.arrivals = arrivals;
             }
             Self::SetDeadline(deadline) => {
@@ -148,6 +167,15 @@ impl WorkflowEdit {
                 rewire::set_kind(workflow, &id, kind)?;
                 require(node(workflow, &id)?.is_in_range())?;
             }
+            Self::SetWithin(id, scope) => {
+                if scope
+                    .as_ref()
+                    .is_some_and(|scope| workflow.with_contents(|it| *it == id).contains(scope))
+                {
+                    return Err(EditError::Refused("A sub-process cannot be within itself"));
+                }
+                node(workflow, &id)?.within = scope;
+            }
             Self::Resize(id, size) => {
                 node(workflow, &id)?.size = Some(size);
                 require(node(workflow, &id)?.is_in_range())?;
@@ -167,7 +195,11 @@ impl WorkflowEdit {
             Self::SetProbability(id, share) => rewire::set_probability(workflow, &id, share)?,
             Self::Splice(id, ends) => rewire::splice(workflow, &id, ends)?,
             Self::RemoveFlows(ids) => rewire::remove_flows(workflow, &ids.iter().collect()),
-            Self::RemoveNodes(ids) => rewire::remove_nodes(workflow, &ids.iter().collect()),
+            Self::RemoveNodes(ids) => {
+                let (before, ids): (Workflow, std::collections::HashSet<Id>) =
+                    (workflow.clone(), ids.into_iter().collect());
+                rewire::remove_nodes(workflow, &before.with_contents(|id| ids.contains(id)));
+            }
         }
         Ok(())
     }

@@ -1,12 +1,13 @@
 //! A part of a workflow, copied so that it can be pasted into any project.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use emath::{Rect, Vec2};
+use emath::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::{Edit, Project, WorkflowEdit};
 use crate::{
+    calendar::Calendar,
     items::{Id, Items},
     workflow::{Flow, Node, Pool, Workflow},
 };
@@ -15,6 +16,8 @@ use crate::{
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Fragment {
+    /// The calendars that those pools keep.
+    pub calendars: Items<Calendar>,
     /// The pools that its activities use.
     pub pools: Items<Pool>,
     /// Its nodes.
@@ -24,22 +27,39 @@ pub struct Fragment {
 }
 
 impl Fragment {
-    /// Copies the nodes that `pick` accepts.
+    /// Copies the nodes that `pick` accepts, with their contents.
     pub fn copy(project: &Project, workflow: &Workflow, pick: impl Fn(&Id) -> bool) -> Self {
-        let nodes: Items<Node> =
+        let picked = workflow.with_contents(pick);
+        let pick = |id: &Id| picked.contains(id);
+        let mut nodes: Items<Node> =
             workflow.nodes.iter().filter(|node| pick(&node.id)).cloned().collect();
+        nodes.update(
+            |node| node.within.as_ref().is_some_and(|scope| !pick(scope)),
+            |node| node.within = None,
+        );
         let inner = workflow.flows.iter().filter(|flow| pick(&flow.from) && pick(&flow.to));
         let pools = nodes.iter().filter_map(Node::activity).flat_map(|activity| activity.pools());
-        let pools = pools.filter_map(|pool| project.pools.get(pool)).cloned().collect();
-        Self { pools, flows: inner.cloned().collect(), nodes }
+        let pools: Items<Pool> =
+            pools.filter_map(|pool| project.pools.get(pool)).cloned().collect();
+        let calendars = pools
+            .iter()
+            .filter_map(|pool| project.calendars.get(pool.calendar.as_ref()?))
+            .cloned()
+            .collect();
+        // A choice that is copied without some of its branches starts again from even odds.
+        let cut: HashSet<&Id> = workflow
+            .sequence_flows()
+            .filter(|flow| !pick(&flow.to))
+            .map(|flow| &flow.from)
+            .collect();
+        let flows = inner.map(|flow| Flow {
+            probability: flow.probability.filter(|_| !cut.contains(&flow.from)),
+            ..flow.clone()
+        });
+        Self { calendars, pools, flows: flows.collect(), nodes }
     }
 
-    /// The box around the centres of its nodes.
-    pub fn extent(&self) -> Rect {
-        Rect::from_points(&self.nodes.iter().filter_map(|node| node.at).collect::<Vec<_>>())
-    }
-
-    /// The edits that add a copy, moved by `offset`, and the copies' ids by their originals'.
+    /// The edits that add a copy, moved by `offset` and `within` a scope, and the copies' ids by their originals'.
     ///
     /// A pool is taken to be the project's own if that has one of the same name.
     pub fn paste(
@@ -47,9 +67,10 @@ impl Fragment {
         project: &Project,
         workflow: &Workflow,
         offset: Vec2,
+        within: Option<&Id>,
     ) -> (Vec<Edit>, HashMap<Id, Id>) {
         let mut edits = Vec::new();
-        let mut pools = project.pools.clone();
+        let (mut pools, mut calendars) = (project.pools.clone(), project.calendars.clone());
         let by_name: HashMap<String, &Id> =
             project.pools.iter().map(|it| (it.label(), &it.id)).collect();
         let mut pool_ids = HashMap::new();
@@ -58,9 +79,25 @@ impl Fragment {
             let known = same.map(|own| &own.id).or(by_name.get(&pool.label()).copied());
             let id = known.cloned().unwrap_or_else(|| {
                 let id = pools.add(pool.clone());
+                let calendar =
+                    pool.calendar.as_ref().and_then(|id| self.calendars.get(id)).map(|own| {
+                        let alike = calendars
+                            .iter()
+                            .find(|it| (&it.hours, &it.holidays) == (&own.hours, &own.holidays))
+                            .map(|it| it.id.clone());
+                        alike.unwrap_or_else(|| {
+                            let id = calendars.add(own.clone());
+                            edits.push(Edit::PutCalendar(Calendar {
+                                id: id.clone(),
+                                ..own.clone()
+                            }));
+                            id
+                        })
+                    });
                 edits.push(Edit::PutPool(Pool {
                     id: id.clone(),
                     name: pool.label(),
+                    calendar,
                     ..pool.clone()
                 }));
                 id
@@ -70,15 +107,20 @@ impl Fragment {
 
         let mut add = |edit| edits.push(Edit::In(workflow.id.clone(), edit));
         let mut nodes = workflow.nodes.clone();
-        let mut ids = HashMap::new();
+        let fresh =
+            |node: &Node| (node.id.clone(), nodes.add(Node { id: Id::default(), ..node.clone() }));
+        let ids: HashMap<Id, Id> = self.nodes.iter().map(fresh).collect();
         for original in self.nodes.iter() {
             let mut node =
                 Node { at: Some(original.at.unwrap_or_default() + offset), ..original.clone() };
             if let Some(activity) = node.activity_mut() {
                 activity.map_pools(|pool| pool_ids.get(pool).cloned());
             }
-            node.id = nodes.add(Node { id: Id::default(), ..node.clone() });
-            ids.insert(original.id.clone(), node.id.clone());
+            node.id = ids[&original.id].clone();
+            node.within = node.within.and_then(|scope| ids.get(&scope)).or(within).cloned();
+            if let Some(named) = node.kind.reference_mut() {
+                *named = ids.get(named).unwrap_or(named).clone();
+            }
             add(WorkflowEdit::AddNode(node));
         }
         for flow in self.flows.iter() {

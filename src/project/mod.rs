@@ -11,6 +11,7 @@ pub use history::History;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    calendar::Calendar,
     items::{Id, Items},
     network::{Lowered, lower},
     workflow::{Pool, Workflow},
@@ -22,6 +23,9 @@ use crate::{
 pub struct Project {
     /// The layout of the file. It comes first there.
     pub format: Format,
+    /// When work is done, and when cases come.
+    #[serde(default, skip_serializing_if = "Items::is_empty")]
+    pub calendars: Items<Calendar>,
     /// Who does the work.
     #[serde(default)]
     pub pools: Items<Pool>,
@@ -72,8 +76,43 @@ impl Project {
         self.workflows.get(&Id::from(name)).or_else(|| self.workflows.iter().find(named))
     }
 
+    /// Adds a calendar unless one has the same times, and returns the id. One that never closes is none.
+    pub fn keep_calendar(&mut self, calendar: Calendar) -> Option<Id> {
+        let alike = self
+            .calendars
+            .iter()
+            .find(|it| (&it.hours, &it.holidays) == (&calendar.hours, &calendar.holidays))
+            .map(|it| it.id.clone());
+        (!calendar.is_always_open()).then(|| alike.unwrap_or_else(|| self.calendars.add(calendar)))
+    }
+
+    /// The edits that make another project of it.
+    pub fn edits_to(&self, other: &Self) -> Vec<Edit> {
+        let gone = self
+            .pools
+            .iter()
+            .filter(|pool| !other.pools.contains(&pool.id))
+            .map(|pool| Edit::RemovePool(pool.id.clone()));
+        (gone.chain(other.calendars.iter().cloned().map(Edit::PutCalendar)))
+            .chain(other.pools.iter().cloned().map(Edit::PutPool))
+            .chain(other.workflows.iter().cloned().map(Edit::PutWorkflow))
+            .collect()
+    }
+
+    /// Puts a workflow in place of the one with its id, and drops the pools that only the old one used.
+    pub fn restaff(&mut self, workflow: Workflow) {
+        let before =
+            self.workflows.get(&workflow.id).into_iter().flat_map(Workflow::pools).cloned();
+        let mut idle: std::collections::HashSet<Id> = before.collect();
+        self.workflows.put(workflow);
+        for pool in self.workflows.iter().flat_map(Workflow::pools) {
+            idle.remove(pool);
+        }
+        self.pools.retain(|pool| !idle.contains(&pool.id));
+    }
+
     /// Checks a workflow and makes it ready for the engines.
     pub fn lower(&self, workflow: &Workflow) -> Lowered {
-        lower(workflow, &self.workflows, &self.pools)
+        lower(workflow, &self.workflows, &self.pools, &self.calendars)
     }
 }

@@ -13,17 +13,17 @@ use crate::{
     workflow::{Flow, Kind, Workflow, probabilities},
 };
 
-fn check_ends(workflow: &Workflow, from: &Id, to: &Id) -> Result<(), EditError> {
-    let kind = |id: &Id| {
-        workflow.nodes.get(id).map(|it| &it.kind).ok_or_else(|| EditError::Missing(id.clone()))
-    };
-    let reason = kind(from)?.refuses_output().or(kind(to)?.refuses_input());
+fn check_ends(workflow: &Workflow, flow: &Flow) -> Result<(), EditError> {
+    let node = |id: &Id| workflow.nodes.get(id).ok_or_else(|| EditError::Missing(id.clone()));
+    let reason = node(&flow.from)?.refuses_flow(node(&flow.to)?).filter(|_| flow.is_sequence());
     reason.map_or(Ok(()), |reason| Err(EditError::Refused(reason)))
 }
 
 pub(super) fn add_flow(workflow: &mut Workflow, flow: Flow) -> Result<(), EditError> {
-    check_ends(workflow, &flow.from, &flow.to)?;
-    let unstated = flow.probability.is_none() && node(workflow, &flow.from)?.kind.chooses();
+    check_ends(workflow, &flow)?;
+    let unstated = flow.is_sequence()
+        && flow.probability.is_none()
+        && node(workflow, &flow.from)?.kind.chooses();
     let id = workflow.flows.add(flow);
     if unstated { give_fair_share(workflow, &id) } else { Ok(()) }
 }
@@ -51,10 +51,13 @@ pub(super) fn set_probability(
         .zip(probabilities(&branches))
         .filter(|it| it.0 != *id)
         .collect();
+    let shares_sum = node(workflow, &from)?.kind.chooses() && flow(workflow, id)?.is_sequence();
     let share = Share(if others.is_empty() { 1.0 } else { share.0.clamp(0.0, 1.0) });
     flow(workflow, id)?.probability = Some(share);
     node(workflow, &from)?.placeholder = false;
-    spread(workflow, &others, 1.0 - share.0);
+    if shares_sum {
+        spread(workflow, &others, 1.0 - share.0);
+    }
     Ok(())
 }
 
@@ -94,7 +97,7 @@ pub(super) fn remove_nodes(workflow: &mut Workflow, ids: &HashSet<&Id>) {
         let crosses = |flow: &&Flow| {
             (ids.contains(&flow.to), ids.contains(&flow.from)) == (entering, !entering)
         };
-        workflow.flows.iter().filter(crosses).cloned().collect()
+        workflow.sequence_flows().filter(crosses).cloned().collect()
     };
     // Everything that led in can be sent on only if there was one way out.
     if let ([exit], entries) = (&crossing(false)[..], crossing(true)) {
@@ -114,8 +117,8 @@ pub(super) fn reconnect(
     id: &Id,
     [from, to]: [Id; 2],
 ) -> Result<(), EditError> {
-    check_ends(workflow, &from, &to)?;
     let moved = Flow { from, to, route: Vec::new(), ..flow(workflow, id)?.clone() };
+    check_ends(workflow, &moved)?;
     if flow(workflow, id)?.from == moved.from {
         workflow.flows.put(moved);
         return Ok(());
@@ -137,20 +140,24 @@ pub(super) fn splice(
 pub(super) fn set_kind(workflow: &mut Workflow, id: &Id, kind: Kind) -> Result<(), EditError> {
     let node = node(workflow, id)?;
     let same_shape = std::mem::discriminant(&node.kind) == std::mem::discriminant(&kind);
-    let time =
-        |kind: &Kind| if let Kind::Activity(it) = kind { Some(it.time.clone()) } else { None };
-    node.placeholder &= same_shape && time(&node.kind) == time(&kind);
+    let same_numbers = node.kind.times() == kind.times() && !matches!(kind, Kind::Boundary(_));
+    node.placeholder &= same_shape && same_numbers;
+    let was_scope = node.kind.is_scope();
     node.kind = kind.clone();
     if same_shape {
         return Ok(());
     }
-    node.size = None;
+    (node.size, node.label_at, node.style) = (None, None, String::new());
+    if was_scope && !kind.is_scope() {
+        let outer = node.within.clone();
+        workflow.nodes.update(|it| it.within.as_ref() == Some(id), |it| it.within = outer.clone());
+    }
     let refused = |flow: &&Flow| {
         flow.from == *id && kind.refuses_output().is_some()
             || flow.to == *id && kind.refuses_input().is_some()
     };
     let refused: Vec<Id> =
-        workflow.flows.iter().filter(refused).map(|flow| flow.id.clone()).collect();
+        workflow.sequence_flows().filter(refused).map(|flow| flow.id.clone()).collect();
     remove_flows(workflow, &refused.iter().collect());
     workflow.flows.update(
         |flow| flow.touches(id),

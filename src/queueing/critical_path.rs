@@ -1,7 +1,7 @@
 //! The heaviest way through a workflow, innermost control structure first (ICSF).
 
 use crate::{
-    network::{Action, Block, Blocks, Network, SUBJECT},
+    network::{Action, Block, Blocks, Network, Role, SUBJECT},
     units::Seconds,
 };
 
@@ -68,27 +68,36 @@ impl CriticalPath {
         let mut onward: Vec<Option<(f64, Option<usize>)>> = vec![None; network.steps.len()];
         for &index in order.iter().rev().filter(|&&step| network.steps[step].source == SUBJECT) {
             let step = &network.steps[index];
-            let ways = step.outputs.iter().rev().filter_map(|&link| {
-                onward[network.links[link].to].map(|(weight, _)| (weight, Some(link)))
-            });
-            let best = ways.max_by(|a, b| a.0.total_cmp(&b.0));
-            onward[index] = match step.action {
-                Action::End => Some((0.0, None)),
-                Action::Work(task) => {
-                    best.map(|(rest, link)| (rest + times[task] * repeats[index], link))
-                }
-                _ => best,
+            let best = |role: Role| {
+                let links =
+                    step.outputs.iter().rev().filter(|&&link| network.links[link].role == role);
+                let ways = links.filter_map(|&link| {
+                    onward[network.links[link].to].map(|(weight, _)| (weight, Some(link)))
+                });
+                ways.max_by(|a, b| a.0.total_cmp(&b.0))
             };
+            let own = match step.action {
+                Action::Work(task) => times[task] * repeats[index],
+                _ => best(Role::Inward).map_or(0.0, |(weight, _)| weight),
+            };
+            let rest = if step.outputs.is_empty() { Some((0.0, None)) } else { best(Role::Onward) };
+            onward[index] = rest.map(|(rest, link)| (own + rest, link));
         }
-        let mut step = network.sources[SUBJECT].step;
+        let mut open = vec![network.sources[SUBJECT].step];
         let mut path =
-            Self { length: Seconds(onward[step].map_or(0.0, |it| it.0)), ..Self::default() };
-        while let Some((_, Some(link))) = onward[step] {
+            Self { length: Seconds(onward[open[0]].map_or(0.0, |it| it.0)), ..Self::default() };
+        while let Some(step) = open.pop() {
+            // Taking it lists a process that is called twice only once.
+            let Some((_, Some(link))) = onward[step].take() else { continue };
             if let Action::Work(task) = network.steps[step].action {
                 path.tasks.push(task);
             }
             path.links.push(link);
-            step = network.links[link].to;
+            let inward = network.steps[step]
+                .outputs
+                .iter()
+                .filter(|&&link| network.links[link].role == Role::Inward);
+            open.extend([&link].into_iter().chain(inward).map(|&link| network.links[link].to));
         }
         path
     }

@@ -71,7 +71,7 @@ pub(super) fn solve(network: &Network) -> (Vec<PoolLoad>, Vec<TaskLoad>) {
             wait: Some(Seconds(0.0)),
         })
         .collect();
-    let members = network.tasks_by_pool();
+    let members = network.posts_by_pool();
     let mut pools: Vec<PoolLoad> = (network.pools.iter().zip(&members))
         .map(|(pool, members)| offered(members.iter().map(|&task| &tasks[task]), pool.servers))
         .collect();

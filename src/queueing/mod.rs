@@ -34,20 +34,28 @@ pub struct Analysis {
 }
 
 impl Analysis {
-    /// Analyses a network.
+    /// Analyses a network that is not [beyond formulas](Network::beyond_formulas).
     pub fn of(network: &Network) -> Self {
         let (pools, tasks) = loads::solve(network);
+        Self::from_loads(network, pools, tasks)
+    }
+
+    /// Builds on loads that were solved for or measured.
+    pub fn from_loads(network: &Network, pools: Vec<PoolLoad>, tasks: Vec<TaskLoad>) -> Self {
         let own = network.own_tasks();
         let times: Option<Vec<f64>> =
             tasks[..own.len()].iter().map(|it| Some(it.time()?.0)).collect();
         let times = times.filter(|_| pools.iter().all(|pool| !pool.is_overloaded()));
         let forks =
             network.steps.iter().any(|it| it.source == SUBJECT && it.action == Action::Fork);
-        let mean = times.as_ref().filter(|_| !forks).map(|times| {
-            let spent =
-                own.iter().zip(times).map(|(task, time)| network.steps[task.step].visits * time);
-            Seconds(spent.fold(0.0, |sum, time| sum + time))
-        });
+        let mean =
+            times.as_ref().filter(|_| !forks && network.beyond_formulas().is_none()).map(|times| {
+                let spent = own
+                    .iter()
+                    .zip(times)
+                    .map(|(task, time)| network.steps[task.step].visits * time);
+                Seconds(spent.fold(0.0, |sum, time| sum + time))
+            });
         let critical_path = times.map(|times| CriticalPath::find(network, &times));
         Self { caveats: caveats(network), pools, tasks, critical_path, mean }
     }
@@ -58,7 +66,10 @@ impl Analysis {
         network: &Network,
         progress: &Progress,
     ) -> Result<Option<Spread>, Cancelled> {
-        let blocks = network.sources[SUBJECT].blocks.as_ref().filter(|_| self.is_stable());
+        let blocks = network.sources[SUBJECT]
+            .blocks
+            .as_ref()
+            .filter(|_| self.is_stable() && network.beyond_formulas().is_none());
         blocks.map(|blocks| case_time::fold(network, blocks, &self.pools, progress)).transpose()
     }
 
@@ -91,6 +102,11 @@ impl Analysis {
 }
 
 fn caveats(network: &Network) -> Vec<String> {
+    if let Some(cause) = network.beyond_formulas() {
+        return vec![format!(
+            "Formulas mislead with {cause}, so loads, waits and the critical path are simulated."
+        )];
+    }
     const CORRECTED: &str = "so waits by formula are approximate, corrected for variability.";
     let mut caveats = Vec::new();
     if network.sources.iter().any(|source| !source.every.is_memoryless()) {
@@ -109,7 +125,7 @@ fn caveats(network: &Network) -> Vec<String> {
     let mixed = |tasks: &Vec<usize>| {
         tasks.windows(2).any(|pair| network.tasks[pair[0]].time != network.tasks[pair[1]].time)
     };
-    if let Some(pool) = network.tasks_by_pool().iter().position(mixed) {
+    if let Some(pool) = network.posts_by_pool().iter().position(mixed) {
         let pool = network.pools[pool].label();
         caveats.push(format!("Pool \"{pool}\" mixes work of different lengths, {CORRECTED}"));
     }

@@ -34,6 +34,8 @@ pub enum Distribution {
     LogNormal(Bell),
     /// Skewed, with a light tail.
     Gamma(Bell),
+    /// One of these times, all alike.
+    Empirical(Vec<Seconds>),
 }
 
 /// The parameters of a distribution that is given by its mean and standard deviation.
@@ -50,6 +52,9 @@ pub struct Bell {
     /// The longest time allowed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub max: Option<Seconds>,
+    /// Where a log-normal or gamma time starts from, in seconds. It may be below zero.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shift: f64,
 }
 
 /// A kind of [`Distribution`], without its numbers.
@@ -63,10 +68,11 @@ pub enum Family {
     Normal,
     LogNormal,
     Gamma,
+    Empirical,
 }
 
 impl Family {
-    /// Every family.
+    /// Every family that a mean and a spread describe.
     pub const ALL: [Self; 7] = [
         Self::Fixed,
         Self::Exponential,
@@ -87,6 +93,7 @@ impl Family {
             Self::Normal => "Normal",
             Self::LogNormal => "Log-normal",
             Self::Gamma => "Gamma",
+            Self::Empirical => "Empirical",
         }
     }
 
@@ -118,6 +125,7 @@ impl Family {
             Self::Normal => Distribution::Normal(bell),
             Self::LogNormal => Distribution::LogNormal(bell),
             Self::Gamma => Distribution::Gamma(bell),
+            Self::Empirical => Distribution::Empirical(vec![mean]),
         }
     }
 }
@@ -138,6 +146,7 @@ impl Distribution {
             Self::Normal(_) => Family::Normal,
             Self::LogNormal(_) => Family::LogNormal,
             Self::Gamma(_) => Family::Gamma,
+            Self::Empirical(_) => Family::Empirical,
         }
     }
 
@@ -152,6 +161,9 @@ impl Distribution {
     pub fn bounds(&self) -> (f64, f64) {
         match *self {
             Self::Fixed(time) => (time.0, time.0),
+            Self::Empirical(ref times) => times
+                .iter()
+                .fold((f64::INFINITY, 0.0), |(min, max), time| (time.0.min(min), time.0.max(max))),
             Self::Uniform { min, max } | Self::Triangular { min, max, .. } => (min.0, max.0),
             Self::Exponential { min, max, .. }
             | Self::Normal(Bell { min, max, .. })
@@ -165,6 +177,9 @@ impl Distribution {
         match *self {
             Self::Fixed(mean) | Self::Exponential { mean, .. } => mean,
             Self::Uniform { min, max } => Seconds(min.0.midpoint(max.0)),
+            Self::Empirical(ref times) => {
+                Seconds(times.iter().map(|time| time.0).sum::<f64>() / times.len().max(1) as f64)
+            }
             Self::Triangular { min, mode, max } => Seconds((min.0 + mode.0 + max.0) / 3.0),
             Self::Normal(bell) | Self::LogNormal(bell) | Self::Gamma(bell) => bell.mean,
         }
@@ -211,7 +226,8 @@ impl Distribution {
     }
 
     fn map_times(&self, map: impl Fn(Seconds) -> Seconds) -> Self {
-        let bell = |Bell { mean, sd, min, max }: Bell| Bell {
+        let bell = |Bell { mean, sd, min, max, shift }: Bell| Bell {
+            shift: map(Seconds(shift.abs())).0.copysign(shift),
             mean: map(mean),
             sd: map(sd),
             min: map(min),
@@ -229,6 +245,9 @@ impl Distribution {
             Self::Normal(parameters) => Self::Normal(bell(parameters)),
             Self::LogNormal(parameters) => Self::LogNormal(bell(parameters)),
             Self::Gamma(parameters) => Self::Gamma(bell(parameters)),
+            Self::Empirical(ref times) => {
+                Self::Empirical(times.iter().copied().map(&map).collect())
+            }
         }
     }
 
@@ -242,12 +261,15 @@ impl Distribution {
         let (min, max) = self.bounds();
         match *self {
             _ if !self.is_in_range() => Some("a time is negative or over 3,000 years"),
+            Self::Empirical(ref times) if times.is_empty() => Some("the list of times is empty"),
             _ if min > max => Some("the minimum is above the maximum"),
             Self::Exponential { mean, .. } if mean.0 < min => Some("the mean is below the minimum"),
             Self::Triangular { mode, .. } if !(min..=max).contains(&mode.0) => {
                 Some("the most likely time is not between the minimum and the maximum")
             }
-            Self::LogNormal(bell) | Self::Gamma(bell) if bell.sd.0 > 1000.0 * bell.mean.0 => {
+            Self::LogNormal(bell) | Self::Gamma(bell)
+                if bell.sd.0 > 1000.0 * (bell.mean.0 - bell.shift) =>
+            {
                 Some("the standard deviation is over 1,000 times the mean")
             }
             _ => None,
@@ -259,8 +281,9 @@ impl fmt::Display for Distribution {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let family = self.family().name().to_lowercase();
         match self {
-            Self::Fixed(time) => write!(f, "{time}, {family}"),
-            Self::Exponential { mean, .. } => write!(f, "{mean}, {family}"),
+            Self::Fixed(_) | Self::Exponential { .. } | Self::Empirical(_) => {
+                write!(f, "{}, {family}", self.stated_mean())
+            }
             Self::Uniform { min, max } | Self::Triangular { min, max, .. } => {
                 write!(f, "{min} to {max}, {family}")
             }

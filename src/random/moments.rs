@@ -29,15 +29,20 @@ impl Moments {
 }
 
 impl Bell {
+    /// The mean of what a log-normal or gamma time adds to its shift.
+    fn reach(self) -> f64 {
+        self.mean.0 - self.shift
+    }
+
     /// The mean and standard deviation of a log-normal time's logarithm.
     pub(super) fn log_parameters(self) -> (f64, f64) {
-        let variance = (self.sd.0 / self.mean.0).powi(2).ln_1p();
-        (self.mean.0.ln() - variance / 2.0, variance.sqrt())
+        let variance = (self.sd.0 / self.reach()).powi(2).ln_1p();
+        (self.reach().ln() - variance / 2.0, variance.sqrt())
     }
 
     /// The shape and scale of a gamma time.
     pub(super) fn gamma_parameters(self) -> (f64, f64) {
-        ((self.mean.0 / self.sd.0).powi(2), self.sd.0 * self.sd.0 / self.mean.0)
+        ((self.reach() / self.sd.0).powi(2), self.sd.0 * self.sd.0 / self.reach())
     }
 }
 
@@ -65,6 +70,11 @@ impl Distribution {
         if self.is_constant() {
             return atom;
         }
+        if let Self::Empirical(times) = self {
+            let within = times.iter().filter(|it| it.0 <= time);
+            return [0, 1, 2]
+                .map(|k| within.clone().map(|it| it.0.powi(k)).sum::<f64>() / times.len() as f64);
+        }
         let low = self.uncut_up_to(min);
         let kept = (self.uncut_up_to(max)[0] - low[0]).min(1.0);
         if kept < 1e-12 {
@@ -78,7 +88,7 @@ impl Distribution {
     /// The same integrals before the bounds apply, for `x` within the bounds.
     fn uncut_up_to(&self, x: f64) -> [f64; 3] {
         match *self {
-            Self::Fixed(_) => [0.0; 3],
+            Self::Fixed(_) | Self::Empirical(_) => [0.0; 3],
             Self::Exponential { mean, min, .. } => {
                 let scale = mean.0 - min.0;
                 let z = ((x - min.0) / scale).min(700.0);
@@ -100,24 +110,26 @@ impl Distribution {
             Self::LogNormal(bell) => {
                 let (mu, sigma) = bell.log_parameters();
                 let whole = whole(bell);
-                [0, 1, 2].map(|k| whole[k] * normal_cdf((x.ln() - mu) / sigma - k as f64 * sigma))
+                let z = ((x - bell.shift).max(0.0).ln() - mu) / sigma;
+                shifted([0, 1, 2].map(|k| whole[k] * normal_cdf(z - k as f64 * sigma)), bell.shift)
             }
             Self::Gamma(bell) => match bell.gamma_parameters() {
                 (shape, _) if shape > NEARLY_NORMAL_SHAPE => normal(x, bell),
                 (shape, scale) => {
                     // The function is undefined only at 0 and infinity, where its limits are 0 and 1.
                     let part = |k: usize| {
-                        checked_gamma_lr(shape + k as f64, x / scale).unwrap_or(f64::from(x > 0.0))
+                        checked_gamma_lr(shape + k as f64, (x - bell.shift) / scale)
+                            .unwrap_or(f64::from(x > bell.shift))
                     };
-                    [0, 1, 2].map(|k| whole(bell)[k] * part(k))
+                    shifted([0, 1, 2].map(|k| whole(bell)[k] * part(k)), bell.shift)
                 }
             },
         }
     }
 }
 
-fn whole(Bell { mean, sd, .. }: Bell) -> [f64; 3] {
-    [1.0, mean.0, mean.0 * mean.0 + sd.0 * sd.0]
+fn whole(bell: Bell) -> [f64; 3] {
+    [1.0, bell.reach(), bell.reach().powi(2) + bell.sd.0.powi(2)]
 }
 
 /// The integrals for x + `by`, from those for x.
@@ -171,6 +183,7 @@ mod tests {
             sd: Seconds(3.0),
             min: Seconds(min),
             max: Some(Seconds(max)),
+            shift: 0.0,
         };
         for distribution in [
             Distribution::Exponential {
@@ -184,6 +197,9 @@ mod tests {
             Distribution::Normal(bell(0.0, 1e6)),
             Distribution::LogNormal(bell(0.5, 9.0)),
             Distribution::Gamma(bell(0.5, 9.0)),
+            Distribution::LogNormal(Bell { shift: -1.0, ..bell(0.0, 9.0) }),
+            Distribution::Gamma(Bell { shift: 0.7, ..bell(0.5, 9.0) }),
+            Distribution::Empirical([1.0, 2.0, 7.0].map(Seconds).into()),
             // So narrow that the retries often run out.
             Distribution::Normal(bell(9.0, 10.0)),
         ] {

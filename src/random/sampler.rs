@@ -1,9 +1,12 @@
 //! Draws times from a distribution.
 
+use std::sync::Arc;
+
 use rand::RngExt;
 use rand_distr::{Exp1, Gamma, LogNormal, Normal, Triangular};
 
 use super::{Distribution, Draws};
+use crate::units::Seconds;
 
 /// Draws outside the bounds that are tried again before the fallback is used.
 pub(super) const RETRIES: i32 = 100;
@@ -20,12 +23,16 @@ pub struct Sampler {
 #[derive(Clone, Debug)]
 enum Law {
     Fixed,
-    Exponential { scale: f64 },
+    Exponential {
+        scale: f64,
+    },
     Uniform,
     Triangular(Triangular<f64>),
     Normal(Normal<f64>),
-    LogNormal(LogNormal<f64>),
-    Gamma(Gamma<f64>),
+    /// These two with their shift.
+    LogNormal(LogNormal<f64>, f64),
+    Gamma(Gamma<f64>, f64),
+    Empirical(Arc<[Seconds]>),
 }
 
 impl Distribution {
@@ -58,6 +65,7 @@ impl Sampler {
         let law = match *distribution {
             _ if distribution.is_constant() => None,
             Distribution::Fixed(_) => None,
+            Distribution::Empirical(ref times) => Some(Law::Empirical(times[..].into())),
             Distribution::Exponential { mean, .. } => {
                 Some(Law::Exponential { scale: mean.0 - min })
             }
@@ -68,11 +76,11 @@ impl Sampler {
             Distribution::Normal(bell) => Normal::new(bell.mean.0, bell.sd.0).ok().map(Law::Normal),
             Distribution::LogNormal(bell) => {
                 let (mu, sigma) = bell.log_parameters();
-                LogNormal::new(mu, sigma).ok().map(Law::LogNormal)
+                LogNormal::new(mu, sigma).ok().map(|law| Law::LogNormal(law, bell.shift))
             }
             Distribution::Gamma(bell) => {
                 let (shape, scale) = bell.gamma_parameters();
-                Gamma::new(shape, scale).ok().map(Law::Gamma)
+                Gamma::new(shape, scale).ok().map(|law| Law::Gamma(law, bell.shift))
             }
         };
         Self { law: law.unwrap_or(Law::Fixed), min, max, fallback: distribution.fallback() }
@@ -100,8 +108,9 @@ impl Sampler {
                 Law::Uniform => self.min + (self.max - self.min) * draws.random::<f64>(),
                 Law::Triangular(law) => draws.sample(law),
                 Law::Normal(law) => draws.sample(law),
-                Law::LogNormal(law) => draws.sample(law),
-                Law::Gamma(law) => draws.sample(law),
+                Law::LogNormal(law, shift) => shift + draws.sample(law),
+                Law::Gamma(law, shift) => shift + draws.sample(law),
+                Law::Empirical(times) => times[draws.random_range(0..times.len())].0,
             };
             if (self.min..=self.max).contains(&time) {
                 return time;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    Execution, Trace,
+    Trace,
     case_table::{CaseTable, Occupant},
     steps::{Token, later},
     tally::Tally,
@@ -53,6 +53,8 @@ pub struct Cases {
     pub live: u64,
     /// One whose every remaining token waits at a join.
     pub stuck: Option<u32>,
+    /// Whether one went round and round without time passing.
+    pub endless: bool,
     /// By source, the cases that are measured.
     pub counted: Vec<Range<u32>>,
     pub tally: Tally,
@@ -70,8 +72,9 @@ impl Cases {
             deadline: network.deadline.map_or(f64::INFINITY, |deadline| deadline.0),
             live: 0,
             stuck: None,
+            endless: false,
             counted: vec![u32::MAX..u32::MAX; network.sources.len()],
-            tally: Tally::new(network.tasks.len()),
+            tally: Tally::new(network),
             last_end: 0.0,
             trace: None,
         }
@@ -140,19 +143,6 @@ impl Cases {
             // Fixed times that add up to the deadline meet it, whatever the clock rounded away.
             let on_time = time - born <= self.deadline + 64.0 * f64::EPSILON * time;
             self.tally.record_case(later(time - born, 0.0), on_time);
-        }
-    }
-
-    #[inline]
-    pub fn trace(&mut self, task: usize, token: Token, (start, end): (f64, f64)) {
-        if let Some(trace) = &mut self.trace {
-            trace.executions.push(Execution {
-                task,
-                case: token.case,
-                ready: token.time,
-                start,
-                end,
-            });
         }
     }
 }

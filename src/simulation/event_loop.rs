@@ -105,13 +105,13 @@ impl Router {
                     servers.as_ref().filter(|it| it.unused == 0).and_then(|it| it.free.first());
                 let (counted, tally) =
                     (&cases.counted[work.source], &mut cases.tally.tasks[work.task]);
-                let (start, end) = work.perform(token, booked.unwrap_or(0.0), counted, tally);
+                let end = work.perform(token, booked.unwrap_or(0.0), counted, tally);
                 match servers {
                     Some(servers) if booked.is_some() => servers.free.replace_first(end),
                     Some(servers) => servers.start_unused(end),
                     None => {}
                 }
-                cases.trace(work.task, token, (start, end));
+
                 return Some(Event { token: Token { time: end, ..token }, next: *next });
             }
             at = match &self.operations[at] {
@@ -306,7 +306,8 @@ impl Compiler {
                 Operation::Fork { source, overlaps: program.overlaps[source], branches }
             }
             Action::Join => return self.add_join(index, source, step.inputs.len(), next[0]),
-            Action::End => Operation::End { source },
+            // Steps that are not local never come here.
+            _ => Operation::End { source },
         };
         self.router.operations.push(operation);
     }

@@ -2,7 +2,8 @@
 //!
 //! A network is cut into stages that form no cycle. A replication moves every stage to the same
 //! time horizon, in order, passing batches of tokens along the links. A stage that is one step is
-//! a plain sweep over its batch. Only loops and shared pools need an event loop.
+//! a plain sweep over its batch. Only loops and shared pools need an event loop. A network with
+//! working hours, priorities or scopes is one stage, which an interpreter runs.
 //!
 //! Invariant: one seed gives one result. Draws are addressed by case and step, replications are
 //! started in rounds that do not depend on the machine, and their tallies are added in order.
@@ -13,22 +14,25 @@ mod cases;
 mod estimate;
 mod event_loop;
 mod histogram;
+mod interpreter;
 mod outcome;
 mod plan;
 mod replay;
 mod replication;
 mod stage;
 mod steps;
+mod survey;
 mod sweep;
 mod tally;
 mod trace;
 
 pub use estimate::Estimate;
 pub use histogram::Histogram;
-pub use outcome::{Outcome, StationOutcome, Verdict};
-pub use plan::{Plan, Settings};
+pub use outcome::{Outcome, Split, StationOutcome, Verdict};
+pub use plan::{Engine, Plan, Settings};
 use rayon::prelude::*;
 pub use replay::{Occupancy, Replay};
+pub use survey::survey;
 pub use trace::{Execution, Trace};
 
 use self::{replication::Replication, stage::Program, tally::Tally};
@@ -52,24 +56,25 @@ pub enum Halt {
     #[error("A pool is overloaded, so its queue grows without end.")]
     Overloaded,
     /// So many cases were under way at once that the run stopped to spare memory.
-    #[error("About a million cases were under way at once, so the run stopped.")]
+    #[error("Too many cases were under way at once, so the run stopped.")]
     Crowded,
     /// A case can never finish, or the run cannot be made as asked.
     #[error(transparent)]
     Impossible(#[from] Problem),
 }
 
-/// Simulates a network, on the current rayon thread pool.
+/// Simulates a network that has been [surveyed](survey), on the current rayon thread pool.
 ///
 /// `partial` gets each estimate on the way, with ever narrower intervals.
 pub fn simulate(
     network: &Network,
+    analysis: &Analysis,
     settings: &Settings,
     progress: &Progress,
     mut partial: impl FnMut(Outcome),
 ) -> Result<Outcome, Halt> {
-    let plan = Plan::choose(network, &Analysis::of(network), settings)?;
-    let program = Program::compile(network, settings.event_loop_only);
+    let plan = Plan::choose(network, analysis, settings)?;
+    let program = Program::compile(network, settings.engine);
     let mut groups: Vec<Tally> = Vec::new();
     let (mut done, mut goal) = (0, plan.first_goal());
     loop {

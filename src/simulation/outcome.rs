@@ -5,7 +5,8 @@ use super::{
     tally::{Tally, TaskTally},
 };
 use crate::{
-    network::Network,
+    calendar::HOUR,
+    network::{Network, Post, Task},
     units::{Share, count},
 };
 
@@ -32,10 +33,40 @@ pub struct Outcome {
     pub target: Share,
     /// The times of all counted cases.
     pub histogram: Histogram,
+    /// What a case's time is spent on.
+    pub split: Split,
+    /// What the work of one case costs, at its pools' rates.
+    pub cost_per_case: Estimate,
     /// By task.
     pub tasks: Vec<StationOutcome>,
     /// By pool.
     pub pools: Vec<StationOutcome>,
+}
+
+/// The mean time of a case in parts. Time on parallel paths is scaled so that they add up to it.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Split {
+    /// Being worked on.
+    pub working: Estimate,
+    /// Waiting for a server during working hours.
+    pub queueing: Estimate,
+    /// Waiting or paused outside working hours.
+    pub off_hours: Estimate,
+    /// In delays.
+    pub delays: Estimate,
+}
+
+impl Split {
+    /// The parts that are not zero, by name.
+    pub fn parts(self) -> impl Iterator<Item = (&'static str, Estimate)> {
+        let parts = [
+            ("Working", self.working),
+            ("Queueing", self.queueing),
+            ("Off hours", self.off_hours),
+            ("Delays", self.delays),
+        ];
+        parts.into_iter().filter(|(_, part)| part.value > 1e-6)
+    }
 }
 
 /// The figures of a task or a pool.
@@ -47,7 +78,7 @@ pub struct StationOutcome {
     pub work: Option<Estimate>,
     /// How many pieces wait, on average over time.
     pub queue: Option<Estimate>,
-    /// The share of the pool's time that the work takes. A task without a pool has none.
+    /// The share of the pool's time on duty that the work takes. A task has one if it has one pool.
     pub utilization: Option<Estimate>,
 }
 
@@ -83,7 +114,7 @@ impl Outcome {
         const NONE: Estimate = Estimate { value: f64::NAN, low: f64::NAN, high: f64::NAN };
         let mut histogram = Histogram::default();
         groups.iter().for_each(|group| histogram.add(&group.histogram));
-        let per_case = |sum: fn(&Tally) -> f64| {
+        let per_case = |sum: &dyn Fn(&Tally) -> f64| {
             Estimate::ratio(groups.iter().map(|group| (sum(group), group.cases as f64)))
                 .unwrap_or(NONE)
         };
@@ -97,29 +128,48 @@ impl Outcome {
                 .quantile(share)
                 .map_or(NONE, |all| Estimate::around(all.0, own).at_most(f64::MAX))
         });
-        let servers = |pool: usize| network.pools[pool].servers;
-        let tasks = network.tasks.iter().enumerate();
-        let pools = network.tasks_by_pool().into_iter().enumerate();
+        let [working, queueing, off_hours, delays] = [0, 1, 2, 3]
+            .map(|part| per_case(&|group| time_parts(network, group)[part]).at_most(f64::MAX));
+        let own = |post: &Post| post.task < network.own_tasks().len();
+        let cost = |group: &Tally| {
+            let paid = network.posts().zip(&group.tasks).filter(|(post, _)| own(post));
+            paid.fold(0.0, |cost, (post, sum)| {
+                cost + post.pool.map_or(0.0, |it| network.pools[it].cost_per_hour) * sum.work / HOUR
+            })
+        };
+        let executions = |group: &Tally| -> u64 {
+            network
+                .posts()
+                .zip(&group.tasks)
+                .filter(|(post, _)| !network.tasks[post.task].is_delay)
+                .map(|(_, sum)| sum.executions)
+                .sum()
+        };
+        let sole_pool = |task: &Task| task.pool.filter(|_| task.others.is_empty());
         Self {
             plan: plan.clone(),
             replications,
-            executions: groups
-                .iter()
-                .flat_map(|group| &group.tasks)
-                .map(|task| task.executions)
-                .sum(),
-            mean: per_case(|group| group.time).at_most(f64::MAX),
+            executions: groups.iter().map(executions).sum(),
+            mean: per_case(&|group| group.time).at_most(f64::MAX),
             p50,
             p90,
             p99,
-            on_time: network.deadline.map(|_| per_case(|group| group.on_time as f64).at_most(1.0)),
+            on_time: network.deadline.map(|_| per_case(&|group| group.on_time as f64).at_most(1.0)),
             target: network.target,
             histogram,
-            tasks: tasks
-                .map(|(index, task)| station(groups, &[index], task.pool.map(servers)))
+            split: Split { working, queueing, off_hours, delays },
+            cost_per_case: per_case(&cost).at_most(f64::MAX),
+            tasks: network
+                .posts_by_task()
+                .iter()
+                .zip(&network.tasks)
+                .map(|(posts, task)| station(network, groups, posts, sole_pool(task)))
                 .collect(),
-            pools: pools
-                .map(|(pool, tasks)| station(groups, &tasks, Some(servers(pool))))
+            pools: network
+                .posts_by_pool()
+                .iter()
+                .zip(0..)
+                .map(|(posts, pool)| station(network, groups, posts, Some(pool)))
                 .collect(),
         }
     }
@@ -138,14 +188,23 @@ impl Outcome {
         })
     }
 
-    /// The mean and percentiles of a case's time, by name.
-    pub fn case_times(&self) -> [(&'static str, Estimate); 4] {
-        [
+    /// The figures of a case, by name: its time, what that is spent on, and its cost.
+    pub fn summary(&self) -> Vec<(&'static str, String)> {
+        let times = [
             ("Mean", self.mean),
             ("Median", self.p50),
             ("90th percentile", self.p90),
             ("99th percentile", self.p99),
-        ]
+        ];
+        let cost = Some(self.cost_per_case)
+            .filter(|cost| cost.value > 0.0)
+            .map(|cost| ("Cost per case", cost.as_number()));
+        times
+            .into_iter()
+            .chain(self.split.parts())
+            .map(|(name, time)| (name, time.as_time()))
+            .chain(cost)
+            .collect()
     }
 
     /// How it was run, in a sentence.
@@ -183,22 +242,40 @@ impl Outcome {
     }
 }
 
-fn station(groups: &[Tally], tasks: &[usize], servers: Option<u32>) -> StationOutcome {
-    let sum = |group: &Tally| {
-        let mut sum = TaskTally::default();
-        tasks.iter().for_each(|&task| sum.add(&group.tasks[task]));
-        (sum, group.span)
-    };
-    let sums: Vec<(TaskTally, f64)> = groups.iter().map(sum).collect();
-    let ratio = |of: &dyn Fn(&(TaskTally, f64)) -> (f64, f64), most: f64| {
-        Estimate::ratio(sums.iter().map(of)).map(|estimate| estimate.at_most(most))
-    };
-    StationOutcome {
-        wait: ratio(&|(sum, _)| (sum.wait, sum.count as f64), f64::MAX),
-        work: ratio(&|(sum, _)| (sum.work, sum.count as f64), f64::MAX),
-        // Little's law: the time spent waiting, per unit of time, is the length of the queue.
-        queue: ratio(&|(sum, span)| (sum.wait, *span), f64::MAX),
-        utilization: servers
-            .and_then(|it| ratio(&|(sum, span)| (sum.work, span * f64::from(it)), 1.0)),
+/// A group's total case time, split in the order of [`Split`].
+fn time_parts(network: &Network, group: &Tally) -> [f64; 4] {
+    let (mut parts, own) = ([0.0; 4], network.own_tasks());
+    for (task, sum) in
+        network.posts().zip(&group.tasks).filter_map(|(post, sum)| Some((own.get(post.task)?, sum)))
+    {
+        parts[if task.is_delay { 3 } else { 0 }] += sum.work;
+        parts[1] += sum.wait - sum.closed;
+        parts[2] += sum.closed + sum.paused;
     }
+    let total = parts.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    parts.map(|part| part / total * group.time)
+}
+
+fn station(
+    network: &Network,
+    groups: &[Tally],
+    posts: &[usize],
+    pool: Option<usize>,
+) -> StationOutcome {
+    let sums: Vec<TaskTally> = groups.iter().map(|group| group.sum(posts)).collect();
+    let each = || sums.iter().zip(groups);
+    let capacity = |group: &Tally, pool: usize| {
+        group.duty(network, pool) * f64::from(network.pools[pool].servers)
+    };
+    let [wait, work, queue] = [
+        Estimate::ratio(sums.iter().map(|sum| (sum.wait, sum.count as f64))),
+        Estimate::ratio(sums.iter().map(|sum| (sum.work, sum.count as f64))),
+        // Little's law: the time spent waiting, per unit of time, is the length of the queue.
+        Estimate::ratio(each().map(|(sum, group)| (sum.wait, group.span))),
+    ]
+    .map(|estimate| estimate.map(|it| it.at_most(f64::MAX)));
+    let utilization = pool.and_then(|pool| {
+        Estimate::ratio(each().map(|(sum, group)| (sum.work, capacity(group, pool))))
+    });
+    StationOutcome { wait, work, queue, utilization: utilization.map(|it| it.at_most(1.0)) }
 }

@@ -2,6 +2,7 @@
 
 use super::{GROUPS, Halt, Outcome, Verdict};
 use crate::{
+    calendar::{Timetable, WEEK},
     network::{Network, SUBJECT},
     queueing::Analysis,
     workflow::{Element, Problem},
@@ -29,13 +30,24 @@ pub struct Settings {
     pub replications: Option<u64>,
     /// Fixes every random draw.
     pub seed: u64,
-    /// Runs every step in one event loop. That is slower, and a check on the sweeps.
-    pub event_loop_only: bool,
+    /// How to run the steps. The result is the same, so each engine is a check on the others.
+    pub engine: Engine,
+}
+
+/// A way to run a network. One that is not first come, first served always gets the interpreter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Engine {
+    /// Sweeps, and event loops where they are needed. This is the fastest.
+    Staged,
+    /// One event loop for all the steps.
+    EventLoop,
+    /// Real queues, and a tree of frames for each case.
+    Interpreter,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { cases: None, warmup: None, replications: None, seed: 1, event_loop_only: false }
+        Self { cases: None, warmup: None, replications: None, seed: 1, engine: Engine::Staged }
     }
 }
 
@@ -74,6 +86,11 @@ impl Plan {
         Self { warmup: 0, cases, seed, stable: false, settles: true, sections: 1, replications }
     }
 
+    /// A run that is measured over the time of its arrivals, whether or not it keeps up with them.
+    pub(super) fn pilot(cases: u32, sections: u64) -> Self {
+        Self { stable: true, sections, ..Self::single_run(cases, 0) }
+    }
+
     pub(super) fn choose(
         network: &Network,
         analysis: &Analysis,
@@ -94,7 +111,12 @@ impl Plan {
         });
         let wanted =
             (8.0 * needed).max(2e5 / steps_per_case).min(affordable - needed.min(affordable / 2.0));
-        let cases = settings.cases.unwrap_or(wanted as u64);
+        // Whole weeks, so that no day of the week counts more than another.
+        let weeks = Some((wanted / (rate * WEEK)).floor())
+            .filter(|&weeks| weeks >= 1.0 && network.follows_clock());
+        let cases = settings
+            .cases
+            .unwrap_or(weeks.map_or(wanted, |weeks| (weeks * rate * WEEK).round()) as u64);
         let length = cases.saturating_add(warmup);
         let replications = match (settings.replications, settings.cases) {
             (Some(count), _) => Replications::Exactly(count),
@@ -175,13 +197,17 @@ impl Plan {
 /// That is four relaxation times of the slowest pool, and the time for cases to spread through the
 /// whole workflow.
 fn settling_time(network: &Network, analysis: &Analysis) -> f64 {
-    let relaxation =
-        network.pools.iter().zip(&analysis.pools).filter(|(_, load)| load.utilization > 0.0).map(
-            |(pool, load)| {
-                let gap = (1.0 - load.utilization.sqrt()).powi(2) * f64::from(pool.servers);
-                load.work.mean * (load.correction().max(0.5) / gap + load.work.variability())
-            },
-        );
+    // A pool may be nearly full and yet settle fast, if its work can go elsewhere or be called off.
+    let relieved = network.cancels() || network.tasks.iter().any(|task| !task.others.is_empty());
+    let busy = analysis.pools.iter().enumerate().filter(|(_, load)| load.utilization > 0.0);
+    let relaxation = busy.map(|(pool, load)| {
+        let utilization = if relieved { load.utilization.min(0.9) } else { load.utilization };
+        let gap = (1.0 - utilization.sqrt()).powi(2) * f64::from(network.pools[pool].servers);
+        let on_duty = load.work.mean * (load.correction().max(0.5) / gap + load.work.variability());
+        on_duty / network.timetable(pool).map_or(1.0, Timetable::openness)
+    });
     let passage = analysis.critical_path.as_ref().map_or(0.0, |path| path.length.0);
-    4.0 * relaxation.fold(0.0, f64::max) + 2.0 * passage
+    4.0 * relaxation.fold(0.0, f64::max)
+        + 2.0 * passage
+        + if network.follows_clock() { WEEK } else { 0.0 }
 }

@@ -1,5 +1,7 @@
 //! One run: makes arrivals and moves the stages from horizon to horizon until its cases are done.
 
+use rand::RngExt;
+
 use super::{
     Halt, Plan, Trace,
     cases::Cases,
@@ -8,6 +10,7 @@ use super::{
     tally::Tally,
 };
 use crate::{
+    calendar::{Timetable, WEEK},
     network::{SUBJECT, Source},
     progress::Progress,
     random::{Key, Sampler},
@@ -20,7 +23,8 @@ const MAX_FOOTPRINT: usize = 60 << 20;
 const BATCH: f64 = 768.0;
 
 /// The arrivals of one workflow.
-struct Arrivals {
+struct Arrivals<'a> {
+    source: &'a Source,
     key: Key,
     gap: Sampler,
     link: usize,
@@ -28,12 +32,13 @@ struct Arrivals {
     next: Token,
 }
 
-impl Arrivals {
-    fn new(program: &Program, source: &Source, run: Key) -> Self {
+impl<'a> Arrivals<'a> {
+    fn new(program: &Program, source: &'a Source, run: Key, start: f64) -> Self {
         let step = &program.network.steps[source.step];
         let (key, gap) = (step.key.within(run), Sampler::new(&source.every));
-        let next = Token { time: gap.sample(key.draws(0)), case: 0, visit: 0 };
-        Self { key, gap, link: step.outputs[0], next }
+        let next =
+            Token { time: source.next_arrival(start, gap.sample(key.draws(0))), case: 0, visit: 0 };
+        Self { source, key, gap, link: step.outputs[0], next }
     }
 
     /// Adds those before the horizon to `batch`, stopping at case number `limit`.
@@ -42,7 +47,9 @@ impl Arrivals {
         while next.time < horizon && next.case < limit {
             batch.push(next);
             next.case += 1;
-            next.time += self.gap.sample(self.key.draws(next.case.into()));
+            next.time = self
+                .source
+                .next_arrival(next.time, self.gap.sample(self.key.draws(next.case.into())));
         }
         self.next = next;
     }
@@ -51,7 +58,7 @@ impl Arrivals {
 pub struct Replication<'a> {
     program: &'a Program<'a>,
     plan: &'a Plan,
-    arrivals: Vec<Arrivals>,
+    arrivals: Vec<Arrivals<'a>>,
     stages: Vec<Box<dyn Stage + 'a>>,
     streams: Streams,
     cases: Cases,
@@ -63,6 +70,14 @@ pub struct Replication<'a> {
 impl<'a> Replication<'a> {
     pub fn new(program: &'a Program<'a>, plan: &'a Plan, number: u64) -> Self {
         let (network, run) = (program.network, Key::new(plan.seed).part(number));
+        // With holidays no week is typical, so each run of a steady state begins in one of its own.
+        let timetables = network
+            .calendars
+            .iter()
+            .chain(network.sources.iter().filter_map(|it| it.opening.as_ref()));
+        let weeks = timetables.map(Timetable::cycle).fold(WEEK, f64::max) / WEEK;
+        let start =
+            if plan.stable { (run.draws(0).random::<f64>() * weeks).floor() * WEEK } else { 0.0 };
         // Where a case passes few of the stages, batches grow so that each stage still has work.
         let passes = network.steps_per_case() * network.sources[SUBJECT].rate;
         let busiest = (0..network.steps.len()).map(|step| network.rate(step)).fold(0.0, f64::max);
@@ -73,12 +88,12 @@ impl<'a> Replication<'a> {
             arrivals: network
                 .sources
                 .iter()
-                .map(|source| Arrivals::new(program, source, run))
+                .map(|source| Arrivals::new(program, source, run, start))
                 .collect(),
             stages: program.stages(run),
             streams: Streams::new(network.links.len()),
             cases: Cases::new(network, program.one_token_ends_a_case),
-            horizon: 0.0,
+            horizon: start,
             stride,
         }
     }
@@ -110,9 +125,17 @@ impl<'a> Replication<'a> {
                     until = until.max(self.cases.last_end);
                 }
             }
-            let fresh = Tally::new(self.program.network.tasks.len());
+            let fresh = Tally::new(self.program.network);
+            let on_duty = self
+                .program
+                .network
+                .calendars
+                .iter()
+                .map(|it| it.duty(until) - it.duty(from))
+                .collect();
             tallies.push(Tally {
                 span: until - from,
+                on_duty,
                 ..std::mem::replace(&mut self.cases.tally, fresh)
             });
             from = until;
@@ -169,6 +192,10 @@ impl<'a> Replication<'a> {
         }
         if footprint > MAX_FOOTPRINT + (self.stages.len() << 16) {
             return Err(Halt::Crowded);
+        }
+        if self.cases.endless {
+            let message = "A case goes round for ever while no time passes. Give its loop or its calls a way out.";
+            return Err(Problem::error(Element::Workflow, message).into());
         }
         self.cases.stuck.map_or(Ok(()), |case| Err(self.deadlock(case).into()))
     }

@@ -1,6 +1,13 @@
 //! Cuts a network into stages, and holds the batches of tokens that pass between them.
 
-use super::{cases::Cases, event_loop::EventLoop, steps::Token, sweep};
+use super::{
+    Engine,
+    cases::Cases,
+    event_loop::EventLoop,
+    interpreter::{Interpreter, Tables},
+    steps::Token,
+    sweep,
+};
 use crate::{
     network::{Action, Network, SUBJECT},
     random::Key,
@@ -69,11 +76,13 @@ pub struct Program<'a> {
     /// By source, whether two tokens of a case may pass one step without a loop between them.
     pub overlaps: Vec<bool>,
     pub one_token_ends_a_case: bool,
+    pub tables: Tables,
+    /// None if the interpreter runs the whole network.
     groups: Vec<Group>,
 }
 
 impl<'a> Program<'a> {
-    pub fn compile(network: &'a Network, event_loop_only: bool) -> Self {
+    pub fn compile(network: &'a Network, engine: Engine) -> Self {
         let steps = &network.steps;
         let mut link_rank = vec![0; network.links.len()];
         network
@@ -94,20 +103,25 @@ impl<'a> Program<'a> {
         let ends_apart = network.sources[SUBJECT].blocks.as_ref().is_some_and(|it| it.ends_apart);
         let joins_unchecked = network.sources[SUBJECT].blocks.is_none()
             && steps.iter().any(|step| step.source == SUBJECT && step.action == Action::Join);
-        let one_token_ends_a_case = !(overlaps[SUBJECT] || ends_apart || joins_unchecked);
+        let interpreted = engine == Engine::Interpreter || !network.is_first_come_first_served();
+        let one_token_ends_a_case =
+            interpreted || !(overlaps[SUBJECT] || ends_apart || joins_unchecked);
+        let tables = if interpreted { Tables::new(network) } else { Tables::default() };
 
-        let groups = if event_loop_only {
+        let groups = if interpreted {
+            Vec::new()
+        } else if engine == Engine::EventLoop {
             let all = (0..steps.len()).filter(|&step| steps[step].action != Action::Arrive);
             vec![Group { steps: all.collect(), needs_events: true }]
         } else {
-            let members = network.tasks_by_pool();
+            let members = network.posts_by_pool();
             let sharing = members.iter().flat_map(|tasks| tasks.windows(2));
             let ties =
                 sharing.map(|pair| (network.tasks[pair[0]].step, network.tasks[pair[1]].step));
             let groups = network.components(ties).into_iter();
             groups.map(|steps| Group { needs_events: network.is_cycle(&steps), steps }).collect()
         };
-        Self { network, link_rank, in_loop, overlaps, one_token_ends_a_case, groups }
+        Self { network, link_rank, in_loop, overlaps, one_token_ends_a_case, tables, groups }
     }
 
     pub fn stage_count(&self) -> usize {
@@ -116,6 +130,9 @@ impl<'a> Program<'a> {
 
     /// Empty stages for the replication with this key, upstream first.
     pub fn stages(&self, run: Key) -> Vec<Box<dyn Stage + '_>> {
+        if self.groups.is_empty() {
+            return vec![Box::new(Interpreter::new(self, run))];
+        }
         let stage = |group: &Group| -> Option<Box<dyn Stage>> {
             if group.needs_events {
                 Some(Box::new(EventLoop::new(self, &group.steps, run)))

@@ -27,7 +27,7 @@ pub struct Token {
 
 impl Token {
     #[inline]
-    fn draw_index(self) -> u64 {
+    pub fn draw_index(self) -> u64 {
         u64::from(self.visit) << 32 | u64::from(self.case)
     }
 
@@ -68,7 +68,7 @@ impl Work {
         Self { task, source: step.source, key: step.key.within(run), time }
     }
 
-    /// Does it for a token on a server that is free from `free`. Returns when it starts and ends.
+    /// Does it for a token on a server that is free from `free`. Returns when it ends.
     #[inline(always)]
     pub fn perform(
         &self,
@@ -76,7 +76,7 @@ impl Work {
         free: f64,
         counted: &Range<u32>,
         tally: &mut TaskTally,
-    ) -> (f64, f64) {
+    ) -> f64 {
         let length = self.time.sample(self.key.draws(token.draw_index()));
         let start = later(token.time, free);
         tally.executions += 1;
@@ -85,7 +85,7 @@ impl Work {
             tally.wait += start - token.time;
             tally.work += length;
         }
-        (start, start + length)
+        start + length
     }
 }
 

@@ -13,12 +13,12 @@ use crate::{
     random::Key,
 };
 
-/// The sweep for a step that is in no loop and shares no pool. Arrivals need none.
+/// The sweep for a step that is in no loop and shares no pool. Arrivals need none, and steps
+/// that are not local never come here.
 pub fn for_step<'a>(program: &Program<'a>, index: usize, run: Key) -> Option<Box<dyn Stage + 'a>> {
     let network = program.network;
     let step = &network.steps[index];
     Some(match step.action {
-        Action::Arrive => return None,
         Action::Work(task) => Box::new(Station {
             step,
             work: Work::new(network, task, run),
@@ -40,6 +40,7 @@ pub fn for_step<'a>(program: &Program<'a>, index: usize, run: Key) -> Option<Box
             Box::new(Pairing { step, index, joins: vec![Join::default(); step.inputs.len() - 1] })
         }
         Action::End => Box::new(Finish { step }),
+        _ => return None,
     })
 }
 
@@ -67,18 +68,18 @@ impl Stage for Station<'_> {
         if self.servers == 1 {
             let mut free = self.last_end;
             for token in &mut batch {
-                free = work.perform(*token, free, &counted, &mut tally).1;
+                free = work.perform(*token, free, &counted, &mut tally);
                 token.time = free;
             }
             self.last_end = free;
         } else {
             let idle = batch.len().min(self.servers - self.jobs.len());
             for token in batch.drain(..idle) {
-                let time = work.perform(token, 0.0, &counted, &mut tally).1;
+                let time = work.perform(token, 0.0, &counted, &mut tally);
                 self.jobs.push(Token { time, ..token });
             }
             self.jobs.exchange(&mut batch, |token, previous| Token {
-                time: work.perform(token, previous.time, &counted, &mut tally).1,
+                time: work.perform(token, previous.time, &counted, &mut tally),
                 ..token
             });
             while let Some(job) = self.jobs.first().filter(|job| job.time < horizon) {

@@ -1,11 +1,14 @@
 //! The sums that a stretch of simulation adds up to. Their size does not depend on its length.
 
 use super::Histogram;
+use crate::network::Network;
 
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
     /// The simulated time over which the counted cases arrived, in seconds.
     pub span: f64,
+    /// By calendar, how much of that was on duty.
+    pub on_duty: Vec<f64>,
     /// The counted cases that finished.
     pub cases: u64,
     /// Those that met the deadline.
@@ -13,6 +16,7 @@ pub struct Tally {
     /// The sum of their times.
     pub time: f64,
     pub histogram: Histogram,
+    /// By post.
     pub tasks: Vec<TaskTally>,
 }
 
@@ -23,11 +27,28 @@ pub struct TaskTally {
     pub count: u64,
     pub wait: f64,
     pub work: f64,
+    /// The part of the wait that was outside working hours.
+    pub closed: f64,
+    /// The time between start and end that was.
+    pub paused: f64,
 }
 
 impl Tally {
-    pub fn new(tasks: usize) -> Self {
-        Self { tasks: vec![TaskTally::default(); tasks], ..Self::default() }
+    pub fn new(network: &Network) -> Self {
+        let tasks = vec![TaskTally::default(); network.posts().count()];
+        Self { tasks, on_duty: vec![0.0; network.calendars.len()], ..Self::default() }
+    }
+
+    /// The sums of some posts together.
+    pub fn sum(&self, posts: &[usize]) -> TaskTally {
+        let mut sum = TaskTally::default();
+        posts.iter().for_each(|&post| sum.add(&self.tasks[post]));
+        sum
+    }
+
+    /// How long a pool was on duty.
+    pub fn duty(&self, network: &Network, pool: usize) -> f64 {
+        network.pool_calendars[pool].map_or(self.span, |calendar| self.on_duty[calendar])
     }
 
     #[inline]
@@ -40,6 +61,7 @@ impl Tally {
 
     pub fn add(&mut self, other: &Self) {
         self.span += other.span;
+        self.on_duty.iter_mut().zip(&other.on_duty).for_each(|(duty, other)| *duty += other);
         self.cases += other.cases;
         self.on_time += other.on_time;
         self.time += other.time;
@@ -54,5 +76,7 @@ impl TaskTally {
         self.count += other.count;
         self.wait += other.wait;
         self.work += other.work;
+        self.closed += other.closed;
+        self.paused += other.paused;
     }
 }

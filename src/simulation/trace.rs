@@ -1,6 +1,6 @@
 //! A short run with every execution written down, to replay or to export.
 
-use super::{Halt, Plan, replication::Replication, stage::Program};
+use super::{Engine, Halt, Plan, replication::Replication, stage::Program};
 use crate::{network::Network, progress::Progress};
 
 /// One case's visit to one task. Times are seconds from the start of the run.
@@ -16,6 +16,10 @@ pub struct Execution {
     pub start: f64,
     /// When work ended.
     pub end: f64,
+    /// The pool that did it, and which of its servers, from 0.
+    pub server: Option<(usize, u32)>,
+    /// False if it was called off in the queue.
+    pub begun: bool,
 }
 
 /// Everything that happened in a run that began empty.
@@ -33,7 +37,8 @@ impl Trace {
         seed: u64,
         progress: &Progress,
     ) -> Result<Self, Halt> {
-        let (program, plan) = (Program::compile(network, true), Plan::single_run(cases, seed));
+        let (program, plan) =
+            (Program::compile(network, Engine::Interpreter), Plan::single_run(cases, seed));
         let mut trace = Replication::new(&program, &plan, 0).trace(progress)?;
         trace.executions.sort_by(|a, b| a.ready.total_cmp(&b.ready));
         Ok(trace)

@@ -250,7 +250,7 @@ impl Studio {
         if preferences.side_panel {
             Panel::right("side")
                 .default_size(270.0)
-                .size_range(240.0..=520.0)
+                .size_range(260.0..=520.0)
                 .show(ui, |ui| panels::side(ui, scene));
         }
         Panel::top("answer").exact_size(54.0).show(ui, |ui| panels::answer_bar(ui, scene));

@@ -17,6 +17,8 @@ pub enum Command {
     Open,
     OpenByPath,
     ImportParameters,
+    Calibrate,
+    ExportLog,
     Save,
     SaveAs,
     Export(Output),
@@ -139,6 +141,8 @@ impl Command {
             Self::Open => entry("Open…", &[(CMD, Key::O)]),
             Self::OpenByPath => entry("Open by path…", &[(CMD_SHIFT, Key::O)]),
             Self::ImportParameters => entry("Import Prosimos parameters…", &[]),
+            Self::Calibrate => entry("Calibrate to an event log…", &[]),
+            Self::ExportLog => entry("Export a simulated event log…", &[]),
             Self::Save => entry("Save", &[(CMD, Key::S)]),
             Self::SaveAs => entry("Save as…", &[(CMD_SHIFT, Key::S)]),
             Self::Export(Output::Prosimos) => entry("Export Prosimos parameters…", &[]),
@@ -173,7 +177,7 @@ impl Command {
                 entry(format!("Append {}", stencil.noun()), keys.as_slice()).icon(stencil.icon())
             }
             Self::Become(stencil) => entry(format!("Change to {}", stencil.noun()), &[]),
-            Self::ChoosePlace => entry("Create…", &[(PLAIN, Key::N)]),
+            Self::ChoosePlace => entry("Create…", &[(PLAIN, Key::N)]).icon(Icon::Ellipsis),
             Self::ChooseAppend => entry("Append…", &[(PLAIN, Key::A)]),
             Self::ChooseBecome => entry("Change type…", &[(PLAIN, Key::R)]).icon(Icon::Wrench),
             Self::Connect => entry("Connect", &[(PLAIN, Key::C)]).icon(Icon::MoveUpRight),
@@ -200,6 +204,7 @@ impl Command {
             Self::Table => entry("Table view", &[(CMD, Key::T)]).icon(Icon::Table),
             Self::Side(SideTab::Inspector) => entry("Inspector", &[]),
             Self::Side(SideTab::Resources) => entry("Resources", &[(CMD, Key::R)]),
+            Self::Side(SideTab::Calendars) => entry("Calendars", &[]),
             Self::Results(ResultsTab::Plots) => entry("Plots", &[]),
             Self::Results(ResultsTab::Figures) => entry("Figures", &[]),
             Self::Results(ResultsTab::Problems) => entry("Problems", &[(CMD_SHIFT, Key::M)]),
@@ -254,12 +259,10 @@ impl Command {
         match self {
             Self::Undo => scene.history.undoable().is_some(),
             Self::Redo => scene.history.redoable().is_some(),
-            Self::Cut
-            | Self::Copy
-            | Self::Duplicate
-            | Self::Nudge(..)
-            | Self::ChooseBecome
-            | Self::Become(_) => on_canvas && nodes > 0,
+            Self::Cut | Self::Copy | Self::Duplicate | Self::Nudge(..) | Self::ChooseBecome => {
+                on_canvas && nodes > 0
+            }
+            Self::Become(stencil) => on_canvas && nodes > 0 && stencil.is_single(),
             Self::Delete => on_canvas && nodes + flows > 0,
             Self::Rename | Self::NextFlow => on_canvas && nodes + flows == 1,
             Self::Append(stencil) => {
@@ -315,8 +318,8 @@ impl Command {
                 vec![
                     vec![New, Open, OpenByPath, Welcome],
                     vec![Save, SaveAs],
-                    vec![ImportParameters],
-                    exports.into(),
+                    vec![ImportParameters, Calibrate],
+                    exports.into_iter().chain([ExportLog]).collect(),
                     vec![Quit],
                 ],
             ),
@@ -333,7 +336,7 @@ impl Command {
                 "Insert",
                 vec![
                     vec![ChoosePlace, ChooseAppend, Connect],
-                    Stencil::FOLLOWING.map(Append).into(),
+                    Stencil::USUAL.map(Append).into(),
                     vec![AddWorkflow, DeleteWorkflow],
                 ],
             ),
@@ -361,8 +364,14 @@ impl Command {
         let mut all: Vec<Self> =
             Self::menus().into_iter().flat_map(|(_, groups)| groups).flatten().collect();
         all.extend(Stencil::ALL.map(Self::Place));
-        all.extend(Stencil::NODES.map(Self::Become));
-        all.extend([SideTab::Inspector, SideTab::Resources].map(Self::Side));
+        all.extend(Stencil::ALL.into_iter().filter(|it| it.is_single()).map(Self::Become));
+        all.extend(
+            Stencil::ALL
+                .into_iter()
+                .filter(|it| it.follows() && !Stencil::USUAL.contains(it))
+                .map(Self::Append),
+        );
+        all.extend([SideTab::Inspector, SideTab::Resources, SideTab::Calendars].map(Self::Side));
         all.extend(
             [ResultsTab::Plots, ResultsTab::Figures, ResultsTab::Problems].map(Self::Results),
         );

@@ -11,6 +11,7 @@ use super::{
     command::Command,
     fields::select_all,
     files::{Leaving, Purpose},
+    logs::Picker,
     recovery::Orphan,
     scene::Request,
     theme::{GAP, bold, section},
@@ -36,6 +37,7 @@ pub enum Dialog {
         text: String,
     },
     Recover(Orphan),
+    Columns(Box<Picker>),
 }
 
 impl Dialog {
@@ -63,6 +65,7 @@ impl Dialog {
             Self::Path { purpose, .. } => {
                 ("Type the path of the file", vec![purpose.title(), "Cancel"])
             }
+            Self::Columns(_) => ("How is this log laid out?", vec!["Calibrate", "Cancel"]),
             Self::Recover(_) => ("Recover unsaved work?", vec!["Recover", "Delete it", "Not now"]),
         }
     }
@@ -77,6 +80,7 @@ impl Dialog {
         let text = match self {
             Self::Welcome => return welcome(ui, recent, requests),
             Self::Shortcuts => return shortcuts(ui),
+            Self::Columns(picker) => return picker.show(ui),
             Self::Path { text, .. } => {
                 let id = egui::Id::unique("path");
                 if ui.memory(|memory| memory.focused().is_none()) {
@@ -168,6 +172,7 @@ impl Studio {
                 }
                 Err(error) => self.dialogs.push(Dialog::failure(error)),
             },
+            (Dialog::Columns(picker), 0) => self.calibrate(context, picker.path, picker.layout),
             (Dialog::Recover(orphan), 1) => orphan.discard(),
             _ => {}
         }

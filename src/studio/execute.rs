@@ -212,6 +212,8 @@ impl Studio {
             Command::Open => self.ask_for_path(context, Purpose::Open),
             Command::OpenByPath => self.ask_for_typed_path(Purpose::Open),
             Command::ImportParameters => self.ask_for_path(context, Purpose::Parameters),
+            Command::Calibrate => self.ask_for_path(context, Purpose::Calibrate),
+            Command::ExportLog => self.ask_for_path(context, Purpose::ExportLog),
             Command::Save => self.save_project(context, None),
             Command::SaveAs => self.ask_for_path(context, Purpose::Save(None)),
             Command::Export(output) => self.ask_for_path(context, Purpose::Export(output)),
@@ -252,14 +254,12 @@ impl Studio {
                     Some(Search::commands("What to create", Stencil::ALL.map(Command::Place)))
             }
             Command::ChooseAppend => {
-                self.search = Some(Search::commands(
-                    "What to append",
-                    Stencil::FOLLOWING.map(Command::Append),
-                ))
+                self.search =
+                    Some(Search::commands("What to append", Stencil::ALL.map(Command::Append)))
             }
             Command::ChooseBecome => {
                 self.search =
-                    Some(Search::commands("What to change to", Stencil::NODES.map(Command::Become)))
+                    Some(Search::commands("What to change to", Stencil::ALL.map(Command::Become)))
             }
 
             Command::Place(stencil) => self.pick_up(context, stencil),
@@ -311,7 +311,7 @@ impl Studio {
                 // A run of nudges undoes as one.
                 self.change(Change {
                     gesture: Some(0),
-                    ..Change::within(workflow, "Move", [editor::shift(workflow, selection, by)])
+                    ..Change::within(workflow, "Move", editor::shift(workflow, selection, by))
                 });
             }
 

@@ -264,7 +264,7 @@ pub fn distribution(
     });
     let mut edited = shown.clone();
     let (times, cap): (Vec<(&str, &mut Seconds)>, _) = match &mut edited {
-        Distribution::Fixed(_) => (Vec::new(), None),
+        Distribution::Fixed(_) | Distribution::Empirical(_) => (Vec::new(), None),
         Distribution::Exponential { min, max, .. } => (vec![("At least", min)], Some(max)),
         Distribution::Uniform { min, max } => (vec![("At least", min), ("At most", max)], None),
         Distribution::Triangular { min, mode, max } => {

@@ -12,13 +12,18 @@ use super::{
     dialogs::Dialog,
     document::Document,
     job::Job,
+    logs::{Refusal, calibrate_to, export},
     recovery::Autosave,
     scene::Change,
 };
 use crate::{
-    formats::{self, FileError, Opened, Output},
-    project::Edit,
+    calibration::Calibration,
+    formats::{
+        self, FileError, Opened, Output,
+        logs::{self, Layout},
+    },
     samples::Sample,
+    units::count,
 };
 
 /// Nobody cancels a dialog this soon, so an empty answer by then means the system has none.
@@ -42,6 +47,8 @@ pub enum Purpose {
     /// With what to do once it is saved.
     Save(Option<Leaving>),
     Export(Output),
+    Calibrate,
+    ExportLog,
 }
 
 impl Purpose {
@@ -50,16 +57,25 @@ impl Purpose {
             Self::Open => "Open",
             Self::Parameters => "Import",
             Self::Save(_) => "Save",
-            Self::Export(_) => "Export",
+            Self::Export(_) | Self::ExportLog => "Export",
+            Self::Calibrate => "Calibrate",
         }
     }
 
-    fn output(&self) -> Option<Output> {
+    /// The endings that its files may have, the usual one first.
+    fn endings(&self) -> Vec<&'static str> {
         match self {
-            Self::Open | Self::Parameters => None,
-            Self::Save(_) => Some(Output::Project),
-            Self::Export(output) => Some(*output),
+            Self::Open => vec!["ron", "bpmn", "bpmn2", "xml"],
+            Self::Parameters => vec!["json"],
+            Self::Calibrate => logs::ENDINGS.into(),
+            Self::Save(_) => vec![Output::Project.extension()],
+            Self::Export(output) => vec![output.extension()],
+            Self::ExportLog => vec!["csv", "xes"],
         }
+    }
+
+    fn writes(&self) -> bool {
+        matches!(self, Self::Save(_) | Self::Export(_) | Self::ExportLog)
     }
 }
 
@@ -69,7 +85,9 @@ enum Done {
     NoDialog(Purpose),
     /// With the revision that was open when reading began.
     Read(PathBuf, Result<Opened, FileError>, u64),
-    Exported(PathBuf, Output, Result<(), FileError>),
+    Exported(PathBuf, Result<Vec<String>, String>),
+    /// With the revision that was calibrated.
+    Calibrated(Result<Calibration, Refusal>, u64),
 }
 
 /// The file operations under way.
@@ -102,17 +120,34 @@ impl Studio {
                     self.adopt(&path, opened)
                 }
                 Ok(Done::Read(path, Ok(_), _)) => self.leave(context, Leaving::Open(path, None)),
-                Ok(Done::Exported(path, output, Ok(()))) => {
-                    self.confirm(format!(
-                        "Exported {}. {}",
-                        path.display(),
-                        output.leaves_out().unwrap_or_default()
+                Ok(Done::Exported(path, Ok(notes))) => {
+                    self.confirm(format!("Exported {}. {}", path.display(), notes.join(" ")));
+                }
+                Ok(Done::Calibrated(Ok(calibration), revision))
+                    if revision == self.document.history.revision() =>
+                {
+                    self.change(Change::new(
+                        "Calibrate",
+                        self.document.project().edits_to(&calibration.project),
                     ));
+                    self.confirm(format!(
+                        "Calibrated {} to the log",
+                        count(calibration.activities.len(), "activity")
+                    ));
+                    self.dialogs.extend(Dialog::notes(calibration.notes));
                 }
-                Ok(Done::Read(_, Err(error), _) | Done::Exported(_, _, Err(error))) => {
-                    self.dialogs.push(Dialog::failure(error))
+                Ok(Done::Calibrated(Ok(_), _)) => {
+                    self.refuse("The project changed while the log was read. Calibrate again")
                 }
-                Err(failure) => self.dialogs.push(Dialog::failure(failure)),
+                Ok(Done::Calibrated(Err(Refusal::Ask(picker)), _)) => {
+                    self.dialogs.push(Dialog::Columns(picker))
+                }
+                Ok(Done::Read(_, Err(error), _)) => self.dialogs.push(Dialog::failure(error)),
+                Ok(
+                    Done::Exported(_, Err(failure))
+                    | Done::Calibrated(Err(Refusal::Fail(failure)), _),
+                )
+                | Err(failure) => self.dialogs.push(Dialog::failure(failure)),
             }
         }
     }
@@ -129,11 +164,13 @@ impl Studio {
         self.dialogs.extend(Dialog::notes(notes));
     }
 
-    /// A model opens, with a JSON file dropped beside it as its parameters. JSON alone is imported.
+    /// A model opens, with a JSON file dropped beside it as its parameters. JSON alone is imported,
+    /// and a log is calibrated to.
     pub(super) fn take_dropped(&mut self, context: &Context, paths: Vec<PathBuf>) {
         let (mut parameters, models): (Vec<_>, Vec<_>) =
             paths.into_iter().partition(|path| has_ending(path, "json"));
         match (models.into_iter().next(), parameters.pop()) {
+            (Some(log), _) if logs::is_log(&log) => self.calibrate(context, log, Layout::default()),
             (Some(model), parameters) => self.leave(context, Leaving::Open(model, parameters)),
             (None, Some(parameters)) => self.import_parameters(&parameters),
             (None, None) => {}
@@ -191,9 +228,8 @@ impl Studio {
         let last = self.document.path().or(self.preferences.recent.first().map(|path| &**path));
         let folder =
             last.and_then(|path| Some(std::path::absolute(path).ok()?.parent()?.to_owned()));
-        let name = purpose
-            .output()
-            .map(|output| format!("{}.{}", self.document.name(), output.extension()));
+        let name =
+            purpose.writes().then(|| format!("{}.{}", self.document.name(), purpose.endings()[0]));
         (
             folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default(),
             name.unwrap_or_default(),
@@ -211,23 +247,15 @@ impl Studio {
         }
         let (folder, name) = self.suggestion(&purpose);
         let dialog = rfd::AsyncFileDialog::new().set_title(purpose.title()).set_directory(folder);
-        let dialog = match purpose.output() {
-            Some(output) => {
-                dialog.add_filter(output.extension(), &[output.extension()]).set_file_name(name)
-            }
-            None if matches!(purpose, Purpose::Open) => {
-                dialog.add_filter("Projects and BPMN", &["ron", "bpmn", "bpmn2", "xml"])
-            }
-            None => dialog.add_filter("Prosimos parameters", &["json"]),
-        };
+        let dialog =
+            dialog.add_filter(purpose.endings().join(", "), &purpose.endings()).set_file_name(name);
         let asked = Instant::now();
         // Some systems want the dialog made on this thread, and all allow waiting for it on another.
-        let picked: std::pin::Pin<Box<dyn Future<Output = _> + Send>> =
-            if purpose.output().is_some() {
-                Box::pin(dialog.save_file())
-            } else {
-                Box::pin(dialog.pick_file())
-            };
+        let picked: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = if purpose.writes() {
+            Box::pin(dialog.save_file())
+        } else {
+            Box::pin(dialog.pick_file())
+        };
         self.files.0.push(Job::once(context, move |_| match pollster::block_on(picked) {
             Some(file) => Done::Picked(purpose, file.into()),
             None if asked.elapsed() < NO_DIALOG => Done::NoDialog(purpose),
@@ -243,13 +271,11 @@ impl Studio {
         mut path: PathBuf,
         mut confirmed: bool,
     ) {
-        if let Some(output) =
-            purpose.output().filter(|output| !has_ending(&path, output.extension()))
-        {
-            path.add_extension(output.extension());
+        if purpose.writes() && !purpose.endings().iter().any(|ending| has_ending(&path, ending)) {
+            path.add_extension(purpose.endings()[0]);
             confirmed = false;
         }
-        if purpose.output().is_some() && !confirmed && path.exists() {
+        if purpose.writes() && !confirmed && path.exists() {
             self.dialogs.push(Dialog::Replace { purpose, path, changed: false });
         } else {
             self.use_path(context, purpose, path);
@@ -269,25 +295,38 @@ impl Studio {
                 }
                 Err(error) => self.dialogs.push(Dialog::failure(error)),
             },
-            Purpose::Export(output) => {
+            Purpose::Calibrate => self.calibrate(context, path, Layout::default()),
+            Purpose::Export(_) | Purpose::ExportLog => {
                 let (project, workflow) =
                     (self.document.project().clone(), self.document.workflow().clone());
                 let overlay = self.picture.overlay.clone();
-                self.files.0.push(Job::once(context, move |_| {
-                    let result = formats::export(&path, &project, &workflow, &overlay);
-                    Done::Exported(path, output, result)
+                self.files.0.push(Job::once(context, move |progress| {
+                    let result = match purpose {
+                        Purpose::ExportLog => export(&project, &workflow, &path, progress),
+                        _ => formats::export(&path, &project, &workflow, &overlay)
+                            .map_err(|error| error.to_string()),
+                    };
+                    Done::Exported(path, result)
                 }));
             }
         }
+    }
+
+    pub(super) fn calibrate(&mut self, context: &Context, path: PathBuf, layout: Layout) {
+        let (project, workflow) =
+            (self.document.project().clone(), self.document.workflow().clone());
+        let revision = self.document.history.revision();
+        self.confirm(format!("Reading {}…", path.display()));
+        self.files.0.push(Job::once(context, move |_| {
+            Done::Calibrated(calibrate_to(&project, &workflow, path, layout), revision)
+        }));
     }
 
     fn import_parameters(&mut self, path: &Path) {
         let mut project = self.document.project().clone();
         match formats::add_parameters(&mut project, path) {
             Ok(notes) => {
-                let pools = project.pools.iter().cloned().map(Edit::PutPool);
-                let edits =
-                    pools.chain(project.workflows.iter().cloned().map(Edit::PutWorkflow)).collect();
+                let edits = self.document.project().edits_to(&project);
                 self.change(Change::new("Import parameters", edits));
                 self.dialogs.extend(Dialog::notes(notes));
             }

@@ -7,6 +7,7 @@ use crate::{
     answer::Answer,
     items::Id,
     network::Network,
+    progress::Cancelled,
     project::Project,
     queueing::Spread,
     simulation::{Halt, Outcome, Settings, simulate},
@@ -113,7 +114,9 @@ impl Live {
 }
 
 fn work(project: &Project, workflow: &Workflow, reporter: &Reporter<Update>) {
-    let answer = Arc::new(Answer::of(project, workflow));
+    let Ok(answer) = Answer::of(project, workflow, &reporter.progress).map(Arc::new) else {
+        return reporter.send(Update::Halted(Cancelled.into()));
+    };
     reporter.send(Update::Checked(Arc::clone(&answer)));
     let Some((network, analysis)) = &answer.solved else { return };
     if let Ok(Some(formula)) = analysis.case_time(network, &reporter.progress) {
@@ -121,7 +124,7 @@ fn work(project: &Project, workflow: &Workflow, reporter: &Reporter<Update>) {
     }
     let send = |outcome| reporter.send(Update::Simulated(Box::new(outcome)));
     // The default settings, so that the command line gives the very same figures.
-    match simulate(network, &Settings::default(), &reporter.progress, send) {
+    match simulate(network, analysis, &Settings::default(), &reporter.progress, send) {
         Ok(outcome) => send(outcome),
         Err(halt) => reporter.send(Update::Halted(halt)),
     }

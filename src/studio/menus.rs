@@ -74,7 +74,7 @@ pub fn context(ui: &mut Ui, scene: &Scene) {
         return items(
             ui,
             scene,
-            &[Stencil::ALL.map(Place).into(), vec![Paste, SelectAll], vec![Tidy, Fit]],
+            &[Stencil::PALETTE.map(Place).into(), vec![Paste, SelectAll], vec![Tidy, Fit]],
         );
     }
     let usable = |commands: &[Command]| {
@@ -83,8 +83,8 @@ pub fn context(ui: &mut Ui, scene: &Scene) {
     let groups = [usable(&[Rename, Connect, Straighten]), usable(&[Cut, Copy, Duplicate, Delete])];
     items(ui, scene, &groups.into_iter().filter(|group| !group.is_empty()).collect::<Vec<_>>());
     for (title, commands) in [
-        ("Append", usable(&Stencil::FOLLOWING.map(Append))),
-        ("Change type", usable(&Stencil::NODES.map(Become))),
+        ("Append", usable(&Stencil::ALL.map(Append))),
+        ("Change type", usable(&Stencil::ALL.map(Become))),
         ("Align", usable(&Arrangement::ALL.map(Arrange))),
     ] {
         if !commands.is_empty() {

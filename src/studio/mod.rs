@@ -14,6 +14,7 @@ mod fields;
 mod files;
 mod job;
 mod live;
+mod logs;
 mod menus;
 mod panels;
 mod play;

@@ -27,6 +27,7 @@ pub struct Preferences {
 pub enum SideTab {
     Inspector,
     Resources,
+    Calendars,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,13 +6,15 @@
 mod node;
 mod problem;
 
-use emath::Pos2;
-pub use node::{Activity, Kind, Node};
+use std::collections::{HashMap, HashSet};
+
+use emath::{Pos2, Vec2};
+pub use node::{Activity, Alternative, Boundary, Kind, Node};
 pub use problem::{Element, Problem, Severity};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    items::{Id, Items, is_default, item},
+    items::{Id, Items, is_default, item, label},
     random::Distribution,
     units::{Seconds, Share},
 };
@@ -41,6 +43,9 @@ pub struct Workflow {
     /// The arrows between its nodes.
     #[serde(default)]
     pub flows: Items<Flow>,
+    /// Evenly spaced quantiles of the case times in the log that it was calibrated to.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub observed: Vec<Seconds>,
 }
 
 fn default_target() -> Share {
@@ -53,6 +58,12 @@ fn default_target() -> Share {
 pub struct Arrivals {
     /// The time from one arrival to the next.
     pub every: Distribution,
+    /// When they can come. One that is due outside it comes when it next opens.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub calendar: Option<Id>,
+    /// A factor on the rate for each hour of the day, or of the week from Monday.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub by_hour: Vec<f64>,
     /// Whether that time is a stand-in that nobody has set yet.
     #[serde(default, skip_serializing_if = "is_default")]
     pub placeholder: bool,
@@ -61,7 +72,15 @@ pub struct Arrivals {
 impl Arrivals {
     /// Arrivals with this time between them.
     pub fn new(every: Distribution) -> Self {
-        Self { every, placeholder: false }
+        Self { every, calendar: None, by_hour: Vec::new(), placeholder: false }
+    }
+
+    /// Whether it has no factors by hour, or ones that can be used.
+    pub fn has_sound_hours(&self) -> bool {
+        let factors = &self.by_hour;
+        let usable = factors.iter().all(|it| (0.0..=1e3).contains(it))
+            && factors.iter().any(|&it| it >= 1e-3);
+        factors.is_empty() || matches!(factors.len(), 24 | 168) && usable
     }
 }
 
@@ -85,6 +104,24 @@ pub struct Flow {
     /// The points it passes, from end to end. Without any, it is routed automatically.
     #[serde(default, skip_serializing_if = "is_default")]
     pub route: Vec<Pos2>,
+    /// The middle of its label, from the start of its route, where that differs from the usual.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub label_at: Option<Vec2>,
+    /// Whether cases move along it, or it is only drawn.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub kind: FlowKind,
+}
+
+/// What an arrow stands for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FlowKind {
+    /// The way that cases move.
+    #[default]
+    Sequence,
+    /// A message between processes. It carries no case.
+    Message,
+    /// A tie between a note and what it is about.
+    Association,
 }
 
 /// Identical servers that take work first come, first served.
@@ -101,21 +138,24 @@ pub struct Pool {
     /// What one server costs for an hour.
     #[serde(default, skip_serializing_if = "is_default")]
     pub cost_per_hour: f64,
+    /// When it is on duty. Without one, always.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub calendar: Option<Id>,
+    /// Whether its number of servers is a stand-in that nobody has set yet.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub placeholder: bool,
 }
 
 item!(Workflow, "workflow");
 item!(Flow, "flow");
 item!(Pool, "pool");
 
-/// A name on one line, or the id where there is no name.
-fn label(name: &str, id: &Id) -> String {
-    let words: Vec<&str> = name.split_whitespace().collect();
-    if words.is_empty() { id.to_string() } else { words.join(" ") }
-}
-
 impl Workflow {
     /// The most nodes that a workflow may have.
     pub const MAX_NODES: usize = 100_000;
+
+    /// How deep sub-processes may lie within each other.
+    pub const MAX_DEPTH: usize = 100;
 
     /// An empty workflow, with a case a minute.
     pub fn new(name: &str) -> Self {
@@ -127,6 +167,7 @@ impl Workflow {
             target: default_target(),
             nodes: Items::default(),
             flows: Items::default(),
+            observed: Vec::new(),
         }
     }
 
@@ -140,20 +181,42 @@ impl Workflow {
         self.flows.add(Flow { from: from.clone(), to: to.clone(), ..Flow::default() })
     }
 
+    /// The flows that cases move along. The methods below see only these.
+    pub fn sequence_flows(&self) -> impl Iterator<Item = &Flow> + Clone {
+        self.flows.iter().filter(|flow| flow.is_sequence())
+    }
+
+    /// The nodes that `pick` accepts, with all that is within them or attached to them.
+    pub fn with_contents(&self, pick: impl Fn(&Id) -> bool) -> HashSet<&Id> {
+        let mut contents: HashMap<&Id, Vec<&Id>> = HashMap::new();
+        for node in self.nodes.iter() {
+            let owners = node.within.iter().chain(node.boundary().map(|boundary| &boundary.on));
+            owners.for_each(|owner| contents.entry(owner).or_default().push(&node.id));
+        }
+        let mut open: Vec<&Id> =
+            self.nodes.iter().map(|node| &node.id).filter(|id| pick(id)).collect();
+        let mut all = HashSet::new();
+        while let Some(id) = open.pop() {
+            all.insert(id);
+            open.extend(contents.remove(id).into_iter().flatten());
+        }
+        all
+    }
+
     /// The flows that leave a node.
     pub fn outgoing(&self, node: &Id) -> impl Iterator<Item = &Flow> + Clone {
-        self.flows.iter().filter(move |flow| flow.from == *node)
+        self.sequence_flows().filter(move |flow| flow.from == *node)
     }
 
     /// The flows that enter a node.
     pub fn incoming(&self, node: &Id) -> impl Iterator<Item = &Flow> + Clone {
-        self.flows.iter().filter(move |flow| flow.to == *node)
+        self.sequence_flows().filter(move |flow| flow.to == *node)
     }
 
     /// For each node in order, the flows that leave it.
     pub fn flows_by_source(&self) -> Vec<Vec<&Flow>> {
         let mut flows = vec![Vec::new(); self.nodes.len()];
-        for flow in self.flows.iter() {
+        for flow in self.sequence_flows() {
             if let Some(source) = self.nodes.position(&flow.from) {
                 flows[source].push(flow);
             }
@@ -184,6 +247,11 @@ impl Workflow {
 }
 
 impl Flow {
+    /// Whether cases move along it.
+    pub fn is_sequence(&self) -> bool {
+        self.kind == FlowKind::Sequence
+    }
+
     /// Whether either of its ends is at this node.
     pub fn touches(&self, node: &Id) -> bool {
         self.from == *node || self.to == *node
@@ -198,6 +266,17 @@ pub fn probabilities(flows: &[&Flow]) -> Vec<f64> {
     flows.iter().map(|flow| flow.probability.unwrap_or(rest).0).collect()
 }
 
+/// The probability of each flow out of a node of any kind. An inclusive gateway's are 50% if unstated.
+pub fn odds(kind: &Kind, flows: &[&Flow]) -> Vec<f64> {
+    match kind {
+        Kind::Exclusive if flows.len() > 1 => probabilities(flows),
+        Kind::Inclusive if flows.len() > 1 => {
+            flows.iter().map(|flow| flow.probability.map_or(0.5, |it| it.0)).collect()
+        }
+        _ => vec![1.0; flows.len()],
+    }
+}
+
 impl Pool {
     /// The most servers that a pool may have.
     pub const MAX_SERVERS: u32 = 1_000_000;
@@ -209,7 +288,14 @@ impl Pool {
 
     /// A pool that costs nothing.
     pub fn new(name: &str, servers: u32) -> Self {
-        Self { id: Id::default(), name: name.to_owned(), servers, cost_per_hour: 0.0 }
+        Self {
+            id: Id::default(),
+            name: name.to_owned(),
+            servers,
+            cost_per_hour: 0.0,
+            calendar: None,
+            placeholder: false,
+        }
     }
 
     /// What to call it in a report.

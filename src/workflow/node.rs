@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use crate::{
     items::{Id, is_default, item},
     random::Distribution,
+    units::Share,
 };
 
-/// An event, activity, gateway or note.
+/// An event, activity, gateway, container or note.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Node {
@@ -19,12 +20,22 @@ pub struct Node {
     pub name: String,
     /// What it does.
     pub kind: Kind,
+    /// The sub-process or process that it is part of.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub within: Option<Id>,
     /// Its centre. Without one, it is laid out automatically.
     #[serde(default, skip_serializing_if = "is_default")]
     pub at: Option<Pos2>,
     /// Its width and height, where they differ from the usual.
     #[serde(default, skip_serializing_if = "is_default")]
     pub size: Option<Vec2>,
+    /// The middle of a label outside it, from its centre, where that differs from the usual.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub label_at: Option<Vec2>,
+    /// Its type in BPMN, such as `userTask` or `message`. That changes its look, not the answer.
+    /// For a process, it is the id of the BPMN process behind the pool.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub style: String,
     /// Whether its time or probabilities are stand-ins that nobody has set yet.
     #[serde(default, skip_serializing_if = "is_default")]
     pub placeholder: bool,
@@ -32,20 +43,44 @@ pub struct Node {
 
 item!(Node, "node");
 
-/// What a node does. As in BPMN, several flows into anything but a parallel gateway are
-/// alternatives, and several flows out of anything but an exclusive gateway all run at once.
+/// What a node does. As in BPMN, several flows into anything but a parallel or inclusive gateway are
+/// alternatives, and several flows out of anything but a gateway all run at once.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Kind {
-    /// Where cases arrive. Several starts are equally likely.
+    /// Where cases begin. Several starts of one process are equally likely.
     Start,
     /// Ends the path that reaches it. A case is done when all its paths are.
     End,
+    /// Ends every path of its process or sub-process.
+    Terminate,
+    /// Ends its path, and sets off this boundary event of a sub-process around it.
+    Raise(Id),
     /// Work that takes time.
     Activity(Activity),
+    /// A wait on the clock that needs nobody.
+    Delay(Distribution),
+    /// An event that takes no time.
+    Milestone,
+    /// Goes on at this node, with no flow drawn between them.
+    Jump(Id),
+    /// An event on the edge of an activity, sub-process or call.
+    Boundary(Boundary),
     /// Sends each case down one of its flows.
     Exclusive,
     /// Waits for every incoming flow, then takes every outgoing one.
     Parallel,
+    /// Waits for all that can still come, then takes each flow by its own probability.
+    Inclusive,
+    /// Takes the flow whose delay ends first.
+    EventBased,
+    /// Runs the nodes within it, and goes on when all their paths have ended.
+    SubProcess,
+    /// Runs this process as if it were a sub-process.
+    Call(Id),
+    /// A BPMN pool. Each case runs it, beside any others, unless it is there to be called.
+    Process,
+    /// A band that says who does the activities on it.
+    Lane,
     /// Text for the reader. It has no effect on the answer.
     Note,
 }
@@ -59,22 +94,78 @@ pub struct Activity {
     pub pool: Option<Id>,
     /// How long the work takes, not counting the queue.
     pub time: Distribution,
+    /// Other pools that can do it. The server that has been idle longest takes it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub or: Vec<Alternative>,
+    /// A free server takes the waiting work of highest priority. Work in hand is never set aside.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub priority: i32,
+}
+
+/// Another pool that can do an activity.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Alternative {
+    /// The pool.
+    pub pool: Id,
+    /// How long it takes for the work.
+    pub time: Distribution,
+}
+
+/// Something that may happen while a case is at an activity, sub-process or call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Boundary {
+    /// The node it is attached to.
+    pub on: Id,
+    /// Whether it ends that node's work. If not, its path runs beside the usual one.
+    pub interrupts: bool,
+    /// The share of visits in which it can happen.
+    pub probability: Share,
+    /// How long after the case gets there. Without a time, it happens as the work ends.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub after: Option<Distribution>,
 }
 
 impl Activity {
     /// Work that needs no pool.
     pub fn new(time: Distribution) -> Self {
-        Self { pool: None, time }
+        Self { pool: None, time, or: Vec::new(), priority: 0 }
+    }
+
+    /// Work that any of some pools can do. With none, it takes `otherwise` and needs no pool.
+    pub fn by(options: impl IntoIterator<Item = Alternative>, otherwise: Distribution) -> Self {
+        let mut options = options.into_iter();
+        let (pool, time) =
+            options.next().map_or((None, otherwise), |first| (Some(first.pool), first.time));
+        Self { pool, or: options.collect(), ..Self::new(time) }
+    }
+
+    /// The pools that can do it, each with its time.
+    pub fn options(&self) -> impl Iterator<Item = (&Id, &Distribution)> {
+        self.pool
+            .iter()
+            .map(|pool| (pool, &self.time))
+            .chain(self.or.iter().map(|it| (&it.pool, &it.time)))
     }
 
     /// The pools that can do it.
     pub fn pools(&self) -> impl Iterator<Item = &Id> {
-        self.pool.iter()
+        self.options().map(|(pool, _)| pool)
+    }
+
+    /// Changes its first pool. With none, no other can do it either.
+    pub fn set_pool(&mut self, pool: Option<Id>) {
+        self.or.retain(|other| pool.as_ref().is_some_and(|pool| *pool != other.pool));
+        self.pool = pool;
     }
 
     /// Replaces each of its pools with another, or with none.
     pub fn map_pools(&mut self, map: impl Fn(&Id) -> Option<Id>) {
-        self.pool = self.pool.as_ref().and_then(map);
+        let kept = self
+            .options()
+            .filter_map(|(pool, time)| Some(Alternative { pool: map(pool)?, time: time.clone() }));
+        *self = Self { priority: self.priority, ..Self::by(kept, self.time.clone()) };
     }
 }
 
@@ -84,38 +175,103 @@ impl Kind {
         match self {
             Self::Start => "Start",
             Self::End => "End",
+            Self::Terminate => "Terminate end",
+            Self::Raise(_) => "Error end",
             Self::Activity(_) => "Activity",
+            Self::Delay(_) => "Delay",
+            Self::Milestone => "Milestone",
+            Self::Jump(_) => "Link",
+            Self::Boundary(_) => "Boundary event",
             Self::Exclusive => "Exclusive gateway",
             Self::Parallel => "Parallel gateway",
+            Self::Inclusive => "Inclusive gateway",
+            Self::EventBased => "Event-based gateway",
+            Self::SubProcess => "Sub-process",
+            Self::Call(_) => "Call",
+            Self::Process => "Process",
+            Self::Lane => "Lane",
             Self::Note => "Note",
         }
     }
 
     /// Whether cases pass through it.
     pub fn is_step(&self) -> bool {
-        *self != Self::Note
+        !matches!(self, Self::Note | Self::Lane | Self::Process)
+    }
+
+    /// Whether it is a gateway.
+    pub fn is_gateway(&self) -> bool {
+        matches!(self, Self::Exclusive | Self::Parallel | Self::Inclusive | Self::EventBased)
+    }
+
+    /// Whether other nodes can be within it.
+    pub fn is_scope(&self) -> bool {
+        matches!(self, Self::SubProcess | Self::Process)
+    }
+
+    /// Whether a boundary event can be attached to it.
+    pub fn is_host(&self) -> bool {
+        matches!(self, Self::Activity(_) | Self::SubProcess | Self::Call(_))
+    }
+
+    /// Whether it takes one outgoing flow, by probabilities that add up to 1.
+    pub fn chooses(&self) -> bool {
+        *self == Self::Exclusive
     }
 
     /// Whether its outgoing flows have probabilities.
-    pub fn chooses(&self) -> bool {
-        *self == Self::Exclusive
+    pub fn has_odds(&self) -> bool {
+        matches!(self, Self::Exclusive | Self::Inclusive)
+    }
+
+    /// The other node that it names.
+    pub fn reference(&self) -> Option<&Id> {
+        match self {
+            Self::Raise(id)
+            | Self::Jump(id)
+            | Self::Call(id)
+            | Self::Boundary(Boundary { on: id, .. }) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// The other node that it names, to change.
+    pub fn reference_mut(&mut self) -> Option<&mut Id> {
+        match self {
+            Self::Raise(id)
+            | Self::Jump(id)
+            | Self::Call(id)
+            | Self::Boundary(Boundary { on: id, .. }) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// Every distribution in it.
+    pub fn times(&self) -> Vec<&Distribution> {
+        match self {
+            Self::Activity(activity) => {
+                [&activity.time].into_iter().chain(activity.or.iter().map(|it| &it.time)).collect()
+            }
+            Self::Delay(time) | Self::Boundary(Boundary { after: Some(time), .. }) => vec![time],
+            _ => Vec::new(),
+        }
     }
 
     /// Why no flow may enter it, if none may.
     pub fn refuses_input(&self) -> Option<&'static str> {
         match self {
             Self::Start => Some("No flow can enter a start"),
-            Self::Note => Some("A note takes no flows"),
-            _ => None,
+            Self::Boundary(_) => Some("No flow can enter a boundary event"),
+            _ => (!self.is_step()).then_some("A note, lane or process takes no flows"),
         }
     }
 
     /// Why no flow may leave it, if none may.
     pub fn refuses_output(&self) -> Option<&'static str> {
         match self {
-            Self::End => Some("No flow can leave an end"),
-            Self::Note => Some("A note takes no flows"),
-            _ => None,
+            Self::End | Self::Terminate | Self::Raise(_) => Some("No flow can leave an end"),
+            Self::Jump(_) => Some("No flow can leave a link"),
+            _ => self.refuses_input().filter(|_| !self.is_step()),
         }
     }
 }
@@ -123,12 +279,16 @@ impl Kind {
 impl Node {
     /// A node with no id or position yet.
     pub fn new(kind: Kind, name: &str) -> Self {
+        let (id, name, style) = (Id::default(), name.to_owned(), String::new());
         Self {
-            id: Id::default(),
-            name: name.to_owned(),
+            id,
+            name,
             kind,
+            within: None,
             at: None,
             size: None,
+            label_at: None,
+            style,
             placeholder: false,
         }
     }
@@ -140,16 +300,24 @@ impl Node {
 
     /// Whether its position, size and times are within the limits.
     pub fn is_in_range(&self) -> bool {
-        self.at.is_none_or(Self::is_on_canvas)
-            && self
-                .size
-                .is_none_or(|size| size.min_elem() >= 1.0 && Self::is_on_canvas(size.to_pos2()))
-            && self.activity().is_none_or(|activity| activity.time.is_in_range())
+        [self.at, self.size.map(Vec2::to_pos2), self.label_at.map(Vec2::to_pos2)]
+            .into_iter()
+            .flatten()
+            .all(Self::is_on_canvas)
+            && self.size.is_none_or(|size| size.min_elem() >= 1.0)
+            && self.kind.times().into_iter().all(Distribution::is_in_range)
+    }
+
+    /// Why no flow may lead from it to another node, if none may.
+    pub fn refuses_flow(&self, to: &Self) -> Option<&'static str> {
+        let crosses = (self.within != to.within)
+            .then_some("A flow cannot cross the edge of a process or sub-process");
+        self.kind.refuses_output().or(to.kind.refuses_input()).or(crosses)
     }
 
     /// What to call it in a report.
     pub fn label(&self) -> String {
-        super::label(&self.name, &self.id)
+        crate::items::label(&self.name, &self.id)
     }
 
     /// Its kind and label, to start a sentence: `Activity "Pack"`.
@@ -159,17 +327,16 @@ impl Node {
 
     /// Its work, if it is an activity.
     pub fn activity(&self) -> Option<&Activity> {
-        match &self.kind {
-            Kind::Activity(activity) => Some(activity),
-            _ => None,
-        }
+        if let Kind::Activity(activity) = &self.kind { Some(activity) } else { None }
     }
 
     /// Its work, to change.
     pub fn activity_mut(&mut self) -> Option<&mut Activity> {
-        match &mut self.kind {
-            Kind::Activity(activity) => Some(activity),
-            _ => None,
-        }
+        if let Kind::Activity(activity) = &mut self.kind { Some(activity) } else { None }
+    }
+
+    /// Its particulars, if it is a boundary event.
+    pub fn boundary(&self) -> Option<&Boundary> {
+        if let Kind::Boundary(boundary) = &self.kind { Some(boundary) } else { None }
     }
 }

@@ -39,7 +39,7 @@ fn random_edits(project: &Project, draws: &mut Draws) -> Vec<Edit> {
         1 => return vec![Edit::RemovePool(pool)],
         2 => {
             return Fragment::copy(project, workflow, |id| [&node, &other].contains(&id))
-                .paste(project, workflow, at.to_vec2())
+                .paste(project, workflow, at.to_vec2(), None)
                 .0;
         }
         3 => WorkflowEdit::AddNode(Node { at: Some(at), ..Node::new(kind, "New") }),
@@ -55,8 +55,9 @@ fn random_edits(project: &Project, draws: &mut Draws) -> Vec<Edit> {
         14 => WorkflowEdit::SetDeadline(Some(Seconds(draws.random()))),
         _ => {
             return slackline::diagram::workflow::tidy(workflow)
+                .into_iter()
                 .map(|edit| Edit::In(workflow.id.clone(), edit))
-                .into();
+                .collect();
         }
     };
     vec![Edit::In(workflow.id.clone(), edit)]
@@ -116,8 +117,12 @@ fn a_pasted_fragment_brings_its_pools_to_another_project() {
         file::write_fragment(&Fragment::copy(&source, &source.workflows[0], |_| true)).unwrap();
     let fragment = file::read_fragment(&text).unwrap();
     let paste = |history: &mut History| {
-        let (edits, _) =
-            fragment.paste(history.project(), &history.project().workflows[0], vec2(9.0, 9.0));
+        let (edits, _) = fragment.paste(
+            history.project(),
+            &history.project().workflows[0],
+            vec2(9.0, 9.0),
+            None,
+        );
         history.apply("Paste", edits, None).unwrap();
     };
     paste(&mut history);

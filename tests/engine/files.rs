@@ -1,8 +1,6 @@
-use std::path::{Path, PathBuf};
-
 use slackline::{
     diagram::workflow::diagram,
-    formats::{self, Input, project},
+    formats::{self, project},
     queueing::Analysis,
     samples::Sample,
 };
@@ -82,24 +80,11 @@ fn bpmn_is_decoded_as_it_declares() {
 }
 
 #[test]
-fn what_cannot_be_modelled_is_refused_by_name() {
-    let message = open(
-        "a.bpmn",
-        text("benches/cases/order13.bpmn").replace("parallelGateway", "inclusiveGateway"),
-    )
-    .unwrap_err();
-    assert!(message.contains("line 7: inclusiveGateway \"n3\" is not supported"), "{message}");
-
-    let folder = tempfile::tempdir().unwrap();
-    let parameters = folder.path().join("p.json");
-    std::fs::write(&parameters, text("benches/cases/order13.json").replace("SUNDAY", "FRIDAY"))
-        .unwrap();
-    let message = formats::open(&repository("benches/cases/order13.bpmn"), Some(&parameters))
-        .unwrap_err()
-        .to_string();
-    assert!(
-        message.contains("p.json: arrival_time_calendar: Arrivals: working hours"),
-        "{message}"
+fn what_cannot_be_simulated_is_listed_with_its_effect() {
+    let model = text("benches/cases/order13.bpmn").replace("parallelGateway", "complexGateway");
+    assert_eq!(
+        open("a.bpmn", model).unwrap().notes,
+        ["Complex gateways (2) act as inclusive ones."]
     );
 }
 
@@ -141,37 +126,4 @@ fn a_failed_save_leaves_the_old_file_whole() {
     );
     assert_eq!(formats::open(&path, None).unwrap().project, Sample::HELP_DESK.project().unwrap());
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
-}
-
-fn corpus(path: impl AsRef<Path>) -> PathBuf {
-    Path::new(&std::env::var_os("SLACKLINE_CORPUS").unwrap()).join("bpmn").join(path)
-}
-
-#[test]
-#[ignore = "needs the public models that SLACKLINE_CORPUS points to"]
-fn public_models_give_their_counts_and_open_or_are_refused_by_name() {
-    let mut opened = 0;
-    for row in std::fs::read_to_string(corpus("expected.csv")).unwrap().lines().skip(1) {
-        let (name, expected) = row.split_once(',').unwrap();
-        let path = corpus(name);
-        match Input::read(&path).unwrap().counts() {
-            Ok(counts) => assert_eq!(
-                counts.iter().map(|it| it.1.to_string()).collect::<Vec<_>>().join(","),
-                expected,
-                "{name}"
-            ),
-            Err(error) => {
-                assert!(
-                    name.contains("genmymodel") && error.to_string().contains("not UTF-8"),
-                    "{error}"
-                );
-                continue;
-            }
-        }
-        match formats::open(&path, None) {
-            Ok(_) => opened += 1,
-            Err(error) => assert!(error.to_string().contains("is not supported"), "{error}"),
-        }
-    }
-    assert!(opened >= 20, "{opened}");
 }

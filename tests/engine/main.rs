@@ -9,8 +9,13 @@ mod support;
 
 mod analysis;
 mod command_line;
+mod corpus;
 mod diagrams;
 mod edits;
+mod events;
 mod files;
+mod logs;
+mod people;
 mod problems;
+mod project;
 mod simulation;

@@ -4,7 +4,7 @@ use slackline::{
     queueing::Queue,
     random::Family,
     samples::Sample,
-    simulation::{Halt, Settings, Trace, Verdict},
+    simulation::{Engine, Halt, Settings, Trace, Verdict},
     units::{PerSecond, Seconds},
     workflow::{Element, Workflow},
 };
@@ -94,7 +94,7 @@ fn the_default_interval_covers_a_busy_queue_95_times_in_100() {
 }
 
 #[test]
-fn sweeps_and_the_event_loop_give_the_same_result() {
+fn all_three_engines_give_the_same_result() {
     let unstructured = |paths| {
         let sketch = Sketch::arriving(exponential(1.0));
         ["a", "b", "c", "d"]
@@ -116,10 +116,16 @@ fn sweeps_and_the_event_loop_give_the_same_result() {
     for (number, project) in projects.iter().enumerate() {
         let settings = Settings { warmup: Some(100), ..runs(2, 3000) };
         let staged = simulate(project, &settings).unwrap();
-        let plain = simulate(project, &Settings { event_loop_only: true, ..settings }).unwrap();
+        let plain =
+            simulate(project, &Settings { engine: Engine::EventLoop, ..settings.clone() }).unwrap();
         assert_eq!(staged.executions, plain.executions, "workflow {number}");
         assert!((staged.mean.value / plain.mean.value - 1.0).abs() < 1e-9, "workflow {number}");
         assert_eq!(staged.histogram, plain.histogram, "workflow {number}");
+        if network(project).sources[0].blocks.is_some() {
+            let interpreted =
+                simulate(project, &Settings { engine: Engine::Interpreter, ..settings }).unwrap();
+            assert_eq!(staged.histogram, interpreted.histogram, "workflow {number}");
+        }
     }
 }
 
@@ -215,8 +221,8 @@ fn an_overloaded_model_ends_with_a_verdict() {
 fn a_deadlock_that_only_running_shows_names_its_join() {
     let project = Sketch::arriving(exponential(1.0))
         .paths("start p1 x1 0.5 p2 end, x1 end2, p1 x2 0.5 p2, x2 end3");
-    for event_loop_only in [false, true] {
-        let halt = simulate(&project, &Settings { event_loop_only, ..Settings::default() });
+    for engine in [Engine::Staged, Engine::EventLoop, Engine::Interpreter] {
+        let halt = simulate(&project, &Settings { engine, ..Settings::default() });
         assert!(
             matches!(halt, Err(Halt::Impossible(problem)) if problem.element == Element::Node("p2".into()))
         );
@@ -226,8 +232,10 @@ fn a_deadlock_that_only_running_shows_names_its_join() {
 #[test]
 fn cancelling_stops_a_run_after_its_partial_results() {
     let (progress, mut partials) = (Progress::default(), Vec::new());
+    let network = network(&case("order13"));
     let result = slackline::simulation::simulate(
-        &network(&case("order13")),
+        &network,
+        &slackline::queueing::Analysis::of(&network),
         &Settings::default(),
         &progress,
         |partial| {

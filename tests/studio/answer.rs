@@ -122,5 +122,5 @@ fn a_replay_counts_the_queue_and_follows_the_flows() {
     assert_eq!((occupancy.waiting, occupancy.working), (4, 1));
     let moves: Vec<(f64, usize)> =
         replay.moves(2.9, 3.6).iter().map(|(time, links)| (*time, links.len())).collect();
-    assert_eq!(moves, [(3.0, 4), (3.5, 1)]);
+    assert_eq!(moves, [(3.0, 5), (3.5, 1)]);
 }

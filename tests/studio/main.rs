@@ -10,5 +10,6 @@ mod driver;
 mod files;
 mod keyboard;
 mod pointer;
+mod real_processes;
 mod real_window;
 mod table;

@@ -48,7 +48,14 @@ pub fn runs(replications: u64, cases: u64) -> Settings {
 }
 
 pub fn simulate(project: &Project, settings: &Settings) -> Result<Outcome, Halt> {
-    simulation::simulate(&network(project), settings, &Progress::default(), drop)
+    let (network, progress) = (network(project), Progress::default());
+    simulation::simulate(
+        &network,
+        &simulation::survey(&network, &progress)?,
+        settings,
+        &progress,
+        drop,
+    )
 }
 
 /// Twice the margin is about four standard errors. The margin must be small enough to mean something.

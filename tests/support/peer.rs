@@ -1,4 +1,4 @@
-//! Runs the SimPy model of a workflow, with the Python that `SLACKLINE_PYTHON` names.
+//! Runs other products, with the Python that `SLACKLINE_PYTHON` names.
 
 #![allow(dead_code, clippy::unwrap_used, reason = "each test program uses a part")]
 
@@ -19,17 +19,33 @@ pub fn export(project: &Project, folder: &Path) -> [PathBuf; 2] {
     paths
 }
 
-pub fn simpy(files: &[PathBuf; 2], [replications, cases, warmup]: [u64; 3]) -> Value {
-    let output = Command::new(std::env::var_os("SLACKLINE_PYTHON").unwrap_or("python3".into()))
-        .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers/simpy_peer.py"))
-        .args(files)
-        .args([
-            format!("--replications={replications}"),
-            format!("--cases={cases}"),
-            format!("--warmup={warmup}"),
-        ])
+/// The last line that a peer's script prints, as JSON.
+pub fn python(
+    script: &str,
+    arguments: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>,
+) -> Value {
+    let mut python = Command::new(std::env::var_os("SLACKLINE_PYTHON").unwrap_or("python3".into()));
+    let output = python
+        .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers").join(script))
+        .args(arguments)
         .output()
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    serde_json::from_slice(&output.stdout).unwrap()
+    serde_json::from_str(String::from_utf8_lossy(&output.stdout).lines().last().unwrap()).unwrap()
+}
+
+pub fn simpy(files: &[PathBuf; 2], [replications, cases, warmup]: [u64; 3]) -> Value {
+    let sizes = [
+        format!("--replications={replications}"),
+        format!("--cases={cases}"),
+        format!("--warmup={warmup}"),
+    ];
+    python("simpy_peer.py", files.iter().cloned().chain(sizes.map(PathBuf::from)))
+}
+
+pub fn prosimos(files: &[PathBuf; 2], replications: u64, cases: u64) -> Value {
+    python(
+        "prosimos_peer.py",
+        files.iter().cloned().chain([replications, cases].map(|it| it.to_string().into())),
+    )
 }

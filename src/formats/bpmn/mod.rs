@@ -1,6 +1,9 @@
 //! BPMN 2.0 models.
 
+mod drawing;
+mod elements;
 mod ids;
+mod notes;
 mod read;
 mod write;
 
@@ -37,6 +40,11 @@ const EVENTS: &[&str] = &[
     "boundaryEvent",
 ];
 const SUBPROCESSES: &[&str] = &["subProcess", "adHocSubProcess", "transaction"];
+
+/// An id without the namespace prefix that some products put before it.
+fn reference(name: &str) -> &str {
+    name.rsplit(':').next().unwrap_or(name)
+}
 
 fn require_bpmn(root: &Element) -> Result<(), Fault> {
     if root.name == "definitions" && *root.namespace == *MODEL {

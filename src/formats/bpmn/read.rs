@@ -1,202 +1,211 @@
-//! Reads a BPMN file: each process becomes a workflow, with placeholders for its numbers.
+//! Reads a BPMN file as one workflow, with placeholders for the numbers that it lacks.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{HashMap, HashSet};
 
-use emath::{Pos2, Rect, pos2, vec2};
-
-use super::{EVENTS, GATEWAYS, MODEL, SUBPROCESSES, TASKS, require_bpmn};
+use super::{MODEL, drawing::Drawings, elements, notes, reference, require_bpmn};
 use crate::{
-    diagram::workflow::{place_missing, shape},
-    formats::{Fault, Opened, project::check_graph, xml::Element},
-    items::Id,
+    diagram::workflow::place_missing,
+    formats::{Fault, Opened, bpsim, project::check_graph, qbp, xml::Element},
+    items::{Id, Items},
     project::Project,
     random::Distribution,
     units::Seconds,
-    workflow::{Activity, Flow, Kind, Node, Workflow},
+    workflow::{Arrivals, Flow, FlowKind, Kind, Node, Pool, Workflow},
 };
 
-/// Elements that are left out, with what a note calls them and says of their effect.
-const LEFT_OUT: [(&str, &str); 13] = [
-    ("lane", "Lanes"),
-    ("messageFlow", "Message flows"),
-    ("association", "Associations"),
-    ("group", "Groups"),
-    ("dataObjectReference", "Data objects"),
-    ("dataStoreReference", "Data stores"),
-    ("documentation", "Documentation texts"),
-    ("conditionExpression", "Conditions, whose place probabilities take,"),
-    ("standardLoopCharacteristics", "Loop markers, so that their tasks run once,"),
-    ("multiInstanceLoopCharacteristics", "Multi-instance markers, so that their tasks run once,"),
-    ("timerEventDefinition", "Timers on starts, whose place the arrivals take,"),
-    ("processSimulationInfo", "BIMP simulation parameters"),
-    ("BPSimData", "BPSim simulation parameters"),
-];
+/// Six activities of placeholder length fill a server at the placeholder rate.
+const GAP: Seconds = Seconds(3600.0);
+const ACTIVITIES_PER_SERVER: usize = 3;
+
+struct Reader<'a> {
+    workflow: Workflow,
+    drawings: Drawings<'a>,
+    /// By the id of each process that has anything in it, the node that stands for it.
+    processes: HashMap<&'a str, Id>,
+}
 
 pub(in crate::formats) fn read(root: &Element, file_name: &str) -> Result<Opened, Fault> {
     require_bpmn(root)?;
-    refuse_unsupported(root)?;
-    let drawn =
-        root.descendants().filter_map(|it| Some((reference(it.attribute("bpmnElement")?), it)));
-    let drawings: HashMap<&str, &Element> = drawn.collect();
-    let participants =
-        root.descendants().filter_map(|it| Some((reference(it.attribute("processRef")?), it)));
-    let participants: HashMap<&str, &Element> = participants.collect();
-
-    let mut project = Project::default();
-    for process in root.children_named("process") {
-        let id = process.attribute("id").unwrap_or_default();
-        let names = participants
-            .get(id)
-            .into_iter()
-            .chain([&process])
-            .filter_map(|it| it.attribute("name"));
-        let name = names.chain([file_name]).find(|name| !name.trim().is_empty());
-        let mut workflow = Workflow { id: id.into(), ..Workflow::new(name.unwrap_or_default()) };
-        // Notes that belong to no process go with the first.
-        let shared = root.children_named("collaboration").filter(|_| project.workflows.is_empty());
-        let elements = process
-            .children
-            .iter()
-            .chain(shared.flat_map(|it| it.children_named("textAnnotation")));
-        for element in elements.filter(|element| *element.namespace == *MODEL) {
-            add_element(&mut workflow, element, &drawings)?;
-        }
-        if workflow.nodes.iter().any(|node| node.kind.is_step()) {
-            check_graph(&workflow.nodes, &workflow.flows)?;
-            mark_placeholders(&mut workflow);
-            place_missing(&mut workflow);
-            project.workflows.add(workflow);
-        }
-    }
-    if project.workflows.is_empty() {
+    let has_steps = |process: &&Element| process.children.iter().any(elements::is_step);
+    let Some(main) = root.children_named("process").find(has_steps) else {
         return Err(root
             .fault("the model has no process with anything in it. Draw one, and export it again"));
-    }
-    Ok(Opened { project, notes: notes(root), imported: true })
-}
-
-/// An id without the namespace prefix that some products put before it.
-fn reference(name: &str) -> &str {
-    name.rsplit(':').next().unwrap_or(name)
-}
-
-fn kind(element: &Element) -> Option<Kind> {
-    Some(match &*element.name {
-        "startEvent" => Kind::Start,
-        "endEvent" => Kind::End,
-        "exclusiveGateway" => Kind::Exclusive,
-        "parallelGateway" => Kind::Parallel,
-        "textAnnotation" => Kind::Note,
-        name if TASKS.contains(&name) => {
-            Kind::Activity(Activity::new(Distribution::exponential(Seconds(600.0))))
-        }
-        _ => return None,
-    })
-}
-
-/// Refuses the elements that would change a case's way and cannot be modelled, all in one message.
-fn refuse_unsupported(root: &Element) -> Result<(), Fault> {
-    let steers = |element: &&Element| {
-        let names = [GATEWAYS, EVENTS, SUBPROCESSES, &["callActivity", "terminateEventDefinition"]];
-        *element.namespace == *MODEL
-            && kind(element).is_none()
-            && names.iter().any(|it| it.contains(&&*element.name))
     };
-    let found: Vec<&Element> = root.descendants().filter(steers).collect();
-    let Some(first) = found.first() else { return Ok(()) };
-    let mut kinds: BTreeMap<&str, usize> = BTreeMap::new();
-    found.iter().for_each(|element| *kinds.entry(&element.name).or_default() += 1);
-    let kinds: Vec<String> = kinds.iter().map(|(name, count)| format!("{count} {name}")).collect();
-    Err(first.fault(format_args!(
-        "{} \"{}\" is not supported (the file has {}). Model these with tasks and exclusive or parallel gateways",
-        first.name,
-        first.attribute("name").filter(|name| !name.is_empty()).or(first.attribute("id")).unwrap_or_default(),
-        kinds.join(", "),
-    )))
+    let name = main.attribute("name").filter(|name| !name.trim().is_empty()).unwrap_or(file_name);
+    let arrivals = Arrivals { placeholder: true, ..Arrivals::new(Distribution::exponential(GAP)) };
+    let workflow = Workflow {
+        id: main.attribute("id").unwrap_or_default().into(),
+        arrivals,
+        ..Workflow::new(name)
+    };
+    let mut reader = Reader { workflow, drawings: Drawings::of(root), processes: HashMap::new() };
+
+    let participants: Vec<&Element> = root
+        .children_named("collaboration")
+        .flat_map(|it| it.children_named("participant"))
+        .collect();
+    let process_of = |participant: &'_ Element| {
+        participant.attribute("processRef").map(|id| reference(id).to_owned())
+    };
+    let several = root.children_named("process").filter(has_steps).count() > 1;
+    // Some products add a pool of no size, or an empty one that is not drawn.
+    for participant in
+        participants.into_iter().filter(|it| reader.drawings.is_drawn(it)).collect::<Vec<_>>()
+    {
+        let id = reader.add_node(
+            participant,
+            Kind::Process,
+            &process_of(participant).unwrap_or_default(),
+            None,
+        )?;
+        let process = root
+            .children_named("process")
+            .filter_map(|it| it.attribute("id"))
+            .find(|it| process_of(participant).as_deref() == Some(it));
+        reader.processes.extend(process.map(|process| (process, id)));
+    }
+    for process in root.children_named("process").filter(has_steps).filter(|_| several) {
+        if !reader.processes.contains_key(process.required("id")?) {
+            let id = reader.add_node(process, Kind::Process, "", None)?;
+            reader.processes.insert(process.required("id")?, id);
+        }
+    }
+    let scopes = root
+        .children_named("process")
+        .map(|it| (it, it.attribute("id").and_then(|id| reader.processes.get(id)).cloned()));
+    let mut open: Vec<_> =
+        scopes.chain(root.children_named("collaboration").map(|it| (it, None))).collect();
+    open.reverse();
+    while let Some((scope, within)) = open.pop() {
+        open.extend(reader.add_contents(scope, within.as_ref())?);
+    }
+    reader.finish(root)
 }
 
-fn add_element(
-    workflow: &mut Workflow,
-    element: &Element,
-    drawings: &HashMap<&str, &Element>,
-) -> Result<(), Fault> {
-    let kind = kind(element);
-    if kind.is_none() && element.name != "sequenceFlow" {
-        return Ok(());
+impl<'a> Reader<'a> {
+    fn claim(&self, element: &Element) -> Result<Id, Fault> {
+        let id = Id::from(element.required("id")?);
+        if self.workflow.nodes.contains(&id) || self.workflow.flows.contains(&id) {
+            return Err(element
+                .fault(format_args!("the id \"{id}\" is used twice. Give each element its own")));
+        }
+        Ok(id)
     }
-    let id = Id::from(element.required("id")?);
-    if workflow.nodes.contains(&id) || workflow.flows.contains(&id) {
-        return Err(
-            element.fault(format_args!("the id \"{id}\" is used twice. Give each element its own"))
+
+    fn add_node(
+        &mut self,
+        element: &Element,
+        kind: Kind,
+        style: &str,
+        within: Option<&Id>,
+    ) -> Result<Id, Fault> {
+        let text = element.children_named("text").next().map(|text| &*text.text);
+        let name = text.or(element.attribute("name")).unwrap_or_default().trim();
+        let mut node = Node {
+            id: self.claim(element)?,
+            within: within.cloned(),
+            style: style.to_owned(),
+            ..Node::new(kind, name)
+        };
+        self.drawings.place(&mut node);
+        Ok(self.workflow.nodes.add(node))
+    }
+
+    /// Adds what lies directly in a scope, and returns the sub-processes among it.
+    fn add_contents(
+        &mut self,
+        scope: &'a Element,
+        within: Option<&Id>,
+    ) -> Result<Vec<(&'a Element, Option<Id>)>, Fault> {
+        let mut inner = Vec::new();
+        let lanes = scope
+            .children_named("laneSet")
+            .flat_map(Element::descendants)
+            .filter(|it| it.name == "lane");
+        for lane in lanes.filter(|lane| self.drawings.is_drawn(lane)).collect::<Vec<_>>() {
+            self.add_node(lane, Kind::Lane, "", within)?;
+        }
+        for element in scope.children.iter().filter(|element| *element.namespace == *MODEL) {
+            let kind = match &*element.name {
+                "sequenceFlow" => FlowKind::Sequence,
+                "messageFlow" => FlowKind::Message,
+                "association" => FlowKind::Association,
+                _ => {
+                    let Some(read) = elements::read(element, scope, &self.processes)? else {
+                        continue;
+                    };
+                    let is_scope = read.kind == Kind::SubProcess;
+                    let id = self.add_node(element, read.kind, &read.style, within)?;
+                    self.workflow
+                        .nodes
+                        .get_mut(&id)
+                        .into_iter()
+                        .for_each(|node| node.placeholder = read.placeholder);
+                    inner.extend(is_scope.then_some((element, Some(id))));
+                    continue;
+                }
+            };
+            let [from, to] = ["sourceRef", "targetRef"]
+                .map(|end| element.attribute(end).map(reference).unwrap_or_default().into());
+            let name = element.attribute("name").unwrap_or_default().trim().to_owned();
+            let mut flow =
+                Flow { id: self.claim(element)?, from, to, name, kind, ..Flow::default() };
+            self.drawings.route(&mut flow);
+            self.workflow.flows.put(flow);
+        }
+        Ok(inner)
+    }
+
+    fn finish(self, root: &Element) -> Result<Opened, Fault> {
+        let mut workflow = self.workflow;
+        let nodes = workflow.nodes.clone();
+        let flows = workflow.flows.len();
+        workflow.flows.retain(|flow| {
+            flow.is_sequence() || nodes.contains(&flow.from) && nodes.contains(&flow.to)
+        });
+        let mut notes = notes::left_out(root, flows - workflow.flows.len());
+        check_graph(&workflow.nodes, &workflow.flows)?;
+        elements::connect_errors(&mut workflow);
+        let splits = workflow
+            .nodes
+            .iter()
+            .zip(workflow.flows_by_source())
+            .filter(|(node, flows)| node.kind.has_odds() && flows.len() > 1);
+        let splits: HashSet<Id> = splits.map(|(node, _)| node.id.clone()).collect();
+        workflow.nodes.update(|node| splits.contains(&node.id), |node| node.placeholder = true);
+        place_missing(&mut workflow);
+
+        let pools = staff_lanes(root, &mut workflow);
+        let mut project = Project::of(workflow, pools);
+        notes.extend(qbp::read(root, &mut project)?);
+        notes.extend(bpsim::read(root, &mut project)?);
+        Ok(Opened { project, notes, imported: true })
+    }
+}
+
+/// Makes a pool for the activities of each lane. Lanes of one name share one.
+fn staff_lanes(root: &Element, workflow: &mut Workflow) -> Items<Pool> {
+    let mut names: indexmap::IndexMap<Id, &str> = Default::default();
+    // An inner lane comes later, and so wins over the lane around it.
+    for lane in root.descendants().filter(|element| element.name == "lane") {
+        let name = lane.attribute("name").map(str::trim).filter(|name| !name.is_empty());
+        names.extend(
+            lane.children_named("flowNodeRef")
+                .filter_map(|node| Some((node.text.trim().into(), name?))),
         );
     }
-    let text = element.children_named("text").next().map(|text| &*text.text);
-    let name = text.or(element.attribute("name")).unwrap_or_default().trim();
-    let drawing = drawings.get(id.as_str());
-    if let Some(kind) = kind {
-        let bounds = drawing.and_then(|shape| bounds(shape.children_named("Bounds").next()?));
-        let size = bounds
-            .map(|it| it.size())
-            .filter(|&size| size.min_elem() >= 1.0 && size != shape(&kind).size());
-        workflow.nodes.put(Node {
-            id,
-            at: bounds.map(|it| it.center()),
-            size,
-            ..Node::new(kind, name)
-        });
-    } else {
-        let [from, to] =
-            [element.required("sourceRef")?, element.required("targetRef")?].map(Id::from);
-        let route = drawing
-            .iter()
-            .flat_map(|edge| edge.children_named("waypoint"))
-            .filter_map(point)
-            .collect();
-        workflow.flows.put(Flow { id, from, to, name: name.to_owned(), probability: None, route });
+    let mut staff: indexmap::IndexMap<&str, usize> = Default::default();
+    for (node, name) in names {
+        if let Some(activity) = workflow.nodes.get_mut(&node).and_then(Node::activity_mut) {
+            let entry = staff.entry(name);
+            activity.pool = Some(format!("lane{}", entry.index() + 1).into());
+            *entry.or_default() += 1;
+        }
     }
-    Ok(())
-}
-
-fn number(element: &Element, name: &str) -> Option<f32> {
-    element.attribute(name)?.trim().parse().ok()
-}
-
-fn point(element: &Element) -> Option<Pos2> {
-    Some(pos2(number(element, "x")?, number(element, "y")?))
-}
-
-fn bounds(element: &Element) -> Option<Rect> {
-    Some(Rect::from_min_size(
-        point(element)?,
-        vec2(number(element, "width")?, number(element, "height")?),
-    ))
-}
-
-fn mark_placeholders(workflow: &mut Workflow) {
-    workflow.arrivals.placeholder = true;
-    let mut splits = workflow
-        .flows_by_source()
-        .iter()
-        .map(|flows| flows.len() > 1)
-        .collect::<Vec<_>>()
-        .into_iter();
-    workflow.nodes.update(
-        |node| splits.next() == Some(true) && node.kind.chooses() || node.activity().is_some(),
-        |node| node.placeholder = true,
-    );
-}
-
-fn notes(root: &Element) -> Vec<String> {
-    let says_something = |it: &&Element| {
-        !matches!(&*it.name, "documentation" | "conditionExpression") || !it.text.is_empty()
+    let pool = |((name, activities), number): ((&str, usize), u32)| Pool {
+        id: format!("lane{number}").into(),
+        placeholder: true,
+        ..Pool::new(name, activities.div_ceil(ACTIVITIES_PER_SERVER) as u32)
     };
-    let note = |(name, what): (&str, &str)| {
-        let count = root
-            .descendants()
-            .filter(|element| element.name == name)
-            .filter(says_something)
-            .count();
-        (count > 0).then(|| format!("{what} were left out ({count})."))
-    };
-    LEFT_OUT.into_iter().filter_map(note).collect()
+    staff.into_iter().zip(1..).map(pool).collect()
 }

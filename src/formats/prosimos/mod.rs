@@ -1,5 +1,6 @@
 //! Prosimos parameters: the times, pools and probabilities that go with a BPMN model.
 
+mod distribution;
 mod read;
 mod write;
 

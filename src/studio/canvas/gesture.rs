@@ -288,6 +288,9 @@ fn connection(
 fn lasso(frame: Rect, adding: bool, Content { diagram, selection, .. }: Content) -> Preview {
     let mut caught: Vec<usize> = diagram.obstacles.touching(frame).collect();
     caught.retain(|&figure| frame.contains(diagram.figures[figure].rect.center()));
+    caught.extend(
+        diagram.containers.iter().filter(|&&it| frame.contains_rect(diagram.figures[it].rect)),
+    );
     caught.sort_unstable();
     let mut selection = if adding { selection.clone() } else { Selection::default() };
     selection.figures.extend(caught.into_iter().map(|figure| diagram.figures[figure].id.clone()));

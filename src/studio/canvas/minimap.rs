@@ -44,8 +44,11 @@ impl Minimap {
         self.picture.take_if(|(place, colour, _)| (*place, *colour) != (frame, palette.line));
         let (.., picture) = self.picture.get_or_insert_with(|| {
             let (mut mesh, mut drawn) = (Mesh::default(), std::collections::HashSet::new());
-            let rects =
-                diagram.figures.iter().map(|figure| map.transform_rect(figure.rect).expand(0.5));
+            let rects = diagram
+                .figures
+                .iter()
+                .filter(|figure| !figure.shape.is_container())
+                .map(|figure| map.transform_rect(figure.rect).expand(0.5));
             for rect in rects.filter(|rect| drawn.insert([rect.min.x as i32, rect.min.y as i32])) {
                 mesh.add_colored_rect(rect, palette.line.into());
             }

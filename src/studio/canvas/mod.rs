@@ -238,6 +238,7 @@ impl Canvas {
         const MOST: usize = 300;
         let mut visible: Vec<usize> =
             diagram.obstacles.touching(self.camera.view()).take(MOST + 1).collect();
+        visible.extend(diagram.containers.iter().take(MOST));
         visible.sort_unstable();
         for figure in
             visible.iter().filter(|_| visible.len() <= MOST).map(|&index| &diagram.figures[index])

@@ -14,11 +14,14 @@ const DETAIL_ZOOM: f32 = 0.2;
 const DETAIL_FIGURES: usize = 500;
 /// How far a label may reach beyond its figure or connector.
 const OVERHANG: f32 = 80.0;
+/// How far up a figure's owners are followed. A wrong model may make them a circle.
+const MAX_OWNERS: usize = 128;
 
 /// What is in view, where it is drawn this frame.
 struct Visible<'a> {
     /// Each with how far it is moved, and whether it is selected.
     figures: Vec<(usize, Vec2, bool)>,
+    containers: Vec<(usize, Vec2, bool)>,
     connectors: Vec<(usize, Cow<'a, [Pos2]>)>,
 }
 
@@ -39,6 +42,23 @@ pub fn all(
         painter.add(outline(camera, content, &visible));
     } else {
         let mut pen = ScreenPen::new(painter, camera);
+        let figure = |&(index, shift, selected): &(usize, Vec2, bool)| {
+            let figure = &diagram.figures[index];
+            draw_figure(
+                &mut ScreenPen { shift, ..ScreenPen::new(painter, camera) },
+                palette,
+                figure,
+                overlay.figure(index),
+            );
+            if selected {
+                halo(
+                    painter,
+                    camera.rect_to_screen(figure.rect.translate(shift)),
+                    palette.accent.into(),
+                );
+            }
+        };
+        visible.containers.iter().for_each(figure);
         for (index, points) in &visible.connectors {
             let connector = &diagram.connectors[*index];
             if preview.connector == Some(*index)
@@ -49,19 +69,9 @@ pub fn all(
                     Stroke::new(9.0, Color32::from(palette.accent).gamma_multiply(0.35)),
                 );
             }
-            draw_connector(&mut pen, palette, points, &connector.label, overlay.connector(*index));
+            draw_connector(&mut pen, palette, points, Some(connector), overlay.connector(*index));
         }
-        for &(index, shift, selected) in &visible.figures {
-            pen.shift = shift;
-            draw_figure(&mut pen, palette, &diagram.figures[index], overlay.figure(index));
-            if selected {
-                halo(
-                    painter,
-                    camera.rect_to_screen(diagram.figures[index].rect.translate(shift)),
-                    palette.accent.into(),
-                );
-            }
-        }
+        visible.figures.iter().for_each(figure);
         if preview.shift.is_none() && preview.route.is_none() {
             handles(painter, camera, content);
         }
@@ -80,13 +90,22 @@ fn visible<'a>(
         all if all == diagram.figures.len() => vec![true; all],
         _ => diagram.figures.iter().map(|figure| selection.figures.contains(&figure.id)).collect(),
     };
-    let shift = |figure: usize| preview.shift.filter(|_| selected[figure]).unwrap_or_default();
-    let mut figures: Vec<_> =
-        (0..diagram.figures.len()).map(|it| (it, shift(it), selected[it])).collect();
-    figures.retain(|&(figure, shift, _)| {
-        view.intersects(diagram.figures[figure].rect.translate(shift))
-    });
-    figures.sort_by_key(|&(_, shift, _)| shift != Vec2::ZERO);
+    let with_owners = |figure: usize| {
+        std::iter::successors(Some(figure), |&it| diagram.figures[it].owner).take(MAX_OWNERS)
+    };
+    let shift = |figure: usize| {
+        preview.shift.filter(|_| with_owners(figure).any(|it| selected[it])).unwrap_or_default()
+    };
+    let in_view = |it: usize| {
+        Some((it, shift(it), selected[it]))
+            .filter(|(_, shift, _)| view.intersects(diagram.figures[it].rect.translate(*shift)))
+    };
+    let containers = diagram.containers.iter().copied().filter_map(in_view).collect();
+    let mut figures: Vec<_> = (0..diagram.figures.len())
+        .filter(|&it| !diagram.figures[it].shape.is_container())
+        .filter_map(in_view)
+        .collect();
+    figures.sort_by_key(|&(figure, shift, _)| (shift != Vec2::ZERO, diagram.depth(figure)));
 
     let replaced = preview.route.as_ref().and_then(|(_, replaced)| *replaced);
     let route = |(index, connector): (usize, &'a Connector)| {
@@ -110,6 +129,7 @@ fn visible<'a>(
     };
     Visible {
         figures,
+        containers,
         connectors: diagram.connectors.iter().enumerate().filter_map(route).collect(),
     }
 }
@@ -123,6 +143,12 @@ fn outline(
     let mut mesh = Mesh::default();
     mesh.reserve_vertices(4 * (visible.figures.len() + 2 * visible.connectors.len()));
     mesh.reserve_triangles(2 * (visible.figures.len() + 2 * visible.connectors.len()));
+    for &(index, shift, _) in &visible.containers {
+        mesh.add_colored_rect(
+            camera.rect_to_screen(diagram.figures[index].rect.translate(shift)),
+            Color32::from(palette.faint).gamma_multiply(0.4),
+        );
+    }
     for (index, points) in &visible.connectors {
         let critical = overlay.connector(*index).critical;
         let segments = points
@@ -243,7 +269,7 @@ fn gesture(
             &mut ScreenPen::new(painter, camera),
             &Palette { line: verdict, ..*palette },
             route,
-            "",
+            None,
             &Default::default(),
         );
     }

@@ -1,9 +1,9 @@
 //! Draws on the screen through the camera, so that text stays sharp at any zoom.
 
-use egui::{Align2, FontId, Painter, Pos2, Rect, Shape, StrokeKind, Vec2};
+use egui::{FontId, Painter, Pos2, Rect, Shape, StrokeKind, Vec2};
 
 use super::Camera;
-use crate::diagram::{Pen, Rgb, Stroke, TextStyle};
+use crate::diagram::{Anchor, Pen, Rgb, Stroke, TextStyle};
 
 /// The smallest font that can be read, in points on screen.
 const LEGIBLE: f32 = 7.5;
@@ -66,11 +66,18 @@ impl Pen for ScreenPen<'_> {
         self.painter.line(self.points(points), self.stroke(Some(stroke)));
     }
 
-    fn text(&mut self, at: Pos2, text: &str, TextStyle { size, colour, from_left }: TextStyle) {
+    fn text(&mut self, at: Pos2, text: &str, TextStyle { size, colour, anchor }: TextStyle) {
         // Few sizes mean few glyphs to rasterize while zooming.
         let font = FontId::proportional((size * self.camera.zoom() * 2.0).floor().max(2.0) / 2.0);
-        let anchor = if from_left { Align2::LEFT_CENTER } else { Align2::CENTER_CENTER };
-        self.painter.text(self.point(at), anchor, text, font, colour.into());
+        let (at, words) =
+            (self.point(at), self.painter.layout_no_wrap(text.to_owned(), font, colour.into()));
+        let (corner, angle) = match anchor {
+            Anchor::Middle => (at - words.size() / 2.0, 0.0),
+            Anchor::Left => (at - words.size() * Vec2::Y / 2.0, 0.0),
+            Anchor::Upward => (at - words.size().rot90() / 2.0, -std::f32::consts::FRAC_PI_2),
+        };
+        self.painter
+            .add(egui::epaint::TextShape::new(corner, words, colour.into()).with_angle(angle));
     }
 
     fn legible_size(&self) -> f32 {

@@ -2,9 +2,15 @@
 
 use egui::{Pos2, Rect, pos2, vec2};
 
-use super::Stencil;
+use super::{
+    Stencil,
+    nesting::{around, lane_pool},
+};
 use crate::{
-    diagram::{Diagram, workflow::rect},
+    diagram::{
+        Diagram,
+        workflow::{rect, shape},
+    },
     items::Id,
     project::{Edit, Fragment, Project, WorkflowEdit},
     studio::{
@@ -39,13 +45,43 @@ fn add(
     workflow: &Workflow,
     stencil: Stencil,
     at: Pos2,
-    room: Option<WorkflowEdit>,
+    room: Vec<WorkflowEdit>,
     tie: Tie,
 ) -> Change {
-    let fragment = stencil.fragment(workflow);
-    let (pasted, ids) = fragment.paste(project, workflow, at.to_vec2());
-    let [entry, exit] =
-        [0, fragment.nodes.len() - 1].map(|index| ids[&fragment.nodes[index].id].clone());
+    let mut fragment = stencil.fragment(workflow);
+    let host = around(workflow, at, 20.0, |node| node.kind.is_host())
+        .filter(|_| stencil == Stencil::Boundary);
+    let neighbour = match tie {
+        Tie::Loose => host,
+        Tie::After(node) => workflow.nodes.get(node),
+        Tie::Into(flow) => workflow.flows.get(flow).and_then(|flow| workflow.nodes.get(&flow.from)),
+    };
+    let scope = || {
+        around(workflow, at, 0.0, |node| node.kind.is_scope() && stencil != Stencil::Process)
+            .map(|node| &node.id)
+    };
+    let (pasted, ids) = {
+        let pool = lane_pool(project, workflow, at);
+        fragment.pools = pool.iter().filter_map(|id| project.pools.get(id)).cloned().collect();
+        fragment.nodes.update(
+            |_| true,
+            |node| match &mut node.kind {
+                Kind::Activity(activity) => activity.pool.clone_from(&pool),
+                Kind::Boundary(boundary) => {
+                    boundary.on = host.map(|host| host.id.clone()).unwrap_or_default()
+                }
+                _ => {}
+            },
+        );
+        fragment.paste(
+            project,
+            workflow,
+            at.to_vec2(),
+            neighbour.map_or_else(scope, |node| node.within.as_ref()),
+        )
+    };
+    let last = fragment.nodes.iter().rposition(|node| node.within.is_none()).unwrap_or(0);
+    let [entry, exit] = [0, last].map(|index| ids[&fragment.nodes[index].id].clone());
     let tie = match tie {
         Tie::Loose => None,
         Tie::After(from) => Some(WorkflowEdit::AddFlow(Flow {
@@ -57,31 +93,50 @@ fn add(
     };
     let within = |edit| Edit::In(workflow.id.clone(), edit);
     let named =
-        fragment.nodes.iter().find(|node| node.activity().is_some() || node.kind == Kind::Note);
+        fragment.nodes.iter().find(|node| node.activity().is_some() || !node.kind.is_step());
     Change {
         select: Some([named.map_or(entry, |node| ids[&node.id].clone())].into_iter().collect()),
         reveal: true,
         rename: named.is_some(),
         ..Change::new(
             "Add",
-            room.map(within).into_iter().chain(pasted).chain(tie.map(within)).collect(),
+            room.into_iter().map(within).chain(pasted).chain(tie.map(within)).collect(),
         )
     }
 }
 
 /// Moves all that lies right of `after` further right, if any of it would be within `needed`.
-fn make_room(workflow: &Workflow, after: f32, needed: Rect) -> Option<WorkflowEdit> {
-    let right = || workflow.nodes.iter().filter(|node| rect(node).center().x > after);
+/// Containers that span the gap grow by as much.
+fn make_room(workflow: &Workflow, after: f32, needed: Rect) -> Vec<WorkflowEdit> {
+    let spans = |node: &Node| shape(node).is_container() && rect(node).x_range().contains(after);
+    let host = |node: &Node| {
+        node.boundary()
+            .and_then(|boundary| workflow.nodes.get(&boundary.on))
+            .map(rect)
+            .unwrap_or(rect(node))
+    };
+    let right =
+        || workflow.nodes.iter().filter(|node| host(node).center().x > after && !spans(node));
     let needed = needed.expand2(vec2(GAP - GRID, GRID));
-    let first = right()
+    let Some(first) = right()
         .map(rect)
         .filter(|rect| rect.intersects(needed))
         .map(|rect| rect.left())
-        .reduce(f32::min)?;
+        .reduce(f32::min)
+    else {
+        return Vec::new();
+    };
     let by = vec2(((needed.right() + GRID - first) / GRID).ceil() * GRID, 0.0);
-    Some(WorkflowEdit::Place(
-        right().map(|node| (node.id.clone(), rect(node).center() + by)).collect(),
-    ))
+    let growing =
+        || workflow.nodes.iter().filter(|node| spans(node) && rect(node).right() > needed.left());
+    let places = right().map(|node| (node, by)).chain(growing().map(|node| (node, by / 2.0)));
+    let places = WorkflowEdit::Place(
+        places.map(|(node, by)| (node.id.clone(), rect(node).center() + by)).collect(),
+    );
+    growing()
+        .map(|node| WorkflowEdit::Resize(node.id.clone(), rect(node).size() + by))
+        .chain([places])
+        .collect()
 }
 
 /// Puts a stencil down at a point, perhaps into a flow.
@@ -93,7 +148,7 @@ pub fn place(
     into: Option<&Id>,
 ) -> Change {
     let Some(flow) = into.and_then(|id| workflow.flows.get(id)) else {
-        return add(project, workflow, stencil, at, None, Tie::Loose);
+        return add(project, workflow, stencil, at, Vec::new(), Tie::Loose);
     };
     let extent = extent(&stencil.fragment(workflow));
     let source = workflow.nodes.get(&flow.from).map_or(Rect::NOTHING, rect);
@@ -140,9 +195,18 @@ pub fn append(
     }
     let node = workflow.nodes.get(selection.only_figure()?)?;
     let (from, extent) = (rect(node), extent(&stencil.fragment(workflow)));
+    if stencil == Stencil::Boundary {
+        let others = workflow
+            .nodes
+            .iter()
+            .filter(|it| it.boundary().is_some_and(|boundary| boundary.on == node.id))
+            .count();
+        let at = from.right_bottom() - vec2((14.0 + 40.0 * others as f32).min(from.width()), 0.0);
+        return Some(add(project, workflow, stencil, at, Vec::new(), Tie::Loose));
+    }
     let at = pos2(on_grid(from.right_center() + vec2(GAP - extent.left(), 0.0)).x, from.center().y);
     if let Some(flow) = way_on(workflow, node).filter(|_| stencil.splices()) {
-        let room = make_room(workflow, from.center().x, extent.translate(at.to_vec2()));
+        let room = make_room(workflow, from.right() + 1.0, extent.translate(at.to_vec2()));
         return Some(add(project, workflow, stencil, at, room, Tie::Into(&flow.id)));
     }
     Some(add(
@@ -150,14 +214,14 @@ pub fn append(
         workflow,
         stencil,
         clear_below(diagram, extent, at),
-        None,
+        Vec::new(),
         Tie::After(&node.id),
     ))
 }
 
 /// The one flow by which cases go on from a node that is no split.
 fn way_on<'a>(workflow: &'a Workflow, node: &'a Node) -> Option<&'a Flow> {
-    let is_gateway = matches!(node.kind, Kind::Exclusive | Kind::Parallel);
+    let is_gateway = node.kind.is_gateway();
     let leads_back = |flow: &Flow| {
         workflow.nodes.get(&flow.to).is_some_and(|to| rect(to).center().x < rect(node).center().x)
     };
@@ -187,7 +251,7 @@ pub fn paste(
             |at| on_grid(at - extent.center().to_vec2()),
         )
         .to_vec2();
-    let (edits, ids) = fragment.paste(project, workflow, offset);
+    let (edits, ids) = fragment.paste(project, workflow, offset, None);
     let select = Some(fragment.nodes.iter().map(|node| ids[&node.id].clone()).collect());
     Change { select, reveal: true, ..Change::new("Paste", edits) }
 }

@@ -2,13 +2,15 @@
 
 mod arrange;
 mod insert;
+mod nesting;
 mod staff;
 mod stencil;
 mod surround;
 
 pub use arrange::{Arrangement, nearest_node, next_flow};
-use egui::{Pos2, Vec2};
+
 pub use insert::{append, free_spot, paste, place};
+pub use nesting::shift;
 pub use staff::{assign, change_activities, set_servers};
 pub use stencil::Stencil;
 pub use surround::{hover_card, legend, pad, palette, toolbar};
@@ -27,7 +29,7 @@ impl Rules for Workflow {
     fn refuse_connection(&self, from: usize, to: usize) -> Option<&'static str> {
         let (from, to) = (&self.nodes[from], &self.nodes[to]);
         let twice = || self.outgoing(&from.id).any(|flow| flow.to == to.id);
-        (from.kind.refuses_output().or(to.kind.refuses_input()))
+        from.refuses_flow(to)
             .or((from.id == to.id).then_some("A node cannot lead to itself. Append a loop instead"))
             .or_else(|| twice().then_some("These two are already connected"))
     }
@@ -37,12 +39,6 @@ impl Rules for Workflow {
         node.kind.refuses_input().or(node.kind.refuses_output()).is_none()
             && !self.flows.iter().any(|flow| flow.touches(&node.id))
     }
-}
-
-/// The edit that moves the selected nodes.
-pub fn shift(workflow: &Workflow, selection: &Selection, by: Vec2) -> WorkflowEdit {
-    let place = |id: &Id| Some((id.clone(), workflow.nodes.get(id)?.at.unwrap_or(Pos2::ZERO) + by));
-    WorkflowEdit::Place(selection.figures.iter().filter_map(place).collect())
 }
 
 /// Removes the selection. One path through it is closed up.
@@ -81,7 +77,7 @@ pub fn change_for(intent: Intent, workflow: &Workflow, selection: &Selection) ->
             let splice = into
                 .zip(selection.only_figure())
                 .map(|(flow, node)| WorkflowEdit::Splice(flow, [node.clone(), node.clone()]));
-            ("Move", [shift(workflow, selection, by)].into_iter().chain(splice).collect())
+            ("Move", shift(workflow, selection, by).into_iter().chain(splice).collect())
         }
         Intent::Resize(id, rect) => (
             "Resize",

@@ -31,7 +31,7 @@ pub fn assign(project: &Project, workflow: &Workflow, nodes: &[&Node], name: &st
     let id = known.or(new.as_ref()).map(|pool| pool.id.clone());
     new.map(Edit::PutPool)
         .into_iter()
-        .chain(change_activities(workflow, nodes, |activity| activity.pool = id.clone()))
+        .chain(change_activities(workflow, nodes, |activity| activity.set_pool(id.clone())))
         .collect()
 }
 
@@ -53,7 +53,7 @@ pub fn set_servers(
             }));
             pool
         });
-        edits.push(Edit::PutPool(Pool { servers, ..pool }));
+        edits.push(Edit::PutPool(Pool { servers, placeholder: false, ..pool }));
     }
     edits
 }

@@ -10,8 +10,11 @@ use crate::{
     random::Distribution,
     studio::canvas::Selection,
     units::{Seconds, Share},
-    workflow::{Activity, Flow, Kind, Node, Workflow},
+    workflow::{Activity, Boundary, Flow, Kind, Node, Workflow},
 };
+
+/// From one node of a stencil to another, perhaps with a probability.
+type Arrow = (usize, usize, Option<f64>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stencil {
@@ -24,35 +27,34 @@ pub enum Stencil {
     ParallelBlock,
     ChoiceBlock,
     Loop,
+    Delay,
+    Boundary,
+    Inclusive,
+    EventBased,
+    SubProcess,
+    Call,
+    Milestone,
+    Link,
+    Terminate,
+    Raise,
+    Lane,
+    Process,
 }
 
 impl Stencil {
-    pub const NODES: [Self; 6] =
-        [Self::Start, Self::Activity, Self::Exclusive, Self::Parallel, Self::End, Self::Note];
-    /// Those that a flow can lead into.
-    pub const FOLLOWING: [Self; 7] = [
-        Self::Activity,
-        Self::Exclusive,
-        Self::Parallel,
-        Self::End,
-        Self::ParallelBlock,
-        Self::ChoiceBlock,
-        Self::Loop,
-    ];
-    pub const ALL: [Self; 9] = {
-        let [start, activity, exclusive, parallel, end, note] = Self::NODES;
+    #[rustfmt::skip]
+    pub const ALL: [Self; 21] = {
+        use Stencil::*;
         [
-            start,
-            activity,
-            exclusive,
-            parallel,
-            end,
-            Self::ParallelBlock,
-            Self::ChoiceBlock,
-            Self::Loop,
-            note,
+            Start, Activity, Exclusive, Parallel, End, ParallelBlock, ChoiceBlock, Loop, Note,
+            Delay, Boundary, Inclusive, EventBased, SubProcess, Call, Milestone, Link, Terminate,
+            Raise, Lane, Process,
         ]
     };
+    /// Those that have a button beside the canvas.
+    pub const PALETTE: [Self; 9] = *Self::ALL.first_chunk().unwrap();
+    /// Those that have one on the pad.
+    pub const USUAL: [Self; 7] = *Self::ALL.split_at(1).1.first_chunk().unwrap();
 
     /// Its name, its icon, and the key that appends it.
     fn describe(self) -> (&'static str, Icon, Option<Key>) {
@@ -66,6 +68,18 @@ impl Stencil {
             Self::ParallelBlock => ("parallel block", Icon::Rows2, Some(Key::P)),
             Self::ChoiceBlock => ("choice block", Icon::Split, Some(Key::X)),
             Self::Loop => ("loop", Icon::Repeat, Some(Key::O)),
+            Self::Delay => ("delay", Icon::Clock, Some(Key::D)),
+            Self::Boundary => ("boundary event", Icon::AlarmClock, Some(Key::B)),
+            Self::Inclusive => ("inclusive gateway", Icon::Diamond, None),
+            Self::EventBased => ("event-based gateway", Icon::Diamond, None),
+            Self::SubProcess => ("sub-process", Icon::SquarePlus, None),
+            Self::Call => ("call", Icon::SquarePlus, None),
+            Self::Milestone => ("milestone", Icon::Circle, None),
+            Self::Link => ("link", Icon::Circle, None),
+            Self::Terminate => ("terminate end", Icon::CircleStop, None),
+            Self::Raise => ("error end", Icon::CircleStop, None),
+            Self::Lane => ("lane", Icon::Rows2, None),
+            Self::Process => ("process", Icon::Rows2, None),
         }
     }
 
@@ -83,14 +97,28 @@ impl Stencil {
 
     /// The kind of its first node. A new activity takes as long as the time between arrivals.
     pub fn kind(self, workflow: &Workflow) -> Kind {
+        let mean =
+            workflow.arrivals.every.stated_mean().to_string().parse().unwrap_or(Seconds(60.0));
         match self {
             Self::Start => Kind::Start,
-            Self::Activity => {
-                let mean = workflow.arrivals.every.stated_mean();
-                Kind::Activity(Activity::new(Distribution::exponential(
-                    mean.to_string().parse().unwrap_or(Seconds(60.0)),
-                )))
-            }
+            Self::Activity => Kind::Activity(Activity::new(Distribution::exponential(mean))),
+            Self::Delay => Kind::Delay(Distribution::Fixed(mean)),
+            Self::Boundary => Kind::Boundary(Boundary {
+                on: Id::default(),
+                interrupts: true,
+                probability: Share(1.0),
+                after: Some(Distribution::Fixed(mean)),
+            }),
+            Self::Inclusive => Kind::Inclusive,
+            Self::EventBased => Kind::EventBased,
+            Self::SubProcess => Kind::SubProcess,
+            Self::Call => Kind::Call(Id::default()),
+            Self::Milestone => Kind::Milestone,
+            Self::Link => Kind::Jump(Id::default()),
+            Self::Terminate => Kind::Terminate,
+            Self::Raise => Kind::Raise(Id::default()),
+            Self::Lane => Kind::Lane,
+            Self::Process => Kind::Process,
             Self::Exclusive | Self::ChoiceBlock | Self::Loop => Kind::Exclusive,
             Self::Parallel | Self::ParallelBlock => Kind::Parallel,
             Self::End => Kind::End,
@@ -98,23 +126,53 @@ impl Stencil {
         }
     }
 
+    /// Whether it is one node, which another can be changed to.
+    pub fn is_single(self) -> bool {
+        !matches!(
+            self,
+            Self::ParallelBlock
+                | Self::ChoiceBlock
+                | Self::Loop
+                | Self::SubProcess
+                | Self::Lane
+                | Self::Process
+        )
+    }
+
+    /// Whether it can come after a node, or on one.
+    pub fn follows(self) -> bool {
+        !matches!(self, Self::Start | Self::Note | Self::Lane | Self::Process)
+    }
+
     /// Whether a flow can pass through it.
     pub fn splices(self) -> bool {
-        !matches!(self, Self::Start | Self::End | Self::Note)
+        self.follows()
+            && !matches!(
+                self,
+                Self::End | Self::Terminate | Self::Raise | Self::Link | Self::Boundary
+            )
     }
 
     /// Whether it can be appended to what is selected.
     pub fn can_follow(self, workflow: &Workflow, selection: &Selection) -> bool {
+        let takes = |node: &Node| {
+            if self == Self::Boundary {
+                node.kind.is_host()
+            } else {
+                node.kind.refuses_output().is_none()
+            }
+        };
         let node = selection.only_figure().and_then(|id| workflow.nodes.get(id));
-        node.is_some_and(|node| node.kind.refuses_output().is_none())
+        self.follows() && node.is_some_and(takes)
             || selection.only_connector().is_some() && self.splices()
     }
 
-    /// Its nodes and flows. Flows enter its first node, which is at the origin, and leave its last.
+    /// Its nodes and flows. Flows enter its first node, which is at the origin, and leave its last
+    /// that is not within another.
     pub(super) fn fragment(self, workflow: &Workflow) -> Fragment {
         let (own, activity) = (self.kind(workflow), Self::Activity.kind(workflow));
         let origin = (own.clone(), Pos2::ZERO);
-        let (nodes, flows): (Vec<(Kind, Pos2)>, &[(usize, usize, Option<f64>)]) = match self {
+        let (nodes, flows): (_, &[Arrow]) = match self {
             Self::ParallelBlock | Self::ChoiceBlock => (
                 vec![
                     origin,
@@ -128,6 +186,15 @@ impl Stencil {
                 vec![origin, (activity, pos2(130.0, 0.0)), (own, pos2(260.0, 0.0))],
                 &[(0, 1, None), (1, 2, None), (2, 0, Some(0.2))],
             ),
+            Self::SubProcess => (
+                vec![
+                    origin,
+                    (Kind::Start, pos2(-150.0, 0.0)),
+                    (activity, Pos2::ZERO),
+                    (Kind::End, pos2(150.0, 0.0)),
+                ],
+                &[(1, 2, None), (2, 3, None)],
+            ),
             _ => (vec![origin], &[]),
         };
         let id = |index: usize| Id::from(index.to_string());
@@ -138,7 +205,13 @@ impl Stencil {
             let name = matches!(kind, Kind::Activity(_))
                 .then(|| names.find(|name| !taken.contains(&**name)))
                 .flatten();
-            Node { id: id(index), at: Some(at), ..Node::new(kind, &name.unwrap_or_default()) }
+            let within = (self == Self::SubProcess && index > 0).then(|| id(0));
+            Node {
+                id: id(index),
+                within,
+                at: Some(at),
+                ..Node::new(kind, &name.unwrap_or_default())
+            }
         };
         let flow = |(index, &(from, to, odds)): (usize, &(usize, usize, Option<f64>))| Flow {
             id: id(index),

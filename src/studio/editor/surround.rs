@@ -12,18 +12,22 @@ use crate::{
         scene::Scene,
         theme::{GAP, bold},
     },
-    units::{PerSecond, Share, count},
+    units::{Share, count},
     workflow::{Element, Node},
 };
 
-const TOOL: f32 = 28.0;
+const TOOL: f32 = 27.0;
 
 pub fn palette(ui: &mut Ui, scene: &Scene) {
     egui::ScrollArea::vertical()
         .scroll_bar_visibility(egui::scroll_area::ScrollBarVisibility::AlwaysHidden)
         .show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
-            for command in Stencil::ALL.map(Command::Place).into_iter().chain([Command::Lasso]) {
+            for command in Stencil::PALETTE
+                .map(Command::Place)
+                .into_iter()
+                .chain([Command::ChoosePlace, Command::Lasso])
+            {
                 menus::tool(ui, scene, command, TOOL);
             }
         });
@@ -89,7 +93,7 @@ pub fn pad(ui: &Ui, scene: &Scene, camera: &Camera, around: Rect) {
     const COLUMNS: usize = 5;
     let (around, screen) = (camera.rect_to_screen(around), camera.screen());
     let others = [Command::Connect, Command::ChooseBecome, Command::Straighten, Command::Delete];
-    let commands: Vec<Command> = Stencil::FOLLOWING
+    let commands: Vec<Command> = Stencil::USUAL
         .map(Command::Append)
         .into_iter()
         .chain(others)
@@ -129,20 +133,19 @@ pub fn hover_card(ui: &mut Ui, scene: &Scene, node: &Node) {
     ui.set_max_width(320.0);
     ui.label(bold(if node.name.is_empty() { node.kind.noun().to_owned() } else { node.label() }));
     let answer = &scene.live.answer;
-    let mut rows =
-        Vec::from_iter(node.activity().map(|activity| ("Work", activity.time.to_string())));
+    let mut rows = Vec::from_iter(node.kind.times().first().map(|time| ("Time", time.to_string())));
     if let Some((network, analysis)) = &answer.solved
         && let Some(index) =
             network.own_tasks().iter().position(|task| network.steps[task.step].node == node.id)
     {
         let task = &network.tasks[index];
         let simulated = scene.live.outcome().map(|outcome| outcome.tasks[index]);
-        rows.push(("Traffic", PerSecond(network.rate(task.step)).to_string()));
+        rows.push(("Traffic", analysis.tasks[index].arrivals.to_string()));
         if let Some(pool) = task.pool {
             let (pool, load) = (&network.pools[pool], &analysis.pools[pool]);
             rows.push(("Pool", format!("{}, {}", pool.label(), count(pool.servers, "server"))));
             rows.push(("Utilization", Share(load.utilization).to_string()));
-            let by_formula = load.wait.map(|wait| format!("{wait} by formula"));
+            let by_formula = load.wait.map(|wait| format!("about {wait}"));
             rows.extend(
                 simulated
                     .and_then(|it| it.wait)

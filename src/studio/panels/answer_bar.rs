@@ -86,6 +86,9 @@ fn headline(Scene { live, palette, .. }: &Scene) -> Headline {
     if network.cost_per_hour() > 0.0 {
         details.push(format!("Cost {} an hour.", significant(network.cost_per_hour(), 4)));
     }
+    details.extend(
+        network.beyond_formulas().map(|cause| format!("With {cause}, all figures are simulated.")),
+    );
     let caveat = live.halt.as_deref().or(outcome.caveat().filter(|_| live.progress().is_none()));
     details.extend(caveat.map(String::from));
     let placeholders = live.answer.placeholders();

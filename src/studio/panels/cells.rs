@@ -114,7 +114,11 @@ impl Sheet<'_> {
             Column::Deviation => time().map(|sd| retime(&|time| time.with_deviation(sd)))?,
             Column::PoolName => vec![Edit::PutPool(Pool { name: text.to_owned(), ..pool })],
             Column::PoolServers => {
-                vec![Edit::PutPool(Pool { servers: parse_servers(text)?, ..pool })]
+                vec![Edit::PutPool(Pool {
+                    servers: parse_servers(text)?,
+                    placeholder: false,
+                    ..pool
+                })]
             }
             Column::Cost => vec![Edit::PutPool(Pool {
                 cost_per_hour: parse_number(text).map_err(|error| error.to_string())?,

@@ -33,12 +33,10 @@ fn summary(ui: &mut Ui, scene: &Scene, outcome: &Outcome) {
     let analysis = scene.live.answer.solved.as_ref().map(|(_, analysis)| analysis);
     let path = analysis
         .and_then(|analysis| analysis.critical_path.as_ref())
-        .map(|path| ("Critical path", format!("{} by formula", path.length)));
+        .map(|path| ("Critical path", format!("about {}", path.length)));
     ui.label(bold("Case time"));
     egui::Grid::new("case time").min_row_height(0.0).show(ui, |ui| {
-        for (name, value) in
-            outcome.case_times().map(|(name, time)| (name, time.as_time())).into_iter().chain(path)
-        {
+        for (name, value) in outcome.summary().into_iter().chain(path) {
             ui.weak(name);
             ui.label(value);
             ui.end_row();

@@ -2,6 +2,7 @@
 
 use egui::{ScrollArea, Ui};
 
+use super::{calendars, particulars};
 use crate::{
     project::WorkflowEdit,
     studio::{
@@ -10,8 +11,8 @@ use crate::{
         scene::Scene,
         theme::section,
     },
-    units::{PerSecond, Seconds, Share, count},
-    workflow::{Activity, Arrivals, Element, Flow, Kind, Node, probabilities},
+    units::{PerSecond, Seconds, Share, count, parse_number},
+    workflow::{Activity, Arrivals, Element, Flow, Kind, Node, odds},
 };
 
 pub fn show(ui: &mut Ui, scene: &Scene) {
@@ -62,6 +63,7 @@ fn of_workflow(ui: &mut Ui, scene: &Scene) -> Element {
     }
 
     section(ui, "Arrivals");
+    let set = |arrivals| scene.edit("Set arrivals", [WorkflowEdit::SetArrivals(arrivals)]);
     let every = &workflow.arrivals.every;
     let shown = PerSecond(1.0 / every.stated_mean().0).to_string();
     let unit = shown.rsplit('/').next().unwrap_or_default();
@@ -82,18 +84,37 @@ fn of_workflow(ui: &mut Ui, scene: &Scene) -> Element {
     let by_mean =
         by_rate.map(|rate| Seconds(1.0 / rate.0)).or(by_gap).map(|mean| every.with_mean(mean));
     if let Some(every) = fields::distribution(ui, scene, "Arrival", every).or(by_mean) {
-        scene.edit("Set arrivals", [WorkflowEdit::SetArrivals(Arrivals::new(every))]);
+        set(Arrivals { every, placeholder: false, ..workflow.arrivals.clone() });
     }
+    if let Some(calendar) = row(ui, "Hours", |ui| {
+        calendars::choose(ui, scene, "Hours of arrivals", workflow.arrivals.calendar.as_ref())
+    }) {
+        set(Arrivals { calendar, ..workflow.arrivals.clone() });
+    }
+    let shown = workflow.arrivals.by_hour.iter().map(f64::to_string).collect::<Vec<_>>().join(" ");
+    let parse = |text: &str| {
+        text.split([' ', '\t', ';'])
+            .filter(|it| !it.is_empty())
+            .map(|it| parse_number(it.trim_end_matches(',')))
+            .collect()
+    };
+    let (by_hour, field) = row(ui, "Rate by hour", |ui| {
+        Field::new(scene, "Rate by hour").hint("24 or 168 factors").parsed(ui, &shown, parse)
+    });
+    field
+        .on_hover_text("A factor on the rate for each hour of the day, or of the week from Monday");
+    by_hour.into_iter().for_each(|by_hour| set(Arrivals { by_hour, ..workflow.arrivals.clone() }));
     ui.add_space(6.0);
     ui.weak("Select a node or a flow to edit its values here.");
     Element::Workflow
 }
 
 fn of_node(ui: &mut Ui, scene: &Scene, node: &Node) -> Element {
-    section(ui, node.kind.noun());
+    let kind = &node.kind;
+    section(ui, kind.noun());
     let branches: Vec<&Flow> =
-        scene.workflow.outgoing(&node.id).filter(|_| node.kind.chooses()).collect();
-    let name = Field::new(scene, "Name").leading(node.activity().is_none() && branches.len() < 2);
+        scene.workflow.outgoing(&node.id).filter(|_| node.kind.has_odds()).collect();
+    let name = Field::new(scene, "Name").leading(kind.times().is_empty() && branches.len() < 2);
     if let Some(name) = row(ui, if node.kind == Kind::Note { "Text" } else { "Name" }, |ui| {
         name.text(ui, &node.name)
     }) {
@@ -110,11 +131,10 @@ fn of_node(ui: &mut Ui, scene: &Scene, node: &Node) -> Element {
             );
         }
     }
+    particulars::show(ui, scene, node);
     if branches.len() > 1 {
         section(ui, "Probabilities");
-        for (index, (flow, probability)) in
-            branches.iter().zip(probabilities(&branches)).enumerate()
-        {
+        for (index, (flow, probability)) in branches.iter().zip(odds(kind, &branches)).enumerate() {
             let target = scene.workflow.nodes.get(&flow.to).map(|to| {
                 if to.name.is_empty() && to.activity().is_none() {
                     to.kind.noun().to_owned()
@@ -211,7 +231,7 @@ fn of_work(ui: &mut Ui, scene: &Scene, nodes: &[&Node]) {
     }) {
         scene.change(
             "Set pool",
-            change_activities(workflow, nodes, |activity| activity.pool = pool.clone()),
+            change_activities(workflow, nodes, |activity| activity.set_pool(pool.clone())),
         );
     }
     if let Some(name) =
@@ -223,20 +243,24 @@ fn of_work(ui: &mut Ui, scene: &Scene, nodes: &[&Node]) {
 
 fn of_flow(ui: &mut Ui, scene: &Scene, flow: &Flow) -> Element {
     section(ui, "Flow");
-    let chosen = scene.workflow.nodes.get(&flow.from).is_some_and(|node| node.kind.chooses());
-    let branches: Vec<&Flow> = scene.workflow.outgoing(&flow.from).filter(|_| chosen).collect();
+    let kind = scene.workflow.nodes.get(&flow.from).map_or(&Kind::Note, |node| &node.kind);
+    let branches: Vec<&Flow> =
+        scene.workflow.outgoing(&flow.from).filter(|_| kind.has_odds()).collect();
     if let Some(name) = row(ui, "Label", |ui| {
         Field::new(scene, "Label").leading(branches.len() < 2).text(ui, &flow.name)
     }) {
         scene.edit("Label flow", [WorkflowEdit::Label(flow.id.clone(), name)]);
     }
-    let own =
-        branches.iter().zip(probabilities(&branches)).find(|(branch, _)| branch.id == flow.id);
+    let own = branches.iter().zip(odds(kind, &branches)).find(|(branch, _)| branch.id == flow.id);
     if let Some((_, probability)) = own.filter(|_| branches.len() > 1) {
         row(ui, "Probability", |ui| {
             of_probability(ui, scene, flow, probability, "Probability", true)
         });
-        ui.weak("The other flows of this choice share the rest.");
+        ui.weak(if kind.chooses() {
+            "The other flows of this choice share the rest."
+        } else {
+            "Each flow is taken by its own probability."
+        });
     }
     Element::Flow(flow.id.clone())
 }

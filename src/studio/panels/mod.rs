@@ -1,10 +1,12 @@
 //! The panels around the canvas. Each reads the scene and queues requests.
 
 mod answer_bar;
+mod calendars;
 mod cells;
 mod figures;
 mod inspector;
 mod outline;
+mod particulars;
 mod resources;
 mod table;
 
@@ -29,13 +31,16 @@ use crate::workflow::Severity;
 pub fn side(ui: &mut Ui, scene: &Scene) {
     ui.add_space(4.0);
     ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
         tab(ui, scene, Command::Side(SideTab::Inspector), "Inspector");
         tab(ui, scene, Command::Side(SideTab::Resources), "Resources");
+        tab(ui, scene, Command::Side(SideTab::Calendars), "Calendars");
     });
     ui.separator();
     match scene.preferences.side_tab {
         SideTab::Inspector => inspector::show(ui, scene),
         SideTab::Resources => resources::show(ui, scene),
+        SideTab::Calendars => calendars::show(ui, scene),
     }
 }
 

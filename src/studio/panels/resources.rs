@@ -3,6 +3,7 @@
 use egui::{Align, Button, Layout, ProgressBar, ScrollArea, Ui, vec2};
 use lucide_icons::Icon;
 
+use super::calendars;
 use crate::{
     project::Edit,
     studio::{
@@ -30,7 +31,8 @@ pub fn show(ui: &mut Ui, scene: &Scene) {
     if pools.is_empty() {
         ui.weak("No pools yet, so nothing queues. Add one, or type an activity's servers in the inspector.");
     }
-    let height = 2.0 * (ROW - 2.0) + ui.spacing().item_spacing.y + GAP;
+    let lines = if scene.project.calendars.is_empty() { 2.0 } else { 3.0 };
+    let height = lines * (ROW - 2.0) + (lines - 1.0) * ui.spacing().item_spacing.y + GAP;
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, height, pools.len(), |ui, rows| {
         for pool in rows.map(|row| &pools[row]) {
             ui.add_space(GAP);
@@ -58,10 +60,9 @@ fn card(ui: &mut Ui, scene: &Scene, pool: &Pool) {
                 &label,
             )
         });
-        servers
-            .inner
-            .into_iter()
-            .for_each(|servers| put("Set servers", Pool { servers, ..pool.clone() }));
+        servers.inner.into_iter().for_each(|servers| {
+            put("Set servers", Pool { servers, placeholder: false, ..pool.clone() })
+        });
     });
     ui.horizontal(|ui| {
         ui.allocate_ui_with_layout(
@@ -88,6 +89,15 @@ fn card(ui: &mut Ui, scene: &Scene, pool: &Pool) {
             scene.change("Delete pool", vec![Edit::RemovePool(pool.id.clone())]);
         }
     });
+    if !scene.project.calendars.is_empty() {
+        let chosen = ui.allocate_ui(cell(width), |ui| {
+            calendars::choose(ui, scene, &format!("Hours of {label}"), pool.calendar.as_ref())
+        });
+        chosen
+            .inner
+            .into_iter()
+            .for_each(|calendar| put("Set hours", Pool { calendar, ..pool.clone() }));
+    }
 }
 
 fn load(ui: &mut Ui, scene: &Scene, pool: &Pool) {

@@ -5,6 +5,7 @@ use egui_plot::{Axis, Bar, BarChart, Line, LineStyle, VLine};
 
 use super::{axis, heading, round_marks, still};
 use crate::{
+    calibration::distance,
     network::Network,
     simulation::Outcome,
     studio::scene::Scene,
@@ -16,8 +17,16 @@ const BARS: f64 = 40.0;
 
 pub fn show(ui: &mut Ui, scene: &Scene, network: &Network, outcome: &Outcome) {
     let palette = scene.palette;
-    let formula = scene.live.formula.as_ref().filter(|_| scene.live.outcome().is_some());
+    let formula = scene
+        .live
+        .formula
+        .as_ref()
+        .filter(|_| scene.live.outcome().is_some() && scene.workflow.observed.is_empty());
+    let observed = &scene.workflow.observed;
+    let apart =
+        distance(observed, &outcome.histogram).map(|distance| format!("··· log, {distance} apart"));
     let key = [
+        apart.as_deref().map(|key| (key, palette.good)),
         formula.map(|_| ("— formula", palette.text)),
         network.deadline.map(|_| ("¦ deadline", palette.bad)),
     ];
@@ -27,7 +36,8 @@ pub fn show(ui: &mut Ui, scene: &Scene, network: &Network, outcome: &Outcome) {
         .deadline
         .map(|deadline| deadline.0)
         .filter(|&it| it > 0.0 && it < 8.0 * outcome.p99.value);
-    let end = 1.1 * outcome.p99.value.max(deadline.unwrap_or(0.0)).max(1e-6);
+    let logged_end = observed.get(observed.len() * 19 / 20).map_or(0.0, |time| time.0);
+    let end = 1.1 * outcome.p99.value.max(logged_end).max(deadline.unwrap_or(0.0)).max(1e-6);
     // The deadline falls between two bars, so each is wholly on time or wholly late.
     let width = deadline
         .map_or(end / BARS, |deadline| deadline / (deadline / end * BARS).ceil())
@@ -48,8 +58,15 @@ pub fn show(ui: &mut Ui, scene: &Scene, network: &Network, outcome: &Outcome) {
     let simulated = heights(outcome.histogram.shares_within(edges()));
     let folded = formula
         .map(|time| heights(edges().map(|edge| time.share_within(Seconds(edge)).0).collect()));
-    let tallest =
-        simulated.iter().chain(folded.iter().flatten()).map(|point| point[1]).fold(1.0, f64::max);
+    let within = |edge: f64| {
+        observed.iter().filter(|time| time.0 <= edge).count() as f64 / observed.len() as f64
+    };
+    let logged = apart.is_some().then(|| heights(edges().map(within).collect()));
+    let tallest = simulated
+        .iter()
+        .chain(folded.iter().chain(&logged).flatten())
+        .map(|point| point[1])
+        .fold(1.0, f64::max);
     let bar = |&[time, share]: &[f64; 2]| {
         let late = network.deadline.is_some_and(|deadline| time > deadline.0 * scale);
         let fill =
@@ -71,6 +88,15 @@ pub fn show(ui: &mut Ui, scene: &Scene, network: &Network, outcome: &Outcome) {
         folded.into_iter().for_each(|points| {
             plot.line(Line::new("By formula", points).color(palette.text).allow_hover(false))
         });
+        if let Some(points) = logged {
+            plot.line(
+                Line::new("Log", points)
+                    .color(palette.good)
+                    .width(2.0)
+                    .style(LineStyle::dotted_dense())
+                    .allow_hover(false),
+            );
+        }
         if let Some(deadline) = deadline {
             plot.vline(
                 VLine::new("Deadline", deadline * scale)

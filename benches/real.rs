@@ -1,0 +1,76 @@
+//! Public models beside Prosimos, in case time and speed, and the calibration of a large log.
+//!
+//! It needs Unix, a Python with Prosimos, and the corpus that `SLACKLINE_CORPUS` names.
+
+#![allow(clippy::unwrap_used, reason = "a benchmark that cannot run should stop")]
+
+#[path = "../tests/support/peer.rs"]
+mod peer;
+mod process;
+
+use std::path::Path;
+
+use process::slackline;
+
+const MODELS: [&str; 5] = [
+    "Loan_Application",
+    "Insurance_Claims",
+    "Procure_to_Pay_5_timers",
+    "BPIC_2012_W",
+    "AcademicCredentials",
+];
+const CASES: u64 = 1000;
+
+fn main() {
+    let corpus = Path::new(&std::env::var_os("SLACKLINE_CORPUS").unwrap()).join("bpmn/prosimos");
+    println!(
+        "| Model | Stable | Prosimos, mean h | Slackline, mean h | Prosimos, thousand/s | Slackline, million/s | Ratio |"
+    );
+    println!("|---|---|---|---|---|---|---|");
+    for name in MODELS {
+        let files = ["bpmn", "json"].map(|ending| corpus.join(name).with_extension(ending));
+        let theirs = peer::prosimos(&files, 6, CASES);
+        let [model, parameters] = files.each_ref().map(|file| file.to_str().unwrap());
+        let ours = slackline(&[
+            "simulate",
+            model,
+            "--params",
+            parameters,
+            "--threads=1",
+            "--warmup=0",
+            "--replications=1000",
+            &format!("--cases={CASES}"),
+        ]);
+        let number = |value: &serde_json::Value| value.as_f64().unwrap();
+        let (their_rate, our_rate) = (
+            number(&theirs["executions"]) / number(&theirs["cpu_s"]),
+            ours.executions_per_second(),
+        );
+        let [mean, high] =
+            ["value", "high"].map(|key| number(&ours.answer["mean_s"][key]) / 3600.0);
+        // Student's t for the five degrees of freedom of six runs.
+        let [their_mean, their_margin] =
+            [number(&theirs["mean_s"]), 2.571 * number(&theirs["standard_error"])]
+                .map(|it| it / 3600.0);
+        println!(
+            "| {name} | {} | {their_mean:.2} ± {their_margin:.2} | {mean:.2} ± {:.2} | {:.1} | {:.1} | {:.0} |",
+            ours.answer["stable"],
+            high - mean,
+            their_rate / 1e3,
+            our_rate / 1e6,
+            our_rate / their_rate,
+        );
+    }
+
+    let folder = tempfile::tempdir().unwrap();
+    let [log, project] =
+        ["log.csv", "out.ron"].map(|name| folder.path().join(name).to_str().unwrap().to_owned());
+    let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/samples/claims.ron");
+    slackline(&["simulate", sample, "--cases=420000", "--replications=1", "--log", &log]);
+    let rows = &slackline(&["info", &log]).answer["instances"];
+    let run = slackline(&["calibrate", sample, &log, "-o", &project]);
+    println!(
+        "\nCalibrating to {rows} rows: {:.1} s (goal 3) and {:.0} MB (goal 300)",
+        run.wall, run.megabytes
+    );
+}

@@ -1,0 +1,78 @@
+//! Chooses a distribution for some measured times.
+
+use crate::{
+    random::{Distribution, Family},
+    simulation::Histogram,
+    units::{Seconds, significant},
+};
+
+/// The times at which a fit is compared with the data, and the most that an empirical one keeps.
+const POINTS: usize = 100;
+/// A fit may miss the data's cumulative share by this much however many times there are,
+const TOLERANCE: f64 = 0.03;
+/// and by this over the root of their number, which is Kolmogorov's 5% bound.
+const KOLMOGOROV: f64 = 1.36;
+
+fn rounded(seconds: f64) -> Seconds {
+    Seconds(significant(seconds.clamp(0.0, Seconds::MAX.0), 6).parse().unwrap_or(0.0))
+}
+
+/// The means of equal slices of some sorted times. They keep the overall mean, as quantiles would not.
+pub fn bin_means(sorted: &[f64], most: usize) -> Vec<Seconds> {
+    let (count, bins) = (sorted.len(), most.min(sorted.len()));
+    // In units of 1/bins of a time, so that a time on the edge of two slices is shared between them.
+    let mean = |bin: usize| {
+        let (from, to) = (bin * count, (bin + 1) * count);
+        let part = |index: usize| {
+            sorted[index] * (to.min((index + 1) * bins) - from.max(index * bins)) as f64
+        };
+        (from / bins..to.div_ceil(bins)).map(part).sum::<f64>() / count as f64
+    };
+    (0..bins).map(mean).map(rounded).collect()
+}
+
+/// The family that fits best, by its moments, or the times themselves if none fits well.
+pub fn best(mut times: Vec<f64>) -> Distribution {
+    times.sort_unstable_by(f64::total_cmp);
+    let count = times.len().max(1) as f64;
+    let mean = times.iter().sum::<f64>() / count;
+    let sd = (times.iter().map(|time| (time - mean).powi(2)).sum::<f64>() / count).sqrt();
+    if sd <= 1e-3 * mean || times.is_empty() {
+        return Distribution::Fixed(rounded(mean));
+    }
+    let misfit = |candidate: &Distribution| {
+        let ranks = (0..POINTS).map(|point| (2 * point + 1) * times.len() / (2 * POINTS));
+        ranks
+            .map(|rank| (candidate.up_to(times[rank])[0] - (rank as f64 + 0.5) / count).abs())
+            .fold(0.0, f64::max)
+    };
+    let (mean, sd) = (rounded(mean), rounded(sd));
+    let delayed = Distribution::Exponential { mean, min: rounded(times[0]), max: None };
+    // The plain exponential has one parameter fewer, so it wins where the others are barely closer.
+    let handicap =
+        |candidate: &Distribution| if candidate.is_memoryless() { 0.0 } else { 1.0 / count.sqrt() };
+    let candidates = Family::ALL[1..].iter().map(|family| family.with(mean, sd)).chain([delayed]);
+    let candidates = candidates
+        .filter(|it| it.fault().is_none() && (it.moments().mean / mean.0 - 1.0).abs() < 0.005);
+    let close = candidates
+        .map(|it| (misfit(&it), it))
+        .filter(|(misfit, _)| *misfit <= TOLERANCE.max(KOLMOGOROV / count.sqrt()));
+    let best = close.min_by(|a, b| (a.0 + handicap(&a.1)).total_cmp(&(b.0 + handicap(&b.1))));
+    best.map_or_else(
+        || Distribution::Empirical(bin_means(&times, POINTS)),
+        |(_, candidate)| candidate,
+    )
+}
+
+/// The earth mover's distance from a log's case times to simulated ones: how far, on average, each
+/// would have to move for the two distributions to be the same.
+pub fn distance(observed: &[Seconds], simulated: &Histogram) -> Option<Seconds> {
+    let middle = |slice: usize| (slice as f64 + 0.5) / observed.len() as f64;
+    let gaps = observed
+        .iter()
+        .enumerate()
+        .map(|(slice, time)| Some((simulated.quantile(middle(slice))?.0 - time.0).abs()));
+    gaps.sum::<Option<f64>>()
+        .filter(|_| !observed.is_empty())
+        .map(|sum| Seconds(sum / observed.len() as f64))
+}

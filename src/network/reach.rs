@@ -1,0 +1,126 @@
+//! Where the cases of a drawing can go: along flows, and by the ways that no arrow shows.
+
+use std::collections::HashSet;
+
+use crate::{
+    items::Id,
+    workflow::{Flow, Kind, Node, Workflow, odds},
+};
+
+/// Numbers are positions of nodes or flows.
+pub(super) struct Reach {
+    /// For each node, the ways on from it.
+    pub ways: Vec<Vec<Way>>,
+    /// For each node, the boundary events on it.
+    pub boundaries: Vec<Vec<usize>>,
+    /// For each node, how a case enters what is within it, and last for the workflow itself.
+    pub entries: Vec<Entry>,
+    /// The processes that every case runs.
+    pub processes: Vec<usize>,
+    /// For each node, whether any case gets there.
+    pub reached: Vec<bool>,
+}
+
+pub(super) struct Way {
+    pub flow: Option<usize>,
+    pub to: usize,
+    pub probability: f64,
+}
+
+/// One of the starts or, where there is none, all the nodes that nothing leads to.
+#[derive(Clone, Default)]
+pub(super) struct Entry {
+    pub nodes: Vec<usize>,
+    pub all_at_once: bool,
+}
+
+impl Reach {
+    pub fn of(workflow: &Workflow, outgoing: &[Vec<&Flow>]) -> Self {
+        let nodes = &workflow.nodes;
+        let ways: Vec<Vec<Way>> =
+            nodes.iter().zip(outgoing).map(|(node, flows)| ways(workflow, node, flows)).collect();
+        let mut boundaries = vec![Vec::new(); nodes.len()];
+        for (index, boundary) in
+            nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.boundary()?)))
+        {
+            nodes.position(&boundary.on).into_iter().for_each(|host| boundaries[host].push(index));
+        }
+        let entries = entries(workflow);
+        let called: HashSet<&Id> = nodes
+            .iter()
+            .filter(|it| matches!(it.kind, Kind::Call(_)))
+            .filter_map(|it| it.kind.reference())
+            .collect();
+        let runs = |&index: &usize| {
+            nodes[index].kind == Kind::Process
+                && !called.contains(&nodes[index].id)
+                && !entries[index].nodes.is_empty()
+        };
+        let processes: Vec<usize> = (0..nodes.len()).filter(runs).collect();
+
+        let mut reached = vec![false; nodes.len()];
+        let mut open = [&processes[..], &entries[nodes.len()].nodes].concat();
+        while let Some(node) = open.pop() {
+            if !std::mem::replace(&mut reached[node], true) {
+                open.extend(ways[node].iter().map(|way| way.to));
+                open.extend(boundaries[node].iter().chain(&entries[node].nodes));
+                open.extend(called_by(workflow, &nodes[node]));
+            }
+        }
+        Self { ways, boundaries, entries, processes, reached }
+    }
+
+    pub fn top(&self) -> &Entry {
+        &self.entries[self.entries.len() - 1]
+    }
+}
+
+/// The process that a node calls, if it is a call.
+pub(super) fn called_by(workflow: &Workflow, node: &Node) -> Option<usize> {
+    if let Kind::Call(process) = &node.kind { workflow.nodes.position(process) } else { None }
+}
+
+fn ways(workflow: &Workflow, node: &Node, flows: &[&Flow]) -> Vec<Way> {
+    if let Kind::Jump(target) = &node.kind {
+        return Vec::from_iter(workflow.nodes.position(target).map(|to| Way {
+            flow: None,
+            to,
+            probability: 1.0,
+        }));
+    }
+    let odds = odds(&node.kind, flows);
+    let total = if node.kind.chooses() { odds.iter().sum() } else { 1.0 };
+    let way = |(flow, odds): (&&Flow, f64)| {
+        let to = workflow.nodes.position(&flow.to).filter(|_| odds > 0.0)?;
+        Some(Way { flow: workflow.flows.position(&flow.id), to, probability: odds / total })
+    };
+    flows.iter().zip(odds).filter_map(way).collect()
+}
+
+fn entries(workflow: &Workflow) -> Vec<Entry> {
+    let nodes = &workflow.nodes;
+    let scope =
+        |node: &Node| node.within.as_ref().map_or(Some(nodes.len()), |scope| nodes.position(scope));
+    let mut entries = vec![Entry::default(); nodes.len() + 1];
+    for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.kind == Kind::Start) {
+        scope(node).into_iter().for_each(|scope| entries[scope].nodes.push(index));
+    }
+    entries[..nodes.len()].iter_mut().for_each(|entry| entry.all_at_once = entry.nodes.is_empty());
+    let led_to: HashSet<&Id> = workflow.sequence_flows().map(|flow| &flow.to).collect();
+    // A sub-process that waits for an event is marked by its style, and nothing starts it.
+    let begins = |node: &Node| {
+        (node.kind.is_host() || node.kind.is_gateway())
+            && node.style != "eventSubProcess"
+            && !led_to.contains(&node.id)
+    };
+    for (index, node) in
+        nodes.iter().enumerate().filter(|(_, node)| node.within.is_some() && begins(node))
+    {
+        scope(node)
+            .map(|scope| &mut entries[scope])
+            .filter(|entry| entry.all_at_once)
+            .into_iter()
+            .for_each(|it| it.nodes.push(index));
+    }
+    entries
+}

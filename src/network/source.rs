@@ -1,0 +1,63 @@
+//! When the cases of a workflow arrive.
+
+use super::Blocks;
+use crate::{
+    calendar::{Calendar, Timetable},
+    random::{Distribution, Key, Sampler},
+    workflow::Arrivals,
+};
+
+/// The arrivals that are drawn to find the rate that a calendar leaves.
+const TRIALS: u64 = 100_000;
+
+/// Where the cases of one workflow come from.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// The time between arrivals.
+    pub every: Distribution,
+    /// When cases can arrive.
+    pub opening: Option<Timetable>,
+    /// How fast the time between arrivals passes, hour by hour.
+    pub pace: Option<Timetable>,
+    /// Cases a second on the clock, in the long run.
+    pub rate: f64,
+    /// Its [`Arrive`](super::Action::Arrive) step.
+    pub step: usize,
+    /// The workflow's nested blocks, if it has such a structure.
+    pub blocks: Option<Blocks>,
+}
+
+impl Source {
+    /// The source for some arrivals, whose calendar this is.
+    pub fn new(arrivals: &Arrivals, calendar: Option<&Calendar>, step: usize) -> Self {
+        let (opening, pace) = (
+            calendar.filter(|it| !it.is_always_open()).and_then(Timetable::of),
+            Timetable::paced(&arrivals.by_hour),
+        );
+        let rate = pace.as_ref().map_or(1.0, Timetable::openness) / arrivals.every.moments().mean;
+        let mut source =
+            Self { every: arrivals.every.clone(), opening, pace, rate, step, blocks: None };
+        if let Some(opening) = &source.opening {
+            // With very many cases to a shift, the one more that each opening brings does not count.
+            let (gaps, by_share) = (Sampler::new(&source.every), rate * opening.openness());
+            let last = (0..TRIALS).fold(0.0, |time, case| {
+                source.next_arrival(time, gaps.sample(Key::new(0).draws(case)))
+            });
+            source.rate =
+                if last > 50.0 * crate::calendar::WEEK { TRIALS as f64 / last } else { by_share };
+        }
+        source
+    }
+
+    /// Whether the clock matters to it.
+    pub fn follows_clock(&self) -> bool {
+        self.opening.is_some() || self.pace.is_some()
+    }
+
+    /// The arrival after the one at `time`. One that falls outside the calendar moves to its next opening.
+    #[inline]
+    pub fn next_arrival(&self, time: f64, gap: f64) -> f64 {
+        let time = self.pace.as_ref().map_or(time + gap, |pace| pace.finish(time, gap));
+        self.opening.as_ref().map_or(time, |opening| opening.span_at(time)[0].max(time))
+    }
+}

@@ -1,0 +1,82 @@
+//! What a node becomes part of by where it is put: a scope, a lane, or the edge of an activity.
+
+use std::collections::HashSet;
+
+use egui::{Pos2, Vec2};
+
+use crate::{
+    diagram::workflow::rect,
+    items::Id,
+    project::{Project, WorkflowEdit},
+    studio::canvas::Selection,
+    workflow::{Boundary, Kind, Node, Workflow},
+};
+
+/// The smallest node around a point that `pick` accepts.
+pub fn around<'a>(
+    workflow: &'a Workflow,
+    point: Pos2,
+    reach: f32,
+    pick: impl Fn(&Node) -> bool,
+) -> Option<&'a Node> {
+    let around =
+        workflow.nodes.iter().filter(|node| pick(node) && rect(node).expand(reach).contains(point));
+    around.min_by(|a, b| rect(a).area().total_cmp(&rect(b).area()))
+}
+
+/// The pool that has the name of the lane at a point.
+pub fn lane_pool(project: &Project, workflow: &Workflow, point: Pos2) -> Option<Id> {
+    let lane = around(workflow, point, 0.0, |node| node.kind == Kind::Lane)?.label();
+    project.pools.iter().find(|pool| pool.label() == lane).map(|pool| pool.id.clone())
+}
+
+/// The edits that move the selection with its contents. What no flow ties down joins what it lands on.
+pub fn shift(workflow: &Workflow, selection: &Selection, by: Vec2) -> Vec<WorkflowEdit> {
+    let moving = workflow.with_contents(|id| selection.figures.contains(id));
+    let moved = || {
+        workflow
+            .nodes
+            .iter()
+            .filter(|node| moving.contains(&node.id))
+            .map(|node| (node, rect(node).center() + by))
+    };
+    let mut edits =
+        vec![WorkflowEdit::Place(moved().map(|(node, at)| (node.id.clone(), at)).collect())];
+    let stays = |node: &Node| !moving.contains(&node.id);
+    if let Some((node, at)) = moved().find(|(node, _)| selection.only_figure() == Some(&node.id))
+        && let Some(boundary) = node.boundary()
+    {
+        let host = around(workflow, at, 20.0, |it| it.kind.is_host() && it.within == node.within)
+            .filter(|host| host.id != boundary.on);
+        edits.extend(host.map(|host| {
+            WorkflowEdit::SetKind(
+                node.id.clone(),
+                Kind::Boundary(Boundary { on: host.id.clone(), ..boundary.clone() }),
+            )
+        }));
+        return edits;
+    }
+    let tied = workflow
+        .sequence_flows()
+        .any(|flow| moving.contains(&flow.from) != moving.contains(&flow.to));
+    let outermost: Vec<(&Node, Pos2)> = moved()
+        .filter(|(node, _)| {
+            node.kind != Kind::Process && node.within.as_ref().is_none_or(|it| !moving.contains(it))
+        })
+        .collect();
+    // They change scope together or not at all, so that no flow between them is cut.
+    let scopes: HashSet<Option<&Id>> = outermost
+        .iter()
+        .take(200)
+        .map(|&(_, at)| {
+            around(workflow, at, 0.0, |it| it.kind.is_scope() && stays(it)).map(|it| &it.id)
+        })
+        .collect();
+    if let (false, [scope]) = (tied, &Vec::from_iter(scopes)[..]) {
+        let changing = outermost.iter().filter(|(node, _)| node.within.as_ref() != *scope);
+        edits.extend(
+            changing.map(|(node, _)| WorkflowEdit::SetWithin(node.id.clone(), scope.cloned())),
+        );
+    }
+    edits
+}

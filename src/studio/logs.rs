@@ -1,0 +1,97 @@
+//! Event logs in the window: calibrating to one, asking what its columns are, and writing one.
+
+use std::path::{Path, PathBuf};
+
+use egui::Ui;
+
+use super::fields::{choose, row};
+use crate::{
+    calibration::{Calibration, calibrate},
+    formats::logs::{self, DateOrder, Field, Layout, LogError},
+    progress::Progress,
+    project::Project,
+    simulation::{Settings, Trace},
+    workflow::Workflow,
+};
+
+/// The cases in an exported log.
+const CASES: u32 = 1000;
+
+/// A table that needs explaining.
+pub struct Picker {
+    pub path: PathBuf,
+    pub layout: Layout,
+    error: LogError,
+}
+
+pub enum Refusal {
+    Ask(Box<Picker>),
+    Fail(String),
+}
+
+pub fn calibrate_to(
+    project: &Project,
+    workflow: &Workflow,
+    path: PathBuf,
+    layout: Layout,
+) -> Result<Calibration, Refusal> {
+    match logs::read(&path, &layout) {
+        Ok(log) => calibrate(project, workflow, &log)
+            .map_err(|error| Refusal::Fail(format!("{}: {error}.", path.display()))),
+        Err(error) if error.headings.is_empty() => Err(Refusal::Fail(error.to_string())),
+        Err(error) => Err(Refusal::Ask(Box::new(Picker { path, layout, error }))),
+    }
+}
+
+pub fn export(
+    project: &Project,
+    workflow: &Workflow,
+    path: &Path,
+    progress: &Progress,
+) -> Result<Vec<String>, String> {
+    let network = project
+        .lower(workflow)
+        .into_result()
+        .map_err(|_| "The workflow has errors. Mend them to simulate a log.")?;
+    let trace = Trace::record(&network, CASES, Settings::default().seed, progress)
+        .map_err(|halt| halt.to_string())?;
+    logs::write(path, &network, &trace).map_err(|error| error.to_string())?;
+    Ok(vec![format!("It holds the first {CASES} cases of a run.")])
+}
+
+impl Picker {
+    pub fn show(&mut self, ui: &mut Ui) {
+        const USUAL: &str = "By its usual heading";
+        // The message ends by naming a flag of the command line, whose place these lists take.
+        let message = self.error.to_string();
+        ui.label(format!("{}.", message.rsplit_once(". ").map_or(&*message, |(cause, _)| cause)));
+        for (field, column) in Field::ALL.into_iter().zip(&mut self.layout.columns) {
+            let options =
+                self.error.headings.iter().map(|heading| (heading.clone(), Some(heading.clone())));
+            let (name, options) =
+                (format!("{field:?}"), [(USUAL.to_owned(), None)].into_iter().chain(options));
+            let chosen = row(ui, &name, |ui| {
+                choose(ui, &format!("{name} column"), column.as_deref().unwrap_or(USUAL), options)
+            });
+            chosen.into_iter().for_each(|chosen| *column = chosen);
+        }
+        let orders = [
+            ("As the dates show", None),
+            ("Day first: 31/12", Some(DateOrder::DayFirst)),
+            ("Month first: 12/31", Some(DateOrder::MonthFirst)),
+        ];
+        let shown = orders
+            .iter()
+            .find(|(_, order)| *order == self.layout.dates)
+            .map_or("", |(label, _)| label);
+        let chosen = row(ui, "Dates", |ui| {
+            choose(
+                ui,
+                "Order of dates",
+                shown,
+                orders.map(|(label, order)| (label.to_owned(), order)),
+            )
+        });
+        self.layout.dates = chosen.unwrap_or(self.layout.dates);
+    }
+}

@@ -1,0 +1,145 @@
+//! The editor of calendars: shifts and holidays as text, with a picture of the week.
+
+use std::{fmt::Display, str::FromStr};
+
+use egui::{Align2, Button, FontId, Rect, ScrollArea, Sense, Ui, pos2, vec2};
+use lucide_icons::Icon;
+
+use crate::{
+    calendar::{Calendar, DAY, DAYS, HOUR, Period, Timetable, WEEK},
+    items::Id,
+    project::Edit,
+    studio::{
+        fields::{self, Field, row},
+        scene::Scene,
+        theme::GAP,
+    },
+    units::significant,
+};
+
+const OFFICE_HOURS: Period = Period { days: [0, 4], times: [9.0 * HOUR, 17.0 * HOUR] };
+
+/// A drop-down list of the project's calendars. It returns the new choice.
+pub fn choose(ui: &mut Ui, scene: &Scene, name: &str, chosen: Option<&Id>) -> Option<Option<Id>> {
+    let calendars = &scene.project.calendars;
+    let shown =
+        chosen.and_then(|id| calendars.get(id)).map_or("Always".to_owned(), Calendar::label);
+    let options = calendars.iter().map(|calendar| (calendar.label(), Some(calendar.id.clone())));
+    fields::choose(ui, name, &shown, [("Always".to_owned(), None)].into_iter().chain(options))
+}
+
+pub fn show(ui: &mut Ui, scene: &Scene) {
+    let calendars = &scene.project.calendars;
+    if ui.button("Add calendar").clicked() {
+        let name = format!("Calendar {}", calendars.len() + 1);
+        let calendar = Calendar {
+            id: calendars.unused_id(),
+            name,
+            hours: vec![OFFICE_HOURS],
+            holidays: Vec::new(),
+        };
+        scene.change("Add calendar", vec![Edit::PutCalendar(calendar)]);
+    }
+    ui.weak("Give a calendar to a pool under Resources, or to the arrivals in the inspector.");
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        for calendar in calendars.iter() {
+            ui.add_space(GAP);
+            ui.push_id(&calendar.id, |ui| card(ui, scene, calendar));
+        }
+    });
+}
+
+fn card(ui: &mut Ui, scene: &Scene, calendar: &Calendar) {
+    let (label, put) = (calendar.label(), |changed| {
+        scene.change("Edit calendar", vec![Edit::PutCalendar(changed)])
+    });
+    ui.horizontal(|ui| {
+        let name = ui.allocate_ui(vec2(ui.available_width() - 30.0, 22.0), |ui| {
+            Field::new(scene, &format!("Name of {label}")).text(ui, &label)
+        });
+        name.inner.into_iter().for_each(|name| put(Calendar { name, ..calendar.clone() }));
+        let delete = ui.add(Button::new(char::from(Icon::Trash2).to_string()).frame(false));
+        if delete
+            .accessible_name(format!("Delete {label}"))
+            .on_hover_text("Delete this calendar")
+            .clicked()
+        {
+            scene.change("Delete calendar", vec![Edit::RemoveCalendar(calendar.id.clone())]);
+        }
+    });
+    week(ui, scene, calendar);
+    // One field for each shift, and an empty one for the next. Emptying a field removes its shift.
+    for index in 0..=calendar.hours.len() {
+        let (name, shown) = (
+            format!("Shift {} of {label}", index + 1),
+            &calendar.hours[index..calendar.hours.len().min(index + 1)],
+        );
+        if let Some(shifts) =
+            list(ui, Field::new(scene, &name).hint("add a shift: Sat 22:00-06:00"), shown)
+        {
+            let hours = [&calendar.hours[..index], &shifts, &calendar.hours[index + shown.len()..]]
+                .concat();
+            put(Calendar { hours, ..calendar.clone() });
+        }
+    }
+    let name = format!("Holidays of {label}");
+    if let Some(holidays) = row(ui, "Holidays", |ui| {
+        list(ui, Field::new(scene, &name).hint("Jan 1, Dec 25"), &calendar.holidays)
+    }) {
+        put(Calendar { holidays, ..calendar.clone() });
+    }
+}
+
+/// A field of values between commas.
+fn list<T: FromStr<Err = String> + Display>(
+    ui: &mut Ui,
+    field: Field,
+    shown: &[T],
+) -> Option<Vec<T>> {
+    let shown = shown.iter().map(T::to_string).collect::<Vec<_>>().join(", ");
+    field
+        .parsed(ui, &shown, |text| {
+            text.split([',', ';']).filter(|it| !it.trim().is_empty()).map(str::parse).collect()
+        })
+        .0
+}
+
+fn week(ui: &mut Ui, scene: &Scene, calendar: &Calendar) {
+    const PITCH: f32 = 10.0;
+    let (area, response) =
+        ui.allocate_exact_size(vec2(ui.available_width() - 10.0, 7.0 * PITCH), Sense::hover());
+    let timetable = ui
+        .is_rect_visible(area)
+        .then(|| Timetable::of(&Calendar { holidays: Vec::new(), ..calendar.clone() }))
+        .flatten();
+    for (day, name) in DAYS.iter().enumerate() {
+        let track = Rect::from_min_size(
+            pos2(area.left() + 28.0, area.top() + day as f32 * PITCH + 1.0),
+            vec2(area.width() - 28.0, PITCH - 2.0),
+        );
+        ui.painter().text(
+            pos2(area.left(), track.center().y),
+            Align2::LEFT_CENTER,
+            &name[..3],
+            FontId::proportional(9.0),
+            scene.palette.muted.into(),
+        );
+        ui.painter().rect_filled(track, 2.0, scene.palette.faint);
+        for span in timetable.iter().flat_map(Timetable::first_week) {
+            let [left, right] = span.map(|time| {
+                track.lerp_inside([(time / DAY - day as f64).clamp(0.0, 1.0) as f32, 0.0]).x
+            });
+            if right > left {
+                ui.painter().rect_filled(
+                    Rect::from_x_y_ranges(left..=right, track.y_range()),
+                    2.0,
+                    scene.palette.accent,
+                );
+            }
+        }
+    }
+    response.on_hover_text(format!(
+        "{} hours a week",
+        significant(timetable.map_or(0.0, |it| it.openness()) * WEEK / HOUR, 3)
+    ));
+}

@@ -1,0 +1,140 @@
+//! The inspector's fields for events, calls, priorities and further pools.
+
+use egui::Ui;
+
+use crate::{
+    items::Id,
+    project::WorkflowEdit,
+    random::Distribution,
+    studio::{
+        fields::{self, Field, row},
+        scene::Scene,
+        theme::section,
+    },
+    workflow::{Activity, Alternative, Boundary, Kind, Node},
+};
+
+/// The most further pools that get fields. A discovered model may have hundreds.
+const MOST_POOLS: usize = 12;
+
+pub fn show(ui: &mut Ui, scene: &Scene, node: &Node) {
+    let beside = |other: &Node| other.within == node.within;
+    let changed = match &node.kind {
+        Kind::Activity(activity) => of_activity(ui, scene, activity).map(Kind::Activity),
+        Kind::Delay(shown) => time(ui, scene, "Delay", shown).map(Kind::Delay),
+        Kind::Call(id) => {
+            other(ui, scene, "Calls", id, |it| it.kind == Kind::Process).map(Kind::Call)
+        }
+        Kind::Jump(id) => {
+            other(ui, scene, "Goes on at", id, |it| it.kind == Kind::Milestone && beside(it))
+                .map(Kind::Jump)
+        }
+        Kind::Raise(id) => {
+            other(ui, scene, "Sets off", id, |it| it.boundary().is_some()).map(Kind::Raise)
+        }
+        Kind::Boundary(boundary) => {
+            let host =
+                other(ui, scene, "Attached to", &boundary.on, |it| it.kind.is_host() && beside(it));
+            of_boundary(ui, scene, boundary)
+                .or(host.map(|on| Boundary { on, ..boundary.clone() }))
+                .map(Kind::Boundary)
+        }
+        _ => None,
+    };
+    changed
+        .into_iter()
+        .for_each(|kind| scene.edit("Edit values", [WorkflowEdit::SetKind(node.id.clone(), kind)]));
+}
+
+fn time(ui: &mut Ui, scene: &Scene, label: &str, shown: &Distribution) -> Option<Distribution> {
+    let mean = row(ui, label, |ui| {
+        Field::new(scene, label).leading(true).duration(ui, Some(shown.stated_mean()))
+    });
+    fields::distribution(ui, scene, label, shown).or(mean.map(|mean| shown.with_mean(mean)))
+}
+
+/// A drop-down list of the nodes that `fits` accepts.
+fn other(
+    ui: &mut Ui,
+    scene: &Scene,
+    label: &str,
+    chosen: &Id,
+    fits: impl Fn(&Node) -> bool,
+) -> Option<Id> {
+    let nodes = &scene.workflow.nodes;
+    let options =
+        nodes.iter().filter(|node| fits(node)).map(|node| (node.label(), node.id.clone()));
+    row(ui, label, |ui| {
+        fields::choose(
+            ui,
+            label,
+            &nodes.get(chosen).map_or("Nothing yet".to_owned(), Node::label),
+            options,
+        )
+    })
+}
+
+fn of_boundary(ui: &mut Ui, scene: &Scene, shown: &Boundary) -> Option<Boundary> {
+    let (mut edited, mut timed) = (shown.clone(), shown.after.is_some());
+    ui.checkbox(&mut edited.interrupts, "Interrupts the work");
+    let probability =
+        row(ui, "Probability", |ui| Field::new(scene, "Probability").share(ui, shown.probability));
+    edited.probability = probability.unwrap_or(shown.probability);
+    ui.checkbox(&mut timed, "Happens after a time").on_hover_text(
+        "Counted from when the case gets there. Otherwise it happens as the work ends",
+    );
+    let usual = || Distribution::Fixed(scene.workflow.arrivals.every.stated_mean());
+    edited.after = timed.then(|| {
+        shown
+            .after
+            .as_ref()
+            .map_or_else(usual, |after| time(ui, scene, "After", after).unwrap_or(after.clone()))
+    });
+    (edited != *shown).then_some(edited)
+}
+
+fn of_activity(ui: &mut Ui, scene: &Scene, shown: &Activity) -> Option<Activity> {
+    let (pools, mut edited) = (&scene.project.pools, shown.clone());
+    shown.pool.as_ref()?;
+    section(ui, "Queue and other pools");
+    let whole = |text: &str| {
+        text.trim()
+            .parse()
+            .map_err(|_| format!("{text:?} is not a whole number. Higher goes first"))
+    };
+    edited.priority = row(ui, "Priority", |ui| {
+        Field::new(scene, "Priority").parsed(ui, &shown.priority.to_string(), whole).0
+    })
+    .unwrap_or(shown.priority);
+    for (index, Alternative { pool, time }) in shown.or.iter().enumerate().take(MOST_POOLS) {
+        let label = pools.get(pool).map_or(pool.to_string(), |pool| pool.label());
+        let name = format!("Mean time of {label}");
+        let typed = ui.push_id(pool, |ui| {
+            row(ui, &label, |ui| {
+                Field::new(scene, &name).optional_duration(ui, Some(time.stated_mean()))
+            })
+        });
+        match typed.inner {
+            Some(Some(mean)) => edited.or[index].time = time.with_mean(mean),
+            Some(None) => drop(edited.or.remove(index)),
+            None => {}
+        }
+    }
+    if !shown.or.is_empty() {
+        let more = shown
+            .or
+            .len()
+            .checked_sub(MOST_POOLS + 1)
+            .map(|more| format!("And {} more. ", more + 1))
+            .unwrap_or_default();
+        ui.weak(format!("{more}Empty a time to take its pool off."));
+    }
+    let others = pools
+        .iter()
+        .filter(|pool| shown.pools().all(|own| *own != pool.id))
+        .map(|pool| (pool.label(), pool.id.clone()));
+    let added =
+        row(ui, "Also done by", |ui| fields::choose(ui, "Also done by", "Add a pool", others));
+    edited.or.extend(added.map(|pool| Alternative { pool, time: shown.time.clone() }));
+    (edited != *shown).then_some(edited)
+}

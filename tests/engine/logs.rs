@@ -1,0 +1,151 @@
+use std::{io::Write, path::Path};
+
+use slackline::{
+    calibration::{Log, calibrate},
+    formats::logs::{self, DateOrder, Layout},
+    progress::Progress,
+    random::Family,
+    samples::Sample,
+    simulation::Trace,
+};
+
+use crate::support::*;
+
+const CLEAN: &str = "case_id,activity,resource,start_time,end_time
+1,Check,Clerk,2024-02-01 09:00:00,2024-02-01 09:10:30.5
+2,Pay,Cashier,2024-02-13 13:00:00,2024-02-13 14:00:00
+";
+
+fn read_with(bytes: impl AsRef<[u8]>, layout: &Layout) -> Result<Log, String> {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(bytes.as_ref()).unwrap();
+    logs::read(file.path(), layout).map_err(|error| error.to_string())
+}
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Log, String> {
+    read_with(bytes, &Layout::default())
+}
+
+#[test]
+fn a_table_reads_the_same_however_it_was_saved() {
+    let mut gzipped = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    gzipped.write_all(CLEAN.as_bytes()).unwrap();
+    let german = "\u{feff}Export, February\r\n\r\nCase ID;ACTIVITY;Resource;Start Time;End Time\r\n\
+        1;Check;Clerk;01.02.2024 09:00;01.02.2024 09:10:30,5\r\n;;;;\r\n2; Pay ;Cashier;13.02.2024 13:00;13.02.2024 14:00\r\n";
+    let american = CLEAN
+        .replace("2024-02-01", "2/1/2024")
+        .replace("2024-02-13", "2/13/2024")
+        .replace(',', "\t");
+    let events = "case,activity,resource,lifecycle,timestamp\n1,Check,Clerk,COMPLETE,2024-02-01T09:10:30.5\n\
+        1,check,Clerk,start,2024-02-01T09:00\n2,Pay,Cashier,start,2024-02-13T13:00\n2,Pay,Cashier,complete,2024-02-13T14:00";
+    let utf16: Vec<u8> =
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let clean = read(CLEAN).unwrap();
+    assert_eq!(clean.case_times(), [630.5, 3600.0]);
+    for (number, bytes) in
+        [german.into(), american.into(), events.into(), utf16, gzipped.finish().unwrap()]
+            .iter()
+            .enumerate()
+    {
+        let log = read(bytes).unwrap();
+        assert_eq!(
+            (&log.instances, &log.activities),
+            (&clean.instances, &clean.activities),
+            "variant {number}"
+        );
+    }
+}
+
+#[test]
+fn what_is_ambiguous_or_wrong_is_named_and_never_guessed() {
+    let doubtful = CLEAN.replace("2024-02-01", "01/02/2024").replace("2024-02-13", "03/02/2024");
+    assert!(read(&doubtful).unwrap_err().contains("could have the day or the month first"));
+    let first_day = |dates| {
+        read_with(&doubtful, &Layout { dates: Some(dates), ..Layout::default() }).unwrap().instances
+            [0]
+        .times[0] as u32
+            / 86_400
+    };
+    assert_eq!([DateOrder::DayFirst, DateOrder::MonthFirst].map(first_day), [31, 1]);
+    assert!(
+        read(CLEAN.replace("case_id", "Ticket"))
+            .unwrap_err()
+            .contains("no column for case among its headings (Ticket,")
+    );
+    assert!(read(CLEAN.replace("14:00:00", "12:00:00")).unwrap_err().contains("row 3: the end"));
+    assert!(read("<log><trace><event>").unwrap_err().contains("cut short"));
+}
+
+fn simulated_log(project: &slackline::project::Project, cases: u32, path: &Path) {
+    let network = network(project);
+    logs::write(path, &network, &Trace::record(&network, cases, 1, &Progress::default()).unwrap())
+        .unwrap();
+}
+
+#[test]
+fn calibrating_to_a_simulated_log_finds_the_model_again() {
+    let (folder, truth) = (tempfile::tempdir().unwrap(), case("order13-shared"));
+    let blank = slackline::formats::open(&repository("benches/cases/order13-shared.bpmn"), None)
+        .unwrap()
+        .project;
+    for name in ["log.csv", "log.xes"] {
+        simulated_log(&truth, 8000, &folder.path().join(name));
+        let log = logs::read(&folder.path().join(name), &Layout::default()).unwrap();
+        let found = calibrate(&blank, &blank.workflows[0], &log).unwrap();
+        assert_eq!(found.notes, [""; 0]);
+        assert_eq!(found.project.lower(&found.project.workflows[0]).problems, []);
+        let (real, fitted) = (network(&truth), network(&found.project));
+        for (a, b) in real.tasks.iter().zip(&fitted.tasks) {
+            assert!((fitted.rate(b.step) / real.rate(a.step) - 1.0).abs() < 0.06, "{}", a.name);
+            assert!(
+                (b.time.moments().mean / a.time.moments().mean - 1.0).abs() < 0.06
+                    && b.time.family() == Family::Exponential,
+                "{}",
+                b.time
+            );
+            let [a, b] = [&real.pools[a.pool.unwrap()], &fitted.pools[b.pool.unwrap()]];
+            assert_eq!((a.label(), a.servers), (b.label(), b.servers));
+        }
+    }
+}
+
+#[test]
+fn calibration_finds_shifts_and_takes_pauses_out_of_times() {
+    let (folder, truth) = (tempfile::tempdir().unwrap(), Sample::CLAIMS.project().unwrap());
+    simulated_log(&truth, 5000, &folder.path().join("log.csv"));
+    let found = calibrate(
+        &truth,
+        &truth.workflows[0],
+        &logs::read(&folder.path().join("log.csv"), &Layout::default()).unwrap(),
+    )
+    .unwrap();
+    for (name, hours) in
+        [("Assessors", "Mon-Fri 09:00-17:00"), ("Late clerks #1", "Mon-Sat 14:00-22:00")]
+    {
+        let pool = found.project.pools.iter().find(|pool| pool.name == name).unwrap();
+        assert_eq!(
+            found.project.calendars.get(pool.calendar.as_ref().unwrap()).unwrap().hours,
+            [hours.parse().unwrap()]
+        );
+    }
+    let assess = &found.activities[1];
+    assert!((assess.time.moments().mean / 2700.0 - 1.0).abs() < 0.04, "{assess:?}");
+}
+
+#[test]
+#[ignore = "needs Python with pm4py and openpyxl"]
+fn pm4py_reads_a_simulated_log_and_a_workbook_of_it_reads_back() {
+    let folder = tempfile::tempdir().unwrap();
+    ["log.csv", "log.xes"].into_iter().for_each(|name| {
+        simulated_log(&Sample::CLAIMS.project().unwrap(), 200, &folder.path().join(name))
+    });
+    let counts = crate::peer::python("pm4py_peer.py", [folder.path()]);
+    let [text, workbook] = ["log.csv", "log.xlsx"]
+        .map(|name| logs::read(&folder.path().join(name), &Layout::default()).unwrap());
+    assert_eq!(
+        counts,
+        serde_json::json!({ "cases": 200, "xes_events": 2 * text.instances.len(), "csv_events": text.instances.len() })
+    );
+    assert_eq!(workbook.instances.len(), text.instances.len());
+    assert!(workbook.case_times().iter().zip(text.case_times()).all(|(a, b)| (a - b).abs() < 0.01));
+}
