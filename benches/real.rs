@@ -8,7 +8,7 @@
 mod peer;
 mod process;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use process::slackline;
 
@@ -21,14 +21,31 @@ const MODELS: [&str; 5] = [
 ];
 const CASES: u64 = 1000;
 
+/// With everyone on the same hours, it does not matter whether work is given to those off duty.
+fn with_one_calendar([model, parameters]: [PathBuf; 2], folder: &Path) -> [PathBuf; 2] {
+    let mut document: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(parameters).unwrap()).unwrap();
+    for calendar in document["resource_calendars"].as_array_mut().unwrap() {
+        calendar["time_periods"] = serde_json::json!([{ "from": "MONDAY", "to": "FRIDAY", "beginTime": "09:00:00", "endTime": "17:00:00" }]);
+    }
+    std::fs::write(folder.join("alike.json"), document.to_string()).unwrap();
+    [model, folder.join("alike.json")]
+}
+
 fn main() {
     let corpus = Path::new(&std::env::var_os("SLACKLINE_CORPUS").unwrap()).join("bpmn/prosimos");
     println!(
         "| Model | Stable | Prosimos, mean h | Slackline, mean h | Prosimos, thousand/s | Slackline, million/s | Ratio |"
     );
     println!("|---|---|---|---|---|---|---|");
-    for name in MODELS {
-        let files = ["bpmn", "json"].map(|ending| corpus.join(name).with_extension(ending));
+    let folder = tempfile::tempdir().unwrap();
+    let files =
+        |name: &str| ["bpmn", "json"].map(|ending| corpus.join(name).with_extension(ending));
+    let alike = MODELS[3..].iter().map(|name| {
+        (format!("{name}, one calendar"), with_one_calendar(files(name), folder.path()))
+    });
+    for (name, files) in MODELS.map(|name| (name.to_owned(), files(name))).into_iter().chain(alike)
+    {
         let theirs = peer::prosimos(&files, 6, CASES);
         let [model, parameters] = files.each_ref().map(|file| file.to_str().unwrap());
         let ours = slackline(&[
@@ -38,7 +55,7 @@ fn main() {
             parameters,
             "--threads=1",
             "--warmup=0",
-            "--replications=1000",
+            "--replications=400",
             &format!("--cases={CASES}"),
         ]);
         let number = |value: &serde_json::Value| value.as_f64().unwrap();
@@ -62,7 +79,6 @@ fn main() {
         );
     }
 
-    let folder = tempfile::tempdir().unwrap();
     let [log, project] =
         ["log.csv", "out.ron"].map(|name| folder.path().join(name).to_str().unwrap().to_owned());
     let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/samples/claims.ron");

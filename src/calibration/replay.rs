@@ -128,11 +128,8 @@ pub fn set_probabilities(
 
     let mut markings =
         indexmap::IndexSet::from([network.steps[network.sources[SUBJECT].step].outputs.clone()]);
-    let mut searched: HashMap<
-        (usize, Option<usize>),
-        Option<(usize, Vec<usize>)>,
-        foldhash::fast::RandomState,
-    > = HashMap::default();
+    // By marking and goal, the marking after it and the choices on the way.
+    let mut searched = foldhash::HashMap::default();
     let (mut taken, mut misfits) = (vec![0u64; network.links.len()], 0usize);
     for case in log.by_case() {
         let (mut marking, mut fits) = (0, true);

@@ -24,6 +24,9 @@ pub fn shape(node: &Node) -> Shape {
         Kind::SubProcess if node.size.is_none_or(|size| size.x > 200.0 || size.y > 130.0) => {
             Shape::Frame
         }
+        Kind::Call(_) if node.size.is_some_and(|size| size.x > 200.0 && size.y > 100.0) => {
+            Shape::Frame
+        }
         Kind::SubProcess | Kind::Call(_) => Shape::Box,
         Kind::Process | Kind::Lane => Shape::Band,
         Kind::Note => Shape::Sheet,

@@ -183,7 +183,7 @@ pub fn export(
     let picture = || svg::write(&diagram::workflow::diagram(workflow), overlay, &workflow.label());
     let whole = |bytes| (bytes, Vec::new());
     let made = match Output::for_path(path)? {
-        Output::Project => return save(path, project, None).map(|()| Vec::new()),
+        Output::Project => return save(path, project, Some(path)).map(|()| Vec::new()),
         Output::Bpmn => bpmn::write(workflow).map(|bytes| (bytes, vec![DIAGRAM_ONLY.to_owned()])),
         Output::Prosimos => prosimos::write(project, workflow),
         Output::Svg => Ok(whole(picture().into_bytes())),

@@ -267,7 +267,7 @@ impl Network {
     pub fn beyond_formulas(&self) -> Option<&'static str> {
         match () {
             () if self.follows_clock() => Some("working hours"),
-            () if self.has_intricate_flow() => Some("these events, gateways or sub-processes"),
+            () if self.has_intricate_flow() => Some("events or scopes"),
             () => (!self.is_first_come_first_served()).then_some("priorities or a choice of pools"),
         }
     }

@@ -49,11 +49,18 @@ fn every_model_opens_simulates_and_is_exported_as_it_was() {
             .iter()
             .filter(|it| it.severity == Severity::Error && !it.message.contains("overloaded"))
             .collect();
-        assert!(errors.is_empty(), "{name}: {errors:?}");
-        assert!(
-            simulate(&project, &Settings { warmup: Some(0), ..runs(2, 200) }).is_ok(),
-            "{name}"
-        );
+        if name.ends_with("B.2.0.bpmn") {
+            // One of its parallel joins waits for a boundary event that may never happen.
+            assert!(
+                matches!(errors[..], [only] if only.message.contains("keeps some cases for ever"))
+            );
+        } else {
+            assert!(errors.is_empty(), "{name}: {errors:?}");
+            assert!(
+                simulate(&project, &Settings { warmup: Some(0), ..runs(2, 200) }).is_ok(),
+                "{name}"
+            );
+        }
         assert_eq!(
             formats::project::read(&formats::project::write(&project).unwrap()).as_ref(),
             Ok(&project),

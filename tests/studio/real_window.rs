@@ -19,10 +19,12 @@ impl Drop for Program {
 }
 
 fn xdotool(arguments: &[&str]) -> String {
-    String::from_utf8(Command::new("xdotool").args(arguments).output().unwrap().stdout)
-        .unwrap()
-        .trim()
-        .to_owned()
+    String::from_utf8(
+        Command::new("xdotool").env("LC_ALL", "C.UTF-8").args(arguments).output().unwrap().stdout,
+    )
+    .unwrap()
+    .trim()
+    .to_owned()
 }
 
 #[track_caller]
@@ -51,16 +53,14 @@ impl Program {
     }
 
     fn window(&self, title: &str) -> String {
+        let (process, titled) =
+            (self.0.id().to_string(), |window: &&str| xdotool(&["getwindowname", window]) == title);
         let find = || {
-            xdotool(&[
-                "search",
-                "--all",
-                "--onlyvisible",
-                "--pid",
-                &self.0.id().to_string(),
-                "--name",
-                title,
-            ])
+            xdotool(&["search", "--onlyvisible", "--pid", &process])
+                .lines()
+                .find(titled)
+                .unwrap_or_default()
+                .to_owned()
         };
         wait_until(|| !find().is_empty());
         find()
@@ -94,13 +94,13 @@ fn an_edit_survives_a_kill_and_is_then_saved() {
     let path = home.path().join("order.ron");
     std::fs::copy(repository("samples/order.ron"), &path).unwrap();
 
-    let program = Program::start(home.path(), Some(&path), "^order . Slackline");
+    let program = Program::start(home.path(), Some(&path), "order – Slackline");
     program.keys(&["Return", "9", "Return"]);
-    program.window("^order . . Slackline");
+    program.window("order • – Slackline");
     program.wait_until_idle();
     drop(program);
 
-    let program = Program::start(home.path(), None, "^Order process");
+    let program = Program::start(home.path(), None, "Order process – Slackline");
     // Recover and save. The file may have changed since, so the second button must say to replace it.
     program.keys(&["Return", "ctrl+s", "Tab", "Tab", "Return"]);
     wait_until(|| std::fs::read_to_string(&path).unwrap().contains("deadline: \"9 s\""));

@@ -209,7 +209,9 @@ impl<'a> Interpreter<'a> {
                 begun: started.is_some(),
             });
         }
-        self.frames.freed_servers.extend(server);
+        self.frames
+            .freed_servers
+            .extend(server.map(|server| Server { idle_since: self.now, ..server }));
     }
 }
 

@@ -12,6 +12,8 @@ use crate::network::Network;
 pub struct Server {
     pub pool: usize,
     pub number: u32,
+    /// When its last job ended.
+    pub idle_since: f64,
 }
 
 #[derive(Clone, Default)]
@@ -123,7 +125,7 @@ impl<'a> Roster<'a> {
     }
 
     fn take_idle(&mut self, pool: usize) -> Server {
-        let team = &mut self.teams[pool];
+        let (team, idle_since) = (&mut self.teams[pool], self.idle_since[pool]);
         let number = if team.hired < self.network.pools[pool].servers {
             team.hired += 1;
             team.hired - 1
@@ -131,7 +133,7 @@ impl<'a> Roster<'a> {
             team.idle.pop_front().map_or(0, |(_, number)| number)
         };
         self.note_idle(pool);
-        Server { pool, number }
+        Server { pool, number, idle_since }
     }
 
     fn note_idle(&mut self, pool: usize) {
@@ -149,7 +151,7 @@ impl<'a> Roster<'a> {
     /// The post and job for a free server: highest priority first, then longest waiting.
     pub fn assign(
         &mut self,
-        Server { pool, number }: Server,
+        Server { pool, number, idle_since }: Server,
         now: f64,
         frames: &Frames,
     ) -> Option<(usize, FrameId)> {
@@ -163,7 +165,9 @@ impl<'a> Roster<'a> {
         if let Some((_, _, task, post)) = heads.min() {
             return self.queues[task].pop_front().map(|(_, job)| (post, job));
         }
-        self.teams[pool].idle.push_back((now, number));
+        // One that was woken for nothing keeps its place.
+        let idle = &mut self.teams[pool].idle;
+        idle.insert(idle.partition_point(|&(since, _)| since <= idle_since), (idle_since, number));
         self.note_idle(pool);
         None
     }
@@ -178,11 +182,11 @@ impl<'a> Roster<'a> {
                 if self.idle_since[pool].is_infinite() {
                     break;
                 }
-                servers.push((self.idle_since[pool], self.take_idle(pool)));
+                servers.push(self.take_idle(pool));
             }
         }
-        servers.sort_by(|a, b| a.0.total_cmp(&b.0));
-        servers.into_iter().map(|(_, server)| server).collect()
+        servers.sort_by(|a, b| a.idle_since.total_cmp(&b.idle_since));
+        servers
     }
 
     /// When work that a server starts now is done.

@@ -31,7 +31,11 @@ impl Renaming {
         };
         let Some(area) = area.map(|area| camera.rect_to_screen(area)) else { return Some(None) };
         let id = ui.scope_id().with("rename");
-        if !std::mem::replace(&mut self.started, true) {
+        if !self.started && ui.memory(|memory| memory.top_modal_layer().is_some()) {
+            // The list that this was chosen from keeps the keys for one more frame.
+            ui.request_repaint();
+            return None;
+        } else if !std::mem::replace(&mut self.started, true) {
             select_all(ui, id, &self.text);
             ui.memory_mut(|memory| memory.request_focus(id));
         }
