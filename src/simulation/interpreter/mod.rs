@@ -135,9 +135,10 @@ impl<'a> Interpreter<'a> {
                 self.set_off(host, link, cases)
             }
             Happening::Opening(calendar) => {
-                for server in self.roster.open(calendar) {
-                    self.offer(server);
+                for (job, post, server) in self.roster.open(calendar, self.now, &self.frames) {
+                    self.start(job, post, server);
                 }
+                self.schedule_openings();
             }
             _ => {}
         }
@@ -209,9 +210,7 @@ impl<'a> Interpreter<'a> {
                 begun: started.is_some(),
             });
         }
-        self.frames
-            .freed_servers
-            .extend(server.map(|server| Server { idle_since: self.now, ..server }));
+        self.frames.freed_servers.extend(server);
     }
 }
 

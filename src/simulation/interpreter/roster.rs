@@ -1,9 +1,12 @@
 //! Who is idle, who is on duty, and what waits for whom.
 //!
-//! Invariant: no job waits while a server that can do it is idle and on duty. Where one is idle and
-//! off duty, its calendar's next opening has been asked for.
+//! Invariant: no job waits while a server that can do it is idle and on duty. Where it waits and
+//! such a server is off duty, its calendar's next opening has been asked for.
 
-use std::{cmp::Reverse, collections::VecDeque};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeSet, BinaryHeap, VecDeque},
+};
 
 use super::frames::{FrameId, Frames};
 use crate::network::Network;
@@ -12,8 +15,6 @@ use crate::network::Network;
 pub struct Server {
     pub pool: usize,
     pub number: u32,
-    /// When its last job ended.
-    pub idle_since: f64,
 }
 
 #[derive(Clone, Default)]
@@ -32,7 +33,8 @@ struct Shift {
     span: [f64; 2],
     /// The opening that has been asked for.
     awaited: f64,
-    pools: Vec<usize>,
+    /// The tasks that its pools can do.
+    tasks: BTreeSet<usize>,
 }
 
 /// Pools with their posts, that keep the same hours.
@@ -75,10 +77,12 @@ impl<'a> Roster<'a> {
         }
         let mut shifts = vec![Shift::default(); network.calendars.len()];
         for (pool, calendar) in network.pool_calendars.iter().enumerate() {
-            calendar.iter().for_each(|&calendar| shifts[calendar].pools.push(pool));
+            calendar.iter().for_each(|&calendar| {
+                shifts[calendar].tasks.extend(teams[pool].tasks.iter().map(|&(task, _)| task))
+            });
         }
         let (idle_since, queues) =
-            (vec![-1.0; teams.len()], vec![VecDeque::new(); network.tasks.len()]);
+            (vec![0.0; teams.len()], vec![VecDeque::new(); network.tasks.len()]);
         Self {
             network,
             teams,
@@ -91,41 +95,53 @@ impl<'a> Roster<'a> {
         }
     }
 
-    /// Whether a calendar is open. If not, its next opening is asked for.
     fn on_duty(&mut self, calendar: Option<usize>, now: f64) -> bool {
         let Some(calendar) = calendar else { return true };
         let shift = &mut self.shifts[calendar];
         if now >= shift.span[1] {
             shift.span = self.network.calendars[calendar].span_at(now);
         }
-        if now < shift.span[0]
-            && std::mem::replace(&mut shift.awaited, shift.span[0]) != shift.span[0]
-        {
-            self.wanted_openings.push((shift.span[0], calendar));
-        }
         now >= shift.span[0]
     }
 
-    /// The post and the longest idle server on duty for a new job, if it can start now.
+    /// Asks for the next opening of a calendar that has just been looked at, if it is closed.
+    fn await_opening(&mut self, calendar: Option<usize>, now: f64) {
+        let Some(calendar) = calendar else { return };
+        let Shift { span: [opens, _], awaited, .. } = &mut self.shifts[calendar];
+        if now < *opens && std::mem::replace(awaited, *opens) != *opens {
+            self.wanted_openings.push((*opens, calendar));
+        }
+    }
+
+    /// The post and the longest idle server on duty for a job, if it can start now.
     pub fn hire(&mut self, task: usize, now: f64) -> Option<(usize, Option<Server>)> {
-        if self.candidates[task].is_empty() {
+        let groups = 0..self.candidates[task].len();
+        if groups.is_empty() {
             return Some((task, None));
         }
-        let mut best = (f64::INFINITY, 0, 0);
-        for group in 0..self.candidates[task].len() {
+        // As bits, times compare without a branch, which counts where hundreds can do a task.
+        let mut best = (f64::INFINITY.to_bits(), None);
+        for group in groups.clone() {
             if self.on_duty(self.candidates[task][group].calendar, now) {
-                for &(pool, post) in &self.candidates[task][group].posts {
-                    if self.idle_since[pool] < best.0 {
-                        best = (self.idle_since[pool], pool, post);
-                    }
-                }
+                let posts = &self.candidates[task][group].posts;
+                let longest = posts
+                    .iter()
+                    .fold(best.0, |it, &(pool, _)| it.min(self.idle_since[pool].to_bits()));
+                best = if longest < best.0 { (longest, Some(group)) } else { best };
             }
         }
-        best.0.is_finite().then(|| (best.2, Some(self.take_idle(best.1))))
+        let mut posts = best.1.into_iter().flat_map(|group| &self.candidates[task][group].posts);
+        let Some(&(pool, post)) =
+            posts.find(|&&(pool, _)| self.idle_since[pool].to_bits() == best.0)
+        else {
+            groups.for_each(|group| self.await_opening(self.candidates[task][group].calendar, now));
+            return None;
+        };
+        Some((post, Some(self.take_idle(pool))))
     }
 
     fn take_idle(&mut self, pool: usize) -> Server {
-        let (team, idle_since) = (&mut self.teams[pool], self.idle_since[pool]);
+        let team = &mut self.teams[pool];
         let number = if team.hired < self.network.pools[pool].servers {
             team.hired += 1;
             team.hired - 1
@@ -133,14 +149,14 @@ impl<'a> Roster<'a> {
             team.idle.pop_front().map_or(0, |(_, number)| number)
         };
         self.note_idle(pool);
-        Server { pool, number, idle_since }
+        Server { pool, number }
     }
 
     fn note_idle(&mut self, pool: usize) {
         let team = &self.teams[pool];
         let longest = team.idle.front().map_or(f64::INFINITY, |&(since, _)| since);
         self.idle_since[pool] =
-            if team.hired < self.network.pools[pool].servers { -1.0 } else { longest };
+            if team.hired < self.network.pools[pool].servers { 0.0 } else { longest };
     }
 
     pub fn enqueue(&mut self, task: usize, job: FrameId) {
@@ -148,45 +164,57 @@ impl<'a> Roster<'a> {
         self.queues[task].push_back((self.queued, job));
     }
 
-    /// The post and job for a free server: highest priority first, then longest waiting.
+    /// How urgent the first job of a task is: by priority, then by how long it has waited.
+    fn urgency(&mut self, task: usize, frames: &Frames) -> Option<(i32, Reverse<u64>)> {
+        // Jobs that were cancelled in the queue are dropped when they come to its front.
+        while self.queues[task].pop_front_if(|(_, job)| !frames.is_live(*job)).is_some() {}
+        self.queues[task]
+            .front()
+            .map(|&(place, _)| (self.network.tasks[task].priority, Reverse(place)))
+    }
+
+    /// The post and the most urgent job for a server that has become free. Without one it idles.
     pub fn assign(
         &mut self,
-        Server { pool, number, idle_since }: Server,
+        Server { pool, number }: Server,
         now: f64,
         frames: &Frames,
     ) -> Option<(usize, FrameId)> {
-        let on_duty = self.on_duty(self.network.pool_calendars[pool], now);
-        let Self { teams, queues, network, .. } = self;
-        let heads = teams[pool].tasks.iter().filter(|_| on_duty).filter_map(|&(task, post)| {
-            // Jobs that were cancelled in the queue are dropped when they come to its front.
-            while queues[task].pop_front_if(|(_, job)| !frames.is_live(*job)).is_some() {}
-            Some((Reverse(network.tasks[task].priority), queues[task].front()?.0, task, post))
+        let calendar = self.network.pool_calendars[pool];
+        let skills = if self.on_duty(calendar, now) { self.teams[pool].tasks.len() } else { 0 };
+        let heads = (0..skills).filter_map(|skill| {
+            let (task, post) = self.teams[pool].tasks[skill];
+            Some((self.urgency(task, frames)?, task, post))
         });
-        if let Some((_, _, task, post)) = heads.min() {
+        if let Some((_, task, post)) = heads.max() {
             return self.queues[task].pop_front().map(|(_, job)| (post, job));
         }
-        // One that was woken for nothing keeps its place.
-        let idle = &mut self.teams[pool].idle;
-        idle.insert(idle.partition_point(|&(since, _)| since <= idle_since), (idle_since, number));
+        self.await_opening(calendar, now);
+        self.teams[pool].idle.push_back((now, number));
         self.note_idle(pool);
         None
     }
 
-    /// The idle servers of a calendar that has just opened and that may find work, longest idle first.
-    pub fn open(&mut self, calendar: usize) -> Vec<Server> {
-        let mut servers = Vec::new();
-        for pool in self.shifts[calendar].pools.clone() {
-            let waiting: usize =
-                self.teams[pool].tasks.iter().map(|&(task, _)| self.queues[task].len()).sum();
-            for _ in 0..waiting {
-                if self.idle_since[pool].is_infinite() {
-                    break;
-                }
-                servers.push(self.take_idle(pool));
+    /// The waiting jobs that can start now that a calendar has opened, each with its post and server.
+    pub fn open(
+        &mut self,
+        calendar: usize,
+        now: f64,
+        frames: &Frames,
+    ) -> Vec<(FrameId, usize, Option<Server>)> {
+        let tasks: Vec<usize> = self.shifts[calendar].tasks.iter().copied().collect();
+        let mut waiting: BinaryHeap<_> = tasks
+            .into_iter()
+            .filter_map(|task| Some((self.urgency(task, frames)?, task)))
+            .collect();
+        let mut starting = Vec::new();
+        while let Some((_, task)) = waiting.pop() {
+            if let Some((post, server)) = self.hire(task, now) {
+                starting.extend(self.queues[task].pop_front().map(|(_, job)| (job, post, server)));
+                waiting.extend(self.urgency(task, frames).map(|urgency| (urgency, task)));
             }
         }
-        servers.sort_by(|a, b| a.idle_since.total_cmp(&b.idle_since));
-        servers
+        starting
     }
 
     /// When work that a server starts now is done.
@@ -198,7 +226,12 @@ impl<'a> Roster<'a> {
 
     /// A pool's time on duty between two times.
     pub fn duty(&self, pool: Option<usize>, from: f64, until: f64) -> f64 {
-        let timetable = pool.and_then(|pool| self.network.timetable(pool)).filter(|_| until > from);
+        let calendar = pool.and_then(|pool| self.network.pool_calendars[pool]);
+        let closes = |&calendar: &usize| {
+            let [opens, closes] = self.shifts[calendar].span;
+            until > from && (from < opens || until > closes)
+        };
+        let timetable = calendar.filter(closes).map(|calendar| &self.network.calendars[calendar]);
         timetable.map_or(until - from, |timetable| timetable.duty(until) - timetable.duty(from))
     }
 }

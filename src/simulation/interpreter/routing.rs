@@ -4,7 +4,7 @@ use rand::RngExt;
 
 use super::{Happening, Interpreter, Move, frames::FrameId};
 use crate::{
-    network::{Action, Role, SUBJECT},
+    network::{Action, Role, SUBJECT, Step},
     simulation::{cases::Cases, steps::Token},
 };
 
@@ -39,7 +39,13 @@ impl Interpreter<'_> {
         if !self.frames.is_live(scope) {
             return;
         }
-        let (network, index) = (self.network, self.network.links[link].to);
+        let (network, mut link) = (self.network, link);
+        while let Step { action: Action::Merge, outputs, .. } =
+            &network.steps[network.links[link].to]
+        {
+            link = outputs[0];
+        }
+        let index = network.links[link].to;
         let step = &network.steps[index];
         token.time = self.now;
         let onward = |link: usize, token: Token| Move { link, scope, token };
@@ -154,7 +160,10 @@ impl Interpreter<'_> {
             (key.part(0).draws(token.draw_index()).random::<f64>() < boundary.probability.0)
                 .then_some((link, time))
         };
-        self.network.steps[step].outputs[1..].iter().filter_map(arm).collect()
+        match &self.network.steps[step].outputs[1..] {
+            [] => Vec::new(),
+            links => links.iter().filter_map(arm).collect(),
+        }
     }
 
     /// Opens the frame of a job or a scope, and starts its timers.

@@ -84,7 +84,7 @@ fn card(ui: &mut Ui, scene: &Scene, calendar: &Calendar) {
     }
     let name = format!("Holidays of {label}");
     if let Some(holidays) = row(ui, "Holidays", |ui| {
-        list(ui, Field::new(scene, &name).hint("Jan 1, Dec 25"), &calendar.holidays)
+        list(ui, Field::new(scene, &name).hint("such as Dec 25"), &calendar.holidays)
     }) {
         put(Calendar { holidays, ..calendar.clone() });
     }
