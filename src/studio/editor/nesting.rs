@@ -13,12 +13,12 @@ use crate::{
 };
 
 /// The smallest node around a point that `pick` accepts.
-pub fn around<'a>(
-    workflow: &'a Workflow,
+pub fn around(
+    workflow: &Workflow,
     point: Pos2,
     reach: f32,
     pick: impl Fn(&Node) -> bool,
-) -> Option<&'a Node> {
+) -> Option<&Node> {
     let around =
         workflow.nodes.iter().filter(|node| pick(node) && rect(node).expand(reach).contains(point));
     around.min_by(|a, b| rect(a).area().total_cmp(&rect(b).area()))
