@@ -145,7 +145,7 @@ fn parameters_of_every_kind_leave_no_placeholder_time() {
 #[ignore = "needs the corpus, and Python with Prosimos"]
 fn prosimos_runs_an_export_to_the_same_case_time() {
     let (folder, project) = (tempfile::tempdir().unwrap(), with_parameters("Loan_Application"));
-    let theirs = peer::prosimos(&peer::export(&project, folder.path()), 8, 300);
+    let theirs = peer::prosimos(&peer::export(&project, folder.path()), 16, 300);
     let (mean, error) =
         (theirs["mean_s"].as_f64().unwrap(), theirs["standard_error"].as_f64().unwrap());
     let ours = simulate(&project, &Settings { warmup: Some(0), ..runs(64, 300) }).unwrap().mean;
