@@ -8,7 +8,7 @@ use jiff::civil::{Date, date};
 use serde::{Deserialize, Serialize};
 pub use timetable::Timetable;
 
-use crate::items::{Id, is_default, item};
+use crate::items::{Id, Items, is_default, item};
 
 /// An hour in seconds.
 pub const HOUR: f64 = 3600.0;
@@ -44,6 +44,12 @@ impl Calendar {
     /// What to call it in a report.
     pub fn label(&self) -> String {
         crate::items::label(&self.name, &self.id)
+    }
+
+    /// The id of one of `others` that has the same hours and holidays.
+    pub fn twin_in(&self, others: &Items<Self>) -> Option<Id> {
+        let twin = others.iter().find(|it| it.hours == self.hours && it.holidays == self.holidays);
+        twin.map(|it| it.id.clone())
     }
 
     /// Whether it never closes, and so is no calendar at all.

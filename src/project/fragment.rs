@@ -81,11 +81,7 @@ impl Fragment {
                 let id = pools.add(pool.clone());
                 let calendar =
                     pool.calendar.as_ref().and_then(|id| self.calendars.get(id)).map(|own| {
-                        let alike = calendars
-                            .iter()
-                            .find(|it| (&it.hours, &it.holidays) == (&own.hours, &own.holidays))
-                            .map(|it| it.id.clone());
-                        alike.unwrap_or_else(|| {
+                        own.twin_in(&calendars).unwrap_or_else(|| {
                             let id = calendars.add(own.clone());
                             edits.push(Edit::PutCalendar(Calendar {
                                 id: id.clone(),

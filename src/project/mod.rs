@@ -78,11 +78,7 @@ impl Project {
 
     /// Adds a calendar unless one has the same times, and returns the id. One that never closes is none.
     pub fn keep_calendar(&mut self, calendar: Calendar) -> Option<Id> {
-        let alike = self
-            .calendars
-            .iter()
-            .find(|it| (&it.hours, &it.holidays) == (&calendar.hours, &calendar.holidays))
-            .map(|it| it.id.clone());
+        let alike = calendar.twin_in(&self.calendars);
         (!calendar.is_always_open()).then(|| alike.unwrap_or_else(|| self.calendars.add(calendar)))
     }
 

@@ -209,6 +209,15 @@ pub fn parse_servers(text: &str) -> Result<u32, String> {
         .ok_or_else(|| format!("{:?} is not a whole number from 1 to 1,000,000", text.trim()))
 }
 
+/// The button that deletes a named thing of some kind. Returns whether it was clicked.
+pub fn delete(ui: &mut Ui, noun: &str, name: &str) -> bool {
+    let button = ui.add(Button::new(char::from(Icon::Trash2).to_string()).frame(false));
+    button
+        .accessible_name(format!("Delete {name}"))
+        .on_hover_text(format!("Delete this {noun}"))
+        .clicked()
+}
+
 /// A labelled row of a form.
 pub fn row<R>(ui: &mut Ui, label: &str, content: impl FnOnce(&mut Ui) -> R) -> R {
     let row = ui.horizontal(|ui| {

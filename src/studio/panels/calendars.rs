@@ -2,8 +2,7 @@
 
 use std::{fmt::Display, str::FromStr};
 
-use egui::{Align2, Button, FontId, Rect, ScrollArea, Sense, Ui, pos2, vec2};
-use lucide_icons::Icon;
+use egui::{Align2, FontId, Rect, ScrollArea, Sense, Ui, pos2, vec2};
 
 use crate::{
     calendar::{Calendar, DAY, DAYS, HOUR, Period, Timetable, WEEK},
@@ -58,12 +57,7 @@ fn card(ui: &mut Ui, scene: &Scene, calendar: &Calendar) {
             Field::new(scene, &format!("Name of {label}")).text(ui, &label)
         });
         name.inner.into_iter().for_each(|name| put(Calendar { name, ..calendar.clone() }));
-        let delete = ui.add(Button::new(char::from(Icon::Trash2).to_string()).frame(false));
-        if delete
-            .accessible_name(format!("Delete {label}"))
-            .on_hover_text("Delete this calendar")
-            .clicked()
-        {
+        if fields::delete(ui, "calendar", &label) {
             scene.change("Delete calendar", vec![Edit::RemoveCalendar(calendar.id.clone())]);
         }
     });

@@ -1,13 +1,12 @@
 //! The pools: their servers, cost and load.
 
-use egui::{Align, Button, Layout, ProgressBar, ScrollArea, Ui, vec2};
-use lucide_icons::Icon;
+use egui::{Align, Layout, ProgressBar, ScrollArea, Ui, vec2};
 
 use super::calendars;
 use crate::{
     project::Edit,
     studio::{
-        fields::Field,
+        fields::{self, Field},
         scene::Scene,
         theme::{GAP, ROW},
     },
@@ -80,12 +79,7 @@ fn card(ui: &mut Ui, scene: &Scene, pool: &Pool) {
         cost.into_iter()
             .for_each(|cost_per_hour| put("Set cost", Pool { cost_per_hour, ..pool.clone() }));
         ui.label(egui::RichText::new("an hour").small().weak());
-        let delete = ui.add(Button::new(char::from(Icon::Trash2).to_string()).frame(false));
-        if delete
-            .accessible_name(format!("Delete {label}"))
-            .on_hover_text("Delete this pool")
-            .clicked()
-        {
+        if fields::delete(ui, "pool", &label) {
             scene.change("Delete pool", vec![Edit::RemovePool(pool.id.clone())]);
         }
     });
