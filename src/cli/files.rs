@@ -11,8 +11,9 @@ use super::{
 };
 use crate::{
     answer::{Answer, View},
-    formats::{self, Input, Output, logs},
+    formats::{self, Output, logs},
     progress::Progress,
+    project::{Model, ModelKind},
 };
 
 #[derive(Debug, clap::Args)]
@@ -26,11 +27,18 @@ pub struct Info {
 impl Info {
     pub fn run(self) -> Result<Report, Failure> {
         let counts = if logs::is_log(&self.file) {
-            logs::counts(&self.columns.read(&self.file)?)
+            // A job table is CSV too, and has its own headings.
+            match self.columns.read(&self.file) {
+                Ok(log) => logs::counts(&log)
+                    .into_iter()
+                    .map(|(name, count)| (name, count.into()))
+                    .collect(),
+                Err(failure) => formats::counts(&self.file).or(Err(failure))?,
+            }
         } else {
-            Input::read(&self.file)?.counts()?
+            formats::counts(&self.file)?
         };
-        let mut report = Report::new(counts.iter().copied().collect());
+        let mut report = Report::new(counts.iter().cloned().collect());
         report
             .table(counts.iter().map(|(name, count)| [name.replace('_', " "), count.to_string()]));
         Ok(report)
@@ -51,13 +59,18 @@ pub struct Convert {
 impl Convert {
     pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
         Output::for_path(&self.out)?;
-        let (project, workflow, mut notes) = self.source.open(params)?;
-        let answer = (!self.plain)
-            .then(|| Answer::of(&project, &workflow, &Progress::default()).ok())
-            .flatten()
-            .filter(|it| it.placeholders() == 0);
-        let overlay = answer.map(|answer| answer.overlay(&workflow, View::CriticalPath, None));
-        let losses = formats::export(&self.out, &project, &workflow, &overlay.unwrap_or_default())?;
+        let chosen = self.source.open_any(params, &ModelKind::ALL)?;
+        let (project, model, mut notes) = (&chosen.project, chosen.model()?, chosen.notes.clone());
+        let overlay = match model {
+            Model::Workflow(workflow) if !self.plain => {
+                Answer::of(project, workflow, &Progress::default())
+                    .ok()
+                    .filter(|answer| answer.placeholders() == 0)
+                    .map(|answer| answer.overlay(workflow, View::CriticalPath, None))
+            }
+            _ => None,
+        };
+        let losses = formats::export(&self.out, project, model, &overlay.unwrap_or_default())?;
         losses.iter().for_each(|note| tell("note", note));
         notes.extend(losses);
         let mut report =

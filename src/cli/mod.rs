@@ -2,7 +2,16 @@
 
 mod analyze;
 mod calibrate;
+mod check;
 mod erlang;
+mod load;
+mod matching;
+mod monitor;
+mod replay;
+mod run;
+mod schedule;
+mod source;
+
 mod files;
 mod model;
 mod report;
@@ -56,6 +65,20 @@ enum Command {
     Simulate(simulate::Simulate),
     /// Fit times, probabilities, pools and calendars to an event log
     Calibrate(calibrate::Calibrate),
+    /// Find deadlocks and other faults in a net, workflow or pipeline
+    Check(check::Check),
+    /// Find a pipeline's shortest schedule within its resources
+    Schedule(schedule::Schedule),
+    /// Run a pipeline's jobs under admission control
+    Run(run::Run),
+    /// Rank the subscriptions that match each event
+    Match(matching::Match),
+    /// Tell which version each read of a rollout script gets
+    Replay(replay::Replay),
+    /// Find what carries the load in traces, and what to move
+    Load(load::Load),
+    /// Receive OTLP/HTTP traces, and report their loads when stopped
+    Monitor(monitor::Monitor),
 }
 
 /// Runs the program with the process's arguments.
@@ -96,6 +119,13 @@ fn run(Arguments { command, file, params, threads, .. }: Arguments) -> Result<Re
         Command::Analyze(analyze) => analyze.run(params),
         Command::Simulate(simulate) => simulate.run(params),
         Command::Calibrate(calibrate) => calibrate.run(params),
+        Command::Check(check) => check.run(params),
+        Command::Schedule(schedule) => schedule.run(params),
+        Command::Run(run) => run.run(params),
+        Command::Match(matching) => matching.run(params),
+        Command::Replay(replay) => replay.run(params),
+        Command::Load(load) => load.run(params),
+        Command::Monitor(monitor) => monitor.run(params),
     }
 }
 
@@ -111,7 +141,7 @@ fn open_studio(file: Option<PathBuf>, params: Option<PathBuf>) -> Result<Report,
     result.map(|()| Report::default()).map_err(|cause| {
         Failure::input(format_args!(
             "The studio cannot open: {cause}.\n\
-             These commands need no display: info, convert, erlang, analyze, simulate, calibrate. See slackline --help."
+             Commands such as analyze and simulate need no display. See slackline --help."
         ))
     })
 }

@@ -1,16 +1,18 @@
 //! The arguments that name a workflow, shared by the commands that read one.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::report::{Failure, tell};
+use super::{
+    report::{Failure, tell},
+    source::{Choice, Chosen},
+};
 use crate::{
     answer::Answer,
-    formats,
     network::Network,
     progress::Progress,
-    project::Project,
+    project::{ModelKind, Project},
     queueing::Analysis,
     units::{Seconds, count},
     workflow::{Problem, Severity, Workflow},
@@ -21,11 +23,8 @@ const MAX_LISTED: usize = 20;
 
 #[derive(Debug, clap::Args)]
 pub struct Source {
-    /// A project or BPMN file
-    file: PathBuf,
-    /// Which workflow of the file [default: the first]
-    #[arg(long, value_name = "NAME")]
-    workflow: Option<String>,
+    #[command(flatten)]
+    pub choice: Choice,
     /// How long a case may take, like 5s or 1.5h [default: the project's]
     #[arg(long, value_name = "D")]
     deadline: Option<Seconds>,
@@ -43,31 +42,24 @@ pub struct Model {
 impl Source {
     /// The project, the workflow in it, and what the import left out.
     pub fn open(&self, params: Option<&Path>) -> Result<(Project, Workflow, Vec<String>), Failure> {
-        let formats::Opened { mut project, mut notes, .. } = formats::open(&self.file, params)?;
-        let names = || {
-            project
-                .workflows
-                .iter()
-                .map(|it| format!("\"{}\"", it.label()))
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
-        let mut workflow = match &self.workflow {
-            None => project.workflows[0].clone(),
-            Some(name) => project.find_workflow(name).cloned().ok_or_else(|| {
-                self.failure(format_args!("has no workflow \"{name}\". Pick one of {}.", names()))
-            })?,
-        };
-        if self.workflow.is_none() && project.workflows.len() > 1 {
-            notes.push(format!(
-                "This is the first of the workflows {}. Pick another with --workflow.",
-                names()
-            ));
-        }
-        workflow.deadline = self.deadline.or(workflow.deadline);
-        project.workflows.put(workflow.clone());
-        notes.iter().for_each(|note| tell("note", note));
+        let Chosen { mut project, id, notes } = self.open_any(params, &[ModelKind::Workflow])?;
+        let workflow = project
+            .workflows
+            .get_mut(&id.1)
+            .ok_or_else(|| self.failure("has no workflow."))?
+            .clone();
         Ok((project, workflow, notes))
+    }
+
+    /// Opens a model of one of these kinds. A workflow gets the deadline that was given.
+    pub fn open_any(&self, params: Option<&Path>, kinds: &[ModelKind]) -> Result<Chosen, Failure> {
+        let mut chosen = self.choice.open(params, kinds)?;
+        if let (ModelKind::Workflow, Some(workflow)) =
+            (chosen.id.0, chosen.project.workflows.get_mut(&chosen.id.1))
+        {
+            workflow.deadline = self.deadline.or(workflow.deadline);
+        }
+        Ok(chosen)
     }
 
     pub fn solve(&self, params: Option<&Path>) -> Result<Model, Failure> {
@@ -102,7 +94,7 @@ impl Source {
     }
 
     pub fn failure(&self, message: impl std::fmt::Display) -> Failure {
-        Failure::input(format_args!("{}: {message}", self.file.display()))
+        self.choice.failure(message)
     }
 }
 

@@ -2,12 +2,15 @@
 //!
 //! The canvas and every export draw the same [`Diagram`] with the same code, through a [`Pen`].
 
+pub mod deployment;
 mod draw;
 mod glyph;
 mod layout;
+pub mod net;
 mod obstacles;
 mod overlay;
 mod palette;
+pub mod pipeline;
 mod route;
 mod search;
 pub mod text;
@@ -23,7 +26,17 @@ pub use overlay::{ConnectorMarks, FigureMarks, Gauge, Overlay};
 pub use palette::{Palette, Rgb};
 pub use route::{Router, Terminal, drag_segment, simplify};
 
-use crate::items::Id;
+use crate::{items::Id, project::Model};
+
+/// The picture of any model.
+pub fn of(model: Model) -> Diagram {
+    match model {
+        Model::Workflow(it) => workflow::diagram(it),
+        Model::Pipeline(it) => pipeline::diagram(it),
+        Model::Net(it) => net::diagram(it),
+        Model::Deployment(it) => deployment::diagram(it),
+    }
+}
 
 /// The outline of a figure, and what is drawn in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

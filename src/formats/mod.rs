@@ -1,5 +1,6 @@
 //! Files in and out. Reading one never runs anything, and writing one is atomic.
 
+mod airflow;
 mod bpmn;
 mod bpsim;
 mod comments;
@@ -8,10 +9,16 @@ mod image;
 mod json;
 pub mod logs;
 mod parameters;
+pub mod pipelines;
+mod pnml;
 pub mod project;
 mod prosimos;
 mod qbp;
+pub mod script;
+pub mod subscriptions;
 mod svg;
+pub mod table;
+pub mod traces;
 mod xml;
 
 use std::{
@@ -25,12 +32,18 @@ pub use error::{Fault, FileError};
 
 use crate::{
     diagram::{self, Overlay},
-    project::Project,
-    workflow::Workflow,
+    project::{Model, Project},
 };
 
 /// The largest model file that is read, in bytes.
 const MAX_SIZE: u64 = 128 << 20;
+
+/// What a file holds, by the names that `info` prints.
+pub type Counts = Vec<(&'static str, serde_json::Value)>;
+
+fn whole(counts: impl IntoIterator<Item = (&'static str, usize)>) -> Counts {
+    counts.into_iter().map(|(name, count)| (name, count.into())).collect()
+}
 
 /// A project that was read from a file.
 #[derive(Clone, Debug)]
@@ -89,27 +102,39 @@ impl<'a> Input<'a> {
         result.map_err(|fault| fault.in_file(self.path))
     }
 
-    /// The counts of its elements, by the names that `info` prints.
-    pub fn counts(&self) -> Result<Vec<(&'static str, usize)>, FileError> {
-        if self.is_xml() {
-            return self.blame(xml::parse(&self.bytes).and_then(|root| bpmn::counts(&root)));
-        }
-        Ok(project::counts(&self.open()?.project))
+    /// Its file's name without the ending.
+    fn name(&self) -> std::borrow::Cow<'_, str> {
+        self.path.file_stem().unwrap_or_default().to_string_lossy()
     }
 
     fn open(&self) -> Result<Opened, FileError> {
         if self.is_xml() {
-            let name = self.path.file_stem().unwrap_or_default().to_string_lossy();
-            return self.blame(xml::parse(&self.bytes).and_then(|root| bpmn::read(&root, &name)));
+            let root = self.blame(xml::parse(&self.bytes))?;
+            let read = if pnml::recognises(&root) { pnml::read } else { bpmn::read };
+            return self.blame(read(&root, &self.name()));
         }
-        let project = self.blame(self.text().and_then(|text| project::read(&text)))?;
-        Ok(Opened { project, notes: Vec::new(), imported: false })
+        pipelines::read(self).unwrap_or_else(|| {
+            let project = self.blame(self.text().and_then(|text| project::read(&text)))?;
+            Ok(Opened { project, notes: Vec::new(), imported: false })
+        })
     }
 }
 
-/// Opens a project or a BPMN file, with the Prosimos `parameters` if there are any.
+/// Counts what a file of models or traces holds.
+pub fn counts(path: &Path) -> Result<Counts, FileError> {
+    traces::counts(path).unwrap_or_else(|| {
+        let input = Input::read(path)?;
+        let root = input.is_xml().then(|| input.blame(xml::parse(&input.bytes))).transpose()?;
+        match root.filter(|root| !pnml::recognises(root)) {
+            Some(root) => input.blame(bpmn::counts(&root)).map(whole),
+            None => Ok(project::counts(&input.open()?.project)),
+        }
+    })
+}
+
+/// Opens a project, or imports another product's file, with the Prosimos `parameters` if there are any.
 pub fn open(path: &Path, parameters: Option<&Path>) -> Result<Opened, FileError> {
-    let mut opened = Input::read(path)?.open()?;
+    let mut opened = traces::open(path).unwrap_or_else(|| Input::read(path)?.open())?;
     if let Some(parameters) = parameters {
         opened.notes.extend(add_parameters(&mut opened.project, parameters)?);
         opened.imported = true;
@@ -135,17 +160,29 @@ pub enum Output {
     Bpmn,
     /// One workflow's times, pools and probabilities, to go with its BPMN file.
     Prosimos,
-    /// One workflow's picture, as vectors.
+    /// The Petri net of one model.
+    Pnml,
+    /// One pipeline, as a DAG.
+    Airflow,
+    /// One model's picture, as vectors.
     Svg,
-    /// One workflow's picture, as pixels.
+    /// One model's picture, as pixels.
     Png,
-    /// One workflow's picture, as a page.
+    /// One model's picture, as a page.
     Pdf,
 }
 
 impl Output {
-    const ALL: [Self; 6] =
-        [Self::Project, Self::Bpmn, Self::Prosimos, Self::Svg, Self::Png, Self::Pdf];
+    const ALL: [Self; 8] = [
+        Self::Project,
+        Self::Bpmn,
+        Self::Prosimos,
+        Self::Pnml,
+        Self::Airflow,
+        Self::Svg,
+        Self::Png,
+        Self::Pdf,
+    ];
 
     /// The ending of its file names.
     pub fn extension(self) -> &'static str {
@@ -153,6 +190,8 @@ impl Output {
             Self::Project => "ron",
             Self::Bpmn => "bpmn",
             Self::Prosimos => "json",
+            Self::Pnml => "pnml",
+            Self::Airflow => "py",
             Self::Svg => "svg",
             Self::Png => "png",
             Self::Pdf => "pdf",
@@ -171,24 +210,32 @@ impl Output {
     }
 }
 
-/// Writes a workflow or its project, as the ending of `path` says. A picture shows `overlay`.
+/// Writes a model or its project, as the ending of `path` says. A picture shows `overlay`.
 /// Returns what the file could not hold.
 pub fn export(
     path: &Path,
     project: &Project,
-    workflow: &Workflow,
+    model: Model,
     overlay: &Overlay,
 ) -> Result<Vec<String>, FileError> {
     const DIAGRAM_ONLY: &str = "BPMN holds the diagram only. Times, pools and probabilities go in a Prosimos file (.json).";
-    let picture = || svg::write(&diagram::workflow::diagram(workflow), overlay, &workflow.label());
+    let picture = || svg::write(&diagram::of(model), overlay, &model.label());
     let whole = |bytes| (bytes, Vec::new());
-    let made = match Output::for_path(path)? {
-        Output::Project => return save(path, project, Some(path)).map(|()| Vec::new()),
-        Output::Bpmn => bpmn::write(workflow).map(|bytes| (bytes, vec![DIAGRAM_ONLY.to_owned()])),
-        Output::Prosimos => prosimos::write(project, workflow),
-        Output::Svg => Ok(whole(picture().into_bytes())),
-        Output::Png => image::png(&picture()).map(whole),
-        Output::Pdf => image::pdf(&picture()).map(whole),
+    let made = match (Output::for_path(path)?, model) {
+        (Output::Project, _) => return save(path, project, Some(path)).map(|()| Vec::new()),
+        (Output::Bpmn, Model::Workflow(workflow)) => {
+            bpmn::write(workflow).map(|bytes| (bytes, vec![DIAGRAM_ONLY.to_owned()]))
+        }
+        (Output::Prosimos, Model::Workflow(workflow)) => prosimos::write(project, workflow),
+        (Output::Pnml, _) => pnml::write(project, model),
+        (Output::Airflow, Model::Pipeline(pipeline)) => airflow::write(pipeline),
+        (Output::Svg, _) => Ok(whole(picture().into_bytes())),
+        (Output::Png, _) => image::png(&picture()).map(whole),
+        (Output::Pdf, _) => image::pdf(&picture()).map(whole),
+        _ => Err(Fault::new(format_args!(
+            "cannot hold a {}. Use another ending, such as .ron",
+            model.id().0.noun()
+        ))),
     };
     let (bytes, notes) = made.map_err(|fault| fault.in_file(path))?;
     write(path, &bytes).map(|()| notes)

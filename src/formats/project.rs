@@ -3,9 +3,9 @@
 use ron::{Options, extensions::Extensions, ser::PrettyConfig};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::Fault;
+use super::{Counts, Fault, pipelines, pnml, traces, whole};
 use crate::{
-    diagram::workflow::place_missing,
+    diagram,
     items::{Item, Items},
     project::{Fragment, Project},
     workflow::{Flow, Kind, Node, Pool, Workflow},
@@ -39,14 +39,15 @@ fn print(value: &impl Serialize, depth: usize) -> Result<String, Fault> {
 /// Reads a project, and lays out the nodes that have no position.
 pub fn read(text: &str) -> Result<Project, Fault> {
     let mut project: Project = parse(text)?;
-    if project.workflows.is_empty() {
-        return Err(Fault::new("holds no workflow. Add one under `workflows`"));
-    }
+    project.check().map_err(Fault::new)?;
     check_pools(&project.pools)?;
     for workflow in project.workflows.iter() {
         check_graph(&workflow.nodes, &workflow.flows)?;
     }
-    project.workflows.update(|_| true, place_missing);
+    project.workflows.update(|_| true, diagram::workflow::place_missing);
+    project.nets.update(|_| true, diagram::net::place_missing);
+    project.pipelines.update(|_| true, diagram::pipeline::place_missing);
+    project.deployments.update(|_| true, diagram::deployment::place_missing);
     Ok(project)
 }
 
@@ -57,18 +58,14 @@ pub fn write(project: &Project) -> Result<String, Fault> {
         &Project { calendars: Items::default(), pools: Items::default(), ..project.clone() },
         4,
     )?;
-    let calendars = if project.calendars.is_empty() {
-        String::new()
-    } else {
-        list("calendars", &project.calendars)? + ",\n    "
-    };
-    Ok(rest.replacen("pools: []", &(calendars + &list("pools", &project.pools)?), 1) + "\n")
+    let lists = list("calendars", &project.calendars)? + &list("pools", &project.pools)?;
+    Ok(rest.replacen(",\n", &format!(",\n{lists}"), 1) + "\n")
 }
 
 fn list<T: Item + Serialize>(name: &str, items: &Items<T>) -> Result<String, Fault> {
     let lines: Result<String, Fault> =
         items.iter().map(|item| Ok(format!("        {},\n", print(item, 0)?))).collect();
-    Ok(if items.is_empty() { format!("{name}: []") } else { format!("{name}: [\n{}    ]", lines?) })
+    Ok(if items.is_empty() { String::new() } else { format!("    {name}: [\n{}    ],\n", lines?) })
 }
 
 /// Reads what [`write_fragment`] wrote.
@@ -135,11 +132,11 @@ pub(super) fn check_graph(nodes: &Items<Node>, flows: &Items<Flow>) -> Result<()
 }
 
 /// The same counts as for a BPMN file, and those of the project's own parts.
-pub(super) fn counts(project: &Project) -> Vec<(&'static str, usize)> {
+pub(super) fn counts(project: &Project) -> Counts {
     let nodes = |pick: fn(&Kind) -> bool| {
         project.workflows.iter().flat_map(|it| it.nodes.iter()).filter(|it| pick(&it.kind)).count()
     };
-    vec![
+    let workflows = whole([
         ("tasks", nodes(|kind| matches!(kind, Kind::Activity(_)))),
         ("gateways", nodes(|kind| kind.is_gateway())),
         ("events", nodes(|kind| kind.is_step() && !kind.is_host() && !kind.is_gateway())),
@@ -150,5 +147,12 @@ pub(super) fn counts(project: &Project) -> Vec<(&'static str, usize)> {
         ("subprocesses", nodes(|kind| *kind == Kind::SubProcess)),
         ("workflows", project.workflows.len()),
         ("pools", project.pools.len()),
-    ]
+    ]);
+    let kinds = [
+        (project.workflows.len(), workflows),
+        (project.nets.len(), pnml::counts_of(project)),
+        (project.pipelines.len(), pipelines::counts_of(project)),
+        (project.deployments.len(), traces::counts_of(project)),
+    ];
+    kinds.into_iter().filter(|(models, _)| *models > 0).flat_map(|(_, counts)| counts).collect()
 }

@@ -2,7 +2,10 @@
 
 use emath::{Pos2, Vec2};
 
-use super::{Project, rewire};
+use super::{
+    ModelId, Project, deployments::DeploymentEdit, nets::NetEdit, pipelines::PipelineEdit, rewire,
+    subscriptions::SubscriptionEdit, versions::VersionEdit,
+};
 use crate::{
     calendar::Calendar,
     items::Id,
@@ -23,10 +26,20 @@ pub enum Edit {
     RemoveCalendar(Id),
     /// Adds a workflow, or replaces the one with its id.
     PutWorkflow(Workflow),
-    /// Removes a workflow.
-    RemoveWorkflow(Id),
+    /// Removes a model of any kind.
+    RemoveModel(ModelId),
     /// Changes the workflow with this id.
     In(Id, WorkflowEdit),
+    /// Changes the nets.
+    Net(NetEdit),
+    /// Changes the pipelines.
+    Pipeline(PipelineEdit),
+    /// Changes the deployments.
+    Deployment(DeploymentEdit),
+    /// Changes the subscriptions or watches.
+    Subscription(SubscriptionEdit),
+    /// Changes the repository.
+    Version(VersionEdit),
 }
 
 /// One change to a workflow. Ids are those of the nodes or flows to change.
@@ -79,12 +92,15 @@ pub enum EditError {
     /// It breaks a rule.
     #[error("{0}")]
     Refused(&'static str),
+    /// It breaks a rule, which the message says by name.
+    #[error("{0}")]
+    Invalid(String),
 }
 
 const OUT_OF_RANGE: EditError = EditError::Refused("That number is too large, or below zero");
 
 /// Refuses what a file could not hold, so that whatever is saved opens again.
-fn require(in_range: bool) -> Result<(), EditError> {
+pub(super) fn require(in_range: bool) -> Result<(), EditError> {
     in_range.then_some(()).ok_or(OUT_OF_RANGE)
 }
 
@@ -92,7 +108,15 @@ impl Edit {
     /// False for edits that only change how the model is drawn.
     pub fn may_change_answer(&self) -> bool {
         use WorkflowEdit::{Label, Place, Resize, Route};
-        !matches!(self, Self::In(_, Place(_) | Route(_) | Resize(..) | Label(..)))
+        match self {
+            Self::In(_, Place(_) | Route(_) | Resize(..) | Label(..)) => false,
+            Self::Net(edit) => edit.may_change_answer(),
+            Self::Pipeline(edit) => edit.may_change_answer(),
+            Self::Deployment(edit) => edit.may_change_answer(),
+            Self::Subscription(edit) => edit.may_change_answer(),
+            Self::Version(edit) => edit.may_change_answer(),
+            _ => true,
+        }
     }
 
     /// Makes the change. After an error the project may be half changed, so apply it to a clone.
@@ -117,7 +141,13 @@ impl Edit {
                     .update(|it| it.arrivals.calendar == id, |it| it.arrivals.calendar = None);
             }
             Self::PutWorkflow(workflow) => project.workflows.put(workflow),
-            Self::RemoveWorkflow(id) => project.workflows.retain(|workflow| workflow.id != id),
+            Self::RemoveModel(id) => project.remove_model(&id),
+            Self::Net(edit) => edit.apply(project)?,
+            Self::Pipeline(edit) => edit.apply(project)?,
+            Self::Deployment(edit) => edit.apply(project)?,
+            Self::Subscription(edit) => edit.apply(project)?,
+            Self::Version(edit) => edit.apply(project)?,
+
             Self::In(id, edit) => {
                 edit.apply(project.workflows.get_mut(&id).ok_or(EditError::Missing(id))?)?
             }

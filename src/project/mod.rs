@@ -1,23 +1,35 @@
 //! The document: everything a user has made, the edits that change it, and their history.
 
+pub mod deployments;
 mod edit;
 mod fragment;
 mod history;
+mod model;
+pub mod nets;
+pub mod pipelines;
 mod rewire;
+pub mod subscriptions;
+pub mod versions;
 
 pub use edit::{Edit, EditError, WorkflowEdit};
 pub use fragment::Fragment;
 pub use history::History;
+pub use model::{Model, ModelId, ModelKind};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     calendar::Calendar,
-    items::{Id, Items},
+    items::{Id, Items, is_default},
+    load::Deployment,
     network::{Lowered, lower},
+    petri::Net,
+    pipeline::Pipeline,
+    subscriptions::Subscriptions,
+    versions::Repository,
     workflow::{Pool, Workflow},
 };
 
-/// Workflows and the pools they draw on. A clone is a cheap snapshot.
+/// Models and all that goes with them. A clone is a cheap snapshot.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Project {
@@ -27,11 +39,26 @@ pub struct Project {
     #[serde(default, skip_serializing_if = "Items::is_empty")]
     pub calendars: Items<Calendar>,
     /// Who does the work.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Items::is_empty")]
     pub pools: Items<Pool>,
     /// What work there is.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Items::is_empty")]
     pub workflows: Items<Workflow>,
+    /// The committed versions of sub-workflows.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub repository: Repository,
+    /// General Petri nets.
+    #[serde(default, skip_serializing_if = "Items::is_empty")]
+    pub nets: Items<Net>,
+    /// Batch jobs and their resources.
+    #[serde(default, skip_serializing_if = "Items::is_empty")]
+    pub pipelines: Items<Pipeline>,
+    /// Services on their hosts.
+    #[serde(default, skip_serializing_if = "Items::is_empty")]
+    pub deployments: Items<Deployment>,
+    /// Who wants to hear of what.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub subscriptions: Subscriptions,
 }
 
 /// The number of the file layout that this version reads and writes.
@@ -70,10 +97,11 @@ impl Project {
         project
     }
 
-    /// The workflow with this id or name, in any letter case.
-    pub fn find_workflow(&self, name: &str) -> Option<&Workflow> {
-        let named = |workflow: &&Workflow| workflow.label().to_lowercase() == name.to_lowercase();
-        self.workflows.get(&Id::from(name)).or_else(|| self.workflows.iter().find(named))
+    /// Refuses what a file may say but a project cannot hold, by its place and with the remedy.
+    pub fn check(&self) -> Result<(), String> {
+        [nets::check, pipelines::check, deployments::check, subscriptions::check, versions::check]
+            .into_iter()
+            .try_for_each(|check| check(self))
     }
 
     /// Adds a calendar unless one has the same times, and returns the id. One that never closes is none.

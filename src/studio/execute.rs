@@ -292,7 +292,7 @@ impl Studio {
             Command::DeleteWorkflow => {
                 self.change(Change::new(
                     "Delete workflow",
-                    vec![Edit::RemoveWorkflow(workflow.id.clone())],
+                    vec![Edit::RemoveModel(crate::project::Model::Workflow(workflow).id())],
                 ));
                 self.show_workflow(self.document.workflow().id.clone());
             }

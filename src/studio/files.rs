@@ -303,8 +303,13 @@ impl Studio {
                 self.files.0.push(Job::once(context, move |progress| {
                     let result = match purpose {
                         Purpose::ExportLog => export(&project, &workflow, &path, progress),
-                        _ => formats::export(&path, &project, &workflow, &overlay)
-                            .map_err(|error| error.to_string()),
+                        _ => formats::export(
+                            &path,
+                            &project,
+                            crate::project::Model::Workflow(&workflow),
+                            &overlay,
+                        )
+                        .map_err(|error| error.to_string()),
                     };
                     Done::Exported(path, result)
                 }));

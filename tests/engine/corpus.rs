@@ -9,7 +9,7 @@ use slackline::{
     answer::Answer,
     calibration::calibrate,
     diagram::workflow::rect,
-    formats::{self, Input, logs},
+    formats::{self, logs},
     progress::Progress,
     project::Project,
     simulation::Settings,
@@ -68,9 +68,15 @@ fn every_model_opens_simulates_and_is_exported_as_it_was() {
         );
 
         let export = folder.path().join(name.replace('/', "-")).with_extension("bpmn");
-        formats::export(&export, &project, &project.workflows[0], &Default::default()).unwrap();
+        formats::export(
+            &export,
+            &project,
+            slackline::project::Model::Workflow(&project.workflows[0]),
+            &Default::default(),
+        )
+        .unwrap();
         for file in [&path, &export] {
-            let counts = Input::read(file).unwrap().counts().unwrap();
+            let counts = formats::counts(file).unwrap();
             assert_eq!(
                 counts.iter().map(|it| it.1.to_string()).collect::<Vec<_>>().join(","),
                 expected,

@@ -14,7 +14,13 @@ use slackline::{formats, project::Project};
 pub fn export(project: &Project, folder: &Path) -> [PathBuf; 2] {
     let paths = ["model.bpmn", "model.json"].map(|name| folder.join(name));
     for path in &paths {
-        formats::export(path, project, &project.workflows[0], &Default::default()).unwrap();
+        formats::export(
+            path,
+            project,
+            slackline::project::Model::Workflow(&project.workflows[0]),
+            &Default::default(),
+        )
+        .unwrap();
     }
     paths
 }

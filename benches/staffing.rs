@@ -1,0 +1,3 @@
+//! Measures nothing yet.
+
+fn main() {}

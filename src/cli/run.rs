@@ -1,0 +1,14 @@
+//! `run`.
+
+use std::path::Path;
+
+use super::report::{Failure, Report};
+
+#[derive(Debug, clap::Args)]
+pub struct Run {}
+
+impl Run {
+    pub fn run(self, _: Option<&Path>) -> Result<Report, Failure> {
+        Err(Failure::input("This version does not have that command."))
+    }
+}

@@ -1,0 +1,23 @@
+//! Every way in which a project's deployments can change.
+
+use super::{EditError, Project};
+
+/// One change to the deployments.
+#[derive(Clone, Debug, PartialEq)]
+pub enum DeploymentEdit {}
+
+impl DeploymentEdit {
+    /// False for edits that only change how a model is drawn.
+    pub(super) fn may_change_answer(&self) -> bool {
+        true
+    }
+
+    pub(super) fn apply(self, _: &mut Project) -> Result<(), EditError> {
+        match self {}
+    }
+}
+
+/// Refuses what a file may say but a project cannot hold, by its place and with the remedy.
+pub(super) fn check(_: &Project) -> Result<(), String> {
+    Ok(())
+}

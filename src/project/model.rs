@@ -1,0 +1,106 @@
+//! The kinds of model that a project holds, under one name.
+
+use super::Project;
+use crate::{items::Id, load::Deployment, petri::Net, pipeline::Pipeline, workflow::Workflow};
+
+/// What sort of thing a model is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ModelKind {
+    /// Cases that pass through activities.
+    Workflow,
+    /// Batch jobs that share resources.
+    Pipeline,
+    /// A general Petri net.
+    Net,
+    /// Services on their hosts.
+    Deployment,
+}
+
+impl ModelKind {
+    /// Every kind, in the order of the outline.
+    pub const ALL: [Self; 4] = [Self::Workflow, Self::Pipeline, Self::Net, Self::Deployment];
+
+    /// What people call one.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Workflow => "workflow",
+            Self::Pipeline => "pipeline",
+            Self::Net => "net",
+            Self::Deployment => "deployment",
+        }
+    }
+}
+
+/// Names a model across edits.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ModelId(pub ModelKind, pub Id);
+
+/// One model of a project.
+#[derive(Clone, Copy, Debug)]
+pub enum Model<'a> {
+    /// Cases that pass through activities.
+    Workflow(&'a Workflow),
+    /// Batch jobs that share resources.
+    Pipeline(&'a Pipeline),
+    /// A general Petri net.
+    Net(&'a Net),
+    /// Services on their hosts.
+    Deployment(&'a Deployment),
+}
+
+impl Model<'_> {
+    /// Its kind and id.
+    pub fn id(self) -> ModelId {
+        match self {
+            Self::Workflow(it) => ModelId(ModelKind::Workflow, it.id.clone()),
+            Self::Pipeline(it) => ModelId(ModelKind::Pipeline, it.id.clone()),
+            Self::Net(it) => ModelId(ModelKind::Net, it.id.clone()),
+            Self::Deployment(it) => ModelId(ModelKind::Deployment, it.id.clone()),
+        }
+    }
+
+    /// Its name on one line.
+    pub fn label(self) -> String {
+        match self {
+            Self::Workflow(it) => it.label(),
+            Self::Pipeline(it) => it.label(),
+            Self::Net(it) => it.label(),
+            Self::Deployment(it) => it.label(),
+        }
+    }
+}
+
+impl Project {
+    /// Every model, kind by kind.
+    pub fn models(&self) -> impl Iterator<Item = Model<'_>> + Clone {
+        (self.workflows.iter().map(Model::Workflow))
+            .chain(self.pipelines.iter().map(Model::Pipeline))
+            .chain(self.nets.iter().map(Model::Net))
+            .chain(self.deployments.iter().map(Model::Deployment))
+    }
+
+    /// The model with this id.
+    pub fn model(&self, ModelId(kind, id): &ModelId) -> Option<Model<'_>> {
+        match kind {
+            ModelKind::Workflow => self.workflows.get(id).map(Model::Workflow),
+            ModelKind::Pipeline => self.pipelines.get(id).map(Model::Pipeline),
+            ModelKind::Net => self.nets.get(id).map(Model::Net),
+            ModelKind::Deployment => self.deployments.get(id).map(Model::Deployment),
+        }
+    }
+
+    /// The workflow with this id or name, in any letter case.
+    pub fn find_workflow(&self, name: &str) -> Option<&Workflow> {
+        let named = |workflow: &&Workflow| workflow.label().to_lowercase() == name.to_lowercase();
+        self.workflows.get(&Id::from(name)).or_else(|| self.workflows.iter().find(named))
+    }
+
+    pub(super) fn remove_model(&mut self, ModelId(kind, id): &ModelId) {
+        match kind {
+            ModelKind::Workflow => self.workflows.retain(|it| it.id != *id),
+            ModelKind::Pipeline => self.pipelines.retain(|it| it.id != *id),
+            ModelKind::Net => self.nets.retain(|it| it.id != *id),
+            ModelKind::Deployment => self.deployments.retain(|it| it.id != *id),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Receives traces over OTLP/HTTP.
