@@ -3,12 +3,13 @@
 use emath::{Align2, Pos2, Rect, Vec2, pos2, vec2};
 
 use super::{
-    Connector, ConnectorMarks, Figure, FigureMarks, Gauge, Line, Palette, Rgb, Shape, text,
+    Connector, ConnectorMarks, Figure, FigureMarks, Line, Palette, Rgb, Shape, Tip, Tone, ornament,
+    text,
 };
 use crate::workflow::Severity;
 
-const NAME_SIZE: f32 = 13.0;
-const SMALL_SIZE: f32 = 11.0;
+pub(super) const NAME_SIZE: f32 = 13.0;
+pub(super) const SMALL_SIZE: f32 = 11.0;
 /// Far out, names are set larger to stay legible, up to this size, and small text is left out.
 const LARGEST_SIZE: f32 = 32.0;
 const LINE_HEIGHT: f32 = 1.2;
@@ -85,21 +86,47 @@ impl Palette {
         if critical { Stroke(3.2, self.critical) } else { Stroke(1.4, self.line) }
     }
 
+    /// The colour of a role.
+    pub fn tone(&self, tone: Tone) -> Rgb {
+        match tone {
+            Tone::Accent => self.accent,
+            Tone::Good => self.good,
+            Tone::Warning => self.warning,
+            Tone::Bad => self.bad,
+            Tone::Muted => self.faint,
+        }
+    }
+
+    /// The line of a figure or connector with these marks. A tone goes before the critical path.
+    pub fn line(&self, critical: bool, tone: Option<Tone>) -> Stroke {
+        match tone {
+            None => self.outline(critical),
+            Some(Tone::Muted) => Stroke(1.4, self.faint),
+            Some(tone) => Stroke(3.0, self.tone(tone)),
+        }
+    }
+
     /// The inside of a figure with these marks.
     pub fn fill(&self, marks: &FigureMarks) -> Rgb {
-        self.surface.toward(self.warning, 0.45 * marks.heat)
+        let plain = self.surface.toward(self.warning, 0.45 * marks.heat);
+        marks.tone.map_or(plain, |tone| plain.toward(self.tone(tone), 0.2))
     }
 }
 
 /// Draws a figure with its name and marks.
 pub fn draw_figure(pen: &mut impl Pen, palette: &Palette, figure: &Figure, marks: &FigureMarks) {
     let (rect, centre) = (figure.rect, figure.rect.center());
-    let (fill, outline) = (palette.fill(marks), palette.outline(marks.critical));
+    let (fill, outline) = (palette.fill(marks), palette.line(marks.critical, marks.tone));
     let radius = rect.size().min_elem() / 2.0;
     match figure.shape {
         Shape::Box => pen.rect(rect, 9.0, fill, Some(outline)),
         Shape::Sheet => pen.rect(rect, 2.0, palette.note, Some(Stroke(1.0, palette.faint))),
         Shape::Circle => pen.circle(centre, radius, fill, Some(outline)),
+        Shape::Place { tokens } => {
+            pen.circle(centre, radius, fill, Some(outline));
+            ornament::tokens(pen, palette, centre, radius, marks.tokens.unwrap_or(tokens));
+        }
+        Shape::Bar => pen.rect(rect, 2.0, fill.toward(outline.1, 0.3), Some(outline)),
         Shape::BoldCircle => pen.circle(centre, radius - 1.5, fill, Some(Stroke(5.0, outline.1))),
         Shape::Ring | Shape::Tag { solid: true } => {
             [radius, radius - 3.5]
@@ -152,7 +179,7 @@ pub fn draw_figure(pen: &mut impl Pen, palette: &Palette, figure: &Figure, marks
     };
     if let Some(gauge) = marks.gauge {
         area.max.y -= 9.0;
-        draw_gauge(
+        ornament::gauge(
             pen,
             palette,
             Rect::from_min_size(area.left_bottom() + vec2(3.0, 1.0), vec2(area.width() - 6.0, 5.0)),
@@ -162,19 +189,10 @@ pub fn draw_figure(pen: &mut impl Pen, palette: &Palette, figure: &Figure, marks
     if pen.legible_size() <= LARGEST_SIZE {
         draw_words(pen, palette, figure, &marks.caption, area);
     }
+    ornament::badges(pen, palette, rect, &marks.badges);
     if let Some(severity) = marks.problem {
-        draw_badge(pen, palette, rect.right_top(), severity);
+        ornament::problem(pen, palette, rect.right_top(), severity);
     }
-}
-
-fn draw_gauge(pen: &mut impl Pen, palette: &Palette, track: Rect, Gauge(part): Gauge) {
-    pen.rect(track, 2.5, palette.faint, None);
-    pen.rect(
-        track.with_max_x(track.left() + track.width() * part.clamp(0.03, 1.0)),
-        2.5,
-        palette.load(part),
-        None,
-    );
 }
 
 fn draw_words(
@@ -186,13 +204,16 @@ fn draw_words(
 ) {
     let inside = figure.shape.holds_label();
     let least = pen.legible_size();
-    if inside && !caption.is_empty() && least <= SMALL_SIZE * 1.3 {
-        let style = TextStyle { size: SMALL_SIZE, colour: palette.muted, anchor: Anchor::Middle };
-        let line = text::shorten(caption, SMALL_SIZE, area.width() + 6.0);
-        pen.text(area.center_bottom() - vec2(0.0, SMALL_SIZE * 0.7), &line, style);
+    let room = if inside { area.width() + 6.0 } else { 1.5 * OUTER_LABEL.x };
+    let caption = (!caption.is_empty() && least <= SMALL_SIZE * 1.3)
+        .then(|| text::shorten(caption, SMALL_SIZE, room));
+    let small = TextStyle { size: SMALL_SIZE, colour: palette.muted, anchor: Anchor::Middle };
+    let half_line = vec2(0.0, SMALL_SIZE * 0.7);
+    if let Some(caption) = caption.as_ref().filter(|_| inside) {
+        pen.text(area.center_bottom() - half_line, caption, small);
         area.max.y -= SMALL_SIZE * 1.3;
     }
-    if figure.label.is_empty() || !inside && least > SMALL_SIZE * 1.8 {
+    if figure.label.is_empty() && caption.is_none() || !inside && least > SMALL_SIZE * 1.8 {
         return;
     }
     if figure.shape == Shape::Band && area.height() > area.width() {
@@ -233,28 +254,10 @@ fn draw_words(
     for (row, line) in lines.iter().enumerate() {
         pen.text(block.min + vec2(0.0, (row as f32 + 0.5) * size * LINE_HEIGHT), line, style);
     }
-}
-
-/// A disc for an error, a triangle for a warning, and a square for a placeholder.
-fn draw_badge(pen: &mut impl Pen, palette: &Palette, at: Pos2, severity: Severity) {
-    let (fill, rim) = (palette.problem(severity), Some(Stroke(1.5, palette.canvas)));
-    match severity {
-        Severity::Error => pen.circle(at, 10.0, fill, rim),
-        Severity::Warning => pen.polygon(
-            &[vec2(0.0, -13.0), vec2(12.0, 8.0), vec2(-12.0, 8.0)].map(|it| at + it),
-            fill,
-            rim,
-        ),
-        Severity::Placeholder => {
-            pen.rect(Rect::from_center_size(at, Vec2::splat(18.0)), 4.0, fill, rim)
-        }
+    if let Some(caption) = caption.filter(|_| !inside) {
+        let top = block.bottom().max(figure.rect.bottom() + 2.0);
+        pen.text(pos2(block.left(), top) + half_line, &caption, small);
     }
-    let sign = if severity == Severity::Placeholder { "?" } else { "!" };
-    pen.text(
-        at,
-        sign,
-        TextStyle { size: NAME_SIZE, colour: palette.canvas, anchor: Anchor::Middle },
-    );
 }
 
 /// Draws an arrow through some points, with the line and label of its connector, and its marks.
@@ -265,45 +268,73 @@ pub fn draw_connector(
     connector: Option<&Connector>,
     marks: &ConnectorMarks,
 ) {
-    let [ref shaft @ .., before, tip] = *points else { return };
-    let Stroke(width, colour) = palette.outline(marks.critical);
+    let [ref shaft @ .., before, end] = *points else { return };
+    let Stroke(width, colour) = palette.line(marks.critical, marks.tone);
     let stroke = Stroke(width + 5.0 * marks.weight, colour);
-    let heading = (tip - before).normalized();
-    let base = tip - heading * (8.0 + stroke.0);
-    let (line, label, label_at) =
-        connector.map_or((Line::Solid, "", None), |it| (it.line, &*it.label, it.label_at));
+    let line = connector.map_or(Line::Solid, |it| it.line);
+    let tip = match line {
+        Line::Solid | Line::Dashed => Tip::Arrow,
+        Line::Dotted => Tip::Bare,
+        Line::Straight(tip) => tip,
+    };
+    let heading = (end - before).normalized();
+    let base = if tip == Tip::Bare { end } else { end - heading * (8.0 + stroke.0) };
     match line {
-        Line::Solid => pen.line(&[shaft, &[before, base]].concat(), stroke),
+        Line::Solid | Line::Straight(_) => pen.line(&[shaft, &[before, base]].concat(), stroke),
         Line::Dashed => draw_dashes(pen, points, 12.0, stroke),
         Line::Dotted => draw_dashes(pen, points, 5.0, stroke),
     }
-    if line != Line::Dotted {
-        let wing = heading.rot90() * (3.5 + stroke.0 * 0.7);
-        pen.polygon(&[tip, base - wing, base + wing], colour, None);
+    let (wing, radius) = (heading.rot90() * (3.5 + stroke.0 * 0.7), end.distance(base) / 2.0);
+    match tip {
+        Tip::Arrow => pen.polygon(&[end, base - wing, base + wing], colour, None),
+        Tip::Dot => pen.circle(end.lerp(base, 0.5), radius, colour, None),
+        Tip::Ring => pen.circle(end.lerp(base, 0.5), radius, palette.surface, Some(stroke)),
+        Tip::Bare => {}
     }
 
-    // The label goes on the first level stretch, where branches out of one gateway have parted.
-    let level = points
-        .windows(2)
-        .find(|ends| (ends[1].x - ends[0].x).abs() >= 25.0)
-        .unwrap_or(&points[..2]);
-    if !label.is_empty() && pen.legible_size() <= SMALL_SIZE * 1.3 {
-        let run = level[1].x - level[0].x;
-        let lines = text::wrap(label, SMALL_SIZE, run.abs().clamp(60.0, 140.0), 3);
-        let widest = lines.iter().map(|line| text::width(line, SMALL_SIZE)).fold(0.0, f32::max);
-        let x = level[0].x + run.signum() * (widest / 2.0 + 5.0);
-        let y = if run.abs() < 25.0 { level[0].y.midpoint(level[1].y) } else { level[0].y };
-        let style = TextStyle { size: SMALL_SIZE, colour: palette.muted, anchor: Anchor::Middle };
-        let pitch = vec2(0.0, SMALL_SIZE * LINE_HEIGHT);
-        let last = label_at.map_or(pos2(x, y - 11.0), |it| {
-            points[0] + it + pitch * (lines.len() - 1) as f32 / 2.0
-        });
-        for (row, line) in lines.iter().rev().enumerate() {
-            pen.text(last - pitch * row as f32, line, style);
-        }
+    // Words go on the first level stretch, where branches out of one gateway have parted.
+    let stretch = match line {
+        Line::Straight(_) => points.array_windows().nth((points.len() - 2) / 2),
+        _ => points.array_windows().find(|[from, to]| (to.x - from.x).abs() >= 25.0),
+    };
+    let stretch = stretch.copied().unwrap_or([points[0], points[1]]);
+    if let Some(connector) = connector.filter(|it| !it.label.is_empty())
+        && pen.legible_size() <= SMALL_SIZE * 1.3
+    {
+        draw_label(pen, palette, connector, points[0], stretch);
     }
     if let Some(severity) = marks.problem {
-        draw_badge(pen, palette, level[0].lerp(level[1], 0.5), severity);
+        ornament::problem(pen, palette, stretch[0].lerp(stretch[1], 0.5), severity);
+    }
+}
+
+fn draw_label(
+    pen: &mut impl Pen,
+    palette: &Palette,
+    connector: &Connector,
+    tail: Pos2,
+    [from, to]: [Pos2; 2],
+) {
+    let run = to.x - from.x;
+    let lines = text::wrap(&connector.label, SMALL_SIZE, run.abs().clamp(60.0, 140.0), 3);
+    let widest = lines.iter().map(|line| text::width(line, SMALL_SIZE)).fold(0.0, f32::max);
+    let pitch = vec2(0.0, SMALL_SIZE * LINE_HEIGHT);
+    let to_last = pitch * (lines.len() - 1) as f32 / 2.0;
+    let last = match (connector.label_at, connector.line) {
+        (Some(offset), _) => tail + offset + to_last,
+        // On its left as it runs, so that the labels of two opposite connectors part.
+        (None, Line::Straight(_)) => {
+            let clearance = vec2(widest / 2.0 + 6.0, to_last.y + 10.0);
+            from.lerp(to, 0.5) + (to - from).normalized().rot90() * clearance + to_last
+        }
+        (None, _) => {
+            let y = if run.abs() < 25.0 { from.y.midpoint(to.y) } else { from.y };
+            pos2(from.x + run.signum() * (widest / 2.0 + 5.0), y - 11.0)
+        }
+    };
+    let style = TextStyle { size: SMALL_SIZE, colour: palette.muted, anchor: Anchor::Middle };
+    for (row, line) in lines.iter().rev().enumerate() {
+        pen.text(last - pitch * row as f32, line, style);
     }
 }
 

@@ -8,11 +8,13 @@ mod glyph;
 mod layout;
 pub mod net;
 mod obstacles;
+mod ornament;
 mod overlay;
 mod palette;
 pub mod pipeline;
 mod route;
 mod search;
+mod straight;
 pub mod text;
 mod tidy;
 pub mod workflow;
@@ -22,9 +24,10 @@ use emath::{Pos2, Rect, Vec2, vec2};
 pub use glyph::Glyph;
 pub use layout::{Layout, lay_out};
 pub use obstacles::Obstacles;
-pub use overlay::{ConnectorMarks, FigureMarks, Gauge, Overlay};
+pub use overlay::{Badge, ConnectorMarks, FigureMarks, Gauge, Overlay, Tone};
 pub use palette::{Palette, Rgb};
 pub use route::{Router, Terminal, drag_segment, simplify};
+pub use straight::{Arrow, drag_bend, straight_route};
 
 use crate::{items::Id, project::Model};
 
@@ -62,6 +65,13 @@ pub enum Shape {
     Frame,
     /// A band behind other figures, with its label up its left end.
     Band,
+    /// A circle that holds tokens.
+    Place {
+        /// How many it shows, unless its marks say otherwise.
+        tokens: u32,
+    },
+    /// An upright bar.
+    Bar,
 }
 
 impl Shape {
@@ -70,6 +80,8 @@ impl Shape {
         match self {
             Self::Box => vec2(110.0, 80.0),
             Self::Circle | Self::BoldCircle | Self::Ring | Self::Tag { .. } => Vec2::splat(36.0),
+            Self::Place { .. } => Vec2::splat(40.0),
+            Self::Bar => vec2(18.0, 44.0),
             Self::Diamond => Vec2::splat(50.0),
             Self::Sheet => vec2(160.0, 60.0),
             Self::Frame => vec2(400.0, 200.0),
@@ -102,6 +114,21 @@ pub enum Line {
     Dashed,
     /// In dots.
     Dotted,
+    /// Whole, and at any angle. [`Diagram::joined`] makes these.
+    Straight(Tip),
+}
+
+/// What a connector ends in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tip {
+    /// An arrowhead.
+    Arrow,
+    /// A filled dot, as on a read arc.
+    Dot,
+    /// A hollow circle, as on an inhibitor arc.
+    Ring,
+    /// Nothing.
+    Bare,
 }
 
 /// A node as it is drawn.
@@ -126,6 +153,12 @@ pub struct Figure {
 }
 
 impl Figure {
+    /// A figure of its shape's usual size, with no sign and no owner.
+    pub fn new(id: Id, noun: &'static str, shape: Shape, centre: Pos2, label: String) -> Self {
+        let rect = Rect::from_center_size(centre, shape.size());
+        Self { id, rect, shape, noun, glyph: None, label, label_at: None, owner: None }
+    }
+
     /// Its outline, to route a connector to.
     pub fn terminal(&self) -> Terminal {
         Terminal { rect: self.rect, shape: self.shape }
@@ -154,13 +187,14 @@ pub struct Connector {
 impl Connector {
     /// The segment nearest to a point, by the index of its first corner, and how far off it is.
     pub fn nearest_segment(&self, point: Pos2) -> (usize, f32) {
-        let distances = self.points.windows(2).map(|ends| {
-            let along = ends[1] - ends[0];
-            let part = (point - ends[0]).dot(along) / along.length_sq().max(f32::EPSILON);
-            point.distance(ends[0] + along * part.clamp(0.0, 1.0))
-        });
+        let distances = self.points.array_windows().map(|&ends| distance_to_segment(point, ends));
         distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, f32::INFINITY))
     }
+}
+
+fn distance_to_segment(point: Pos2, [start, end]: [Pos2; 2]) -> f32 {
+    let part = (point - start).dot(end - start) / start.distance_sq(end).max(f32::EPSILON);
+    point.distance(start.lerp(end, part.clamp(0.0, 1.0)))
 }
 
 /// A model as it is drawn.
@@ -174,6 +208,8 @@ pub struct Diagram {
     pub obstacles: Obstacles,
     /// The indices of the containers, largest first.
     pub containers: Vec<usize>,
+    /// Whether its connectors run at any angle, and not at right angles.
+    pub straight: bool,
 }
 
 impl Diagram {
@@ -186,7 +222,7 @@ impl Diagram {
             obstacles: solid.into_iter().map(|it| (it, figures[it].rect)).collect(),
             containers,
             figures,
-            connectors: Vec::new(),
+            ..Self::default()
         }
     }
 

@@ -22,8 +22,38 @@ pub struct FigureMarks {
     pub caption: String,
     /// How strongly it is tinted, from 0 to 1. The caption gives the number.
     pub heat: f32,
-    /// A badge at the corner.
+    /// A sign at the corner.
     pub problem: Option<Severity>,
+    /// The tokens in a place, instead of those of its shape.
+    pub tokens: Option<u32>,
+    /// A tint and a thick outline, for a state such as enabled, running or failed.
+    pub tone: Option<Tone>,
+    /// Small labels above it.
+    pub badges: Vec<Badge>,
+}
+
+/// The role of a colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    /// Active, or pointed out.
+    Accent,
+    /// Ready, or done.
+    Good,
+    /// Waiting.
+    Warning,
+    /// Stuck, or failed.
+    Bad,
+    /// Out of play.
+    Muted,
+}
+
+/// A few characters in a pill.
+#[derive(Clone, Debug)]
+pub struct Badge {
+    /// What it says.
+    pub text: String,
+    /// Its fill. Without one it is only outlined.
+    pub tone: Option<Tone>,
 }
 
 /// How full something is. Over 1 it is overloaded.
@@ -37,14 +67,24 @@ pub struct ConnectorMarks {
     pub critical: bool,
     /// How much thicker it is for its traffic, from 0 to 1.
     pub weight: f32,
-    /// A badge half-way.
+    /// A sign half-way.
     pub problem: Option<Severity>,
+    /// A thick line in a colour.
+    pub tone: Option<Tone>,
 }
 
-static PLAIN_FIGURE: FigureMarks =
-    FigureMarks { critical: false, gauge: None, caption: String::new(), heat: 0.0, problem: None };
+static PLAIN_FIGURE: FigureMarks = FigureMarks {
+    critical: false,
+    gauge: None,
+    caption: String::new(),
+    heat: 0.0,
+    problem: None,
+    tokens: None,
+    tone: None,
+    badges: Vec::new(),
+};
 static PLAIN_CONNECTOR: ConnectorMarks =
-    ConnectorMarks { critical: false, weight: 0.0, problem: None };
+    ConnectorMarks { critical: false, weight: 0.0, problem: None, tone: None };
 
 impl Overlay {
     /// The marks on the figure with this index.

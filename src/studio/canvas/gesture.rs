@@ -4,7 +4,7 @@
 use egui::{CursorIcon, Pos2, Rect, Vec2, vec2};
 
 use super::{Camera, Content, Intent, Selection, Target, snap::snap};
-use crate::diagram::{Diagram, Router, Terminal, drag_segment};
+use crate::diagram::{Diagram, Router, Terminal, drag_bend, drag_segment, straight_route};
 
 /// How near the pointer must be to a line or a handle, in points on screen.
 const REACH: f32 = 7.0;
@@ -40,6 +40,7 @@ pub enum Gesture {
     Bending {
         connector: usize,
         segment: usize,
+        from: Pos2,
     },
     /// Carrying something new, drawn around the origin.
     Placing {
@@ -140,7 +141,7 @@ impl Gesture {
             (_, Grab::Figure(grabbed)) => Self::Moving { grabbed, from },
             (_, Grab::Corner(figure)) => Self::Resizing { figure },
             (_, Grab::End { connector, end }) => Self::Reconnecting { connector, end },
-            (_, Grab::Segment { connector, segment }) => Self::Bending { connector, segment },
+            (_, Grab::Segment { connector, segment }) => Self::Bending { connector, segment, from },
         };
         let unselected =
             grab.target(content.diagram).filter(|target| !content.selection.contains(target));
@@ -187,16 +188,17 @@ impl Gesture {
                     ..Preview::default()
                 }
             }
-            (&Self::Bending { connector: index, segment }, Some(at)) => {
+            (&Self::Bending { connector: index, segment, from }, Some(at)) => {
                 let connector = &diagram.connectors[index];
                 let (through, _) =
                     snap(at, content, camera, |figure| connector.ends.contains(&figure));
-                let route = drag_segment(
-                    &connector.points,
-                    segment,
-                    through,
-                    connector.ends.map(|it| diagram.figures[it].terminal()),
-                );
+                let ends = connector.ends.map(|it| diagram.figures[it].terminal());
+                let route = if diagram.straight {
+                    let reach = REACH / camera.zoom();
+                    straight_route(ends, &drag_bend(connector, segment, [from, through], reach))
+                } else {
+                    drag_segment(&connector.points, segment, through, ends)
+                };
                 let intent = Some(Intent::Route(connector.id.clone(), route.clone()));
                 Preview { intent, route: Some((route, Some(index))), ..Preview::default() }
             }
@@ -214,6 +216,7 @@ impl Gesture {
 
     pub(super) fn hint(&self, grab: Option<Grab>) -> &'static str {
         match (self, grab) {
+            (Self::Placing { splices: false, .. }, _) => "Click to place it. Escape cancels",
             (Self::Placing { .. }, _) => {
                 "Click to place it, or drop it on a flow to insert it. Escape cancels"
             }
@@ -272,10 +275,15 @@ fn connection(
     let intent = before.map_or(Intent::Connect(ids.clone()), |connector| {
         Intent::Reconnect(connector.id.clone(), ids)
     });
+    let route = if diagram.straight {
+        straight_route([from, to], &[])
+    } else {
+        Router::new(&diagram.obstacles).route(from, to)
+    };
     Preview {
         intent: Some(intent).filter(|_| refusal.is_none() && !unchanged),
         refusal,
-        route: Some((Router::new(&diagram.obstacles).route(from, to), moved)),
+        route: Some((route, moved)),
         figure: Some(if before.is_some_and(|connector| connector.ends[0] != tail) {
             tail
         } else {

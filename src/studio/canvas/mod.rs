@@ -13,7 +13,7 @@ mod selection;
 mod snap;
 
 pub use camera::Camera;
-use egui::{Key, Pos2, Rect, Response, Sense, Ui, Vec2};
+use egui::{CursorIcon, Key, Pos2, Rect, Response, Sense, Ui, Vec2};
 pub use gesture::Gesture;
 use gesture::{Grab, Preview};
 pub use pen::ScreenPen;
@@ -32,6 +32,10 @@ pub trait Rules {
     fn refuse_connection(&self, from: usize, to: usize) -> Option<&'static str>;
     /// Whether a figure may be dropped into a connector.
     fn can_splice(&self, figure: usize) -> bool;
+    /// What a plain click on a figure does, if it opens the figure and does not select it.
+    fn action(&self, _figure: usize) -> Option<&'static str> {
+        None
+    }
 }
 
 /// What the user has just asked for with a gesture.
@@ -52,7 +56,7 @@ pub enum Intent {
     Reconnect(Id, [Id; 2]),
     Route(Id, Vec<Pos2>),
     Rename(Target, String),
-    /// Start renaming what was double-clicked.
+    /// Start renaming what was double-clicked, or do a figure's [`Rules::action`].
     Open(Target),
     Select(Selection),
 }
@@ -131,9 +135,12 @@ impl Canvas {
         let mut intents = Vec::new();
         let grab = self.pointer.map(|at| Grab::at(at, content, &self.camera));
         let preview = self.follow_pointer(ui, &response, content, &mut intents);
-        self.hint = preview.refusal.unwrap_or_else(|| self.gesture.hint(grab));
-        if let Some(cursor) =
-            self.gesture.cursor(grab, &preview).filter(|_| response.contains_pointer())
+        let hovered = grab.filter(|_| self.is_idle()).and_then(Grab::figure);
+        let action = hovered.and_then(|figure| content.rules.action(figure));
+        self.hint = preview.refusal.or(action).unwrap_or_else(|| self.gesture.hint(grab));
+        let cursor = action.and(Some(CursorIcon::PointingHand));
+        if let Some(cursor) = cursor.or_else(|| self.gesture.cursor(grab, &preview))
+            && response.contains_pointer()
         {
             ui.set_cursor_icon(cursor);
         }
@@ -148,7 +155,6 @@ impl Canvas {
             intents.extend(result);
             self.renaming = None;
         }
-        let hovered = grab.filter(|_| self.is_idle()).and_then(Grab::figure);
         Shown { response, intents, hovered }
     }
 
@@ -220,8 +226,11 @@ impl Canvas {
             return None;
         }
         let mut selection = content.selection.clone();
-        match Grab::at(at, content, &self.camera).target(content.diagram) {
+        let grab = Grab::at(at, content, &self.camera);
+        let acts = grab.figure().is_some_and(|figure| content.rules.action(figure).is_some());
+        match grab.target(content.diagram) {
             Some(target) if adding => selection.toggle(target),
+            Some(target) if acts && response.clicked() => return Some(Intent::Open(target)),
             Some(target) if response.double_clicked() && selection.contains(&target) => {
                 return Some(Intent::Open(target));
             }

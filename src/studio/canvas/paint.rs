@@ -7,7 +7,9 @@ use egui::{
 };
 
 use super::{Camera, Content, Preview, ScreenPen};
-use crate::diagram::{Connector, Overlay, Palette, Router, Terminal, draw_connector, draw_figure};
+use crate::diagram::{
+    Connector, Overlay, Palette, Router, Terminal, draw_connector, draw_figure, straight_route,
+};
 
 /// Below this zoom, or above this many figures in view, everything is a plain rectangle.
 const DETAIL_ZOOM: f32 = 0.2;
@@ -115,7 +117,12 @@ fn visible<'a>(
                     rect: diagram.figures[end].rect.translate(shift(end)),
                     ..diagram.figures[end].terminal()
                 };
-                Cow::Owned(Router::sketch(moved(connector.ends[0]), moved(connector.ends[1])))
+                let [from, to] = connector.ends.map(moved);
+                Cow::Owned(if diagram.straight {
+                    straight_route([from, to], connector.bends())
+                } else {
+                    Router::sketch(from, to)
+                })
             }
             [by, _]
                 if replaced == Some(index) || !view.intersects(connector.bounds.translate(by)) =>
@@ -150,15 +157,11 @@ fn outline(
         );
     }
     for (index, points) in &visible.connectors {
-        let critical = overlay.connector(*index).critical;
-        let segments = points
-            .windows(2)
-            .map(|ends| camera.rect_to_screen(Rect::from_two_pos(ends[0], ends[1])));
-        for segment in segments.filter(|segment| segment.size().max_elem() >= 1.0) {
-            mesh.add_colored_rect(
-                segment.expand(if critical { 1.0 } else { 0.5 }),
-                palette.outline(critical).1.into(),
-            );
+        let marks = overlay.connector(*index);
+        let line = palette.line(marks.critical, marks.tone);
+        let segments = points.array_windows().map(|ends| ends.map(|end| camera.to_screen(end)));
+        for ends in segments.filter(|[from, to]| from.distance_sq(*to) >= 1.0) {
+            add_line(&mut mesh, ends, (line.0 / 1.5).round(), line.1.into());
         }
     }
     for &(index, shift, selected) in &visible.figures {
@@ -171,10 +174,19 @@ fn outline(
     mesh
 }
 
+fn add_line(mesh: &mut Mesh, [from, to]: [Pos2; 2], width: f32, colour: Color32) {
+    let (first, side) =
+        (mesh.vertices.len() as u32, (to - from).normalized().rot90() * width / 2.0);
+    for corner in [from - side, from + side, to - side, to + side] {
+        mesh.colored_vertex(corner, colour);
+    }
+    mesh.indices.extend([0, 1, 2, 2, 1, 3].map(|corner| first + corner));
+}
+
 /// The one colour that stands for a figure when it is tiny.
 fn tint(overlay: &Overlay, palette: &Palette, figure: usize) -> Color32 {
     let marks = overlay.figure(figure);
-    let plain = palette.outline(marks.critical).1.toward(palette.warning, marks.heat);
+    let plain = palette.line(marks.critical, marks.tone).1.toward(palette.warning, marks.heat);
     marks.problem.map_or(plain, |severity| palette.problem(severity)).into()
 }
 
@@ -224,8 +236,9 @@ fn handles(
         for ends in points.windows(2).filter(|ends| ends[0].distance(ends[1]) > 24.0) {
             square(ends[0].lerp(ends[1], 0.5));
         }
-        for end in [points[0], points[points.len() - 1]] {
-            painter.circle(end, 4.0, palette.surface, rim);
+        let step = if diagram.straight { 1 } else { points.len() - 1 };
+        for &point in points.iter().step_by(step) {
+            painter.circle(point, 4.0, palette.surface, rim);
         }
     }
     let figure =
