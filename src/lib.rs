@@ -14,8 +14,10 @@
 pub mod answer;
 pub mod calendar;
 pub mod calibration;
+pub mod chart;
 pub mod cli;
 pub mod diagram;
+pub mod experiments;
 pub mod formats;
 pub mod items;
 pub mod load;

@@ -4,6 +4,7 @@ mod analyze;
 mod calibrate;
 mod check;
 mod erlang;
+mod experiment;
 mod load;
 mod matching;
 mod monitor;
@@ -79,6 +80,8 @@ enum Command {
     Load(load::Load),
     /// Receive OTLP/HTTP traces, and report their loads when stopped
     Monitor(monitor::Monitor),
+    /// Run one of the papers' experiments
+    Experiment(experiment::Experiment),
 }
 
 /// Runs the program with the process's arguments.
@@ -126,6 +129,7 @@ fn run(Arguments { command, file, params, threads, .. }: Arguments) -> Result<Re
         Command::Replay(replay) => replay.run(params),
         Command::Load(load) => load.run(params),
         Command::Monitor(monitor) => monitor.run(params),
+        Command::Experiment(experiment) => experiment.run(params),
     }
 }
 

@@ -2,9 +2,13 @@
 
 use std::{fmt::Display, io::Write, process::ExitCode};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::formats::FileError;
+use crate::{
+    answer::Findings,
+    chart::{Cell, Exhibit, Table},
+    formats::FileError,
+};
 
 /// An answer.
 #[derive(Debug, Default)]
@@ -28,18 +32,47 @@ impl Report {
         self.lines.push(line.to_string());
     }
 
+    /// Findings: their headline, their tables and what they rest on.
+    pub fn of(Findings { headline, exhibits, assumptions, .. }: &Findings) -> Self {
+        let tables = exhibits
+            .iter()
+            .filter_map(|it| if let Exhibit::Table(table) = it { Some(table) } else { None });
+        let listed =
+            tables.clone().map(|table| json!({ "title": table.title, "rows": rows(table) }));
+        let mut report = Self::new(
+            json!({ "answer": headline.text, "tables": listed.collect::<Value>(), "assumptions": assumptions }),
+        );
+        report.line(format_args!("{}\n{}", headline.text, headline.detail));
+        tables.for_each(|table| report.figures(table));
+        report.line(format_args!("\n{}", assumptions.join("\n")));
+        report
+    }
+
+    /// Adds a table under its headings.
+    pub fn figures(&mut self, table: &Table) {
+        let rows = table.rows.iter().map(|row| row.iter().map(Cell::to_string).collect());
+        self.table([table.headings.clone()].into_iter().chain(rows));
+    }
+
     /// Adds rows in aligned columns, after an empty line.
-    pub fn table<const N: usize>(&mut self, rows: impl IntoIterator<Item = [String; N]>) {
-        let rows: Vec<[String; N]> = rows.into_iter().collect();
-        let widest =
-            |column: usize| rows.iter().map(|row| row[column].chars().count().min(60)).max();
-        let widths: [usize; N] = std::array::from_fn(|column| widest(column).unwrap_or(0));
+    pub fn table<R: AsRef<[String]>>(&mut self, rows: impl IntoIterator<Item = R>) {
+        let rows: Vec<R> = rows.into_iter().collect();
+        let widest = |column: usize| {
+            rows.iter()
+                .filter_map(|row| Some(row.as_ref().get(column)?.chars().count().min(60)))
+                .max()
+        };
+        let widths: Vec<usize> = (0..).map_while(widest).collect();
         if !self.lines.is_empty() {
             self.line("");
         }
         for row in &rows {
-            let cells: Vec<String> =
-                row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+            let cells: Vec<String> = row
+                .as_ref()
+                .iter()
+                .zip(&widths)
+                .map(|(cell, &width)| format!("{cell:width$}"))
+                .collect();
             self.line(cells.join("   ").trim_end());
         }
     }
@@ -54,6 +87,20 @@ impl Report {
     pub fn exit_code(&self) -> ExitCode {
         ExitCode::from(u8::from(self.goal_missed))
     }
+}
+
+/// A table's rows as objects, keyed by its headings.
+fn rows(table: &Table) -> Value {
+    let value = |cell: &Cell| match cell {
+        Cell::Empty => Value::Null,
+        Cell::Text(text) => json!(text),
+        Cell::Number(number, _) => json!(number),
+        Cell::Estimate(estimate, _) | Cell::Change(estimate, _) => json!(estimate),
+    };
+    let object = |row: &Vec<Cell>| {
+        table.headings.iter().cloned().zip(row.iter().map(value)).collect::<Value>()
+    };
+    table.rows.iter().map(object).collect()
 }
 
 /// A cell for a figure that may not exist.

@@ -5,6 +5,7 @@ mod bpmn;
 mod bpsim;
 mod comments;
 mod error;
+pub mod exhibit;
 mod image;
 mod json;
 pub mod logs;
@@ -140,6 +141,20 @@ pub fn open(path: &Path, parameters: Option<&Path>) -> Result<Opened, FileError>
         opened.imported = true;
     }
     Ok(opened)
+}
+
+/// Whether a file holds Prosimos parameters, which go with a model.
+pub fn is_parameters(path: &Path) -> bool {
+    let mentions = |input: Input| {
+        input.text().is_ok_and(|text| text.contains("\"task_resource_distribution\""))
+    };
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"))
+        && Input::read(path).is_ok_and(mentions)
+}
+
+/// Whether a file holds a pipeline. A table of jobs has the same endings as an event log.
+pub fn is_pipeline(path: &Path) -> bool {
+    Input::read(path).is_ok_and(|input| pipelines::read(&input).is_some())
 }
 
 /// Sets a project's times, pools and probabilities from a Prosimos file. Returns what it left out.

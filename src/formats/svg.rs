@@ -1,4 +1,4 @@
-//! A diagram as SVG.
+//! Pictures as SVG.
 
 use emath::{Pos2, Rect};
 
@@ -9,7 +9,13 @@ const MARGIN: f32 = 24.0;
 
 /// The SVG document for a diagram, in the light theme.
 pub fn write(diagram: &Diagram, overlay: &Overlay, title: &str) -> String {
-    let page = diagram.bounds().expand(MARGIN);
+    document(diagram.bounds().expand(MARGIN), title, |pen| {
+        diagram.draw(pen, &Palette::LIGHT, overlay)
+    })
+}
+
+/// The SVG document of whatever `draw` puts on a white page.
+pub fn document(page: Rect, title: &str, draw: impl FnOnce(&mut Svg)) -> String {
     let (Pos2 { x, y }, width, height) = (page.min, page.width().ceil(), page.height().ceil());
     let mut pen = Svg(vec![
         format!(
@@ -19,12 +25,12 @@ pub fn write(diagram: &Diagram, overlay: &Overlay, title: &str) -> String {
         format!("<title>{}</title>", escape(title)),
     ]);
     pen.rect(page.expand(1.0), 0.0, Palette::LIGHT.surface, None);
-    diagram.draw(&mut pen, &Palette::LIGHT, overlay);
+    draw(&mut pen);
     pen.0.join("\n") + "\n</svg>\n"
 }
 
 /// The lines of a document.
-struct Svg(Vec<String>);
+pub struct Svg(Vec<String>);
 
 fn outline(stroke: Option<Stroke>) -> String {
     stroke

@@ -188,22 +188,22 @@ impl Outcome {
         })
     }
 
-    /// The figures of a case, by name: its time, what that is spent on, and its cost.
-    pub fn summary(&self) -> Vec<(&'static str, String)> {
+    /// The time of a case and what it is spent on, by name.
+    pub fn times(&self) -> impl Iterator<Item = (&'static str, Estimate)> {
         let times = [
             ("Mean", self.mean),
             ("Median", self.p50),
             ("90th percentile", self.p90),
             ("99th percentile", self.p99),
         ];
-        let cost = Some(self.cost_per_case)
-            .filter(|cost| cost.value > 0.0)
-            .map(|cost| ("Cost per case", cost.as_number()));
-        times
-            .into_iter()
-            .chain(self.split.parts())
-            .map(|(name, time)| (name, time.as_time()))
-            .chain(cost)
+        times.into_iter().chain(self.split.parts())
+    }
+
+    /// The same in words, and its cost.
+    pub fn summary(&self) -> Vec<(&'static str, String)> {
+        let cost = Some(self.cost_per_case).filter(|cost| cost.value > 0.0);
+        (self.times().map(|(name, time)| (name, time.as_time())))
+            .chain(cost.map(|cost| ("Cost per case", cost.as_number())))
             .collect()
     }
 

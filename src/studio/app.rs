@@ -1,32 +1,33 @@
 //! The studio's state, and the layout of one frame.
 
-use std::{cell::RefCell, path::PathBuf};
+use std::{cell::RefCell, collections::HashSet, path::PathBuf};
 
-use egui::{CentralPanel, Context, Frame, Panel, Rect, Ui, ViewportCommand};
+use egui::{CentralPanel, Context, Frame, Panel, Ui, ViewportCommand};
 
 use super::{
-    canvas::{Canvas, Content, Intent, Selection},
+    arrange::selected_area,
+    canvas::{Canvas, Content, Intent, Rules, Selection},
+    command::Switch,
+    desk::{Desk, Drawing, Page, Persistence},
     dialogs::Dialog,
     document::Document,
-    editor::{self, Stencil},
     files::{Files, Leaving},
-    live::Live,
-    menus, panels,
-    play::Play,
+    menus,
+    offers::{Menu, Offers},
+    panels,
     preferences::Preferences,
     recovery::{Autosave, Orphan},
     scene::{Request, Scene},
     search::Search,
-    theme,
+    surround, theme,
 };
 use crate::{
-    answer::View,
-    diagram::{Diagram, Overlay, workflow::diagram},
+    diagram::{Diagram, Overlay},
     formats::Opened,
     items::{Id, Items},
     project::Project,
     samples::Sample,
-    workflow::{Flow, Node, Workflow},
+    workflow::Workflow,
 };
 
 /// What the studio may use of the computer it runs on.
@@ -38,13 +39,17 @@ pub struct Host {
     pub has_file_dialogs: bool,
 }
 
-/// The picture of the workflow on show, and what it was made from.
-#[derive(Default)]
-pub(super) struct Picture {
-    pub diagram: Diagram,
-    pub overlay: Overlay,
-    drawn: Option<(Items<Node>, Items<Flow>)>,
-    marked: Option<(u64, View)>,
+/// A drawing's rules, as the canvas asks for them.
+struct Ruled<'a>(&'a dyn Drawing, &'a Scene<'a>);
+
+impl Rules for Ruled<'_> {
+    fn refuse_connection(&self, from: usize, to: usize) -> Option<&'static str> {
+        self.0.refuse_connection(from, to, self.1)
+    }
+
+    fn can_splice(&self, figure: usize) -> bool {
+        self.0.can_splice(figure, self.1)
+    }
 }
 
 /// A message in the status bar, until the next thing is done.
@@ -57,14 +62,17 @@ pub(super) struct Notice {
 pub struct Studio {
     pub(super) host: Host,
     pub(super) document: Document,
+    pub(super) page: Page,
+    pub(super) desk: Box<dyn Desk>,
+    /// The desks that go on working while another is on show.
+    pub(super) kept: Vec<(Page, Box<dyn Desk>)>,
+    pub(super) offers: Offers,
     pub(super) selection: Selection,
-    pub(super) picture: Picture,
+    pub(super) diagram: Diagram,
+    pub(super) overlay: Overlay,
     pub(super) canvas: Canvas,
-    /// What the canvas is carrying, while it is.
-    pub(super) carried: Stencil,
-    pub(super) table: Option<panels::Table>,
-    pub(super) live: Live,
-    pub(super) play: Option<Play>,
+    /// What the middle of the window says that a click will do.
+    hint: &'static str,
     pub(super) preferences: Preferences,
     pub(super) files: Files,
     pub(super) autosave: Option<Autosave>,
@@ -73,7 +81,7 @@ pub struct Studio {
     pub(super) search: Option<Search>,
     pub(super) notice: Option<Notice>,
     pub(super) may_close: bool,
-    requests: RefCell<Vec<Request>>,
+    pub(super) requests: RefCell<Vec<Request>>,
     /// Whether the canvas had the keys when the last frame ended.
     has_keyboard: bool,
     title: String,
@@ -81,18 +89,18 @@ pub struct Studio {
 
 /// Borrows what panels read, and leaves the studio's other fields free to change.
 macro_rules! scene {
-    ($studio:expr, $context:expr, $requests:expr) => {
+    ($studio:expr, $context:expr) => {
         $crate::studio::scene::Scene {
             history: &$studio.document.history,
             project: $studio.document.project(),
-            workflow: $studio.document.workflow(),
+            path: $studio.document.path(),
+            page: &$studio.page,
+            diagram: &$studio.diagram,
             selection: &$studio.selection,
-            live: &$studio.live,
+            offers: &$studio.offers,
             preferences: &$studio.preferences,
             palette: $crate::studio::theme::palette($context),
-            showing_table: $studio.table.is_some(),
-            playing: $studio.play.is_some(),
-            requests: $requests,
+            requests: &$studio.requests,
         }
     };
 }
@@ -112,16 +120,19 @@ impl Studio {
         theme::install(&creation.egui_ctx);
         let recovery = host.data_folder.as_ref().map(|folder| folder.join("recovery"));
         let sample = Sample::ORDER.project().unwrap_or_else(|_| empty_project());
+        let page = Page::first(&sample);
         let mut studio = Self {
             host,
             document: Document::untitled(sample, Sample::ORDER.name),
+            desk: page.desk(),
+            page,
+            kept: Vec::new(),
+            offers: Offers::default(),
             selection: Selection::default(),
-            picture: Picture::default(),
+            diagram: Diagram::default(),
+            overlay: Overlay::default(),
             canvas: Canvas::default(),
-            carried: Stencil::Activity,
-            table: None,
-            live: Live::default(),
-            play: None,
+            hint: "",
             preferences: creation
                 .storage
                 .and_then(|it| eframe::get_value(it, eframe::APP_KEY))
@@ -153,58 +164,93 @@ impl Studio {
         self.document.project()
     }
 
-    /// Whether a simulation or a file operation is under way.
+    /// Whether any background work is under way.
     pub fn is_busy(&self) -> bool {
-        self.live.progress().is_some()
-            || self.files.is_busy()
-            || self.play.as_ref().is_some_and(Play::is_loading)
+        self.desk.work().is_some() || self.files.is_busy()
     }
 
     /// Puts another document in place of the open one.
     pub(super) fn replace_document(&mut self, document: Document) {
         self.autosave.iter_mut().for_each(Autosave::discard);
         self.document = document;
-        self.live = Live::default();
-        self.show_workflow(self.document.shown.clone());
+        self.show(Page::first(self.document.project()));
+        self.desk = self.page.desk();
+        self.kept.clear();
     }
 
-    pub(super) fn show_workflow(&mut self, id: Id) {
-        self.document.shown = id;
-        (self.selection, self.canvas, self.picture, self.play) = Default::default();
-    }
-
-    /// Brings the picture and the selection in line with the project.
-    pub(super) fn refresh_picture(&mut self) {
-        let (workflow, picture) = (self.document.workflow(), &mut self.picture);
-        let parts = Some((workflow.nodes.clone(), workflow.flows.clone()));
-        if picture.drawn != parts {
-            (picture.diagram, picture.marked) = (diagram(workflow), None);
-            self.canvas.diagram_changed();
-            self.selection.figures.retain(|id| workflow.nodes.contains(id));
-            self.selection.connectors.retain(|id| workflow.flows.contains(id));
+    pub(super) fn show(&mut self, page: Page) {
+        let desk = std::mem::replace(&mut self.desk, page.desk());
+        let left = (std::mem::replace(&mut self.page, page), desk);
+        if left.1.persistence() != Persistence::Dropped {
+            self.kept.push(left);
         }
-        picture.drawn = parts;
+        if let Some(index) = self.kept.iter().position(|(page, _)| *page == self.page) {
+            self.desk = self.kept.swap_remove(index).1;
+            self.desk.drawing().into_iter().for_each(|drawing| drawing.forget());
+        }
+        (self.selection, self.canvas, self.diagram, self.overlay) = Default::default();
+    }
+
+    /// Brings the page, the picture, the selection and the commands in line with the project.
+    pub(super) fn refresh(&mut self, context: &Context) {
+        if !self.page.exists(self.document.project()) {
+            self.show(Page::first(self.document.project()));
+        }
+        if let Some(drawing) = self.desk.drawing() {
+            let fresh =
+                drawing.diagram(&scene!(self, context)).map(|it| self.diagram = it).is_some();
+            drawing
+                .overlay(&scene!(self, context), fresh)
+                .into_iter()
+                .for_each(|it| self.overlay = it);
+            if fresh {
+                self.canvas.diagram_changed();
+                let Selection { figures, connectors } = &mut self.selection;
+                let drawn: HashSet<&Id> = (self
+                    .diagram
+                    .figures
+                    .iter()
+                    .map(|it| &it.id)
+                    .filter(|&id| figures.contains(id)))
+                .chain(
+                    self.diagram
+                        .connectors
+                        .iter()
+                        .map(|it| &it.id)
+                        .filter(|&id| connectors.contains(id)),
+                )
+                .collect();
+                [figures, connectors]
+                    .into_iter()
+                    .for_each(|ids| ids.retain(|id| drawn.contains(id)));
+            }
+        }
+        self.offers = Offers::of(&mut *self.desk, context, &scene!(self, context));
     }
 
     /// Takes in what background jobs have to say, and starts those that the last edit calls for.
     fn follow_jobs(&mut self, context: &Context) {
         self.poll_files(context);
-        let (document, meaning) = (&self.document, self.document.history.meaning());
-        let failures = [
-            self.live.follow(context, meaning, document.project(), document.workflow()),
-            self.play.as_mut().and_then(|play| play.follow(context, &self.live.answer)),
-            self.autosave.as_mut().and_then(|autosave| autosave.follow(document)),
-        ];
-        self.dialogs.extend(failures.into_iter().flatten().map(Dialog::failure));
-        self.refresh_picture();
-        let marked = Some((self.live.version, self.preferences.view));
-        if std::mem::replace(&mut self.picture.marked, marked) != marked {
-            self.picture.overlay = self.live.answer.overlay(
-                self.document.workflow(),
-                self.preferences.view,
-                self.live.outcome(),
-            );
+        let failure = self.autosave.as_mut().and_then(|autosave| autosave.follow(&self.document));
+        self.dialogs.extend(failure.map(Dialog::failure));
+        let project = self.document.project();
+        self.kept.retain(|(page, desk)| {
+            page.exists(project) || matches!(desk.persistence(), Persistence::Vital(_))
+        });
+        for desk in self.kept.iter_mut().map(|(_, desk)| desk).chain([&mut self.desk]) {
+            desk.follow(context, &scene!(self, context));
         }
+        self.refresh(context);
+    }
+
+    /// Why the project cannot be closed now, if it cannot.
+    pub(super) fn objection(&self) -> Option<&'static str> {
+        self.kept.iter().map(|(_, desk)| desk).chain([&self.desk]).find_map(|desk| {
+            match desk.persistence() {
+                Persistence::Vital(reason) => Some(reason),
+                _ => None,
+            }
+        })
     }
 
     fn follow_window(&mut self, context: &Context) {
@@ -215,7 +261,8 @@ impl Studio {
             )
         });
         self.take_dropped(context, dropped);
-        if closing && !self.may_close && self.document.is_unsaved() {
+        if closing && !self.may_close && (self.document.is_unsaved() || self.objection().is_some())
+        {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
             self.leave(context, Leaving::Quit);
         }
@@ -231,110 +278,86 @@ impl Studio {
     }
 
     fn show_panels(&mut self, ui: &mut Ui) {
-        let scene = &scene!(self, ui, &self.requests);
-        let preferences = scene.preferences;
+        let (scene, desk) = (&scene!(self, ui), &mut *self.desk);
+        let open_tab = |is_beside| scene.preferences.open_tab(&scene.offers.tabs, is_beside);
         Panel::top("menus").show(ui, |ui| menus::bar(ui, scene));
-        let hint = if scene.showing_table {
-            "Type in a cell, or paste cells from a spreadsheet"
-        } else {
-            self.canvas.hint
-        };
         Panel::bottom("status")
-            .show(ui, |ui| panels::status(ui, scene, hint, self.notice.as_ref()));
-        if preferences.outline {
-            Panel::left("outline")
-                .default_size(160.0)
-                .size_range(120.0..=400.0)
-                .show(ui, |ui| panels::outline(ui, scene));
+            .show(ui, |ui| panels::status(ui, scene, self.hint, self.notice.as_ref(), desk.work()));
+        if scene.preferences.is_on(Switch::Outline) {
+            let panel = Panel::left("outline").default_size(160.0).size_range(120.0..=400.0);
+            panel.show(ui, |ui| panels::outline(ui, scene, desk.drawing()));
         }
-        if preferences.side_panel {
-            Panel::right("side")
-                .default_size(270.0)
-                .size_range(260.0..=520.0)
-                .show(ui, |ui| panels::side(ui, scene));
+        if let Some(tab) = open_tab(true) {
+            let panel = Panel::right("side").default_size(270.0).size_range(260.0..=520.0);
+            panel.show(ui, |ui| panels::tabs(ui, scene, tab, desk));
         }
-        Panel::top("answer").exact_size(54.0).show(ui, |ui| panels::answer_bar(ui, scene));
-        if preferences.results {
+        Panel::top("answer").exact_size(54.0).show(ui, |ui| panels::answer_bar(ui, scene, desk));
+        if let Some(tab) = open_tab(false) {
             let height = ui.available_height();
-            let panel = Panel::bottom("results")
-                .resizable(true)
-                .default_size(0.29 * height)
-                .size_range(120.0..=(0.7 * height).max(120.0));
-            panel.show(ui, |ui| panels::results(ui, scene));
+            let panel = Panel::bottom("results").resizable(true).default_size(0.33 * height);
+            panel
+                .size_range(120.0..=(0.8 * height).max(120.0))
+                .show(ui, |ui| panels::tabs(ui, scene, tab, desk));
         }
-        Panel::top("toolbar").show(ui, |ui| {
-            editor::toolbar(ui, scene, |ui| match (&mut self.table, &mut self.play) {
-                (Some(table), _) => table.controls(ui),
-                (None, Some(play)) => play.controls(ui),
-                (None, None) => editor::legend(ui, scene),
-            });
-        });
-        if let Some(table) = &mut self.table {
-            CentralPanel::default().show(ui, |ui| table.show(ui, scene));
+        if scene.offers.groups(Menu::Toolbar).next().is_some() {
+            Panel::top("toolbar")
+                .show(ui, |ui| surround::toolbar(ui, scene, |ui| desk.toolbar(ui, scene)));
+        }
+        desk.float(ui, scene);
+        let Some(commands) = desk.drawing().map(|drawing| drawing.palette()) else {
+            self.hint = CentralPanel::default().show(ui, |ui| desk.centre(ui, scene)).inner;
             return;
-        }
+        };
         let frame = Frame::side_top_panel(ui.style()).inner_margin(4);
-        Panel::left("palette")
-            .resizable(false)
-            .exact_size(36.0)
-            .frame(frame)
-            .show(ui, |ui| editor::palette(ui, scene));
+        let panel = Panel::left("palette").resizable(false).exact_size(36.0).frame(frame);
+        panel.show(ui, |ui| surround::palette(ui, scene, &commands));
         let intents = CentralPanel::no_frame().show(ui, |ui| self.show_canvas(ui)).inner;
         self.requests.get_mut().extend(intents.into_iter().map(Request::Gesture));
+        if std::mem::replace(&mut self.hint, self.canvas.hint) != self.canvas.hint {
+            ui.request_repaint();
+        }
     }
 
     fn show_canvas(&mut self, ui: &mut Ui) -> Vec<Intent> {
-        let scene: &Scene = &scene!(self, ui, &self.requests);
-        let Picture { diagram, overlay, .. } = &self.picture;
+        let (scene, diagram) = (&scene!(self, ui), &self.diagram);
+        let Some(drawing) = self.desk.drawing() else { return Vec::new() };
         let content = Content {
             diagram,
-            overlay,
+            overlay: &self.overlay,
             selection: scene.selection,
-            rules: scene.workflow,
+            rules: &Ruled(drawing, scene),
             palette: scene.palette,
-            grid: scene.preferences.grid,
-            minimap: scene.preferences.minimap,
+            grid: scene.preferences.is_on(Switch::Grid),
+            minimap: scene.preferences.is_on(Switch::Minimap),
             has_keyboard: self.has_keyboard,
         };
         let shown = self.canvas.show(ui, content);
         let camera = &self.canvas.camera;
-        if let Some(play) = &mut self.play {
-            play.paint(ui, scene, camera, diagram);
-        }
+        let is_playing = drawing.paint(ui, camera, scene);
         if diagram.figures.is_empty() && self.canvas.is_idle() {
-            let advice =
-                "An empty workflow.\nPick a start from the palette on the left, or press N.";
-            ui.place(
-                camera.screen(),
-                egui::Label::new(egui::RichText::new(advice).weak()).halign(egui::Align::Center),
-            );
+            let advice = egui::RichText::new(drawing.advice()).weak();
+            ui.place(camera.screen(), egui::Label::new(advice).halign(egui::Align::Center));
         }
-        let in_menu = shown.response.context_menu(|ui| menus::context(ui, scene)).is_some();
-        if self.canvas.is_idle() && !in_menu && self.play.is_none() {
-            self.selected_area().into_iter().for_each(|area| editor::pad(ui, scene, camera, area));
+        let in_menu =
+            shown.response.context_menu(|ui| menus::context(ui, scene, drawing)).is_some();
+        if self.canvas.is_idle()
+            && !in_menu
+            && !is_playing
+            && !scene.selection.is_empty()
+            && let Some(area) = selected_area(diagram, scene.selection)
+        {
+            surround::pad(ui, scene, camera, area, drawing.pad());
         }
-        if let Some(node) = shown.hovered.filter(|_| !in_menu) {
+        if let Some(figure) = shown.hovered.filter(|_| !in_menu) {
             shown.response.on_hover_ui_at_pointer(|ui| {
-                editor::hover_card(ui, scene, &scene.workflow.nodes[node])
+                let problems = self.desk.problems().to_vec();
+                let details = |ui: &mut Ui| {
+                    self.desk.drawing().into_iter().for_each(|it| it.hover_card(ui, figure, scene))
+                };
+                surround::hover_card(ui, scene, &diagram.figures[figure], &problems, details);
             });
         }
         shown.intents
-    }
-
-    /// Where in the diagram the selection is.
-    pub(super) fn selected_area(&self) -> Option<Rect> {
-        let (workflow, diagram) = (self.document.workflow(), &self.picture.diagram);
-        let figures = self
-            .selection
-            .figures
-            .iter()
-            .filter_map(|id| Some(diagram.figures[workflow.nodes.position(id)?].rect));
-        let connectors = self
-            .selection
-            .connectors
-            .iter()
-            .filter_map(|id| Some(diagram.connectors[workflow.flows.position(id)?].bounds));
-        figures.chain(connectors).reduce(Rect::union)
     }
 }
 
@@ -347,11 +370,13 @@ impl eframe::App for Studio {
             !studio.dialogs.is_empty()
                 || studio.search.is_some()
                 || egui::Popup::is_any_open(context)
+                || studio.desk.is_asking()
         };
-        let keys = if is_covered(self) { Vec::new() } else { menus::shortcuts(context) };
+        let keys =
+            if is_covered(self) { Vec::new() } else { menus::shortcuts(context, &self.offers) };
 
         self.show_panels(ui);
-        let scene = scene!(self, context, &self.requests);
+        let scene = scene!(self, context);
         self.search.take_if(|search| !search.show(context, &scene));
         self.show_dialog(context);
 

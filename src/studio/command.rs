@@ -4,11 +4,9 @@ use egui::{Key, KeyboardShortcut, Modifiers, ThemePreference};
 use lucide_icons::Icon;
 
 use super::{
-    editor::{Arrangement, Stencil},
-    preferences::{ResultsTab, SideTab},
-    scene::Scene,
+    arrange::Arrangement, deployments, desk::Tab, nets, pipelines, subscriptions, workflows,
 };
-use crate::{answer::View, formats::Output};
+use crate::{experiments::Experiment, formats::Output, project::ModelKind};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
@@ -16,9 +14,6 @@ pub enum Command {
     New,
     Open,
     OpenByPath,
-    ImportParameters,
-    Calibrate,
-    ExportLog,
     Save,
     SaveAs,
     Export(Output),
@@ -38,18 +33,10 @@ pub enum Command {
     Find,
     Rename,
     EditValues,
-    /// Picks up a stencil, to put down with the pointer.
-    Place(Stencil),
-    /// Adds a stencil after the selection.
-    Append(Stencil),
-    Become(Stencil),
-    ChoosePlace,
-    ChooseAppend,
-    ChooseBecome,
     Connect,
     Straighten,
-    AddWorkflow,
-    DeleteWorkflow,
+    AddModel(ModelKind),
+    DeleteModel,
     Tidy,
     Arrange(Arrangement),
     /// Moves the selection by a grid step, or by five.
@@ -60,18 +47,23 @@ pub enum Command {
     ActualSize,
     Fit,
     Table,
-    Side(SideTab),
-    Results(ResultsTab),
+    Tab(Tab),
+    Subscriptions,
+    /// By its index among all experiments.
+    Experiment(usize),
     Toggle(Switch),
     Theme(ThemePreference),
     LargerText,
     SmallerText,
-    Overlay(View),
-    Play,
-    Simulate,
-    CancelSimulation,
+    /// Stops the background work of the desk on show.
+    Cancel,
     Search,
     Shortcuts,
+    Workflow(workflows::Action),
+    Pipeline(pipelines::Action),
+    Net(nets::Action),
+    Deployment(deployments::Action),
+    Subscription(subscriptions::Action),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,13 +75,18 @@ pub enum Direction {
 }
 
 /// Something in the window that is on or off.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Switch {
     Outline,
     SidePanel,
     Results,
     Minimap,
     Grid,
+}
+
+impl Switch {
+    pub const ALL: [Self; 5] =
+        [Self::Outline, Self::SidePanel, Self::Results, Self::Minimap, Self::Grid];
 }
 
 impl Direction {
@@ -115,20 +112,32 @@ pub struct Entry {
     pub icon: Option<Icon>,
     /// The first is the one that menus show.
     pub keys: Vec<KeyboardShortcut>,
+    /// Whether it picks something up, so that its button can be dragged from.
+    pub is_carried: bool,
+    while_typing: bool,
 }
 
-const PLAIN: Modifiers = Modifiers::NONE;
-const SHIFT: Modifiers = Modifiers::SHIFT;
-const CMD: Modifiers = Modifiers::COMMAND;
-const CMD_SHIFT: Modifiers = CMD.plus(SHIFT);
+pub const PLAIN: Modifiers = Modifiers::NONE;
+pub const SHIFT: Modifiers = Modifiers::SHIFT;
+pub const CMD: Modifiers = Modifiers::COMMAND;
+pub const CMD_SHIFT: Modifiers = CMD.plus(SHIFT);
 
-fn entry(label: impl Into<String>, keys: &[(Modifiers, Key)]) -> Entry {
+pub fn entry(label: impl Into<String>, keys: &[(Modifiers, Key)]) -> Entry {
     let keys = keys.iter().map(|&(modifiers, key)| KeyboardShortcut::new(modifiers, key)).collect();
-    Entry { label: label.into(), icon: None, keys }
+    Entry { label: label.into(), icon: None, keys, is_carried: false, while_typing: false }
 }
 
 impl Entry {
-    fn icon(self, icon: Icon) -> Self {
+    pub fn carried(self) -> Self {
+        Self { is_carried: true, ..self }
+    }
+
+    /// Makes its keys work while text is being typed too.
+    pub fn while_typing(self) -> Self {
+        Self { while_typing: true, ..self }
+    }
+
+    pub fn icon(self, icon: Icon) -> Self {
         Self { icon: Some(icon), ..self }
     }
 }
@@ -140,12 +149,10 @@ impl Command {
             Self::New => entry("New project", &[(CMD, Key::N)]),
             Self::Open => entry("Open…", &[(CMD, Key::O)]),
             Self::OpenByPath => entry("Open by path…", &[(CMD_SHIFT, Key::O)]),
-            Self::ImportParameters => entry("Import Prosimos parameters…", &[]),
-            Self::Calibrate => entry("Calibrate to an event log…", &[]),
-            Self::ExportLog => entry("Export a simulated event log…", &[]),
             Self::Save => entry("Save", &[(CMD, Key::S)]),
             Self::SaveAs => entry("Save as…", &[(CMD_SHIFT, Key::S)]),
             Self::Export(Output::Prosimos) => entry("Export Prosimos parameters…", &[]),
+            Self::Export(Output::Airflow) => entry("Export as an Airflow DAG…", &[]),
             Self::Export(output) => {
                 entry(format!("Export as {}…", output.extension().to_uppercase()), &[])
             }
@@ -169,21 +176,8 @@ impl Command {
             Self::Find => entry("Find by name…", &[(CMD, Key::F)]),
             Self::Rename => entry("Rename", &[(PLAIN, Key::E), (PLAIN, Key::F2)]),
             Self::EditValues => entry("Edit values", &[(PLAIN, Key::Enter)]),
-            Self::Place(stencil) => {
-                entry(format!("Create {}", stencil.noun()), &[]).icon(stencil.icon())
-            }
-            Self::Append(stencil) => {
-                let keys = stencil.key().map(|key| (PLAIN, key));
-                entry(format!("Append {}", stencil.noun()), keys.as_slice()).icon(stencil.icon())
-            }
-            Self::Become(stencil) => entry(format!("Change to {}", stencil.noun()), &[]),
-            Self::ChoosePlace => entry("Create…", &[(PLAIN, Key::N)]).icon(Icon::Ellipsis),
-            Self::ChooseAppend => entry("Append…", &[(PLAIN, Key::A)]),
-            Self::ChooseBecome => entry("Change type…", &[(PLAIN, Key::R)]).icon(Icon::Wrench),
-            Self::Connect => entry("Connect", &[(PLAIN, Key::C)]).icon(Icon::MoveUpRight),
+            Self::Connect => entry("Connect", &[(PLAIN, Key::C)]).icon(Icon::MoveUpRight).carried(),
             Self::Straighten => entry("Remove bend points", &[]).icon(Icon::Spline),
-            Self::AddWorkflow => entry("Add workflow", &[]).icon(Icon::Plus),
-            Self::DeleteWorkflow => entry("Delete workflow", &[]),
             Self::Tidy => entry("Lay out automatically", &[(CMD, Key::L)]).icon(Icon::WandSparkles),
             Self::Arrange(arrangement) => entry(arrangement.label(), &[]),
             Self::Nudge(to, false) => {
@@ -202,12 +196,6 @@ impl Command {
             Self::ActualSize => entry("Actual size", &[(CMD, Key::Num0)]),
             Self::Fit => entry("Fit to window", &[(CMD, Key::Num1)]).icon(Icon::Maximize),
             Self::Table => entry("Table view", &[(CMD, Key::T)]).icon(Icon::Table),
-            Self::Side(SideTab::Inspector) => entry("Inspector", &[]),
-            Self::Side(SideTab::Resources) => entry("Resources", &[(CMD, Key::R)]),
-            Self::Side(SideTab::Calendars) => entry("Calendars", &[]),
-            Self::Results(ResultsTab::Plots) => entry("Plots", &[]),
-            Self::Results(ResultsTab::Figures) => entry("Figures", &[]),
-            Self::Results(ResultsTab::Problems) => entry("Problems", &[(CMD_SHIFT, Key::M)]),
             Self::Toggle(Switch::Outline) => entry("Show outline", &[(CMD, Key::B)]),
             Self::Toggle(Switch::SidePanel) => entry("Show side panel", &[(CMD, Key::I)]),
             Self::Toggle(Switch::Results) => entry("Show results", &[(CMD, Key::J)]),
@@ -218,189 +206,42 @@ impl Command {
             Self::Theme(ThemePreference::System) => entry("System theme", &[]),
             Self::LargerText => entry("Larger text", &[]),
             Self::SmallerText => entry("Smaller text", &[]),
-            Self::Overlay(View::CriticalPath) => entry("Show critical path", &[(PLAIN, Key::Num1)]),
-            Self::Overlay(View::Utilization) => entry("Show utilization", &[(PLAIN, Key::Num2)]),
-            Self::Overlay(View::Waiting) => entry("Show waiting time", &[(PLAIN, Key::Num3)]),
-            Self::Overlay(View::Traffic) => entry("Show traffic", &[(PLAIN, Key::Num4)]),
-            Self::Overlay(View::Plain) => entry("Show no overlay", &[(PLAIN, Key::Num5)]),
-            Self::Play => entry("Play cases", &[(PLAIN, Key::F5)]).icon(Icon::Play),
-            Self::Simulate => entry("Simulate again", &[]),
-            Self::CancelSimulation => entry("Cancel simulation", &[]),
             Self::Search => {
                 entry("Search commands…", &[(CMD, Key::K), (CMD_SHIFT, Key::P)]).icon(Icon::Search)
             }
             Self::Shortcuts => entry("Keyboard shortcuts", &[(PLAIN, Key::F1)]),
+            Self::AddModel(kind) => entry(format!("Add {}", kind.noun()), &[]),
+            Self::DeleteModel => entry("Delete this model", &[]),
+            Self::Tab(Tab::RESOURCES) => entry("Resources", &[(CMD, Key::R)]),
+            Self::Tab(Tab::PROBLEMS) => entry("Problems", &[(CMD_SHIFT, Key::M)]),
+            Self::Tab(tab) => entry(tab.name, &[]),
+            Self::Subscriptions => entry("Subscriptions", &[]),
+            Self::Experiment(index) => entry(Experiment::ALL[index].title, &[]),
+            Self::Cancel => entry("Cancel background work", &[]),
+            Self::Workflow(action) => action.entry(),
+            Self::Pipeline(action) => action.entry(),
+            Self::Net(action) => action.entry(),
+            Self::Deployment(action) => action.entry(),
+            Self::Subscription(action) => action.entry(),
         }
     }
 
     /// Whether its keys also work while text is being typed.
     pub fn interrupts_typing(self) -> bool {
         use Command::*;
-        matches!(
-            self,
-            New | Open
-                | OpenByPath
-                | Save
-                | SaveAs
-                | Quit
-                | Find
-                | Search
-                | Table
-                | Side(_)
-                | Toggle(_)
-                | Play
-        )
-    }
-
-    pub fn is_enabled(self, scene: &Scene) -> bool {
-        let (nodes, flows) = (scene.selection.figures.len(), scene.selection.connectors.len());
-        let only = scene.selection.only_figure().and_then(|id| scene.workflow.nodes.get(id));
-        let on_canvas = !scene.showing_table;
-        match self {
-            Self::Undo => scene.history.undoable().is_some(),
-            Self::Redo => scene.history.redoable().is_some(),
-            Self::Cut | Self::Copy | Self::Duplicate | Self::Nudge(..) | Self::ChooseBecome => {
-                on_canvas && nodes > 0
-            }
-            Self::Become(stencil) => on_canvas && nodes > 0 && stencil.is_single(),
-            Self::Delete => on_canvas && nodes + flows > 0,
-            Self::Rename | Self::NextFlow => on_canvas && nodes + flows == 1,
-            Self::Append(stencil) => {
-                on_canvas && stencil.can_follow(scene.workflow, scene.selection)
-            }
-            Self::Connect => {
-                on_canvas && only.is_some_and(|node| node.kind.refuses_output().is_none())
-            }
-            Self::Straighten => on_canvas && flows > 0,
-            Self::Arrange(arrangement) => on_canvas && nodes >= arrangement.least_nodes(),
-            Self::Place(_) | Self::ChoosePlace | Self::ChooseAppend | Self::Paste | Self::Lasso => {
-                on_canvas
-            }
-            Self::DeleteWorkflow => scene.project.workflows.len() > 1,
-            Self::Play => scene.playing || scene.live.answer.solved.is_some(),
-            Self::CancelSimulation => scene.live.progress().is_some(),
-            _ => true,
-        }
-    }
-
-    /// Whether what it turns on is on.
-    pub fn is_on(self, scene: &Scene, context: &egui::Context) -> bool {
-        let preferences = scene.preferences;
-        match self {
-            Self::Table => scene.showing_table,
-            Self::Play => scene.playing,
-            Self::Side(tab) => preferences.side_panel && preferences.side_tab == tab,
-            Self::Results(tab) => preferences.results && preferences.results_tab == tab,
-            Self::Toggle(Switch::Outline) => preferences.outline,
-            Self::Toggle(Switch::SidePanel) => preferences.side_panel,
-            Self::Toggle(Switch::Results) => preferences.results,
-            Self::Toggle(Switch::Minimap) => preferences.minimap,
-            Self::Toggle(Switch::Grid) => preferences.grid,
-            Self::Theme(theme) => context.options(|options| options.theme_preference == theme),
-            Self::Overlay(view) => preferences.view == view,
-            _ => false,
-        }
-    }
-
-    /// The menus, each with its groups of commands.
-    pub fn menus() -> [(&'static str, Vec<Vec<Self>>); 7] {
-        use Command::*;
-        let exports =
-            [Output::Svg, Output::Png, Output::Pdf, Output::Bpmn, Output::Prosimos].map(Export);
-        let switches =
-            [Switch::Outline, Switch::SidePanel, Switch::Results, Switch::Minimap, Switch::Grid]
-                .map(Toggle);
-        let themes =
-            [ThemePreference::Light, ThemePreference::Dark, ThemePreference::System].map(Theme);
-        [
-            (
-                "File",
-                vec![
-                    vec![New, Open, OpenByPath, Welcome],
-                    vec![Save, SaveAs],
-                    vec![ImportParameters, Calibrate],
-                    exports.into_iter().chain([ExportLog]).collect(),
-                    vec![Quit],
-                ],
-            ),
-            (
-                "Edit",
-                vec![
-                    vec![Undo, Redo],
-                    vec![Cut, Copy, Paste, Duplicate, Delete],
-                    vec![SelectAll, Lasso, Find],
-                    vec![Rename, EditValues, ChooseBecome],
-                ],
-            ),
-            (
-                "Insert",
-                vec![
-                    vec![ChoosePlace, ChooseAppend, Connect],
-                    Stencil::USUAL.map(Append).into(),
-                    vec![AddWorkflow, DeleteWorkflow],
-                ],
-            ),
-            ("Arrange", vec![vec![Tidy, Straighten], Arrangement::ALL.map(Arrange).into()]),
-            (
-                "View",
-                vec![
-                    vec![ZoomIn, ZoomOut, ActualSize, Fit],
-                    vec![Table],
-                    switches.into(),
-                    themes.into(),
-                    vec![LargerText, SmallerText],
-                ],
-            ),
-            (
-                "Analyze",
-                vec![View::ALL.map(Overlay).into(), vec![Play], vec![Simulate, CancelSimulation]],
-            ),
-            ("Help", vec![vec![Search, Shortcuts]]),
-        ]
-    }
-
-    /// Every command: those of the menus, then the rest.
-    pub fn all() -> Vec<Self> {
-        let mut all: Vec<Self> =
-            Self::menus().into_iter().flat_map(|(_, groups)| groups).flatten().collect();
-        all.extend(Stencil::ALL.map(Self::Place));
-        all.extend(Stencil::ALL.into_iter().filter(|it| it.is_single()).map(Self::Become));
-        all.extend(
-            Stencil::ALL
-                .into_iter()
-                .filter(|it| it.follows() && !Stencil::USUAL.contains(it))
-                .map(Self::Append),
-        );
-        all.extend([SideTab::Inspector, SideTab::Resources, SideTab::Calendars].map(Self::Side));
-        all.extend(
-            [ResultsTab::Plots, ResultsTab::Figures, ResultsTab::Problems].map(Self::Results),
-        );
-        all.push(Self::NextFlow);
-        for command in
-            [Self::Go, Self::Pan, |to| Self::Nudge(to, false), |to| Self::Nudge(to, true)]
-        {
-            all.extend(Direction::ALL.map(command));
-        }
-        all
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_two_commands_share_a_name_or_a_key() {
-        let entries: Vec<Entry> = Command::all().into_iter().map(Command::entry).collect();
-        for (index, entry) in entries.iter().enumerate() {
-            for other in &entries[..index] {
-                assert!(
-                    entry.label != other.label
-                        && entry.keys.iter().all(|key| !other.keys.contains(key)),
-                    "{}",
-                    entry.label
-                );
-            }
-        }
+        self.entry().while_typing
+            || matches!(
+                self,
+                New | Open
+                    | OpenByPath
+                    | Save
+                    | SaveAs
+                    | Quit
+                    | Find
+                    | Search
+                    | Table
+                    | Tab(_)
+                    | Toggle(_)
+            )
     }
 }

@@ -20,7 +20,8 @@ use crate::samples::Sample;
 
 pub enum Dialog {
     Welcome,
-    Shortcuts,
+    /// With the commands of the page on show.
+    Shortcuts(Vec<Command>),
     Message {
         title: &'static str,
         lines: Vec<String>,
@@ -52,7 +53,7 @@ impl Dialog {
     fn title_and_buttons(&self) -> (&'static str, Vec<&'static str>) {
         match self {
             Self::Welcome => ("Welcome to Slackline", vec!["Close"]),
-            Self::Shortcuts => ("Keyboard shortcuts", vec!["Close"]),
+            Self::Shortcuts(_) => ("Keyboard shortcuts", vec!["Close"]),
             Self::Message { title, .. } => (title, vec!["OK"]),
             Self::Unsaved(_) => ("Save your changes?", vec!["Save", "Discard changes", "Cancel"]),
             Self::Replace { changed: true, .. } => (
@@ -79,7 +80,7 @@ impl Dialog {
     ) {
         let text = match self {
             Self::Welcome => return welcome(ui, recent, requests),
-            Self::Shortcuts => return shortcuts(ui),
+            Self::Shortcuts(commands) => return shortcuts(ui, commands),
             Self::Columns(picker) => return picker.show(ui),
             Self::Path { text, .. } => {
                 let id = egui::Id::unique("path");
@@ -218,10 +219,10 @@ fn welcome(ui: &mut Ui, recent: &[PathBuf], requests: &RefCell<Vec<Request>>) {
     }
 }
 
-fn shortcuts(ui: &mut Ui) {
+fn shortcuts(ui: &mut Ui, commands: &[Command]) {
     egui::Grid::new("shortcuts").striped(true).min_col_width(210.0).show(ui, |ui| {
         for entry in
-            Command::all().into_iter().map(Command::entry).filter(|entry| !entry.keys.is_empty())
+            commands.iter().copied().map(Command::entry).filter(|entry| !entry.keys.is_empty())
         {
             ui.label(entry.label);
             ui.weak(

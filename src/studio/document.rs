@@ -7,15 +7,12 @@ use std::{
 
 use crate::{
     formats::{self, FileError},
-    items::Id,
     project::{History, Project},
-    workflow::Workflow,
 };
 
 pub struct Document {
     pub history: History,
-    /// The workflow on show.
-    pub shown: Id,
+
     /// What to call it while it has no file.
     name: String,
     /// Its project file, and what that held when it was last read or written here.
@@ -31,16 +28,9 @@ fn fingerprint(path: &Path) -> Option<u64> {
 }
 
 impl Document {
-    /// A project with at least one workflow, that has no project file.
+    /// A project that has no project file.
     pub fn untitled(project: Project, name: &str) -> Self {
-        let shown = project.workflows[0].id.clone();
-        Self {
-            history: History::new(project),
-            shown,
-            name: name.to_owned(),
-            file: None,
-            kept: Some(0),
-        }
+        Self { history: History::new(project), name: name.to_owned(), file: None, kept: Some(0) }
     }
 
     /// A project that was just read from its file.
@@ -59,11 +49,6 @@ impl Document {
 
     pub fn project(&self) -> &Project {
         self.history.project()
-    }
-
-    pub fn workflow(&self) -> &Workflow {
-        let workflows = &self.project().workflows;
-        workflows.get(&self.shown).unwrap_or(&workflows[0])
     }
 
     pub fn path(&self) -> Option<&Path> {

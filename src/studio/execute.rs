@@ -1,58 +1,64 @@
 //! Carries out requests and commands.
 
-use std::cell::RefCell;
-
 use egui::{Context, ViewportCommand};
 
 use super::{
     app::{Notice, Studio, scene},
-    canvas::{GRID, Gesture, Intent, Selection, Target},
+    arrange,
+    canvas::{GRID, Gesture, Intent, Selection},
     command::{Command, Switch},
+    deployments,
+    desk::{Page, Tab},
     dialogs::Dialog,
-    editor::{self, Stencil},
     fields,
     files::{Leaving, Purpose},
-    panels::Table,
-    play::Play,
-    preferences::SideTab,
+    nets, pipelines,
     scene::{Change, Request},
     search::Search,
+    workflows,
 };
 use crate::{
-    diagram::workflow::tidy,
-    formats::project::{read_fragment, write_fragment},
-    project::{Edit, Fragment, WorkflowEdit},
-    workflow::{Element, Workflow},
+    diagram::Diagram,
+    items::Id,
+    project::{Edit, ModelId, ModelKind},
+    workflow::Element,
 };
 
 const ZOOM_STEP: f32 = 1.25;
 
 impl Studio {
+    /// Carries out a request, and then any that a desk made of it.
     pub(super) fn carry_out(&mut self, context: &Context, request: Request) {
         match request {
-            Request::Run(command) => {
-                if command.is_enabled(&scene!(self, context, &RefCell::default())) {
-                    self.notice = None;
-                    self.run(context, command);
-                }
+            Request::Run(command) if self.offers.is_enabled(command) => {
+                self.notice = None;
+                self.run(context, command);
             }
-            Request::Change(change) => self.change(change),
-            Request::Gesture(intent) => self.finish_gesture(intent),
-            Request::Reveal(element) => self.reveal(element),
-            Request::ShowWorkflow(id) => self.show_workflow(id),
+            Request::Run(_) => {}
+            Request::Change(change) => self.change(context, change),
+            Request::Gesture(intent) => self.finish_gesture(context, intent, None),
+            Request::Reveal(element) => self.reveal(context, element),
+            Request::Select(selection) => self.select(selection),
+            Request::Show(page) => self.show(page),
+            Request::View(view) => self.preferences.view = view,
+            Request::Carry { ghost, splices } => self.pick_up(context, ghost, splices),
+            Request::Choose(hint, commands) => self.search = Some(Search::commands(hint, commands)),
+            Request::Path(purpose) => self.ask_for_path(context, purpose),
+            Request::Export(exhibit, ending) => {
+                self.ask_for_path(context, Purpose::Exhibit(exhibit, ending))
+            }
             Request::Open(path) => self.leave(context, Leaving::Open(path, None)),
             Request::OpenSample(sample) => self.leave(context, Leaving::Sample(sample)),
-            Request::Paste(_) if self.table.is_some() => {
-                self.refuse("Click the cell to paste into first")
+            Request::Paste(text) => {
+                self.desk.paste(&text, self.canvas.pointer, &scene!(self, context))
             }
-            Request::Paste(text) => match read_fragment(&text) {
-                Ok(fragment) => self.paste(&fragment, self.canvas.pointer),
-                Err(_) => self
-                    .refuse("The clipboard holds no nodes. To paste numbers, open the table view"),
-            },
+            Request::Confirm(text) => self.confirm(text),
             Request::Refuse(reason) => self.refuse(&reason),
+            Request::Fail(failure) => self.dialogs.push(Dialog::failure(failure)),
+            Request::Notes(notes) => self.dialogs.extend(Dialog::notes(notes)),
         }
-        self.refresh_picture();
+        self.refresh(context);
+        self.requests.take().into_iter().for_each(|request| self.carry_out(context, request));
     }
 
     pub(super) fn refuse(&mut self, reason: &str) {
@@ -63,10 +69,8 @@ impl Studio {
         self.notice = Some(Notice { text, is_refusal: false });
     }
 
-    pub(super) fn change(
-        &mut self,
-        Change { label, edits, gesture, select, reveal, rename }: Change,
-    ) {
+    pub(super) fn change(&mut self, context: &Context, change: Change) {
+        let Change { label, edits, gesture, select, reveal, rename } = change;
         if let Err(error) = self.document.history.apply(label, edits, gesture) {
             return self.refuse(&error.to_string());
         }
@@ -74,34 +78,31 @@ impl Studio {
         if let Some(selection) = select {
             self.selection = selection;
         }
-        self.refresh_picture();
+        self.refresh(context);
         if reveal {
             self.canvas.camera.hold();
             self.reveal_selection();
         }
         if rename {
-            self.rename();
+            self.rename(context);
         }
     }
 
-    fn edit(&mut self, label: &'static str, edits: impl IntoIterator<Item = WorkflowEdit>) {
-        self.change(Change::within(self.document.workflow(), label, edits));
-    }
-
-    fn finish_gesture(&mut self, intent: Intent) {
-        let (project, workflow) = (self.document.project(), self.document.workflow());
+    /// Changes in a row with the same `gesture` undo together.
+    fn finish_gesture(&mut self, context: &Context, intent: Intent, gesture: Option<u64>) {
+        let (scene, Some(drawing)) = (&scene!(self, context), self.desk.drawing()) else { return };
         match intent {
+            _ if drawing.intercept(&intent, scene) => {}
             Intent::Select(selection) => self.select(selection),
             Intent::Open(target) => {
                 self.select(target.into());
-                self.rename();
+                self.rename(context);
             }
-            Intent::Place { at, into } => {
-                self.change(editor::place(project, workflow, self.carried, at, into.as_ref()))
+            intent => {
+                if let Some(change) = drawing.change_for(intent, scene) {
+                    self.change(context, Change { gesture, ..change });
+                }
             }
-            intent => editor::change_for(intent, workflow, &self.selection)
-                .into_iter()
-                .for_each(|it| self.change(it)),
         }
     }
 
@@ -110,239 +111,155 @@ impl Studio {
         self.selection = selection;
     }
 
-    fn reveal(&mut self, element: Element) {
-        let workflow = self.document.workflow();
-        let tab = if matches!(element, Element::Pool(_)) {
-            SideTab::Resources
-        } else {
-            SideTab::Inspector
-        };
-        let selection = match element {
-            Element::Workflow => Selection::default(),
-            Element::Node(id) => Target::Figure(id).into(),
-            Element::Flow(id) => Target::Connector(id).into(),
-            Element::Pool(id) => workflow
-                .activities()
-                .filter(|(_, it)| it.pools().any(|pool| *pool == id))
-                .map(|(node, _)| node.id.clone())
-                .collect(),
-        };
-        self.select(selection);
-        self.preferences.side_tab = tab;
-        self.reveal_selection();
+    fn reveal(&mut self, context: &Context, element: Element) {
+        let tab = if matches!(element, Element::Pool(_)) { Tab::RESOURCES } else { Tab::INSPECTOR };
+        self.preferences.prefer(tab);
+        if let Some(selection) =
+            self.desk.drawing().map(|it| it.locate(element, &scene!(self, context)))
+        {
+            self.select(selection);
+            self.reveal_selection();
+        }
     }
 
     fn reveal_selection(&mut self) {
-        self.selected_area().into_iter().for_each(|area| self.canvas.camera.reveal(area));
+        let area = arrange::selected_area(&self.diagram, &self.selection);
+        area.into_iter().for_each(|area| self.canvas.camera.reveal(area));
     }
 
-    fn rename(&mut self) {
-        let workflow = self.document.workflow();
-        let name = |target: &Target| match target {
-            Target::Figure(id) => Some(&workflow.nodes.get(id)?.name),
-            Target::Connector(id) => Some(&workflow.flows.get(id)?.name),
-        };
-        if let Some((name, target)) =
-            self.selection.only().and_then(|target| Some((name(&target)?, target)))
+    fn rename(&mut self, context: &Context) {
+        if let Some((drawing, target)) = self.desk.drawing().zip(self.selection.only())
+            && let Some(name) = drawing.name(&target, &scene!(self, context))
         {
-            self.canvas.rename(target, name);
+            self.canvas.rename(target, &name);
         }
     }
 
-    fn copied(&self) -> Fragment {
-        Fragment::copy(self.document.project(), self.document.workflow(), |id| {
-            self.selection.figures.contains(id)
-        })
-    }
-
-    fn paste(&mut self, fragment: &Fragment, at: Option<egui::Pos2>) {
-        self.change(editor::paste(
-            self.document.project(),
-            self.document.workflow(),
-            &self.picture.diagram,
-            fragment,
-            at,
-        ));
-    }
-
-    /// Picks a stencil up. When the keyboard asked for it, it is put down in view at once.
-    fn pick_up(&mut self, context: &Context, stencil: Stencil) {
-        let (project, workflow) = (self.document.project(), self.document.workflow());
+    /// When the keyboard asked for it, it is put down in view at once.
+    fn pick_up(&mut self, context: &Context, ghost: Box<Diagram>, splices: bool) {
         if context.input(|input| !input.pointer.any_down() && !input.pointer.any_released()) {
-            let at = editor::free_spot(
-                &self.picture.diagram,
-                stencil,
-                workflow,
-                self.canvas.camera.view(),
-            );
-            return self.change(editor::place(project, workflow, stencil, at, None));
+            let at = arrange::free_spot(&self.diagram, &ghost, self.canvas.camera.view());
+            return self.finish_gesture(context, Intent::Place { at, into: None }, None);
         }
-        self.carried = stencil;
-        self.canvas.begin(Gesture::Placing {
-            ghost: Box::new(stencil.ghost(workflow)),
-            splices: stencil.splices(),
-        });
+        self.canvas.begin(Gesture::Placing { ghost, splices });
     }
 
     /// Enter finishes a connection that the keyboard has aimed, and otherwise goes to the inspector.
     fn enter(&mut self, context: &Context) {
-        let (workflow, diagram) = (self.document.workflow(), &self.picture.diagram);
-        let target = self.selection.only_figure().and_then(|id| diagram.figure(id));
-        if let (&Gesture::Connecting { from }, Some(to)) = (self.canvas.gesture(), target) {
-            match super::canvas::Rules::refuse_connection(workflow, from, to) {
+        let target = self.selection.only_figure().and_then(|id| self.diagram.figure(id));
+        if let (&Gesture::Connecting { from }, Some(to), Some(drawing)) =
+            (self.canvas.gesture(), target, self.desk.drawing())
+        {
+            let ends = [from, to].map(|it| self.diagram.figures[it].id.clone());
+            match drawing.refuse_connection(from, to, &scene!(self, context)) {
                 Some(reason) => self.refuse(reason),
-                None => self.change(editor::connect(
-                    workflow,
-                    [from, to].map(|it| diagram.figures[it].id.clone()),
-                )),
+                None => self.finish_gesture(context, Intent::Connect(ends), None),
             }
         } else {
-            (self.preferences.side_panel, self.preferences.side_tab) = (true, SideTab::Inspector);
+            self.preferences.choose(Tab::INSPECTOR);
             fields::focus_leading(context);
         }
     }
 
+    fn add_model(&mut self, context: &Context, kind: ModelKind) {
+        let project = self.document.project();
+        let (add, id, noun): (fn(Id, String) -> Vec<Edit>, _, _) = match kind {
+            ModelKind::Workflow => (workflows::add, project.workflows.unused_id(), "Workflow"),
+            ModelKind::Pipeline => (pipelines::add, project.pipelines.unused_id(), "Pipeline"),
+            ModelKind::Net => (nets::add, project.nets.unused_id(), "Net"),
+            ModelKind::Deployment => {
+                (deployments::add, project.deployments.unused_id(), "Deployment")
+            }
+        };
+        let number = project.models().filter(|model| model.id().0 == kind).count() + 1;
+        self.change(context, Change::new("Add model", add(id.clone(), format!("{noun} {number}"))));
+        self.show(Page::Model(ModelId(kind, id)));
+    }
+
     fn run(&mut self, context: &Context, command: Command) {
-        let (project, workflow, selection) =
-            (self.document.project(), self.document.workflow(), &self.selection);
-        let camera = &mut self.canvas.camera;
         match command {
             Command::Welcome => self.dialogs.push(Dialog::Welcome),
             Command::New => self.leave(context, Leaving::New),
             Command::Open => self.ask_for_path(context, Purpose::Open),
             Command::OpenByPath => self.ask_for_typed_path(Purpose::Open),
-            Command::ImportParameters => self.ask_for_path(context, Purpose::Parameters),
-            Command::Calibrate => self.ask_for_path(context, Purpose::Calibrate),
-            Command::ExportLog => self.ask_for_path(context, Purpose::ExportLog),
             Command::Save => self.save_project(context, None),
             Command::SaveAs => self.ask_for_path(context, Purpose::Save(None)),
             Command::Export(output) => self.ask_for_path(context, Purpose::Export(output)),
             Command::Quit => self.leave(context, Leaving::Quit),
-
             Command::Undo => self.document.history.undo(),
             Command::Redo => self.document.history.redo(),
-            Command::Cut => {
-                [Command::Copy, Command::Delete].into_iter().for_each(|it| self.run(context, it))
-            }
-            Command::Copy => {
-                write_fragment(&self.copied()).into_iter().for_each(|text| context.copy_text(text))
-            }
             Command::Paste => context.send_viewport_cmd(ViewportCommand::RequestPaste),
-            Command::Duplicate => self.paste(&self.copied(), None),
-            Command::Delete => self.change(editor::delete(workflow, selection)),
-            Command::Rename => self.rename(),
-            Command::EditValues => self.enter(context),
+            Command::AddModel(kind) => self.add_model(context, kind),
+            Command::DeleteModel => match (self.objection(), self.page.clone()) {
+                (None, Page::Model(id)) => {
+                    self.change(context, Change::new("Delete model", vec![Edit::RemoveModel(id)]))
+                }
+                (reason, _) => reason.into_iter().for_each(|reason| self.refuse(reason)),
+            },
+            Command::Subscriptions => self.show(Page::Subscriptions),
+            Command::Experiment(index) => self.show(Page::Experiment(index)),
+            Command::Search => {
+                self.search = Some(Search::commands(
+                    "Type a command",
+                    self.offers.commands().collect::<Vec<_>>(),
+                ))
+            }
+            Command::Tab(tab) => self.preferences.choose(tab),
+            Command::Toggle(switch) => {
+                self.preferences.set(switch, !self.preferences.is_on(switch))
+            }
+            Command::Theme(theme) => context.set_theme(theme),
+            Command::LargerText => context.set_zoom_factor((context.zoom_factor() + 0.1).min(2.0)),
+            Command::SmallerText => context.set_zoom_factor((context.zoom_factor() - 0.1).max(0.7)),
+            Command::Shortcuts => {
+                self.dialogs.push(Dialog::Shortcuts(self.offers.commands().collect()))
+            }
+            _ if command == Command::Cancel || self.offers.is_desks(command) => {
+                self.desk.run(command, context, &scene!(self, context))
+            }
+            _ => self.run_on_canvas(context, command),
+        }
+    }
 
+    fn run_on_canvas(&mut self, context: &Context, command: Command) {
+        let (diagram, selection, camera) =
+            (&self.diagram, &self.selection, &mut self.canvas.camera);
+        match command {
+            Command::Rename => self.rename(context),
+            Command::EditValues => self.enter(context),
             Command::SelectAll => {
-                self.select(workflow.nodes.iter().map(|node| node.id.clone()).collect())
+                self.select(diagram.figures.iter().map(|it| it.id.clone()).collect())
             }
             Command::Lasso => self.canvas.begin(Gesture::LassoReady),
-            Command::Go(direction) => {
-                editor::nearest_node(workflow, selection, direction.vector())
-                    .into_iter()
-                    .for_each(|it| self.reveal(Element::Node(it)));
-            }
-            Command::NextFlow => editor::next_flow(workflow, selection)
+            Command::Go(direction) => arrange::nearest(diagram, selection, direction.vector())
+                .into_iter()
+                .for_each(|it| self.reveal(context, Element::Node(it))),
+            Command::NextFlow => arrange::next_connector(diagram, selection)
                 .into_iter()
                 .for_each(|it| self.select(it.into())),
             Command::Find => self.search = Some(Search::nodes()),
-            Command::Search => {
-                self.search = Some(Search::commands("Type a command", Command::all()))
-            }
-            Command::ChoosePlace => {
-                self.search =
-                    Some(Search::commands("What to create", Stencil::ALL.map(Command::Place)))
-            }
-            Command::ChooseAppend => {
-                self.search =
-                    Some(Search::commands("What to append", Stencil::ALL.map(Command::Append)))
-            }
-            Command::ChooseBecome => {
-                self.search =
-                    Some(Search::commands("What to change to", Stencil::ALL.map(Command::Become)))
-            }
-
-            Command::Place(stencil) => self.pick_up(context, stencil),
-            Command::Append(stencil) => {
-                editor::append(project, workflow, &self.picture.diagram, selection, stencil)
-                    .into_iter()
-                    .for_each(|it| self.change(it));
-            }
-            Command::Become(stencil) => {
-                self.change(editor::become_kind(workflow, selection, stencil))
-            }
             Command::Connect => {
-                let from = selection.only_figure().and_then(|id| workflow.nodes.position(id));
+                let from = selection.only_figure().and_then(|id| diagram.figure(id));
                 from.into_iter().for_each(|from| self.canvas.begin(Gesture::Connecting { from }));
             }
-            Command::Straighten => {
-                let routes =
-                    selection.connectors.iter().map(|id| (id.clone(), Vec::new())).collect();
-                self.edit("Straighten", [WorkflowEdit::Route(routes)]);
-            }
-            Command::AddWorkflow => {
-                let id = project.workflows.unused_id();
-                let new = Workflow {
-                    id: id.clone(),
-                    ..Workflow::new(&format!("Workflow {}", project.workflows.len() + 1))
-                };
-                self.change(Change::new("Add workflow", vec![Edit::PutWorkflow(new)]));
-                self.show_workflow(id);
-            }
-            Command::DeleteWorkflow => {
-                self.change(Change::new(
-                    "Delete workflow",
-                    vec![Edit::RemoveModel(crate::project::Model::Workflow(workflow).id())],
-                ));
-                self.show_workflow(self.document.workflow().id.clone());
-            }
-            Command::Tidy => {
-                camera.fit();
-                self.edit("Layout", tidy(workflow));
-            }
             Command::Arrange(arrangement) => {
-                self.edit("Arrange", [arrangement.edit(workflow, selection)])
+                let centres = arrangement.centres(diagram, selection);
+                let change =
+                    self.desk.drawing().and_then(|it| it.place(centres, &scene!(self, context)));
+                change.into_iter().for_each(|change| self.change(context, change));
             }
             Command::Nudge(direction, far) => {
                 camera.hold();
-                let by = direction.vector()
-                    * if self.preferences.grid { GRID } else { 1.0 }
-                    * if far { 5.0 } else { 1.0 };
-                // A run of nudges undoes as one.
-                self.change(Change {
-                    gesture: Some(0),
-                    ..Change::within(workflow, "Move", editor::shift(workflow, selection, by))
-                });
+                let step = if self.preferences.is_on(Switch::Grid) { GRID } else { 1.0 };
+                let by = direction.vector() * step * if far { 5.0 } else { 1.0 };
+                self.finish_gesture(context, Intent::Move { by, into: None }, Some(0));
             }
-
             Command::Pan(direction) => camera.pan(-80.0 * direction.vector()),
             Command::ZoomIn => camera.zoom_by(ZOOM_STEP, camera.screen().center()),
             Command::ZoomOut => camera.zoom_by(1.0 / ZOOM_STEP, camera.screen().center()),
             Command::ActualSize => camera.zoom_by(1.0 / camera.zoom(), camera.screen().center()),
             Command::Fit => camera.fit(),
-            Command::Table => self.table = self.table.is_none().then(Table::default),
-            Command::Side(tab) => {
-                (self.preferences.side_panel, self.preferences.side_tab) = (true, tab)
-            }
-            Command::Results(tab) => {
-                (self.preferences.results, self.preferences.results_tab) = (true, tab)
-            }
-            Command::Toggle(Switch::Outline) => self.preferences.outline ^= true,
-            Command::Toggle(Switch::SidePanel) => self.preferences.side_panel ^= true,
-            Command::Toggle(Switch::Results) => self.preferences.results ^= true,
-            Command::Toggle(Switch::Minimap) => self.preferences.minimap ^= true,
-            Command::Toggle(Switch::Grid) => self.preferences.grid ^= true,
-            Command::Theme(theme) => context.set_theme(theme),
-            Command::LargerText => context.set_zoom_factor((context.zoom_factor() + 0.1).min(2.0)),
-            Command::SmallerText => context.set_zoom_factor((context.zoom_factor() - 0.1).max(0.7)),
-            Command::Shortcuts => self.dialogs.push(Dialog::Shortcuts),
-
-            Command::Overlay(view) => self.preferences.view = view,
-            Command::Play => {
-                (self.play, self.table) = (self.play.is_none().then(Play::default), None)
-            }
-            Command::Simulate => self.live.restart(),
-            Command::CancelSimulation => self.live.cancel(),
+            _ => {}
         }
     }
 }

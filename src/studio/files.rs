@@ -8,7 +8,8 @@ use std::{
 use egui::{Context, ViewportCommand};
 
 use super::{
-    app::{Studio, empty_project},
+    app::{Studio, empty_project, scene},
+    command::Command,
     dialogs::Dialog,
     document::Document,
     job::Job,
@@ -18,12 +19,15 @@ use super::{
 };
 use crate::{
     calibration::Calibration,
+    chart::Exhibit,
     formats::{
         self, FileError, Opened, Output,
         logs::{self, Layout},
     },
+    project::{Model, Project},
     samples::Sample,
     units::count,
+    workflow::Workflow,
 };
 
 /// Nobody cancels a dialog this soon, so an empty answer by then means the system has none.
@@ -49,15 +53,19 @@ pub enum Purpose {
     Export(Output),
     Calibrate,
     ExportLog,
+    /// With its ending.
+    Exhibit(Box<Exhibit>, &'static str),
+    /// A file with one of these endings, which the desk on show reads for one of its commands.
+    Import(Command, &'static [&'static str]),
 }
 
 impl Purpose {
     pub fn title(&self) -> &'static str {
         match self {
             Self::Open => "Open",
-            Self::Parameters => "Import",
+            Self::Parameters | Self::Import(..) => "Import",
             Self::Save(_) => "Save",
-            Self::Export(_) | Self::ExportLog => "Export",
+            Self::Export(_) | Self::ExportLog | Self::Exhibit(..) => "Export",
             Self::Calibrate => "Calibrate",
         }
     }
@@ -65,7 +73,12 @@ impl Purpose {
     /// The endings that its files may have, the usual one first.
     fn endings(&self) -> Vec<&'static str> {
         match self {
-            Self::Open => vec!["ron", "bpmn", "bpmn2", "xml"],
+            Self::Open => vec![
+                "ron", "bpmn", "bpmn2", "xml", "pnml", "json", "sm", "csv", "xlsx", "jsonl", "pb",
+                "gz",
+            ],
+            Self::Exhibit(_, ending) => vec![ending],
+            Self::Import(_, endings) => endings.to_vec(),
             Self::Parameters => vec!["json"],
             Self::Calibrate => logs::ENDINGS.into(),
             Self::Save(_) => vec![Output::Project.extension()],
@@ -75,7 +88,7 @@ impl Purpose {
     }
 
     fn writes(&self) -> bool {
-        matches!(self, Self::Save(_) | Self::Export(_) | Self::ExportLog)
+        matches!(self, Self::Save(_) | Self::Export(_) | Self::ExportLog | Self::Exhibit(..))
     }
 }
 
@@ -126,10 +139,13 @@ impl Studio {
                 Ok(Done::Calibrated(Ok(calibration), revision))
                     if revision == self.document.history.revision() =>
                 {
-                    self.change(Change::new(
-                        "Calibrate",
-                        self.document.project().edits_to(&calibration.project),
-                    ));
+                    self.change(
+                        context,
+                        Change::new(
+                            "Calibrate",
+                            self.document.project().edits_to(&calibration.project),
+                        ),
+                    );
                     self.confirm(format!(
                         "Calibrated {} to the log",
                         count(calibration.activities.len(), "activity")
@@ -140,6 +156,7 @@ impl Studio {
                     self.refuse("The project changed while the log was read. Calibrate again")
                 }
                 Ok(Done::Calibrated(Err(Refusal::Ask(picker)), _)) => {
+                    self.notice = None;
                     self.dialogs.push(Dialog::Columns(picker))
                 }
                 Ok(Done::Read(_, Err(error), _)) => self.dialogs.push(Dialog::failure(error)),
@@ -168,18 +185,26 @@ impl Studio {
     /// and a log is calibrated to.
     pub(super) fn take_dropped(&mut self, context: &Context, paths: Vec<PathBuf>) {
         let (mut parameters, models): (Vec<_>, Vec<_>) =
-            paths.into_iter().partition(|path| has_ending(path, "json"));
+            paths.into_iter().partition(|path| formats::is_parameters(path));
         match (models.into_iter().next(), parameters.pop()) {
-            (Some(log), _) if logs::is_log(&log) => self.calibrate(context, log, Layout::default()),
+            (Some(log), _)
+                if logs::is_log(&log)
+                    && self.workflow().is_some()
+                    && !formats::is_pipeline(&log) =>
+            {
+                self.calibrate(context, log, Layout::default())
+            }
             (Some(model), parameters) => self.leave(context, Leaving::Open(model, parameters)),
-            (None, Some(parameters)) => self.import_parameters(&parameters),
+            (None, Some(parameters)) => self.import_parameters(context, &parameters),
             (None, None) => {}
         }
     }
 
     /// Leaves the open project, after asking about unsaved work.
     pub(super) fn leave(&mut self, context: &Context, leaving: Leaving) {
-        if self.document.is_unsaved() {
+        if let Some(reason) = self.objection() {
+            self.dialogs.push(Dialog::failure(reason));
+        } else if self.document.is_unsaved() {
             self.dialogs.retain(|dialog| !matches!(dialog, Dialog::Unsaved(_)));
             self.dialogs.push(Dialog::Unsaved(leaving));
         } else {
@@ -284,9 +309,11 @@ impl Studio {
 
     pub(super) fn use_path(&mut self, context: &Context, purpose: Purpose, path: PathBuf) {
         match purpose {
-            Purpose::Open if has_ending(&path, "json") => self.import_parameters(&path),
+            Purpose::Open if formats::is_parameters(&path) => {
+                self.import_parameters(context, &path)
+            }
             Purpose::Open => self.leave(context, Leaving::Open(path, None)),
-            Purpose::Parameters => self.import_parameters(&path),
+            Purpose::Parameters => self.import_parameters(context, &path),
             Purpose::Save(then) => match self.document.save_as(&path) {
                 Ok(()) => {
                     self.preferences.remember(&path);
@@ -296,20 +323,25 @@ impl Studio {
                 Err(error) => self.dialogs.push(Dialog::failure(error)),
             },
             Purpose::Calibrate => self.calibrate(context, path, Layout::default()),
-            Purpose::Export(_) | Purpose::ExportLog => {
-                let (project, workflow) =
-                    (self.document.project().clone(), self.document.workflow().clone());
-                let overlay = self.picture.overlay.clone();
+            Purpose::Import(command, _) => {
+                self.desk.take_path(command, path, context, &scene!(self, context))
+            }
+            Purpose::Export(_) | Purpose::ExportLog | Purpose::Exhibit(..) => {
+                let (project, page, overlay) =
+                    (self.document.project().clone(), self.page.clone(), self.overlay.clone());
                 self.files.0.push(Job::once(context, move |progress| {
-                    let result = match purpose {
-                        Purpose::ExportLog => export(&project, &workflow, &path, progress),
-                        _ => formats::export(
-                            &path,
-                            &project,
-                            crate::project::Model::Workflow(&workflow),
-                            &overlay,
-                        )
-                        .map_err(|error| error.to_string()),
+                    let result = match (purpose, page.model(&project)) {
+                        (Purpose::Exhibit(exhibit, _), _) => {
+                            formats::exhibit::write(&path, &exhibit)
+                                .map(|()| Vec::new())
+                                .map_err(|error| error.to_string())
+                        }
+                        (Purpose::ExportLog, Some(Model::Workflow(workflow))) => {
+                            export(&project, workflow, &path, progress)
+                        }
+                        (_, Some(model)) => formats::export(&path, &project, model, &overlay)
+                            .map_err(|error| error.to_string()),
+                        (_, None) => Err("No model is on show. Choose one to export.".to_owned()),
                     };
                     Done::Exported(path, result)
                 }));
@@ -317,9 +349,15 @@ impl Studio {
         }
     }
 
+    /// A snapshot of the project and of the workflow on show, if one is.
+    fn workflow(&self) -> Option<(Project, Workflow)> {
+        let project = self.document.project();
+        let Model::Workflow(workflow) = self.page.model(project)? else { return None };
+        Some((project.clone(), workflow.clone()))
+    }
+
     pub(super) fn calibrate(&mut self, context: &Context, path: PathBuf, layout: Layout) {
-        let (project, workflow) =
-            (self.document.project().clone(), self.document.workflow().clone());
+        let Some((project, workflow)) = self.workflow() else { return };
         let revision = self.document.history.revision();
         self.confirm(format!("Reading {}…", path.display()));
         self.files.0.push(Job::once(context, move |_| {
@@ -327,12 +365,12 @@ impl Studio {
         }));
     }
 
-    fn import_parameters(&mut self, path: &Path) {
+    fn import_parameters(&mut self, context: &Context, path: &Path) {
         let mut project = self.document.project().clone();
         match formats::add_parameters(&mut project, path) {
             Ok(notes) => {
                 let edits = self.document.project().edits_to(&project);
-                self.change(Change::new("Import parameters", edits));
+                self.change(context, Change::new("Import parameters", edits));
                 self.dialogs.extend(Dialog::notes(notes));
             }
             Err(error) => self.dialogs.push(Dialog::failure(error)),

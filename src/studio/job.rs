@@ -9,7 +9,11 @@ use std::{
     },
 };
 
-use crate::progress::Progress;
+use super::{
+    desk::{Seen, Work},
+    scene::{Request, Scene},
+};
+use crate::progress::{Cancelled, Progress};
 
 /// A result, or what went wrong inside the job.
 pub type News<T> = Result<T, String>;
@@ -32,6 +36,10 @@ impl<T> Reporter<T> {
         // Nobody listens to a job that was cancelled.
         let _ = self.news.send(Ok(result));
         self.context.request_repaint();
+    }
+
+    pub fn send_unless_cancelled(&self, result: Result<T, Cancelled>) {
+        result.into_iter().for_each(|result| self.send(result));
     }
 }
 
@@ -102,6 +110,63 @@ impl<T> Job<T> {
 impl<T> Drop for Job<T> {
     fn drop(&mut self) {
         self.progress.cancel();
+    }
+}
+
+/// The latest answer to a question. A new question cancels the work on the last.
+pub struct Answering<Q, T> {
+    question: Seen<Q>,
+    job: Option<Job<T>>,
+    latest: Option<T>,
+    is_fresh: bool,
+    /// Changes whenever the answer does.
+    pub version: u64,
+}
+
+impl<Q, T> Default for Answering<Q, T> {
+    fn default() -> Self {
+        Self { question: Seen::default(), job: None, latest: None, is_fresh: false, version: 0 }
+    }
+}
+
+impl<Q: PartialEq, T: Send + 'static> Answering<Q, T> {
+    /// Takes in what has arrived. If the question is new, starts the work that `prepare` gives.
+    pub fn follow<W: FnOnce(&Reporter<T>) + Send + 'static>(
+        &mut self,
+        context: &egui::Context,
+        scene: &Scene,
+        question: Q,
+        prepare: impl FnOnce() -> W,
+    ) {
+        if self.question.changed(question) {
+            (self.job, self.is_fresh) = (Some(Job::streaming(context, prepare())), false);
+        }
+        while let Some(news) = self.job.as_mut().and_then(Job::poll) {
+            self.version += 1;
+            match news {
+                Ok(answer) => (self.latest, self.is_fresh) = (Some(answer), true),
+                Err(failure) => scene.ask(Request::Fail(failure)),
+            }
+        }
+    }
+
+    /// The answer so far to the present question.
+    pub fn fresh(&self) -> Option<&T> {
+        self.latest.as_ref().filter(|_| self.is_fresh)
+    }
+
+    /// The same, or else the last answer to an earlier question.
+    pub fn latest(&self) -> Option<&T> {
+        self.latest.as_ref()
+    }
+
+    pub fn work(&self, label: &'static str) -> Option<Work> {
+        let job = self.job.as_ref().filter(|job| job.is_running())?;
+        Some(Work { label, done: job.progress().fraction() })
+    }
+
+    pub fn cancel(&self) {
+        self.job.iter().for_each(|job| job.progress().cancel());
     }
 }
 

@@ -1,14 +1,14 @@
 //! The ways to reach a command: menus, buttons and keys.
 
-use std::sync::LazyLock;
-
 use egui::{
     Atom, Button, Context, Event, KeyboardShortcut, Modifiers, Response, RichText, Sense, Ui, Vec2,
 };
 
 use super::{
+    arrange::Arrangement,
     command::Command,
-    editor::{Arrangement, Stencil},
+    desk::Drawing,
+    offers::{Menu, Offers},
     scene::{Request, Scene},
 };
 
@@ -20,8 +20,8 @@ pub fn keys(context: &Context, command: Command) -> String {
 pub fn bar(ui: &mut Ui, scene: &Scene) {
     egui::MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 6.0;
-        for (title, groups) in Command::menus() {
-            ui.menu_button(title, |ui| items(ui, scene, &groups));
+        for menu in Menu::BAR {
+            ui.menu_button(format!("{menu:?}"), |ui| items(ui, scene, scene.offers.groups(menu)));
         }
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             let search = RichText::new(format!(
@@ -39,9 +39,9 @@ pub fn bar(ui: &mut Ui, scene: &Scene) {
     });
 }
 
-fn items(ui: &mut Ui, scene: &Scene, groups: &[Vec<Command>]) {
+pub fn items<'a>(ui: &mut Ui, scene: &Scene, groups: impl IntoIterator<Item = &'a [Command]>) {
     ui.set_min_width(220.0);
-    for (index, group) in groups.iter().enumerate() {
+    for (index, group) in groups.into_iter().filter(|group| !group.is_empty()).enumerate() {
         if index > 0 {
             ui.separator();
         }
@@ -54,13 +54,17 @@ fn items(ui: &mut Ui, scene: &Scene, groups: &[Vec<Command>]) {
             let name = command.entry().label;
             let label = subject
                 .map_or(name.clone(), |subject| format!("{name} {}", subject.to_lowercase()));
-            let hint = if command.is_on(scene, ui) {
+            let hint = if scene.offers.is_on(command) {
                 format!("✓  {}", keys(ui, command))
             } else {
                 keys(ui, command)
             };
             let button = Button::new(label).shortcut_text(hint.trim_end());
-            if ui.add_enabled(command.is_enabled(scene), button).accessible_name(name).clicked() {
+            if ui
+                .add_enabled(scene.offers.is_enabled(command), button)
+                .accessible_name(name)
+                .clicked()
+            {
                 scene.run(command);
             }
         }
@@ -68,42 +72,56 @@ fn items(ui: &mut Ui, scene: &Scene, groups: &[Vec<Command>]) {
 }
 
 /// The right-click menu of the canvas.
-pub fn context(ui: &mut Ui, scene: &Scene) {
+pub fn context(ui: &mut Ui, scene: &Scene, drawing: &dyn Drawing) {
     use Command::*;
+    let usable = |commands: &[Command]| -> Vec<Command> {
+        commands.iter().copied().filter(|&it| scene.offers.is_enabled(it)).collect()
+    };
     if scene.selection.is_empty() {
         return items(
             ui,
             scene,
-            &[Stencil::PALETTE.map(Place).into(), vec![Paste, SelectAll], vec![Tidy, Fit]],
+            [&drawing.palette()[..], &usable(&[Paste, SelectAll]), &usable(&[Tidy, Fit])],
         );
     }
-    let usable = |commands: &[Command]| {
-        commands.iter().copied().filter(|it| it.is_enabled(scene)).collect::<Vec<_>>()
-    };
-    let groups = [usable(&[Rename, Connect, Straighten]), usable(&[Cut, Copy, Duplicate, Delete])];
-    items(ui, scene, &groups.into_iter().filter(|group| !group.is_empty()).collect::<Vec<_>>());
-    for (title, commands) in [
-        ("Append", usable(&Stencil::ALL.map(Append))),
-        ("Change type", usable(&Stencil::ALL.map(Become))),
-        ("Align", usable(&Arrangement::ALL.map(Arrange))),
-    ] {
+    let lists =
+        [drawing.submenus(), vec![("Align", Arrangement::ALL.map(Arrange).into())]].concat();
+    let clipboard = [Cut, Copy, Duplicate, Delete];
+    let is_listed =
+        |it: &Command| clipboard.contains(it) || lists.iter().any(|list| list.1.contains(it));
+    let own: Vec<Command> =
+        [Rename].into_iter().chain(drawing.pad()).filter(|it| !is_listed(it)).collect();
+    items(ui, scene, [&usable(&own)[..], &usable(&clipboard)]);
+    for (title, commands) in lists.iter().map(|(title, commands)| (*title, usable(commands))) {
         if !commands.is_empty() {
-            ui.menu_button(title, |ui| items(ui, scene, &[commands]));
+            ui.menu_button(title, |ui| items(ui, scene, [&commands[..]]));
         }
+    }
+}
+
+/// A button with a command's name.
+pub fn button(ui: &mut Ui, scene: &Scene, command: impl Into<Command>) {
+    let command = command.into();
+    let button = Button::new(command.entry().label).selected(scene.offers.is_on(command));
+    if ui.add_enabled(scene.offers.is_enabled(command), button).clicked() {
+        scene.run(command);
     }
 }
 
 /// A square button with a command's icon. One that picks something up can also be dragged from.
 pub fn tool(ui: &mut Ui, scene: &Scene, command: Command, size: f32) -> Response {
     let entry = command.entry();
-    let carries = matches!(command, Command::Place(_) | Command::Connect);
+
     let icon = RichText::new(entry.icon.map_or('?', char::from)).size(size * 0.6);
-    let button = Button::selectable(command.is_on(scene, ui), (Atom::grow(), icon, Atom::grow()))
-        .gap(0.0)
-        .min_size(Vec2::splat(size));
-    let button = button.sense(if carries { Sense::click_and_drag() } else { Sense::click() });
+    let button =
+        Button::selectable(scene.offers.is_on(command), (Atom::grow(), icon, Atom::grow()))
+            .gap(0.0)
+            .min_size(Vec2::splat(size));
+    let button =
+        button.sense(if entry.is_carried { Sense::click_and_drag() } else { Sense::click() });
     let padding = std::mem::take(&mut ui.spacing_mut().button_padding);
-    let response = ui.add_enabled(command.is_enabled(scene), button).accessible_name(&entry.label);
+    let response =
+        ui.add_enabled(scene.offers.is_enabled(command), button).accessible_name(&entry.label);
     ui.spacing_mut().button_padding = padding;
     if response.clicked() || response.drag_started() {
         scene.run(command);
@@ -113,21 +131,13 @@ pub fn tool(ui: &mut Ui, scene: &Scene, command: Command, size: f32) -> Response
 
 /// A tab that is chosen by a command.
 pub fn tab(ui: &mut Ui, scene: &Scene, command: Command, label: &str) {
-    if ui.selectable_label(command.is_on(scene, ui), label).clicked() {
+    if ui.selectable_label(scene.offers.is_on(command), label).clicked() {
         scene.run(command);
     }
 }
 
-/// Every key of every command. egui lets extra Shift and Alt pass, so the most specific come first.
-static SHORTCUTS: LazyLock<Vec<(KeyboardShortcut, Command)>> = LazyLock::new(|| {
-    let keys = |command: Command| command.entry().keys.into_iter().map(move |keys| (keys, command));
-    let mut all: Vec<_> = Command::all().into_iter().flat_map(keys).collect();
-    all.sort_by_key(|(KeyboardShortcut { modifiers, .. }, _)| !(modifiers.shift || modifiers.alt));
-    all
-});
-
 /// Takes this frame's shortcuts out of the input. A field that is being typed in is made to commit.
-pub fn shortcuts(context: &Context) -> Vec<Request> {
+pub fn shortcuts(context: &Context, offers: &Offers) -> Vec<Request> {
     let focused = context.memory(|memory| memory.focused());
     let typing = context.text_edit_focused();
     let applies = |keys: &KeyboardShortcut, command: Command| match focused {
@@ -144,10 +154,17 @@ pub fn shortcuts(context: &Context) -> Vec<Request> {
                     let pressed = |keys: &KeyboardShortcut| {
                         keys.logical_key == *key && modifiers.matches_logically(keys.modifiers)
                     };
-                    let found = SHORTCUTS
-                        .iter()
-                        .find(|(keys, command)| pressed(keys) && applies(keys, *command));
-                    found.map(|&(_, command)| Request::Run(command))
+                    let keys = |command: Command| {
+                        command.entry().keys.into_iter().map(move |keys| (keys, command))
+                    };
+                    let found = offers
+                        .commands()
+                        .flat_map(keys)
+                        .filter(|(keys, command)| pressed(keys) && applies(keys, *command));
+                    // egui lets extra Shift and Alt pass, so the most specific comes first.
+                    found
+                        .min_by_key(|(keys, _)| !(keys.modifiers.shift || keys.modifiers.alt))
+                        .map(|(_, command)| Request::Run(command))
                 }
                 Event::Copy if !typing => Some(Request::Run(Command::Copy)),
                 Event::Cut if !typing => Some(Request::Run(Command::Cut)),

@@ -4,26 +4,35 @@
 //! is drawn, so nothing changes under a panel's feet and every change is an undoable edit.
 
 mod app;
+mod arrange;
 mod canvas;
 mod command;
+mod deployments;
+mod desk;
 mod dialogs;
 mod document;
-mod editor;
 mod execute;
+mod exhibit;
+mod experiments;
 mod fields;
 mod files;
 mod job;
-mod live;
 mod logs;
 mod menus;
+mod nets;
+mod offers;
 mod panels;
-mod play;
-mod plots;
+mod pipelines;
 mod preferences;
 mod recovery;
+mod run;
 mod scene;
 mod search;
+mod subscriptions;
+mod surround;
 mod theme;
+mod versions;
+mod workflows;
 
 use std::path::PathBuf;
 

@@ -5,55 +5,55 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::{command::Switch, desk::Tab};
 use crate::answer::View;
 
 const RECENT_FILES: usize = 8;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Preferences {
     pub recent: Vec<PathBuf>,
     pub view: View,
-    pub side_tab: SideTab,
-    pub results_tab: ResultsTab,
-    pub outline: bool,
-    pub side_panel: bool,
-    pub results: bool,
-    pub minimap: bool,
-    pub grid: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum SideTab {
-    Inspector,
-    Resources,
-    Calendars,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum ResultsTab {
-    Plots,
-    Figures,
-    Problems,
-}
-
-impl Default for Preferences {
-    fn default() -> Self {
-        Self {
-            recent: Vec::new(),
-            view: View::default(),
-            side_tab: SideTab::Inspector,
-            results_tab: ResultsTab::Plots,
-            outline: true,
-            side_panel: true,
-            results: true,
-            minimap: true,
-            grid: true,
-        }
-    }
+    /// The names of the tabs that were last chosen.
+    side_tab: String,
+    results_tab: String,
+    off: Vec<Switch>,
 }
 
 impl Preferences {
+    pub fn is_on(&self, switch: Switch) -> bool {
+        !self.off.contains(&switch)
+    }
+
+    pub fn set(&mut self, switch: Switch, is_on: bool) {
+        self.off.retain(|&it| it != switch);
+        self.off.extend((!is_on).then_some(switch));
+    }
+
+    pub fn choose(&mut self, tab: Tab) {
+        self.set(if tab.is_beside { Switch::SidePanel } else { Switch::Results }, true);
+        self.prefer(tab);
+    }
+
+    /// Chooses a tab, and leaves its panel shut if it is.
+    pub fn prefer(&mut self, tab: Tab) {
+        *if tab.is_beside { &mut self.side_tab } else { &mut self.results_tab } =
+            tab.name.to_owned();
+    }
+
+    /// Which of some tabs is open beside or below the canvas: the one last chosen, or else the first.
+    pub fn open_tab(&self, tabs: &[Tab], is_beside: bool) -> Option<Tab> {
+        let (panel, chosen) = if is_beside {
+            (Switch::SidePanel, &self.side_tab)
+        } else {
+            (Switch::Results, &self.results_tab)
+        };
+        let here =
+            || tabs.iter().copied().filter(|tab| self.is_on(panel) && tab.is_beside == is_beside);
+        here().find(|tab| tab.name == chosen).or_else(|| here().next())
+    }
+
     pub fn remember(&mut self, path: &Path) {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         self.recent.retain(|recent| *recent != path);

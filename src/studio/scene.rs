@@ -5,13 +5,16 @@ use std::{cell::RefCell, path::PathBuf};
 use super::{
     canvas::{Intent, Selection},
     command::Command,
-    live::Live,
+    desk::Page,
+    files::Purpose,
+    offers::Offers,
     preferences::Preferences,
 };
 use crate::{
-    diagram::Palette,
-    items::Id,
-    project::{Edit, History, Project, WorkflowEdit},
+    answer::View,
+    chart::Exhibit,
+    diagram::{Diagram, Palette},
+    project::{Edit, History, Model, Project, WorkflowEdit},
     samples::Sample,
     workflow::{Element, Workflow},
 };
@@ -55,44 +58,70 @@ pub enum Request {
     Change(Change),
     /// Selects an element and brings it into view.
     Reveal(Element),
-    ShowWorkflow(Id),
+    /// Selects these, and leaves the view and the tabs alone.
+    Select(Selection),
+    Show(Page),
+    View(View),
+    /// Picks up something that is drawn around the origin. Putting it down is an [`Intent::Place`].
+    Carry {
+        ghost: Box<Diagram>,
+        splices: bool,
+    },
+    /// Opens the search on some commands, with a hint.
+    Choose(&'static str, Vec<Command>),
+    /// Asks the user for a file.
+    Path(Purpose),
+    /// Asks where to write it, with this ending.
+    Export(Box<Exhibit>, &'static str),
     Open(PathBuf),
     OpenSample(Sample),
     Paste(String),
     Gesture(Intent),
-    /// Says in the status bar why something was not done.
+    /// Says in the status bar what was done.
+    Confirm(String),
+    /// Says there why something was not done.
     Refuse(String),
+    /// Says in a dialog what went wrong.
+    Fail(String),
+    /// Lists in a dialog what an import left out, if anything.
+    Notes(Vec<String>),
 }
 
 /// The studio as it is for one frame.
 pub struct Scene<'a> {
     pub history: &'a History,
     pub project: &'a Project,
-    pub workflow: &'a Workflow,
+    /// The project's file, if it has one.
+    pub path: Option<&'a std::path::Path>,
+    pub page: &'a Page,
+    /// What is on the canvas.
+    pub diagram: &'a Diagram,
     pub selection: &'a Selection,
-    pub live: &'a Live,
+    pub offers: &'a Offers,
     pub preferences: &'a Preferences,
     pub palette: &'static Palette,
-    pub showing_table: bool,
-    pub playing: bool,
     pub requests: &'a RefCell<Vec<Request>>,
 }
 
 impl Scene<'_> {
+    /// The model on show.
+    pub fn model(&self) -> Option<Model<'_>> {
+        self.page.model(self.project)
+    }
+
     pub fn ask(&self, request: Request) {
         self.requests.borrow_mut().push(request);
     }
 
-    pub fn run(&self, command: Command) {
-        self.ask(Request::Run(command));
+    pub fn run(&self, command: impl Into<Command>) {
+        self.ask(Request::Run(command.into()));
     }
 
     pub fn change(&self, label: &'static str, edits: Vec<Edit>) {
         self.ask(Request::Change(Change::new(label, edits)));
     }
 
-    /// Changes the workflow on show.
-    pub fn edit(&self, label: &'static str, edits: impl IntoIterator<Item = WorkflowEdit>) {
-        self.ask(Request::Change(Change::within(self.workflow, label, edits)));
+    pub fn refuse(&self, reason: impl Into<String>) {
+        self.ask(Request::Refuse(reason.into()));
     }
 }

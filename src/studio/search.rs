@@ -7,13 +7,13 @@ use super::{
     menus,
     scene::{Request, Scene},
 };
-use crate::workflow::Element;
+use crate::{items::label, workflow::Element};
 
 const SHOWN: usize = 12;
 
 pub struct Search {
     hint: &'static str,
-    /// What to choose among. Without any, the nodes of the workflow.
+    /// What to choose among. Without any, the figures on the canvas.
     commands: Vec<Command>,
     query: String,
     highlighted: usize,
@@ -43,25 +43,29 @@ impl Search {
             let words = || query.split_whitespace();
             words().all(|word| label.contains(word)).then(|| (label != query, !words().all(starts)))
         };
-        let commands = self.commands.iter().filter(|command| command.is_enabled(scene)).filter_map(
-            |&command| {
-                let label = command.entry().label;
-                Some((
-                    rank(&label)?,
-                    Match {
-                        label,
-                        detail: menus::keys(context, command),
-                        request: Request::Run(command),
-                    },
-                ))
+        let commands =
+            self.commands.iter().filter(|command| scene.offers.is_enabled(**command)).filter_map(
+                |&command| {
+                    let label = command.entry().label;
+                    Some((
+                        rank(&label)?,
+                        Match {
+                            label,
+                            detail: menus::keys(context, command),
+                            request: Request::Run(command),
+                        },
+                    ))
+                },
+            );
+        let nodes = scene.diagram.figures.iter().filter(|_| self.commands.is_empty()).filter_map(
+            |figure| {
+                let (label, request) = (
+                    label(&figure.label, &figure.id),
+                    Request::Reveal(Element::Node(figure.id.clone())),
+                );
+                Some((rank(&label)?, Match { label, detail: figure.noun.to_owned(), request }))
             },
         );
-        let nodes =
-            scene.workflow.nodes.iter().filter(|_| self.commands.is_empty()).filter_map(|node| {
-                let (label, request) =
-                    (node.label(), Request::Reveal(Element::Node(node.id.clone())));
-                Some((rank(&label)?, Match { label, detail: node.kind.noun().to_owned(), request }))
-            });
         let mut found: Vec<_> = commands.chain(nodes).collect();
         found.sort_by_key(|(rank, _)| *rank);
         found.into_iter().map(|(_, found)| found).collect()

@@ -1,65 +1,83 @@
-//! The project's workflows, and the activities of the one on show.
+//! The project's models, and the chief figures of the one on show.
 
 use egui::{Button, ScrollArea, Ui, vec2};
+use lucide_icons::Icon;
 
 use crate::{
+    diagram::Figure,
+    items::label,
+    project::ModelKind,
     studio::{
         command::Command,
+        desk::{Drawing, Page},
         menus,
         scene::{Request, Scene},
         theme::{ROW, bold, section},
     },
-    workflow::{Element, Node},
+    workflow::Element,
 };
 
-fn entry(ui: &mut Ui, selected: bool, label: String) -> bool {
-    let button = Button::selectable(selected, (label, egui::Atom::grow())).truncate();
-    ui.add(button.min_size(vec2(ui.available_width(), 0.0))).clicked()
+fn entry(ui: &mut Ui, selected: bool, icon: Option<Icon>, label: &str) -> bool {
+    let text = icon.map_or(label.to_owned(), |icon| format!("{} {label}", char::from(icon)));
+    let button = Button::selectable(selected, (text, egui::Atom::grow())).truncate();
+    ui.add(button.min_size(vec2(ui.available_width(), 0.0))).accessible_name(label).clicked()
 }
 
-pub fn outline(ui: &mut Ui, scene: &Scene) {
+fn icon(kind: ModelKind) -> Icon {
+    match kind {
+        ModelKind::Workflow => Icon::Workflow,
+        ModelKind::Pipeline => Icon::Database,
+        ModelKind::Net => Icon::CircleDot,
+        ModelKind::Deployment => Icon::Server,
+    }
+}
+
+pub fn outline(ui: &mut Ui, scene: &Scene, drawing: Option<&mut dyn Drawing>) {
     ui.add_space(4.0);
     egui::Sides::new().show(
         ui,
-        |ui| ui.label(bold("Workflows")),
-        |ui| menus::tool(ui, scene, Command::AddWorkflow, 22.0),
+        |ui| ui.label(bold("Models")),
+        |ui| {
+            let add =
+                |ui: &mut Ui| menus::items(ui, scene, [&ModelKind::ALL.map(Command::AddModel)[..]]);
+            ui.menu_button(char::from(Icon::Plus).to_string(), add)
+                .response
+                .accessible_name("Add a model")
+        },
     );
     ui.spacing_mut().item_spacing.y = 1.0;
-    let workflows = &scene.project.workflows;
-    ScrollArea::vertical().id_salt("workflows").max_height(6.0 * ROW).show_rows(
-        ui,
-        ROW - 2.0,
-        workflows.len(),
-        |ui, rows| {
-            for workflow in rows.map(|row| &workflows[row]) {
-                let shown = workflow.id == scene.workflow.id;
-                if entry(ui, shown, workflow.label()) {
-                    scene.ask(if shown {
-                        Request::Reveal(Element::Workflow)
-                    } else {
-                        Request::ShowWorkflow(workflow.id.clone())
-                    });
-                }
+    let models = scene.project.models();
+    let list = ScrollArea::vertical().id_salt("models").max_height(8.0 * ROW);
+    list.show_rows(ui, ROW - 2.0, models.clone().count(), |ui, rows| {
+        for model in models.skip(rows.start).take(rows.len()) {
+            let page = Page::Model(model.id());
+            let shown = page == *scene.page;
+            if entry(ui, shown, Some(icon(model.id().0)), &model.label()) {
+                scene.ask(if shown {
+                    Request::Reveal(Element::Workflow)
+                } else {
+                    Request::Show(page)
+                });
             }
-        },
-    );
+        }
+    });
+    if entry(ui, *scene.page == Page::Subscriptions, Some(Icon::Bell), "Subscriptions") {
+        scene.run(Command::Subscriptions);
+    }
+    let Some((heading, belongs)) = drawing.map(|drawing| drawing.outline()) else { return };
     ui.add_space(6.0);
-    section(ui, "Activities");
+    section(ui, heading);
     ui.add_space(4.0);
-    let activities: Vec<&Node> = scene.workflow.activities().map(|(node, _)| node).collect();
-    if activities.is_empty() {
+    let figures: Vec<&Figure> = scene.diagram.figures.iter().filter(|it| belongs(it)).collect();
+    if figures.is_empty() {
         ui.weak("None yet. Add one from the palette.");
     }
-    ScrollArea::vertical().id_salt("activities").auto_shrink(false).show_rows(
-        ui,
-        ROW - 2.0,
-        activities.len(),
-        |ui, rows| {
-            for node in &activities[rows] {
-                if entry(ui, scene.selection.figures.contains(&node.id), node.label()) {
-                    scene.ask(Request::Reveal(Element::Node(node.id.clone())));
-                }
+    let list = ScrollArea::vertical().id_salt("figures").auto_shrink(false);
+    list.show_rows(ui, ROW - 2.0, figures.len(), |ui, rows| {
+        for Figure { id, label: name, .. } in &figures[rows] {
+            if entry(ui, scene.selection.figures.contains(id), None, &label(name, id)) {
+                scene.ask(Request::Reveal(Element::Node(id.clone())));
             }
-        },
-    );
+        }
+    });
 }

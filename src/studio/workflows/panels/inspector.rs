@@ -6,17 +6,17 @@ use super::{calendars, particulars};
 use crate::{
     project::WorkflowEdit,
     studio::{
-        editor::{assign, change_activities, set_servers},
         fields::{self, Field, row},
-        scene::Scene,
         theme::section,
+        workflows::WorkflowScene,
+        workflows::editor::{assign, change_activities, set_servers},
     },
     units::{PerSecond, Seconds, Share, count, parse_number},
     workflow::{Activity, Arrivals, Element, Flow, Kind, Node, odds},
 };
 
-pub fn show(ui: &mut Ui, scene: &Scene) {
-    let Scene { workflow, selection, .. } = scene;
+pub fn show(ui: &mut Ui, scene: &WorkflowScene) {
+    let WorkflowScene { workflow, selection, .. } = scene;
     let nodes: Vec<&Node> =
         selection.figures.iter().filter_map(|id| workflow.nodes.get(id)).collect();
     let flow = selection.only_connector().and_then(|id| workflow.flows.get(id));
@@ -42,7 +42,7 @@ pub fn show(ui: &mut Ui, scene: &Scene) {
     fields::take_focus_wish(ui);
 }
 
-fn of_workflow(ui: &mut Ui, scene: &Scene) -> Element {
+fn of_workflow(ui: &mut Ui, scene: &WorkflowScene) -> Element {
     let workflow = scene.workflow;
     section(ui, "Workflow");
     if let Some(name) =
@@ -109,7 +109,7 @@ fn of_workflow(ui: &mut Ui, scene: &Scene) -> Element {
     Element::Workflow
 }
 
-fn of_node(ui: &mut Ui, scene: &Scene, node: &Node) -> Element {
+fn of_node(ui: &mut Ui, scene: &WorkflowScene, node: &Node) -> Element {
     let kind = &node.kind;
     section(ui, kind.noun());
     let branches: Vec<&Flow> =
@@ -163,7 +163,7 @@ fn of_node(ui: &mut Ui, scene: &Scene, node: &Node) -> Element {
     Element::Node(node.id.clone())
 }
 
-fn of_many(ui: &mut Ui, scene: &Scene, nodes: &[&Node]) {
+fn of_many(ui: &mut Ui, scene: &WorkflowScene, nodes: &[&Node]) {
     let activities: Vec<&Node> =
         nodes.iter().copied().filter(|node| node.activity().is_some()).collect();
     section(
@@ -195,8 +195,8 @@ fn common<'a, T: PartialEq>(nodes: &[&'a Node], value: impl Fn(&'a Activity) -> 
 }
 
 /// The mean time, servers and pool of one activity or many.
-fn of_work(ui: &mut Ui, scene: &Scene, nodes: &[&Node]) {
-    let Scene { project, workflow, .. } = scene;
+fn of_work(ui: &mut Ui, scene: &WorkflowScene, nodes: &[&Node]) {
+    let WorkflowScene { project, workflow, .. } = scene;
     let mean = common(nodes, |activity| activity.time.stated_mean());
     if let Some(mean) = row(ui, "Mean time", |ui| {
         Field::new(scene, "Mean time").hint("mixed").leading(true).duration(ui, mean)
@@ -241,7 +241,7 @@ fn of_work(ui: &mut Ui, scene: &Scene, nodes: &[&Node]) {
     }
 }
 
-fn of_flow(ui: &mut Ui, scene: &Scene, flow: &Flow) -> Element {
+fn of_flow(ui: &mut Ui, scene: &WorkflowScene, flow: &Flow) -> Element {
     section(ui, "Flow");
     let kind = scene.workflow.nodes.get(&flow.from).map_or(&Kind::Note, |node| &node.kind);
     let branches: Vec<&Flow> =
@@ -265,7 +265,14 @@ fn of_flow(ui: &mut Ui, scene: &Scene, flow: &Flow) -> Element {
     Element::Flow(flow.id.clone())
 }
 
-fn of_probability(ui: &mut Ui, scene: &Scene, flow: &Flow, shown: f64, name: &str, leading: bool) {
+fn of_probability(
+    ui: &mut Ui,
+    scene: &WorkflowScene,
+    flow: &Flow,
+    shown: f64,
+    name: &str,
+    leading: bool,
+) {
     if let Some(share) = Field::new(scene, name).leading(leading).share(ui, Share(shown)) {
         scene.edit("Set probability", [WorkflowEdit::SetProbability(flow.id.clone(), share)]);
     }

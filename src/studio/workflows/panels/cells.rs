@@ -5,8 +5,8 @@ use crate::{
     project::{Edit, Project, WorkflowEdit},
     random::{Distribution, Family},
     studio::{
-        editor::{assign, change_activities, set_servers},
         fields::{parse_servers, spell},
+        workflows::editor::{assign, change_activities, set_servers},
     },
     units::{Seconds, TimeUnit, parse_number, significant},
     workflow::{Pool, Workflow},

@@ -7,14 +7,14 @@ use crate::{
     project::Edit,
     studio::{
         fields::{self, Field},
-        scene::Scene,
         theme::{GAP, ROW},
+        workflows::WorkflowScene,
     },
     units::{Share, count, parse_number, significant},
     workflow::Pool,
 };
 
-pub fn show(ui: &mut Ui, scene: &Scene) {
+pub fn show(ui: &mut Ui, scene: &WorkflowScene) {
     let pools = &scene.project.pools;
     ui.horizontal(|ui| {
         if ui.button("Add pool").clicked() {
@@ -43,7 +43,7 @@ pub fn show(ui: &mut Ui, scene: &Scene) {
     });
 }
 
-fn card(ui: &mut Ui, scene: &Scene, pool: &Pool) {
+fn card(ui: &mut Ui, scene: &WorkflowScene, pool: &Pool) {
     let put = |label, pool| scene.change(label, vec![Edit::PutPool(pool)]);
     let (label, width) = (pool.label(), ui.available_width() - 10.0);
     let cell = |width: f32| vec2(width, ROW - 2.0);
@@ -94,7 +94,7 @@ fn card(ui: &mut Ui, scene: &Scene, pool: &Pool) {
     }
 }
 
-fn load(ui: &mut Ui, scene: &Scene, pool: &Pool) {
+fn load(ui: &mut Ui, scene: &WorkflowScene, pool: &Pool) {
     ui.set_min_width(ui.available_width());
     let solved = scene.live.answer.solved.as_ref();
     let load = solved.and_then(|(network, analysis)| {

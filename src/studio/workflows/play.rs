@@ -5,12 +5,13 @@ use std::sync::Arc;
 use egui::{Align2, Context, FontId, Painter, Pos2, Rect, Slider, Stroke, Ui, vec2};
 use lucide_icons::Icon;
 
-use super::{canvas::Camera, job::Job, scene::Scene};
+use super::WorkflowScene;
 use crate::{
     answer::Answer,
     diagram::{Diagram, Palette},
     network::{Network, SUBJECT},
     simulation::{Halt, Occupancy, Replay, Settings, Trace},
+    studio::{canvas::Camera, job::Job},
     units::{Seconds, significant},
 };
 
@@ -93,7 +94,7 @@ impl Play {
         ui.label(format!("Clock {}", Seconds(self.clock)));
     }
 
-    pub fn paint(&mut self, ui: &Ui, scene: &Scene, camera: &Camera, diagram: &Diagram) {
+    pub fn paint(&mut self, ui: &Ui, scene: &WorkflowScene, camera: &Camera, diagram: &Diagram) {
         let (Some(replay), Some((network, _))) = (&self.replay, &self.subject.solved) else {
             return;
         };
@@ -134,7 +135,7 @@ impl Play {
     }
 }
 
-fn path(network: &Network, links: &[usize], scene: &Scene, diagram: &Diagram) -> Vec<Pos2> {
+fn path(network: &Network, links: &[usize], scene: &WorkflowScene, diagram: &Diagram) -> Vec<Pos2> {
     let flows = links
         .iter()
         .filter_map(|&link| scene.workflow.flows.position(network.links[link].flow.as_ref()?));

@@ -10,8 +10,8 @@ use crate::{
     project::Edit,
     studio::{
         fields::{self, Field, row},
-        scene::Scene,
         theme::GAP,
+        workflows::WorkflowScene,
     },
     units::significant,
 };
@@ -19,7 +19,12 @@ use crate::{
 const OFFICE_HOURS: Period = Period { days: [0, 4], times: [9.0 * HOUR, 17.0 * HOUR] };
 
 /// A drop-down list of the project's calendars. It returns the new choice.
-pub fn choose(ui: &mut Ui, scene: &Scene, name: &str, chosen: Option<&Id>) -> Option<Option<Id>> {
+pub fn choose(
+    ui: &mut Ui,
+    scene: &WorkflowScene,
+    name: &str,
+    chosen: Option<&Id>,
+) -> Option<Option<Id>> {
     let calendars = &scene.project.calendars;
     let shown =
         chosen.and_then(|id| calendars.get(id)).map_or("Always".to_owned(), Calendar::label);
@@ -27,7 +32,7 @@ pub fn choose(ui: &mut Ui, scene: &Scene, name: &str, chosen: Option<&Id>) -> Op
     fields::choose(ui, name, &shown, [("Always".to_owned(), None)].into_iter().chain(options))
 }
 
-pub fn show(ui: &mut Ui, scene: &Scene) {
+pub fn show(ui: &mut Ui, scene: &WorkflowScene) {
     let calendars = &scene.project.calendars;
     if ui.button("Add calendar").clicked() {
         let name = format!("Calendar {}", calendars.len() + 1);
@@ -48,7 +53,7 @@ pub fn show(ui: &mut Ui, scene: &Scene) {
     });
 }
 
-fn card(ui: &mut Ui, scene: &Scene, calendar: &Calendar) {
+fn card(ui: &mut Ui, scene: &WorkflowScene, calendar: &Calendar) {
     let (label, put) = (calendar.label(), |changed| {
         scene.change("Edit calendar", vec![Edit::PutCalendar(changed)])
     });
@@ -98,7 +103,7 @@ fn list<T: FromStr<Err = String> + Display>(
         .0
 }
 
-fn week(ui: &mut Ui, scene: &Scene, calendar: &Calendar) {
+fn week(ui: &mut Ui, scene: &WorkflowScene, calendar: &Calendar) {
     const PITCH: f32 = 10.0;
     let (area, response) =
         ui.allocate_exact_size(vec2(ui.available_width() - 10.0, 7.0 * PITCH), Sense::hover());

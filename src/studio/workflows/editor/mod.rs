@@ -1,45 +1,24 @@
-//! Workflows on the canvas: their rules, and the edits that gestures and commands stand for.
+//! The edits to a workflow that gestures and commands stand for.
 
-mod arrange;
 mod insert;
 mod nesting;
 mod staff;
 mod stencil;
-mod surround;
 
-pub use arrange::{Arrangement, nearest_node, next_flow};
-
-pub use insert::{append, free_spot, paste, place};
-pub use nesting::shift;
+pub use insert::{append, paste, place};
+use nesting::shift;
 pub use staff::{assign, change_activities, set_servers};
 pub use stencil::Stencil;
-pub use surround::{hover_card, legend, pad, palette, toolbar};
 
-use super::{
-    canvas::{Intent, Rules, Selection, Target},
-    scene::Change,
-};
 use crate::{
     items::Id,
     project::WorkflowEdit,
+    studio::{
+        canvas::{Intent, Selection, Target},
+        scene::Change,
+    },
     workflow::{Flow, Workflow},
 };
-
-impl Rules for Workflow {
-    fn refuse_connection(&self, from: usize, to: usize) -> Option<&'static str> {
-        let (from, to) = (&self.nodes[from], &self.nodes[to]);
-        let twice = || self.outgoing(&from.id).any(|flow| flow.to == to.id);
-        from.refuses_flow(to)
-            .or((from.id == to.id).then_some("A node cannot lead to itself. Append a loop instead"))
-            .or_else(|| twice().then_some("These two are already connected"))
-    }
-
-    fn can_splice(&self, figure: usize) -> bool {
-        let node = &self.nodes[figure];
-        node.kind.refuses_input().or(node.kind.refuses_output()).is_none()
-            && !self.flows.iter().any(|flow| flow.touches(&node.id))
-    }
-}
 
 /// Removes the selection. One path through it is closed up.
 pub fn delete(workflow: &Workflow, selection: &Selection) -> Change {
@@ -58,7 +37,7 @@ pub fn delete(workflow: &Workflow, selection: &Selection) -> Change {
     Change { select: Some(before.into_iter().collect()), ..change }
 }
 
-pub fn connect(workflow: &Workflow, [from, to]: [Id; 2]) -> Change {
+fn connect(workflow: &Workflow, [from, to]: [Id; 2]) -> Change {
     let select = Some(Target::Figure(to.clone()).into());
     Change {
         select,

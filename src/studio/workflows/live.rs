@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use super::job::{Job, Reporter};
 use crate::{
-    answer::Answer,
-    items::Id,
-    network::Network,
+    answer::{Answer, Results},
     progress::Cancelled,
     project::Project,
     queueing::Spread,
     simulation::{Halt, Outcome, Settings, simulate},
+    studio::job::{Job, Reporter},
     workflow::Workflow,
 };
 
@@ -23,8 +21,8 @@ enum Update {
 
 #[derive(Default)]
 pub struct Live {
-    /// The meaning of the project, and the workflow, that the job is about.
-    subject: Option<(u64, Id)>,
+    /// The meaning of the project that the job is about.
+    subject: Option<u64>,
     job: Option<Job<Update>>,
     /// The latest checks and formulas. For a moment after an edit they are those from before it.
     pub answer: Arc<Answer>,
@@ -49,11 +47,8 @@ impl Live {
         project: &Project,
         workflow: &Workflow,
     ) -> Option<String> {
-        let subject = Some((meaning, workflow.id.clone()));
+        let subject = Some(meaning);
         if self.subject != subject {
-            if self.subject.as_ref().is_none_or(|(_, id)| *id != workflow.id) {
-                *self = Self { version: self.version + 1, ..Self::default() };
-            }
             let (project, workflow) = (project.clone(), workflow.clone());
             self.job =
                 Some(Job::streaming(context, move |reporter| work(&project, &workflow, reporter)));
@@ -93,9 +88,9 @@ impl Live {
     }
 
     /// The latest estimates, even if they are stale, with their network.
-    pub fn latest(&self) -> Option<(&Network, &Outcome)> {
+    pub fn latest(&self) -> Option<Results<'_>> {
         let (answer, outcome) = self.simulated.as_ref()?;
-        Some((&answer.solved.as_ref()?.0, outcome))
+        Some(Results { network: &answer.solved.as_ref()?.0, outcome })
     }
 
     /// How far the work is, while there is any.
@@ -109,7 +104,7 @@ impl Live {
 
     /// Makes the next [`follow`](Self::follow) start again.
     pub fn restart(&mut self) {
-        self.subject.iter_mut().for_each(|(meaning, _)| *meaning = u64::MAX);
+        self.subject = None;
     }
 }
 

@@ -8,8 +8,9 @@ use crate::{
     items::Id,
     studio::{
         fields::{self, Field},
-        scene::{Request, Scene},
+        scene::Request,
         theme::{ROW, bold},
+        workflows::WorkflowScene,
     },
     units::TimeUnit,
 };
@@ -39,7 +40,7 @@ impl Table {
         self.bare = chosen.inner.unwrap_or(self.bare);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, scene: &Scene) {
+    pub fn show(&mut self, ui: &mut Ui, scene: &WorkflowScene) {
         let sheet = Sheet {
             columns: self.columns,
             project: scene.project,
@@ -81,7 +82,7 @@ impl Table {
     fn cell(
         &mut self,
         ui: &mut Ui,
-        scene: &Scene,
+        scene: &WorkflowScene,
         sheet: Sheet,
         (row, id): (usize, &Id),
         column_index: usize,

@@ -8,8 +8,8 @@ use crate::{
     random::Distribution,
     studio::{
         fields::{self, Field, row},
-        scene::Scene,
         theme::section,
+        workflows::WorkflowScene,
     },
     workflow::{Activity, Alternative, Boundary, Kind, Node},
 };
@@ -17,7 +17,7 @@ use crate::{
 /// The most further pools that get fields. A discovered model may have hundreds.
 const MOST_POOLS: usize = 12;
 
-pub fn show(ui: &mut Ui, scene: &Scene, node: &Node) {
+pub fn show(ui: &mut Ui, scene: &WorkflowScene, node: &Node) {
     let beside = |other: &Node| other.within == node.within;
     let changed = match &node.kind {
         Kind::Activity(activity) => of_activity(ui, scene, activity).map(Kind::Activity),
@@ -46,7 +46,12 @@ pub fn show(ui: &mut Ui, scene: &Scene, node: &Node) {
         .for_each(|kind| scene.edit("Edit values", [WorkflowEdit::SetKind(node.id.clone(), kind)]));
 }
 
-fn time(ui: &mut Ui, scene: &Scene, label: &str, shown: &Distribution) -> Option<Distribution> {
+fn time(
+    ui: &mut Ui,
+    scene: &WorkflowScene,
+    label: &str,
+    shown: &Distribution,
+) -> Option<Distribution> {
     let mean = row(ui, label, |ui| {
         Field::new(scene, label).leading(true).duration(ui, Some(shown.stated_mean()))
     });
@@ -56,7 +61,7 @@ fn time(ui: &mut Ui, scene: &Scene, label: &str, shown: &Distribution) -> Option
 /// A drop-down list of the nodes that `fits` accepts.
 fn other(
     ui: &mut Ui,
-    scene: &Scene,
+    scene: &WorkflowScene,
     label: &str,
     chosen: &Id,
     fits: impl Fn(&Node) -> bool,
@@ -74,7 +79,7 @@ fn other(
     })
 }
 
-fn of_boundary(ui: &mut Ui, scene: &Scene, shown: &Boundary) -> Option<Boundary> {
+fn of_boundary(ui: &mut Ui, scene: &WorkflowScene, shown: &Boundary) -> Option<Boundary> {
     let (mut edited, mut timed) = (shown.clone(), shown.after.is_some());
     ui.checkbox(&mut edited.interrupts, "Interrupts the work");
     let probability =
@@ -93,7 +98,7 @@ fn of_boundary(ui: &mut Ui, scene: &Scene, shown: &Boundary) -> Option<Boundary>
     (edited != *shown).then_some(edited)
 }
 
-fn of_activity(ui: &mut Ui, scene: &Scene, shown: &Activity) -> Option<Activity> {
+fn of_activity(ui: &mut Ui, scene: &WorkflowScene, shown: &Activity) -> Option<Activity> {
     let (pools, mut edited) = (&scene.project.pools, shown.clone());
     shown.pool.as_ref()?;
     section(ui, "Queue and other pools");

@@ -13,6 +13,7 @@ use crate::{
     },
     items::Id,
     project::{Edit, Fragment, Project, WorkflowEdit},
+    studio::arrange::clear_below,
     studio::{
         canvas::{GRID, Selection},
         scene::Change,
@@ -254,21 +255,4 @@ pub fn paste(
     let (edits, ids) = fragment.paste(project, workflow, offset, None);
     let select = Some(fragment.nodes.iter().map(|node| ids[&node.id].clone()).collect());
     Change { select, reveal: true, ..Change::new("Paste", edits) }
-}
-
-/// A clear place for a stencil, at the left of the view.
-pub fn free_spot(diagram: &Diagram, stencil: Stencil, workflow: &Workflow, view: Rect) -> Pos2 {
-    clear_below(
-        diagram,
-        extent(&stencil.fragment(workflow)),
-        on_grid(view.lerp_inside([0.15, 0.35])),
-    )
-}
-
-/// The first place, from `at` down, where something that has `extent` around it covers nothing.
-fn clear_below(diagram: &Diagram, extent: Rect, mut at: Pos2) -> Pos2 {
-    while diagram.obstacles.touching(extent.translate(at.to_vec2()).expand(GRID)).next().is_some() {
-        at.y += BRANCH;
-    }
-    at
 }

@@ -1,0 +1,1 @@
+//! Results as readings for the watches, and what the watches say of them.

@@ -1,0 +1,269 @@
+//! How one kind of model plugs into the window.
+//!
+//! The shell owns the document, the selection, the canvas, the menus and the frame of every panel.
+//! A desk fills them in, and runs the jobs that answer its model. Like any panel it only asks for
+//! changes, through the [`Scene`].
+
+use std::path::PathBuf;
+
+use egui::{Context, Pos2, Ui};
+
+use super::{
+    canvas::{Camera, Intent, Selection, Target},
+    command::Command,
+    deployments, experiments, nets,
+    offers::Menu,
+    pipelines,
+    scene::{Change, Scene},
+    subscriptions, workflows,
+};
+use crate::{
+    answer::Headline,
+    diagram::{Diagram, Figure, Overlay},
+    items::Id,
+    project::{Model, ModelId, ModelKind, Project},
+    workflow::{Element, Problem},
+};
+
+/// What the window can have on show.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Page {
+    Model(ModelId),
+    Subscriptions,
+    /// By its index among all experiments.
+    Experiment(usize),
+}
+
+impl Page {
+    /// The first model, or the subscriptions of a project that has none.
+    pub fn first(project: &Project) -> Self {
+        project.models().next().map_or(Self::Subscriptions, |model| Self::Model(model.id()))
+    }
+
+    pub fn model<'a>(&self, project: &'a Project) -> Option<Model<'a>> {
+        if let Self::Model(id) = self { project.model(id) } else { None }
+    }
+
+    /// False once its model has been deleted.
+    pub fn exists(&self, project: &Project) -> bool {
+        !matches!(self, Self::Model(_)) || self.model(project).is_some()
+    }
+
+    pub fn desk(&self) -> Box<dyn Desk> {
+        match self.clone() {
+            Self::Model(ModelId(ModelKind::Workflow, id)) => workflows::desk(id),
+            Self::Model(ModelId(ModelKind::Pipeline, id)) => pipelines::desk(id),
+            Self::Model(ModelId(ModelKind::Net, id)) => nets::desk(id),
+            Self::Model(ModelId(ModelKind::Deployment, id)) => deployments::desk(id),
+            Self::Subscriptions => subscriptions::desk(),
+            Self::Experiment(index) => experiments::desk(index),
+        }
+    }
+}
+
+/// A tab of the side panel or of the results. Each is also a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tab {
+    pub name: &'static str,
+    pub is_beside: bool,
+}
+
+impl Tab {
+    pub const INSPECTOR: Self = Self::beside("Inspector");
+    pub const RESOURCES: Self = Self::beside("Resources");
+    /// The shell fills this one, from [`Desk::problems`].
+    pub const PROBLEMS: Self = Self::below("Problems");
+
+    pub const fn beside(name: &'static str) -> Self {
+        Self { name, is_beside: true }
+    }
+
+    pub const fn below(name: &'static str) -> Self {
+        Self { name, is_beside: false }
+    }
+}
+
+/// Background work, for the status bar. [`Command::Cancel`] stops it.
+pub struct Work {
+    /// Such as "Simulating".
+    pub label: &'static str,
+    pub done: f32,
+}
+
+/// What becomes of a desk when another page is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Persistence {
+    /// It is dropped, and its jobs with it.
+    Dropped,
+    /// It goes on until its project is closed.
+    Kept,
+    /// It goes on, and its project cannot be closed, for this reason.
+    Vital(&'static str),
+}
+
+pub trait Desk {
+    /// Takes in the news of its jobs and starts those that the last edit calls for, before each frame.
+    /// One that is kept is called while it is not on show too.
+    fn follow(&mut self, context: &Context, scene: &Scene);
+
+    fn headline(&self, scene: &Scene) -> Headline;
+
+    /// Buttons at the right of the answer bar, from right to left.
+    fn answer_buttons(&mut self, _ui: &mut Ui, _scene: &Scene) {}
+
+    fn problems(&self) -> &[Problem] {
+        &[]
+    }
+
+    fn work(&self) -> Option<Work> {
+        None
+    }
+
+    fn persistence(&self) -> Persistence {
+        Persistence::Dropped
+    }
+
+    /// Its commands, in groups: its own, and the shared ones that it takes, such as `Delete` and `Tidy`.
+    fn commands(&self) -> Vec<(Menu, Vec<Command>)> {
+        Vec::new()
+    }
+
+    fn is_enabled(&self, _command: Command, _scene: &Scene) -> bool {
+        true
+    }
+
+    fn is_on(&self, _command: Command, _scene: &Scene) -> bool {
+        false
+    }
+
+    fn run(&mut self, _command: Command, _context: &Context, _scene: &Scene) {}
+
+    /// The answer to its [`Request::Path`](super::scene::Request::Path).
+    fn take_path(&mut self, _command: Command, _path: PathBuf, _context: &Context, _scene: &Scene) {
+    }
+
+    fn paste(&mut self, _text: &str, _pointer: Option<Pos2>, scene: &Scene) {
+        scene.refuse("Nothing can be pasted here");
+    }
+
+    fn tabs(&self) -> Vec<Tab> {
+        Vec::new()
+    }
+
+    fn show_tab(&mut self, _tab: Tab, _ui: &mut Ui, _scene: &Scene) {}
+
+    /// The left of the row above the canvas.
+    fn toolbar(&mut self, _ui: &mut Ui, _scene: &Scene) {}
+
+    /// Its drawing, unless it has something else in the middle of the window.
+    fn drawing(&mut self) -> Option<&mut dyn Drawing> {
+        None
+    }
+
+    /// The middle of the window while there is no drawing. Returns the hint for the status bar.
+    fn centre(&mut self, _ui: &mut Ui, _scene: &Scene) -> &'static str {
+        ""
+    }
+
+    /// Its own dialogs.
+    fn float(&mut self, _context: &Context, _scene: &Scene) {}
+
+    /// Whether one of those is open, so that keys are not commands.
+    fn is_asking(&self) -> bool {
+        false
+    }
+}
+
+/// A model on the canvas. Numbers are indices of the figures of `scene.diagram`.
+pub trait Drawing {
+    /// Its diagram, if that is not the one that it last gave.
+    fn diagram(&mut self, scene: &Scene) -> Option<Diagram>;
+
+    /// Makes it give its diagram again. Only a desk that is kept needs this.
+    fn forget(&mut self) {}
+
+    /// Its marks, if they have changed or the diagram is `fresh`.
+    fn overlay(&mut self, scene: &Scene, fresh: bool) -> Option<Overlay>;
+
+    /// Why no connector may lead from one figure to another, if none may.
+    fn refuse_connection(&self, from: usize, to: usize, scene: &Scene) -> Option<&'static str>;
+
+    /// Whether a figure may be dropped into a connector.
+    fn can_splice(&self, _figure: usize, _scene: &Scene) -> bool {
+        false
+    }
+
+    /// Sees a gesture before the shell does, and returns whether that was the end of it.
+    fn intercept(&mut self, _intent: &Intent, _scene: &Scene) -> bool {
+        false
+    }
+
+    /// The change that a gesture stands for. The shell itself selects, and starts renaming.
+    fn change_for(&mut self, intent: Intent, scene: &Scene) -> Option<Change>;
+
+    /// The change that gives figures these centres.
+    fn place(&self, centres: Vec<(Id, Pos2)>, scene: &Scene) -> Option<Change>;
+
+    /// The text that renaming starts from, if it can be renamed.
+    fn name(&self, target: &Target, scene: &Scene) -> Option<String>;
+
+    /// The buttons left of the canvas.
+    fn palette(&self) -> Vec<Command>;
+
+    /// The buttons beside the selection and in its right-click menu, where they are enabled.
+    fn pad(&self) -> Vec<Command> {
+        vec![Command::Connect, Command::Delete]
+    }
+
+    /// The further lists of the right-click menu.
+    fn submenus(&self) -> Vec<(&'static str, Vec<Command>)> {
+        Vec::new()
+    }
+
+    /// What the outline lists: its heading, and the figures that belong.
+    fn outline(&self) -> (&'static str, fn(&Figure) -> bool);
+
+    /// What an empty canvas says.
+    fn advice(&self) -> &'static str;
+
+    /// Paints over the canvas. Returns whether a show is on, which hides the pad.
+    fn paint(&mut self, _ui: &Ui, _camera: &Camera, _scene: &Scene) -> bool {
+        false
+    }
+
+    /// What to say of a figure under the pointer, below its name.
+    fn hover_card(&self, _ui: &mut Ui, _figure: usize, _scene: &Scene) {}
+
+    /// What to select for the place of a problem.
+    fn locate(&self, element: Element, _scene: &Scene) -> Selection {
+        selection_of(element)
+    }
+}
+
+/// The figure or connector that has an element's id.
+pub fn selection_of(element: Element) -> Selection {
+    match element {
+        Element::Workflow => Selection::default(),
+        Element::Node(id) | Element::Pool(id) => Target::Figure(id).into(),
+        Element::Flow(id) => Target::Connector(id).into(),
+    }
+}
+
+/// Remembers what something was last worked out from.
+#[derive(Debug)]
+pub struct Seen<T>(Option<T>);
+
+impl<T> Default for Seen<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<T: PartialEq> Seen<T> {
+    /// Whether `now` differs from what it was last given.
+    pub fn changed(&mut self, now: T) -> bool {
+        let changed = self.0.as_ref() != Some(&now);
+        self.0 = Some(now);
+        changed
+    }
+}

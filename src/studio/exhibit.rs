@@ -1,0 +1,135 @@
+//! Charts and tables in the window. Each can be exported from its right-click menu.
+
+use egui::{Align, Label, Layout, Response, ScrollArea, Sense, Ui, vec2};
+use egui_extras::{Column, TableBuilder};
+use lucide_icons::Icon;
+
+use super::{
+    canvas::{Camera, ScreenPen},
+    scene::{Request, Scene},
+    theme::{GAP, ROW, bold, section},
+};
+use crate::{
+    chart::{Chart, Exhibit, Frame, Table},
+    formats::exhibit::endings,
+};
+
+pub struct Plotted {
+    pub response: Response,
+    /// For painting on it, and for finding the values under the pointer.
+    pub frame: Frame,
+    /// The index of the tip that was clicked.
+    pub clicked: Option<usize>,
+}
+
+/// Fills the space that is left in `ui`.
+pub fn chart(ui: &mut Ui, scene: &Scene, chart: &Chart) -> Plotted {
+    let (area, response) = ui
+        .allocate_exact_size(ui.available_size().max(vec2(60.0, 60.0)), Sense::CLICK | Sense::DRAG);
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Figure, true, &chart.title));
+    let (frame, painter) = (chart.frame(area), ui.painter_at(area.expand(2.0)));
+    if ui.is_rect_visible(area) {
+        // A camera that has not been moved draws the screen's own coordinates, but for a shift.
+        let camera = Camera::default();
+        let shift = -camera.to_screen(egui::Pos2::ZERO).to_vec2();
+        let mut pen = ScreenPen { shift, ..ScreenPen::new(&painter, &camera) };
+        chart.draw(&mut pen, &frame, scene.palette, scene.palette.panel);
+    }
+    let pointer = response.interact_pointer_pos().or(response.hover_pos());
+    let tip = pointer.and_then(|pointer| chart.tip_at(&frame, pointer));
+    offer_export(&response, scene, || Exhibit::Chart(chart.clone()));
+    if let Some(tip) = tip.filter(|_| !response.context_menu_opened()) {
+        response.clone().on_hover_text_at_pointer(&chart.tips[tip].text);
+    }
+    Plotted { clicked: tip.filter(|_| response.clicked()), response, frame }
+}
+
+fn offer_export(response: &Response, scene: &Scene, exhibit: impl FnOnce() -> Exhibit) {
+    response.context_menu(|ui| {
+        let exhibit = exhibit();
+        for &ending in endings(&exhibit) {
+            if ui.button(format!("Export as {}…", ending.to_uppercase())).clicked() {
+                scene.ask(Request::Export(Box::new(exhibit.clone()), ending));
+            }
+        }
+    });
+}
+
+/// Fills the space that is left. A heading sorts by its column. Returns the row that was clicked.
+pub fn table(
+    ui: &mut Ui,
+    scene: &Scene,
+    table: &Table,
+    is_selected: impl Fn(usize) -> bool,
+) -> Option<usize> {
+    let id = ui.make_persistent_id(&table.title);
+    let mut sorted: Option<(usize, bool)> = ui.data(|data| data.get_temp(id)).flatten();
+    let mut order: Vec<usize> = (0..table.rows.len()).collect();
+    if let Some((column, falling)) = sorted.filter(|(column, _)| *column < table.headings.len()) {
+        order.sort_by(|&a, &b| table.rows[a][column].compare(&table.rows[b][column]));
+        falling.then(|| order.reverse());
+    }
+    let export = || Exhibit::Table(table.clone());
+    let columns = table.headings.len().max(1);
+    let first = ui.available_width() * 1.5 / (columns as f32 + 0.5);
+    let builder = TableBuilder::new(ui)
+        .id_salt(&table.title)
+        .striped(true)
+        .sense(Sense::CLICK)
+        .min_scrolled_height(0.0);
+    let builder = builder
+        .cell_layout(Layout::left_to_right(Align::Center))
+        .column(Column::exact(first - GAP).clip(true))
+        .columns(Column::remainder().clip(true), columns - 1);
+    let builder = builder.header(ROW - 4.0, |mut row| {
+        for (column, heading) in table.headings.iter().enumerate() {
+            let falling = sorted.filter(|it| it.0 == column).map(|it| it.1);
+            let arrow =
+                falling.map(|it| char::from(if it { Icon::ChevronDown } else { Icon::ChevronUp }));
+            let label = bold(heading.chars().chain(arrow).collect::<String>());
+            let (_, response) = row.col(|ui| drop(ui.add(Label::new(label).truncate())));
+            offer_export(&response, scene, export);
+            if response.clicked() {
+                sorted = Some((column, falling.map_or(column > 0, |it| !it)));
+            }
+        }
+    });
+    let mut clicked = None;
+    builder.body(|body| {
+        body.rows(ROW - 4.0, order.len(), |mut row| {
+            let index = order[row.index()];
+            row.set_selected(is_selected(index));
+            for cell in &table.rows[index] {
+                row.col(|ui| drop(ui.add(Label::new(cell.to_string()).truncate())));
+            }
+            offer_export(&row.response(), scene, export);
+            clicked = clicked.or(row.response().clicked().then_some(index));
+        });
+    });
+    ui.data_mut(|data| data.insert_temp(id, sorted));
+    clicked
+}
+
+/// Any number of exhibits, in as many columns as fit, scrolling if they must.
+pub fn gallery(ui: &mut Ui, scene: &Scene, exhibits: &[Exhibit]) {
+    let columns = ((ui.available_width() / 380.0) as usize).clamp(1, exhibits.len().max(1));
+    let rows = exhibits.len().div_ceil(columns).max(1);
+    let room = ui.available_height();
+    let height = (room / rows as f32 - GAP).clamp(room.min(230.0) - GAP, 460.0);
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        for row in exhibits.chunks(columns) {
+            ui.columns(columns, |cells| {
+                for (ui, exhibit) in cells.iter_mut().zip(row) {
+                    ui.set_height(height);
+                    match exhibit {
+                        Exhibit::Chart(it) => drop(chart(ui, scene, it)),
+                        Exhibit::Table(it) => {
+                            section(ui, &it.title);
+                            table(ui, scene, it, |_| false);
+                        }
+                    }
+                }
+            });
+        }
+    });
+}

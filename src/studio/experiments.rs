@@ -1,0 +1,63 @@
+//! The page of one of the papers' experiments, which runs when it is opened.
+
+use egui::{Context, Ui};
+
+use super::{
+    command::Command,
+    desk::{Desk, Work},
+    exhibit,
+    job::Answering,
+    scene::Scene,
+};
+use crate::{
+    answer::{Findings, Headline, Tone},
+    experiments::Experiment,
+};
+
+struct Laboratory {
+    experiment: Experiment,
+    findings: Answering<(), Findings>,
+}
+
+pub fn desk(index: usize) -> Box<dyn Desk> {
+    Box::new(Laboratory { experiment: Experiment::ALL[index], findings: Answering::default() })
+}
+
+impl Desk for Laboratory {
+    fn follow(&mut self, context: &Context, scene: &Scene) {
+        let run = self.experiment.run;
+        self.findings.follow(context, scene, (), || {
+            move |reporter| reporter.send_unless_cancelled(run(&reporter.progress))
+        });
+    }
+
+    fn headline(&self, _: &Scene) -> Headline {
+        match (self.findings.fresh(), self.work()) {
+            (Some(findings), _) => findings.headline.clone(),
+            (None, Some(_)) => {
+                Headline::new(Tone::Waiting, self.experiment.title, "Running the experiment…")
+            }
+            (None, None) => Headline::new(
+                Tone::Plain,
+                self.experiment.title,
+                "It was cancelled. Choose it again to run it.",
+            ),
+        }
+    }
+
+    fn work(&self) -> Option<Work> {
+        self.findings.work("Experimenting")
+    }
+
+    fn run(&mut self, _cancel: Command, _: &Context, _: &Scene) {
+        self.findings.cancel();
+    }
+
+    fn centre(&mut self, ui: &mut Ui, scene: &Scene) -> &'static str {
+        if let Some(findings) = self.findings.fresh() {
+            findings.assumptions.iter().for_each(|line| drop(ui.weak(line)));
+            exhibit::gallery(ui, scene, &findings.exhibits);
+        }
+        "Right-click a chart or table to export it"
+    }
+}

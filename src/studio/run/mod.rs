@@ -1,0 +1,1 @@
+//! A real run of a pipeline, in its desk.

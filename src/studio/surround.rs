@@ -1,0 +1,94 @@
+//! The controls on and around the canvas: palette, toolbar, pad and hover card.
+
+use egui::{Align, Area, Frame, Layout, Order, Rect, Ui, Vec2, vec2};
+
+use super::{
+    canvas::Camera,
+    command::Command,
+    menus,
+    offers::Menu,
+    scene::Scene,
+    theme::{GAP, bold},
+};
+use crate::{
+    diagram::Figure,
+    workflow::{Element, Problem},
+};
+
+const TOOL: f32 = 27.0;
+
+pub fn palette(ui: &mut Ui, scene: &Scene, commands: &[Command]) {
+    egui::ScrollArea::vertical()
+        .scroll_bar_visibility(egui::scroll_area::ScrollBarVisibility::AlwaysHidden)
+        .show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 2.0;
+            commands
+                .iter()
+                .chain([&Command::Lasso])
+                .for_each(|&it| drop(menus::tool(ui, scene, it, TOOL)));
+        });
+}
+
+/// The row above the canvas. `left` fills what the buttons leave.
+pub fn toolbar(ui: &mut Ui, scene: &Scene, left: impl FnOnce(&mut Ui)) {
+    ui.horizontal(|ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            for &command in scene.offers.groups(Menu::Toolbar).flatten() {
+                menus::tool(ui, scene, command, 24.0);
+            }
+            ui.spacing_mut().item_spacing.x = GAP;
+            ui.with_layout(Layout::left_to_right(Align::Center), left);
+        });
+    });
+}
+
+/// Buttons beside the selection, which is at `around` in the diagram, for what usually comes next.
+pub fn pad(ui: &Ui, scene: &Scene, camera: &Camera, around: Rect, mut commands: Vec<Command>) {
+    const COLUMNS: usize = 5;
+    let (around, screen) = (camera.rect_to_screen(around), camera.screen());
+    commands.retain(|&it| scene.offers.is_enabled(it));
+    if !screen.intersects(around) || commands.is_empty() {
+        return;
+    }
+    let size = vec2(commands.len().min(COLUMNS) as f32, commands.len().div_ceil(COLUMNS) as f32)
+        * 24.0
+        + Vec2::splat(8.0);
+    // Above the node it covers least, because rows run from left to right.
+    let above = around.top() - 10.0 - size.y;
+    let at = egui::pos2(
+        around.center().x - size.x / 2.0,
+        if above >= screen.top() { above } else { around.bottom() + 12.0 },
+    );
+    Area::new(egui::Id::unique("pad"))
+        .order(Order::Middle)
+        .fixed_pos(at)
+        .constrain_to(screen)
+        .fade_in(false)
+        .show(ui, |ui| {
+            Frame::popup(ui.style()).inner_margin(3).show(ui, |ui| {
+                ui.spacing_mut().item_spacing = Vec2::ZERO;
+                for row in commands.chunks(COLUMNS) {
+                    ui.horizontal(|ui| {
+                        row.iter().for_each(|&command| drop(menus::tool(ui, scene, command, 24.0)))
+                    });
+                }
+            });
+        });
+}
+
+/// A figure's name, the `details` that its desk gives, and its problems.
+pub fn hover_card(
+    ui: &mut Ui,
+    scene: &Scene,
+    figure: &Figure,
+    problems: &[Problem],
+    details: impl FnOnce(&mut Ui),
+) {
+    ui.set_max_width(320.0);
+    ui.label(bold(if figure.label.is_empty() { figure.noun } else { &figure.label }));
+    details(ui);
+    for problem in problems.iter().filter(|it| it.element == Element::Node(figure.id.clone())) {
+        ui.colored_label(scene.palette.problem(problem.severity), &problem.message);
+    }
+}

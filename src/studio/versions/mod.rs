@@ -1,0 +1,1 @@
+//! Versions, variants and rollouts, in the desk of a workflow.

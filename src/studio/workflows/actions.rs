@@ -1,0 +1,199 @@
+//! The commands of a workflow, and when each can be had.
+
+use egui::{Context, Key};
+use lucide_icons::Icon;
+
+use super::{
+    Workbench, WorkflowScene,
+    editor::{self, Stencil},
+    panels::Table,
+    play::Play,
+};
+use crate::{
+    answer::View,
+    diagram::workflow::tidy,
+    formats::{Output, project::write_fragment},
+    project::{Fragment, WorkflowEdit},
+    studio::{
+        command::{Command, Entry, PLAIN, entry},
+        files::Purpose,
+        offers::Menu,
+        scene::Request,
+    },
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    ImportParameters,
+    Calibrate,
+    ExportLog,
+    /// Picks up a stencil, to put down with the pointer.
+    Place(Stencil),
+    /// Adds a stencil after the selection.
+    Append(Stencil),
+    Become(Stencil),
+    ChoosePlace,
+    ChooseAppend,
+    ChooseBecome,
+    Overlay(View),
+    Play,
+    Simulate,
+}
+
+impl From<Action> for Command {
+    fn from(action: Action) -> Self {
+        Self::Workflow(action)
+    }
+}
+
+impl Action {
+    pub fn entry(self) -> Entry {
+        match self {
+            Self::ImportParameters => entry("Import Prosimos parameters…", &[]),
+            Self::Calibrate => entry("Calibrate to an event log…", &[]),
+            Self::ExportLog => entry("Export a simulated event log…", &[]),
+            Self::Place(stencil) => {
+                entry(format!("Create {}", stencil.noun()), &[]).icon(stencil.icon()).carried()
+            }
+            Self::Append(stencil) => {
+                let keys = stencil.key().map(|key| (PLAIN, key));
+                entry(format!("Append {}", stencil.noun()), keys.as_slice()).icon(stencil.icon())
+            }
+            Self::Become(stencil) => entry(format!("Change to {}", stencil.noun()), &[]),
+            Self::ChoosePlace => entry("Create…", &[(PLAIN, Key::N)]).icon(Icon::Ellipsis),
+            Self::ChooseAppend => entry("Append…", &[(PLAIN, Key::A)]),
+            Self::ChooseBecome => entry("Change type…", &[(PLAIN, Key::R)]).icon(Icon::Wrench),
+            Self::Overlay(View::CriticalPath) => entry("Show critical path", &[(PLAIN, Key::Num1)]),
+            Self::Overlay(View::Utilization) => entry("Show utilization", &[(PLAIN, Key::Num2)]),
+            Self::Overlay(View::Waiting) => entry("Show waiting time", &[(PLAIN, Key::Num3)]),
+            Self::Overlay(View::Traffic) => entry("Show traffic", &[(PLAIN, Key::Num4)]),
+            Self::Overlay(View::Plain) => entry("Show no overlay", &[(PLAIN, Key::Num5)]),
+            Self::Play => entry("Play cases", &[(PLAIN, Key::F5)]).icon(Icon::Play).while_typing(),
+            Self::Simulate => entry("Simulate again", &[]),
+        }
+    }
+}
+
+/// An action for each of some stencils.
+pub fn each(
+    stencils: impl IntoIterator<Item = Stencil>,
+    action: fn(Stencil) -> Action,
+) -> Vec<Command> {
+    stencils.into_iter().map(|stencil| action(stencil).into()).collect()
+}
+
+pub fn commands() -> Vec<(Menu, Vec<Command>)> {
+    use Action::*;
+    use Command::{Copy, Cut, Delete, Duplicate, Export, Paste, Straighten, Tidy};
+    let own = |actions: &[Action]| actions.iter().copied().map(Command::from).collect();
+    vec![
+        (Menu::File, own(&[ImportParameters, Calibrate])),
+        (
+            Menu::File,
+            vec![
+                Export(Output::Bpmn),
+                Export(Output::Prosimos),
+                Export(Output::Pnml),
+                ExportLog.into(),
+            ],
+        ),
+        (Menu::Edit, vec![Cut, Copy, Paste, Duplicate, Delete, ChooseBecome.into()]),
+        (Menu::Insert, own(&[ChoosePlace, ChooseAppend])),
+        (Menu::Insert, each(Stencil::USUAL, Append)),
+        (Menu::Arrange, vec![Tidy, Straighten]),
+        (Menu::View, vec![Command::Table]),
+        (Menu::Analyze, own(&View::ALL.map(Overlay))),
+        (Menu::Analyze, own(&[Play, Simulate])),
+        (Menu::Toolbar, vec![Command::Table, Play.into(), Tidy]),
+        (Menu::Unlisted, each(Stencil::ALL, Place)),
+        (Menu::Unlisted, each(Stencil::ALL.into_iter().filter(|it| it.is_single()), Become)),
+        (Menu::Unlisted, each(Stencil::ALL.into_iter().filter(|it| it.follows()), Append)),
+    ]
+}
+
+impl Workbench {
+    pub(super) fn allows(&self, command: Command, scene: &WorkflowScene) -> bool {
+        use Action::*;
+        let (nodes, flows) = (scene.selection.figures.len(), scene.selection.connectors.len());
+        let on_canvas = self.table.is_none();
+        match command {
+            Command::Cut
+            | Command::Copy
+            | Command::Duplicate
+            | Command::Workflow(ChooseBecome | Become(_)) => on_canvas && nodes > 0,
+            Command::Delete => on_canvas && nodes + flows > 0,
+            Command::Straighten => on_canvas && flows > 0,
+            Command::Workflow(Append(stencil)) => {
+                on_canvas && stencil.can_follow(scene.workflow, scene.selection)
+            }
+            Command::Paste
+            | Command::Tidy
+            | Command::Workflow(Place(_) | ChoosePlace | ChooseAppend) => on_canvas,
+            Command::Workflow(Play) => self.play.is_some() || scene.live.answer.solved.is_some(),
+            _ => true,
+        }
+    }
+
+    pub(super) fn carry_out(&mut self, command: Command, context: &Context, scene: &WorkflowScene) {
+        let (project, workflow, selection) = (scene.project, scene.workflow, scene.selection);
+        let copied = || Fragment::copy(project, workflow, |id| selection.figures.contains(id));
+        let change = |change| scene.ask(Request::Change(change));
+        match command {
+            Command::Cut => {
+                [Command::Copy, Command::Delete].into_iter().for_each(|it| scene.run(it))
+            }
+            Command::Copy => {
+                write_fragment(&copied()).into_iter().for_each(|text| context.copy_text(text))
+            }
+            Command::Duplicate => {
+                change(editor::paste(project, workflow, scene.diagram, &copied(), None))
+            }
+            Command::Delete => change(editor::delete(workflow, selection)),
+            Command::Straighten => {
+                let routes =
+                    selection.connectors.iter().map(|id| (id.clone(), Vec::new())).collect();
+                scene.edit("Straighten", [WorkflowEdit::Route(routes)]);
+            }
+            Command::Tidy => {
+                scene.edit("Layout", tidy(workflow));
+                scene.run(Command::Fit);
+            }
+            Command::Table => self.table = self.table.is_none().then(Table::default),
+            Command::Workflow(action) => self.act(action, scene),
+            _ => {}
+        }
+    }
+
+    fn act(&mut self, action: Action, scene: &WorkflowScene) {
+        let (project, workflow, selection) = (scene.project, scene.workflow, scene.selection);
+        let choose = |hint, action| scene.ask(Request::Choose(hint, each(Stencil::ALL, action)));
+        match action {
+            Action::ImportParameters => scene.ask(Request::Path(Purpose::Parameters)),
+            Action::Calibrate => scene.ask(Request::Path(Purpose::Calibrate)),
+            Action::ExportLog => scene.ask(Request::Path(Purpose::ExportLog)),
+            Action::Place(stencil) => {
+                self.carried = stencil;
+                scene.ask(Request::Carry {
+                    ghost: Box::new(stencil.ghost(workflow)),
+                    splices: stencil.splices(),
+                });
+            }
+            Action::Append(stencil) => {
+                editor::append(project, workflow, scene.diagram, selection, stencil)
+                    .into_iter()
+                    .for_each(|change| scene.ask(Request::Change(change)))
+            }
+            Action::Become(stencil) => {
+                scene.ask(Request::Change(editor::become_kind(workflow, selection, stencil)))
+            }
+            Action::ChoosePlace => choose("What to create", Action::Place),
+            Action::ChooseAppend => choose("What to append", Action::Append),
+            Action::ChooseBecome => choose("What to change to", Action::Become),
+            Action::Overlay(view) => scene.ask(Request::View(view)),
+            Action::Play => {
+                (self.play, self.table) = (self.play.is_none().then(Play::default), None)
+            }
+            Action::Simulate => {}
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! A workflow on the canvas.
+
+use egui::{Grid, Pos2, RichText, Ui, vec2};
+
+use super::{
+    Action, WorkflowDesk,
+    actions::each,
+    editor::{self, Stencil},
+};
+use crate::{
+    answer::View,
+    diagram::{Diagram, Figure, Overlay, workflow::diagram},
+    items::Id,
+    project::WorkflowEdit,
+    studio::{
+        canvas::{Camera, Intent, Selection, Target},
+        command::Command,
+        desk::Drawing,
+        fields,
+        scene::{Change, Scene},
+    },
+    units::{Share, count},
+    workflow::Element,
+};
+
+impl Drawing for WorkflowDesk {
+    fn diagram(&mut self, scene: &Scene) -> Option<Diagram> {
+        let workflow = self.subject.scene(scene).workflow;
+        self.drawn
+            .changed((workflow.nodes.clone(), workflow.flows.clone()))
+            .then(|| diagram(workflow))
+    }
+
+    fn overlay(&mut self, scene: &Scene, fresh: bool) -> Option<Overlay> {
+        let (live, view) = (&self.subject.live, scene.preferences.view);
+        (self.marked.changed((live.version, view)) || fresh)
+            .then(|| live.answer.overlay(self.subject.scene(scene).workflow, view, live.outcome()))
+    }
+
+    fn refuse_connection(&self, from: usize, to: usize, scene: &Scene) -> Option<&'static str> {
+        let workflow = self.subject.scene(scene).workflow;
+        let (from, to) = (&workflow.nodes[from], &workflow.nodes[to]);
+        let twice = || workflow.outgoing(&from.id).any(|flow| flow.to == to.id);
+        from.refuses_flow(to)
+            .or((from.id == to.id).then_some("A node cannot lead to itself. Append a loop instead"))
+            .or_else(|| twice().then_some("These two are already connected"))
+    }
+
+    fn can_splice(&self, figure: usize, scene: &Scene) -> bool {
+        let workflow = self.subject.scene(scene).workflow;
+        let node = &workflow.nodes[figure];
+        node.kind.refuses_input().or(node.kind.refuses_output()).is_none()
+            && !workflow.flows.iter().any(|flow| flow.touches(&node.id))
+    }
+
+    fn change_for(&mut self, intent: Intent, scene: &Scene) -> Option<Change> {
+        let workflow = self.subject.scene(scene).workflow;
+        match intent {
+            Intent::Place { at, into } => {
+                Some(editor::place(scene.project, workflow, self.bench.carried, at, into.as_ref()))
+            }
+            intent => editor::change_for(intent, workflow, scene.selection),
+        }
+    }
+
+    fn place(&self, centres: Vec<(Id, Pos2)>, _: &Scene) -> Option<Change> {
+        Some(Change::within(&self.subject.workflow, "Arrange", [WorkflowEdit::Place(centres)]))
+    }
+
+    fn name(&self, target: &Target, scene: &Scene) -> Option<String> {
+        let workflow = self.subject.scene(scene).workflow;
+        match target {
+            Target::Figure(id) => Some(workflow.nodes.get(id)?.name.clone()),
+            Target::Connector(id) => Some(workflow.flows.get(id)?.name.clone()),
+        }
+    }
+
+    fn palette(&self) -> Vec<Command> {
+        [each(Stencil::PALETTE, Action::Place), vec![Action::ChoosePlace.into()]].concat()
+    }
+
+    fn pad(&self) -> Vec<Command> {
+        let others = vec![
+            Command::Connect,
+            Action::ChooseBecome.into(),
+            Command::Straighten,
+            Command::Delete,
+        ];
+        [each(Stencil::USUAL, Action::Append), others].concat()
+    }
+
+    fn submenus(&self) -> Vec<(&'static str, Vec<Command>)> {
+        vec![
+            ("Append", each(Stencil::ALL, Action::Append)),
+            ("Change type", each(Stencil::ALL, Action::Become)),
+        ]
+    }
+
+    fn outline(&self) -> (&'static str, fn(&Figure) -> bool) {
+        ("Activities", |figure| figure.noun == "Activity")
+    }
+
+    fn advice(&self) -> &'static str {
+        "An empty workflow.\nPick a start from the palette on the left, or press N."
+    }
+
+    fn paint(&mut self, ui: &Ui, camera: &Camera, scene: &Scene) -> bool {
+        self.bench
+            .play
+            .as_mut()
+            .map(|play| play.paint(ui, &self.subject.scene(scene), camera, scene.diagram))
+            .is_some()
+    }
+
+    fn hover_card(&self, ui: &mut Ui, figure: usize, scene: &Scene) {
+        let scene = self.subject.scene(scene);
+        let (node, answer) = (&scene.workflow.nodes[figure], &scene.live.answer);
+        let mut rows =
+            Vec::from_iter(node.kind.times().first().map(|time| ("Time", time.to_string())));
+        if let Some((network, analysis)) = &answer.solved
+            && let Some(index) =
+                network.own_tasks().iter().position(|task| network.steps[task.step].node == node.id)
+        {
+            let task = &network.tasks[index];
+            let simulated = scene.live.outcome().map(|outcome| outcome.tasks[index]);
+            rows.push(("Traffic", analysis.tasks[index].arrivals.to_string()));
+            if let Some(pool) = task.pool {
+                let (pool, load) = (&network.pools[pool], &analysis.pools[pool]);
+                rows.push(("Pool", format!("{}, {}", pool.label(), count(pool.servers, "server"))));
+                rows.push(("Utilization", Share(load.utilization).to_string()));
+                let by_formula = load.wait.map(|wait| format!("about {wait}"));
+                rows.extend(
+                    simulated
+                        .and_then(|it| it.wait)
+                        .map(|wait| wait.as_time())
+                        .or(by_formula)
+                        .map(|wait| ("Mean wait", wait)),
+                );
+                rows.extend(
+                    simulated
+                        .and_then(|it| it.queue)
+                        .map(|queue| ("Queue length", queue.as_number())),
+                );
+            }
+        }
+        Grid::new("figures").min_row_height(0.0).show(ui, |ui| {
+            for (name, value) in rows {
+                ui.weak(name);
+                ui.label(value);
+                ui.end_row();
+            }
+        });
+    }
+
+    fn locate(&self, element: Element, scene: &Scene) -> Selection {
+        match element {
+            Element::Pool(id) => (self.subject.scene(scene).workflow.activities())
+                .filter(|(_, it)| it.pools().any(|pool| *pool == id))
+                .map(|(node, _)| node.id.clone())
+                .collect(),
+            element => crate::studio::desk::selection_of(element),
+        }
+    }
+}
+
+fn describe(view: View) -> (&'static str, &'static str) {
+    match view {
+        View::CriticalPath => {
+            ("Critical path", "Bold: the critical path. Bar: the load on the pool")
+        }
+        View::Utilization => {
+            ("Utilization", "Bar and tint: the load on the pool. Amber from 80%, red from 95%")
+        }
+        View::Waiting => {
+            ("Waiting time", "The mean wait of one visit. The stronger the tint, the longer")
+        }
+        View::Traffic => (
+            "Traffic",
+            "How often each activity is done. The thicker a flow, the more cases take it",
+        ),
+        View::Plain => ("No overlay", "Disc: an error. Triangle: a warning. Square: a placeholder"),
+    }
+}
+
+/// The choice of overlay, and what its marks mean.
+pub fn legend(ui: &mut Ui, scene: &Scene) {
+    let (name, meaning) = describe(scene.preferences.view);
+    let options = View::ALL.map(|view| (describe(view).0.to_owned(), view));
+    if let Some(view) =
+        ui.allocate_ui(vec2(120.0, 22.0), |ui| fields::choose(ui, "Overlay", name, options)).inner
+    {
+        scene.run(Action::Overlay(view));
+    }
+    ui.add(egui::Label::new(RichText::new(meaning).small().weak()).truncate());
+}

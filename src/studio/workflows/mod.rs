@@ -1,0 +1,205 @@
+//! The desk for workflows: their editor, their live answer and their panels.
+
+mod actions;
+mod drawing;
+pub mod editor;
+mod live;
+mod panels;
+mod play;
+
+use std::ops::Deref;
+
+pub use actions::Action;
+use egui::{Context, Pos2, Ui};
+
+use self::{editor::Stencil, live::Live, panels::Table, play::Play};
+use super::{
+    command::Command,
+    desk::{Desk, Drawing, Seen, Tab, Work},
+    offers::Menu,
+    scene::{Change, Request, Scene},
+};
+use crate::{
+    answer::{Headline, Tone, View},
+    formats::project::read_fragment,
+    items::{Id, Items},
+    project::{Edit, WorkflowEdit},
+    workflow::{Element, Flow, Node, Problem, Workflow},
+};
+
+/// The scene, with the workflow on show and what is known of it.
+pub struct WorkflowScene<'a> {
+    scene: &'a Scene<'a>,
+    pub workflow: &'a Workflow,
+    pub live: &'a Live,
+}
+
+impl<'a> Deref for WorkflowScene<'a> {
+    type Target = Scene<'a>;
+
+    fn deref(&self) -> &Scene<'a> {
+        self.scene
+    }
+}
+
+impl WorkflowScene<'_> {
+    /// Changes the workflow.
+    pub fn edit(&self, label: &'static str, edits: impl IntoIterator<Item = WorkflowEdit>) {
+        self.ask(Request::Change(Change::within(self.workflow, label, edits)));
+    }
+}
+
+/// What is being worked on, and its answer.
+struct Subject {
+    workflow: Workflow,
+    live: Live,
+}
+
+impl Subject {
+    fn scene<'a>(&'a self, scene: &'a Scene) -> WorkflowScene<'a> {
+        let workflow = scene.project.workflows.get(&self.workflow.id).unwrap_or(&self.workflow);
+        WorkflowScene { scene, workflow, live: &self.live }
+    }
+}
+
+/// The state of the tools.
+struct Workbench {
+    /// What the canvas is carrying, while it is.
+    carried: Stencil,
+    table: Option<Table>,
+    play: Option<Play>,
+}
+
+struct WorkflowDesk {
+    subject: Subject,
+    bench: Workbench,
+    drawn: Seen<(Items<Node>, Items<Flow>)>,
+    marked: Seen<(u64, View)>,
+}
+
+pub fn desk(id: Id) -> Box<dyn Desk> {
+    Box::new(WorkflowDesk {
+        subject: Subject { workflow: Workflow { id, ..Workflow::new("") }, live: Live::default() },
+        bench: Workbench { carried: Stencil::Activity, table: None, play: None },
+        drawn: Seen::default(),
+        marked: Seen::default(),
+    })
+}
+
+/// The edit that adds an empty one.
+pub fn add(id: Id, name: String) -> Vec<Edit> {
+    vec![Edit::PutWorkflow(Workflow { id, ..Workflow::new(&name) })]
+}
+
+impl Desk for WorkflowDesk {
+    fn follow(&mut self, context: &Context, scene: &Scene) {
+        self.subject.workflow = self.subject.scene(scene).workflow.clone();
+        let Subject { workflow, live } = &mut self.subject;
+        let failures = [
+            live.follow(context, scene.history.meaning(), scene.project, workflow),
+            self.bench.play.as_mut().and_then(|play| play.follow(context, &live.answer)),
+        ];
+        failures.into_iter().flatten().for_each(|failure| scene.ask(Request::Fail(failure)));
+    }
+
+    fn headline(&self, _: &Scene) -> Headline {
+        let live = &self.subject.live;
+        if let Some(obstacle) = live.answer.obstacle() {
+            return obstacle;
+        } else if let Some(results) = live.latest().filter(|_| live.outcome().is_some()) {
+            let caveat = results.outcome.caveat().filter(|_| live.progress().is_none());
+            return results.headline(live.answer.placeholders(), live.halt.as_deref().or(caveat));
+        }
+        let deadline = live.answer.solved.as_ref().and_then(|(network, _)| network.deadline);
+        let text = live.formula.as_ref().zip(deadline).map(|(time, deadline)| {
+            format!("By formula, about {} finish within {deadline}.", time.share_within(deadline))
+        });
+        let detail = live.halt.as_deref().unwrap_or("Simulating…");
+        Headline::new(Tone::Waiting, text.as_deref().unwrap_or("Working out the answer."), detail)
+    }
+
+    fn answer_buttons(&mut self, ui: &mut Ui, scene: &Scene) {
+        if self.subject.workflow.deadline.is_none() && ui.button("Set a deadline").clicked() {
+            scene.ask(Request::Reveal(Element::Workflow));
+            scene.run(Command::EditValues);
+        }
+    }
+
+    fn problems(&self) -> &[Problem] {
+        &self.subject.live.answer.problems
+    }
+
+    fn work(&self) -> Option<Work> {
+        let recording = self.bench.play.as_ref().filter(|play| play.is_loading());
+        let simulating =
+            self.subject.live.progress().map(|done| Work { label: "Simulating", done });
+        simulating.or(recording.map(|_| Work { label: "Recording", done: 0.0 }))
+    }
+
+    fn commands(&self) -> Vec<(Menu, Vec<Command>)> {
+        actions::commands()
+    }
+
+    fn is_enabled(&self, command: Command, scene: &Scene) -> bool {
+        self.bench.allows(command, &self.subject.scene(scene))
+    }
+
+    fn is_on(&self, command: Command, scene: &Scene) -> bool {
+        match command {
+            Command::Table => self.bench.table.is_some(),
+            Command::Workflow(Action::Play) => self.bench.play.is_some(),
+            Command::Workflow(Action::Overlay(view)) => scene.preferences.view == view,
+            _ => false,
+        }
+    }
+
+    fn run(&mut self, command: Command, context: &Context, scene: &Scene) {
+        match command {
+            Command::Cancel => self.subject.live.cancel(),
+            Command::Workflow(Action::Simulate) => self.subject.live.restart(),
+            _ => self.bench.carry_out(command, context, &self.subject.scene(scene)),
+        }
+    }
+
+    fn paste(&mut self, text: &str, pointer: Option<Pos2>, scene: &Scene) {
+        let workflow = self.subject.scene(scene).workflow;
+        match read_fragment(text) {
+            _ if self.bench.table.is_some() => scene.refuse("Click the cell to paste into first"),
+            Ok(it) => scene.ask(Request::Change(editor::paste(
+                scene.project,
+                workflow,
+                scene.diagram,
+                &it,
+                pointer,
+            ))),
+            Err(_) => {
+                scene.refuse("The clipboard holds no nodes. To paste numbers, open the table view")
+            }
+        }
+    }
+
+    fn tabs(&self) -> Vec<Tab> {
+        panels::TABS.into()
+    }
+
+    fn show_tab(&mut self, tab: Tab, ui: &mut Ui, scene: &Scene) {
+        panels::show(tab, ui, &self.subject.scene(scene));
+    }
+
+    fn toolbar(&mut self, ui: &mut Ui, scene: &Scene) {
+        match (&mut self.bench.table, &mut self.bench.play) {
+            (Some(table), _) => table.controls(ui),
+            (None, Some(play)) => play.controls(ui),
+            (None, None) => drawing::legend(ui, scene),
+        }
+    }
+
+    fn drawing(&mut self) -> Option<&mut dyn Drawing> {
+        self.bench.table.is_none().then_some(self)
+    }
+
+    fn centre(&mut self, ui: &mut Ui, scene: &Scene) -> &'static str {
+        self.bench.table.iter_mut().for_each(|table| table.show(ui, &self.subject.scene(scene)));
+        "Type in a cell, or paste cells from a spreadsheet"
+    }
+}

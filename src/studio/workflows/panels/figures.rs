@@ -1,0 +1,73 @@
+//! The plots of an outcome, its figures with their intervals, and what they rest on.
+
+use egui::{RichText, ScrollArea, Ui};
+
+use crate::{
+    answer::Results,
+    chart::Chart,
+    simulation::Outcome,
+    studio::{exhibit, scene::Request, theme::bold, workflows::WorkflowScene},
+    workflow::Element,
+};
+
+pub fn plots(ui: &mut Ui, scene: &WorkflowScene, results: Results) {
+    let is_fresh = scene.live.outcome().is_some();
+    if results.outcome.mean.value == 0.0 {
+        ui.weak("Cases take no time yet. Add an activity after the start to see plots.");
+        return;
+    } else if !is_fresh {
+        ui.multiply_opacity(0.5);
+    }
+    let rows = Chart::rows_within(ui.available_height());
+    ui.spacing_mut().item_spacing.x = 16.0;
+    ui.columns_const(|[left, middle, right]| {
+        let formula = scene.live.formula.as_ref().filter(|_| is_fresh);
+        exhibit::chart(left, scene, &results.case_time(formula, &scene.workflow.observed));
+        for (ui, (chart, elements)) in
+            [(middle, results.utilization(rows)), (right, results.activity_times(rows))]
+        {
+            if let Some(tip) = exhibit::chart(ui, scene, &chart).clicked {
+                scene.ask(Request::Reveal(elements[tip].clone()));
+            }
+        }
+    });
+}
+
+pub fn show(ui: &mut Ui, scene: &WorkflowScene, results: Results) {
+    ui.horizontal_top(|ui| {
+        ui.allocate_ui_with_layout(
+            egui::vec2(230.0, ui.available_height()),
+            egui::Layout::top_down(egui::Align::Min),
+            |ui| {
+                ScrollArea::vertical()
+                    .id_salt("summary")
+                    .auto_shrink(false)
+                    .show(ui, |ui| summary(ui, scene, results.outcome));
+            },
+        );
+        let is_selected = |row| matches!(results.element(row), Element::Node(id) if scene.selection.figures.contains(&id));
+ if let Some(row) = ui.vertical(|ui| exhibit::table(ui, scene, &results.stations(), is_selected)).inner {
+ scene.ask(Request::Reveal(results.element(row)));
+ }
+    });
+}
+
+fn summary(ui: &mut Ui, scene: &WorkflowScene, outcome: &Outcome) {
+    let analysis = scene.live.answer.solved.as_ref().map(|(_, analysis)| analysis);
+    let path = analysis
+        .and_then(|analysis| analysis.critical_path.as_ref())
+        .map(|path| ("Critical path", format!("about {}", path.length)));
+    ui.label(bold("Case time"));
+    egui::Grid::new("case time").min_row_height(0.0).show(ui, |ui| {
+        for (name, value) in outcome.summary().into_iter().chain(path) {
+            ui.weak(name);
+            ui.label(value);
+            ui.end_row();
+        }
+    });
+    for note in
+        [outcome.method()].iter().chain(analysis.iter().flat_map(|analysis| &analysis.caveats))
+    {
+        ui.label(RichText::new(note).small().weak());
+    }
+}

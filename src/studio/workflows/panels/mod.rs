@@ -1,0 +1,42 @@
+//! The tabs beside and below a workflow, and its table view.
+
+mod calendars;
+mod cells;
+mod figures;
+mod inspector;
+mod particulars;
+mod resources;
+mod table;
+
+use egui::Ui;
+pub use table::Table;
+
+use super::WorkflowScene;
+use crate::studio::{desk::Tab, panels::problem_list};
+
+const CALENDARS: Tab = Tab::beside("Calendars");
+const PLOTS: Tab = Tab::below("Plots");
+const FIGURES: Tab = Tab::below("Figures");
+
+pub const TABS: [Tab; 5] = [Tab::INSPECTOR, Tab::RESOURCES, CALENDARS, PLOTS, FIGURES];
+
+pub fn show(tab: Tab, ui: &mut Ui, scene: &WorkflowScene) {
+    let (live, problems) = (scene.live, &scene.live.answer.problems);
+    let has_answer = live.outcome().is_some()
+        || live.progress().is_some()
+        || live.halt.is_some() && problems.is_empty();
+    match (tab, live.latest().filter(|_| has_answer)) {
+        (Tab::INSPECTOR, _) => inspector::show(ui, scene),
+        (Tab::RESOURCES, _) => resources::show(ui, scene),
+        (CALENDARS, _) => calendars::show(ui, scene),
+        (PLOTS, Some(results)) => figures::plots(ui, scene, results),
+        (_, Some(results)) => figures::show(ui, scene, results),
+        _ if problems.is_empty() => {
+            drop(ui.weak("No results yet. They appear here as the simulation runs."))
+        }
+        _ => {
+            ui.weak("Results appear here once these are mended.");
+            problem_list(ui, scene, problems);
+        }
+    }
+}
