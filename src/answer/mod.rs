@@ -19,7 +19,7 @@ use crate::{
 
 /// Whether an answer is good news.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Tone {
+pub enum Outlook {
     /// The goal is met.
     Good,
     /// It is missed.
@@ -39,7 +39,7 @@ pub enum Tone {
 #[derive(Clone, Debug, Default)]
 pub struct Headline {
     /// Whether it is good news.
-    pub tone: Tone,
+    pub outlook: Outlook,
     /// The sentence.
     pub text: String,
     /// What to know besides.
@@ -48,8 +48,8 @@ pub struct Headline {
 
 impl Headline {
     /// One of these parts.
-    pub fn new(tone: Tone, text: impl Into<String>, detail: impl Into<String>) -> Self {
-        Self { tone, text: text.into(), detail: detail.into() }
+    pub fn new(outlook: Outlook, text: impl Into<String>, detail: impl Into<String>) -> Self {
+        Self { outlook, text: text.into(), detail: detail.into() }
     }
 }
 

@@ -1,6 +1,6 @@
 //! A simulated workflow in a sentence, in charts and in tables.
 
-use super::{Answer, Findings, Headline, Tone, View};
+use super::{Answer, Findings, Headline, Outlook, View};
 use crate::{
     calibration::distance,
     chart::{Axis, Block, Cell, Chart, Dash, Exhibit, Ink, Mark, Scale, Table},
@@ -175,15 +175,15 @@ impl Results<'_> {
                 .map(|cause| format!("With {cause}, all figures are simulated.")),
             caveat.map(String::from),
         ];
-        let tone = match outcome.verdict().filter(|_| placeholders == 0) {
-            Some(Verdict::Met) => Tone::Good,
-            Some(Verdict::Missed) => Tone::Bad,
-            Some(Verdict::Open) => Tone::Close,
-            None => Tone::Plain,
+        let outlook = match outcome.verdict().filter(|_| placeholders == 0) {
+            Some(Verdict::Met) => Outlook::Good,
+            Some(Verdict::Missed) => Outlook::Bad,
+            Some(Verdict::Open) => Outlook::Close,
+            None => Outlook::Plain,
         };
         let median = || format!("Half of the cases finish within {}.", outcome.p50.as_time());
         let details: Vec<String> = details.into_iter().flatten().collect();
-        Headline::new(tone, outcome.answer(network).unwrap_or_else(median), details.join(" "))
+        Headline::new(outlook, outcome.answer(network).unwrap_or_else(median), details.join(" "))
     }
 }
 
@@ -216,10 +216,12 @@ impl Answer {
     pub fn obstacle(&self) -> Option<Headline> {
         let error = self.problems.first().filter(|problem| problem.severity == Severity::Error)?;
         Some(match self.solved.as_ref().is_some_and(|(_, analysis)| !analysis.is_stable()) {
-            true => {
-                Headline::new(Tone::Bad, "Overloaded: cases pile up without end.", &error.message)
-            }
-            false => Headline::new(Tone::Broken, "No answer yet.", &error.message),
+            true => Headline::new(
+                Outlook::Bad,
+                "Overloaded: cases pile up without end.",
+                &error.message,
+            ),
+            false => Headline::new(Outlook::Broken, "No answer yet.", &error.message),
         })
     }
 }
@@ -245,7 +247,7 @@ pub(super) fn findings(
         Err(Halt::Cancelled(cancelled)) => return Err(cancelled),
         Err(halt) => {
             return Ok(Findings {
-                headline: Headline::new(Tone::Broken, "No answer.", halt.to_string()),
+                headline: Headline::new(Outlook::Broken, "No answer.", halt.to_string()),
                 ..findings
             });
         }

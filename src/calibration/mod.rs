@@ -1,6 +1,5 @@
 //! Fits a workflow's numbers to an event log: what really happened, to whom, and when.
 
-mod fit;
 mod hours;
 mod log;
 mod replay;
@@ -8,7 +7,6 @@ mod staff;
 
 use std::collections::HashMap;
 
-pub use fit::distance;
 pub use log::{Instance, Log};
 use rayon::prelude::*;
 
@@ -19,6 +17,8 @@ use crate::{
     network::Source,
     project::Project,
     random::Distribution,
+    random::{best_fit, bin_means},
+    simulation::Histogram,
     units::{Seconds, count},
     workflow::{Activity, Arrivals, Kind, Workflow},
 };
@@ -109,7 +109,7 @@ pub fn calibrate(
         }
     }
     let mut notes = replay::set_probabilities(&project, &mut workflow, log, &matched);
-    workflow.observed = fit::bin_means(&log.case_times(), QUANTILES);
+    workflow.observed = bin_means(&log.case_times(), QUANTILES);
 
     let unmatched =
         log.activities.iter().zip(&in_model).filter(|(_, known)| !**known).map(|(name, _)| name);
@@ -164,7 +164,7 @@ fn arrivals(log: &Log, project: &mut Project) -> Result<Arrivals, Mismatch> {
         return Err(Mismatch::TooShort);
     }
     let rate = gaps.len() as f64 / open * timetable.openness();
-    let mut arrivals = Arrivals::new(fit::best(gaps));
+    let mut arrivals = Arrivals::new(best_fit(gaps));
     // A gap that runs past closing time is cut short, so gaps must be a little longer to give the log's rate.
     for _ in 0..if calendar.is_always_open() { 0 } else { 4 } {
         let stretch = Source::new(&arrivals, Some(&calendar), 0).rate / rate;
@@ -172,4 +172,17 @@ fn arrivals(log: &Log, project: &mut Project) -> Result<Arrivals, Mismatch> {
             arrivals.every.with_mean(Seconds(arrivals.every.stated_mean().0 * stretch));
     }
     Ok(Arrivals { calendar: project.keep_calendar(calendar), ..arrivals })
+}
+
+/// The earth mover's distance from a log's case times to simulated ones: how far, on average, each
+/// would have to move for the two distributions to be the same.
+pub fn distance(observed: &[Seconds], simulated: &Histogram) -> Option<Seconds> {
+    let middle = |slice: usize| (slice as f64 + 0.5) / observed.len() as f64;
+    let gaps = observed
+        .iter()
+        .enumerate()
+        .map(|(slice, time)| Some((simulated.quantile(middle(slice))?.0 - time.0).abs()));
+    gaps.sum::<Option<f64>>()
+        .filter(|_| !observed.is_empty())
+        .map(|sum| Seconds(sum / observed.len() as f64))
 }

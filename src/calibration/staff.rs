@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
-use super::{Fitted, Instance, Log, fit, hours};
+use super::{Fitted, Instance, Log, hours};
 use crate::{
     calendar::Timetable,
     items::Id,
     project::Project,
+    random::best_fit,
     workflow::{Activity, Alternative, Pool},
 };
 
@@ -104,12 +105,12 @@ impl Staff {
                 .or_default()
                 .push(timetable.map_or(end - start, |it| it.duty(end) - it.duty(start)));
         }
-        let time = fit::best(by_pool.values().flatten().copied().collect());
+        let time = best_fit(by_pool.values().flatten().copied().collect());
         by_pool.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
         let several = by_pool.len() > 1;
         let options = by_pool.into_iter().filter_map(|(pool, times)| {
             let own =
-                if several && times.len() >= OWN_SPEED { fit::best(times) } else { time.clone() };
+                if several && times.len() >= OWN_SPEED { best_fit(times) } else { time.clone() };
             Some(Alternative { pool: self.pools[pool?].0.clone(), time: own })
         });
         let work = Activity::by(options, time.clone());

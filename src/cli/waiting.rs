@@ -1,11 +1,20 @@
-//! Long work in a terminal: a progress bar, and a clean stop on Ctrl+C.
+//! Long work in a terminal: a progress bar, and a clean stop on Ctrl+C or SIGTERM.
 
 use std::{
-    sync::{Arc, mpsc},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+        mpsc,
+    },
     time::Duration,
 };
 
 use indicatif::{ProgressBar, ProgressStyle};
+
+use signal_hook::{
+    consts::{SIGINT, SIGTERM},
+    flag,
+};
 
 use crate::progress::Progress;
 
@@ -13,20 +22,24 @@ const STEPS: f32 = 1000.0;
 
 /// Runs `work`. The bar appears only on a terminal, and only if the work takes a while.
 pub fn with_progress<T>(label: &'static str, work: impl FnOnce(&Progress) -> T) -> T {
-    let progress = Arc::new(Progress::default());
-    let handle = Arc::clone(&progress);
-    // Without the handler Ctrl+C still ends the program, only without a word.
-    let _ = ctrlc::set_handler(move || handle.cancel());
+    let (progress, interrupted) = (&Progress::default(), Arc::new(AtomicBool::new(false)));
+    for signal in [SIGINT, SIGTERM] {
+        // Without the handlers the signal still ends the program, only without a word. So does a second one.
+        let _ = flag::register_conditional_shutdown(signal, 130, Arc::clone(&interrupted));
+        let _ = flag::register(signal, Arc::clone(&interrupted));
+    }
     let (running, finished) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
-        let progress = &*progress;
         scope.spawn(move || {
             let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%");
             let bar = ProgressBar::new(STEPS as u64).with_message(label);
             bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-            while finished.recv_timeout(Duration::from_millis(200))
+            while finished.recv_timeout(Duration::from_millis(100))
                 == Err(mpsc::RecvTimeoutError::Timeout)
             {
+                if interrupted.load(Relaxed) {
+                    progress.cancel();
+                }
                 bar.set_position((progress.fraction() * STEPS) as u64);
             }
             bar.finish_and_clear();

@@ -2,10 +2,12 @@
 
 mod distribution;
 mod draws;
+mod fit;
 mod moments;
 mod sampler;
 
 pub use distribution::{Bell, Distribution, Family};
 pub use draws::{Draws, Key};
+pub use fit::{best_fit, bin_means};
 pub use moments::Moments;
 pub use sampler::Sampler;

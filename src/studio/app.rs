@@ -19,6 +19,7 @@ use super::{
     recovery::{Autosave, Orphan},
     scene::{Request, Scene},
     search::Search,
+    subscriptions::Inbox,
     surround, theme,
 };
 use crate::{
@@ -50,6 +51,10 @@ impl Rules for Ruled<'_> {
     fn can_splice(&self, figure: usize) -> bool {
         self.0.can_splice(figure, self.1)
     }
+
+    fn action(&self, figure: usize) -> Option<&'static str> {
+        self.0.action(figure, self.1)
+    }
 }
 
 /// A message in the status bar, until the next thing is done.
@@ -66,6 +71,7 @@ pub struct Studio {
     pub(super) desk: Box<dyn Desk>,
     /// The desks that go on working while another is on show.
     pub(super) kept: Vec<(Page, Box<dyn Desk>)>,
+    inbox: Inbox,
     pub(super) offers: Offers,
     pub(super) selection: Selection,
     pub(super) diagram: Diagram,
@@ -127,6 +133,7 @@ impl Studio {
             desk: page.desk(),
             page,
             kept: Vec::new(),
+            inbox: Inbox::default(),
             offers: Offers::default(),
             selection: Selection::default(),
             diagram: Diagram::default(),
@@ -175,7 +182,7 @@ impl Studio {
         self.document = document;
         self.show(Page::first(self.document.project()));
         self.desk = self.page.desk();
-        self.kept.clear();
+        (self.kept, self.inbox) = Default::default();
     }
 
     pub(super) fn show(&mut self, page: Page) {
@@ -196,13 +203,22 @@ impl Studio {
         if !self.page.exists(self.document.project()) {
             self.show(Page::first(self.document.project()));
         }
+        let (scene, mut alerted) = (&scene!(self, context), false);
+        for (page, desk) in self
+            .kept
+            .iter_mut()
+            .map(|(page, desk)| (&*page, desk))
+            .chain([(&self.page, &mut self.desk)])
+        {
+            alerted |= self.inbox.follow(page, desk.readings(scene), scene);
+        }
         if let Some(drawing) = self.desk.drawing() {
             let fresh =
                 drawing.diagram(&scene!(self, context)).map(|it| self.diagram = it).is_some();
-            drawing
-                .overlay(&scene!(self, context), fresh)
-                .into_iter()
-                .for_each(|it| self.overlay = it);
+            if let Some(overlay) = drawing.overlay(&scene!(self, context), fresh || alerted) {
+                self.overlay = overlay;
+                self.inbox.mark(&self.page, &self.diagram, &mut self.overlay);
+            }
             if fresh {
                 self.canvas.diagram_changed();
                 let Selection { figures, connectors } = &mut self.selection;
@@ -289,7 +305,7 @@ impl Studio {
         }
         if let Some(tab) = open_tab(true) {
             let panel = Panel::right("side").default_size(270.0).size_range(260.0..=520.0);
-            panel.show(ui, |ui| panels::tabs(ui, scene, tab, desk));
+            panel.show(ui, |ui| panels::tabs(ui, scene, tab, desk, &mut self.inbox));
         }
         Panel::top("answer").exact_size(54.0).show(ui, |ui| panels::answer_bar(ui, scene, desk));
         if let Some(tab) = open_tab(false) {
@@ -297,7 +313,7 @@ impl Studio {
             let panel = Panel::bottom("results").resizable(true).default_size(0.33 * height);
             panel
                 .size_range(120.0..=(0.8 * height).max(120.0))
-                .show(ui, |ui| panels::tabs(ui, scene, tab, desk));
+                .show(ui, |ui| panels::tabs(ui, scene, tab, desk, &mut self.inbox));
         }
         if scene.offers.groups(Menu::Toolbar).next().is_some() {
             Panel::top("toolbar")

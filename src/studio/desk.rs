@@ -22,6 +22,7 @@ use crate::{
     diagram::{Diagram, Figure, Overlay},
     items::Id,
     project::{Model, ModelId, ModelKind, Project},
+    subscriptions::Reading,
     workflow::{Element, Problem},
 };
 
@@ -71,6 +72,8 @@ pub struct Tab {
 impl Tab {
     pub const INSPECTOR: Self = Self::beside("Inspector");
     pub const RESOURCES: Self = Self::beside("Resources");
+    /// The shell fills this one, from [`Desk::readings`].
+    pub const WATCHES: Self = Self::below("Watches");
     /// The shell fills this one, from [`Desk::problems`].
     pub const PROBLEMS: Self = Self::below("Problems");
 
@@ -113,6 +116,11 @@ pub trait Desk {
 
     fn problems(&self) -> &[Problem] {
         &[]
+    }
+
+    /// Its results, for the watches, if they are new since it was last asked.
+    fn readings(&mut self, _scene: &Scene) -> Option<Vec<Reading>> {
+        None
     }
 
     fn work(&self) -> Option<Work> {
@@ -191,6 +199,11 @@ pub trait Drawing {
     /// Whether a figure may be dropped into a connector.
     fn can_splice(&self, _figure: usize, _scene: &Scene) -> bool {
         false
+    }
+
+    /// What a plain click on a figure does, if it is an [`Intent::Open`] and does not select.
+    fn action(&self, _figure: usize, _scene: &Scene) -> Option<&'static str> {
+        None
     }
 
     /// Sees a gesture before the shell does, and returns whether that was the end of it.

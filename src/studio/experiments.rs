@@ -10,7 +10,7 @@ use super::{
     scene::Scene,
 };
 use crate::{
-    answer::{Findings, Headline, Tone},
+    answer::{Findings, Headline, Outlook},
     experiments::Experiment,
 };
 
@@ -35,10 +35,10 @@ impl Desk for Laboratory {
         match (self.findings.fresh(), self.work()) {
             (Some(findings), _) => findings.headline.clone(),
             (None, Some(_)) => {
-                Headline::new(Tone::Waiting, self.experiment.title, "Running the experiment…")
+                Headline::new(Outlook::Waiting, self.experiment.title, "Running the experiment…")
             }
             (None, None) => Headline::new(
-                Tone::Plain,
+                Outlook::Plain,
                 self.experiment.title,
                 "It was cancelled. Choose it again to run it.",
             ),

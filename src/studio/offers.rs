@@ -61,7 +61,7 @@ impl Offers {
         let has_canvas = desk.drawing().is_some();
         let mut all = Self { tabs: desk.tabs(), ..Self::default() };
         if matches!(scene.page, Page::Model(_)) {
-            all.tabs.push(Tab::PROBLEMS);
+            all.tabs.extend([Tab::WATCHES, Tab::PROBLEMS]);
         }
         let tabs = (Menu::Unlisted, all.tabs.iter().copied().map(Command::Tab).collect());
         let shell = leading().into_iter().chain([tabs]).map(|group| (group, false));

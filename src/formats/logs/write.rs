@@ -6,6 +6,7 @@ use jiff::SignedDuration;
 
 use crate::{
     calendar::EPOCH,
+    formats::exhibit::as_text,
     formats::{self, Fault, FileError, xml::escape},
     network::Network,
     simulation::{Execution, Trace},
@@ -47,17 +48,13 @@ fn resource(network: &Network, execution: &Execution) -> String {
 }
 
 fn csv(network: &Network, executions: &[&Execution]) -> Result<Vec<u8>, Fault> {
-    // A spreadsheet would run a name that starts like a formula.
-    let text = |name: &str| {
-        if name.starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name.to_owned() }
-    };
     let mut table = csv::Writer::from_writer(Vec::new());
     table
         .write_record(["case_id", "activity", "resource", "enable_time", "start_time", "end_time"])
         .map_err(Fault::new)?;
     for it in executions {
         let (activity, resource) =
-            (text(&network.tasks[it.task].name), text(&resource(network, it)));
+            (as_text(&network.tasks[it.task].name), as_text(&resource(network, it)));
         table
             .write_record([
                 (it.case + 1).to_string(),

@@ -4,7 +4,7 @@ use egui::{Align, Label, Layout, RichText, Ui};
 use lucide_icons::Icon;
 
 use crate::{
-    answer::{Headline, Tone},
+    answer::{Headline, Outlook},
     studio::{
         command::Command,
         desk::{Desk, Tab},
@@ -14,14 +14,14 @@ use crate::{
 };
 
 pub fn answer_bar(ui: &mut Ui, scene: &Scene, desk: &mut dyn Desk) {
-    let Headline { tone, text, detail } = desk.headline(scene);
-    let (icon, colour) = match tone {
-        Tone::Good => (Icon::CircleCheck, scene.palette.good),
-        Tone::Bad => (Icon::CircleX, scene.palette.bad),
-        Tone::Close => (Icon::CircleEqual, scene.palette.warning),
-        Tone::Plain => (Icon::Clock, scene.palette.muted),
-        Tone::Waiting => (Icon::Hourglass, scene.palette.muted),
-        Tone::Broken => (Icon::CircleAlert, scene.palette.muted),
+    let Headline { outlook, text, detail } = desk.headline(scene);
+    let (icon, colour) = match outlook {
+        Outlook::Good => (Icon::CircleCheck, scene.palette.good),
+        Outlook::Bad => (Icon::CircleX, scene.palette.bad),
+        Outlook::Close => (Icon::CircleEqual, scene.palette.warning),
+        Outlook::Plain => (Icon::Clock, scene.palette.muted),
+        Outlook::Waiting => (Icon::Hourglass, scene.palette.muted),
+        Outlook::Broken => (Icon::CircleAlert, scene.palette.muted),
     };
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         let problems = desk.problems().len();

@@ -14,20 +14,24 @@ use super::{
     desk::{Desk, Tab, Work},
     menus,
     scene::{Request, Scene},
+    subscriptions::Inbox,
     theme::ROW,
 };
 use crate::workflow::{Problem, Severity};
 
 /// The tabs of the side panel or of the results, and under them the one that is `open`.
-pub fn tabs(ui: &mut Ui, scene: &Scene, open: Tab, desk: &mut dyn Desk) {
+pub fn tabs(ui: &mut Ui, scene: &Scene, open: Tab, desk: &mut dyn Desk, inbox: &mut Inbox) {
     ui.add_space(4.0);
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing = egui::vec2(2.0, 2.0);
         for &tab in scene.offers.tabs.iter().filter(|tab| tab.is_beside == open.is_beside) {
-            let label = match desk.problems().len() {
-                problems @ 1.. if tab == Tab::PROBLEMS => format!("Problems ({problems})"),
-                _ => tab.name.to_owned(),
+            let count = match tab {
+                Tab::PROBLEMS => desk.problems().len(),
+                Tab::WATCHES => inbox.firing(scene.page),
+                _ => 0,
             };
+            let label =
+                if count == 0 { tab.name.to_owned() } else { format!("{} ({count})", tab.name) };
             menus::tab(ui, scene, Command::Tab(tab), &label);
         }
     });
@@ -37,6 +41,7 @@ pub fn tabs(ui: &mut Ui, scene: &Scene, open: Tab, desk: &mut dyn Desk) {
     inside.shrink_clip_rect(area.expand(3.0));
     match open {
         Tab::PROBLEMS => problem_list(&mut inside, scene, desk.problems()),
+        Tab::WATCHES => inbox.show(&mut inside, scene),
         _ => desk.show_tab(open, &mut inside, scene),
     }
     // Whatever is in it, the panel keeps the size that the user gave it.

@@ -31,3 +31,34 @@ impl Desk for Empty {
         Headline::default()
     }
 }
+
+/// The alerts that watches have raised.
+#[derive(Default)]
+pub struct Inbox {}
+
+impl Inbox {
+    /// Takes a page's new readings, if it has any. Returns whether the marks have changed.
+    pub fn follow(
+        &mut self,
+        _: &super::desk::Page,
+        _: Option<Vec<crate::subscriptions::Reading>>,
+        _: &Scene,
+    ) -> bool {
+        false
+    }
+
+    /// How many watches fire on a page now.
+    pub fn firing(&self, _: &super::desk::Page) -> usize {
+        0
+    }
+
+    pub fn mark(
+        &self,
+        _: &super::desk::Page,
+        _: &crate::diagram::Diagram,
+        _: &mut crate::diagram::Overlay,
+    ) {
+    }
+
+    pub fn show(&mut self, _: &mut egui::Ui, _: &Scene) {}
+}

@@ -20,7 +20,7 @@ use super::{
     scene::{Change, Request, Scene},
 };
 use crate::{
-    answer::{Headline, Tone, View},
+    answer::{Headline, Outlook, View},
     formats::project::read_fragment,
     items::{Id, Items},
     project::{Edit, WorkflowEdit},
@@ -115,7 +115,11 @@ impl Desk for WorkflowDesk {
             format!("By formula, about {} finish within {deadline}.", time.share_within(deadline))
         });
         let detail = live.halt.as_deref().unwrap_or("Simulating…");
-        Headline::new(Tone::Waiting, text.as_deref().unwrap_or("Working out the answer."), detail)
+        Headline::new(
+            Outlook::Waiting,
+            text.as_deref().unwrap_or("Working out the answer."),
+            detail,
+        )
     }
 
     fn answer_buttons(&mut self, ui: &mut Ui, scene: &Scene) {

@@ -24,7 +24,6 @@ use crate::{
 /// The space between a node and the next.
 const GAP: f32 = 50.0;
 /// From one branch down to the next.
-const BRANCH: f32 = 120.0;
 
 fn on_grid(point: Pos2) -> Pos2 {
     (point / GRID).round() * GRID

@@ -16,7 +16,7 @@ use crate::{
 };
 
 pub fn show(ui: &mut Ui, scene: &WorkflowScene) {
-    let WorkflowScene { workflow, selection, .. } = scene;
+    let (workflow, selection) = (scene.workflow, scene.selection);
     let nodes: Vec<&Node> =
         selection.figures.iter().filter_map(|id| workflow.nodes.get(id)).collect();
     let flow = selection.only_connector().and_then(|id| workflow.flows.get(id));
@@ -196,7 +196,7 @@ fn common<'a, T: PartialEq>(nodes: &[&'a Node], value: impl Fn(&'a Activity) -> 
 
 /// The mean time, servers and pool of one activity or many.
 fn of_work(ui: &mut Ui, scene: &WorkflowScene, nodes: &[&Node]) {
-    let WorkflowScene { project, workflow, .. } = scene;
+    let (project, workflow) = (scene.project, scene.workflow);
     let mean = common(nodes, |activity| activity.time.stated_mean());
     if let Some(mean) = row(ui, "Mean time", |ui| {
         Field::new(scene, "Mean time").hint("mixed").leading(true).duration(ui, mean)

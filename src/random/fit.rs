@@ -1,10 +1,7 @@
 //! Chooses a distribution for some measured times.
 
-use crate::{
-    random::{Distribution, Family},
-    simulation::Histogram,
-    units::{Seconds, significant},
-};
+use super::{Distribution, Family};
+use crate::units::{Seconds, significant};
 
 /// The times at which a fit is compared with the data, and the most that an empirical one keeps.
 const POINTS: usize = 100;
@@ -32,7 +29,7 @@ pub fn bin_means(sorted: &[f64], most: usize) -> Vec<Seconds> {
 }
 
 /// The family that fits best, by its moments, or the times themselves if none fits well.
-pub fn best(mut times: Vec<f64>) -> Distribution {
+pub fn best_fit(mut times: Vec<f64>) -> Distribution {
     times.sort_unstable_by(f64::total_cmp);
     let count = times.len().max(1) as f64;
     let mean = times.iter().sum::<f64>() / count;
@@ -62,17 +59,4 @@ pub fn best(mut times: Vec<f64>) -> Distribution {
         || Distribution::Empirical(bin_means(&times, POINTS)),
         |(_, candidate)| candidate,
     )
-}
-
-/// The earth mover's distance from a log's case times to simulated ones: how far, on average, each
-/// would have to move for the two distributions to be the same.
-pub fn distance(observed: &[Seconds], simulated: &Histogram) -> Option<Seconds> {
-    let middle = |slice: usize| (slice as f64 + 0.5) / observed.len() as f64;
-    let gaps = observed
-        .iter()
-        .enumerate()
-        .map(|(slice, time)| Some((simulated.quantile(middle(slice))?.0 - time.0).abs()));
-    gaps.sum::<Option<f64>>()
-        .filter(|_| !observed.is_empty())
-        .map(|sum| Seconds(sum / observed.len() as f64))
 }
