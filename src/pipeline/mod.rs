@@ -1,26 +1,20 @@
-//! Jobs and resource tokens: admission and scheduling.
+//! Batch jobs that share resources: an ETL net, its check, its admission controller and its
+//! schedule.
+//!
+//! Any [`Pipeline`] is a valid value, however unfinished. [`Pipeline::check`] names what is wrong
+//! with it, and otherwise gives the [`Plan`] that every engine here reads.
 
-use serde::{Deserialize, Serialize};
+mod admission;
+mod check;
+mod model;
+mod outlook;
+mod plan;
+mod play;
+mod schedule;
 
-use crate::items::{Id, item, label};
-
-/// Jobs, their tables and their resources.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Pipeline {
-    /// Its stable name.
-    #[serde(default)]
-    pub id: Id,
-    /// What people call it.
-    #[serde(default)]
-    pub name: String,
-}
-
-item!(Pipeline, "pipeline");
-
-impl Pipeline {
-    /// Its name on one line.
-    pub fn label(&self) -> String {
-        label(&self.name, &self.id)
-    }
-}
+pub use admission::{Admission, Lack, State};
+pub use check::Checked;
+pub use model::{Job, Part, Pipeline, Resource, Role, Table, Task, Tokens};
+pub use plan::{Demand, Plan};
+pub use play::{Playback, Span, Timetable, first_come_first_served};
+pub use schedule::{Effort, Schedule, schedule};
