@@ -1,7 +1,7 @@
 //! Adds one checked workflow to a network: each node becomes the steps that it implies.
 
 use super::{
-    Action, Link, Network, Role, Source, Step, Task,
+    Action, Junction, Link, Network, Role, Source, Step, Task,
     check::Resources,
     reach::{Entry, Reach, called_by},
 };
@@ -13,6 +13,8 @@ use crate::{
 
 /// The draws that estimate how often one time beats another.
 const TRIALS: u64 = 2000;
+/// The odds given to the way back of an endless loop, so that the average case is one round.
+const AGAIN: f64 = 1e-4;
 
 pub(super) struct Builder<'a> {
     pub network: &'a mut Network,
@@ -42,8 +44,11 @@ impl Builder<'_> {
         reached().for_each(|node| chains[node] = self.chain(node, inputs[node]));
         for node in reached() {
             for way in &reach.ways[node] {
-                let flow = way.flow.map(|flow| workflow.flows[flow].id.clone());
-                self.link(chains[node].exit, chains[way.to].entry, way.probability, flow);
+                let (flow, mut to) = (way.flow.map(|it| &workflow.flows[it]), chains[way.to].entry);
+                if flow.is_some_and(|flow| flow.endless.is_some()) {
+                    to = self.round(&nodes[node], to);
+                }
+                self.link(chains[node].exit, to, way.probability, flow.map(|it| it.id.clone()));
             }
         }
 
@@ -135,6 +140,15 @@ impl Builder<'_> {
             priority,
             is_delay,
         });
+    }
+
+    /// The step at which a round of an endless loop ends, and the case goes `back` or stops.
+    fn round(&mut self, node: &Node, back: usize) -> usize {
+        let [round, end] = [Action::Choose, Action::End].map(|it| self.step(it, node, "round"));
+        self.network.steps[round].junction = Some(Junction::Round);
+        self.link(round, back, AGAIN, None);
+        self.link(round, end, 1.0 - AGAIN, None);
+        round
     }
 
     /// The one step by which tokens enter a scope, unless it is empty.
@@ -255,6 +269,7 @@ impl Builder<'_> {
             inputs: Vec::new(),
             outputs: Vec::new(),
             visits: 0.0,
+            junction: None,
         });
         self.network.steps.len() - 1
     }

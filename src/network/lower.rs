@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use indexmap::IndexSet;
 
 use super::{
-    Blocks, Network, SUBJECT, Step,
+    Blocks, Network, Rounds, SUBJECT, Step,
     build::Builder,
     check::{Resources, check, pool_problem},
     reach::Reach,
@@ -131,6 +131,7 @@ fn build(
             .collect(),
         deadline: workflows[SUBJECT].deadline,
         target: workflows[SUBJECT].target,
+        steering: None,
     };
     for (workflow, reach) in workflows.iter().zip(reaches) {
         Builder { network: &mut network, workflow, reach, resources }.add();
@@ -141,6 +142,10 @@ fn build(
     };
     let visits = traffic::solve(&network).map_err(|fault| blame(&network, fault))?;
     network.steps.iter_mut().zip(visits).for_each(|(step, visits)| step.visits = visits);
+    for (source, workflow) in workflows.iter().enumerate() {
+        let rounds = Rounds::of(&network, source, workflow).map_err(|fault| (source, fault))?;
+        network.sources[source].rounds = rounds;
+    }
     for source in 0..if network.has_intricate_flow() { 0 } else { network.sources.len() } {
         let blocks = Blocks::derive(&network, source).map_err(|fault| blame(&network, fault))?;
         network.sources[source].blocks = blocks;

@@ -7,15 +7,21 @@
 mod blocks;
 mod build;
 mod check;
+mod endless;
 mod lower;
 mod order;
 mod reach;
 mod source;
+mod steering;
 mod traffic;
 
+use std::sync::Arc;
+
 pub use blocks::{Block, Blocks};
+pub use endless::Rounds;
 pub use lower::{Lowered, lower};
 pub use source::Source;
+pub use steering::{Guide, Junction, Lap, Steering};
 
 use crate::{
     calendar::Timetable,
@@ -46,6 +52,8 @@ pub struct Network {
     pub deadline: Option<Seconds>,
     /// The share of cases that should meet the deadline.
     pub target: Share,
+    /// What decides at the [guided](Junction::Guided) steps of the workflow in question.
+    pub steering: Option<Arc<dyn Steering>>,
 }
 
 /// The index in [`Network::sources`] of the workflow in question.
@@ -70,6 +78,8 @@ pub struct Step {
     pub outputs: Vec<usize>,
     /// How often the average case passes it.
     pub visits: f64,
+    /// Set on a choice that is not left to chance. The odds of its links are then estimates.
+    pub junction: Option<Junction>,
 }
 
 /// What a step does with a token.
@@ -263,9 +273,15 @@ impl Network {
         self.calendars.is_empty() && self.tasks.iter().all(plain) && !self.has_intricate_flow()
     }
 
+    /// The endless loop of the workflow in question, if it has one.
+    pub fn rounds(&self) -> Option<Rounds> {
+        self.sources[SUBJECT].rounds
+    }
+
     /// What makes queueing formulas misleading here, if anything.
     pub fn beyond_formulas(&self) -> Option<&'static str> {
         match () {
+            () if self.sources.iter().any(|it| it.rounds.is_some()) => Some("an endless loop"),
             () if self.follows_clock() => Some("working hours"),
             () if self.has_intricate_flow() => Some("events or scopes"),
             () => (!self.is_first_come_first_served()).then_some("priorities or a choice of pools"),

@@ -1,6 +1,6 @@
 //! When the cases of a workflow arrive.
 
-use super::Blocks;
+use super::{Blocks, Rounds};
 use crate::{
     calendar::{Calendar, Timetable},
     random::{Distribution, Key, Sampler},
@@ -25,6 +25,8 @@ pub struct Source {
     pub step: usize,
     /// The workflow's nested blocks, if it has such a structure.
     pub blocks: Option<Blocks>,
+    /// Its endless loop, if it has one.
+    pub rounds: Option<Rounds>,
 }
 
 impl Source {
@@ -35,8 +37,8 @@ impl Source {
             Timetable::paced(&arrivals.by_hour),
         );
         let rate = pace.as_ref().map_or(1.0, Timetable::openness) / arrivals.every.moments().mean;
-        let mut source =
-            Self { every: arrivals.every.clone(), opening, pace, rate, step, blocks: None };
+        let every = arrivals.every.clone();
+        let mut source = Self { every, opening, pace, rate, step, blocks: None, rounds: None };
         if let Some(opening) = &source.opening {
             // With very many cases to a shift, the one more that each opening brings does not count.
             let (gaps, by_share) = (Sampler::new(&source.every), rate * opening.openness());

@@ -3,11 +3,13 @@
 //! Any drawing is a valid value, however unfinished. [`crate::network`] decides whether it can be
 //! answered.
 
+mod draw;
 mod node;
 mod problem;
 
 use std::collections::{HashMap, HashSet};
 
+pub use draw::{Draw, DrawError, Law};
 use emath::{Pos2, Vec2};
 pub use node::{Activity, Alternative, Boundary, Kind, Node};
 pub use problem::{Element, Problem, Severity};
@@ -16,8 +18,12 @@ use serde::{Deserialize, Serialize};
 use crate::{
     items::{Id, Items, is_default, item, label},
     random::Distribution,
+    subscriptions::{Attributes, Filter},
     units::{Seconds, Share},
 };
+
+/// How far from 100% shares may add up, to allow for 33.3% three times.
+pub(crate) const ROUNDING: f64 = 0.0015;
 
 /// A process that cases pass through, and the deadline they should meet.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,8 +35,15 @@ pub struct Workflow {
     /// What people call it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub name: String,
-    /// When cases arrive.
+    /// The definition that it is a variant of, if it is there to be called.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub variant: Option<Variant>,
+    /// When cases arrive. A variant needs none of its own.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub arrivals: Arrivals,
+    /// What each case brings along, for the conditions of variants to ask about.
+    #[serde(default, skip_serializing_if = "Attributes::is_empty")]
+    pub attributes: Attributes<Draw>,
     /// How long a case may take.
     #[serde(default, skip_serializing_if = "is_default")]
     pub deadline: Option<Seconds>,
@@ -52,6 +65,17 @@ fn default_target() -> Share {
     Share(0.9)
 }
 
+/// One of the ways to carry out a definition, which is a sub-workflow that calls ask for by name.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Variant {
+    /// The name of the definition.
+    pub of: Id,
+    /// The cases that it is for, by their attributes and the variants chosen for them so far.
+    #[serde(default, skip_serializing_if = "Filter::is_empty")]
+    pub when: Filter,
+}
+
 /// When cases arrive.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -67,6 +91,13 @@ pub struct Arrivals {
     /// Whether that time is a stand-in that nobody has set yet.
     #[serde(default, skip_serializing_if = "is_default")]
     pub placeholder: bool,
+}
+
+impl Default for Arrivals {
+    /// None at all.
+    fn default() -> Self {
+        Self::new(Distribution::Fixed(Seconds(0.0)))
+    }
 }
 
 impl Arrivals {
@@ -110,6 +141,19 @@ pub struct Flow {
     /// Whether cases move along it, or it is only drawn.
     #[serde(default, skip_serializing_if = "is_default")]
     pub kind: FlowKind,
+    /// Set on the way back of a loop that cases are not meant to leave.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub endless: Option<Endless>,
+}
+
+/// How to run a loop that never ends. Each round is timed, and the deadline is that of a round.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Endless {
+    /// How many cases arrive in all.
+    pub cases: u32,
+    /// The time after which none begins another round.
+    pub horizon: Seconds,
 }
 
 /// What an arrow stands for.
@@ -162,7 +206,9 @@ impl Workflow {
         Self {
             id: Id::default(),
             name: name.to_owned(),
+            variant: None,
             arrivals: Arrivals::new(Distribution::exponential(Seconds(60.0))),
+            attributes: Attributes::default(),
             deadline: None,
             target: default_target(),
             nodes: Items::default(),
@@ -173,6 +219,14 @@ impl Workflow {
 
     /// What to call it in a report.
     pub fn label(&self) -> String {
+        match self.definition() {
+            Some(definition) => format!("{definition}: {}", self.own_name()),
+            None => self.own_name(),
+        }
+    }
+
+    /// Its name without that of its definition. Conditions know a variant by this.
+    pub fn own_name(&self) -> String {
         label(&self.name, &self.id)
     }
 
@@ -227,6 +281,23 @@ impl Workflow {
     /// Its activities, each with its node.
     pub fn activities(&self) -> impl Iterator<Item = (&Node, &Activity)> {
         self.nodes.iter().filter_map(|node| Some((node, node.activity()?)))
+    }
+
+    /// The definition that a node calls, unless it is no call or calls a process of this workflow.
+    pub fn definition_called<'a>(&self, node: &'a Node) -> Option<&'a Id> {
+        let Kind::Call(id) = &node.kind else { return None };
+        let is_process = self.nodes.get(id).is_some_and(|it| it.kind == Kind::Process);
+        (!is_process && !id.as_str().is_empty()).then_some(id)
+    }
+
+    /// Its calls of definitions, each with the definition's name.
+    pub fn calls(&self) -> impl Iterator<Item = (&Node, &Id)> {
+        self.nodes.iter().filter_map(|node| Some((node, self.definition_called(node)?)))
+    }
+
+    /// The definition that it is a variant of.
+    pub fn definition(&self) -> Option<&Id> {
+        self.variant.as_ref().map(|variant| &variant.of)
     }
 
     /// The pools that its activities use, with repeats.

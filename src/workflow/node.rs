@@ -3,9 +3,11 @@
 use emath::{Pos2, Vec2};
 use serde::{Deserialize, Serialize};
 
+use super::Draw;
 use crate::{
     items::{Id, is_default, item},
     random::Distribution,
+    subscriptions::Attributes,
     units::Share,
 };
 
@@ -20,6 +22,12 @@ pub struct Node {
     pub name: String,
     /// What it does.
     pub kind: Kind,
+    /// What an activity or call counts as when versions are compared, if not as its name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub concept: String,
+    /// How an activity, sub-process or call changes a case's attributes as it ends.
+    #[serde(default, skip_serializing_if = "Attributes::is_empty")]
+    pub sets: Attributes<Draw>,
     /// The sub-process or process that it is part of.
     #[serde(default, skip_serializing_if = "is_default")]
     pub within: Option<Id>,
@@ -75,7 +83,7 @@ pub enum Kind {
     EventBased,
     /// Runs the nodes within it, and goes on when all their paths have ended.
     SubProcess,
-    /// Runs this process as if it were a sub-process.
+    /// Runs this process of the workflow, or else the definition of this name, as a sub-process.
     Call(Id),
     /// A BPMN pool. Each case runs it, beside any others, unless it is there to be called.
     Process,
@@ -284,6 +292,8 @@ impl Node {
             id,
             name,
             kind,
+            concept: String::new(),
+            sets: Attributes::default(),
             within: None,
             at: None,
             size: None,
