@@ -6,7 +6,7 @@ use std::{fmt, str::FromStr};
 
 use jiff::civil::{Date, date};
 use serde::{Deserialize, Serialize};
-pub use timetable::Timetable;
+pub use timetable::{Shift, Timetable};
 
 use crate::items::{Id, Items, is_default, item};
 
@@ -50,6 +50,12 @@ impl Calendar {
     pub fn twin_in(&self, others: &Items<Self>) -> Option<Id> {
         let twin = others.iter().find(|it| it.hours == self.hours && it.holidays == self.holidays);
         twin.map(|it| it.id.clone())
+    }
+
+    /// Whether it has no working hours. Over the years, any day that is no holiday has each weekday's.
+    pub fn is_never_open(&self) -> bool {
+        let is_holiday = |day| self.holidays.iter().any(|it| it.falls_on(day));
+        self.hours.is_empty() || EPOCH.series(jiff::Span::new().days(1)).take(366).all(is_holiday)
     }
 
     /// Whether it never closes, and so is no calendar at all.

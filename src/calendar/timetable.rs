@@ -25,6 +25,19 @@ impl Span {
     }
 }
 
+/// One open span of a timetable, on the clock. The default is an empty one at time zero.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Shift {
+    /// When it begins.
+    pub opens: f64,
+    /// When it ends.
+    pub closes: f64,
+    /// The duty from time zero until it begins.
+    pub before: f64,
+    cycles: f64,
+    span: usize,
+}
+
 /// A cycle of open spans that repeats for ever. Times are seconds from [`EPOCH`].
 #[derive(Clone, Debug)]
 pub struct Timetable {
@@ -99,22 +112,40 @@ impl Timetable {
             .map(|span| [span.begin, span.end.min(WEEK)])
     }
 
-    /// The number of a cycle, and its first span that ends after a time.
-    fn locate(&self, time: f64) -> (f64, &Span) {
-        let cycles = (time / self.cycle).floor();
+    /// The number of a cycle, and the index of its first span that ends after a time.
+    fn locate(&self, time: f64) -> (f64, usize) {
+        let cycles = whole(time / self.cycle);
         let index = self.spans.partition_point(|span| cycles * self.cycle + span.end <= time);
-        self.spans.get(index).map_or((cycles + 1.0, &self.spans[0]), |span| (cycles, span))
+        (
+            cycles + f64::from(index == self.spans.len()),
+            if index == self.spans.len() { 0 } else { index },
+        )
     }
 
-    /// The open span that a time is in, or else the next, from begin to end.
-    pub fn span_at(&self, time: f64) -> [f64; 2] {
+    /// The first moment, from a time on, at which it is open.
+    pub fn opening(&self, time: f64) -> f64 {
         let (cycles, span) = self.locate(time);
-        [span.begin, span.end].map(|edge| cycles * self.cycle + edge)
+        (cycles * self.cycle + self.spans[span].begin).max(time)
+    }
+
+    /// The open span that a time is in, or else the next. It is quick if that soon follows `last`.
+    pub fn shift_at(&self, time: f64, last: &Shift) -> Shift {
+        let start = last.cycles * self.cycle;
+        let near =
+            self.spans[last.span..].iter().take(4).filter(|span| start + span.end <= time).count();
+        let (cycles, index) = match last.span + near {
+            index if near < 4 && index < self.spans.len() => (last.cycles, index),
+            _ => self.locate(time),
+        };
+        let (span, start) = (&self.spans[index], cycles * self.cycle);
+        let before = cycles * self.duty_per_cycle + span.before;
+        Shift { opens: start + span.begin, closes: start + span.end, before, cycles, span: index }
     }
 
     /// The duty from time zero to a time.
     pub fn duty(&self, time: f64) -> f64 {
         let (cycles, span) = self.locate(time);
+        let span = &self.spans[span];
         cycles * self.duty_per_cycle
             + span.before
             + (time - cycles * self.cycle - span.begin).max(0.0) * span.pace
@@ -122,16 +153,25 @@ impl Timetable {
 
     /// When `work` that begins at `start` is done, pausing while it is closed.
     pub fn finish(&self, start: f64, work: f64) -> f64 {
-        let goal = self.duty(start) + work;
-        let cycles = ((goal - SLACK) / self.duty_per_cycle).floor();
+        self.reaching(self.duty(start) + work).max(start)
+    }
+
+    /// When the duty from time zero comes to `goal`.
+    pub fn reaching(&self, goal: f64) -> f64 {
+        let cycles = whole((goal - SLACK) / self.duty_per_cycle);
         let left = goal - cycles * self.duty_per_cycle;
         let span = &self.spans[self
             .spans
             .partition_point(|span| span.after() < left - SLACK)
             .min(self.spans.len() - 1)];
-        (cycles * self.cycle + (span.begin + (left - span.before) / span.pace).min(span.end))
-            .max(start)
+        cycles * self.cycle + (span.begin + (left - span.before) / span.pace).min(span.end)
     }
+}
+
+/// `floor`, without the library call that it is on a processor of unknown age.
+fn whole(number: f64) -> f64 {
+    let cut = number as i64 as f64;
+    cut - f64::from(cut > number)
 }
 
 #[cfg(test)]

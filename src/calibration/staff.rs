@@ -97,7 +97,7 @@ impl Staff {
                 (instance.resource.and_then(|it| self.pool_of[it as usize]), instance.local());
             // Only work that began and ended on duty can have paused. Overtime counts in full.
             let on_duty = |timetable: &&Timetable| {
-                moments(instance).iter().all(|&moment| timetable.span_at(moment)[0] <= moment)
+                moments(instance).iter().all(|&moment| timetable.opening(moment) <= moment)
             };
             let timetable = pool.and_then(|pool| self.pools[pool].1.as_ref()).filter(on_duty);
             by_pool

@@ -53,6 +53,12 @@ impl Chart {
         Self { title: title.into(), x, y, ..Self::default() }
     }
 
+    /// Its title and its key, for those who cannot see it.
+    pub fn caption(&self) -> String {
+        let names = self.layers.iter().map(|layer| &*layer.name).filter(|name| !name.is_empty());
+        [&*self.title].into_iter().chain(names).collect::<Vec<_>>().join("; ")
+    }
+
     /// Adds a layer. One with a name is in the key.
     pub fn add(&mut self, name: impl Into<String>, ink: Ink, mark: Mark) {
         self.layers.push(Layer { name: name.into(), ink, mark });

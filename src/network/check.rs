@@ -2,7 +2,7 @@
 
 use super::reach::Reach;
 use crate::{
-    calendar::{Calendar, Timetable},
+    calendar::Calendar,
     items::{Id, Items},
     units::Share,
     workflow::{Element, Flow, Kind, Node, Pool, Problem, Workflow, probabilities},
@@ -90,7 +90,7 @@ fn calendar_fault(id: Option<&Id>, resources: Resources) -> Option<String> {
         None => {
             Some(format!("the unknown calendar \"{}\". Add that calendar or pick another.", id?))
         }
-        Some(calendar) if Timetable::of(calendar).is_none() => Some(format!(
+        Some(calendar) if calendar.is_never_open() => Some(format!(
             "the calendar \"{}\", which is never open. Give it some hours.",
             calendar.label()
         )),

@@ -60,6 +60,6 @@ impl Source {
     #[inline]
     pub fn next_arrival(&self, time: f64, gap: f64) -> f64 {
         let time = self.pace.as_ref().map_or(time + gap, |pace| pace.finish(time, gap));
-        self.opening.as_ref().map_or(time, |opening| opening.span_at(time)[0].max(time))
+        self.opening.as_ref().map_or(time, |opening| opening.opening(time))
     }
 }

@@ -89,8 +89,10 @@ impl Sampler {
     /// One time, in seconds.
     #[inline(always)]
     pub fn sample(&self, draws: Draws) -> f64 {
-        // The commonest law is drawn in line, and the rest stay out of the simulator's inner loops.
-        if let Law::Exponential { scale } = self.law {
+        // The commonest laws are drawn in line, and the rest stay out of the simulator's inner loops.
+        if let Law::Fixed = self.law {
+            return self.fallback;
+        } else if let Law::Exponential { scale } = self.law {
             let time = self.min + scale * draws.clone().sample::<f64, _>(Exp1);
             if time <= self.max {
                 return time;

@@ -26,7 +26,7 @@ pub struct Plotted {
 pub fn chart(ui: &mut Ui, scene: &Scene, chart: &Chart) -> Plotted {
     let (area, response) = ui
         .allocate_exact_size(ui.available_size().max(vec2(60.0, 60.0)), Sense::CLICK | Sense::DRAG);
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Figure, true, &chart.title));
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Figure, true, chart.caption()));
     let (frame, painter) = (chart.frame(area), ui.painter_at(area.expand(2.0)));
     if ui.is_rect_visible(area) {
         // A camera that has not been moved draws the screen's own coordinates, but for a shift.

@@ -33,6 +33,8 @@ pub struct Started {
     pub post: usize,
     pub server: Option<Server>,
     pub work: f64,
+    /// The part of its wait that was in working hours.
+    pub queued: f64,
 }
 
 #[derive(Default)]
@@ -44,6 +46,7 @@ pub struct Frames {
 }
 
 impl Frames {
+    #[inline]
     pub fn open(&mut self, parent: Option<FrameId>, step: usize, token: Token) -> FrameId {
         let slot = self.vacant.pop().unwrap_or_else(|| {
             self.slots.push(Frame::default());
@@ -57,15 +60,20 @@ impl Frames {
     }
 
     /// Takes a frame without children out of its parent.
+    #[inline]
     pub fn close(&mut self, id: FrameId) {
         if let Some(parent) = self[id].parent {
-            self[parent].children.retain(|&child| child != id);
+            let siblings = &mut self[parent].children;
+            if siblings.pop_if(|last| *last == id).is_none() {
+                siblings.retain(|&child| child != id);
+            }
         }
         self[id].generation = id.generation.wrapping_add(1);
         self[id].parked.clear();
         self.vacant.push(id.slot);
     }
 
+    #[inline]
     pub fn is_live(&self, id: FrameId) -> bool {
         self[id].generation == id.generation
     }
@@ -78,12 +86,14 @@ impl Frames {
 impl Index<FrameId> for Frames {
     type Output = Frame;
 
+    #[inline]
     fn index(&self, id: FrameId) -> &Frame {
         &self.slots[id.slot as usize]
     }
 }
 
 impl IndexMut<FrameId> for Frames {
+    #[inline]
     fn index_mut(&mut self, id: FrameId) -> &mut Frame {
         &mut self.slots[id.slot as usize]
     }

@@ -5,48 +5,31 @@
 //! event. A case is a tree of frames: itself, the sub-processes it is in, and its jobs. Moving
 //! tokens take no time, so between events every token is a frame or is parked at a join.
 
+mod events;
 mod frames;
 mod gather;
 mod roster;
 mod routing;
-
-use std::{cmp::Reverse, collections::BinaryHeap};
+mod shifts;
+mod skills;
 
 use self::{
-    frames::{FrameId, Frames},
+    events::{Events, Happening},
+    frames::{FrameId, Frames, Started},
     gather::Upstream,
     roster::{Roster, Server},
+    skills::Skills,
 };
 use super::{
     Execution,
     cases::Cases,
     stage::{Program, Stage, Streams},
-    steps::{Chooser, Token},
+    steps::{Chooser, Token, later},
 };
 use crate::{
     network::{Action, Network, Role},
     random::{Key, Sampler},
 };
-
-/// Events of one instant happen in this order, so work that ends just as its timer does is done.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Happening {
-    Done(FrameId),
-    /// A boundary event, by its link.
-    Timer(FrameId, usize),
-    /// A shift of this calendar begins.
-    Opening(usize),
-}
-
-impl Happening {
-    fn rank(self) -> u64 {
-        match self {
-            Self::Done(_) => 0,
-            Self::Timer(..) => 1 << 62,
-            Self::Opening(_) => 2 << 62,
-        }
-    }
-}
 
 /// A token on a link, within a scope.
 struct Move {
@@ -63,9 +46,7 @@ pub struct Interpreter<'a> {
     choosers: Vec<Option<Chooser>>,
     frames: Frames,
     roster: Roster<'a>,
-    /// By the bits of their time, then by rank and by when they were made.
-    events: BinaryHeap<Reverse<(u64, u64, Happening)>>,
-    events_made: u64,
+    events: Events,
     moves: Vec<Move>,
     /// Scopes that have lost a token, and may now be done or have a join that can go on.
     unsettled: Vec<FrameId>,
@@ -80,7 +61,10 @@ pub struct Tables {
     work: Vec<Sampler>,
     /// By link, for boundary events with a time.
     timers: Vec<Option<Sampler>>,
+    /// By link, the link and the step that it comes to once it is past any merges.
+    shortcuts: Vec<(usize, usize)>,
     upstream: Upstream,
+    skills: Skills,
 }
 
 impl Tables {
@@ -92,10 +76,21 @@ impl Tables {
                 None
             }
         };
+        let past_merges = |link: usize| {
+            let onward = |&link: &usize| {
+                Some(&network.steps[network.links[link].to])
+                    .filter(|it| matches!(it.action, Action::Merge | Action::Arrive))
+                    .map(|merge| merge.outputs[0])
+            };
+            let last = std::iter::successors(Some(link), onward).last().unwrap_or(link);
+            (last, network.links[last].to)
+        };
         Self {
+            shortcuts: (0..network.links.len()).map(past_merges).collect(),
             work: network.posts().map(|post| Sampler::new(post.time)).collect(),
             timers: network.links.iter().map(|link| timer(&link.role)).collect(),
             upstream: Upstream::new(network),
+            skills: Skills::new(network),
         }
     }
 }
@@ -113,9 +108,8 @@ impl<'a> Interpreter<'a> {
             keys: network.steps.iter().map(|step| step.key.within(run)).collect(),
             choosers: network.steps.iter().map(chooser).collect(),
             frames: Frames::default(),
-            roster: Roster::new(network),
-            events: BinaryHeap::new(),
-            events_made: 0,
+            roster: Roster::new(network, &program.tables.skills),
+            events: Events::default(),
             moves: Vec::new(),
             unsettled: Vec::new(),
             now: 0.0,
@@ -123,16 +117,11 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    fn schedule(&mut self, time: f64, happening: Happening) {
-        self.events_made += 1;
-        self.events.push(Reverse((time.to_bits(), happening.rank() | self.events_made, happening)));
-    }
-
     fn happen(&mut self, happening: Happening, cases: &mut Cases) {
         match happening {
             Happening::Done(job) if self.frames.is_live(job) => self.complete(job, cases),
             Happening::Timer(host, link) if self.frames.is_live(host) => {
-                self.set_off(host, link, cases)
+                self.set_off(host, link as usize, cases)
             }
             Happening::Opening(calendar) => {
                 for (job, post, server) in self.roster.open(calendar, self.now, &self.frames) {
@@ -146,11 +135,13 @@ impl<'a> Interpreter<'a> {
     }
 
     /// How long a token's work at a post takes. The draw is the same at every post of a task.
+    #[inline]
     fn work(&self, post: usize, step: usize, token: Token) -> f64 {
         self.program.tables.work[post].sample(self.keys[step].draws(token.draw_index()))
     }
 
     /// Starts a new job, or queues it.
+    #[inline]
     fn submit(&mut self, job: FrameId, task: usize) {
         match self.roster.hire(task, self.now) {
             Some((post, server)) => self.start(job, post, server),
@@ -160,6 +151,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Gives a free server the most urgent job that it can do, or lets it idle.
+    #[inline]
     fn offer(&mut self, server: Server) {
         if let Some((post, job)) = self.roster.assign(server, self.now, &self.frames) {
             self.start(job, post, Some(server));
@@ -167,39 +159,58 @@ impl<'a> Interpreter<'a> {
         self.schedule_openings();
     }
 
+    #[inline]
     fn schedule_openings(&mut self) {
-        while let Some((time, calendar)) = self.roster.wanted_openings.pop() {
-            self.schedule(time, Happening::Opening(calendar));
+        while let Some((time, calendar)) = self.roster.shifts.wanted.pop() {
+            self.events.push(time, Happening::Opening(calendar));
         }
     }
 
+    fn calendar(&self, pool: Option<usize>) -> Option<usize> {
+        self.network.pool_calendars[pool?]
+    }
+
+    #[inline]
     fn start(&mut self, job: FrameId, post: usize, server: Option<Server>) {
-        let work = self.work(post, self.frames[job].step, self.frames[job].token);
-        self.frames[job].started = Some(frames::Started { time: self.now, post, server, work });
-        self.schedule(self.roster.finish(server, self.now, work), Happening::Done(job));
+        let frames::Frame { step, token, .. } = self.frames[job];
+        let (work, calendar) =
+            (self.work(post, step, token), self.calendar(server.map(|it| it.pool as usize)));
+        let queued = self.roster.shifts.duty_since(calendar, token.time, self.now);
+        self.frames[job].started = Some(Started { time: self.now, post, server, work, queued });
+        self.events.push(self.roster.shifts.finish(calendar, self.now, work), Happening::Done(job));
     }
 
     /// Measures a job that ends now, whether or not it is `done`, and frees its server.
+    #[inline]
     fn close_job(&mut self, job: FrameId, done: bool, cases: &mut Cases) {
         let frames::Frame { step, token, started, .. } = self.frames[job];
         let Action::Work(task) = self.network.steps[step].action else { return };
-        let (start, post, server) =
-            started.map_or((self.now, task, None), |it| (it.time, it.post, it.server));
-        let pool = server.map(|server| server.pool).or(self.network.tasks[task].pool);
-        let work = started
-            .filter(|_| done)
-            .map_or_else(|| self.roster.duty(pool, start, self.now), |it| it.work);
+        let Started { time: start, post, server, work, queued } = match started {
+            Some(started) if done => started,
+            Some(started) => {
+                let calendar = self.calendar(started.server.map(|it| it.pool as usize));
+                Started {
+                    work: self.roster.shifts.duty_since(calendar, started.time, self.now),
+                    ..started
+                }
+            }
+            None => {
+                let calendar = self.calendar(self.network.tasks[task].pool);
+                let queued = self.roster.shifts.duty_since(calendar, token.time, self.now);
+                Started { time: self.now, post: task, server: None, work: 0.0, queued }
+            }
+        };
         let tally = &mut cases.tally.tasks[post];
         tally.executions += u64::from(started.is_some());
         if cases.counted[self.network.steps[step].source].contains(&token.case) {
             tally.count += 1;
             tally.wait += start - token.time;
             tally.work += work;
-            tally.closed += start - token.time - self.roster.duty(pool, token.time, start);
-            tally.paused += (self.now - start - work).max(0.0);
+            tally.closed += start - token.time - queued;
+            tally.paused += later(self.now - start - work, 0.0);
         }
         if let Some(trace) = &mut cases.trace {
-            let server = server.map(|server| (server.pool, server.number));
+            let server = server.map(|server| (server.pool as usize, server.number));
             trace.executions.push(Execution {
                 task,
                 case: token.case,
@@ -226,11 +237,8 @@ impl Stage for Interpreter<'_> {
         for arrival in arrivals.into_iter().map(Some).chain([None]) {
             // What ends at the instant of an arrival ends first.
             let until = arrival.map_or(horizon.to_bits(), |(_, token)| token.time.to_bits() + 1);
-            while let Some(&Reverse((time, _, happening))) =
-                self.events.peek().filter(|event| event.0.0 < until)
-            {
-                self.events.pop();
-                self.now = f64::from_bits(time);
+            while let Some((time, happening)) = self.events.pop_before(until) {
+                self.now = time;
                 self.happen(happening, cases);
             }
             if let Some((step, token)) = arrival {
@@ -244,7 +252,7 @@ impl Stage for Interpreter<'_> {
 
     fn footprint(&self) -> usize {
         // At half weight, because a frame is far larger than the tokens of other stages.
-        (self.frames.footprint() + self.events.len() * size_of::<(u64, u64, Happening)>()) / 2
+        (self.frames.footprint() + self.events.footprint()) / 2
     }
 
     fn holding(&mut self, _: u32) -> Option<usize> {

@@ -29,6 +29,7 @@ impl Interpreter<'_> {
         self.moves.clear();
     }
 
+    #[inline]
     fn offer_freed(&mut self) {
         while let Some(server) = self.frames.freed_servers.pop() {
             self.offer(server);
@@ -39,18 +40,13 @@ impl Interpreter<'_> {
         if !self.frames.is_live(scope) {
             return;
         }
-        let (network, mut link) = (self.network, link);
-        while let Step { action: Action::Merge, outputs, .. } =
-            &network.steps[network.links[link].to]
-        {
-            link = outputs[0];
-        }
+        let (network, link) = (self.network, self.pass_choices(link, &mut token));
         let index = network.links[link].to;
         let step = &network.steps[index];
         token.time = self.now;
         let onward = |link: usize, token: Token| Move { link, scope, token };
         match step.action {
-            Action::Arrive | Action::Merge => self.moves.push(onward(step.outputs[0], token)),
+            Action::Arrive | Action::Merge | Action::Choose => self.moves.push(onward(link, token)),
             Action::Work(task) => {
                 let job = self.open_host(scope, index, token);
                 self.submit(job, task);
@@ -65,11 +61,6 @@ impl Interpreter<'_> {
                     scope: inner,
                     token: token.on_branch(link),
                 }));
-            }
-            Action::Choose => {
-                let branch = self.choosers[index].as_ref().map_or(0, |chooser| chooser.pick(token));
-                token.visit = token.visit.wrapping_add(u32::from(self.program.in_loop[index]));
-                self.moves.push(onward(step.outputs[branch], token));
             }
             Action::Fork => {
                 let copy = |link| {
@@ -130,6 +121,19 @@ impl Interpreter<'_> {
         }
     }
 
+    /// The link that a token is on after the choices and merges ahead of it, or after many of them.
+    #[inline]
+    fn pass_choices(&self, link: usize, token: &mut Token) -> usize {
+        let mut link = link;
+        for _ in 0..8 {
+            let (onward, step) = self.program.tables.shortcuts[link];
+            let Some(chooser) = &self.choosers[step] else { return onward };
+            link = self.network.steps[step].outputs[chooser.pick(*token)];
+            token.visit = token.visit.wrapping_add(u32::from(self.program.in_loop[step]));
+        }
+        link
+    }
+
     /// Each link by its own odds or, if that leaves none, one in proportion to them.
     fn pick(&self, step: usize, token: Token) -> Vec<usize> {
         let (links, odds) =
@@ -150,6 +154,7 @@ impl Interpreter<'_> {
     }
 
     /// The boundary events of a step that are to happen on a token's visit, with their times if any.
+    #[inline]
     fn armed(&self, step: usize, token: Token) -> Vec<(usize, Option<f64>)> {
         let arm = |&link: &usize| {
             let Role::Boundary(boundary) = &self.network.links[link].role else { return None };
@@ -167,11 +172,13 @@ impl Interpreter<'_> {
     }
 
     /// Opens the frame of a job or a scope, and starts its timers.
+    #[inline]
     fn open_host(&mut self, scope: FrameId, step: usize, token: Token) -> FrameId {
         let host = self.frames.open(Some(scope), step, token);
         for (link, time) in self.armed(step, token) {
-            time.into_iter()
-                .for_each(|time| self.schedule(self.now + time, Happening::Timer(host, link)));
+            time.into_iter().for_each(|time| {
+                self.events.push(self.now + time, Happening::Timer(host, link as u32))
+            });
         }
         host
     }

@@ -1,0 +1,80 @@
+//! What is going to happen, in order.
+//!
+//! Invariant: events leave by time, then by the order of [`Happening`]'s kinds, then as they came.
+
+use std::{cmp::Ordering, collections::BinaryHeap};
+
+use super::frames::FrameId;
+
+/// Events of one instant happen in this order, so work that ends just as its timer does is done.
+#[derive(Clone, Copy, Debug)]
+pub enum Happening {
+    Done(FrameId),
+    /// A boundary event, by its link.
+    Timer(FrameId, u32),
+    /// A shift of this calendar begins.
+    Opening(usize),
+}
+
+/// The bits of its time, its kind and its number, as one number that compares without a branch.
+struct Event(u128, Happening);
+
+impl Ord for Event {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        other.0.cmp(&self.0)
+    }
+}
+
+impl PartialOrd for Event {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+
+    #[inline]
+    fn le(&self, other: &Self) -> bool {
+        other.0 <= self.0
+    }
+}
+
+impl PartialEq for Event {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl Eq for Event {}
+
+#[derive(Default)]
+pub struct Events {
+    heap: BinaryHeap<Event>,
+    made: u64,
+}
+
+impl Events {
+    #[inline]
+    pub fn push(&mut self, time: f64, happening: Happening) {
+        let kind: u64 = match happening {
+            Happening::Done(_) => 0,
+            Happening::Timer(..) => 1,
+            Happening::Opening(_) => 2,
+        };
+        self.made += 1;
+        self.heap.push(Event(
+            u128::from(time.to_bits()) << 64 | u128::from(kind << 62 | self.made),
+            happening,
+        ));
+    }
+
+    /// The next one and its time, if the bits of that are below `until`.
+    #[inline]
+    pub fn pop_before(&mut self, until: u64) -> Option<(f64, Happening)> {
+        let time = Some((self.heap.peek()?.0 >> 64) as u64).filter(|&time| time < until)?;
+        Some((f64::from_bits(time), self.heap.pop()?.1))
+    }
+
+    pub fn footprint(&self) -> usize {
+        size_of_val(self.heap.as_slice())
+    }
+}

@@ -1,0 +1,137 @@
+//! Who can do what, laid out so that the longest idle server and the most urgent job are quick to find.
+
+use std::collections::VecDeque;
+
+use crate::network::Network;
+
+/// The turn or urgency of what has none: a pool with no idle server, a task with no waiting job.
+pub const NEVER: u64 = u64::MAX;
+/// The low bits of a turn or an urgency, which are left free to say whose it is.
+pub const INDEX_BITS: u32 = 20;
+/// So many pools are quicker to look through than to keep in line.
+const FEW: usize = 12;
+
+/// Pools or tasks, each with the post that it makes with the task or pool that lists it.
+#[derive(Clone, Default)]
+pub struct Partners {
+    indices: Vec<u32>,
+    posts: Vec<u32>,
+}
+
+impl Partners {
+    fn push(&mut self, index: usize, post: usize) {
+        self.indices.push(index as u32);
+        self.posts.push(post as u32);
+    }
+
+    /// The key at a place, with that place in its low bits.
+    #[inline]
+    fn key(&self, keys: &[u64], place: usize) -> u64 {
+        keys[self.indices[place] as usize] | place as u64
+    }
+
+    #[inline]
+    pub fn least(&self, keys: &[u64]) -> u64 {
+        (0..self.indices.len()).map(|place| self.key(keys, place)).fold(NEVER, u64::min)
+    }
+
+    /// The index and post that a [`key`](Self::key) stands for.
+    #[inline]
+    pub fn of(&self, key: u64) -> Option<(usize, usize)> {
+        let place = (key != NEVER).then_some(place(key))?;
+        Some((self.indices[place] as usize, self.posts[place] as usize))
+    }
+}
+
+fn place(key: u64) -> usize {
+    key as usize % (1 << INDEX_BITS)
+}
+
+/// The pools of one task that keep the same hours.
+pub struct Candidates {
+    pub calendar: Option<usize>,
+    pub pools: Partners,
+    /// The index of their line, if they are too many to look through.
+    pub line: Option<usize>,
+}
+
+/// The idle servers of some candidates, longest first, as keys. Those that have since taken
+/// other work are dropped when they come to the front, or when room runs out.
+pub struct Line(VecDeque<u64>);
+
+impl Line {
+    /// One in which none has worked yet.
+    pub fn of(pools: &Partners) -> Self {
+        Self((0..pools.indices.len() as u64).collect())
+    }
+
+    #[inline]
+    pub fn first(&mut self, pools: &Partners, turns: &[u64]) -> u64 {
+        while self.0.pop_front_if(|&mut key| key < pools.key(turns, place(key))).is_some() {}
+        self.0.front().copied().unwrap_or(NEVER)
+    }
+
+    #[inline]
+    pub fn join(&mut self, key: u64, pools: &Partners, turns: &[u64]) {
+        if self.0.len() == self.0.capacity() {
+            self.0.retain(|&key| key >= pools.key(turns, place(key)));
+            self.0.reserve(self.0.len());
+        }
+        self.0.push_back(key);
+    }
+}
+
+/// Who can do what. All replications share it.
+#[derive(Default)]
+pub struct Skills {
+    /// By task.
+    pub candidates: Vec<Vec<Candidates>>,
+    /// By task, the high bits of its jobs' urgency: the lower, the higher its priority.
+    pub ranks: Vec<u64>,
+    /// By pool.
+    pub tasks: Vec<Partners>,
+    /// By calendar, the tasks that its pools can do.
+    pub on_shift: Vec<Partners>,
+    /// By line, whose it is. By pool, the lines that it is in, each with its place there.
+    pub lines: Vec<Partners>,
+    pub lines_of: Vec<Vec<(usize, u64)>>,
+}
+
+impl Skills {
+    pub fn new(network: &Network) -> Self {
+        let mut priorities: Vec<i32> = network.tasks.iter().map(|task| task.priority).collect();
+        priorities.sort_unstable_by_key(|&priority| std::cmp::Reverse(priority));
+        priorities.dedup();
+        let shift = (priorities.len() as u64).leading_zeros();
+        let rank = |priority| (priorities.partition_point(|&it| it > priority) as u64) << shift;
+        let mut skills = Self {
+            candidates: network.tasks.iter().map(|_| Vec::new()).collect(),
+            ranks: network.tasks.iter().map(|task| rank(task.priority)).collect(),
+            tasks: vec![Partners::default(); network.pools.len()],
+            on_shift: vec![Partners::default(); network.calendars.len()],
+            lines: Vec::new(),
+            lines_of: vec![Vec::new(); network.pools.len()],
+        };
+        for (post, (task, pool)) in network.posts().map(|it| (it.task, it.pool)).enumerate() {
+            let Some(pool) = pool else { continue };
+            let (calendar, groups) = (network.pool_calendars[pool], &mut skills.candidates[task]);
+            let group = groups.iter().position(|it| it.calendar == calendar).unwrap_or_else(|| {
+                calendar.into_iter().for_each(|it| skills.on_shift[it].push(task, post));
+                groups.push(Candidates { calendar, pools: Partners::default(), line: None });
+                groups.len() - 1
+            });
+            groups[group].pools.push(pool, post);
+            skills.tasks[pool].push(task, post);
+        }
+        for group in
+            skills.candidates.iter_mut().flatten().filter(|it| it.pools.indices.len() > FEW)
+        {
+            let line = *group.line.insert(skills.lines.len());
+            skills.lines.push(group.pools.clone());
+            for (&pool, place) in group.pools.indices.iter().zip(0..) {
+                skills.lines_of[pool as usize].push((line, place));
+            }
+        }
+        skills
+    }
+}
