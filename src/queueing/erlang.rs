@@ -78,8 +78,8 @@ impl Queue {
             .ok_or(SizingError::TooManyServers)
     }
 
-    /// One step of the Erlang B recursion, which unlike factorials never overflows.
-    fn with_one_more(self) -> Self {
+    /// The same with one more server: one step of the Erlang B recursion, which unlike factorials never overflows.
+    pub fn with_one_more(self) -> Self {
         let (servers, lost) = (self.servers + 1, self.arrivals / self.service * self.blocking);
         Self { servers, blocking: lost / (f64::from(servers) + lost), ..self }
     }

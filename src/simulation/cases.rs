@@ -8,7 +8,10 @@ use super::{
     steps::{Token, later},
     tally::Tally,
 };
-use crate::network::{Network, SUBJECT};
+use crate::{
+    network::{Guide, Junction, Lap, Network, SUBJECT},
+    workflow::Problem,
+};
 
 /// When a case arrived, or infinity for a free slot.
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +46,6 @@ impl Occupant for Paths {
 }
 
 /// Follows the cases of the workflow in question. Other workflows only add load.
-#[derive(Debug)]
 pub struct Cases {
     born: CaseTable<Born>,
     /// Only where one token at an end need not mean a finished case.
@@ -62,6 +64,11 @@ pub struct Cases {
     pub last_end: f64,
     /// Everything that happens, if that is wanted.
     pub trace: Option<Trace>,
+    pub guide: Option<Box<dyn Guide>>,
+    /// Why the guide found no way for one.
+    pub lost: Option<Problem>,
+    /// The time after which none begins another round of an endless loop.
+    pub horizon: f64,
 }
 
 impl Cases {
@@ -77,6 +84,9 @@ impl Cases {
             tally: Tally::new(network),
             last_end: 0.0,
             trace: None,
+            guide: None,
+            lost: None,
+            horizon: 0.0,
         }
     }
 
@@ -95,10 +105,34 @@ impl Cases {
         for token in tokens {
             *self.born.entry(token.case) = Born(token.time);
         }
+        if let Some(guide) = &mut self.guide {
+            tokens.iter().for_each(|token| guide.arrive(token.case, token.time));
+        }
         if let Some(paths) = &mut self.paths {
             for token in tokens {
                 *paths.entry(token.case) = Paths { moving: 1, parked: 0, last_end: token.time };
             }
+        }
+    }
+
+    /// The position of the link that a token of some source takes at a junction.
+    #[inline(never)]
+    pub fn turn(&mut self, junction: Junction, source: usize, token: Token) -> usize {
+        let Token { time, case, visit } = token;
+        match (junction, &mut self.guide) {
+            (Junction::Guided(number), Some(guide)) => {
+                guide.turn(number, case, visit, time).unwrap_or_else(|problem| {
+                    self.lost.get_or_insert(problem);
+                    0
+                })
+            }
+            (Junction::Round, _) if source == SUBJECT && time >= self.horizon => 1,
+            (Junction::Round, _) if source == SUBJECT => {
+                let Born(began) = std::mem::replace(self.born.entry(case), Born(time));
+                self.record(case, began, time, false);
+                0
+            }
+            _ => 0,
         }
     }
 
@@ -139,10 +173,19 @@ impl Cases {
         let Born(born) = std::mem::take(self.born.entry(case));
         self.live = self.live.saturating_sub(1);
         self.last_end = later(self.last_end, time);
+        self.record(case, born, time, true);
+    }
+
+    /// Measures a case, or a round of one.
+    #[inline]
+    fn record(&mut self, case: u32, began: f64, ended: f64, is_last: bool) {
+        // Fixed times that add up to the deadline meet it, whatever the clock rounded away.
+        let on_time = ended - began <= self.deadline + 64.0 * f64::EPSILON * ended;
         if self.counted[SUBJECT].contains(&case) {
-            // Fixed times that add up to the deadline meet it, whatever the clock rounded away.
-            let on_time = time - born <= self.deadline + 64.0 * f64::EPSILON * time;
-            self.tally.record_case(later(time - born, 0.0), on_time);
+            self.tally.record_case(later(ended - began, 0.0), on_time);
+        }
+        if let Some(guide) = &mut self.guide {
+            guide.finish(case, Lap { began, ended, on_time, is_last });
         }
     }
 }

@@ -28,7 +28,7 @@ static STUDENT: LazyLock<[f64; GROUPS]> = LazyLock::new(|| {
 
 impl Estimate {
     /// The ratio of two totals, from each group's part of both. None if the second total is zero.
-    pub(super) fn ratio(groups: impl Iterator<Item = (f64, f64)> + Clone) -> Option<Self> {
+    pub(crate) fn ratio(groups: impl Iterator<Item = (f64, f64)> + Clone) -> Option<Self> {
         let (top, bottom) = groups.clone().fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
         (bottom > 0.0).then(|| Self::around(top / bottom, groups))
     }
@@ -48,8 +48,22 @@ impl Estimate {
         Self { value, low: value - margin, high: value + margin }
     }
 
+    /// A figure that is not in doubt.
+    pub fn exact(value: f64) -> Self {
+        Self { value, low: value, high: value }
+    }
+
+    /// How much one figure exceeds another. Each comes with its value in every group, and the
+    /// groups of the two saw the same random numbers, so most of their noise cancels.
+    pub fn difference((this, these): (f64, &[f64]), (that, those): (f64, &[f64])) -> Self {
+        if these.is_empty() || those.is_empty() {
+            return Self::exact(this - that);
+        }
+        Self::around(this - that, these.iter().zip(those).map(|(a, b)| (a - b, 1.0)))
+    }
+
     /// The same, kept between 0 and `most`.
-    pub(super) fn at_most(self, most: f64) -> Self {
+    pub(crate) fn at_most(self, most: f64) -> Self {
         let [value, low, high] = [self.value, self.low, self.high].map(|it| it.clamp(0.0, most));
         Self { value, low, high }
     }

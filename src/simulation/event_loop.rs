@@ -12,7 +12,7 @@ use super::{
     steps::{Chooser, Join, Token, Work},
 };
 use crate::{
-    network::{Action, SUBJECT},
+    network::{Action, Junction, SUBJECT},
     random::Key,
 };
 
@@ -25,6 +25,12 @@ enum Operation {
     },
     Choose {
         chooser: Chooser,
+        in_loop: bool,
+        next: Vec<usize>,
+    },
+    Turn {
+        junction: Junction,
+        source: usize,
         in_loop: bool,
         next: Vec<usize>,
     },
@@ -118,6 +124,11 @@ impl Router {
                 Operation::Work { .. } => at,
                 Operation::Choose { chooser, in_loop, next } => {
                     let branch = chooser.pick(token);
+                    token.visit = token.visit.wrapping_add(u32::from(*in_loop));
+                    next[branch]
+                }
+                Operation::Turn { junction, source, in_loop, next } => {
+                    let branch = cases.turn(*junction, *source, token);
                     token.visit = token.visit.wrapping_add(u32::from(*in_loop));
                     next[branch]
                 }
@@ -298,8 +309,11 @@ impl Compiler {
                 Operation::Work { work: Work::new(network, task, run), pool, next: next[0] }
             }
             Action::Choose => {
-                let chooser = Chooser::new(network, step, run);
-                Operation::Choose { chooser, in_loop: program.in_loop[index], next }
+                let (chooser, in_loop) = (Chooser::new(network, step, run), program.in_loop[index]);
+                match step.junction {
+                    Some(junction) => Operation::Turn { junction, source, in_loop, next },
+                    None => Operation::Choose { chooser, in_loop, next },
+                }
             }
             Action::Fork => {
                 let branches = step.outputs.iter().copied().zip(next).collect();

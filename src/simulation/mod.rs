@@ -13,6 +13,7 @@ mod case_table;
 mod cases;
 mod estimate;
 mod event_loop;
+mod guided;
 mod histogram;
 mod interpreter;
 mod outcome;
@@ -27,8 +28,9 @@ mod tally;
 mod trace;
 
 pub use estimate::Estimate;
+pub use guided::{Extent, Guided};
 pub use histogram::Histogram;
-pub use outcome::{Outcome, Split, StationOutcome, Verdict};
+pub use outcome::{GroupFigures, Outcome, Split, StationOutcome, Verdict};
 pub use plan::{Engine, Plan, Settings};
 use rayon::prelude::*;
 pub use replay::{Occupancy, Replay};

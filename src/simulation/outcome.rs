@@ -19,6 +19,8 @@ pub struct Outcome {
     pub replications: u64,
     /// How many times an activity was done, warm-up included.
     pub executions: u64,
+    /// How many cases were counted in all, or rounds of an endless loop.
+    pub laps: u64,
     /// The mean time of a case.
     pub mean: Estimate,
     /// The median time of a case.
@@ -41,6 +43,19 @@ pub struct Outcome {
     pub tasks: Vec<StationOutcome>,
     /// By pool.
     pub pools: Vec<StationOutcome>,
+    /// Each group's own figures, to [pair](Estimate::difference) with those of a run of the same settings.
+    pub groups: GroupFigures,
+}
+
+/// Figures by group of replications.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GroupFigures {
+    /// The share within the deadline.
+    pub on_time: Vec<f64>,
+    /// The mean time.
+    pub mean: Vec<f64>,
+    /// The 90th percentile.
+    pub p90: Vec<f64>,
 }
 
 /// The mean time of a case in parts. Time on parallel paths is scaled so that they add up to it.
@@ -147,9 +162,18 @@ impl Outcome {
         };
         let sole_pool = |task: &Task| task.pool.filter(|_| task.others.is_empty());
         Self {
+            groups: GroupFigures {
+                on_time: groups.iter().map(|it| it.on_time as f64 / it.cases as f64).collect(),
+                mean: groups.iter().map(|it| it.time / it.cases as f64).collect(),
+                p90: groups
+                    .iter()
+                    .map(|it| it.histogram.quantile(0.9).map_or(f64::NAN, |time| time.0))
+                    .collect(),
+            },
             plan: plan.clone(),
             replications,
             executions: groups.iter().map(executions).sum(),
+            laps: groups.iter().map(|group| group.cases).sum(),
             mean: per_case(&|group| group.time).at_most(f64::MAX),
             p50,
             p90,
@@ -211,6 +235,13 @@ impl Outcome {
     pub fn method(&self) -> String {
         let Plan { cases, warmup, seed, .. } = self.plan;
         let (runs, cases) = (count(self.replications, "replication"), count(cases, "case"));
+        if let Some(horizon) = self.plan.horizon {
+            let rounds = count(self.laps / self.replications.max(1), "round");
+            return format!(
+                "{runs} of {cases} that go round for {horizon}, {rounds} in each, from seed {seed}. \
+                 Times are those of a round. Intervals are 95%."
+            );
+        }
         format!(
             "{runs} of {cases}, after {warmup} to warm up, from seed {seed}. Intervals are 95%."
         )
@@ -235,8 +266,9 @@ impl Outcome {
     /// The answer in a sentence, if there is a deadline.
     pub fn answer(&self, network: &Network) -> Option<String> {
         let (share, verdict) = (self.on_time?.as_share(), self.verdict()?.words());
+        let rounds = if self.plan.horizon.is_some() { " of rounds" } else { "" };
         Some(format!(
-            "{share} finish within {}. Target {}: {verdict}.",
+            "{share}{rounds} finish within {}. Target {}: {verdict}.",
             network.deadline?, self.target
         ))
     }

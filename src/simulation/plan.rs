@@ -5,6 +5,7 @@ use crate::{
     calendar::{Timetable, WEEK},
     network::{Network, SUBJECT},
     queueing::Analysis,
+    units::Seconds,
     workflow::{Element, Problem},
 };
 
@@ -51,8 +52,39 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    /// Runs of about `steps` in all that suit each of some like networks, so that all see the same cases.
+    pub fn shared<'a>(
+        networks: impl IntoIterator<Item = (&'a Network, &'a Analysis)>,
+        steps: f64,
+        replications: u64,
+        seed: u64,
+    ) -> Self {
+        let (mut length, mut warmup) = (f64::INFINITY, 0.0f64);
+        for (network, analysis) in networks {
+            let (rate, affordable) = (
+                network.sources[SUBJECT].rate,
+                steps / replications as f64 / network.steps_per_case(),
+            );
+            // With working hours, a run of less than some weeks says nothing.
+            let least = if network.follows_clock() {
+                (3.0 * WEEK * rate).min(16.0 * affordable)
+            } else {
+                0.0
+            };
+            length = length.min(affordable.max(least).max(20.0));
+            if analysis.is_stable() {
+                warmup = warmup.max(settling_time(network, analysis) * rate);
+            }
+        }
+        let warmup = warmup.clamp(length / 8.0, length / 2.0);
+        let [cases, warmup] = [length - warmup, warmup].map(|it| Some(it as u64));
+        Self { cases, warmup, replications: Some(replications), seed, engine: Engine::Staged }
+    }
+}
+
 /// How each replication is run.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
     /// The cases that are not counted.
     pub warmup: u64,
@@ -64,6 +96,8 @@ pub struct Plan {
     pub stable: bool,
     /// False if the warm-up had to be cut short of what the network needs.
     pub settles: bool,
+    /// The time that an endless loop runs to. Every figure of a case is then that of a round.
+    pub horizon: Option<Seconds>,
     /// The parts that a replication is tallied in. A lone one gets its interval from several.
     pub(super) sections: u64,
     replications: Replications,
@@ -83,7 +117,16 @@ impl Plan {
 
     pub(super) fn single_run(cases: u32, seed: u64) -> Self {
         let (cases, replications) = (cases.into(), Replications::Exactly(1));
-        Self { warmup: 0, cases, seed, stable: false, settles: true, sections: 1, replications }
+        Self {
+            warmup: 0,
+            cases,
+            seed,
+            stable: false,
+            settles: true,
+            horizon: None,
+            sections: 1,
+            replications,
+        }
     }
 
     /// A run that is measured over the time of its arrivals, whether or not it keeps up with them.
@@ -100,8 +143,10 @@ impl Plan {
         if !stable && settings.cases.is_none() {
             return Err(Halt::Overloaded);
         }
-        let rate = network.sources[SUBJECT].rate;
-        let steps_per_case = network.steps_per_case();
+        // The cases of an endless loop are those that it declares, each of them many rounds long.
+        let (rate, rounds) = (network.sources[SUBJECT].rate, network.rounds());
+        let steps_per_case =
+            rounds.map_or(network.steps_per_case(), |it| it.steps / f64::from(it.cases));
         let affordable = (BUDGET / LEAST_REPLICATIONS as f64 / steps_per_case).max(4.0);
         let needed =
             if stable { (settling_time(network, analysis) * rate).max(100.0) } else { 0.0 };
@@ -117,15 +162,17 @@ impl Plan {
         let cases = settings
             .cases
             .unwrap_or(weeks.map_or(wanted, |weeks| (weeks * rate * WEEK).round()) as u64);
+        let (warmup, cases) = rounds.map_or((warmup, cases), |it| (0, it.cases.into()));
         let length = cases.saturating_add(warmup);
-        let replications = match (settings.replications, settings.cases) {
-            (Some(count), _) => Replications::Exactly(count),
-            (None, Some(_)) => Replications::Exactly((10_000_000 / length.max(1)).clamp(1, 16)),
-            (None, None) => {
-                let most = (BUDGET / steps_per_case / length as f64) as u64;
-                Replications::UntilPrecise { most: most.max(LEAST_REPLICATIONS) }
-            }
-        };
+        let replications =
+            match (settings.replications, settings.cases.filter(|_| rounds.is_none())) {
+                (Some(count), _) => Replications::Exactly(count),
+                (None, Some(_)) => Replications::Exactly((10_000_000 / length.max(1)).clamp(1, 16)),
+                (None, None) => {
+                    let most = (BUDGET / steps_per_case / length as f64) as u64;
+                    Replications::UntilPrecise { most: most.max(LEAST_REPLICATIONS) }
+                }
+            };
 
         let refuse = |message| Err(Problem::error(Element::Workflow, message).into());
         let fastest = network.sources.iter().map(|source| source.rate).fold(0.0, f64::max);
@@ -149,8 +196,13 @@ impl Plan {
             cases,
             seed: settings.seed,
             stable,
-            settles: settings.warmup.is_some() || warmup >= needed as u64,
-            sections: if replications == Replications::Exactly(1) { cases.min(16) } else { 1 },
+            settles: rounds.is_some() || settings.warmup.is_some() || warmup >= needed as u64,
+            horizon: rounds.map(|it| it.horizon),
+            sections: if replications == Replications::Exactly(1) && rounds.is_none() {
+                cases.min(16)
+            } else {
+                1
+            },
             replications,
         })
     }

@@ -1,5 +1,7 @@
 //! One run: makes arrivals and moves the stages from horizon to horizon until its cases are done.
 
+use std::sync::Arc;
+
 use rand::RngExt;
 
 use super::{
@@ -11,7 +13,7 @@ use super::{
 };
 use crate::{
     calendar::{Timetable, WEEK},
-    network::{SUBJECT, Source},
+    network::{Guide, SUBJECT, Source},
     progress::Progress,
     random::{Key, Sampler},
     workflow::{Element, Problem},
@@ -82,6 +84,9 @@ impl<'a> Replication<'a> {
         let passes = network.steps_per_case() * network.sources[SUBJECT].rate;
         let busiest = (0..network.steps.len()).map(|step| network.rate(step)).fold(0.0, f64::max);
         let stride = (BATCH / busiest).max(BATCH / 8.0 * program.stage_count() as f64 / passes);
+        let mut cases = Cases::new(network, program.one_token_ends_a_case);
+        cases.guide = network.steering.as_ref().map(|steering| Arc::clone(steering).guide(run));
+        cases.horizon = start + network.rounds().map_or(0.0, |rounds| rounds.horizon.0);
         Self {
             program,
             plan,
@@ -92,7 +97,7 @@ impl<'a> Replication<'a> {
                 .collect(),
             stages: program.stages(run),
             streams: Streams::new(network.links.len()),
-            cases: Cases::new(network, program.one_token_ends_a_case),
+            cases,
             horizon: start,
             stride,
         }
@@ -109,19 +114,34 @@ impl<'a> Replication<'a> {
         Ok(self.cases.trace.unwrap_or_default())
     }
 
+    /// Lets in the cases of the plan that arrive before a time, and takes a guide along with them.
+    /// Returns it, and how many pieces of work were done.
+    pub fn guide(
+        mut self,
+        guide: Box<dyn Guide>,
+        until: f64,
+        progress: &Progress,
+    ) -> Result<(Option<Box<dyn Guide>>, u64), Halt> {
+        self.cases.guide = Some(guide);
+        self.admit(self.plan.cases, until, progress)?;
+        self.drain(progress)?;
+        Ok((self.cases.guide, self.cases.tally.tasks.iter().map(|it| it.executions).sum()))
+    }
+
     fn run_sections(&mut self, progress: &Progress) -> Result<Vec<Tally>, Halt> {
         let Plan { warmup, cases, sections, .. } = *self.plan;
-        let mut from = self.admit(warmup, progress)?;
+        let mut from = self.admit(warmup, f64::INFINITY, progress)?;
         for (counted, arrivals) in self.cases.counted.iter_mut().zip(&self.arrivals) {
             counted.start = arrivals.next.case;
         }
         let mut tallies = Vec::new();
         for section in 1..=sections {
-            let mut until = self.admit(warmup + cases * section / sections, progress)?;
+            let mut until =
+                self.admit(warmup + cases * section / sections, f64::INFINITY, progress)?;
             if section == sections {
                 self.drain(progress)?;
-                if !self.plan.stable {
-                    // The work of an overloaded run goes on long after its arrivals.
+                if !self.plan.stable || self.program.network.rounds().is_some() {
+                    // The work of an overloaded or endless run goes on long after its arrivals.
                     until = until.max(self.cases.last_end);
                 }
             }
@@ -143,12 +163,12 @@ impl<'a> Replication<'a> {
         Ok(tallies)
     }
 
-    /// Runs up to the arrival of case number `limit`, and returns that time.
-    fn admit(&mut self, limit: u64, progress: &Progress) -> Result<f64, Halt> {
+    /// Runs up to the arrival of case number `limit`, or the first from `until`, and returns that time.
+    fn admit(&mut self, limit: u64, until: f64, progress: &Progress) -> Result<f64, Halt> {
         let limit = limit as u32;
-        while self.arrivals[SUBJECT].next.case < limit {
+        while self.arrivals[SUBJECT].next.case < limit && self.horizon < until {
             let arrivals = &mut self.arrivals[SUBJECT];
-            let mut horizon = self.horizon + self.stride;
+            let mut horizon = until.min(self.horizon + self.stride);
             let mut batch = self.streams.fresh();
             arrivals.issue(horizon, limit, &mut batch);
             if arrivals.next.case == limit {
@@ -164,8 +184,11 @@ impl<'a> Replication<'a> {
 
     /// Lets the cases under way finish. Other workflows go on arriving, uncounted.
     fn drain(&mut self, progress: &Progress) -> Result<(), Halt> {
-        for (counted, arrivals) in self.cases.counted.iter_mut().zip(&self.arrivals) {
-            counted.end = arrivals.next.case;
+        // An endless loop does nearly all its work from here on, so all that competes with it counts.
+        if self.program.network.rounds().is_none() {
+            for (counted, arrivals) in self.cases.counted.iter_mut().zip(&self.arrivals) {
+                counted.end = arrivals.next.case;
+            }
         }
         while self.cases.live > 0 {
             self.streams.put(self.arrivals[SUBJECT].link, Vec::new());
@@ -182,7 +205,11 @@ impl<'a> Replication<'a> {
         self.horizon = horizon;
         for arrivals in &mut self.arrivals[SUBJECT + 1..] {
             let mut batch = self.streams.fresh();
-            arrivals.issue(horizon, u32::MAX, &mut batch);
+            arrivals.issue(
+                horizon,
+                arrivals.source.rounds.map_or(u32::MAX, |it| it.cases),
+                &mut batch,
+            );
             self.streams.put(arrivals.link, batch);
         }
         let mut footprint = self.cases.footprint();
@@ -192,6 +219,9 @@ impl<'a> Replication<'a> {
         }
         if footprint > MAX_FOOTPRINT + (self.stages.len() << 16) {
             return Err(Halt::Crowded);
+        }
+        if let Some(problem) = self.cases.lost.take() {
+            return Err(problem.into());
         }
         if self.cases.endless {
             let message = "A case goes round for ever while no time passes. Give its loop or its calls a way out.";

@@ -118,8 +118,15 @@ impl<'a> Program<'a> {
             let sharing = members.iter().flat_map(|tasks| tasks.windows(2));
             let ties =
                 sharing.map(|pair| (network.tasks[pair[0]].step, network.tasks[pair[1]].step));
+            // In one event loop, a case's junctions come in the order of their times.
+            let is_junction = |step: usize| steps[step].junction.is_some();
+            let junctions: Vec<usize> = (0..steps.len())
+                .filter(|&it| is_junction(it) && steps[it].source == SUBJECT)
+                .collect();
+            let ties = ties.chain(junctions.windows(2).map(|pair| (pair[0], pair[1])));
+            let needs_events = |steps: &[usize]| network.is_cycle(steps) || is_junction(steps[0]);
             let groups = network.components(ties).into_iter();
-            groups.map(|steps| Group { needs_events: network.is_cycle(&steps), steps }).collect()
+            groups.map(|steps| Group { needs_events: needs_events(&steps), steps }).collect()
         };
         Self { network, link_rank, in_loop, overlaps, one_token_ends_a_case, tables, groups }
     }

@@ -27,6 +27,10 @@ pub fn survey(network: &Network, progress: &Progress) -> Result<Analysis, Halt> 
         Program::compile(network, super::Engine::Staged),
         weeks.clamp(least, most).max(8.0) as u32,
     );
+    if let Some(rounds) = network.rounds() {
+        let run = Replication::new(&program, &Plan::pilot(rounds.cases, 1), 0).run(progress)?;
+        return Ok(measure(network, &run, false));
+    }
     let mut crowded = false;
     loop {
         match Replication::new(&program, &Plan::pilot(cases, SECTIONS), 0).run(progress) {
@@ -70,7 +74,7 @@ fn measure(network: &Network, sections: &[Tally], crowded: bool) -> Analysis {
     let busiest = pools.iter().map(|load| load.utilization).fold(0.0, f64::max);
     let full = if grows && busiest > 0.9 {
         busiest.min(1.0)
-    } else if network.cancels() {
+    } else if network.cancels() || network.rounds().is_some() {
         f64::INFINITY
     } else {
         1.0

@@ -99,7 +99,7 @@ impl<'a> Interpreter<'a> {
     pub fn new(program: &'a Program<'a>, run: Key) -> Self {
         let network = program.network;
         let chooser = |step| {
-            matches!(step, &crate::network::Step { action: Action::Choose, .. })
+            matches!(step, &crate::network::Step { action: Action::Choose, junction: None, .. })
                 .then(|| Chooser::new(network, step, run))
         };
         Self {

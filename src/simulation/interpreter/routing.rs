@@ -4,7 +4,7 @@ use rand::RngExt;
 
 use super::{Happening, Interpreter, Move, frames::FrameId};
 use crate::{
-    network::{Action, Role, SUBJECT, Step},
+    network::{Action, Role, SUBJECT},
     simulation::{cases::Cases, steps::Token},
 };
 
@@ -46,7 +46,14 @@ impl Interpreter<'_> {
         token.time = self.now;
         let onward = |link: usize, token: Token| Move { link, scope, token };
         match step.action {
-            Action::Arrive | Action::Merge | Action::Choose => self.moves.push(onward(link, token)),
+            Action::Arrive | Action::Merge | Action::Choose => match step.junction {
+                Some(junction) => {
+                    let branch = cases.turn(junction, step.source, token);
+                    token.visit = token.visit.wrapping_add(u32::from(self.program.in_loop[index]));
+                    self.moves.push(onward(step.outputs[branch], token));
+                }
+                None => self.moves.push(onward(link, token)),
+            },
             Action::Work(task) => {
                 let job = self.open_host(scope, index, token);
                 self.submit(job, task);
