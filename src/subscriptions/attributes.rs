@@ -19,6 +19,9 @@ pub type Event = Attributes<Value>;
 /// What a subscriber asks for. An attribute that it does not name may be anything.
 pub type Filter = Attributes<Condition>;
 
+/// The most attributes that a file or a line of text may give.
+pub const MAX_ATTRIBUTES: usize = 256;
+
 impl<T> Attributes<T> {
     /// What it has for an attribute.
     pub fn get(&self, name: &Word) -> Option<&T> {
@@ -45,6 +48,9 @@ impl<T> Attributes<T> {
     }
 
     fn distinct(pairs: Vec<(Word, T)>) -> Result<Self, ConditionError> {
+        if pairs.len() > MAX_ATTRIBUTES {
+            return Err(ConditionError::TooMany);
+        }
         let is_repeat = |&place: &usize| pairs[..place].iter().any(|it| it.0 == pairs[place].0);
         match (0..pairs.len()).find(is_repeat) {
             Some(place) => Err(ConditionError::Repeated(pairs[place].0.to_string())),

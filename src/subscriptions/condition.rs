@@ -27,6 +27,9 @@ pub enum ConditionError {
     /// An attribute comes twice.
     #[error("{0:?} is there twice. Keep one")]
     Repeated(String),
+    /// There are more attributes than the limit.
+    #[error("this is over the limit of 256 attributes. Leave some out")]
+    TooMany,
 }
 
 /// Numbers between two ends. An open end is infinite.

@@ -4,23 +4,32 @@
 //! [`Value`] for each. Matches always come most specific first, and the earlier on a tie.
 
 mod attributes;
+mod broker;
+mod columns;
 mod condition;
 mod coverage;
 mod matcher;
 mod point;
+mod reading;
+mod sentence;
+mod skip_list;
 mod specificity;
 mod value;
 mod watch;
 
-pub use attributes::{Attributes, Event, Filter};
+pub use attributes::{Attributes, Event, Filter, MAX_ATTRIBUTES};
+pub use broker::Broker;
+pub use columns::Column;
 pub use condition::{Condition, ConditionError, Range};
 pub use coverage::Coverage;
 pub use matcher::Matcher;
 pub use point::{Interval, Point, Vocabulary};
+pub use reading::{Measure, Reading};
 use serde::{Deserialize, Serialize};
+pub use skip_list::{Handle, IntervalSkipList};
 pub use specificity::Specificity;
 pub use value::{Unit, Value, Word};
-pub use watch::{Alert, Measure, Reading, Watch};
+pub use watch::{Alert, Watch};
 
 use crate::items::{Id, Items, item};
 
@@ -51,6 +60,9 @@ pub struct Subscriptions {
 }
 
 impl Subscriptions {
+    /// The most subscribers that a project holds.
+    pub const MAX: usize = 1_000_000;
+
     /// Publishes the readings of a result to the watches. Returns the alerts, in the readings' order.
     pub fn alerts(&self, readings: impl IntoIterator<Item = Reading>) -> Vec<Alert> {
         watch::alerts(&self.watches, readings.into_iter())

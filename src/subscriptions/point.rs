@@ -63,7 +63,32 @@ impl Interval {
     /// Whether a point is in it.
     #[inline]
     pub fn contains(self, point: Point) -> bool {
-        point.0.wrapping_sub(self.start.0) < self.end.0 - self.start.0
+        point.0.wrapping_sub(self.start.0) < self.size()
+    }
+
+    #[inline]
+    pub(super) fn covers(self, other: Self) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+
+    #[inline]
+    pub(super) fn overlaps(self, other: Self) -> bool {
+        self.start < other.end && other.start < self.end
+    }
+
+    pub(super) fn bounds(self) -> [Point; 2] {
+        [self.start, self.end]
+    }
+
+    /// How many points it holds.
+    pub(super) fn size(self) -> u64 {
+        self.end.0 - self.start.0
+    }
+
+    /// The points at its ends that are values, which leaves out open ends.
+    pub(super) fn values(self) -> impl Iterator<Item = Point> {
+        let ends = [self.start, Point(self.end.0 - 1)].into_iter();
+        ends.filter(|end| !end.as_number().is_some_and(f64::is_infinite))
     }
 }
 

@@ -75,10 +75,9 @@ impl Unit {
             // Moving the point in the text keeps 72.5% the same number as 0.725.
             (parse_number(&format!("{}e-2", parse_number(percent)?))?, Self::Percent)
         } else if has_digit && (text.contains(':') || text.ends_with(char::is_alphabetic)) {
-            (
-                text.parse::<Seconds>().map(|time| time.0).or_else(|_| parse_number(text))?,
-                Self::Time,
-            )
+            // What is no duration is more likely a mistyped number, so the message is that one's.
+            let seconds = text.parse().map(|Seconds(it)| it).or_else(|_| parse_number(text))?;
+            (seconds, Self::Time)
         } else {
             (parse_number(text)?, Self::Plain)
         };
