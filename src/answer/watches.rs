@@ -1,1 +1,197 @@
 //! Results as readings for the watches, and what the watches say of them.
+
+use super::Findings;
+use crate::{
+    chart::{Cell, Exhibit, Scale, Table},
+    diagram::{self, Badge, Diagram, Overlay, Tone},
+    items::Id,
+    network::Network,
+    project::{Model, Project},
+    queueing::{Analysis, Spread},
+    simulation::Outcome,
+    subscriptions::{Alert, Measure, Reading, Unit},
+    workflow::{Kind, Workflow},
+};
+
+/// What is known of a workflow. A simulated figure counts before one by formula.
+#[derive(Clone, Copy, Debug)]
+pub struct Figures<'a> {
+    /// The workflow.
+    pub workflow: &'a Workflow,
+    /// What it was lowered to.
+    pub network: &'a Network,
+    /// Its loads and waits by formula.
+    pub analysis: &'a Analysis,
+    /// The distribution of its case time by formula.
+    pub formula: Option<&'a Spread>,
+    /// Its estimates.
+    pub outcome: Option<&'a Outcome>,
+}
+
+impl Figures<'_> {
+    /// A reading for every figure that exists. An overloaded pool is fully busy, and the times behind
+    /// it grow without end, so the watches that guard against high values all fire.
+    pub fn readings(self) -> Vec<Reading> {
+        let Self { workflow, network, analysis, .. } = self;
+        // A finite run of an overloaded model says nothing about its steady state.
+        let outcome = self.outcome.filter(|_| analysis.is_stable());
+        let whole =
+            Self { outcome, ..self }.of_cases().into_iter().filter_map(|(measure, value)| {
+                Some(Reading::new(measure, workflow.id.clone(), workflow.label(), value?))
+            });
+        let pools = network.pools.iter().enumerate().map(|(index, pool)| {
+            let simulated = outcome.and_then(|it| it.pools[index].utilization);
+            let busy = simulated.map_or(analysis.pools[index].utilization, |it| it.value);
+            Reading::new(Measure::Utilization, pool.id.clone(), pool.label(), busy.min(1.0))
+        });
+        let waits = network.own_tasks().iter().enumerate().map(|(index, task)| {
+            let simulated = outcome.and_then(|it| it.tasks[index].wait).map(|it| it.value);
+            let wait = simulated.or(analysis.tasks[index].wait.map(|it| it.0));
+            let node = network.steps[task.step].node.clone();
+            Reading::new(Measure::MeanWait, node, &task.name, wait.unwrap_or(f64::INFINITY))
+        });
+        whole.chain(pools).chain(waits).collect()
+    }
+
+    fn of_cases(self) -> [(Measure, Option<f64>); 5] {
+        let Self { network, analysis, formula, outcome, .. } = self;
+        let quantile = |share| formula.map(|it| it.quantile(share).0);
+        let (on_time, [mean, p50, p90, p99]) = match outcome {
+            _ if !analysis.is_stable() => (network.deadline.map(|_| 0.0), [Some(f64::INFINITY); 4]),
+            Some(it) => (
+                it.on_time.map(|share| share.value),
+                [it.mean, it.p50, it.p90, it.p99].map(|time| Some(time.value)),
+            ),
+            None => (
+                formula.zip(network.deadline).map(|(it, deadline)| it.share_within(deadline).0),
+                [
+                    analysis.mean(formula).map(|it| it.0),
+                    quantile(0.5),
+                    quantile(0.9),
+                    quantile(0.99),
+                ],
+            ),
+        };
+        [
+            (Measure::ShareWithinDeadline, on_time),
+            (Measure::MeanTime, mean),
+            (Measure::MedianTime, p50),
+            (Measure::P90Time, p90),
+            (Measure::P99Time, p99),
+        ]
+    }
+}
+
+/// The ids of the figures or connectors that show a reading. A pool is shown by its activities, and
+/// a workflow by its ends.
+pub fn places(model: Model, reading: &Reading) -> Vec<Id> {
+    match (model, reading.measure) {
+        (Model::Workflow(workflow), Measure::Utilization) => (workflow.activities())
+            .filter(|(_, activity)| activity.pools().any(|pool| *pool == reading.element))
+            .map(|(node, _)| node.id.clone())
+            .collect(),
+        (Model::Workflow(workflow), measure) if measure != Measure::MeanWait => {
+            (workflow.nodes.iter())
+                .filter(|node| node.kind == Kind::End && node.within.is_none())
+                .map(|node| node.id.clone())
+                .collect()
+        }
+        _ => vec![reading.element.clone()],
+    }
+}
+
+/// What to put on which figure or connector for some alerts. Those of scenarios leave no mark.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Marks(foldhash::HashMap<Id, Vec<String>>);
+
+impl Marks {
+    /// The marks for a model's alerts: the name of each watch, or else what it saw.
+    pub fn of<'a>(model: Model, alerts: impl IntoIterator<Item = &'a Alert>) -> Self {
+        let mut marks = Self::default();
+        for Alert { watch, reading } in
+            alerts.into_iter().filter(|it| it.reading.scenario.is_none())
+        {
+            let value = reading.measure.unit().rounded(reading.value);
+            let text = match reading.measure {
+                _ if !watch.name.trim().is_empty() => watch.label(),
+                Measure::ShareWithinDeadline => format!("{value} on time"),
+                measure => format!("{} {value}", measure.label()),
+            };
+            for place in places(model, reading) {
+                let texts = marks.0.entry(place).or_default();
+                texts.extend((!texts.contains(&text)).then(|| text.clone()));
+            }
+        }
+        marks
+    }
+
+    /// Adds them to a diagram's other marks.
+    pub fn draw(&self, diagram: &Diagram, overlay: &mut Overlay) {
+        if self.0.is_empty() {
+            return;
+        }
+        overlay.figures.resize_with(diagram.figures.len(), Default::default);
+        overlay.connectors.resize_with(diagram.connectors.len(), Default::default);
+        for (figure, marks) in diagram.figures.iter().zip(&mut overlay.figures) {
+            let badge = |text: &String| Badge { text: text.clone(), tone: Some(Tone::Warning) };
+            marks.badges.extend(self.0.get(&figure.id).into_iter().flatten().map(badge));
+        }
+        for (connector, marks) in diagram.connectors.iter().zip(&mut overlay.connectors) {
+            marks.tone = self.0.contains_key(&connector.id).then_some(Tone::Warning).or(marks.tone);
+        }
+    }
+}
+
+/// How a chart or a table writes values of a unit.
+pub fn scale(unit: Unit) -> Scale {
+    match unit {
+        Unit::Plain => Scale::Number,
+        Unit::Percent => Scale::Share,
+        Unit::Time => Scale::Time,
+    }
+}
+
+/// Alerts, one to a row. It has a column for scenarios if any comes from one.
+pub fn table(alerts: &[Alert]) -> Table {
+    let rows = alerts.iter().map(|Alert { watch, reading }| {
+        let value = match (reading.value, reading.measure.unit()) {
+            (value, unit) if value.is_infinite() => unit.rounded(value).into(),
+            (value, unit) => Cell::Number(value, scale(unit)),
+        };
+        let scenario = reading.scenario.as_deref().map_or(Cell::Empty, Cell::from);
+        [
+            watch.label().into(),
+            reading.name.as_str().into(),
+            reading.measure.label().into(),
+            value,
+            scenario,
+        ]
+    });
+    let headings = ["Watch", "Element", "Measure", "Value", "Scenario"];
+    let mut table = Table::new("Watches that fire", headings, rows);
+    if alerts.iter().all(|alert| alert.reading.scenario.is_none()) {
+        table.headings.pop();
+        table.rows.iter_mut().for_each(|row| drop(row.pop()));
+    }
+    table
+}
+
+impl Findings {
+    /// Publishes a model's readings to the project's watches, and shows what they say.
+    pub fn watched(mut self, project: &Project, model: Model, readings: &[Reading]) -> Self {
+        let alerts = project.subscriptions.alerts(readings.iter().cloned());
+        let watches = project.subscriptions.watches.iter();
+        let looking = watches.filter(|watch| readings.iter().any(|it| watch.looks_at(it)));
+        let looking: Vec<String> = looking.map(ToString::to_string).collect();
+        if !alerts.is_empty() {
+            Marks::of(model, &alerts).draw(&diagram::of(model), &mut self.overlay);
+            self.exhibits.insert(0, Exhibit::Table(table(&alerts)));
+        }
+        if !looking.is_empty() {
+            let start =
+                if alerts.is_empty() { "None of these watches fires" } else { "The watches are" };
+            self.assumptions.push(format!("{start}: {}.", looking.join("; ")));
+        }
+        self
+    }
+}

@@ -1,14 +1,143 @@
-//! `match`.
+//! `match`: the subscriptions that each event meets, printed as the events are read.
 
-use std::path::Path;
+use std::{
+    io::{ErrorKind, IsTerminal, Write},
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+};
 
-use super::report::{Failure, Report};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::{
+    report::{Failure, Report, tell},
+    waiting::with_progress,
+};
+use crate::{
+    formats::subscriptions::{Events, Listing},
+    items::Id,
+    progress::Progress,
+    subscriptions::{Broker, Event},
+};
+
+/// The most events that are matched at a time, and the most ids that are then held.
+const BATCH_EVENTS: usize = 4096;
+const BATCH_IDS: usize = 1 << 22;
 
 #[derive(Debug, clap::Args)]
-pub struct Match {}
+pub struct Match {
+    /// A table with an id and a condition for each attribute, such as 20..25, or a project
+    subscriptions: PathBuf,
+    /// A table with the same columns and one value a cell, or - for standard input
+    events: PathBuf,
+    /// List only the N most specific matches of each event [default: all]
+    #[arg(long, value_name = "N")]
+    top: Option<NonZeroUsize>,
+    /// Also count all the subscribers that receive each event
+    #[arg(long)]
+    count: bool,
+    #[arg(from_global)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Matched<'a> {
+    id: &'a Id,
+    matches: Vec<&'a Id>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    subscribers: Option<usize>,
+}
 
 impl Match {
+    /// It prints for itself, so the report is empty.
     pub fn run(self, _: Option<&Path>) -> Result<Report, Failure> {
-        Err(Failure::input("This version does not have that command."))
+        let work = |progress: &Progress| {
+            let streamed = self.stream(progress);
+            progress.check().map_err(|_| Failure::interrupted()).and(streamed)
+        };
+        // On a terminal the lines show the progress, and a bar would run through them.
+        if std::io::stdout().is_terminal() {
+            work(&Progress::default())?;
+        } else {
+            with_progress("Matching", work)?;
+        }
+        Ok(Report::default())
+    }
+
+    fn stream(&self, progress: &Progress) -> Result<(), Failure> {
+        let size = |path: &PathBuf| path.metadata().map_or(0, |file| file.len());
+        progress.set_total(size(&self.subscriptions) + size(&self.events));
+        let Listing { subscriptions, columns, notes } =
+            Listing::open(&self.subscriptions, progress)?;
+        let mut events = Events::open(&self.events, &columns, progress)?;
+        for note in notes {
+            tell("note", format_args!("{}: {note}", self.subscriptions.display()));
+        }
+        for name in events.lacking() {
+            let file = self.events.display();
+            tell(
+                "warning",
+                format_args!("{file} has no column \"{name}\", so no condition on it is met."),
+            );
+        }
+        let most_ids = self.top().min(subscriptions.len()).max(1);
+        let batch_size = (BATCH_IDS / most_ids).clamp(1, BATCH_EVENTS);
+        let broker = Broker::from_iter(&subscriptions);
+        drop(subscriptions);
+
+        let [opening, between, closing] =
+            if self.json { ["{\"events\": [", ",", "\n]}\n"] } else { [""; 3] };
+        // Nothing is printed until a batch is whole, so a short table with a fault prints only that.
+        let (mut text, mut separator) = (opening.to_owned(), "");
+        while progress.check().is_ok() {
+            let batch: Vec<(Id, Event)> =
+                events.by_ref().take(batch_size).collect::<Result<_, _>>()?;
+            let render = |event| self.matched(&broker, event).render(self.json);
+            for entry in batch.par_iter().map(render).collect::<Vec<_>>() {
+                text.extend([std::mem::replace(&mut separator, between), &entry]);
+            }
+            let is_last = batch.len() < batch_size;
+            text.extend(is_last.then_some(closing));
+            if !print(&std::mem::take(&mut text))? || is_last {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn top(&self) -> usize {
+        self.top.map_or(usize::MAX, NonZeroUsize::get)
+    }
+
+    fn matched<'a>(&self, broker: &'a Broker, (id, event): &'a (Id, Event)) -> Matched<'a> {
+        let mut subscribers = 0;
+        let matches = if self.count {
+            broker.publish(event, self.top(), |_| subscribers += 1)
+        } else {
+            broker.matches(event).take(self.top()).collect()
+        };
+        Matched { id, matches, subscribers: self.count.then_some(subscribers) }
+    }
+}
+
+impl Matched<'_> {
+    fn render(&self, json: bool) -> String {
+        if json {
+            return format!("\n  {}", serde_json::to_string(self).unwrap_or_default());
+        }
+        let ids: Vec<&str> = self.matches.iter().map(|id| id.as_str()).collect();
+        let ids = if ids.is_empty() { "no match".to_owned() } else { ids.join(", ") };
+        let count = self.subscribers.map(|count| format!(" ({count} in all)")).unwrap_or_default();
+        let mut report = Report::default();
+        report.line(format_args!("{}: {ids}{count}", self.id));
+        report.render(false)
+    }
+}
+
+/// Returns whether anyone still reads. One who has seen enough, such as `head`, is no failure.
+fn print(text: &str) -> Result<bool, Failure> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::input(error)),
+        written => Ok(written.is_ok()),
     }
 }

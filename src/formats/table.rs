@@ -189,7 +189,7 @@ pub fn is_workbook(start: &[u8]) -> bool {
     matches!(start, [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..])
 }
 
-fn unreadable(error: impl Display) -> Fault {
+pub(super) fn unreadable(error: impl Display) -> Fault {
     Fault::new(format_args!("cannot be read: {error}. Check the name, or save the table again"))
 }
 

@@ -1,0 +1,58 @@
+//! The arguments that hold a command's result to the project's watches.
+
+use serde_json::{Value, json};
+
+use super::report::{Report, tell};
+use crate::subscriptions::{Alert, Reading, Subscriptions, Watch};
+
+#[derive(Debug, clap::Args)]
+pub struct Guard {
+    /// One more watch, like "utilization of any pool above 85%" or "finish after 6 h"
+    #[arg(long = "watch", value_name = "SENTENCE")]
+    watches: Vec<Watch>,
+    /// Exit with 1 if a watch fires
+    #[arg(long)]
+    fail_on_watch: bool,
+}
+
+impl Guard {
+    /// Publishes a result's readings, and adds the alerts to its report.
+    pub fn judge(
+        &self,
+        mut report: Report,
+        subscriptions: &Subscriptions,
+        readings: impl IntoIterator<Item = Reading>,
+    ) -> Report {
+        let (mut all, readings) = (subscriptions.clone(), Vec::from_iter(readings));
+        self.watches.iter().for_each(|watch| drop(all.watches.add(watch.clone())));
+        // A guard that looks at nothing passes, which its owner should know.
+        if self.fail_on_watch && all.watches.is_empty() {
+            tell(
+                "warning",
+                "There is no watch to fail on. Add one to the project, or with --watch.",
+            );
+        }
+        let first_given = if self.fail_on_watch { 0 } else { subscriptions.watches.len() };
+        let is_idle = |watch: &&Watch| !readings.iter().any(|reading| watch.looks_at(reading));
+        for watch in all.watches.iter().skip(first_given).filter(is_idle) {
+            tell("warning", format_args!("This result has no figure for the watch \"{watch}\"."));
+        }
+        let alerts = all.alerts(readings);
+        report.set("alerts", alerts.iter().map(entry).collect());
+        if alerts.is_empty() {
+            return report;
+        }
+        report.table(alerts.iter().map(|alert| [format!("Alert: {alert}")]));
+        if self.fail_on_watch { report.missed() } else { report }
+    }
+}
+
+fn entry(Alert { watch, reading }: &Alert) -> Value {
+    json!({
+        "watch": watch.label(),
+        "measure": reading.measure,
+        "element": reading.name,
+        "value": reading.value,
+        "scenario": reading.scenario,
+    })
+}
