@@ -1,64 +1,172 @@
-//! The desk for subscriptions.
+//! The desk for subscriptions, and the watches that every page has.
 
-use egui::Context;
+mod actions;
+mod axis;
+mod event;
+mod inbox;
+mod list;
+mod trial;
+mod watches;
 
+use std::path::PathBuf;
+
+pub use actions::Action;
+use egui::{Context, Pos2, Ui};
+pub use inbox::Inbox;
+
+use self::{
+    axis::AxisView,
+    event::Publication,
+    list::List,
+    trial::{Index, Trial},
+};
 use super::{
-    command::{Entry, entry},
-    desk::Desk,
+    command::Command,
+    desk::{Desk, Tab, Work},
+    job::{Answering, Job},
+    menus,
+    offers::Menu,
     scene::Scene,
 };
-use crate::answer::Headline;
+use crate::{
+    answer::{Headline, Outlook},
+    formats::subscriptions::Listing,
+    items::Items,
+    project::{Edit, subscriptions::SubscriptionEdit},
+    subscriptions::Subscription,
+    units::count,
+};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {}
+const EVENT: Tab = Tab::beside("Event");
+const LIST: Tab = Tab::below("All subscriptions");
 
-impl Action {
-    pub fn entry(self) -> Entry {
-        entry("", &[])
-    }
+#[derive(Default)]
+struct SubscriptionDesk {
+    index: Answering<Items<Subscription>, Index>,
+    trial: Trial,
+    axis: AxisView,
+    list: List,
+    publication: Option<Publication>,
+    import: Option<Job<Result<Listing, String>>>,
 }
-
-struct Empty;
 
 pub fn desk() -> Box<dyn Desk> {
-    Box::new(Empty)
+    Box::<SubscriptionDesk>::default()
 }
 
-impl Desk for Empty {
-    fn follow(&mut self, _: &Context, _: &Scene) {}
+fn edit(scene: &Scene, label: &'static str, edit: SubscriptionEdit) {
+    scene.change(label, vec![Edit::Subscription(edit)]);
+}
 
-    fn headline(&self, _: &Scene) -> Headline {
-        Headline::default()
+impl Desk for SubscriptionDesk {
+    fn follow(&mut self, context: &Context, scene: &Scene) {
+        let subscribers = &scene.project.subscriptions.subscribers;
+        self.index.follow(context, scene, subscribers.clone(), || {
+            let subscribers = subscribers.clone();
+            move |reporter| reporter.send(Index::of(subscribers))
+        });
+        if let Some(index) = self.index.latest() {
+            self.trial.follow(index, self.index.version);
+        }
+        self.follow_import(scene);
+    }
+
+    fn headline(&self, scene: &Scene) -> Headline {
+        let all = &scene.project.subscriptions.subscribers;
+        let best = self.trial.best().first().and_then(|id| all.get(id));
+        let (matching, total) = (self.trial.matching(), count(all.len(), "subscription"));
+        match best {
+            _ if all.is_empty() => Headline::new(
+                Outlook::Plain,
+                "There are no subscriptions yet.",
+                "A subscription asks for ranges or values. An event goes to each one that it meets.",
+            ),
+            _ if self.index.latest().is_none() => {
+                Headline::new(Outlook::Waiting, format!("Indexing {total}."), "")
+            }
+            None => Headline::new(
+                Outlook::Bad,
+                format!("The event meets none of {total}."),
+                self.trial.event.to_string(),
+            ),
+            Some(Subscription { id, when }) => Headline::new(
+                Outlook::Good,
+                format!("The event meets {matching} of {total}."),
+                format!("The most specific is {id} ({}).", event::describe(when)),
+            ),
+        }
+    }
+
+    fn answer_buttons(&mut self, ui: &mut Ui, scene: &Scene) {
+        menus::button(ui, scene, Action::Publish);
+    }
+
+    fn work(&self) -> Option<Work> {
+        let importing = self.import.as_ref().map(|job| job.progress().fraction());
+        importing.map(|done| Work { label: "Importing", done }).or(self.index.work("Indexing"))
+    }
+
+    fn commands(&self) -> Vec<(Menu, Vec<Command>)> {
+        actions::commands()
+    }
+
+    fn is_enabled(&self, command: Command, scene: &Scene) -> bool {
+        matches!(command, Command::Paste | Command::Subscription(Action::Add | Action::Import))
+            || !scene.project.subscriptions.subscribers.is_empty()
+    }
+
+    fn run(&mut self, command: Command, context: &Context, scene: &Scene) {
+        match command {
+            Command::Subscription(action) => self.carry_out(action, context, scene),
+            Command::Cancel => self.import = None,
+            _ => {}
+        }
+    }
+
+    fn take_path(&mut self, _import: Command, path: PathBuf, context: &Context, _: &Scene) {
+        self.import = Some(Job::once(context, move |progress| {
+            progress.set_total(path.metadata().map_or(0, |file| file.len()));
+            Listing::open(&path, progress).map_err(|error| error.to_string())
+        }));
+    }
+
+    fn paste(&mut self, text: &str, _: Option<Pos2>, scene: &Scene) {
+        match Listing::read(text.as_bytes()) {
+            Ok(listing) => actions::take_in(listing, scene),
+            Err(fault) => scene.refuse(format!("The pasted table: {fault}")),
+        }
+    }
+
+    fn tabs(&self) -> Vec<Tab> {
+        vec![EVENT, LIST, Tab::WATCHES]
+    }
+
+    fn show_tab(&mut self, tab: Tab, ui: &mut Ui, scene: &Scene) {
+        let Some(index) = self.index.latest() else { return };
+        match tab {
+            EVENT => event::show(ui, scene, index, &mut self.trial, self.publication.as_ref()),
+            _ => self.list.show(ui, scene, &index.columns, self.trial.delivered()),
+        }
+    }
+
+    fn centre(&mut self, ui: &mut Ui, scene: &Scene) -> &'static str {
+        match self.index.latest() {
+            Some(index) if !index.subscribers.is_empty() => {
+                self.axis.show(ui, scene, index, &mut self.trial)
+            }
+            Some(_) => welcome(ui, scene),
+            None => "",
+        }
     }
 }
 
-/// The alerts that watches have raised.
-#[derive(Default)]
-pub struct Inbox {}
-
-impl Inbox {
-    /// Takes a page's new readings, if it has any. Returns whether the marks have changed.
-    pub fn follow(
-        &mut self,
-        _: &super::desk::Page,
-        _: Option<Vec<crate::subscriptions::Reading>>,
-        _: &Scene,
-    ) -> bool {
-        false
-    }
-
-    /// How many watches fire on a page now.
-    pub fn firing(&self, _: &super::desk::Page) -> usize {
-        0
-    }
-
-    pub fn mark(
-        &self,
-        _: &super::desk::Page,
-        _: &crate::diagram::Diagram,
-        _: &mut crate::diagram::Overlay,
-    ) {
-    }
-
-    pub fn show(&mut self, _: &mut egui::Ui, _: &Scene) {}
+fn welcome(ui: &mut Ui, scene: &Scene) -> &'static str {
+    ui.vertical_centered(|ui| {
+        ui.add_space(0.3 * ui.available_height());
+        ui.weak("Add a subscription, or import a table with an id column and a column for each attribute.");
+        ui.weak("A cell is a range such as 20..25 or ..40000, one value, or empty for any.");
+        menus::button(ui, scene, Action::Add);
+        menus::button(ui, scene, Action::Import);
+    });
+    "A table that was copied from a spreadsheet can be pasted here"
 }

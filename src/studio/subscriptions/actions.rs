@@ -1,0 +1,130 @@
+//! The commands of the subscriptions' page.
+
+use egui::{Context, Key};
+
+use super::{EVENT, LIST, SubscriptionDesk, edit, event::Publication};
+use crate::{
+    chart::{Cell, Exhibit, Table},
+    formats::{subscriptions::Listing, table},
+    items::Items,
+    project::subscriptions::SubscriptionEdit,
+    studio::{
+        command::{Command, Entry, PLAIN, entry},
+        fields,
+        files::Purpose,
+        job::Job,
+        offers::Menu,
+        scene::{Request, Scene},
+    },
+    subscriptions::{Column, Filter, Subscription},
+    units::count,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Add,
+    Import,
+    Export,
+    Clear,
+    Publish,
+    /// Moves the event one step along the axis.
+    Lower,
+    Raise,
+}
+
+impl Action {
+    pub fn entry(self) -> Entry {
+        match self {
+            Self::Add => entry("Add subscription", &[(PLAIN, Key::N)]),
+            Self::Import => entry("Import subscriptions…", &[]),
+            Self::Export => entry("Export subscriptions…", &[]),
+            Self::Clear => entry("Delete all subscriptions", &[]),
+            Self::Publish => entry("Publish the event", &[(PLAIN, Key::F5)]).while_typing(),
+            Self::Lower => entry("Move the event left", &[(PLAIN, Key::OpenBracket)]),
+            Self::Raise => entry("Move the event right", &[(PLAIN, Key::CloseBracket)]),
+        }
+    }
+}
+
+impl From<Action> for Command {
+    fn from(action: Action) -> Self {
+        Self::Subscription(action)
+    }
+}
+
+pub fn commands() -> Vec<(Menu, Vec<Command>)> {
+    use Action::*;
+    vec![
+        (Menu::File, vec![Import.into(), Export.into()]),
+        (Menu::Edit, vec![Command::Paste, Clear.into()]),
+        (Menu::Insert, vec![Add.into()]),
+        (Menu::Analyze, vec![Publish.into(), Lower.into(), Raise.into()]),
+    ]
+}
+
+impl SubscriptionDesk {
+    pub(super) fn carry_out(&mut self, action: Action, context: &Context, scene: &Scene) {
+        let all = &scene.project.subscriptions.subscribers;
+        match (action, self.index.latest()) {
+            (Action::Add, _) => {
+                let new = Subscription { id: all.unused_id(), when: Filter::default() };
+                self.list.reveal(new.id.clone());
+                edit(scene, "Add subscription", SubscriptionEdit::Put(vec![new]));
+                scene.run(Command::Tab(LIST));
+                fields::focus_leading(context);
+            }
+            (Action::Import, _) => {
+                scene.ask(Request::Path(Purpose::Import(action.into(), &table::ENDINGS)))
+            }
+            (Action::Export, _) => {
+                scene.ask(Request::Export(Box::new(Exhibit::Table(as_table(all))), "csv"))
+            }
+            (Action::Clear, _) => edit(scene, "Delete all subscriptions", SubscriptionEdit::Clear),
+            (Action::Publish, Some(index)) => {
+                self.publication = Some(Publication::of(index, &self.trial));
+                scene.run(Command::Tab(EVENT));
+            }
+            (Action::Lower, Some(index)) => self.axis.nudge(-1.0, index, &mut self.trial),
+            (Action::Raise, Some(index)) => self.axis.nudge(1.0, index, &mut self.trial),
+            (_, None) => {}
+        }
+    }
+
+    pub(super) fn follow_import(&mut self, scene: &Scene) {
+        let Some(news) = self.import.as_mut().and_then(Job::poll) else { return };
+        self.import = None;
+        match news.flatten() {
+            Ok(listing) => take_in(listing, scene),
+            Err(message) => scene.ask(Request::Fail(message)),
+        }
+    }
+}
+
+pub fn take_in(Listing { subscriptions, notes, .. }: Listing, scene: &Scene) {
+    let known = &scene.project.subscriptions.subscribers;
+    let replaced = subscriptions.iter().filter(|it| known.contains(&it.id)).count();
+    let added = count(subscriptions.len() - replaced, "subscription");
+    // The edit has the last word, should it be refused.
+    let fits =
+        known.len() + subscriptions.len() - replaced <= crate::subscriptions::Subscriptions::MAX;
+    edit(scene, "Import subscriptions", SubscriptionEdit::Put(subscriptions));
+    if fits {
+        scene.ask(Request::Confirm(format!("Added {added}, and replaced {replaced} by their ids")));
+        scene.ask(Request::Notes(notes));
+    }
+}
+
+/// The table that `match` and the import read.
+fn as_table(all: &Items<Subscription>) -> Table {
+    let columns = Column::all(all.iter());
+    let names = columns.iter().map(|column| column.name.to_string());
+    let row = |Subscription { id, when }: &Subscription| {
+        let cell = |it: &Column| when.get(&it.name).map_or(Cell::Empty, |it| it.to_string().into());
+        [id.as_str().into()].into_iter().chain(columns.iter().map(cell)).collect()
+    };
+    Table {
+        title: "Subscriptions".to_owned(),
+        headings: ["id".to_owned()].into_iter().chain(names).collect(),
+        rows: all.iter().map(row).collect(),
+    }
+}

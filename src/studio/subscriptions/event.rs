@@ -1,0 +1,106 @@
+//! The event's attributes, and both deliveries of the one that was last published.
+
+use egui::{Label, RichText, ScrollArea, Ui};
+
+use super::{
+    list::MOST_COLUMNS,
+    trial::{Index, MOST, Trial},
+};
+use crate::{
+    items::Id,
+    studio::{
+        fields::{self, Field},
+        scene::Scene,
+        theme::{GAP, section},
+    },
+    subscriptions::{Event, Filter, Subscription},
+    units::count,
+};
+
+/// An event, and who got what.
+pub struct Publication {
+    event: Event,
+    to_publisher: Vec<Subscription>,
+    subscribers: Vec<Id>,
+}
+
+impl Publication {
+    pub fn of(index: &Index, Trial { event, top, .. }: &Trial) -> Self {
+        let mut subscribers = Vec::new();
+        let best = index.broker.publish(event, *top, |id| subscribers.push(id.clone()));
+        let to_publisher = best.into_iter().filter_map(|id| index.subscribers.get(id)).cloned();
+        Self { event: event.clone(), to_publisher: to_publisher.collect(), subscribers }
+    }
+
+    fn show(&self, ui: &mut Ui) {
+        section(
+            ui,
+            &format!("The publisher got {}", count(self.to_publisher.len(), "subscription")),
+        );
+        for (rank, Subscription { id, when }) in (1..).zip(&self.to_publisher) {
+            ui.add(Label::new(format!("{rank}. {id}")).truncate());
+            ui.indent(rank, |ui| ui.label(RichText::new(describe(when)).small().weak()));
+        }
+        ui.add_space(GAP);
+        section(ui, &format!("{} got the event", count(self.subscribers.len(), "subscriber")));
+        ui.label(RichText::new(self.event.to_string()).small().weak());
+        let height = ui.text_style_height(&egui::TextStyle::Body);
+        let list = ScrollArea::vertical().id_salt("subscribers").auto_shrink([false, true]);
+        list.max_height(12.0 * height).min_scrolled_height(12.0 * height).show_rows(
+            ui,
+            height,
+            self.subscribers.len(),
+            |ui, rows| {
+                for id in &self.subscribers[rows] {
+                    ui.add(Label::new(id.as_str()).truncate());
+                }
+            },
+        );
+    }
+}
+
+pub fn describe(filter: &Filter) -> String {
+    if filter.is_empty() { "anything".to_owned() } else { filter.to_string() }
+}
+
+pub fn show(
+    ui: &mut Ui,
+    scene: &Scene,
+    index: &Index,
+    trial: &mut Trial,
+    published: Option<&Publication>,
+) {
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        form(ui, scene, index, trial);
+        ui.add_space(GAP);
+        match published {
+            Some(publication) => publication.show(ui),
+            None => drop(ui.weak(
+                "Publish the event to see both deliveries: each subscriber that it meets gets the event, \
+                 and the publisher gets the most specific of them.",
+            )),
+        }
+    });
+}
+
+fn form(ui: &mut Ui, scene: &Scene, index: &Index, trial: &mut Trial) {
+    for column in index.columns.iter().take(MOST_COLUMNS) {
+        let name = format!("Event's {}", column.name);
+        let shown = trial.event.get(&column.name).map(ToString::to_string).unwrap_or_default();
+        let parse = |text: &str| (!text.trim().is_empty()).then(|| column.value(text)).transpose();
+        let field =
+            |ui: &mut Ui| Field::new(scene, &name).hint("not given").parsed(ui, &shown, parse).0;
+        if let Some(value) = fields::row(ui, column.name.as_str(), field) {
+            trial.event.set(column.name.clone(), value);
+            ui.request_repaint();
+        }
+    }
+    let parse = |text: &str| {
+        let top = text.trim().parse().ok().filter(|top| (1..=MOST).contains(top));
+        top.ok_or_else(|| format!("{:?} is not a whole number from 1 to {MOST}", text.trim()))
+    };
+    let field = Field::new(scene, "Matches for the publisher");
+    let top =
+        fields::row(ui, "Top matches", |ui| field.parsed(ui, &trial.top.to_string(), parse).0);
+    trial.top = top.unwrap_or(trial.top);
+}

@@ -1,0 +1,194 @@
+//! The alerts that watches have raised, and their marks on the canvas.
+//!
+//! Invariant: the alerts that fire are those of each page's latest readings under the watches as
+//! they are now. An alert that stops firing stays in the inbox until it is cleared.
+
+use std::{collections::VecDeque, time::Instant};
+
+use egui::{Button, RichText, ScrollArea, Ui};
+use indexmap::IndexMap;
+use lucide_icons::Icon;
+
+use super::watches::{self, Status};
+use crate::{
+    answer::watches::{Marks, places},
+    diagram::{Diagram, Overlay},
+    items::{Id, Items},
+    studio::{
+        canvas::Selection,
+        desk::{Page, Seen},
+        scene::{Request, Scene},
+        theme::{GAP, ROW, bold},
+    },
+    subscriptions::{Alert, Measure, Reading, Watch},
+    units::Seconds,
+    workflow::Element,
+};
+
+/// The most alerts that are kept after they stop firing.
+const MOST_PAST: usize = 200;
+
+/// One page's latest result.
+#[derive(Default)]
+struct Source {
+    readings: Vec<Reading>,
+    judged_by: Seen<Items<Watch>>,
+    alerts: Vec<Alert>,
+    marks: Marks,
+}
+
+struct Past {
+    page: Page,
+    alert: Alert,
+    ended: Instant,
+}
+
+#[derive(Default)]
+pub struct Inbox {
+    sources: IndexMap<Page, Source>,
+    /// The latest first.
+    past: VecDeque<Past>,
+}
+
+/// What stays the same while an alert goes on firing.
+fn identity(Alert { watch, reading }: &Alert) -> (&Id, Measure, &Id, Option<&str>) {
+    (&watch.id, reading.measure, &reading.element, reading.scenario.as_deref())
+}
+
+impl Inbox {
+    /// Takes a page's new readings, if it has any. Returns whether the marks have changed.
+    pub fn follow(&mut self, page: &Page, readings: Option<Vec<Reading>>, scene: &Scene) -> bool {
+        if let Some(readings) = readings {
+            let source = self.sources.entry(page.clone()).or_default();
+            (source.readings, source.judged_by) = (readings, Seen::default());
+        }
+        self.sources.retain(|page, _| page.exists(scene.project));
+        let (subscriptions, mut changed) = (&scene.project.subscriptions, false);
+        for (page, source) in &mut self.sources {
+            if !source.judged_by.changed(subscriptions.watches.clone()) {
+                continue;
+            }
+            let alerts = subscriptions.alerts(source.readings.iter().cloned());
+            let before = std::mem::replace(&mut source.alerts, alerts);
+            let firing: foldhash::HashSet<_> = source.alerts.iter().map(identity).collect();
+            self.past.retain(|it| it.page != *page || !firing.contains(&identity(&it.alert)));
+            // An alert of a watch that was edited or deleted is no news of the model.
+            let is_over = |it: &Alert| {
+                !firing.contains(&identity(it))
+                    && subscriptions.watches.get(&it.watch.id) == Some(&it.watch)
+            };
+            for alert in before.into_iter().filter(is_over) {
+                self.past.push_front(Past { page: page.clone(), alert, ended: Instant::now() });
+            }
+            self.past.truncate(MOST_PAST);
+            let marks = page.model(scene.project).map(|model| Marks::of(model, &source.alerts));
+            let marks = marks.unwrap_or_default();
+            changed |= std::mem::replace(&mut source.marks, marks) != source.marks;
+        }
+        changed
+    }
+
+    /// A model's own result. The subscriptions' page has those of all.
+    fn sources(&self, shown: &Page) -> impl Iterator<Item = (&Page, &Source)> {
+        self.sources.iter().filter(move |(page, _)| is_listed(page, shown))
+    }
+
+    /// How many alerts fire on a page now.
+    pub fn firing(&self, page: &Page) -> usize {
+        self.sources(page).map(|(_, source)| source.alerts.len()).sum()
+    }
+
+    pub fn mark(&self, page: &Page, diagram: &Diagram, overlay: &mut Overlay) {
+        if let Some(source) = self.sources.get(page) {
+            source.marks.draw(diagram, overlay);
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, scene: &Scene) {
+        let (left, right) = ui.available_rect_before_wrap().split_left_right_at_fraction(0.56);
+        let half = |name, area| egui::UiBuilder::new().id_salt(name).max_rect(area);
+        watches::show(&mut ui.new_child(half("watches", left)), scene, |it| {
+            self.status(it, scene.page)
+        });
+        self.show_alerts(
+            &mut ui.new_child(half("alerts", right.with_min_x(right.left() + GAP))),
+            scene,
+        );
+    }
+
+    fn status(&self, watch: &Watch, page: &Page) -> Status {
+        let sources = || self.sources(page).map(|(_, source)| source);
+        if sources().flat_map(|it| &it.alerts).any(|alert| alert.watch.id == watch.id) {
+            Status::Fires
+        } else if sources().flat_map(|it| &it.readings).any(|reading| watch.looks_at(reading)) {
+            Status::Quiet
+        } else {
+            Status::Idle
+        }
+    }
+
+    fn show_alerts(&mut self, ui: &mut Ui, scene: &Scene) {
+        ui.horizontal(|ui| {
+            ui.label(bold("Inbox"));
+            let has_past = self.past.iter().any(|it| is_listed(&it.page, scene.page));
+            if has_past && ui.button("Clear past alerts").clicked() {
+                self.past.retain(|it| !is_listed(&it.page, scene.page));
+            }
+        });
+        let firing = self
+            .sources(scene.page)
+            .flat_map(|(page, it)| it.alerts.iter().map(move |it| (page, it, None)));
+        let past = self.past.iter().filter(|it| is_listed(&it.page, scene.page));
+        let all: Vec<_> =
+            firing.chain(past.map(|it| (&it.page, &it.alert, Some(it.ended)))).collect();
+        if all.is_empty() {
+            ui.weak(match self.sources(scene.page).next() {
+                Some(_) => "No watch fires.",
+                None => "No result has been published yet. Each model publishes its own when it is shown.",
+            });
+        }
+        let list = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0);
+        list.show_rows(ui, ROW - 2.0, all.len(), |ui, rows| {
+            all[rows].iter().for_each(|&(page, alert, ended)| entry(ui, scene, page, alert, ended));
+        });
+    }
+}
+
+fn is_listed(page: &Page, shown: &Page) -> bool {
+    page == shown || *shown == Page::Subscriptions
+}
+
+/// One alert. A click shows where it is.
+fn entry(ui: &mut Ui, scene: &Scene, page: &Page, alert: &Alert, ended: Option<Instant>) {
+    let Alert { watch, reading } = alert;
+    let (icon, colour, note) = match ended.map(|it| Seconds(it.elapsed().as_secs().max(1) as f64)) {
+        None => (Icon::BellRing, scene.palette.warning, watch.name.clone()),
+        Some(ago) => (Icon::BellOff, scene.palette.muted, format!("until {ago} ago")),
+    };
+    let words = match ended {
+        None => RichText::new(reading.to_string()),
+        Some(_) => RichText::new(reading.told("was")).weak(),
+    };
+    let name = words.text().to_owned();
+    let content =
+        (RichText::new(char::from(icon)).color(colour), words, RichText::new(note).weak());
+    let response = ui.add(Button::selectable(false, content).truncate()).accessible_name(name);
+    if !response.on_hover_text(alert.to_string()).clicked() {
+        return;
+    }
+    let Some(model) = page.model(scene.project) else { return };
+    if page != scene.page {
+        scene.ask(Request::Show(page.clone()));
+    }
+    let ids = places(model, reading);
+    if let Some(first) = ids.first().cloned() {
+        if scene.diagram.connector(&first).is_some() && scene.diagram.figure(&first).is_none() {
+            return scene.ask(Request::Reveal(Element::Flow(first)));
+        }
+        scene.ask(Request::Reveal(Element::Node(first)));
+        scene.ask(Request::Select(Selection {
+            figures: ids.into_iter().collect(),
+            ..Selection::default()
+        }));
+    }
+}

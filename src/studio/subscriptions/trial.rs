@@ -1,0 +1,94 @@
+//! The event that the user is trying out, and what it meets.
+
+use foldhash::HashSet;
+
+use crate::{
+    items::{Id, Items},
+    studio::desk::Seen,
+    subscriptions::{Broker, Column, Condition, Event, Subscription, Value, Word},
+};
+
+/// The most matches that the publisher may ask for, and so the most that are drawn.
+pub const MOST: usize = 100;
+
+/// The subscriptions as they were at some moment, ready for events.
+pub struct Index {
+    pub subscribers: Items<Subscription>,
+    pub broker: Broker,
+    pub columns: Vec<Column>,
+}
+
+impl Index {
+    pub fn of(subscribers: Items<Subscription>) -> Self {
+        let (broker, columns) = (subscribers.iter().collect(), Column::all(subscribers.iter()));
+        Self { subscribers, broker, columns }
+    }
+
+    /// A value that meets the first condition on an attribute.
+    fn example(&self, name: &Word) -> Option<Value> {
+        self.subscribers.iter().find_map(|it| match it.when.get(name)? {
+            Condition::Any => None,
+            Condition::Is(value) => Some(value.clone()),
+            Condition::In(range) => {
+                let is_met = |&end: &usize| range.ends()[end].is_finite() && !range.excluded()[end];
+                let end = [1, 0].into_iter().find(is_met)?;
+                Some(Value::Number(range.ends()[end], range.unit()))
+            }
+        })
+    }
+}
+
+pub struct Trial {
+    pub event: Event,
+    /// How many matches the publisher gets.
+    pub top: usize,
+    best: Vec<Id>,
+    matching: usize,
+    /// The attributes that have been given a first value. One that the user clears stays clear.
+    started: HashSet<Word>,
+    seen: Seen<(u64, Event)>,
+}
+
+impl Default for Trial {
+    fn default() -> Self {
+        Self {
+            event: Event::default(),
+            top: 3,
+            best: Vec::new(),
+            matching: 0,
+            started: HashSet::default(),
+            seen: Seen::default(),
+        }
+    }
+}
+
+impl Trial {
+    /// Matches the event again if it, or the `version` of the index, has changed.
+    pub fn follow(&mut self, index: &Index, version: u64) {
+        for Column { name, .. } in index.columns.iter().take(super::list::MOST_COLUMNS) {
+            if self.started.insert(name.clone()) {
+                self.event.set(name.clone(), index.example(name));
+            }
+        }
+        if self.seen.changed((version, self.event.clone())) {
+            self.matching = 0;
+            let best = index.broker.publish(&self.event, MOST, |_| self.matching += 1);
+            self.best = best.into_iter().cloned().collect();
+        }
+    }
+
+    /// The most specific matches, in order.
+    pub fn best(&self) -> &[Id] {
+        &self.best
+    }
+
+    /// Those of them that the publisher would get.
+    pub fn delivered(&self) -> &[Id] {
+        &self.best[..self.top.min(self.best.len())]
+    }
+
+    /// How many match in all.
+    pub fn matching(&self) -> usize {
+        self.matching
+    }
+}

@@ -1,0 +1,96 @@
+//! The watches, each as a sentence to edit.
+
+use egui::{RichText, ScrollArea, Ui, UiBuilder};
+use lucide_icons::Icon;
+
+use super::{edit, list::cell};
+use crate::{
+    project::subscriptions::SubscriptionEdit,
+    studio::{
+        fields::{self, Field},
+        scene::Scene,
+        theme::{GAP, ROW},
+    },
+    subscriptions::{Measure, Watch},
+};
+
+const GRAMMAR: &str = "A measure, then \"of\" and a name or \"of any …\", then a condition: below, \
+    above, at least, at most, or from … to …. End with \"in scenario\" and a name to watch only that one.";
+
+/// What the latest results have to say to a watch.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Status {
+    Fires,
+    /// Its figure is outside its range, or a more specific watch has taken it.
+    Quiet,
+    /// No result has the figure that it looks at.
+    Idle,
+}
+
+/// A watch to start from.
+fn example(measure: Measure) -> Watch {
+    let when = match measure {
+        Measure::Utilization => "85%..100%",
+        Measure::ShareWithinDeadline => "<90%",
+        Measure::MeanWait => ">10 min",
+        Measure::Finish | Measure::JobEnd => ">6 h",
+        Measure::NodeLoad | Measure::ObjectLoad | Measure::LinkLoad => ">0.8",
+        _ => ">1 h",
+    };
+    Watch { measure, when: when.parse().unwrap_or_default(), ..Watch::default() }
+}
+
+pub fn show(ui: &mut Ui, scene: &Scene, status: impl Fn(&Watch) -> Status) {
+    let watches = &scene.project.subscriptions.watches;
+    ui.menu_button("Add watch", |ui| {
+        for watch in Measure::ALL.map(example) {
+            if ui.button(watch.to_string()).clicked() {
+                let watch = Watch { id: watches.unused_id(), ..watch };
+                edit(scene, "Add watch", SubscriptionEdit::PutWatch(watch));
+            }
+        }
+    });
+    if watches.is_empty() {
+        ui.weak("A watch looks at every new result, and marks the canvas when a figure enters its range. Add one, then edit its words.");
+    }
+    let list =
+        ScrollArea::vertical().id_salt("watches").auto_shrink(false).min_scrolled_height(0.0);
+    list.show_rows(ui, ROW - 2.0, watches.len(), |ui, rows| {
+        for watch in rows.map(|row| &watches[row]) {
+            let scope = UiBuilder::new().scope_id(egui::Id::unique(("watch", &watch.id)));
+            ui.scope_builder(scope, |ui| ui.horizontal(|ui| row(ui, scene, watch, status(watch))));
+        }
+    });
+}
+
+fn row(ui: &mut Ui, scene: &Scene, watch: &Watch, status: Status) {
+    let (icon, colour, meaning) = match status {
+        Status::Fires => (Icon::BellRing, scene.palette.warning, "It fires"),
+        Status::Quiet => (Icon::Check, scene.palette.good, "It is quiet"),
+        Status::Idle => (Icon::Minus, scene.palette.muted, "No result here has its figure"),
+    };
+    ui.label(RichText::new(char::from(icon)).color(colour)).on_hover_text(meaning);
+    let (id, room) = (&watch.id, ui.available_width() - ROW - 3.0 * GAP);
+    let put = |label, watch| edit(scene, label, SubscriptionEdit::PutWatch(watch));
+    let sentence = |ui: &mut Ui| {
+        Field::new(scene, &format!("Words of {id}")).parsed(
+            ui,
+            &watch.to_string(),
+            str::parse::<Watch>,
+        )
+    };
+    let (typed, response) = cell(ui, 0.72 * room, sentence);
+    response.on_hover_text(GRAMMAR);
+    if let Some(typed) = typed {
+        put("Change watch", Watch { id: id.clone(), name: watch.name.clone(), ..typed });
+    }
+    let name = |ui: &mut Ui| {
+        Field::new(scene, &format!("Name of {id}")).hint("Name").text(ui, &watch.name)
+    };
+    if let Some(name) = cell(ui, 0.28 * room, name) {
+        put("Rename watch", Watch { name, ..watch.clone() });
+    }
+    if fields::delete(ui, "watch", id.as_str()) {
+        edit(scene, "Delete watch", SubscriptionEdit::RemoveWatch(id.clone()));
+    }
+}
