@@ -14,7 +14,9 @@ use super::{
 use crate::{
     calendar::{Calendar, Timetable},
     items::{Id, Items},
-    workflow::{Element, Pool, Problem, Severity, Workflow},
+    random::Distribution,
+    units::Seconds,
+    workflow::{Activity, Element, Kind, Pool, Problem, Severity, Workflow},
 };
 
 /// What came of lowering a workflow.
@@ -68,6 +70,25 @@ pub fn lower(
     Lowered { network, problems }
 }
 
+/// The steps and links of one workflow alone, whatever its pools and arrivals, and whether or not
+/// its cases can finish. A call of a definition is one task. It has no visits or blocks.
+pub fn skeleton(drawn: &Workflow) -> Result<Network, Vec<Problem>> {
+    let mut workflow = Workflow { arrivals: Workflow::new("").arrivals, ..drawn.clone() };
+    workflow.nodes.update(
+        |node| node.activity().is_some() || drawn.definition_called(node).is_some(),
+        |node| node.kind = Kind::Activity(Activity::new(Distribution::exponential(Seconds(1.0)))),
+    );
+    let resources = Resources { pools: &Items::default(), calendars: &Items::default() };
+    let mut problems = Vec::new();
+    let reach = check(&workflow, resources, &mut problems);
+    problems.retain(|problem| problem.severity == Severity::Error);
+    if problems.is_empty() {
+        Ok(assemble(&[&workflow], &[reach], resources))
+    } else {
+        Err(problems)
+    }
+}
+
 /// Another workflow's errors stop this one's answer too, but have no place on its canvas.
 fn attribute(problem: Problem, source: usize, workflow: &Workflow) -> Option<Problem> {
     if source == SUBJECT {
@@ -99,12 +120,7 @@ fn competitors<'a>(
     (included, pools)
 }
 
-/// Fails with a problem that only the whole graph shows, and the source it belongs to.
-fn build(
-    workflows: &[&Workflow],
-    reaches: &[Reach],
-    resources: Resources,
-) -> Result<Network, (usize, Problem)> {
+fn assemble(workflows: &[&Workflow], reaches: &[Reach], resources: Resources) -> Network {
     let Resources { pools, calendars } = resources;
     let used: HashSet<&Id> = workflows.iter().flat_map(|workflow| workflow.pools()).collect();
     let kept: IndexSet<&Id> = pools
@@ -136,6 +152,16 @@ fn build(
     for (workflow, reach) in workflows.iter().zip(reaches) {
         Builder { network: &mut network, workflow, reach, resources }.add();
     }
+    network
+}
+
+/// Fails with a problem that only the whole graph shows, and the source it belongs to.
+fn build(
+    workflows: &[&Workflow],
+    reaches: &[Reach],
+    resources: Resources,
+) -> Result<Network, (usize, Problem)> {
+    let mut network = assemble(workflows, reaches, resources);
     let blame = |network: &Network, (step, fault): (usize, &str)| {
         let Step { source, node, title, .. } = &network.steps[step];
         (*source, Problem::error(Element::Node(node.clone()), format!("{title} {fault}")))

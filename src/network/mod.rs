@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 pub use blocks::{Block, Blocks};
 pub use endless::Rounds;
-pub use lower::{Lowered, lower};
+pub use lower::{Lowered, lower, skeleton};
 pub use source::Source;
 pub use steering::{Guide, Junction, Lap, Steering};
 

@@ -230,6 +230,14 @@ impl Workflow {
         label(&self.name, &self.id)
     }
 
+    /// A time of the size that it deals in: that between its arrivals, or else that of some work.
+    pub fn usual_time(&self) -> Seconds {
+        let times = self.activities().map(|(_, activity)| &activity.time);
+        let mut means =
+            [&self.arrivals.every].into_iter().chain(times).map(Distribution::stated_mean);
+        means.find(|mean| mean.0 > 0.0).unwrap_or(Seconds(60.0))
+    }
+
     /// Adds a flow between two nodes and returns its id.
     pub fn connect(&mut self, from: &Id, to: &Id) -> Id {
         self.flows.add(Flow { from: from.clone(), to: to.clone(), ..Flow::default() })
