@@ -5,11 +5,8 @@ use crate::{
     calendar::Calendar,
     items::{Id, Items},
     units::Share,
-    workflow::{Element, Flow, Kind, Node, Pool, Problem, Workflow, probabilities},
+    workflow::{Element, Flow, Kind, Node, Pool, Problem, ROUNDING, Workflow, probabilities},
 };
-
-/// How far from 100% the probabilities of a choice may add up, to allow for 33.3% three times.
-const ROUNDING: f64 = 0.0015;
 
 /// What a workflow draws on.
 #[derive(Clone, Copy)]
@@ -156,9 +153,10 @@ fn node_fault(
             named.is_some_and(|to| to.kind == Kind::Milestone && to.within == node.within),
             "leads to no milestone of its own process. Pick one.",
         ),
-        Kind::Call(_) => {
-            unless(named.is_some_and(|it| it.kind == Kind::Process), "calls no process. Pick one.")
-        }
+        Kind::Call(_) => unless(
+            named.is_some_and(|it| it.kind == Kind::Process),
+            "calls no process or definition. Pick one.",
+        ),
         Kind::Raise(_) => unless(
             named.is_some_and(|it| it.boundary().is_some()),
             "sets off no boundary event. Pick one.",

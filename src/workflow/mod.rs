@@ -188,6 +188,15 @@ pub struct Pool {
     /// Whether its number of servers is a stand-in that nobody has set yet.
     #[serde(default, skip_serializing_if = "is_default")]
     pub placeholder: bool,
+    /// Whether the search for a staffing leaves it as it is.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub locked: bool,
+    /// The fewest servers that the search may give it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub at_least: Option<u32>,
+    /// The most.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub at_most: Option<u32>,
 }
 
 item!(Workflow, "workflow");
@@ -374,6 +383,9 @@ impl Pool {
             cost_per_hour: 0.0,
             calendar: None,
             placeholder: false,
+            locked: false,
+            at_least: None,
+            at_most: None,
         }
     }
 

@@ -8,7 +8,7 @@ use crate::{
     items::{Id, is_default, item},
     random::Distribution,
     subscriptions::Attributes,
-    units::Share,
+    units::{Seconds, Share},
 };
 
 /// An event, activity, gateway, container or note.
@@ -40,8 +40,8 @@ pub struct Node {
     /// The middle of a label outside it, from its centre, where that differs from the usual.
     #[serde(default, skip_serializing_if = "is_default")]
     pub label_at: Option<Vec2>,
-    /// Its type in BPMN, such as `userTask` or `message`. That changes its look, not the answer.
-    /// For a process, it is the id of the BPMN process behind the pool.
+    /// Its type in BPMN, such as `userTask` or `message`. That changes only its look, except that
+    /// nothing starts an `eventSubProcess`. For a process, it is the id of the BPMN process behind it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub style: String,
     /// Whether its time or probabilities are stand-ins that nobody has set yet.
@@ -108,6 +108,12 @@ pub struct Activity {
     /// A free server takes the waiting work of highest priority. Work in hand is never set aside.
     #[serde(default, skip_serializing_if = "is_default")]
     pub priority: i32,
+    /// The time that its own visits should stay within, for the paper's way of sizing.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub within: Option<Seconds>,
+    /// The share of them that should.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub share: Option<Share>,
 }
 
 /// Another pool that can do an activity.
@@ -138,7 +144,7 @@ pub struct Boundary {
 impl Activity {
     /// Work that needs no pool.
     pub fn new(time: Distribution) -> Self {
-        Self { pool: None, time, or: Vec::new(), priority: 0 }
+        Self { pool: None, time, or: Vec::new(), priority: 0, within: None, share: None }
     }
 
     /// Work that any of some pools can do. With none, it takes `otherwise` and needs no pool.
@@ -173,7 +179,8 @@ impl Activity {
         let kept = self
             .options()
             .filter_map(|(pool, time)| Some(Alternative { pool: map(pool)?, time: time.clone() }));
-        *self = Self { priority: self.priority, ..Self::by(kept, self.time.clone()) };
+        let Self { pool, time, or, .. } = Self::by(kept, self.time.clone());
+        (self.pool, self.time, self.or) = (pool, time, or);
     }
 }
 
@@ -316,6 +323,10 @@ impl Node {
             .all(Self::is_on_canvas)
             && self.size.is_none_or(|size| size.min_elem() >= 1.0)
             && self.kind.times().into_iter().all(Distribution::is_in_range)
+            && self
+                .activity()
+                .and_then(|it| it.within)
+                .is_none_or(|time| (0.0..=Seconds::MAX.0).contains(&time.0))
     }
 
     /// Why no flow may lead from it to another node, if none may.
