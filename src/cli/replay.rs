@@ -1,14 +1,69 @@
-//! `replay`.
+//! `replay`: which version each read of a typed script gets.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::report::{Failure, Report};
+use clap::{ValueEnum, builder::PossibleValue};
+use serde_json::{Value, json};
+
+use super::report::{Failure, Report, tell};
+use crate::{
+    formats::{Fault, script},
+    versions::{
+        protocol::Policy,
+        script::{Read, Replayed},
+    },
+};
+
+/// The most remarks that are printed.
+const MAX_LISTED: usize = 20;
 
 #[derive(Debug, clap::Args)]
-pub struct Replay {}
+pub struct Replay {
+    /// A table with the columns step, who, definition and change
+    #[arg(value_name = "SCRIPT.csv")]
+    script: PathBuf,
+    /// How cases choose among versions
+    #[arg(long, default_value = "semantic", ignore_case = true)]
+    protocol: Policy,
+}
+
+impl ValueEnum for Policy {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name()))
+    }
+}
 
 impl Replay {
     pub fn run(self, _: Option<&Path>) -> Result<Report, Failure> {
-        Err(Failure::input("This version does not have that command."))
+        let script = script::read(&self.script)?;
+        let Replayed { reads, remarks } =
+            (script.replay(self.protocol)).map_err(|(row, fault)| {
+                Fault::at(format_args!("row {row}"), fault).in_file(&self.script)
+            })?;
+        let remarks: Vec<String> =
+            remarks.iter().map(|(row, it)| format!("Row {row}: {it}.")).collect();
+        remarks.iter().take(MAX_LISTED).for_each(|remark| tell("note", remark));
+        let object = |Read { who, definition, version, latest, held_by }: &Read| json!({ "who": who, "definition": definition, "version": version, "latest": latest, "held_by": held_by });
+        let listed: Value = reads.iter().map(object).collect();
+        let mut report = Report::new(
+            json!({ "protocol": self.protocol.name(), "reads": listed, "notes": remarks }),
+        );
+        let row = |read: &Read| {
+            let why = match read.held_by {
+                _ if read.version == read.latest => "the latest".to_owned(),
+                Some(held) => {
+                    format!("not {}: it had read \"{held}\", which became different", read.latest)
+                }
+                None => format!("not {}: it keeps the versions that it started with", read.latest),
+            };
+            [read.who.to_owned(), read.definition.to_owned(), read.version.to_string(), why]
+        };
+        let headings = ["Case", "Definition", "Version", "Why"].map(String::from);
+        report.table([headings].into_iter().chain(reads.iter().map(row)));
+        Ok(report)
     }
 }

@@ -1,8 +1,25 @@
-//! The definition repository and its protocol.
+//! Versions and variants of sub-workflows: their repository, the protocol by which running cases
+//! bind them, and what a rollout of some commits would do.
+//!
+//! A *definition* is a name that calls ask for. Its *variants* stand side by side, each a workflow
+//! with a condition. A *version* of a variant replaces the one before it.
 
-use serde::{Deserialize, Serialize};
+mod binder;
+mod calls;
+mod catalog;
+mod conditions;
+mod diff;
+mod equivalence;
+mod inline;
+mod outline;
+pub mod protocol;
+mod repository;
+pub mod rollout;
+pub mod script;
+mod workspace;
 
-/// Definitions, their variants and their versions.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Repository {}
+pub use calls::CallError;
+pub use diff::{Diff, Difference, Fate};
+pub use equivalence::{Example, Verdict, compare};
+pub use repository::{Commit, CommitError, Entry, Grounds, Pending, Repository, Version};
+pub use workspace::Workspace;

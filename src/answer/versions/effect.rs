@@ -1,0 +1,86 @@
+//! The answer with one version of a variant, and how it differs from that with another.
+
+use crate::{
+    answer::{Answer, Headline, Outlook, Results},
+    chart::{Cell, Scale},
+    progress::{Cancelled, Progress},
+    project::Project,
+    simulation::{Estimate, Halt, Outcome, Settings, simulate},
+    workflow::Workflow,
+};
+
+/// The steps and the replications that each version gets.
+const STEPS: f64 = 2e7;
+const REPLICATIONS: u64 = 32;
+
+/// A figure of an outcome, with its value in each group of replications.
+type Figure = fn(&Outcome) -> Option<(Estimate, &[f64])>;
+
+/// What a project would answer if a variant's draft were a given version.
+#[derive(Clone, Debug)]
+pub struct Effect {
+    /// The answer, or why there is none.
+    pub headline: Headline,
+    outcome: Option<Outcome>,
+}
+
+impl Effect {
+    /// Simulates each version on the same cases, with every other variant as its draft is.
+    pub fn of(
+        project: &Project,
+        versions: &[Workflow],
+        progress: &Progress,
+    ) -> Result<Vec<Self>, Cancelled> {
+        let answers = versions.iter().map(|version| Answer::of(project, version, progress));
+        let answers = answers.collect::<Result<Vec<_>, _>>()?;
+        let solved = answers.iter().filter_map(|it| it.solved.as_ref()).map(|it| (&it.0, &it.1));
+        let settings = Settings::shared(solved, STEPS, REPLICATIONS, Settings::default().seed);
+        answers.iter().map(|answer| Self::simulate(answer, &settings, progress)).collect()
+    }
+
+    fn simulate(
+        answer: &Answer,
+        settings: &Settings,
+        progress: &Progress,
+    ) -> Result<Self, Cancelled> {
+        let obstacle = answer.obstacle();
+        let Some((network, analysis)) = answer.solved.as_ref().filter(|_| obstacle.is_none())
+        else {
+            return Ok(Self { headline: obstacle.unwrap_or_default(), outcome: None });
+        };
+        let (headline, outcome) = match simulate(network, analysis, settings, progress, drop) {
+            Ok(outcome) => {
+                let results = Results { network, outcome: &outcome };
+                (results.headline(answer.placeholders(), outcome.caveat()), Some(outcome))
+            }
+            Err(Halt::Cancelled(cancelled)) => return Err(cancelled),
+            Err(halt) => (Headline::new(Outlook::Broken, "No answer.", halt.to_string()), None),
+        };
+        Ok(Self { headline, outcome })
+    }
+
+    /// False if it has an obstacle in place of an answer.
+    pub fn has_figures(&self) -> bool {
+        self.outcome.is_some()
+    }
+
+    /// By name, each figure of `older`, the same figure of this, and the change.
+    pub fn since(&self, older: &Self) -> Vec<(&'static str, [Cell; 3])> {
+        let figures: [(_, _, Figure); 2] = [
+            ("Within deadline", Scale::Share, |it| Some((it.on_time?, &it.groups.on_time))),
+            ("Mean time", Scale::Time, |it| Some((it.mean, &it.groups.mean))),
+        ];
+        let row = |(name, scale, figure): (_, _, Figure)| {
+            let [old, new] = [older, self].map(|it| it.outcome.as_ref().and_then(figure));
+            let change = old.zip(new).map_or(Cell::Empty, |(old, new)| {
+                Cell::Change(
+                    Estimate::difference((new.0.value, new.1), (old.0.value, old.1)),
+                    scale,
+                )
+            });
+            let [before, after] = [old, new].map(|it| Cell::estimate(it.map(|it| it.0), scale));
+            old.or(new).map(|_| (name, [before, after, change]))
+        };
+        figures.into_iter().filter_map(row).collect()
+    }
+}

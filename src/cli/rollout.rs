@@ -1,0 +1,140 @@
+//! `rollout`: what scheduled commits do to running cases, under each policy.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::{
+    model::Source,
+    report::{Failure, Report, tell},
+    waiting::with_progress,
+};
+use crate::{
+    answer::versions::{Comparison, story},
+    project::{Edit, versions::VersionEdit},
+    simulation::{Halt, Plan, Settings},
+    units::Seconds,
+    versions::{
+        protocol::Policy,
+        rollout::{self, Call, Outcome, Period},
+    },
+};
+
+#[derive(Debug, clap::Args)]
+pub struct Rollout {
+    #[command(flatten)]
+    source: Source,
+    /// When a commit happens, like 2=4h [default: the project's schedule]
+    #[arg(long, value_name = "COMMIT=D", value_parser = commit_time)]
+    at: Vec<(usize, Seconds)>,
+    /// For how long cases arrive [default: the project's, or twice the time of the last commit]
+    #[arg(long, value_name = "D")]
+    length: Option<Seconds>,
+    /// Tell why each call of this case bound its version. Cases count from 1
+    #[arg(long, value_name = "CASE", value_parser = clap::value_parser!(u32).range(1..))]
+    follow: Option<u32>,
+    /// The policy of the case that is followed
+    #[arg(long, default_value = "semantic", ignore_case = true, requires = "follow")]
+    protocol: Policy,
+    /// Independent runs to make of each policy
+    #[arg(long, value_name = "R", value_parser = clap::value_parser!(u64).range(1..=Plan::MAX_REPLICATIONS))]
+    replications: Option<u64>,
+    /// Fixes the result, on any number of threads
+    #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
+    seed: u64,
+}
+
+fn commit_time(text: &str) -> Result<(usize, Seconds), String> {
+    let parts =
+        text.split_once('=').and_then(|(number, time)| Some((number.trim().parse().ok()?, time)));
+    let (number, time) = parts.ok_or("write a commit's number and a time, like 2=4h")?;
+    Ok((number, time.parse::<Seconds>().map_err(|error| error.to_string())?))
+}
+
+impl Rollout {
+    pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
+        let Self { source, at, length, follow, protocol, replications, seed } = self;
+        let (mut project, workflow, _) = source.open(params)?;
+        let commits = project.repository.commits.len();
+        for (number, time) in at {
+            let edit = Edit::from(VersionEdit::Schedule(number.wrapping_sub(1), Some(time)));
+            edit.apply(&mut project).map_err(|_| {
+                source.failure(format_args!(
+                    "has no commit {number} for --at. They count from 1, and there are {commits}."
+                ))
+            })?;
+        }
+        project.repository.rollout_length = length.or(project.repository.rollout_length);
+        let rollout = rollout::Rollout::new(project.workspace(), &project.repository, &workflow)
+            .map_err(|problems| source.failure(&problems[0]))?;
+        rollout.warnings.iter().for_each(|warning| tell("warning", warning));
+        let worked = with_progress("Simulating", |progress| {
+            let comparison = Comparison::of(rollout, replications, seed, progress)?;
+            let calls =
+                follow.map(|case| comparison.rollout.follow(protocol, case - 1, seed, progress));
+            Ok((comparison, calls.transpose()?))
+        });
+        let (comparison, calls) = worked.map_err(|halt| match halt {
+            Halt::Cancelled(_) => Failure::interrupted(),
+            halt => source.failure(halt),
+        })?;
+
+        let mut report = Report::new(figures(&comparison, calls.as_deref()));
+        report.line(comparison.headline());
+        report.figures(&comparison.schedule());
+        report.figures(&comparison.policies());
+        match (follow.zip(calls), comparison.telling_case()) {
+            (Some((case, calls)), _) if calls.is_empty() => {
+                report.line(format_args!("\nCase {case} makes no call, or never arrives."))
+            }
+            (Some((_, calls)), _) => report.figures(&story(&calls)),
+            (None, Some(case)) => report.line(format_args!(
+                "\nTo see what one running case got, add --follow {}.",
+                case + 1
+            )),
+            (None, None) => {}
+        }
+        report.line(format_args!("\n{}", comparison.method()));
+        Ok(report)
+    }
+}
+
+fn figures(Comparison { rollout, outcomes, seed }: &Comparison, calls: Option<&[Call]>) -> Value {
+    let period = |Period { span, on_time, mean, mix }: &Period| json!({ "start_s": span[0].0, "end_s": span[1].0, "share_within_deadline": on_time, "mean_s": mean, "mix": mix });
+    let policy = |it: &Outcome| {
+        json!({
+            "name": it.policy.name(),
+            "cases": it.cases,
+            "running": it.running,
+            "gained": it.gained,
+            "inconsistent": it.inconsistent,
+            "share_within_deadline": it.on_time,
+            "mean_s": it.mean,
+            "executions": it.executions,
+            "periods": it.periods.iter().map(period).collect::<Value>(),
+        })
+    };
+    let call = |it: &Call| {
+        json!({
+            "time_s": it.at.0,
+            "times": it.times,
+            "call": it.name,
+            "variant": it.variant,
+            "version": it.version,
+            "why_variant": it.choice(),
+            "why_version": it.reason.to_string(),
+        })
+    };
+    let commits = (rollout.commits.iter())
+        .map(|it| json!({ "number": it.number, "time_s": it.at.0, "message": it.message }));
+    json!({
+        "length_s": rollout.length.0,
+        "replications": outcomes.first().map(|it| it.replications),
+        "seed": seed,
+        "commits": commits.collect::<Value>(),
+        "versions": rollout.versions(),
+        "policies": outcomes.iter().map(policy).collect::<Value>(),
+        "calls": calls.map(|calls| calls.iter().map(call).collect::<Value>()),
+        "warnings": rollout.warnings.iter().map(ToString::to_string).collect::<Value>(),
+    })
+}

@@ -1,0 +1,106 @@
+//! The sequences that a version allows, as a term: from its blocks if it nests, and else from the
+//! markings of its Petri net.
+
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+
+use super::{
+    automaton::Automaton,
+    concepts::Concepts,
+    terms::{Letter, Operator, Term, Terms},
+};
+use crate::{
+    network::{Action, Block, Blocks, Network, SUBJECT},
+    petri::{Tokens, WorkflowNet},
+    versions::outline::Outline,
+    workflow::{Kind, Workflow},
+};
+
+const MAX_CONCEPTS: usize = 4000;
+/// Terms are walked by recursion, which this keeps to a small part of any stack.
+const MAX_DEPTH: usize = 250;
+/// The tokens that listing the markings of a net may copy, which is some 100,000 firings.
+const MAX_EFFORT: usize = 2_500_000;
+
+/// Fails with the reason why the sequences are not known.
+pub fn term(outline: &Outline, concepts: &Concepts, terms: &mut Terms) -> Result<Term, String> {
+    let fault = || outline.error().map(ToString::to_string).unwrap_or_default();
+    let network = outline.network().ok_or_else(fault)?;
+    if concepts.len() > MAX_CONCEPTS {
+        return Err("They are over the limit of 4,000 concepts.".to_owned());
+    } else if outline.workflow.nodes.iter().any(|node| matches!(node.kind, Kind::Call(_))) {
+        return Err("One calls a process of its own. Make that a definition.".to_owned());
+    }
+    let letters: Vec<Option<Letter>> = (network.tasks.iter())
+        .map(|task| concepts.letter(&task.name).filter(|_| !task.is_delay))
+        .collect();
+    match &network.sources[SUBJECT].blocks {
+        Some(blocks) => fold(blocks, &letters, terms)
+            .ok_or_else(|| "Their blocks are over the limit of 250 levels.".to_owned()),
+        None => {
+            explore(&outline.workflow, network, &letters).map(|it| terms.automaton(it)).ok_or_else(
+                || "One does not nest into blocks, and has too many states to list.".to_owned(),
+            )
+        }
+    }
+}
+
+/// Lists the markings of its net. A marking is done if only the end has tokens.
+fn explore(
+    workflow: &Workflow,
+    network: &Network,
+    letters: &[Option<Letter>],
+) -> Option<Automaton> {
+    let net = WorkflowNet::of(workflow, network);
+    let letter = |step: usize| match network.steps[step].action {
+        Action::Work(task) => letters[task],
+        _ => None,
+    };
+    let mut markings: IndexSet<Tokens, RandomState> = [net.start()].into_iter().collect();
+    let (mut edges, mut effort) = (Vec::new(), 0);
+    while let Some(marking) = markings.get_index(edges.len()) {
+        let next = net.successors(marking);
+        effort += next.len() * (marking.len() + 16);
+        if effort > MAX_EFFORT {
+            return None;
+        }
+        let edge = |(step, marking): (Option<usize>, _)| {
+            (step.and_then(letter), markings.insert_full(marking).0)
+        };
+        edges.push(next.into_iter().map(edge).collect());
+    }
+    Some(Automaton::new(edges, (0..markings.len()).filter(|&it| net.is_done(&markings[it]))))
+}
+
+fn fold(blocks: &Blocks, letters: &[Option<Letter>], terms: &mut Terms) -> Option<Term> {
+    // A run of blocks of one kind is gathered first, so that it becomes one term and not one for each.
+    let mut runs: Vec<(Operator, Vec<Term>)> = Vec::with_capacity(blocks.list.len());
+    for &block in &blocks.list {
+        let mut parts = |operator: Operator, block: usize| match &mut runs[block] {
+            (own, parts) if *own == operator => std::mem::take(parts),
+            (own, parts) => vec![terms.group(*own, parts)],
+        };
+        let mut join = |operator, first, second| {
+            let mut all = parts(operator, first);
+            all.extend(parts(operator, second));
+            (operator, all)
+        };
+        let run = match block {
+            Block::Link(_) => (Operator::Then, Vec::new()),
+            Block::Task(task) => {
+                (Operator::Then, Vec::from_iter(letters[task].map(|it| terms.concept(it))))
+            }
+            Block::Sequence(first, second) => join(Operator::Then, first, second),
+            Block::Parallel(first, second) => join(Operator::Beside, first, second),
+            Block::Choice { first, second, .. } => join(Operator::Either, first, second),
+            Block::Loop { body, back, .. } => {
+                let [body, back] = [body, back].map(|block| parts(Operator::Then, block));
+                let round = terms.group(Operator::Then, &[&back[..], &body].concat());
+                (Operator::Then, [body, vec![terms.group(Operator::Repeat, &[round])]].concat())
+            }
+        };
+        runs.push(run);
+    }
+    let (operator, parts) = runs.pop()?;
+    Some(terms.group(operator, &parts)).filter(|&term| terms.facts(term).depth <= MAX_DEPTH)
+}

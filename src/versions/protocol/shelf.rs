@@ -1,0 +1,66 @@
+//! A list that only grows, and that any number of threads read without waiting.
+//!
+//! Invariant: an item never moves or changes, so a reference to it lasts as long as the list.
+
+use std::sync::{
+    OnceLock,
+    atomic::{AtomicUsize, Ordering},
+};
+
+/// Row `r` has 2^r places, so these hold more items than memory does.
+const ROWS: usize = 40;
+
+#[derive(Debug)]
+pub struct Shelf<T> {
+    rows: [OnceLock<Box<[OnceLock<T>]>>; ROWS],
+    len: AtomicUsize,
+}
+
+impl<T> Default for Shelf<T> {
+    fn default() -> Self {
+        Self { rows: [const { OnceLock::new() }; ROWS], len: AtomicUsize::new(0) }
+    }
+}
+
+/// The row and the column of an index.
+#[inline]
+fn place(index: usize) -> (usize, usize) {
+    let row = (index + 1).ilog2() as usize;
+    (row, index + 1 - (1 << row))
+}
+
+impl<T> Shelf<T> {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len.load(Ordering::Acquire)
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<&T> {
+        let (row, column) = place(index);
+        self.rows.get(row)?.get()?[column].get()
+    }
+
+    /// Adds an item. Those who push must take turns.
+    pub fn push(&self, item: T) {
+        let index = self.len();
+        let (row, column) = place(index);
+        let row = self.rows[row].get_or_init(|| (0..1 << row).map(|_| OnceLock::new()).collect());
+        row[column].get_or_init(|| item);
+        self.len.store(index + 1, Ordering::Release);
+    }
+
+    /// The last item that `holds` for, where those all come first. It is quickest if that is all.
+    #[inline]
+    pub fn last_where(&self, holds: impl Fn(&T) -> bool) -> Option<&T> {
+        let (mut low, mut high) = (0, self.len().checked_sub(1)?);
+        if let Some(last) = self.get(high).filter(|last| holds(last)) {
+            return Some(last);
+        }
+        while low < high {
+            let middle = low.midpoint(high);
+            (low, high) = if holds(self.get(middle)?) { (middle + 1, high) } else { (low, middle) };
+        }
+        self.get(low.checked_sub(1)?)
+    }
+}
