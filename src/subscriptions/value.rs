@@ -14,7 +14,7 @@ use crate::units::{Seconds, Share, UnitError, parse_number, significant};
 
 /// Text that compares without regard to letter case.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(from = "String")]
+#[serde(from = "String", into = "String")]
 pub struct Word(Arc<str>);
 
 impl Word {
@@ -31,6 +31,12 @@ impl Word {
 impl<T: AsRef<str>> From<T> for Word {
     fn from(text: T) -> Self {
         Self(text.as_ref().trim().into())
+    }
+}
+
+impl From<Word> for String {
+    fn from(word: Word) -> Self {
+        word.as_str().to_owned()
     }
 }
 
