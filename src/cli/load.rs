@@ -1,14 +1,332 @@
-//! `load`.
+//! `load`: which node and object carry the load, and what to move.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::report::{Failure, Report};
+use serde_json::{Value, json};
+
+use super::{
+    report::{Failure, Report, tell},
+    waiting::with_progress,
+};
+use crate::{
+    answer::deployment::{Results, heaviest_first},
+    diagram,
+    formats::{self, Output, traces, traces::Traces},
+    load::{
+        self, Advice, Deployment, Move, MoveKind, Plan, Remedy, Timeline, Traced, Usage, Weights,
+    },
+    progress::Progress,
+    project::Project,
+    units::{Seconds, parse_number},
+};
+
+/// The most rows of a table in the text. JSON has them all.
+const ROWS: usize = 15;
 
 #[derive(Debug, clap::Args)]
-pub struct Load {}
+pub struct Load {
+    /// Files or folders of OTLP, Jaeger or Zipkin traces, or one project with a deployment
+    #[arg(required = true, value_name = "TRACES")]
+    files: Vec<PathBuf>,
+    /// Which deployment of a project [default: the first]
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// Count only the traces that began this long after the first, or later
+    #[arg(long, value_name = "TIME")]
+    from: Option<Seconds>,
+    /// Count only the traces that began before this time after the first
+    #[arg(long, value_name = "TIME")]
+    to: Option<Seconds>,
+    #[command(flatten)]
+    question: Question,
+}
+
+/// What `load` and `monitor` are asked about a deployment.
+#[derive(Debug, clap::Args)]
+pub struct Question {
+    /// Use the paper's own definitions: processing time in place of self time, and its scales
+    #[arg(long)]
+    as_published: bool,
+    /// The weights of requests, replies and time [default: 1,2,3]
+    #[arg(long, value_name = "L,R,T", value_parser = parse_weights)]
+    weights: Option<Weights>,
+    /// An object or service that advice and the plan must leave alone. May be repeated
+    #[arg(long, value_name = "NAME")]
+    pin: Vec<String>,
+    /// The most moves in the plan
+    #[arg(long, value_name = "N", default_value_t = Plan::USUAL_MOVES as u8)]
+    #[arg(value_parser = clap::value_parser!(u8).range(0..=Plan::MAX_MOVES as i64))]
+    moves: u8,
+    /// Also save the deployment as a project
+    #[arg(short, long, value_name = "OUT.ron", value_parser = parse_project_path)]
+    out: Option<PathBuf>,
+    /// Add to that project a workflow made from the traces of an operation, as NAME or "SERVICE NAME"
+    #[arg(long, value_name = "OPERATION", requires = "out")]
+    workflow_of: Option<String>,
+}
+
+fn parse_weights(text: &str) -> Result<Weights, &'static str> {
+    let numbers: Result<Vec<f64>, _> = text.split(',').map(parse_number).collect();
+    let weights = numbers
+        .ok()
+        .and_then(|it| it.try_into().ok())
+        .map(|[requests, replies, time]: [f64; 3]| Weights { requests, replies, time });
+    weights.filter(Weights::is_in_range).ok_or("write three numbers from 0 to 1000, like 1,2,3")
+}
+
+fn parse_project_path(text: &str) -> Result<PathBuf, &'static str> {
+    let is_project = |path: &PathBuf| Output::for_path(path) == Ok(Output::Project);
+    Some(text.into()).filter(is_project).ok_or("a project's name ends in .ron")
+}
 
 impl Load {
     pub fn run(self, _: Option<&Path>) -> Result<Report, Failure> {
-        Err(Failure::input("This version does not have that command."))
+        let (mut project, notes) = match &self.files[..] {
+            [file] if Output::for_path(file) == Ok(Output::Project) => {
+                (formats::open(file, None)?.project, Vec::new())
+            }
+            _ => self.read_traces()?,
+        };
+        let named = |it: &&Deployment| {
+            self.model.as_ref().is_none_or(|name| {
+                it.id.as_str() == name || it.label().to_lowercase() == name.to_lowercase()
+            })
+        };
+        let Some(deployment) = project.deployments.iter().find(named).cloned() else {
+            let name = self.model.map(|name| format!(" \"{name}\"")).unwrap_or_default();
+            let file = self.files[0].display();
+            return Err(Failure::input(format_args!(
+                "{file}: holds no deployment{name}. Choose another, or traces."
+            )));
+        };
+        let deployment = self.narrow(deployment)?;
+        self.question.answer(&mut project, deployment, notes)
     }
+
+    fn read_traces(&self) -> Result<(Project, Vec<String>), Failure> {
+        let read = |progress: &Progress| {
+            Traces::read(&self.files, progress)
+                .map_err(|error| progress.check().map_or(Failure::interrupted(), |()| error.into()))
+        };
+        let traces = with_progress("Reading", read)?;
+        Ok((traces.project(&traces::name_of(&self.files[0])), traces.notes))
+    }
+
+    /// Measures the stretch between `--from` and `--to`.
+    fn narrow(&self, mut deployment: Deployment) -> Result<Deployment, Failure> {
+        if self.from.or(self.to).is_none() {
+            return Ok(deployment);
+        }
+        let Some(Traced { recording, .. }) = deployment.traced.clone() else {
+            return Err(Failure::input(
+                "--from and --to need traces. A project keeps only their sums.",
+            ));
+        };
+        let ends @ [from, to] = [self.from.unwrap_or_default(), self.to.unwrap_or(Seconds::MAX)];
+        let range = Timeline::of(&recording, &deployment).range(ends);
+        deployment.remeasure(Traced { recording, range: Some(range) }.measure());
+        if from >= to || deployment.objects.is_empty() {
+            return Err(Failure::input("No trace began between --from and --to. Widen the range."));
+        }
+        Ok(deployment)
+    }
+}
+
+impl Question {
+    /// Answers for a deployment, which takes its place in the project.
+    pub fn answer(
+        &self,
+        project: &mut Project,
+        mut deployment: Deployment,
+        mut notes: Vec<String>,
+    ) -> Result<Report, Failure> {
+        self.apply_to(&mut deployment);
+        let plan = deployment
+            .plan(self.moves.into(), &Progress::default())
+            .or(Err(Failure::interrupted()))?;
+        notes.extend(deployment.census.unwrap_or_default().notes());
+        if let Some(operation) = &self.workflow_of {
+            notes.extend(add_workflow(project, &deployment, operation)?);
+        }
+        if let Some(path) = &self.out {
+            project.deployments.put(deployment.clone());
+            formats::save(path, project, Some(path))?;
+        }
+        notes.iter().for_each(|note| tell("note", note));
+        let results = Results::of(deployment);
+        let mut report = Report::new(figures(&results, &plan, &notes));
+        describe(&results, &plan, &mut report);
+        Ok(report)
+    }
+
+    pub fn apply_to(&self, deployment: &mut Deployment) {
+        deployment.scoring.as_published |= self.as_published;
+        deployment.scoring.weights = self.weights.unwrap_or(deployment.scoring.weights);
+        for name in &self.pin {
+            let named = |it: &load::Object| {
+                [it.label(), it.service()].iter().any(|it| it.eq_ignore_ascii_case(name))
+            };
+            if !deployment.objects.iter().any(named) {
+                tell(
+                    "warning",
+                    format_args!(
+                        "No object or service is called \"{name}\", so --pin has no effect."
+                    ),
+                );
+            }
+            deployment.objects.update(named, |object| object.pinned = true);
+        }
+    }
+}
+
+fn add_workflow(
+    project: &mut Project,
+    deployment: &Deployment,
+    wanted: &str,
+) -> Result<Vec<String>, Failure> {
+    let traced = deployment
+        .traced
+        .as_ref()
+        .ok_or(Failure::input("--workflow-of needs traces. A project keeps only their sums."))?;
+    let entries = deployment.entries();
+    let named = |(service, name): &&(String, String)| {
+        name == wanted || format!("{service} {name}") == wanted
+    };
+    let Some((service, name)) = entries.iter().find(named) else {
+        let known: Vec<String> =
+            entries.iter().take(5).map(|(service, name)| format!("\"{service} {name}\"")).collect();
+        return Err(Failure::input(format_args!(
+            "No operation is called \"{wanted}\". The busiest are {}.",
+            known.join(", ")
+        )));
+    };
+    let mut made = traced.model(service, name, &project.pools).map_err(Failure::input)?;
+    diagram::workflow::place_missing(&mut made.workflow);
+    made.pools.iter().for_each(|pool| project.pools.put(pool.clone()));
+    project.workflows.add(made.workflow);
+    Ok(made.notes)
+}
+
+/// A count is written as a whole number where it is one.
+fn amount(count: f64) -> Value {
+    if count.fract() == 0.0 { json!(count as u64) } else { json!(count) }
+}
+
+fn with_usage(mut entry: Value, usage: Usage) -> Value {
+    (entry["replies"], entry["requests"]) = (amount(usage.replies), amount(usage.requests));
+    (entry["processing_s"], entry["self_s"]) = (json!(usage.processing), json!(usage.self_time));
+    entry
+}
+
+fn figures(Results { deployment, assessment }: &Results, plan: &Plan, notes: &[String]) -> Value {
+    let (loads, node) = (&assessment.loads, |node: usize| deployment.nodes[node].label());
+    let name = |id| deployment.objects.get(id).map(|object| object.label());
+    let (hosted, external): (Vec<_>, Vec<_>) =
+        loads.copies.iter().partition(|copy| copy.node.is_some());
+    let objects = hosted.into_iter().map(|copy: &load::CopyLoad| {
+        let object = &deployment.objects[copy.object];
+        let entry = json!({ "name": object.label(), "service": object.service(), "node": copy.node.map(node), "load": copy.load });
+        with_usage(entry, copy.usage)
+    });
+    let external = external.into_iter().map(|it| {
+        json!({ "name": deployment.objects[it.object].label(), "calls": amount(it.usage.replies), "wait_s": it.usage.self_time })
+    });
+    let nodes = deployment.nodes.iter().zip(&loads.nodes).map(|(node, it)| {
+        let entry = json!({ "name": node.label(), "load": it.load, "assumed": node.assumed, "objects": amount(it.usage.objects) });
+        with_usage(entry, it.usage)
+    });
+    let links = loads.links.iter().map(|it| {
+        json!({
+            "from": node(it.ends[0]),
+            "to": node(it.ends[1]),
+            "requests": amount(it.requests),
+            "mean_propagation_s": it.propagation.map(|it| it.0),
+            "propagation_s": it.total_propagation.0,
+            "load": it.load,
+        })
+    });
+    let calls = deployment.calls.iter().map(|it| {
+        json!({ "from": name(&it.from), "to": name(&it.to), "requests": amount(it.count), "mean_wait_s": it.wait.map(|it| it.0) })
+    });
+    let operations = deployment.operations.iter().map(|it| {
+        json!({
+            "object": name(&it.object),
+            "name": it.name,
+            "replies": it.replies,
+            "failed": it.failed,
+            "mean_processing_s": it.processing.0,
+            "mean_self_s": it.self_time.0,
+        })
+    });
+    let action = |Move { kind, object, from, to }: Move| {
+        let (object, kind) = (
+            &deployment.objects[object],
+            if kind == MoveKind::Migrate { "migrate" } else { "replicate" },
+        );
+        json!({ "kind": kind, "object": object.label(), "service": object.service(), "from": node(from), "to": node(to) })
+    };
+    let advice = |it: &Advice| {
+        let mut entry = match it.remedy {
+            Remedy::Move(step) => action(step),
+            Remedy::Widen([from, to]) => json!({ "from": node(from), "to": node(to) }),
+        };
+        entry["loads"] = it.changes.iter().map(|(_, change)| json!(change)).collect();
+        (entry["reason"], entry["peak"], entry["lowers_peak"]) =
+            (json!(it.reason), json!(it.peak), json!(it.peak.lowers()));
+        entry
+    };
+    json!({
+        "spans": deployment.census.map(|it| it.spans),
+        "traces": deployment.census.map(|it| it.traces),
+        "window_s": deployment.period.0,
+        "as_published": deployment.scoring.as_published,
+        "objects": objects.collect::<Value>(),
+        "nodes": nodes.collect::<Value>(),
+        "links": links.collect::<Value>(),
+        "advice": {
+            "migrate": assessment.migrate.as_ref().map(advice),
+            "replicate": assessment.replicate.as_ref().map(advice),
+            "widen": assessment.widen.as_ref().map(advice),
+        },
+        "plan": { "moves": plan.steps.iter().map(|it| action(it.action)).collect::<Value>(), "peak": plan.peak, "optimal": plan.optimal },
+        "calls": calls.collect::<Value>(),
+        "operations": operations.collect::<Value>(),
+        "external": external.collect::<Value>(),
+        "census": deployment.census,
+        "warnings": notes,
+    })
+}
+
+fn describe(results: &Results, plan: &Plan, report: &mut Report) {
+    if results.assessment.loads.peak() == 0.0 {
+        return report.line("There is no load: no object sent or answered a request.");
+    }
+    let headline = results.headline(None);
+    [headline.text, headline.detail]
+        .into_iter()
+        .filter(|it| !it.is_empty())
+        .for_each(|it| report.line(it));
+    for mut table in [results.nodes(), results.objects(), results.links()].map(heaviest_first) {
+        let more = table.rows.drain(table.rows.len().min(ROWS)..).count();
+        if !table.rows.is_empty() {
+            report.figures(&table);
+        }
+        if more > 0 {
+            report.line(format_args!("and {more} more, which --json lists"));
+        }
+    }
+    for advice in results.assessment.advice() {
+        report.line(format_args!(
+            "\n{}.\n  {}\n  {}",
+            advice.title,
+            advice.reason,
+            advice.effect()
+        ));
+    }
+    report.line(format_args!("\n{}", plan.summary()));
+    for (number, step) in (1..).zip(&plan.steps) {
+        let action = step.action.describe(&results.deployment, &results.assessment.names);
+        report.line(format_args!("  {number}. {action}. The peak is then {:.2}.", step.peak));
+    }
+    report.line(format_args!("\n{}", results.method()));
 }

@@ -1,14 +1,87 @@
-//! `monitor`.
+//! `monitor`: receives traces until it is stopped, then answers as `load` does.
 
-use std::path::Path;
+use std::{
+    net::SocketAddr,
+    path::Path,
+    time::{Duration, Instant},
+};
 
-use super::report::{Failure, Report};
+use super::{
+    load::Question,
+    report::{Failure, Report, tell},
+    waiting::with_progress,
+};
+use crate::{
+    formats::traces::Traces,
+    load::Retention,
+    progress::Progress,
+    project::Project,
+    receiver::{Receiver, Settings, parse_address},
+    units::{Seconds, count},
+};
+
+const POLL: Duration = Duration::from_millis(50);
 
 #[derive(Debug, clap::Args)]
-pub struct Monitor {}
+pub struct Monitor {
+    /// Where to receive OTLP/HTTP. With port 0 the system picks one
+    #[arg(long, value_name = "ADDRESS", default_value_t = Settings::default().address, value_parser = parse_address)]
+    listen: SocketAddr,
+    /// How long to keep traces, up to 1 h [default: 15 min]
+    #[arg(long, value_name = "TIME", value_parser = parse_retention)]
+    keep: Option<Duration>,
+    /// Stop after this long [default: at Ctrl+C]
+    #[arg(long = "for", value_name = "TIME")]
+    length: Option<Seconds>,
+    #[command(flatten)]
+    question: Question,
+}
+
+fn parse_retention(text: &str) -> Result<Duration, String> {
+    Retention::length(text.parse::<Seconds>().map_err(|error| error.to_string())?)
+        .map_err(String::from)
+}
 
 impl Monitor {
     pub fn run(self, _: Option<&Path>) -> Result<Report, Failure> {
-        Err(Failure::input("This version does not have that command."))
+        let usual = Settings::default();
+        let settings = Settings {
+            address: self.listen,
+            retention: self.keep.unwrap_or(usual.retention),
+            ..usual
+        };
+        let mut receiver = Receiver::start(settings).map_err(Failure::input)?;
+        with_progress("Receiving", |progress| self.listen(&receiver, progress));
+        receiver.stop();
+
+        let (traffic, recording, mut notes) =
+            (receiver.traffic(), receiver.recording(), Vec::new());
+        let census = recording.census();
+        if let Some(reason) = traffic.last_refusal {
+            notes
+                .push(format!("Refused {}. The last: {reason}", count(traffic.refused, "request")));
+        }
+        if let older @ 1.. = traffic.spans.saturating_sub(census.spans - census.rejected) {
+            notes.push(format!(
+                "{} came earlier than traces are kept: left out. See --keep.",
+                count(older, "span")
+            ));
+        }
+        let mut project = Project::default();
+        let mut deployment = Traces { recording, notes: Vec::new() }.deployment("Monitor");
+        deployment.id = project.deployments.unused_id();
+        self.question.answer(&mut project, deployment, notes)
+    }
+
+    fn listen(&self, receiver: &Receiver, progress: &Progress) {
+        // Signals are caught from here on, so whoever waits for this line may send one.
+        tell("listening", receiver.url());
+        receiver.caveat().into_iter().for_each(|caveat| tell("warning", caveat));
+        let (started, length) = (Instant::now(), self.length.unwrap_or(Seconds::MAX).0);
+        progress.set_total((length / POLL.as_secs_f64()) as u64);
+        while progress.check().is_ok() && started.elapsed().as_secs_f64() < length {
+            std::thread::sleep(POLL);
+            progress.advance(1);
+        }
     }
 }
