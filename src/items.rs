@@ -179,8 +179,8 @@ impl<'de, T: Item + Deserialize<'de>> Deserialize<'de> for Items<T> {
         let mut taken = std::collections::HashSet::new();
         for id in list.iter().map(T::id).filter(|id| !id.as_str().is_empty()) {
             if !taken.insert(id.clone()) {
-                let noun = T::NOUN;
-                let message = format!("two {noun}s have the id \"{id}\". Give each its own");
+                let two = crate::units::count(2, T::NOUN).replacen('2', "two", 1);
+                let message = format!("{two} have the id \"{id}\". Give each its own");
                 return Err(de::Error::custom(message));
             }
         }

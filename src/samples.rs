@@ -37,8 +37,36 @@ impl Sample {
         text: include_str!("../samples/claims.ron"),
     };
 
-    /// Every sample, simplest first.
-    pub const ALL: [Self; 3] = [Self::HELP_DESK, Self::ORDER, Self::CLAIMS];
+    /// Subscriptions.
+    pub const JOB_SITE: Self = Self {
+        name: "Job site",
+        about: "Employers subscribe to job seekers. The most specific match comes first",
+        text: include_str!("../samples/job-site.ron"),
+    };
+
+    /// Variants and a rollout.
+    pub const COURSE: Self = Self {
+        name: "Adaptive course",
+        about: "Variants for each learner, and a change of syllabus while they study",
+        text: include_str!("../samples/course.ron"),
+    };
+
+    /// An endless loop.
+    pub const NEWSGROUPS: Self = Self {
+        name: "Newsgroup watch",
+        about: "An endless search that gains a faster version in mid-run",
+        text: include_str!("../samples/newsgroups.ron"),
+    };
+
+    /// Every sample, by topic.
+    pub const ALL: &[Self] = &[
+        Self::HELP_DESK,
+        Self::ORDER,
+        Self::CLAIMS,
+        Self::JOB_SITE,
+        Self::COURSE,
+        Self::NEWSGROUPS,
+    ];
 
     /// Reads it.
     pub fn project(&self) -> Result<Project, Fault> {

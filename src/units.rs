@@ -50,6 +50,9 @@ pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     match (number.try_into().unwrap_or(u64::MAX), noun.strip_suffix('y')) {
         (1, _) => format!("1 {noun}"),
         (number, Some(stem)) if !stem.ends_with(['a', 'e', 'o']) => format!("{number} {stem}ies"),
+        (number, _) if noun.ends_with(['s', 'x']) || noun.ends_with("ch") => {
+            format!("{number} {noun}es")
+        }
         (number, _) => format!("{number} {noun}s"),
     }
 }

@@ -4,6 +4,9 @@ pub mod deployment;
 pub mod net;
 pub mod pipeline;
 mod plots;
+
+pub mod run;
+pub mod versions;
 pub mod watches;
 mod workflow;
 
@@ -15,6 +18,7 @@ use crate::{
     diagram::Overlay,
     progress::{Cancelled, Progress},
     project::{Model, Project},
+    subscriptions::Reading,
 };
 
 /// Whether an answer is good news.
@@ -64,16 +68,20 @@ pub struct Findings {
     pub exhibits: Vec<Exhibit>,
     /// What it rests on: methods, seeds, caveats and problems.
     pub assumptions: Vec<String>,
+    /// Its figures, for the watches.
+    pub readings: Vec<Reading>,
 }
 
 impl Findings {
     /// Works out all there is to say about a model.
     pub fn of(project: &Project, model: Model, progress: &Progress) -> Result<Self, Cancelled> {
-        match model {
+        let mut findings = match model {
             Model::Workflow(it) => plots::findings(project, it, progress),
             Model::Pipeline(it) => pipeline::findings(it, progress),
             Model::Net(it) => net::findings(it, progress),
             Model::Deployment(it) => deployment::findings(it, progress),
-        }
+        }?;
+        let readings = std::mem::take(&mut findings.readings);
+        Ok(findings.watched(project, model, &readings))
     }
 }

@@ -1,6 +1,6 @@
 //! A simulated workflow in a sentence, in charts and in tables.
 
-use super::{Answer, Findings, Headline, Outlook, View};
+use super::{Answer, Findings, Headline, Outlook, View, watches::Figures};
 use crate::{
     calibration::distance,
     chart::{Axis, Block, Cell, Chart, Dash, Exhibit, Ink, Mark, Scale, Table},
@@ -238,6 +238,10 @@ pub(super) fn findings(
         assumptions: answer.problems.iter().map(ToString::to_string).collect(),
         ..Findings::default()
     };
+    if let Some((network, analysis)) = &answer.solved {
+        findings.readings =
+            Figures { workflow, network, analysis, formula: None, outcome: None }.readings();
+    }
     let Some((network, analysis)) = answer.solved.as_ref().filter(|_| answer.obstacle().is_none())
     else {
         return Ok(findings);
@@ -255,6 +259,8 @@ pub(super) fn findings(
     let (results, formula) =
         (Results { network, outcome: &outcome }, analysis.case_time(network, progress)?);
     findings.headline = results.headline(answer.placeholders(), outcome.caveat());
+    findings.readings =
+        Figures { workflow, network, analysis, formula: None, outcome: Some(&outcome) }.readings();
     findings.exhibits = vec![
         Exhibit::Chart(results.case_time(formula.as_ref(), &workflow.observed)),
         Exhibit::Table(results.summary()),

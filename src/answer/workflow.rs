@@ -8,7 +8,7 @@ use crate::{
     queueing::Analysis,
     simulation::{Halt, Outcome, survey},
     units::{Seconds, Share, count},
-    workflow::{Element, Problem, Severity, Workflow},
+    workflow::{Element, Kind, Problem, Severity, Workflow},
 };
 
 /// What the checks and formulas say about a workflow.
@@ -113,12 +113,19 @@ impl Answer {
         let longest_wait = (0..tasks.len())
             .filter_map(|task| self.wait(task, outcome))
             .fold(1e-12, |most, it| it.0.max(most));
+        let mut fullest = vec![0.0; workflow.nodes.len()];
         for (index, task) in tasks.iter().enumerate() {
             let Some(node) = workflow.nodes.position(&network.steps[task.step].node) else {
                 continue;
             };
-            let marks = &mut overlay.figures[node];
             let pool = task.pool.map(|pool| (network.pools[pool].servers, &analysis.pools[pool]));
+            // A call stands for all the tasks behind it, and shows the one whose pool is fullest.
+            let load = pool.map_or(0.0, |(_, load)| load.utilization);
+            if matches!(workflow.nodes[node].kind, Kind::Call(_)) && load <= fullest[node] {
+                continue;
+            }
+            fullest[node] = load;
+            let marks = &mut overlay.figures[node];
             marks.problem = pool.filter(|(_, load)| load.is_overloaded()).map(|_| Severity::Error);
             match (view, pool) {
                 (View::Waiting, _) => {

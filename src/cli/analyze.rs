@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::{
     model::{Model, Source},
     report::{Failure, Report, cell, tell},
+    watches::Guard,
 };
 use crate::{
     progress::Progress,
@@ -18,6 +19,8 @@ use crate::{
 pub struct Analyze {
     #[command(flatten)]
     source: Source,
+    #[command(flatten)]
+    guard: Guard,
 }
 
 impl Analyze {
@@ -30,7 +33,8 @@ impl Analyze {
             .map_err(|_| Failure::interrupted())?;
         let mut report = Report::new(model.json(figures(&model, case_time.as_ref())));
         describe(&model, case_time.as_ref(), &mut report);
-        Ok(report)
+        let readings = model.readings(case_time.as_ref(), None);
+        Ok(self.guard.judge(report, &model.project.subscriptions, readings))
     }
 }
 

@@ -9,6 +9,7 @@ mod load;
 mod matching;
 mod monitor;
 mod replay;
+mod rollout;
 mod run;
 mod schedule;
 mod source;
@@ -18,6 +19,7 @@ mod model;
 mod report;
 mod simulate;
 mod waiting;
+mod watches;
 
 use std::{io::Write, path::PathBuf, process::ExitCode};
 
@@ -56,7 +58,7 @@ struct Arguments {
 enum Command {
     /// Count what a file holds
     Info(files::Info),
-    /// Write a file as .ron, .bpmn, .json (Prosimos), .svg, .png or .pdf
+    /// Write a file as .ron, .bpmn, .json (Prosimos), .pnml, .py (Airflow), .html, .svg, .png or .pdf
     Convert(files::Convert),
     /// Size or judge one M/M/c queue
     Erlang(erlang::Erlang),
@@ -76,6 +78,8 @@ enum Command {
     Match(matching::Match),
     /// Tell which version each read of a rollout script gets
     Replay(replay::Replay),
+    /// Simulate commits that happen while cases are running, under three policies
+    Rollout(rollout::Rollout),
     /// Find what carries the load in traces, and what to move
     Load(load::Load),
     /// Receive OTLP/HTTP traces, and report their loads when stopped
@@ -127,6 +131,7 @@ fn run(Arguments { command, file, params, threads, .. }: Arguments) -> Result<Re
         Command::Run(run) => run.run(params),
         Command::Match(matching) => matching.run(params),
         Command::Replay(replay) => replay.run(params),
+        Command::Rollout(rollout) => rollout.run(params),
         Command::Load(load) => load.run(params),
         Command::Monitor(monitor) => monitor.run(params),
         Command::Experiment(experiment) => experiment.run(params),

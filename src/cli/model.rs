@@ -9,11 +9,13 @@ use super::{
     source::{Choice, Chosen},
 };
 use crate::{
-    answer::Answer,
+    answer::{Answer, watches::Figures},
     network::Network,
     progress::Progress,
     project::{ModelKind, Project},
-    queueing::Analysis,
+    queueing::{Analysis, Spread},
+    simulation::Outcome,
+    subscriptions::Reading,
     units::{Seconds, count},
     workflow::{Problem, Severity, Workflow},
 };
@@ -32,6 +34,8 @@ pub struct Source {
 
 /// A workflow that has an answer.
 pub struct Model {
+    pub project: Project,
+    workflow: Workflow,
     pub network: Network,
     pub analysis: Analysis,
     pub overloads: Vec<Problem>,
@@ -90,7 +94,15 @@ impl Source {
         }
         found.iter().take(MAX_LISTED).for_each(|warning| tell("warning", warning));
         warnings.extend(found);
-        Ok(Model { network, analysis, overloads: errors, warnings, placeholders })
+        Ok(Model {
+            project,
+            workflow,
+            network,
+            analysis,
+            overloads: errors,
+            warnings,
+            placeholders,
+        })
     }
 
     pub fn failure(&self, message: impl std::fmt::Display) -> Failure {
@@ -99,6 +111,12 @@ impl Source {
 }
 
 impl Model {
+    /// Its figures by formula or by simulation, for the watches.
+    pub fn readings(&self, formula: Option<&Spread>, outcome: Option<&Outcome>) -> Vec<Reading> {
+        let Self { workflow, network, analysis, .. } = self;
+        Figures { workflow, network, analysis, formula, outcome }.readings()
+    }
+
     /// A command's own figures, between the fields that every answer about a workflow has.
     pub fn json(&self, figures: Value) -> Value {
         let common = [

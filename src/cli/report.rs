@@ -28,6 +28,11 @@ impl Report {
         Self { goal_missed: true, ..self }
     }
 
+    /// Adds a field to its JSON object.
+    pub fn set(&mut self, name: &str, value: Value) {
+        self.json[name] = value;
+    }
+
     pub fn line(&mut self, line: impl Display) {
         self.lines.push(line.to_string());
     }

@@ -8,6 +8,7 @@ use super::{
     model::{Model, Source},
     report::{Failure, Report, cell, tell},
     waiting::with_progress,
+    watches::Guard,
 };
 use crate::{
     formats::logs,
@@ -36,11 +37,13 @@ pub struct Simulate {
     /// Also write a run that begins empty as an event log, .csv or .xes, of --cases or else 1,000
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
+    #[command(flatten)]
+    guard: Guard,
 }
 
 impl Simulate {
     pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
-        let Self { source, cases, warmup, replications, seed, log } = self;
+        let Self { source, cases, warmup, replications, seed, log, guard } = self;
         let model = source.solve(params)?;
         let settings = Settings { cases, warmup, replications, seed, ..Settings::default() };
         let outcome = match with_progress("Simulating", |progress| {
@@ -72,7 +75,11 @@ impl Simulate {
             outcome.caveat().into_iter().for_each(|caveat| tell("warning", caveat));
             describe(&model, outcome, &mut report);
         }
-        Ok(report)
+        Ok(guard.judge(
+            report,
+            &model.project.subscriptions,
+            model.readings(None, outcome.as_ref()),
+        ))
     }
 }
 

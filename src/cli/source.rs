@@ -54,7 +54,8 @@ impl Choice {
                 })?
                 .id(),
         };
-        if self.model.is_none() && models.len() > 1 {
+        let is_variant = |it: &Model| matches!(it, Model::Workflow(it) if it.variant.is_some());
+        if self.model.is_none() && !models[1..].iter().all(is_variant) {
             notes.push(format!(
                 "This is the first of the models {names}. Pick another with --model."
             ));

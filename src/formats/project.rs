@@ -41,25 +41,29 @@ pub fn read(text: &str) -> Result<Project, Fault> {
     let mut project: Project = parse(text)?;
     project.check().map_err(Fault::new)?;
     check_pools(&project.pools)?;
-    for workflow in project.workflows.iter() {
+    for workflow in project.workflows.iter().chain(project.repository.workflows()) {
         check_graph(&workflow.nodes, &workflow.flows)?;
     }
     project.workflows.update(|_| true, diagram::workflow::place_missing);
+    project.repository.workflows_mut().for_each(diagram::workflow::place_missing);
     project.nets.update(|_| true, diagram::net::place_missing);
     project.pipelines.update(|_| true, diagram::pipeline::place_missing);
-    project.deployments.update(|_| true, diagram::deployment::place_missing);
+
     Ok(project)
 }
 
 /// Writes a project, with each pool, node and flow on a line of its own.
 pub fn write(project: &Project) -> Result<String, Fault> {
     // Calendars and pools lie two levels higher than nodes, so they are printed apart to fit a line each.
-    let rest = print(
-        &Project { calendars: Items::default(), pools: Items::default(), ..project.clone() },
-        4,
-    )?;
+    let (calendars, pools, repository) = Default::default();
+    let rest = print(&Project { calendars, pools, repository, ..project.clone() }, 4)?;
     let lists = list("calendars", &project.calendars)? + &list("pools", &project.pools)?;
-    Ok(rest.replacen(",\n", &format!(",\n{lists}"), 1) + "\n")
+    // The nodes of old versions lie four levels lower, and come last.
+    let history =
+        print(&Project { repository: project.repository.clone(), ..Project::default() }, 8)?;
+    let history = history.split_once(",\n").map_or(")", |(_, after_format)| after_format);
+    let rest = rest.replacen(",\n", &format!(",\n{lists}"), 1);
+    Ok(format!("{}{history}\n", rest.trim_end_matches(')')))
 }
 
 fn list<T: Item + Serialize>(name: &str, items: &Items<T>) -> Result<String, Fault> {
@@ -148,8 +152,11 @@ pub(super) fn counts(project: &Project) -> Counts {
         ("workflows", project.workflows.len()),
         ("pools", project.pools.len()),
     ]);
+    let [watches, subscribers] =
+        [project.subscriptions.watches.len(), project.subscriptions.subscribers.len()];
     let kinds = [
         (project.workflows.len(), workflows),
+        (watches + subscribers, whole([("subscriptions", subscribers), ("watches", watches)])),
         (project.nets.len(), pnml::counts_of(project)),
         (project.pipelines.len(), pipelines::counts_of(project)),
         (project.deployments.len(), traces::counts_of(project)),

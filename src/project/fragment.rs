@@ -9,7 +9,7 @@ use super::{Edit, Project, WorkflowEdit};
 use crate::{
     calendar::Calendar,
     items::{Id, Items},
-    workflow::{Flow, Node, Pool, Workflow},
+    workflow::{Flow, Kind, Node, Pool, Workflow},
 };
 
 /// Some nodes, the flows between them, and the pools they use.
@@ -114,7 +114,10 @@ impl Fragment {
             }
             node.id = ids[&original.id].clone();
             node.within = node.within.and_then(|scope| ids.get(&scope)).or(within).cloned();
-            if let Some(named) = node.kind.reference_mut() {
+            // A call of a definition keeps its name, even where a node has that as its id.
+            let is_process = |id| self.nodes.get(id).is_some_and(|it| it.kind == Kind::Process);
+            let stays = matches!(&original.kind, Kind::Call(id) if !is_process(id));
+            if let Some(named) = node.kind.reference_mut().filter(|_| !stays) {
                 *named = ids.get(named).unwrap_or(named).clone();
             }
             add(WorkflowEdit::AddNode(node));

@@ -21,7 +21,7 @@ use crate::{
     calendar::Calendar,
     items::{Id, Items, is_default},
     load::Deployment,
-    network::{Lowered, lower},
+    network::Lowered,
     petri::Net,
     pipeline::Pipeline,
     subscriptions::Subscriptions,
@@ -137,6 +137,6 @@ impl Project {
 
     /// Checks a workflow and makes it ready for the engines.
     pub fn lower(&self, workflow: &Workflow) -> Lowered {
-        lower(workflow, &self.workflows, &self.pools, &self.calendars)
+        self.workspace().lower(workflow)
     }
 }

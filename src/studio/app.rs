@@ -99,7 +99,7 @@ macro_rules! scene {
         $crate::studio::scene::Scene {
             history: &$studio.document.history,
             project: $studio.document.project(),
-            path: $studio.document.path(),
+            origin: $studio.document.origin(),
             page: &$studio.page,
             diagram: &$studio.diagram,
             selection: &$studio.selection,

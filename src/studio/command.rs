@@ -4,7 +4,8 @@ use egui::{Key, KeyboardShortcut, Modifiers, ThemePreference};
 use lucide_icons::Icon;
 
 use super::{
-    arrange::Arrangement, deployments, desk::Tab, nets, pipelines, subscriptions, workflows,
+    arrange::Arrangement, deployments, desk::Tab, nets, pipelines, subscriptions, versions,
+    workflows,
 };
 use crate::{experiments::Experiment, formats::Output, project::ModelKind};
 
@@ -60,6 +61,7 @@ pub enum Command {
     Search,
     Shortcuts,
     Workflow(workflows::Action),
+    Version(versions::Action),
     Pipeline(pipelines::Action),
     Net(nets::Action),
     Deployment(deployments::Action),
@@ -219,6 +221,7 @@ impl Command {
             Self::Experiment(index) => entry(Experiment::ALL[index].title, &[]),
             Self::Cancel => entry("Cancel background work", &[]),
             Self::Workflow(action) => action.entry(),
+            Self::Version(action) => action.entry(),
             Self::Pipeline(action) => action.entry(),
             Self::Net(action) => action.entry(),
             Self::Deployment(action) => action.entry(),

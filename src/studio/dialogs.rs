@@ -201,7 +201,7 @@ fn welcome(ui: &mut Ui, recent: &[PathBuf], requests: &RefCell<Vec<Request>>) {
     offer(ui, "New project", "An empty canvas", Request::Run(Command::New));
     offer(ui, "Open a file…", "A project, or a BPMN model", Request::Run(Command::Open));
     section(ui, "Samples");
-    for sample in Sample::ALL {
+    for &sample in Sample::ALL {
         offer(ui, sample.name, sample.about, Request::OpenSample(sample));
     }
     section(ui, "Recent files");

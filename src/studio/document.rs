@@ -17,6 +17,8 @@ pub struct Document {
     name: String,
     /// Its project file, and what that held when it was last read or written here.
     file: Option<(PathBuf, Option<u64>)>,
+    /// The file that it was imported from.
+    source: Option<PathBuf>,
     /// The revision that closing would not lose.
     kept: Option<u64>,
 }
@@ -30,7 +32,19 @@ fn fingerprint(path: &Path) -> Option<u64> {
 impl Document {
     /// A project that has no project file.
     pub fn untitled(project: Project, name: &str) -> Self {
-        Self { history: History::new(project), name: name.to_owned(), file: None, kept: Some(0) }
+        Self {
+            history: History::new(project),
+            name: name.to_owned(),
+            file: None,
+            source: None,
+            kept: Some(0),
+        }
+    }
+
+    /// A project that was just made of another product's file.
+    pub fn imported(project: Project, path: &Path) -> Self {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        Self { source: Some(path.to_owned()), ..Self::untitled(project, &name) }
     }
 
     /// A project that was just read from its file.
@@ -53,6 +67,11 @@ impl Document {
 
     pub fn path(&self) -> Option<&Path> {
         self.file.as_ref().map(|(path, _)| &**path)
+    }
+
+    /// Its project file, or else the file that it was imported from.
+    pub fn origin(&self) -> Option<&Path> {
+        self.path().or(self.source.as_deref())
     }
 
     /// Its file's name without the ending.

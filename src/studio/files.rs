@@ -10,12 +10,14 @@ use egui::{Context, ViewportCommand};
 use super::{
     app::{Studio, empty_project, scene},
     command::Command,
+    desk::Page,
     dialogs::Dialog,
     document::Document,
     job::Job,
     logs::{Refusal, calibrate_to, export},
     recovery::Autosave,
     scene::Change,
+    subscriptions,
 };
 use crate::{
     calibration::Calibration,
@@ -171,9 +173,8 @@ impl Studio {
 
     /// Makes a file that has been read the open document.
     pub(super) fn adopt(&mut self, path: &Path, Opened { project, notes, imported }: Opened) {
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
         self.replace_document(if imported {
-            Document::untitled(project, &name)
+            Document::imported(project, path)
         } else {
             Document::from_file(project, path)
         });
@@ -187,6 +188,12 @@ impl Studio {
         let (mut parameters, models): (Vec<_>, Vec<_>) =
             paths.into_iter().partition(|path| formats::is_parameters(path));
         match (models.into_iter().next(), parameters.pop()) {
+            (Some(table), _) if self.page == Page::Subscriptions && logs::is_log(&table) => self
+                .use_path(
+                    context,
+                    Purpose::Import(Command::Subscription(subscriptions::Action::Import), &[]),
+                    table,
+                ),
             (Some(log), _)
                 if logs::is_log(&log)
                     && self.workflow().is_some()

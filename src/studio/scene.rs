@@ -91,8 +91,8 @@ pub enum Request {
 pub struct Scene<'a> {
     pub history: &'a History,
     pub project: &'a Project,
-    /// The project's file, if it has one.
-    pub path: Option<&'a std::path::Path>,
+    /// The project's file, or else the one that it was imported from.
+    pub origin: Option<&'a std::path::Path>,
     pub page: &'a Page,
     /// What is on the canvas.
     pub diagram: &'a Diagram,

@@ -20,10 +20,11 @@ use super::{
     scene::{Change, Request, Scene},
 };
 use crate::{
-    answer::{Headline, Outlook, View},
+    answer::{Headline, Outlook, View, watches::Figures},
     formats::project::read_fragment,
     items::{Id, Items},
     project::{Edit, WorkflowEdit},
+    subscriptions::Reading,
     workflow::{Element, Flow, Node, Problem, Workflow},
 };
 
@@ -75,6 +76,7 @@ struct WorkflowDesk {
     bench: Workbench,
     drawn: Seen<(Items<Node>, Items<Flow>)>,
     marked: Seen<(u64, View)>,
+    published: Seen<u64>,
 }
 
 pub fn desk(id: Id) -> Box<dyn Desk> {
@@ -83,6 +85,7 @@ pub fn desk(id: Id) -> Box<dyn Desk> {
         bench: Workbench { carried: Stencil::Activity, table: None, play: None },
         drawn: Seen::default(),
         marked: Seen::default(),
+        published: Seen::default(),
     })
 }
 
@@ -131,6 +134,20 @@ impl Desk for WorkflowDesk {
 
     fn problems(&self) -> &[Problem] {
         &self.subject.live.answer.problems
+    }
+
+    fn readings(&mut self, _: &Scene) -> Option<Vec<Reading>> {
+        let Subject { workflow, live } = &self.subject;
+        // Estimates wander while they tighten, so only the last is published.
+        (live.progress().is_none() && self.published.changed(live.version)).then(|| {
+            let (formula, outcome) = (live.formula.as_ref(), live.outcome());
+            let solved = live.answer.solved.iter();
+            solved
+                .flat_map(|(network, analysis)| {
+                    Figures { workflow, network, analysis, formula, outcome }.readings()
+                })
+                .collect()
+        })
     }
 
     fn work(&self) -> Option<Work> {
