@@ -1,10 +1,17 @@
 //! The ten narrowest matches, beside the superintervals crate followed by a selection. Then the
-//! cost of loading and changing the index, and of the whole `match` process.
+//! cost of loading and changing the index, of the whole `match` process, and of the window's frames.
 
 #![allow(clippy::unwrap_used, reason = "a benchmark that cannot run should stop")]
 
+#[cfg(feature = "gui")]
+#[allow(dead_code, reason = "each target uses its own part")]
+#[path = "../tests/studio/driver.rs"]
+mod driver;
 #[allow(dead_code, reason = "each benchmark uses its own part")]
 mod process;
+#[cfg(feature = "gui")]
+#[path = "../tests/support/mod.rs"]
+mod support;
 
 use std::{fmt::Write, hint::black_box, time::Instant};
 
@@ -161,6 +168,38 @@ fn whole_process(Case { name, intervals, queries, .. }: &Case) {
     println!("| {name} | {:.2} | {:.0} |", run.wall, run.megabytes);
 }
 
+/// The CPU time of frames in which the event is dragged over 100,000 subscriptions, without a renderer.
+#[cfg(feature = "gui")]
+fn window(Case { intervals, .. }: &Case) {
+    use egui_kittest::kittest::Queryable;
+    use slackline::{project::Project, studio::Host, subscriptions::Subscription};
+
+    let subscription = |id: usize| {
+        let ([low, high], [_, most]) = (intervals[2 * id], intervals[2 * id + 1]);
+        let when = format!("x: {low}..{high}; y: ..{most}").parse().unwrap();
+        Subscription { id: id.to_string().into(), when }
+    };
+    let mut project = Project::default();
+    project.subscriptions.subscribers = (0..100_000).map(subscription).collect();
+    let mut user = driver::User::start(Host::default(), Some(project));
+    user.fill("Event's y", "0");
+    let chart = user.window.get_by_role(egui::Role::Figure).rect();
+    user.pull(chart.left_center() + egui::vec2(200.0, 0.0), chart.center(), egui::Modifiers::NONE);
+    let frame = |step: u8| {
+        let to = chart.lerp_inside([f32::from(step) / 200.0, 0.5]);
+        user.window.event(egui::Event::PointerMoved(to));
+        let started = cpu_time::ThreadTime::now();
+        user.window.step();
+        started.elapsed().as_secs_f64() * 1e3
+    };
+    let mut frames: Vec<f64> = (0..200).map(frame).collect();
+    frames.sort_by(f64::total_cmp);
+    println!(
+        "\nA frame of a drag over 100,000: median {:.1} ms, slowest {:.1} ms",
+        frames[100], frames[199]
+    );
+}
+
 fn main() {
     let cases = cases();
     // A child's peak memory is never below its parent's, so the processes come first.
@@ -172,4 +211,6 @@ fn main() {
     println!("\n| Intervals | Load, s | Insert, µs | Remove, µs | Insert from empty, µs |");
     println!("|---|---|---|---|---|");
     cases[1..].iter().for_each(change);
+    #[cfg(feature = "gui")]
+    window(&cases[1]);
 }

@@ -114,7 +114,13 @@ impl AxisView {
         let mut chart = Chart::new("Most specific first", x, Axis::default());
         for (row, Subscription { id, when }) in (1..=rows).zip(matches.chain(misses)) {
             let is_match = row <= trial.best().len();
-            names.push(if is_match { format!("{row}. {id}") } else { id.to_string() });
+            // One that spans the event on this axis can still miss it on another.
+            let unmet = when.iter().filter(|(name, it)| !it.accepts(trial.event.get(name)));
+            names.push(match unmet.map(|(name, _)| name).min_by_key(|&it| *it != column.name) {
+                None => format!("{row}. {id}"),
+                Some(name) if *name == column.name => id.to_string(),
+                Some(name) => format!("{id} (other {name})"),
+            });
             let Some(reach) = reach(when.get(&column.name), ends) else { continue };
             let block = Block::in_row(row, reach);
             bars[usize::from(row > trial.delivered().len()) + usize::from(!is_match)].push(block);

@@ -1,0 +1,89 @@
+use slackline::{
+    formats::{self, subscriptions::Listing, table::Table},
+    progress::Progress,
+    project::{Edit, Project, subscriptions::SubscriptionEdit},
+    subscriptions::Watch,
+};
+
+use crate::support::repository;
+
+const CLEAN: &str = "id,age,salary,city\njunior,20..25.5,..40000,Busan\nanyone,20..60,,\n";
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Listing, String> {
+    Listing::read(bytes.as_ref()).map_err(|fault| fault.to_string())
+}
+
+#[test]
+fn a_table_reads_the_same_however_it_was_saved() {
+    let german = "\u{feff}Offers, March;;;\r\n\r\n ID ;Age;SALARY;city;\r\njunior;20..25,5;..40000;\"Busan\";\r\n;;;;\r\nanyone; 20 .. 60";
+    let utf16 = format!("\u{feff}{}", CLEAN.replace(',', "\t"))
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    let repeated = CLEAN.replace("anyone", "id,age,salary,city\nanyone");
+    for bytes in
+        [german.into(), utf16, CLEAN.replace('\n', "\r").into_bytes(), repeated.into_bytes()]
+    {
+        assert_eq!(read(bytes).unwrap().subscriptions, read(CLEAN).unwrap().subscriptions);
+    }
+    assert_eq!(read(CLEAN).unwrap().subscriptions[1].when, "age: 20..60".parse().unwrap());
+}
+
+#[test]
+fn rows_keep_the_numbers_that_an_editor_shows() {
+    for ending in ["\n", "\r\n"] {
+        let text = "Title\n\nid,note\n\n\na,\"two\nlines\"\nb,\n\nc,".replace('\n', ending);
+        let (mut table, mut numbers) =
+            (Table::read(text.as_bytes(), |it| it.count(&["id"])).unwrap(), Vec::new());
+        while let Some(row) = table.next_row().unwrap() {
+            numbers.push(row.number());
+        }
+        assert_eq!((table.heading_row().number(), numbers), (3, vec![6, 8, 10]));
+    }
+}
+
+#[test]
+fn a_mistake_is_named_by_its_row_and_column() {
+    for (from, to, message) in [
+        ("20..60", "60..20", "row 3, column \"age\": \"60..20\" is reversed"),
+        ("20..60", "sixty", "row 3, column \"age\": \"sixty\" is not a number"),
+        ("20..25.5", "20-25", "row 2, column \"age\": \"20-25\" is text, not a range"),
+        ("25.5", "25,5", "row 2, column 5: this cell has no heading"),
+        ("anyone", "junior", "row 3, column \"id\": each subscription needs an id of its own"),
+        ("city", "AGE", "row 1, column \"AGE\": this heading is there twice"),
+        ("id,", "who,", "has no column \"id\" among its headings (who, age"),
+    ] {
+        let error = read(CLEAN.replace(from, to)).unwrap_err();
+        assert!(error.contains(message), "{error}");
+    }
+    assert!(read(b"id,city\na,K\xf6ln\n").unwrap_err().contains("line 2: this is not UTF-8"));
+    assert!(read("id,age\na,20-25\n").unwrap().notes[0].contains("not a range"));
+}
+
+#[test]
+fn the_sample_is_the_same_as_a_table_and_as_a_project_and_is_saved_whole() {
+    let open =
+        |name: &str| Listing::open(&repository(name), &Progress::default()).unwrap().subscriptions;
+    let subscriptions = open("samples/job-site.csv");
+    assert_eq!(subscriptions, open("samples/job-site.ron"));
+    let mut project = Project::default();
+    let watch = Watch { id: "late".into(), .."finish after 6 h".parse().unwrap() };
+    for edit in [SubscriptionEdit::Put(subscriptions), SubscriptionEdit::PutWatch(watch)] {
+        Edit::Subscription(edit).apply(&mut project).unwrap();
+    }
+    let text = formats::project::write(&project).unwrap();
+    assert!(text.contains(r#"when: {"age": "20..60"}"#), "{text}");
+    assert_eq!(formats::project::read(&text).unwrap(), project);
+    let error = formats::project::read(&text.replace(">6 h", ">6%")).unwrap_err().to_string();
+    assert!(error.contains("watch \"late\": a time is no share"), "{error}");
+}
+
+#[test]
+fn the_manuals_examples_are_understood() {
+    let page = std::fs::read_to_string(repository("docs/subscriptions.md")).unwrap();
+    let block = |kind: &str| page.split("```").find_map(|it| it.strip_prefix(kind)).unwrap().trim();
+    assert_eq!(formats::project::read(block("ron")).unwrap().subscriptions.watches.len(), 2);
+    for sentence in block("text").lines() {
+        assert_eq!(sentence.parse::<Watch>().unwrap().to_string(), sentence);
+    }
+}
