@@ -70,16 +70,7 @@ impl Match {
         let Listing { subscriptions, columns, notes } =
             Listing::open(&self.subscriptions, progress)?;
         let mut events = Events::open(&self.events, &columns, progress)?;
-        for note in notes {
-            tell("note", format_args!("{}: {note}", self.subscriptions.display()));
-        }
-        for name in events.lacking() {
-            let file = self.events.display();
-            tell(
-                "warning",
-                format_args!("{file} has no column \"{name}\", so no condition on it is met."),
-            );
-        }
+        warn(&self.subscriptions, notes);
         let most_ids = self.top().min(subscriptions.len()).max(1);
         let batch_size = (BATCH_IDS / most_ids).clamp(1, BATCH_EVENTS);
         let broker = Broker::from_iter(&subscriptions);
@@ -102,6 +93,7 @@ impl Match {
                 break;
             }
         }
+        warn(&self.events, events.notes());
         Ok(())
     }
 
@@ -140,4 +132,8 @@ fn print(text: &str) -> Result<bool, Failure> {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::input(error)),
         written => Ok(written.is_ok()),
     }
+}
+
+fn warn(file: &Path, notes: Vec<String>) {
+    notes.iter().for_each(|note| tell("warning", format_args!("{}: {note}", file.display())));
 }

@@ -191,6 +191,7 @@ fn exhibits(results: &[(&str, Scores)]) -> Vec<Exhibit> {
     ];
     let mut exhibits = Vec::new();
     for (title, axis, figure) in plots {
+        let unit = if axis.scale == Scale::Share { "" } else { &axis.label };
         for (name, scores) in results {
             let sizes = Axis::new("Intervals", Scale::Whole);
             let mut chart = Chart::new(format!("{title}, {name}"), sizes, axis.clone());
@@ -200,7 +201,7 @@ fn exhibits(results: &[(&str, Scores)]) -> Vec<Exhibit> {
                 for [size, value] in points.clone() {
                     chart.tip(
                         [size, value],
-                        format!("{} at {size}: {}", method.name(), axis.scale.spell(value)),
+                        format!("{} at {size}: {} {unit}", method.name(), axis.scale.spell(value)),
                     );
                 }
                 chart.add_series(method.name(), index, points.collect());

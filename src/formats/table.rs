@@ -56,6 +56,9 @@ impl Headings {
     pub fn require(&self, name: &str) -> Result<usize, Fault> {
         self.find(name).ok_or_else(|| {
             let known = self.names().collect::<Vec<_>>().join(", ");
+            if known.is_empty() {
+                return Fault::new(format!("is empty. Give it a row of headings, with \"{name}\""));
+            }
             Fault::new(format!(
                 "has no column \"{name}\" among its headings ({known:.300}). Add it"
             ))
@@ -72,8 +75,9 @@ pub struct Table<'a> {
     headings: Headings,
     headings_line: usize,
     cells: StringRecord,
-    /// How many columns there are up to the last heading. A cell beyond them is a fault.
-    width: usize,
+    /// The columns with no heading, and where they begin to have none at all. A cell there is a fault.
+    unnamed: (Vec<usize>, usize),
+    has_decimal_commas: bool,
 }
 
 impl<'a> Table<'a> {
@@ -99,19 +103,32 @@ impl<'a> Table<'a> {
         for _ in 0..=found.position.0 {
             headings_line = rows(&mut headings.0)?.unwrap_or(0);
         }
-        let named = headings.iter().enumerate().filter(|(_, heading)| !heading.is_empty());
-        let width = named.last().map_or(0, |(column, _)| column + 1);
-        Ok(Self { rows, headings, headings_line, cells: StringRecord::new(), width })
+        // The first column may number the rows, as it does when pandas writes them.
+        let empty = headings.iter().enumerate().skip(1).filter(|(_, heading)| heading.is_empty());
+        let unnamed = (empty.map(|(column, _)| column).collect(), headings.0.len());
+        Ok(Self {
+            rows,
+            headings,
+            headings_line,
+            cells: StringRecord::new(),
+            unnamed,
+            has_decimal_commas: found.separator == b';',
+        })
     }
 
-    /// Lets rows have cells to the right of the last heading.
+    /// Lets rows have cells with no heading.
     pub fn ragged(self) -> Self {
-        Self { width: usize::MAX, ..self }
+        Self { unnamed: (Vec::new(), usize::MAX), ..self }
     }
 
     /// Its headings. An empty file has none.
     pub fn headings(&self) -> &Headings {
         &self.headings
+    }
+
+    /// Whether it is cut by semicolons, as spreadsheets save it where the comma is the decimal mark.
+    pub fn has_decimal_commas(&self) -> bool {
+        self.has_decimal_commas
     }
 
     /// The headings as a row, to blame one of them.
@@ -121,13 +138,13 @@ impl<'a> Table<'a> {
 
     /// The next row that holds anything.
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>, Fault> {
-        let is_filled = |cell: &str| !cell.trim().is_empty();
         while let Some(last_line) = (self.rows)(&mut self.cells)? {
-            if !self.cells.iter().any(is_filled) || self.cells == self.headings.0 {
+            if self.cells.iter().all(|it| it.trim().is_empty()) || self.cells == self.headings.0 {
                 continue;
             }
             let row = Row { cells: &self.cells, headings: &self.headings, last_line };
-            return match (self.width..row.cells.len()).find(|&it| is_filled(&row.cells[it])) {
+            let mut unnamed = self.unnamed.0.iter().copied().chain(self.unnamed.1..row.cells.len());
+            return match unnamed.find(|&column| !row.cell(column).is_empty()) {
                 None => Ok(Some(row)),
                 Some(column) => Err(row.fault(
                     column,
@@ -205,6 +222,7 @@ struct Candidate {
     known: usize,
     width: usize,
     position: Reverse<usize>,
+    separator: u8,
 }
 
 fn best_row(mut rows: Rows, known: &impl Fn(&Headings) -> usize) -> Candidate {
@@ -212,7 +230,7 @@ fn best_row(mut rows: Rows, known: &impl Fn(&Headings) -> usize) -> Candidate {
     let candidates = (0..TITLE_ROWS).map_while(|position| {
         rows(&mut row.0).ok()??;
         let (known, width) = (known(&row), row.names().count());
-        Some(Candidate { known, width, position: Reverse(position) })
+        Some(Candidate { known, width, position: Reverse(position), separator: 0 })
     });
     candidates.max().unwrap_or_default()
 }
@@ -226,14 +244,17 @@ fn best_text<'a>(
     let start = preview(&mut text)?;
     let ending: &[u8] =
         if start.contains(&b'\r') && !start.contains(&b'\n') { b"\r" } else { b"\n" };
-    let with = |separator| (best_row(text_rows(&start[..], separator, ending), known), separator);
+    let with = |separator| Candidate {
+        separator,
+        ..best_row(text_rows(&start[..], separator, ending), known)
+    };
     // Headings that tell nothing leave it to the commonest separator.
-    let fit = |(row, separator): &(Candidate, u8)| {
-        let commonness = memchr::memchr_iter(*separator, &start).count();
+    let fit = |row: &Candidate| {
+        let commonness = memchr::memchr_iter(row.separator, &start).count();
         (row.known, if row.known > 0 { row.width } else { 0 }, commonness)
     };
-    let (found, separator) = b"|\t;,".map(with).into_iter().max_by_key(fit).unwrap_or_default();
-    Ok((text_rows(Cursor::new(start).chain(text), separator, ending), found))
+    let found = b"|\t;,".map(with).into_iter().max_by_key(fit).unwrap_or_default();
+    Ok((text_rows(Cursor::new(start).chain(text), found.separator, ending), found))
 }
 
 fn text_rows<'a>(text: impl Read + 'a, separator: u8, ending: &'static [u8]) -> Rows<'a> {

@@ -58,6 +58,18 @@ fn a_mistake_is_named_by_its_row_and_column() {
     }
     assert!(read(b"id,city\na,K\xf6ln\n").unwrap_err().contains("line 2: this is not UTF-8"));
     assert!(read("id,age\na,20-25\n").unwrap().notes[0].contains("not a range"));
+    assert!(read("id,,age\na,x,25\n").unwrap_err().contains("column 2: this cell has no heading"));
+    assert!(
+        read(format!("{CLEAN}Source: own survey\n")).unwrap().notes[0].contains("no condition")
+    );
+}
+
+#[test]
+fn between_semicolons_a_comma_is_a_decimal_mark_and_a_point_is_in_doubt() {
+    let Listing { subscriptions, notes, .. } =
+        read("id;x;who\na;1,125..2,5;Kim, J.\nb;..40.000;\n").unwrap();
+    assert_eq!(subscriptions[0].when.to_string(), "x: 1.125..2.5; who: Kim, J.");
+    assert!(notes[0].contains("row 3, column \"x\": the point in \"..40.000\""), "{notes:?}");
 }
 
 #[test]
