@@ -349,10 +349,10 @@ impl Results {
 
     /// A row for each piece of advice.
     fn advice(&self) -> Table {
-        let rows = self
-            .assessment
-            .advice()
-            .map(|it| [it.title.clone(), it.reason.clone(), it.effect()].map(Cell::from));
+        let rows = self.assessment.advice().map(|it| {
+            [it.title.clone(), it.reason.clone(), format!("{} {}", it.effect(), it.verdict())]
+                .map(Cell::from)
+        });
         Table::new("Advice", ["What", "Why", "Effect"], rows)
     }
 
@@ -366,9 +366,13 @@ impl Results {
 }
 
 /// Puts the rows of one of the tables in order of their second column, which says what matters most.
-pub fn heaviest_first(mut table: Table) -> Table {
-    table.rows.sort_by(|a, b| b[1].compare(&a[1]));
-    table
+/// Returns where each row stood before.
+pub fn put_heaviest_first(table: &mut Table) -> Vec<usize> {
+    let mut rows: Vec<_> = table.rows.drain(..).enumerate().collect();
+    rows.sort_by(|a, b| b.1[1].compare(&a.1[1]));
+    let origins;
+    (origins, table.rows) = rows.into_iter().unzip();
+    origins
 }
 
 /// All there is to say about it.
@@ -382,14 +386,15 @@ pub(super) fn findings(
     let over_time =
         timeline.filter(|it| it.times.len() > 1).into_iter().flat_map(|it| results.over_time(&it));
     let charts = [results.node_bars(20)].into_iter().chain(over_time);
-    let loads = [results.nodes(), results.objects(), results.links(), results.operations()]
-        .map(heaviest_first);
+    let mut loads = [results.nodes(), results.objects(), results.links(), results.operations()];
+    loads.iter_mut().for_each(|table| drop(put_heaviest_first(table)));
     let tables = [results.advice(), results.steps(&plan)]
         .into_iter()
         .chain(loads)
         .filter(|it| !it.rows.is_empty());
     Ok(Findings {
         headline: results.headline(Some(&plan)),
+        readings: results.readings(),
         overlay: results.overlay(&Map::of(deployment)),
         exhibits: charts.map(Exhibit::Chart).chain(tables.map(Exhibit::Table)).collect(),
         assumptions: [results.method()]

@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 use super::{
     report::{Failure, Report, tell},
     waiting::with_progress,
+    watches::Guard,
 };
 use crate::{
-    answer::deployment::{Results, heaviest_first},
+    answer::deployment::{Results, put_heaviest_first},
     diagram,
     formats::{self, Output, traces, traces::Traces},
     load::{
@@ -63,6 +64,8 @@ pub struct Question {
     /// Add to that project a workflow made from the traces of an operation, as NAME or "SERVICE NAME"
     #[arg(long, value_name = "OPERATION", requires = "out")]
     workflow_of: Option<String>,
+    #[command(flatten)]
+    guard: Guard,
 }
 
 fn parse_weights(text: &str) -> Result<Weights, &'static str> {
@@ -156,7 +159,7 @@ impl Question {
         let results = Results::of(deployment);
         let mut report = Report::new(figures(&results, &plan, &notes));
         describe(&results, &plan, &mut report);
-        Ok(report)
+        Ok(self.guard.judge(report, &project.subscriptions, results.readings()))
     }
 
     pub fn apply_to(&self, deployment: &mut Deployment) {
@@ -306,7 +309,8 @@ fn describe(results: &Results, plan: &Plan, report: &mut Report) {
         .into_iter()
         .filter(|it| !it.is_empty())
         .for_each(|it| report.line(it));
-    for mut table in [results.nodes(), results.objects(), results.links()].map(heaviest_first) {
+    for mut table in [results.nodes(), results.objects(), results.links()] {
+        put_heaviest_first(&mut table);
         let more = table.rows.drain(table.rows.len().min(ROWS)..).count();
         if !table.rows.is_empty() {
             report.figures(&table);
@@ -316,12 +320,8 @@ fn describe(results: &Results, plan: &Plan, report: &mut Report) {
         }
     }
     for advice in results.assessment.advice() {
-        report.line(format_args!(
-            "\n{}.\n  {}\n  {}",
-            advice.title,
-            advice.reason,
-            advice.effect()
-        ));
+        report.line(format_args!("\n{}.\n  {}", advice.title, advice.reason));
+        report.line(format_args!("  {} {}", advice.effect(), advice.verdict()));
     }
     report.line(format_args!("\n{}", plan.summary()));
     for (number, step) in (1..).zip(&plan.steps) {

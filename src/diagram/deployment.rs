@@ -246,6 +246,3 @@ fn push_apart(figures: &mut [usize], rects: &mut [Rect]) {
 pub fn diagram(deployment: &Deployment) -> Diagram {
     Map::of(deployment).diagram(deployment)
 }
-
-/// Lays out whatever has no position.
-pub fn place_missing(_: &mut Deployment) {}

@@ -122,13 +122,17 @@ pub struct Advice {
 }
 
 impl Advice {
-    /// The loads before and after, and whether that helps.
+    /// The loads before and after, in a sentence.
     pub fn effect(&self) -> String {
-        let changes: Vec<String> =
-            self.changes.iter().map(|(name, it)| format!("{name} {it}")).collect();
+        let changes = self.changes.iter().map(|(name, change)| format!("{name} {change}"));
+        changes.collect::<Vec<_>>().join(", ") + "."
+    }
+
+    /// Whether that helps, in a sentence.
+    pub fn verdict(&self) -> String {
         let peak = if matches!(self.remedy, Remedy::Widen(_)) { "peak link load" } else { "peak" };
-        let verdict = if self.peak.lowers() { "lowers" } else { "would not lower" };
-        format!("{}. This {verdict} the {peak}: {}.", changes.join(", "), self.peak)
+        let verb = if self.peak.lowers() { "lowers" } else { "would not lower" };
+        format!("This {verb} the {peak}: {}.", self.peak)
     }
 }
 

@@ -1,0 +1,262 @@
+//! The commands of a deployment, and when each can be had.
+
+use std::path::PathBuf;
+
+use egui::{Context, Key};
+use lucide_icons::Icon;
+
+use super::{DeploymentDesk, Errand, editor::Stencil};
+use crate::{
+    diagram::{deployment::Part, workflow::place_missing},
+    formats::traces::{ENDINGS, Traces},
+    load::{Arrows, Deployment, Modelled, Scoring},
+    progress::Progress,
+    project::{Edit, ModelId, ModelKind, deployments::Alteration},
+    studio::{
+        command::{Command, Entry, PLAIN, entry},
+        desk::Page,
+        files::Purpose,
+        job::Job,
+        offers::Menu,
+        scene::{Request, Scene},
+    },
+    workflow::Workflow,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Import,
+    Listen,
+    Stop,
+    /// Picks up a stencil, to put down with the pointer.
+    Place(Stencil),
+    /// Adds an object to the selected node.
+    Append,
+    Replicate,
+    Pin,
+    TryPlan,
+    Reset,
+    Keep,
+    Settle,
+    Model,
+    WholeTime,
+    AsPublished,
+    ShowLinks,
+}
+
+impl From<Action> for Command {
+    fn from(action: Action) -> Self {
+        Self::Deployment(action)
+    }
+}
+
+impl Action {
+    pub fn entry(self) -> Entry {
+        match self {
+            Self::Import => entry("Read traces…", &[]),
+            Self::Listen => entry("Start the receiver", &[]),
+            Self::Stop => entry("Stop the receiver", &[]),
+            Self::Place(Stencil::Node) => {
+                entry("Create node", &[(PLAIN, Key::N)]).icon(Icon::Server).carried()
+            }
+            Self::Place(Stencil::Object) => {
+                entry("Create object", &[(PLAIN, Key::O)]).icon(Icon::Box).carried()
+            }
+            Self::Append => {
+                entry("Add an object to the node", &[(PLAIN, Key::A)]).icon(Icon::PackagePlus)
+            }
+            Self::Replicate => entry("Replicate", &[(PLAIN, Key::R)]).icon(Icon::CopyPlus),
+            Self::Pin => entry("Pin or unpin", &[(PLAIN, Key::P)]).icon(Icon::Pin),
+            Self::TryPlan => entry("Try the plan", &[]),
+            Self::Reset => entry("Take the moves back", &[]),
+            Self::Keep => entry("Keep as a scenario", &[]),
+            Self::Settle => entry("Make this the baseline", &[]),
+            Self::Model => entry("Model this", &[(PLAIN, Key::M)]).icon(Icon::Workflow),
+            Self::WholeTime => entry("Count all traces", &[]),
+            Self::AsPublished => entry("Loads as published", &[]),
+            Self::ShowLinks => entry("Show links between nodes", &[(PLAIN, Key::Num1)]),
+        }
+    }
+}
+
+pub fn commands() -> Vec<(Menu, Vec<Command>)> {
+    use Action::*;
+    let own = |actions: &[Action]| actions.iter().copied().map(Command::from).collect();
+    vec![
+        (Menu::File, own(&[Import, Listen, Stop])),
+        (Menu::Edit, vec![Command::Delete, Replicate.into(), Pin.into()]),
+        (Menu::Insert, own(&[Place(Stencil::Node), Place(Stencil::Object), Append])),
+        (Menu::Arrange, vec![Command::Tidy]),
+        (Menu::View, own(&[ShowLinks])),
+        (Menu::Analyze, own(&[TryPlan, Reset, Keep, Settle])),
+        (Menu::Analyze, own(&[Model, WholeTime, AsPublished])),
+        (Menu::Toolbar, vec![Command::Tidy]),
+    ]
+}
+
+/// What an errand comes back with.
+pub enum Done {
+    Read(Box<Deployment>, Vec<String>),
+    Modelled(Box<Modelled>),
+}
+
+impl DeploymentDesk {
+    pub(super) fn allows(&self, command: Command, scene: &Scene) -> bool {
+        let (subject, deployment) = (&self.subject, self.subject.deployment());
+        let is_live = subject.monitor.url().is_some();
+        let action = match command {
+            Command::Deployment(action) => action,
+            Command::Delete => return !scene.selection.is_empty(),
+            _ => return true,
+        };
+        let selected = scene.selection.only_figure().and_then(|id| subject.part(id, scene));
+        match action {
+            Action::Import | Action::Listen => !is_live,
+            Action::Stop => is_live,
+            Action::Place(Stencil::Object) => !subject.is_measured(),
+            Action::Append => !subject.is_measured() && matches!(selected, Some(Part::Node(_))),
+            Action::Replicate | Action::Pin => subject.selected_copy(scene).is_some(),
+            Action::TryPlan => subject.plan().is_some_and(|it| !it.trials.is_empty()),
+            Action::Reset | Action::Keep => deployment.has_trials(),
+            Action::Settle => !is_live && (deployment.has_trials() || subject.is_measured()),
+            Action::Model => deployment.traced.is_some() && !deployment.operations.is_empty(),
+            Action::WholeTime => deployment.traced.as_ref().is_some_and(|it| it.range.is_some()),
+            Action::Place(Stencil::Node) | Action::AsPublished | Action::ShowLinks => true,
+        }
+    }
+
+    pub(super) fn carry_out(&mut self, command: Command, context: &Context, scene: &Scene) {
+        match command {
+            Command::Deployment(action) => self.act(action, context, scene),
+            Command::Delete => {
+                self.subject.delete(scene).into_iter().for_each(|it| scene.ask(Request::Change(it)))
+            }
+            Command::Tidy => {
+                self.subject.edit(scene, "Layout", self.subject.unplace());
+                scene.run(Command::Fit);
+            }
+            _ => {
+                self.errand = None;
+                self.subject.cancel();
+            }
+        }
+    }
+
+    fn act(&mut self, action: Action, context: &Context, scene: &Scene) {
+        let (subject, deployment) = (&self.subject, self.subject.deployment());
+        let change =
+            |change: Option<_>| change.into_iter().for_each(|it| scene.ask(Request::Change(it)));
+        match action {
+            Action::Import => scene.ask(Request::Path(Purpose::Import(action.into(), ENDINGS))),
+            Action::Listen => self
+                .subject
+                .monitor
+                .start()
+                .unwrap_or_else(|error| scene.ask(Request::Fail(error.to_string()))),
+            Action::Stop => {
+                if let Some(measured) = self.subject.monitor.stop() {
+                    self.subject.edit(
+                        scene,
+                        "Receive traces",
+                        [Alteration::Measure(Box::new(measured))],
+                    );
+                }
+            }
+            Action::Place(stencil) => {
+                self.carried = stencil;
+                scene.ask(Request::Carry { ghost: Box::new(stencil.ghost()), splices: false });
+            }
+            Action::Append => {
+                change(Some(subject.add_object(scene.selection.only_figure().cloned(), None)))
+            }
+            Action::Replicate => change(subject.replicate(scene)),
+            Action::Pin => change(subject.toggle_pin(scene)),
+            Action::TryPlan => {
+                change(subject.plan().map(|it| subject.change("Try the plan", it.trials.clone())))
+            }
+            Action::Reset => subject.edit(scene, "Take the moves back", subject.untry()),
+            Action::Keep => self.keep(scene),
+            Action::Settle => subject.edit(scene, "Make this the baseline", [Alteration::Settle]),
+            Action::Model => self.model(context, scene),
+            Action::WholeTime => self.subject.narrow(scene, None),
+            Action::AsPublished => {
+                let scoring = Scoring {
+                    as_published: !deployment.scoring.as_published,
+                    ..deployment.scoring
+                };
+                subject.edit(scene, "Change the definitions", [Alteration::SetScoring(scoring)]);
+            }
+            Action::ShowLinks => {
+                let arrows =
+                    if deployment.arrows == Arrows::Links { Arrows::Calls } else { Arrows::Links };
+                subject.edit(scene, "Change the arrows", [Alteration::SetArrows(arrows)]);
+            }
+        }
+    }
+
+    fn keep(&self, _scene: &Scene) {}
+
+    /// Starts work that says nothing once it is cancelled.
+    fn start(
+        &mut self,
+        context: &Context,
+        label: &'static str,
+        work: impl FnOnce(&Progress) -> Result<Done, String> + Send + 'static,
+    ) {
+        self.errand = Some(Errand(label, Job::once(context, work)));
+    }
+
+    pub(super) fn import(&mut self, path: PathBuf, context: &Context) {
+        self.start(context, "Reading traces", move |progress| {
+            let traces = Traces::read(&[path], progress).map_err(|error| error.to_string())?;
+            Ok(Done::Read(Box::new(traces.deployment("")), traces.notes))
+        });
+    }
+
+    /// The operation that "Model this" takes: the one chosen, within the selected service if there is one.
+    pub(super) fn entry_to_model(&self, scene: &Scene) -> Option<(String, String)> {
+        let service = self.subject.selected_copy(scene).map(|(object, _)| object.service());
+        let entries = self.subject.listings.entries(self.subject.deployment());
+        let chosen = self.entry.iter().filter(|it| entries.contains(it));
+        chosen
+            .chain(entries)
+            .find(|it| service.as_ref().is_none_or(|service| it.0 == *service))
+            .cloned()
+    }
+
+    fn model(&mut self, context: &Context, scene: &Scene) {
+        let (traced, pools) =
+            (self.subject.deployment().traced.clone(), scene.project.pools.clone());
+        let Some((traced, (service, name))) = traced.zip(self.entry_to_model(scene)) else {
+            return scene.refuse("That object answered no calls. Select another, or none");
+        };
+        self.start(context, "Modelling", move |_| {
+            let mut made =
+                traced.model(&service, &name, &pools).map_err(|error| format!("{error}."))?;
+            place_missing(&mut made.workflow);
+            Ok(Done::Modelled(Box::new(made)))
+        });
+    }
+
+    pub(super) fn finish(&self, done: Done, scene: &Scene) {
+        let notes = match done {
+            Done::Read(measured, notes) => {
+                self.subject.edit(scene, "Read traces", [Alteration::Measure(measured)]);
+                scene.run(Command::Fit);
+                notes
+            }
+            Done::Modelled(made) => {
+                let (Modelled { workflow, pools, notes }, id) =
+                    (*made, scene.project.workflows.unused_id());
+                let workflow = Edit::PutWorkflow(Workflow { id: id.clone(), ..workflow });
+                scene.change(
+                    "Model this",
+                    pools.iter().cloned().map(Edit::PutPool).chain([workflow]).collect(),
+                );
+                scene.ask(Request::Show(Page::Model(ModelId(ModelKind::Workflow, id))));
+                notes
+            }
+        };
+        scene.ask(Request::Notes(notes));
+    }
+}

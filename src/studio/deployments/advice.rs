@@ -1,0 +1,81 @@
+//! The plan of moves, and the paper's three pieces of advice.
+
+use egui::{DragValue, RichText, ScrollArea, Ui};
+use lucide_icons::Icon;
+
+use super::{
+    Action,
+    subject::{Subject, trials},
+};
+use crate::{
+    load::{Advice, Plan, Remedy},
+    studio::{menus, scene::Scene, theme::bold},
+};
+
+pub fn show(ui: &mut Ui, scene: &Scene, subject: &mut Subject) {
+    if subject.results.assessment.loads.peak() == 0.0 {
+        ui.weak("No load yet. Once objects answer calls, this says what to migrate, replicate or widen.");
+        return;
+    }
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        ui.add_space(4.0);
+        let columns = if ui.available_width() < 700.0 { 2 } else { 4 };
+        for first in (0..4).step_by(columns) {
+            ui.columns(columns, |cells| {
+                for (ui, card) in cells.iter_mut().zip(first..) {
+                    ui.vertical(|ui| show_card(ui, scene, subject, card));
+                }
+            });
+        }
+    });
+}
+
+fn show_card(ui: &mut Ui, scene: &Scene, subject: &mut Subject, card: usize) {
+    const NOWHERE: &str = "the most loaded node has no movable object, or there is no other node.";
+    let assessment = &subject.results.assessment;
+    let (advice, lack) = match card {
+        0 => return show_plan(ui, scene, subject),
+        1 => (&assessment.migrate, format!("Nothing to migrate: {NOWHERE}")),
+        2 => (&assessment.replicate, format!("Nothing to replicate: {NOWHERE}")),
+        _ => (
+            &assessment.widen,
+            "Nothing to widen: no call goes from one node to another.".to_owned(),
+        ),
+    };
+    match advice {
+        Some(advice) => show_advice(ui, scene, subject, advice),
+        None => drop(ui.weak(lack)),
+    }
+}
+
+fn show_plan(ui: &mut Ui, scene: &Scene, subject: &mut Subject) {
+    ui.horizontal(|ui| {
+        ui.label(bold("Plan of at most"));
+        let most = DragValue::new(&mut subject.most_moves).range(1..=Plan::MAX_MOVES).speed(0.05);
+        ui.add(most).accessible_name("Most moves");
+        ui.label(bold("moves"));
+    });
+    let Some(planned) = subject.plan() else { return drop(ui.weak("No plan yet.")) };
+    ui.label(planned.plan.summary());
+    for (number, (order, step)) in (1..).zip(planned.orders.iter().zip(&planned.plan.steps)) {
+        ui.weak(format!("{number}. {order}: {:.2}", step.peak));
+    }
+    if !planned.orders.is_empty() {
+        menus::button(ui, scene, Action::TryPlan);
+    }
+}
+
+fn show_advice(ui: &mut Ui, scene: &Scene, subject: &Subject, advice: &Advice) {
+    let (icon, colour) = match advice.peak.lowers() {
+        true => (Icon::TrendingDown, scene.palette.good),
+        false => (Icon::TriangleAlert, scene.palette.warning),
+    };
+    ui.label(bold(&advice.title));
+    ui.label(RichText::new(format!("{} {}", char::from(icon), advice.verdict())).color(colour));
+    ui.label(RichText::new(format!("{} {}", advice.effect(), advice.reason)).small().weak());
+    if let Remedy::Move(step) = advice.remedy
+        && ui.button("Try it").accessible_name(format!("Try: {}", advice.title)).clicked()
+    {
+        subject.edit(scene, "Try the advice", trials([step], subject.deployment()));
+    }
+}

@@ -1,0 +1,167 @@
+//! A deployment on the canvas.
+
+use egui::{Grid, Label, Pos2, Rect, RichText, Ui, vec2};
+
+use super::{
+    Action, DeploymentDesk,
+    editor::{MEASURED, Stencil},
+    subject::Subject,
+};
+use crate::{
+    diagram::{Diagram, Figure, Overlay},
+    items::Id,
+    load::{Arrows, Usage},
+    studio::{
+        canvas::{Intent, Target},
+        command::Command,
+        desk::Drawing,
+        fields,
+        scene::{Change, Scene},
+    },
+    units::{Seconds, Share, significant},
+};
+
+/// All of a diagram that a gesture depends on.
+pub type Outline = (Vec<(Id, Rect, String)>, Vec<Id>);
+
+impl Drawing for DeploymentDesk {
+    /// A new diagram ends any gesture, so new counts alone must not give one.
+    fn diagram(&mut self, scene: &Scene) -> Option<Diagram> {
+        self.subject.refresh(scene);
+        let Subject { map, version, .. } = &self.subject;
+        let diagram =
+            self.drawn.changed(*version).then(|| map.diagram(self.subject.deployment()))?;
+        let figures = diagram.figures.iter().map(|it| (it.id.clone(), it.rect, it.label.clone()));
+        let connectors = diagram.connectors.iter().map(|it| it.id.clone());
+        self.shape.changed((figures.collect(), connectors.collect())).then_some(diagram)
+    }
+
+    fn forget(&mut self) {
+        (self.drawn, self.shape) = Default::default();
+    }
+
+    fn overlay(&mut self, _: &Scene, fresh: bool) -> Option<Overlay> {
+        let Subject { results, map, version, .. } = &self.subject;
+        (self.marked.changed(*version) || fresh).then(|| results.overlay(map))
+    }
+
+    fn refuse_connection(&self, from: usize, to: usize, _: &Scene) -> Option<&'static str> {
+        let calls = &self.subject.deployment().calls;
+        match self.subject.objects_of([from, to]) {
+            _ if self.subject.is_measured() => Some(MEASURED),
+            None => Some(
+                "A call goes from one object to another. Links between nodes follow from calls",
+            ),
+            Some([from, to]) if from.id == to.id => Some("These are the same object"),
+            Some([from, to]) => (calls.iter().any(|it| it.from == from.id && it.to == to.id))
+                .then_some("That call is already there. Select it to change its rate"),
+        }
+    }
+
+    fn change_for(&mut self, intent: Intent, scene: &Scene) -> Option<Change> {
+        match intent {
+            Intent::Place { at, .. } => Some(self.subject.place(self.carried, at, scene)),
+            Intent::Move { by, .. } => self.subject.drag(by, scene),
+            Intent::Connect(ends) => self.subject.connect(&ends, scene),
+            Intent::Rename(Target::Figure(id), name) => self.subject.rename(&id, name, scene),
+            _ => {
+                scene.refuse("A map sizes its nodes and draws its arrows by itself");
+                None
+            }
+        }
+    }
+
+    fn place(&self, centres: Vec<(Id, Pos2)>, scene: &Scene) -> Option<Change> {
+        Some(self.subject.arrange(centres, scene))
+    }
+
+    fn name(&self, target: &Target, _: &Scene) -> Option<String> {
+        let (Target::Figure(id), deployment) = (target, self.subject.deployment()) else {
+            return None;
+        };
+        let object = deployment.objects.get(id).filter(|_| !self.subject.is_measured());
+        object.map(|it| it.label()).or_else(|| Some(deployment.nodes.get(id)?.label()))
+    }
+
+    fn palette(&self) -> Vec<Command> {
+        [Stencil::Node, Stencil::Object].map(|it| Action::Place(it).into()).into()
+    }
+
+    fn pad(&self) -> Vec<Command> {
+        let last = if self.subject.is_measured() { Action::Model.into() } else { Command::Connect };
+        vec![
+            Action::Append.into(),
+            Action::Replicate.into(),
+            Action::Pin.into(),
+            last,
+            Command::Delete,
+        ]
+    }
+
+    fn outline(&self) -> (&'static str, fn(&Figure) -> bool) {
+        ("Objects", |figure| figure.noun == "Object")
+    }
+
+    fn advice(&self) -> &'static str {
+        "An empty deployment.\nRead traces or start the receiver, above.\nOr draw it: press N for a node, then A for an object on it."
+    }
+
+    fn hover_card(&self, ui: &mut Ui, figure: usize, _: &Scene) {
+        Grid::new("figures").min_row_height(0.0).show(ui, |ui| {
+            for (name, value) in self.subject.facts(figure) {
+                ui.weak(name);
+                ui.label(value);
+                ui.end_row();
+            }
+        });
+    }
+}
+
+impl Subject {
+    /// What is known of the node or object of a figure.
+    pub fn facts(&self, figure: usize) -> Vec<(&'static str, String)> {
+        let (results, loads) = (&self.results, &self.results.assessment.loads);
+        let (load, usage) = match figure.checked_sub(loads.nodes.len()) {
+            None => (Some(loads.nodes[figure].load), loads.nodes[figure].usage),
+            Some(copy) => {
+                (loads.copies[copy].node.map(|_| loads.copies[copy].load), loads.copies[copy].usage)
+            }
+        };
+        let Usage { replies, requests, processing, self_time, .. } = usage;
+        let rate = |count: f64| (count > 0.0).then(|| results.rate(count).to_string());
+        let mean =
+            |total: f64| (replies > 0.0).then(|| format!("{} a reply", Seconds(total / replies)));
+        let busy = self_time / results.deployment.period.0;
+        let busy = if busy > 1.0 {
+            format!("{} at once", significant(busy, 3))
+        } else {
+            format!("{} of the time", Share(busy))
+        };
+        let rows = [
+            ("Load", load.map(|it| format!("{it:.2}"))),
+            ("Replies", rate(replies)),
+            ("Requests", rate(requests)),
+            ("Processing", mean(processing)),
+            ("Own work", mean(self_time)),
+            ("Busy", (replies > 0.0).then_some(busy)),
+        ];
+        rows.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+    }
+}
+
+/// The choice of arrows, and what the marks mean.
+pub fn legend(ui: &mut Ui, scene: &Scene, subject: &Subject) {
+    let name = |arrows| if arrows == Arrows::Calls { "Calls" } else { "Links" };
+    let (shown, options) = (
+        subject.deployment().arrows,
+        [Arrows::Calls, Arrows::Links].map(|it| (name(it).to_owned(), it)),
+    );
+    let chosen = ui
+        .allocate_ui(vec2(90.0, 22.0), |ui| fields::choose(ui, "Arrows", name(shown), options))
+        .inner;
+    if chosen.is_some_and(|it| it != shown) {
+        scene.run(Action::ShowLinks);
+    }
+    let meaning = "Tint and first figure: load. Thickness: traffic. Drag an object to another node to try it there";
+    ui.add(Label::new(RichText::new(meaning).small().weak()).truncate());
+}
