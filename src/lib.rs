@@ -32,9 +32,11 @@ pub mod receiver;
 pub mod runner;
 pub mod samples;
 pub mod simulation;
+pub mod staffing;
 #[cfg(feature = "gui")]
 pub mod studio;
 pub mod subscriptions;
 pub mod units;
 pub mod versions;
+pub mod what_if;
 pub mod workflow;

@@ -1,11 +1,14 @@
 //! The line between long work and whoever waits for it: how far it is, and whether to stop.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+};
 
 /// Shared by an engine, which reports to it, and a shell, which reads it and may cancel.
 #[derive(Debug, Default)]
 pub struct Progress {
-    cancelled: AtomicBool,
+    cancelled: Arc<AtomicBool>,
     done: AtomicU64,
     total: AtomicU64,
 }
@@ -19,6 +22,11 @@ impl Progress {
     /// Asks the work to stop soon.
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
+    }
+
+    /// One for a part of the work, which stops with this one and whose units do not count here.
+    pub fn unwatched(&self) -> Self {
+        Self { cancelled: Arc::clone(&self.cancelled), ..Self::default() }
     }
 
     /// Fails once [`cancel`](Self::cancel) has been called.

@@ -195,6 +195,15 @@ impl fmt::Display for Seconds {
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub struct PerSecond(pub f64);
 
+impl PerSecond {
+    /// As it is shown where that loses nothing, and otherwise in full.
+    pub fn exact(self) -> String {
+        Some(self.to_string())
+            .filter(|text| text.parse() == Ok(self))
+            .unwrap_or_else(|| format!("{}/s", self.0))
+    }
+}
+
 impl FromStr for PerSecond {
     type Err = UnitError;
 
@@ -301,7 +310,7 @@ macro_rules! spelled_in_files {
     )*};
 }
 
-spelled_in_files!(Seconds, Share);
+spelled_in_files!(Seconds, Share, PerSecond);
 
 #[cfg(test)]
 mod tests {

@@ -1,5 +1,6 @@
 //! What the engines say about each kind of model: in words, as marks on its diagram, and as exhibits.
 
+mod advice;
 pub mod deployment;
 pub mod net;
 pub mod pipeline;
@@ -10,6 +11,7 @@ pub mod versions;
 pub mod watches;
 mod workflow;
 
+pub use advice::{Advice, Aim};
 pub use plots::Results;
 pub use workflow::{Answer, View};
 

@@ -6,6 +6,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::{
     report::{Failure, Report},
+    share::write_findings,
     waiting::with_progress,
 };
 use crate::experiments;
@@ -15,8 +16,8 @@ pub struct Experiment {
     /// Which one
     #[arg(value_parser = parser())]
     name: experiments::Experiment,
-    /// Also write its plots, as an HTML report
-    #[arg(short, long, value_name = "FILE.html")]
+    /// Also write the findings: .html, the plot as .svg, .png or .pdf, or the table as .csv
+    #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
@@ -32,6 +33,9 @@ impl Experiment {
     pub fn run(self, _: Option<&Path>) -> Result<Report, Failure> {
         let findings =
             with_progress("Experimenting", self.name.run).map_err(|_| Failure::interrupted())?;
+        if let Some(path) = &self.output {
+            write_findings(path, self.name.title, "Findings", findings.clone())?;
+        }
         Ok(Report::of(&findings))
     }
 }

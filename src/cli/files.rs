@@ -49,7 +49,7 @@ impl Info {
 pub struct Convert {
     #[command(flatten)]
     source: Source,
-    /// The file to write: .ron, .bpmn, .json (Prosimos), .pnml, .py (Airflow), .html, .svg, .png or .pdf
+    /// The file to write: .ron, .bpmn, .json (Prosimos), .pnml, .py (Airflow), .svg, .png or .pdf
     out: PathBuf,
     /// Draw the picture without the critical path and loads
     #[arg(long)]

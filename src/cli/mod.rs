@@ -17,9 +17,12 @@ mod source;
 mod files;
 mod model;
 mod report;
+mod share;
 mod simulate;
+mod size;
 mod waiting;
 mod watches;
+mod what_if;
 
 use std::{io::Write, path::PathBuf, process::ExitCode};
 
@@ -58,7 +61,7 @@ struct Arguments {
 enum Command {
     /// Count what a file holds
     Info(files::Info),
-    /// Write a file as .ron, .bpmn, .json (Prosimos), .pnml, .py (Airflow), .html, .svg, .png or .pdf
+    /// Write a file as .ron, .bpmn, .json (Prosimos), .pnml, .py (Airflow), .svg, .png or .pdf
     Convert(files::Convert),
     /// Size or judge one M/M/c queue
     Erlang(erlang::Erlang),
@@ -66,6 +69,14 @@ enum Command {
     Analyze(analyze::Analyze),
     /// Estimate case times, waits and loads by simulation
     Simulate(simulate::Simulate),
+    /// Find the cheapest servers that meet the deadline
+    Size(size::Size),
+    /// Vary one parameter for a curve, or two for a heat map
+    Sweep(what_if::Sweep),
+    /// Set scenarios beside their model, on the same cases
+    Compare(what_if::Compare),
+    /// Write one HTML file with the diagram, the answer, plots and assumptions
+    Report(share::Share),
     /// Fit times, probabilities, pools and calendars to an event log
     Calibrate(calibrate::Calibrate),
     /// Find deadlocks and other faults in a net, workflow or pipeline
@@ -125,6 +136,10 @@ fn run(Arguments { command, file, params, threads, .. }: Arguments) -> Result<Re
         Command::Erlang(erlang) => erlang.run(),
         Command::Analyze(analyze) => analyze.run(params),
         Command::Simulate(simulate) => simulate.run(params),
+        Command::Size(size) => size.run(params),
+        Command::Sweep(sweep) => sweep.run(params),
+        Command::Compare(compare) => compare.run(params),
+        Command::Report(report) => report.run(params),
         Command::Calibrate(calibrate) => calibrate.run(params),
         Command::Check(check) => check.run(params),
         Command::Schedule(schedule) => schedule.run(params),

@@ -35,7 +35,7 @@ pub struct Source {
 /// A workflow that has an answer.
 pub struct Model {
     pub project: Project,
-    workflow: Workflow,
+    pub workflow: Workflow,
     pub network: Network,
     pub analysis: Analysis,
     pub overloads: Vec<Problem>,
@@ -67,7 +67,17 @@ impl Source {
     }
 
     pub fn solve(&self, params: Option<&Path>) -> Result<Model, Failure> {
-        let (project, workflow, mut warnings) = self.open(params)?;
+        let (project, workflow, warnings) = self.open(params)?;
+        self.solve_in(project, workflow, warnings)
+    }
+
+    /// The same for what has been opened, and perhaps changed.
+    pub fn solve_in(
+        &self,
+        project: Project,
+        workflow: Workflow,
+        mut warnings: Vec<String>,
+    ) -> Result<Model, Failure> {
         let answer = Answer::of(&project, &workflow, &Progress::default())
             .map_err(|_| Failure::interrupted())?;
         let placeholders = answer.placeholders();

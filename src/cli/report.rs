@@ -37,20 +37,24 @@ impl Report {
         self.lines.push(line.to_string());
     }
 
-    /// Findings: their headline, their tables and what they rest on.
-    pub fn of(Findings { headline, exhibits, assumptions, .. }: &Findings) -> Self {
-        let tables = exhibits
-            .iter()
-            .filter_map(|it| if let Exhibit::Table(table) = it { Some(table) } else { None });
-        let listed =
-            tables.clone().map(|table| json!({ "title": table.title, "rows": rows(table) }));
+    /// Findings, with their tables in the JSON.
+    pub fn of(findings: &Findings) -> Self {
+        let tables: Value =
+            tables(findings).map(|it| json!({ "title": it.title, "rows": rows(it) })).collect();
         let mut report = Self::new(
-            json!({ "answer": headline.text, "tables": listed.collect::<Value>(), "assumptions": assumptions }),
+            json!({ "answer": findings.headline.text, "tables": tables, "assumptions": findings.assumptions }),
         );
-        report.line(format_args!("{}\n{}", headline.text, headline.detail));
-        tables.for_each(|table| report.figures(table));
-        report.line(format_args!("\n{}", assumptions.join("\n")));
+        report.say(findings);
         report
+    }
+
+    /// Adds the headline of some findings, their tables and what they rest on.
+    pub fn say(&mut self, findings: &Findings) {
+        self.line(format!("{}\n{}", findings.headline.text, findings.headline.detail).trim_end());
+        tables(findings).for_each(|table| self.figures(table));
+        if !findings.assumptions.is_empty() {
+            self.line(format_args!("\n{}", findings.assumptions.join("\n")));
+        }
     }
 
     /// Adds a table under its headings.
@@ -92,6 +96,13 @@ impl Report {
     pub fn exit_code(&self) -> ExitCode {
         ExitCode::from(u8::from(self.goal_missed))
     }
+}
+
+fn tables(findings: &Findings) -> impl Iterator<Item = &Table> {
+    findings
+        .exhibits
+        .iter()
+        .filter_map(|it| if let Exhibit::Table(table) = it { Some(table) } else { None })
 }
 
 /// A table's rows as objects, keyed by its headings.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::report::{Failure, tell};
 use crate::{
     formats,
-    project::{Model, ModelId, ModelKind, Project},
+    project::{Model, ModelId, ModelKind, Project, scenarios::Scenario},
 };
 
 #[derive(Debug, clap::Args)]
@@ -15,6 +15,9 @@ pub struct Choice {
     /// Which model of the file [default: the first that the command takes]
     #[arg(long, visible_alias = "workflow", value_name = "NAME")]
     model: Option<String>,
+    /// Make the changes of this scenario first
+    #[arg(long, value_name = "NAME")]
+    scenario: Option<String>,
 }
 
 /// A project, one of its models, and what the import left out.
@@ -33,7 +36,13 @@ impl Chosen {
 impl Choice {
     /// Opens the file, finds the model among those of the given kinds, and prints the notes.
     pub fn open(&self, params: Option<&Path>, kinds: &[ModelKind]) -> Result<Chosen, Failure> {
-        let formats::Opened { project, mut notes, .. } = formats::open(&self.file, params)?;
+        let formats::Opened { mut project, mut notes, .. } = formats::open(&self.file, params)?;
+        let scenario =
+            self.scenario.as_ref().map(|name| find_scenario(&project, None, name).cloned());
+        let scenario = scenario.transpose().map_err(|fault| self.failure(fault))?;
+        if let Some(Scenario { of, changes, .. }) = &scenario {
+            project = project.changed(of, changes).map_err(|error| self.failure(error))?;
+        }
         let models: Vec<Model> = project.models().filter(|it| kinds.contains(&it.id().0)).collect();
         let nouns = kinds.iter().map(|kind| kind.noun()).collect::<Vec<_>>().join(" or ");
         let names =
@@ -44,7 +53,11 @@ impl Choice {
             )));
         };
         let id = match &self.model {
-            None => first.id(),
+            None => scenario
+                .as_ref()
+                .map(|it| it.of.clone())
+                .filter(|it| kinds.contains(&it.0))
+                .unwrap_or(first.id()),
             Some(name) => (models.iter().find(|it| it.id().1.as_str() == name))
                 .or_else(|| {
                     models.iter().find(|it| it.label().to_lowercase() == name.to_lowercase())
@@ -55,7 +68,7 @@ impl Choice {
                 .id(),
         };
         let is_variant = |it: &Model| matches!(it, Model::Workflow(it) if it.variant.is_some());
-        if self.model.is_none() && !models[1..].iter().all(is_variant) {
+        if self.model.is_none() && scenario.is_none() && !models[1..].iter().all(is_variant) {
             notes.push(format!(
                 "This is the first of the models {names}. Pick another with --model."
             ));
@@ -67,4 +80,24 @@ impl Choice {
     pub fn failure(&self, message: impl std::fmt::Display) -> Failure {
         Failure::input(format_args!("{}: {message}", self.file.display()))
     }
+}
+
+/// The scenario with a name or id, of one model or of any.
+pub fn find_scenario<'a>(
+    project: &'a Project,
+    of: Option<&ModelId>,
+    name: &str,
+) -> Result<&'a Scenario, String> {
+    let all = || project.scenarios.iter().filter(|it| of.is_none_or(|model| it.of == *model));
+    all()
+        .find(|it| it.id.as_str() == name || it.label().to_lowercase() == name.to_lowercase())
+        .ok_or_else(|| {
+            let names: Vec<String> = all().map(|it| format!("\"{}\"", it.label())).collect();
+            let remedy = if names.is_empty() {
+                "Add one in the studio".to_owned()
+            } else {
+                format!("Pick one of {}", names.join(", "))
+            };
+            format!("has no scenario \"{name}\". {remedy}.")
+        })
 }

@@ -1,10 +1,16 @@
 //! The experiments of the papers, run afresh.
 
+mod queues;
+mod strategies;
 mod subscriptions;
 
 use crate::{
     answer::Findings,
+    network::Network,
     progress::{Cancelled, Progress},
+    project::Project,
+    queueing::Analysis,
+    simulation::{Outcome, Settings, simulate},
 };
 
 /// One experiment.
@@ -20,9 +26,47 @@ pub struct Experiment {
 
 impl Experiment {
     /// Every experiment.
-    pub const ALL: &[Self] = &[Self {
-        name: "subscriptions",
-        title: "Searching subscriptions",
-        run: subscriptions::run,
-    }];
+    pub const ALL: &[Self] = &[
+        Self {
+            name: "table-1",
+            title: "Fewest servers: Table 1, corrected",
+            run: queues::table_one,
+        },
+        Self {
+            name: "servers-by-rate",
+            title: "Servers against arrival rate",
+            run: queues::servers_by_rate,
+        },
+        Self {
+            name: "time-by-servers",
+            title: "Mean time against servers",
+            run: queues::time_by_servers,
+        },
+        Self {
+            name: "loop",
+            title: "A loop against its equivalent sequence",
+            run: queues::loop_and_sequence,
+        },
+        Self {
+            name: "strategies",
+            title: "NDS, MNS, RNS and the cheapest fix",
+            run: strategies::run,
+        },
+        Self { name: "subscriptions", title: "Searching subscriptions", run: subscriptions::run },
+    ];
+}
+
+/// The network of a project's first workflow.
+fn network_of(project: &Project) -> Option<Network> {
+    project.lower(project.workflows.iter().next()?).network
+}
+
+/// What a simulation of some tenths of a second gives, unless a pool is overloaded.
+fn simulated(network: &Network, progress: &Progress) -> Result<Option<Outcome>, Cancelled> {
+    let analysis = Analysis::of(network);
+    let settings = Settings::shared([(network, &analysis)], 2e7, 16, 1);
+    let outcome = analysis
+        .is_stable()
+        .then(|| simulate(network, &analysis, &settings, &progress.unwatched(), drop).ok());
+    progress.check().map(|()| outcome.flatten())
 }

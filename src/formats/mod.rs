@@ -15,6 +15,7 @@ mod pnml;
 pub mod project;
 mod prosimos;
 mod qbp;
+pub mod report;
 pub mod script;
 pub mod subscriptions;
 mod svg;

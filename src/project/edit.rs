@@ -4,7 +4,7 @@ use emath::{Pos2, Vec2};
 
 use super::{
     ModelId, Project, deployments::DeploymentEdit, nets::NetEdit, pipelines::PipelineEdit, rewire,
-    subscriptions::SubscriptionEdit, versions::VersionEdit,
+    scenarios::Scenario, subscriptions::SubscriptionEdit, versions::VersionEdit,
 };
 use crate::{
     calendar::Calendar,
@@ -30,6 +30,10 @@ pub enum Edit {
     RemoveModel(ModelId),
     /// Changes the workflow with this id.
     In(Id, WorkflowEdit),
+    /// Adds a scenario, or replaces the one with its id.
+    PutScenario(Scenario),
+    /// Removes a scenario.
+    RemoveScenario(Id),
     /// Changes the nets.
     Net(NetEdit),
     /// Changes the pipelines.
@@ -110,6 +114,7 @@ impl Edit {
         use WorkflowEdit::{Label, Place, Resize, Route};
         match self {
             Self::In(_, Place(_) | Route(_) | Resize(..) | Label(..)) => false,
+            Self::PutScenario(_) | Self::RemoveScenario(_) => false,
             Self::Net(edit) => edit.may_change_answer(),
             Self::Pipeline(edit) => edit.may_change_answer(),
             Self::Deployment(edit) => edit.may_change_answer(),
@@ -142,6 +147,11 @@ impl Edit {
             }
             Self::PutWorkflow(workflow) => project.workflows.put(workflow),
             Self::RemoveModel(id) => project.remove_model(&id),
+            Self::PutScenario(scenario) => {
+                scenario.check(project).map_err(EditError::Invalid)?;
+                project.scenarios.put(scenario);
+            }
+            Self::RemoveScenario(id) => project.scenarios.retain(|scenario| scenario.id != id),
             Self::Net(edit) => edit.apply(project)?,
             Self::Pipeline(edit) => edit.apply(project)?,
             Self::Deployment(edit) => edit.apply(project)?,

@@ -8,6 +8,7 @@ mod model;
 pub mod nets;
 pub mod pipelines;
 mod rewire;
+pub mod scenarios;
 pub mod subscriptions;
 pub mod versions;
 
@@ -56,6 +57,9 @@ pub struct Project {
     /// Services on their hosts.
     #[serde(default, skip_serializing_if = "Items::is_empty")]
     pub deployments: Items<Deployment>,
+    /// Variations of the models.
+    #[serde(default, skip_serializing_if = "Items::is_empty")]
+    pub scenarios: Items<scenarios::Scenario>,
     /// Who wants to hear of what.
     #[serde(default, skip_serializing_if = "is_default")]
     pub subscriptions: Subscriptions,
@@ -101,7 +105,8 @@ impl Project {
     pub fn check(&self) -> Result<(), String> {
         [nets::check, pipelines::check, deployments::check, subscriptions::check, versions::check]
             .into_iter()
-            .try_for_each(|check| check(self))
+            .try_for_each(|check| check(self))?;
+        self.scenarios.iter().try_for_each(|scenario| scenario.check(self))
     }
 
     /// Adds a calendar unless one has the same times, and returns the id. One that never closes is none.

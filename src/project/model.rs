@@ -1,10 +1,12 @@
 //! The kinds of model that a project holds, under one name.
 
+use serde::{Deserialize, Serialize};
+
 use super::Project;
 use crate::{items::Id, load::Deployment, petri::Net, pipeline::Pipeline, workflow::Workflow};
 
 /// What sort of thing a model is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ModelKind {
     /// Cases that pass through activities.
     Workflow,
@@ -32,7 +34,7 @@ impl ModelKind {
 }
 
 /// Names a model across edits.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ModelId(pub ModelKind, pub Id);
 
 /// One model of a project.
@@ -95,7 +97,8 @@ impl Project {
         self.workflows.get(&Id::from(name)).or_else(|| self.workflows.iter().find(named))
     }
 
-    pub(super) fn remove_model(&mut self, ModelId(kind, id): &ModelId) {
+    pub(super) fn remove_model(&mut self, model @ ModelId(kind, id): &ModelId) {
+        self.scenarios.retain(|scenario| scenario.of != *model);
         match kind {
             ModelKind::Workflow => self.workflows.retain(|it| it.id != *id),
             ModelKind::Pipeline => self.pipelines.retain(|it| it.id != *id),

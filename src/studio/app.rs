@@ -8,7 +8,7 @@ use super::{
     arrange::selected_area,
     canvas::{Canvas, Content, Intent, Rules, Selection},
     command::Switch,
-    desk::{Desk, Drawing, Page, Persistence},
+    desk::{Desk, Drawing, Page, Persistence, Work},
     dialogs::Dialog,
     document::Document,
     files::{Files, Leaving},
@@ -21,6 +21,7 @@ use super::{
     search::Search,
     subscriptions::Inbox,
     surround, theme,
+    what_if::WhatIf,
 };
 use crate::{
     diagram::{Diagram, Overlay},
@@ -72,6 +73,7 @@ pub struct Studio {
     /// The desks that go on working while another is on show.
     pub(super) kept: Vec<(Page, Box<dyn Desk>)>,
     inbox: Inbox,
+    pub(super) what_if: WhatIf,
     pub(super) offers: Offers,
     pub(super) selection: Selection,
     pub(super) diagram: Diagram,
@@ -134,6 +136,7 @@ impl Studio {
             page,
             kept: Vec::new(),
             inbox: Inbox::default(),
+            what_if: WhatIf::default(),
             offers: Offers::default(),
             selection: Selection::default(),
             diagram: Diagram::default(),
@@ -173,7 +176,11 @@ impl Studio {
 
     /// Whether any background work is under way.
     pub fn is_busy(&self) -> bool {
-        self.desk.work().is_some() || self.files.is_busy()
+        self.work().is_some()
+    }
+
+    fn work(&self) -> Option<Work> {
+        self.files.work().or(self.desk.work()).or(self.what_if.work())
     }
 
     /// Puts another document in place of the open one.
@@ -195,7 +202,8 @@ impl Studio {
             self.desk = self.kept.swap_remove(index).1;
             self.desk.drawing().into_iter().for_each(|drawing| drawing.forget());
         }
-        (self.selection, self.canvas, self.diagram, self.overlay) = Default::default();
+        (self.selection, self.canvas, self.diagram, self.overlay, self.what_if) =
+            Default::default();
     }
 
     /// Brings the page, the picture, the selection and the commands in line with the project.
@@ -203,13 +211,10 @@ impl Studio {
         if !self.page.exists(self.document.project()) {
             self.show(Page::first(self.document.project()));
         }
-        let (scene, mut alerted) = (&scene!(self, context), false);
-        for (page, desk) in self
-            .kept
-            .iter_mut()
-            .map(|(page, desk)| (&*page, desk))
-            .chain([(&self.page, &mut self.desk)])
-        {
+        let scene = &scene!(self, context);
+        let mut alerted =
+            self.inbox.follow(&self.page, self.what_if.readings(self.desk.readings(scene)), scene);
+        for (page, desk) in &mut self.kept {
             alerted |= self.inbox.follow(page, desk.readings(scene), scene);
         }
         if let Some(drawing) = self.desk.drawing() {
@@ -256,6 +261,7 @@ impl Studio {
         for desk in self.kept.iter_mut().map(|(_, desk)| desk).chain([&mut self.desk]) {
             desk.follow(context, &scene!(self, context));
         }
+        self.what_if.follow(context, &scene!(self, context));
         self.refresh(context);
     }
 
@@ -294,26 +300,28 @@ impl Studio {
     }
 
     fn show_panels(&mut self, ui: &mut Ui) {
-        let (scene, desk) = (&scene!(self, ui), &mut *self.desk);
+        let (work, scene, desk) = (self.work(), &scene!(self, ui), &mut *self.desk);
         let open_tab = |is_beside| scene.preferences.open_tab(&scene.offers.tabs, is_beside);
         Panel::top("menus").show(ui, |ui| menus::bar(ui, scene));
         Panel::bottom("status")
-            .show(ui, |ui| panels::status(ui, scene, self.hint, self.notice.as_ref(), desk.work()));
+            .show(ui, |ui| panels::status(ui, scene, self.hint, self.notice.as_ref(), work));
         if scene.preferences.is_on(Switch::Outline) {
             let panel = Panel::left("outline").default_size(160.0).size_range(120.0..=400.0);
             panel.show(ui, |ui| panels::outline(ui, scene, desk.drawing()));
         }
         if let Some(tab) = open_tab(true) {
             let panel = Panel::right("side").default_size(270.0).size_range(260.0..=520.0);
-            panel.show(ui, |ui| panels::tabs(ui, scene, tab, desk, &mut self.inbox));
+            panel.show(ui, |ui| {
+                panels::tabs(ui, scene, tab, desk, &mut self.inbox, &mut self.what_if)
+            });
         }
         Panel::top("answer").exact_size(54.0).show(ui, |ui| panels::answer_bar(ui, scene, desk));
         if let Some(tab) = open_tab(false) {
             let height = ui.available_height();
             let panel = Panel::bottom("results").resizable(true).default_size(0.33 * height);
-            panel
-                .size_range(120.0..=(0.8 * height).max(120.0))
-                .show(ui, |ui| panels::tabs(ui, scene, tab, desk, &mut self.inbox));
+            panel.size_range(120.0..=(0.8 * height).max(120.0)).show(ui, |ui| {
+                panels::tabs(ui, scene, tab, desk, &mut self.inbox, &mut self.what_if)
+            });
         }
         if scene.offers.groups(Menu::Toolbar).next().is_some() {
             Panel::top("toolbar")

@@ -18,6 +18,7 @@ pub enum Command {
     Save,
     SaveAs,
     Export(Output),
+    Report,
     Quit,
     Undo,
     Redo,
@@ -158,6 +159,7 @@ impl Command {
             Self::Export(output) => {
                 entry(format!("Export as {}…", output.extension().to_uppercase()), &[])
             }
+            Self::Report => entry("Export a report…", &[(CMD, Key::E)]),
             Self::Quit => entry("Quit", &[(CMD, Key::Q)]),
             Self::Undo => entry("Undo", &[(CMD, Key::Z)]).icon(Icon::Undo2),
             Self::Redo => entry("Redo", &[(CMD_SHIFT, Key::Z), (CMD, Key::Y)]).icon(Icon::Redo2),

@@ -273,9 +273,14 @@ impl<T> Default for Seen<T> {
 }
 
 impl<T: PartialEq> Seen<T> {
+    /// Whether this is what it was last given.
+    pub fn is(&self, this: &T) -> bool {
+        self.0.as_ref() == Some(this)
+    }
+
     /// Whether `now` differs from what it was last given.
     pub fn changed(&mut self, now: T) -> bool {
-        let changed = self.0.as_ref() != Some(&now);
+        let changed = !self.is(&now);
         self.0 = Some(now);
         changed
     }

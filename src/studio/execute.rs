@@ -15,12 +15,12 @@ use super::{
     nets, pipelines,
     scene::{Change, Request},
     search::Search,
-    workflows,
+    what_if, workflows,
 };
 use crate::{
     diagram::Diagram,
     items::Id,
-    project::{Edit, ModelId, ModelKind},
+    project::{Edit, ModelId, ModelKind, scenarios::Setting},
     workflow::Element,
 };
 
@@ -40,6 +40,7 @@ impl Studio {
             Request::Reveal(element) => self.reveal(context, element),
             Request::Select(selection) => self.select(selection),
             Request::Show(page) => self.show(page),
+            Request::Scenario(name, changes) => self.add_scenario(context, name, changes),
             Request::View(view) => self.preferences.view = view,
             Request::Carry { ghost, splices } => self.pick_up(context, ghost, splices),
             Request::Choose(hint, commands) => self.search = Some(Search::commands(hint, commands)),
@@ -161,6 +162,16 @@ impl Studio {
         }
     }
 
+    fn add_scenario(&mut self, context: &Context, name: &str, changes: Vec<Setting>) {
+        let Page::Model(model) = self.page.clone() else { return };
+        let scenario = self.document.project().new_scenario(model, name, changes);
+        self.what_if.chosen = Some(scenario.id.clone());
+        self.change(context, Change::new("Add scenario", vec![Edit::PutScenario(scenario)]));
+        [what_if::SLIDERS, what_if::COMPARE]
+            .into_iter()
+            .for_each(|tab| self.preferences.choose(tab));
+    }
+
     fn add_model(&mut self, context: &Context, kind: ModelKind) {
         let project = self.document.project();
         let (add, id, noun): (fn(Id, String) -> Vec<Edit>, _, _) = match kind {
@@ -214,7 +225,13 @@ impl Studio {
             Command::Shortcuts => {
                 self.dialogs.push(Dialog::Shortcuts(self.offers.commands().collect()))
             }
-            _ if command == Command::Cancel || self.offers.is_desks(command) => {
+            Command::Report => self.ask_for_path(context, Purpose::Report),
+            Command::Cancel => {
+                self.what_if.cancel();
+                self.files.cancel();
+                self.desk.run(command, context, &scene!(self, context));
+            }
+            _ if self.offers.is_desks(command) => {
                 self.desk.run(command, context, &scene!(self, context))
             }
             _ => self.run_on_canvas(context, command),

@@ -10,7 +10,7 @@ use egui::{Context, ViewportCommand};
 use super::{
     app::{Studio, empty_project, scene},
     command::Command,
-    desk::Page,
+    desk::{Page, Work},
     dialogs::Dialog,
     document::Document,
     job::Job,
@@ -55,6 +55,7 @@ pub enum Purpose {
     Export(Output),
     Calibrate,
     ExportLog,
+    Report,
     /// With its ending.
     Exhibit(Box<Exhibit>, &'static str),
     /// A file with one of these endings, which the desk on show reads for one of its commands.
@@ -67,7 +68,7 @@ impl Purpose {
             Self::Open => "Open",
             Self::Parameters | Self::Import(..) => "Import",
             Self::Save(_) => "Save",
-            Self::Export(_) | Self::ExportLog | Self::Exhibit(..) => "Export",
+            Self::Export(_) | Self::ExportLog | Self::Exhibit(..) | Self::Report => "Export",
             Self::Calibrate => "Calibrate",
         }
     }
@@ -86,11 +87,15 @@ impl Purpose {
             Self::Save(_) => vec![Output::Project.extension()],
             Self::Export(output) => vec![output.extension()],
             Self::ExportLog => vec!["csv", "xes"],
+            Self::Report => vec!["html"],
         }
     }
 
     fn writes(&self) -> bool {
-        matches!(self, Self::Save(_) | Self::Export(_) | Self::ExportLog | Self::Exhibit(..))
+        matches!(
+            self,
+            Self::Save(_) | Self::Export(_) | Self::ExportLog | Self::Exhibit(..) | Self::Report
+        )
     }
 }
 
@@ -110,8 +115,14 @@ enum Done {
 pub struct Files(Vec<Job<Done>>);
 
 impl Files {
-    pub fn is_busy(&self) -> bool {
-        !self.0.is_empty()
+    pub fn work(&self) -> Option<Work> {
+        self.0
+            .first()
+            .map(|job| Work { label: "Working on a file", done: job.progress().fraction() })
+    }
+
+    pub fn cancel(&self) {
+        self.0.iter().for_each(|job| job.progress().cancel());
     }
 }
 
@@ -333,7 +344,7 @@ impl Studio {
             Purpose::Import(command, _) => {
                 self.desk.take_path(command, path, context, &scene!(self, context))
             }
-            Purpose::Export(_) | Purpose::ExportLog | Purpose::Exhibit(..) => {
+            Purpose::Export(_) | Purpose::ExportLog | Purpose::Exhibit(..) | Purpose::Report => {
                 let (project, page, overlay) =
                     (self.document.project().clone(), self.page.clone(), self.overlay.clone());
                 self.files.0.push(Job::once(context, move |progress| {
@@ -345,6 +356,15 @@ impl Studio {
                         }
                         (Purpose::ExportLog, Some(Model::Workflow(workflow))) => {
                             export(&project, workflow, &path, progress)
+                        }
+                        (Purpose::Report, Some(model)) => {
+                            match formats::report::Report::on(&project, model, progress) {
+                                Ok(report) => report
+                                    .write(&path)
+                                    .map(|()| Vec::new())
+                                    .map_err(|error| error.to_string()),
+                                Err(_) => return Done::Cancelled,
+                            }
                         }
                         (_, Some(model)) => formats::export(&path, &project, model, &overlay)
                             .map_err(|error| error.to_string()),

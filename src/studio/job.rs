@@ -150,6 +150,15 @@ impl<Q: PartialEq, T: Send + 'static> Answering<Q, T> {
         }
     }
 
+    pub fn is_about(&self, question: &Q) -> bool {
+        self.question.is(question)
+    }
+
+    /// Stops the work and forgets the question. The last answer stays, as one that is not fresh.
+    pub fn put_aside(&mut self) {
+        (self.question, self.job, self.is_fresh) = (Seen::default(), None, false);
+    }
+
     /// The answer so far to the present question.
     pub fn fresh(&self) -> Option<&T> {
         self.latest.as_ref().filter(|_| self.is_fresh)

@@ -32,6 +32,7 @@ mod subscriptions;
 mod surround;
 mod theme;
 mod versions;
+mod what_if;
 mod workflows;
 
 use std::path::PathBuf;

@@ -7,6 +7,7 @@ use super::{
     command::{Command, Direction, Switch},
     desk::{Desk, Page, Tab},
     scene::Scene,
+    what_if,
 };
 use crate::{experiments, formats::Output, project::ModelKind};
 
@@ -60,7 +61,8 @@ impl Offers {
     pub fn of(desk: &mut dyn Desk, context: &Context, scene: &Scene) -> Self {
         let has_canvas = desk.drawing().is_some();
         let mut all = Self { tabs: desk.tabs(), ..Self::default() };
-        if matches!(scene.page, Page::Model(_)) {
+        if let Some(model) = scene.model() {
+            all.tabs.extend(what_if::tabs(model));
             all.tabs.extend([Tab::WATCHES, Tab::PROBLEMS]);
         }
         let tabs = (Menu::Unlisted, all.tabs.iter().copied().map(Command::Tab).collect());
@@ -72,7 +74,7 @@ impl Offers {
                 let (is_enabled, is_on) = match command {
                     _ if all.find(command).is_some() => continue,
                     _ if is_desks => (desk.is_enabled(command, scene), desk.is_on(command, scene)),
-                    Command::Cancel => (desk.work().is_some(), false),
+
                     Command::Tab(tab) => {
                         (true, scene.preferences.open_tab(&all.tabs, tab.is_beside) == Some(tab))
                     }
@@ -136,6 +138,7 @@ fn trailing(has_canvas: bool) -> Vec<(Menu, Vec<Command>)> {
     ];
     let themes = [ThemePreference::Light, ThemePreference::Dark, ThemePreference::System];
     let always = [
+        (Menu::File, vec![Report]),
         (Menu::File, vec![Quit]),
         (Menu::Insert, ModelKind::ALL.map(AddModel).into_iter().chain([DeleteModel]).collect()),
         (Menu::View, vec![Subscriptions]),
@@ -154,6 +157,7 @@ fn is_enabled(command: Command, scene: &Scene) -> bool {
     match command {
         Command::Undo => scene.history.undoable().is_some(),
         Command::Redo => scene.history.redoable().is_some(),
+        Command::Report => scene.model().is_some(),
         Command::Nudge(..) => figures > 0,
         Command::Rename | Command::NextFlow => figures + connectors == 1,
         Command::Connect => scene.selection.only_figure().is_some(),

@@ -14,7 +14,7 @@ use crate::{
     answer::View,
     chart::Exhibit,
     diagram::{Diagram, Palette},
-    project::{Edit, History, Model, Project, WorkflowEdit},
+    project::{Edit, History, Model, Project, WorkflowEdit, scenarios::Setting},
     samples::Sample,
     workflow::{Element, Workflow},
 };
@@ -62,6 +62,8 @@ pub enum Request {
     Select(Selection),
     Show(Page),
     View(View),
+    /// Adds a scenario of the model on show, by about this name, and opens the comparison.
+    Scenario(&'static str, Vec<Setting>),
     /// Picks up something that is drawn around the origin. Putting it down is an [`Intent::Place`].
     Carry {
         ghost: Box<Diagram>,

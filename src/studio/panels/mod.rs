@@ -16,11 +16,19 @@ use super::{
     scene::{Request, Scene},
     subscriptions::Inbox,
     theme::ROW,
+    what_if::WhatIf,
 };
 use crate::workflow::{Problem, Severity};
 
 /// The tabs of the side panel or of the results, and under them the one that is `open`.
-pub fn tabs(ui: &mut Ui, scene: &Scene, open: Tab, desk: &mut dyn Desk, inbox: &mut Inbox) {
+pub fn tabs(
+    ui: &mut Ui,
+    scene: &Scene,
+    open: Tab,
+    desk: &mut dyn Desk,
+    inbox: &mut Inbox,
+    what_if: &mut WhatIf,
+) {
     ui.add_space(4.0);
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing = egui::vec2(2.0, 2.0);
@@ -42,6 +50,7 @@ pub fn tabs(ui: &mut Ui, scene: &Scene, open: Tab, desk: &mut dyn Desk, inbox: &
     match open {
         Tab::PROBLEMS => problem_list(&mut inside, scene, desk.problems()),
         Tab::WATCHES => inbox.show(&mut inside, scene),
+        _ if what_if.show(open, &mut inside, scene) => {}
         _ => desk.show_tab(open, &mut inside, scene),
     }
     // Whatever is in it, the panel keeps the size that the user gave it.

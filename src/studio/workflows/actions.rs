@@ -38,6 +38,8 @@ pub enum Action {
     Overlay(View),
     Play,
     Simulate,
+    /// Looks for the cheapest staffing.
+    Size,
 }
 
 impl From<Action> for Command {
@@ -69,6 +71,7 @@ impl Action {
             Self::Overlay(View::Traffic) => entry("Show traffic", &[(PLAIN, Key::Num4)]),
             Self::Overlay(View::Plain) => entry("Show no overlay", &[(PLAIN, Key::Num5)]),
             Self::Play => entry("Play cases", &[(PLAIN, Key::F5)]).icon(Icon::Play).while_typing(),
+            Self::Size => entry("Find cheapest fix", &[(PLAIN, Key::F6)]).while_typing(),
             Self::Simulate => entry("Simulate again", &[]),
         }
     }
@@ -102,6 +105,7 @@ pub fn commands() -> Vec<(Menu, Vec<Command>)> {
         (Menu::Insert, each(Stencil::USUAL, Append)),
         (Menu::Arrange, vec![Tidy, Straighten]),
         (Menu::View, vec![Command::Table]),
+        (Menu::Analyze, own(&[Size])),
         (Menu::Analyze, own(&View::ALL.map(Overlay))),
         (Menu::Analyze, own(&[Play, Simulate])),
         (Menu::Toolbar, vec![Command::Table, Play.into(), Tidy]),
@@ -130,6 +134,12 @@ impl Workbench {
             | Command::Tidy
             | Command::Workflow(Place(_) | ChoosePlace | ChooseAppend) => on_canvas,
             Command::Workflow(Play) => self.play.is_some() || scene.live.answer.solved.is_some(),
+            Command::Workflow(Size) => scene
+                .live
+                .answer
+                .solved
+                .as_ref()
+                .is_some_and(|(network, _)| network.deadline.is_some()),
             _ => true,
         }
     }
@@ -193,7 +203,8 @@ impl Workbench {
             Action::Play => {
                 (self.play, self.table) = (self.play.is_none().then(Play::default), None)
             }
-            Action::Simulate => {}
+            // The desk sees to these, as they are about its answers.
+            Action::Simulate | Action::Size => {}
         }
     }
 }

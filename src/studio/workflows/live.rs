@@ -26,6 +26,7 @@ pub struct Live {
     job: Option<Job<Update>>,
     /// The latest checks and formulas. For a moment after an edit they are those from before it.
     pub answer: Arc<Answer>,
+    is_checked: bool,
     /// The distribution of a case's time by formula.
     pub formula: Option<Spread>,
     /// The latest estimates, and the answer whose network they are for.
@@ -52,7 +53,7 @@ impl Live {
             let (project, workflow) = (project.clone(), workflow.clone());
             self.job =
                 Some(Job::streaming(context, move |reporter| work(&project, &workflow, reporter)));
-            (self.subject, self.fresh, self.halt) = (subject, false, None);
+            (self.subject, self.is_checked, self.fresh, self.halt) = (subject, false, false, None);
         }
         while let Some(news) = self.job.as_mut()?.poll() {
             self.version += 1;
@@ -66,7 +67,9 @@ impl Live {
 
     fn take(&mut self, update: Update) {
         match update {
-            Update::Checked(answer) => (self.answer, self.formula) = (answer, None),
+            Update::Checked(answer) => {
+                (self.answer, self.is_checked, self.formula) = (answer, true, None)
+            }
             Update::Folded(formula) => self.formula = Some(formula),
             Update::Simulated(outcome) => {
                 (self.simulated, self.fresh) = (Some((Arc::clone(&self.answer), *outcome)), true)
@@ -80,6 +83,11 @@ impl Live {
             }
             Update::Halted(halt) => self.halt = Some(halt.to_string()),
         }
+    }
+
+    /// The checks and formulas, once they are for the project as it is now.
+    pub fn checked(&self) -> Option<&Answer> {
+        self.is_checked.then_some(&self.answer)
     }
 
     /// The estimates for the project as it is now.

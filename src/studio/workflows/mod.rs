@@ -6,21 +6,23 @@ pub mod editor;
 mod live;
 mod panels;
 mod play;
+mod staffing;
 
 use std::ops::Deref;
 
 pub use actions::Action;
 use egui::{Context, Pos2, Ui};
 
-use self::{editor::Stencil, live::Live, panels::Table, play::Play};
+use self::{editor::Stencil, live::Live, panels::Table, play::Play, staffing::Staffing};
 use super::{
     command::Command,
     desk::{Desk, Drawing, Seen, Tab, Work},
+    menus,
     offers::Menu,
     scene::{Change, Request, Scene},
 };
 use crate::{
-    answer::{Headline, Outlook, View, watches::Figures},
+    answer::{Aim, Headline, Outlook, View, watches::Figures},
     formats::project::read_fragment,
     items::{Id, Items},
     project::{Edit, WorkflowEdit},
@@ -74,6 +76,7 @@ struct Workbench {
 struct WorkflowDesk {
     subject: Subject,
     bench: Workbench,
+    staffing: Staffing,
     drawn: Seen<(Items<Node>, Items<Flow>)>,
     marked: Seen<(u64, View)>,
     published: Seen<u64>,
@@ -83,6 +86,7 @@ pub fn desk(id: Id) -> Box<dyn Desk> {
     Box::new(WorkflowDesk {
         subject: Subject { workflow: Workflow { id, ..Workflow::new("") }, live: Live::default() },
         bench: Workbench { carried: Stencil::Activity, table: None, play: None },
+        staffing: Staffing::default(),
         drawn: Seen::default(),
         marked: Seen::default(),
         published: Seen::default(),
@@ -103,6 +107,7 @@ impl Desk for WorkflowDesk {
             self.bench.play.as_mut().and_then(|play| play.follow(context, &live.answer)),
         ];
         failures.into_iter().flatten().for_each(|failure| scene.ask(Request::Fail(failure)));
+        self.staffing.follow(context, &self.subject.scene(scene));
     }
 
     fn headline(&self, _: &Scene) -> Headline {
@@ -129,6 +134,8 @@ impl Desk for WorkflowDesk {
         if self.subject.workflow.deadline.is_none() && ui.button("Set a deadline").clicked() {
             scene.ask(Request::Reveal(Element::Workflow));
             scene.run(Command::EditValues);
+        } else if scene.offers.is_enabled(Action::Size.into()) {
+            menus::button(ui, scene, Action::Size);
         }
     }
 
@@ -154,7 +161,9 @@ impl Desk for WorkflowDesk {
         let recording = self.bench.play.as_ref().filter(|play| play.is_loading());
         let simulating =
             self.subject.live.progress().map(|done| Work { label: "Simulating", done });
-        simulating.or(recording.map(|_| Work { label: "Recording", done: 0.0 }))
+        simulating
+            .or(self.staffing.work())
+            .or(recording.map(|_| Work { label: "Recording", done: 0.0 }))
     }
 
     fn commands(&self) -> Vec<(Menu, Vec<Command>)> {
@@ -176,7 +185,13 @@ impl Desk for WorkflowDesk {
 
     fn run(&mut self, command: Command, context: &Context, scene: &Scene) {
         match command {
-            Command::Cancel => self.subject.live.cancel(),
+            Command::Cancel => {
+                self.subject.live.cancel();
+                self.staffing.cancel();
+            }
+            Command::Workflow(Action::Size) => {
+                self.staffing.ask(Aim::Cheapest, &self.subject.scene(scene))
+            }
             Command::Workflow(Action::Simulate) => self.subject.live.restart(),
             _ => self.bench.carry_out(command, context, &self.subject.scene(scene)),
         }
@@ -200,11 +215,14 @@ impl Desk for WorkflowDesk {
     }
 
     fn tabs(&self) -> Vec<Tab> {
-        panels::TABS.into()
+        panels::TABS.into_iter().chain([staffing::TAB]).collect()
     }
 
     fn show_tab(&mut self, tab: Tab, ui: &mut Ui, scene: &Scene) {
-        panels::show(tab, ui, &self.subject.scene(scene));
+        match tab {
+            staffing::TAB => self.staffing.show(ui, &self.subject.scene(scene)),
+            _ => panels::show(tab, ui, &self.subject.scene(scene)),
+        }
     }
 
     fn toolbar(&mut self, ui: &mut Ui, scene: &Scene) {

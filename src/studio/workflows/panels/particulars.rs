@@ -141,5 +141,15 @@ fn of_activity(ui: &mut Ui, scene: &WorkflowScene, shown: &Activity) -> Option<A
     let added =
         row(ui, "Also done by", |ui| fields::choose(ui, "Also done by", "Add a pool", others));
     edited.or.extend(added.map(|pool| Alternative { pool, time: shown.time.clone() }));
+    section(ui, "Own promise, for the paper's MNS");
+    let within = row(ui, "Done within", |ui| {
+        Field::new(scene, "Done within").hint("derived").optional_duration(ui, shown.within)
+    });
+    edited.within = within.unwrap_or(shown.within);
+    if shown.within.is_some() {
+        let share = shown.share.unwrap_or(scene.workflow.target);
+        edited.share = row(ui, "Share", |ui| Field::new(scene, "Share of visits").share(ui, share))
+            .or(shown.share);
+    }
     (edited != *shown).then_some(edited)
 }

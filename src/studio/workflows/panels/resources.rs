@@ -5,6 +5,7 @@ use egui::{Align, Layout, ProgressBar, ScrollArea, Ui, vec2};
 use super::calendars;
 use crate::{
     project::Edit,
+    staffing::parse_limits,
     studio::{
         fields::{self, Field},
         theme::{GAP, ROW},
@@ -30,7 +31,7 @@ pub fn show(ui: &mut Ui, scene: &WorkflowScene) {
     if pools.is_empty() {
         ui.weak("No pools yet, so nothing queues. Add one, or type an activity's servers in the inspector.");
     }
-    let lines = if scene.project.calendars.is_empty() { 2.0 } else { 3.0 };
+    let lines = if scene.project.calendars.is_empty() { 3.0 } else { 4.0 };
     let height = lines * (ROW - 2.0) + (lines - 1.0) * ui.spacing().item_spacing.y + GAP;
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, height, pools.len(), |ui, rows| {
         for pool in rows.map(|row| &pools[row]) {
@@ -83,6 +84,9 @@ fn card(ui: &mut Ui, scene: &WorkflowScene, pool: &Pool) {
             scene.change("Delete pool", vec![Edit::RemovePool(pool.id.clone())]);
         }
     });
+    ui.allocate_ui(cell(width), |ui| {
+        ui.horizontal(|ui| limits(ui, scene, pool).into_iter().for_each(|it| put("Set limits", it)))
+    });
     if !scene.project.calendars.is_empty() {
         let chosen = ui.allocate_ui(cell(width), |ui| {
             calendars::choose(ui, scene, &format!("Hours of {label}"), pool.calendar.as_ref())
@@ -92,6 +96,22 @@ fn card(ui: &mut Ui, scene: &WorkflowScene, pool: &Pool) {
             .into_iter()
             .for_each(|calendar| put("Set hours", Pool { calendar, ..pool.clone() }));
     }
+}
+
+/// What the search for a staffing may do with a pool.
+fn limits(ui: &mut Ui, scene: &WorkflowScene, pool: &Pool) -> Option<Pool> {
+    let (label, mut locked) = (pool.label(), pool.locked);
+    let lock = ui.checkbox(&mut locked, "Locked").accessible_name(format!("Lock {label}"));
+    lock.on_hover_text("The search for the cheapest fix leaves it as it is");
+    let [least, most] =
+        [pool.at_least, pool.at_most].map(|end| end.map(|it| it.to_string()).unwrap_or_default());
+    let shown = Some(format!("{least}..{most}")).filter(|it| it != "..").unwrap_or_default();
+    let name = format!("Limits of {label}");
+    let typed = ui.add_enabled_ui(!locked, |ui| {
+        Field::new(scene, &name).hint("limits, like 2..5").parsed(ui, &shown, parse_limits).0
+    });
+    let [at_least, at_most] = typed.inner.unwrap_or([pool.at_least, pool.at_most]);
+    Some(Pool { locked, at_least, at_most, ..pool.clone() }).filter(|it| it != pool)
 }
 
 fn load(ui: &mut Ui, scene: &WorkflowScene, pool: &Pool) {

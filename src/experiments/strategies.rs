@@ -1,0 +1,125 @@
+//! Son and Kim's three ways to staff the order process, and the cheapest fix as a fourth.
+
+use rand::RngExt;
+
+use super::{network_of, simulated};
+use crate::{
+    answer::{Findings, Headline, Outlook},
+    chart::{Axis, Cell, Chart, Exhibit, Ink, Mark, Scale, Table},
+    network::Network,
+    progress::{Cancelled, Progress},
+    project::{Model, Project, scenarios::Setting},
+    random::Key,
+    samples::Sample,
+    simulation::Halt,
+    staffing::{Refusal, Search, staffed},
+    units::PerSecond,
+};
+
+const NAMES: [&str; 4] = ["NDS", "MNS", "RNS", "Cheapest"];
+const RATES: [f64; 6] = [1.0, 2.0, 4.0, 6.0, 8.0, 12.0];
+/// The random placements that RNS is the mean of.
+const PLACEMENTS: u64 = 8;
+
+/// The servers and the share within the deadline of each strategy.
+type Row = [[f64; 2]; 4];
+
+fn row(network: &Network, progress: &Progress) -> Result<Row, Refusal> {
+    let share = |servers: &[u32]| {
+        let outcome = simulated(&staffed(network, servers), progress).map_err(Halt::from)?;
+        Ok::<_, Refusal>(outcome.and_then(|it| it.on_time).map_or(0.0, |it| it.value))
+    };
+    let found = [
+        Search::new(network, 1, progress)?.by_paper(&[])?,
+        Search::new(network, 1, progress)?.cheapest(drop)?,
+    ];
+    let [paper, cheapest] = found.map(|it| {
+        [
+            it.staffing.servers.iter().sum::<u32>().into(),
+            it.staffing.on_time.map_or(0.0, |it| it.value),
+        ]
+    });
+    let ones = vec![1; network.pools.len()];
+    let scatter = |placement| {
+        let (mut servers, mut draws) = (ones.clone(), Key::new(1).draws(placement));
+        (ones.len()..paper[0] as usize)
+            .for_each(|_| servers[draws.random_range(0..ones.len())] += 1);
+        share(&servers)
+    };
+    let random = (0..PLACEMENTS).map(scatter).sum::<Result<f64, _>>()? / PLACEMENTS as f64;
+    Ok([[ones.len() as f64, share(&ones)?], paper, [paper[0], random], cheapest])
+}
+
+fn at_rate(project: &Project, rate: f64) -> Option<Network> {
+    let model = Model::Workflow(project.workflows.iter().next()?).id();
+    network_of(&project.changed(&model, &[Setting::Arrivals(PerSecond(rate))]).ok()?)
+}
+
+pub fn run(progress: &Progress) -> Result<Findings, Cancelled> {
+    let project = Sample::ORDER.project().unwrap_or_default();
+    progress.set_total(RATES.len() as u64);
+    let mut rows: Vec<(f64, Row)> = Vec::new();
+    for rate in RATES {
+        rows.extend(
+            at_rate(&project, rate)
+                .and_then(|it| row(&it, &progress.unwatched()).ok())
+                .map(|row| (rate, row)),
+        );
+        progress.check()?;
+        progress.advance(1);
+    }
+    let exhibits = [(1, "Within deadline", Scale::Share), (0, "Servers", Scale::Whole)].map(
+        |(figure, title, scale)| {
+            let mut chart = Chart::new(
+                title,
+                Axis::new("Arrival rate", Scale::Rate),
+                Axis::new("", scale).with_zero(),
+            );
+            for (index, name) in NAMES.into_iter().enumerate() {
+                chart.add_series(
+                    name,
+                    index,
+                    rows.iter().map(|(rate, row)| [*rate, row[index][figure]]).collect(),
+                );
+            }
+            let targets = project.workflows.iter().filter(|_| scale == Scale::Share);
+            targets.for_each(|it| chart.add("target", Ink::Bad, Mark::AtY(it.target.0)));
+            let cells = rows.iter().map(|(rate, row)| {
+                std::array::from_fn(|column| {
+                    if column == 0 {
+                        Cell::Number(*rate, Scale::Rate)
+                    } else {
+                        Cell::Number(row[column - 1][figure], scale)
+                    }
+                })
+            });
+            (
+                Exhibit::Chart(chart),
+                Exhibit::Table(Table::new(
+                    title,
+                    ["Arrival rate", NAMES[0], NAMES[1], NAMES[2], NAMES[3]],
+                    cells,
+                )),
+            )
+        },
+    );
+    let [paper, cheapest] =
+        [1, 3].map(|strategy| rows.iter().map(|(_, row)| row[strategy][0]).sum::<f64>());
+    let text = format!(
+        "Over these rates, the cheapest fix meets the target with {cheapest} servers where MNS takes {paper}."
+    );
+    let (charts, tables): (Vec<_>, Vec<_>) = exhibits.into_iter().unzip();
+    Ok(Findings {
+        headline: Headline::new(
+            Outlook::Plain,
+            text,
+            "The order process, where 90% should finish within 5 s. An overloaded staffing counts as 0%.",
+        ),
+        exhibits: [charts, tables].concat(),
+        assumptions: vec![format!(
+            "NDS has one server in each pool. MNS sizes each critical activity for its own time. \
+             RNS places as many servers as MNS at random, and is the mean of {PLACEMENTS} placements."
+        )],
+        ..Findings::default()
+    })
+}

@@ -1,0 +1,236 @@
+//! What if, for any model with parameters: sliders, scenarios side by side, and sweeps.
+
+mod sliders;
+mod sweep;
+
+use egui::{Context, ScrollArea, Ui};
+
+use self::{sliders::Sliders, sweep::Sweeper};
+use super::{
+    command::Command,
+    desk::{Seen, Tab, Work},
+    exhibit,
+    fields::{self, Field},
+    job::Answering,
+    scene::{Request, Scene},
+    theme::bold,
+};
+use crate::{
+    chart::Cell,
+    items::Id,
+    project::{Edit, Model, scenarios::Scenario},
+    subscriptions::Reading,
+    what_if::{Comparison, Effort, Knob},
+};
+
+pub const SLIDERS: Tab = Tab::beside("What if");
+pub const COMPARE: Tab = Tab::below("Compare");
+const SWEEP: Tab = Tab::below("Sweep");
+
+pub fn tabs(model: Model) -> &'static [Tab] {
+    match model {
+        Model::Workflow(_) | Model::Pipeline(_) => &[SLIDERS, COMPARE, SWEEP],
+        Model::Deployment(_) => &[SLIDERS, COMPARE],
+        Model::Net(_) => &[],
+    }
+}
+
+/// It is made anew for each page.
+#[derive(Default)]
+pub struct WhatIf {
+    /// The scenario that the sliders change. Without one they change the model itself.
+    pub chosen: Option<Id>,
+    knobs: Vec<Knob>,
+    knobs_for: Seen<u64>,
+    sliders: Sliders,
+    /// By the meaning of the project.
+    comparison: Answering<(u64, Vec<Scenario>), Comparison>,
+    sweeper: Sweeper,
+    /// The desk's latest readings, and the comparison that was last published with them.
+    own_readings: Option<Vec<Reading>>,
+    published: Seen<Option<u64>>,
+}
+
+impl WhatIf {
+    pub fn follow(&mut self, context: &Context, scene: &Scene) {
+        let Some(model) = scene.model() else { return };
+        let is_open = |tab| scene.offers.is_on(Command::Tab(tab));
+        if (is_open(SLIDERS) || is_open(SWEEP)) && self.knobs_for.changed(scene.history.revision())
+        {
+            self.knobs = Knob::all(scene.project, model);
+        }
+        self.sweeper.follow(context, scene, &self.knobs, is_open(SWEEP));
+        let scenarios: Vec<Scenario> = scene.project.scenarios_of(&model.id()).cloned().collect();
+        let is_wanted =
+            is_open(COMPARE) || is_open(SLIDERS) || !scene.project.subscriptions.watches.is_empty();
+        if scenarios.is_empty() || !is_wanted {
+            return self.comparison.put_aside();
+        }
+        self.comparison.follow(
+            context,
+            scene,
+            (scene.history.meaning(), scenarios.clone()),
+            || {
+                let (project, id) = (scene.project.clone(), model.id());
+                move |reporter| {
+                    let Some(model) = project.model(&id) else { return };
+                    for effort in [Effort::QUICK, Effort::THOROUGH] {
+                        reporter.send_unless_cancelled(Comparison::of(
+                            &project,
+                            model,
+                            &scenarios,
+                            effort,
+                            &reporter.progress,
+                        ));
+                    }
+                }
+            },
+        );
+    }
+
+    /// The desk's `own` readings with those of the scenarios, if either are new.
+    pub fn readings(&mut self, own: Option<Vec<Reading>>) -> Option<Vec<Reading>> {
+        let is_new = own.map(|own| self.own_readings = Some(own)).is_some();
+        let (own, settled) = (self.own_readings.as_ref()?, self.comparison.work("").is_none());
+        let version = self.comparison.fresh().map(|_| self.comparison.version);
+        (settled && self.published.changed(version) || is_new).then(|| {
+            let scenarios = self
+                .comparison
+                .fresh()
+                .filter(|_| settled)
+                .into_iter()
+                .flat_map(Comparison::readings);
+            own.iter().cloned().chain(scenarios).collect()
+        })
+    }
+
+    pub fn work(&self) -> Option<Work> {
+        self.sweeper.work().or(self.comparison.work("Comparing"))
+    }
+
+    pub fn cancel(&self) {
+        self.comparison.cancel();
+        self.sweeper.cancel();
+    }
+
+    /// Returns whether the tab is one of its own.
+    pub fn show(&mut self, tab: Tab, ui: &mut Ui, scene: &Scene) -> bool {
+        match (tab, scene.model()) {
+            (SLIDERS, Some(model)) => self.side(ui, scene, model),
+            (COMPARE, Some(model)) => self.compare(ui, scene, model),
+            (SWEEP, _) => self.sweeper.show(ui, scene, &self.knobs),
+            _ => return false,
+        }
+        true
+    }
+
+    fn side(&mut self, ui: &mut Ui, scene: &Scene, model: Model) {
+        let id = model.id();
+        let scenarios = scene.project.scenarios_of(&id);
+        let chosen =
+            scenarios.clone().enumerate().find(|(_, it)| Some(&it.id) == self.chosen.as_ref());
+        let shown = chosen.map_or("Base".to_owned(), |(_, it)| it.label());
+        let options = [("Base".to_owned(), None)]
+            .into_iter()
+            .chain(scenarios.map(|it| (it.label(), Some(it.id.clone()))));
+        ui.horizontal(|ui| {
+            let list = ui.allocate_ui(egui::vec2(ui.available_width() - 56.0, 22.0), |ui| {
+                fields::choose(ui, "Scenario", &shown, options)
+            });
+            list.inner.into_iter().for_each(|picked| self.chosen = picked);
+            if ui
+                .button("New")
+                .accessible_name("New scenario")
+                .on_hover_text("Add a scenario that starts from this one")
+                .clicked()
+            {
+                scene.ask(Request::Scenario(
+                    "Scenario",
+                    chosen.map(|(_, it)| it.changes.clone()).unwrap_or_default(),
+                ));
+            }
+        });
+        match (chosen, model) {
+            (Some((index, scenario)), _) => self.about(ui, scene, index + 1, scenario),
+            (_, Model::Deployment(_)) => {
+                drop(ui.weak("Move or replicate objects on the map, and keep that as a scenario."))
+            }
+            _ => drop(
+                ui.weak("These change the model itself. Add a scenario to try changes beside it."),
+            ),
+        }
+        self.sliders.show(ui, scene, &id, &self.knobs, chosen.map(|(_, it)| it));
+    }
+
+    /// A scenario's name, its answer, and what can be done with it.
+    fn about(&self, ui: &mut Ui, scene: &Scene, entry: usize, scenario: &Scenario) {
+        let label = scenario.label();
+        if let Some(name) =
+            fields::row(ui, "Name", |ui| Field::new(scene, "Name of the scenario").text(ui, &label))
+        {
+            scene.change(
+                "Rename scenario",
+                vec![Edit::PutScenario(Scenario { name, ..scenario.clone() })],
+            );
+        }
+        let answer = self.comparison.latest().and_then(|comparison| {
+            let figure = comparison.entries.get(entry)?.2.figures.first()?;
+            let value = Cell::Estimate(figure.estimate, figure.scale);
+            Some([
+                format!("{}: {value}", figure.name),
+                format!("Change from the base: {}", comparison.change(entry, figure.name)),
+            ])
+        });
+        let [value, change] = answer.unwrap_or(["No figures yet".to_owned(), " ".to_owned()]);
+        ui.add(egui::Label::new(bold(value)).truncate());
+        ui.add(egui::Label::new(change).truncate());
+        ui.horizontal(|ui| {
+            let remove = Edit::RemoveScenario(scenario.id.clone());
+            if ui.button("Make it the base").clicked() {
+                let edits = scene.project.edits_for(&scenario.of, &scenario.changes);
+                scene.change("Apply scenario", edits.into_iter().chain([remove]).collect());
+            } else if fields::delete(ui, "scenario", &label) {
+                scene.change("Delete scenario", vec![remove]);
+            }
+        });
+    }
+
+    fn compare(&mut self, ui: &mut Ui, scene: &Scene, model: Model) {
+        let id = model.id();
+        let scenarios: Vec<&Scenario> = scene.project.scenarios_of(&id).collect();
+        if scenarios.is_empty() {
+            ui.weak("No scenarios yet. A scenario is a named set of changes, compared with the model on the same cases.");
+            if ui.button("Add a scenario").clicked() {
+                scene.ask(Request::Scenario("Scenario", Vec::new()));
+            }
+            return;
+        }
+        let Some(comparison) = self.comparison.latest() else {
+            return drop(ui.weak("Comparing…"));
+        };
+        if self.comparison.fresh().is_none() {
+            ui.multiply_opacity(0.5);
+        }
+        let id_at = |row: usize| Some(scenarios.get(row.checked_sub(1)?)?.id.clone());
+        let table = comparison.table();
+        let width = 88.0 * table.headings.len() as f32;
+        if let Some(chart) = comparison.chart().filter(|_| ui.available_width() > width + 280.0) {
+            let panel = egui::Panel::right("chart")
+                .exact_size((ui.available_width() - width).min(420.0) - 10.0);
+            panel.resizable(false).show(ui, |ui| exhibit::chart(ui, scene, &chart));
+        }
+        ScrollArea::vertical()
+            .id_salt("remarks")
+            .max_height(36.0)
+            .min_scrolled_height(0.0)
+            .show(ui, |ui| comparison.remarks().for_each(|it| drop(ui.weak(it))));
+        let shown = ScrollArea::horizontal().show(ui, |ui| {
+            ui.set_width(ui.available_width().max(width));
+            exhibit::table(ui, scene, &table, |row| id_at(row) == self.chosen)
+        });
+        if let Some(row) = shown.inner {
+            self.chosen = id_at(row);
+            scene.run(Command::Tab(SLIDERS));
+        }
+    }
+}

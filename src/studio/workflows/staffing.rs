@@ -1,0 +1,211 @@
+//! The Staffing tab: the cheapest fix, the curve of cost against share, and the levers.
+
+use egui::{Context, Label, RichText, ScrollArea, Ui};
+
+use super::{Action, WorkflowScene};
+use crate::{
+    answer::{Advice, Aim, Headline, Outlook},
+    project::{Model, scenarios::Setting},
+    simulation::{Halt, Settings},
+    staffing::{Move, Refusal},
+    studio::{
+        command::Command,
+        desk::{Tab, Work},
+        exhibit,
+        fields::{self, Field},
+        job::Answering,
+        menus,
+        scene::Request,
+        theme::bold,
+    },
+    units::{Share, parse_number, significant},
+    workflow::Element,
+};
+
+pub const TAB: Tab = Tab::below("Staffing");
+
+/// Once it has been asked, it follows each edit while its tab is open.
+#[derive(Default)]
+pub struct Staffing {
+    aim: Option<Aim>,
+    /// By the meaning of the project.
+    advice: Answering<(u64, Aim), Result<Advice, Refusal>>,
+    /// The servers of the point of the curve that was clicked.
+    picked: Option<Vec<u32>>,
+}
+
+impl Staffing {
+    pub fn ask(&mut self, aim: Aim, scene: &WorkflowScene) {
+        *self = Self { aim: Some(aim), ..Self::default() };
+        scene.run(Command::Tab(TAB));
+    }
+
+    pub fn follow(&mut self, context: &Context, scene: &WorkflowScene) {
+        let Some(aim) = self.aim else { return };
+        let solved = scene.live.checked().and_then(|answer| answer.solved.as_ref());
+        match solved.filter(|_| {
+            scene.offers.is_on(Command::Tab(TAB))
+                || self.advice.is_about(&(scene.history.meaning(), aim))
+        }) {
+            None => self.advice.put_aside(),
+            Some((network, _)) => {
+                self.advice.follow(context, scene, (scene.history.meaning(), aim), || {
+                    let (workflow, network) = (scene.workflow.clone(), network.clone());
+                    self.picked = None;
+                    move |reporter| {
+                        let grown = |advice: &Advice| reporter.send(Ok(advice.clone()));
+                        match Advice::seek(
+                            (&workflow, &network),
+                            aim,
+                            true,
+                            Settings::default().seed,
+                            &reporter.progress,
+                            grown,
+                        ) {
+                            Err(Refusal::Halted(Halt::Cancelled(_))) => {}
+                            result => reporter.send(result),
+                        }
+                    }
+                })
+            }
+        }
+    }
+
+    pub fn work(&self) -> Option<Work> {
+        self.advice.work("Searching")
+    }
+
+    pub fn cancel(&self) {
+        self.advice.cancel();
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, scene: &WorkflowScene) {
+        if self.aim.is_none() {
+            ui.weak("Find the least costly servers that meet the deadline. Pools can be locked or bounded under Resources.");
+            return menus::button(ui, scene, Action::Size);
+        }
+        let mut asked = None;
+        ui.spacing_mut().item_spacing.x = 12.0;
+        ui.columns_const(|[left, middle, right]| {
+            ScrollArea::vertical().auto_shrink(false).show(left, |ui| {
+                asked = self.choose_aim(ui, scene);
+                self.proposal(ui, scene);
+            });
+            let Some(Ok(advice)) = self.advice.latest() else { return };
+            if self.advice.fresh().is_none() {
+                [&mut *middle, &mut *right].into_iter().for_each(Ui::disable);
+            }
+            if !advice.curve.is_empty()
+                && let Some(point) = exhibit::chart(middle, scene, &advice.chart()).clicked
+            {
+                self.picked = Some(advice.curve[point].servers.clone());
+            }
+            if !advice.levers.is_empty()
+                && let Some(row) = exhibit::table(right, scene, &advice.ranking(), |_| false)
+            {
+                let network = &advice.network;
+                scene.ask(Request::Reveal(match advice.levers[row].change {
+                    Move::Hire(pool) => Element::Pool(network.pools[pool].id.clone()),
+                    Move::SpeedUp(task) => {
+                        Element::Node(network.steps[network.tasks[task].step].node.clone())
+                    }
+                }));
+            }
+        });
+        self.aim = asked.or(self.aim);
+    }
+
+    fn choose_aim(&self, ui: &mut Ui, scene: &WorkflowScene) -> Option<Aim> {
+        let spent = || {
+            let network = &scene.live.answer.solved.as_ref()?.0;
+            let servers = network.pools.iter().map(|pool| f64::from(pool.servers)).sum();
+            Some(if network.cost_per_hour() > 0.0 { network.cost_per_hour() } else { servers })
+        };
+        let aims = [
+            ("Cheapest fix", Aim::Cheapest),
+            ("Best for a budget", Aim::Budget(spent().unwrap_or(1.0))),
+            ("The paper's MNS", Aim::Paper),
+        ];
+        let (name, _) = aims.iter().find(|(_, aim)| {
+            self.aim.is_some_and(|it| std::mem::discriminant(&it) == std::mem::discriminant(aim))
+        })?;
+        let chosen =
+            fields::choose(ui, "Aim", name, aims.map(|(name, aim)| (name.to_owned(), aim)));
+        let Some(Aim::Budget(budget)) = self.aim else { return chosen };
+        let typed = fields::row(ui, "Cost an hour", |ui| {
+            Field::new(scene, "Budget").parsed(ui, &significant(budget, 9), parse_number).0
+        });
+        chosen.or(typed.map(Aim::Budget))
+    }
+
+    fn proposal(&self, ui: &mut Ui, scene: &WorkflowScene) {
+        let advice = match self.advice.fresh() {
+            Some(Ok(advice)) => advice,
+            Some(Err(refusal)) => {
+                return drop(ui.colored_label(scene.palette.bad, refusal.to_string()));
+            }
+            None if scene.live.answer.solved.is_none() => {
+                return drop(ui.weak("Mend the problems first."));
+            }
+            None => {
+                return drop(ui.weak(if self.work().is_some() {
+                    "Searching…"
+                } else {
+                    "The search was cancelled."
+                }));
+            }
+        };
+        let point = self
+            .picked
+            .as_ref()
+            .and_then(|picked| advice.curve.iter().find(|it| it.servers == *picked));
+        let leading =
+            advice.leading.as_ref().filter(|_| advice.found.is_none() && self.work().is_none());
+        let (Headline { outlook, text, detail }, servers) = match point.or(leading) {
+            Some(point) => {
+                let text = format!(
+                    "{}: about {} on time.",
+                    Advice::size(&point.servers, point.cost_per_hour),
+                    Share(point.share)
+                );
+                (
+                    Headline::new(
+                        Outlook::Plain,
+                        text,
+                        crate::staffing::moves(&advice.network, &point.servers),
+                    ),
+                    Some(&point.servers),
+                )
+            }
+            None => (
+                advice.headline(),
+                advice.found.as_ref().map(|(_, proposal)| &proposal.staffing.servers),
+            ),
+        };
+        ui.label(bold(text).color(if outlook == Outlook::Bad {
+            scene.palette.bad
+        } else {
+            scene.palette.text
+        }));
+        let changes: Vec<Setting> = servers.map(|it| advice.changes(it)).unwrap_or_default();
+        if !changes.is_empty() {
+            ui.horizontal_wrapped(|ui| {
+                ui.spacing_mut().item_spacing.x = 6.0;
+                if ui.button("Apply").clicked() {
+                    scene.change(
+                        "Apply staffing",
+                        scene.project.edits_for(&Model::Workflow(scene.workflow).id(), &changes),
+                    );
+                }
+                if ui.button("Keep as scenario").clicked() {
+                    scene.ask(Request::Scenario(
+                        if point.is_some() { "Staffing" } else { "Cheapest fix" },
+                        changes,
+                    ));
+                }
+            });
+        }
+        ui.add(Label::new(detail).selectable(true));
+        advice.capacity().into_iter().for_each(|text| drop(ui.label(RichText::new(text).weak())));
+    }
+}

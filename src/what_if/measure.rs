@@ -1,0 +1,240 @@
+//! The few figures by which variations of a model are compared.
+
+use std::time::Duration;
+
+use rayon::prelude::*;
+
+use crate::{
+    answer::{Answer, deployment, watches},
+    chart::Scale,
+    pipeline::{self, Pipeline},
+    progress::{Cancelled, Progress},
+    project::{Model, ModelId, Project, scenarios::Setting},
+    simulation::{Estimate, Halt, Settings, simulate},
+    subscriptions::{Measure, Reading},
+    workflow::Workflow,
+};
+
+/// The most times that a run is made four times as long, for a model that settles slowly.
+const LENGTHENINGS: usize = 3;
+
+/// How much work each variation gets.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Effort {
+    /// The simulated steps of a workflow.
+    steps: f64,
+    /// The search for a pipeline's schedule.
+    scheduling: Duration,
+    /// Fixes every random draw.
+    pub seed: u64,
+}
+
+impl Effort {
+    /// For an answer that follows a slider, and for each point of a sweep.
+    pub const QUICK: Self = Self { steps: 6e6, scheduling: Duration::from_millis(40), seed: 1 };
+    /// For a decision.
+    pub const THOROUGH: Self = Self { steps: 1e8, scheduling: Duration::from_millis(400), seed: 1 };
+
+    /// The same with another seed.
+    pub fn seeded(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+}
+
+/// One figure of one variation.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Figure {
+    /// What it is.
+    pub name: &'static str,
+    /// What it measures.
+    pub scale: Scale,
+    /// Its value.
+    pub estimate: Estimate,
+    /// The value that it should reach or stay within, if there is one.
+    pub goal: Option<f64>,
+    /// Its value in each group of runs, unless it is exact.
+    groups: Vec<f64>,
+}
+
+impl Figure {
+    fn exact(name: &'static str, scale: Scale, value: f64) -> Self {
+        Self { name, scale, estimate: Estimate::exact(value), goal: None, groups: Vec::new() }
+    }
+
+    /// How much more it is than the same figure of another variation.
+    pub fn over(&self, base: &Self) -> Estimate {
+        let (own, other) = (self.estimate, base.estimate);
+        match (self.groups.is_empty(), base.groups.is_empty()) {
+            (false, false) => {
+                Estimate::difference((own.value, &self.groups), (other.value, &base.groups))
+            }
+            _ => Estimate {
+                value: own.value - other.value,
+                low: own.low - other.high,
+                high: own.high - other.low,
+            },
+        }
+    }
+}
+
+/// What came of one variation.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Measured {
+    /// The most telling first.
+    pub figures: Vec<Figure>,
+    /// Why figures are missing or in doubt, if any are.
+    pub remark: String,
+    /// Its results, for the watches.
+    pub readings: Vec<Reading>,
+}
+
+impl Measured {
+    fn failed(cause: impl ToString) -> Self {
+        Self { remark: cause.to_string(), ..Self::default() }
+    }
+
+    /// Its figure of some name.
+    pub fn figure(&self, name: &str) -> Option<&Figure> {
+        self.figures.iter().find(|figure| figure.name == name)
+    }
+}
+
+/// Measures a model under each of some sets of changes, all with the same runs.
+pub(super) fn measure(
+    project: &Project,
+    model: &ModelId,
+    variations: &[&[Setting]],
+    effort: Effort,
+    progress: &Progress,
+) -> Result<Vec<Measured>, Cancelled> {
+    let prepare = |changes: &&[Setting]| {
+        let changed = project.changed(model, changes);
+        let answer = match changed.as_ref().map(|it| (it, it.model(model))) {
+            Ok((project, Some(Model::Workflow(workflow)))) => {
+                Answer::of(project, workflow, &progress.unwatched())?
+            }
+            _ => Answer::default(),
+        };
+        Ok((changed, answer))
+    };
+    let prepared: Vec<_> = variations.par_iter().map(prepare).collect::<Result<_, Cancelled>>()?;
+    let solved = prepared.iter().filter_map(|(_, answer)| answer.solved.as_ref());
+    let stable = solved
+        .filter(|(_, analysis)| analysis.is_stable())
+        .map(|(network, analysis)| (network, analysis));
+    let longer = (0..=LENGTHENINGS).map(|times| {
+        Settings::shared(stable.clone(), effort.steps * 4f64.powi(times as i32), 16, effort.seed)
+    });
+    let settings = longer.clone().find(settles).or(longer.last()).unwrap_or_default();
+    let run = |(changed, answer): &(Result<Project, _>, Answer)| {
+        let measured = match changed.as_ref().map(|project| project.model(model)) {
+            Ok(Some(Model::Workflow(it))) => {
+                workflow(it, answer, &settings, &progress.unwatched())?
+            }
+            Ok(Some(Model::Pipeline(it))) => schedule(it, effort, &progress.unwatched())?,
+            Ok(Some(Model::Deployment(it))) => {
+                let results = deployment::Results::of(it.clone());
+                let figures = vec![Figure::exact(
+                    "Peak load",
+                    Scale::Number,
+                    results.assessment.loads.peak(),
+                )];
+                Measured {
+                    figures,
+                    remark: String::new(),
+                    readings: results.readings().into_iter().collect(),
+                }
+            }
+            Ok(_) => Measured::failed("It has no figures to compare."),
+            Err(error) => Measured::failed(error),
+        };
+        progress.advance(1);
+        Ok(measured)
+    };
+    prepared.par_iter().with_max_len(1).map(run).collect()
+}
+
+/// The warm-up is held to half of a run, so one of less was long enough.
+fn settles(settings: &Settings) -> bool {
+    settings.warmup < settings.cases
+}
+
+fn workflow(
+    workflow: &Workflow,
+    answer: &Answer,
+    settings: &Settings,
+    progress: &Progress,
+) -> Result<Measured, Cancelled> {
+    let Some((network, analysis)) = &answer.solved else {
+        return Ok(Measured::failed(answer.obstacle().unwrap_or_default().detail));
+    };
+    let outcome =
+        match analysis.is_stable().then(|| simulate(network, analysis, settings, progress, drop)) {
+            Some(Ok(outcome)) => Some(outcome),
+            Some(Err(Halt::Cancelled(cancelled))) => return Err(cancelled),
+            Some(Err(halt)) => return Ok(Measured::failed(halt)),
+            None => None,
+        };
+    let sampled =
+        |figure, estimate, groups: &[f64]| Figure { estimate, groups: groups.to_vec(), ..figure };
+    // In the long run no case of an overloaded workflow is on time.
+    let share = Figure {
+        goal: Some(network.target.0),
+        ..Figure::exact("Within deadline", Scale::Share, 0.0)
+    };
+    let share = match &outcome {
+        Some(it) => it.on_time.map(|on_time| sampled(share, on_time, &it.groups.on_time)),
+        None => network.deadline.map(|_| share),
+    };
+    let times = outcome.iter().flat_map(|it| {
+        [("Mean time", it.mean, &it.groups.mean), ("90th percentile", it.p90, &it.groups.p90)].map(
+            |(name, time, groups)| sampled(Figure::exact(name, Scale::Time, 0.0), time, groups),
+        )
+    });
+    let cost = Some(network.cost_per_hour()).filter(|&cost| cost > 0.0);
+    let remark = match &outcome {
+        None => answer.obstacle().unwrap_or_default().detail,
+        Some(_) if settles(settings) => String::new(),
+        Some(_) => {
+            "It settles too slowly for a full warm-up, so its times may be too low.".to_owned()
+        }
+    };
+    Ok(Measured {
+        figures: share
+            .into_iter()
+            .chain(times)
+            .chain(cost.map(|it| Figure::exact("Cost an hour", Scale::Number, it)))
+            .collect(),
+        remark,
+        readings: watches::Figures {
+            workflow,
+            network,
+            analysis,
+            formula: None,
+            outcome: outcome.as_ref(),
+        }
+        .readings(),
+    })
+}
+
+fn schedule(
+    pipeline: &Pipeline,
+    effort: Effort,
+    progress: &Progress,
+) -> Result<Measured, Cancelled> {
+    let plan = match pipeline.plan() {
+        Ok(plan) => plan,
+        Err(problem) => return Ok(Measured::failed(problem)),
+    };
+    let search = pipeline::Effort { time_limit: effort.scheduling, threads: 1, seed: effort.seed };
+    let best = pipeline::schedule(&plan, &search, progress, drop);
+    progress.check()?;
+    let finish = best.timetable.finish().0;
+    let figures = vec![Figure {
+        goal: pipeline.window.map(|it| it.0),
+        ..Figure::exact("Finish", Scale::Time, finish)
+    }];
+    let readings =
+        vec![Reading::new(Measure::Finish, pipeline.id.clone(), pipeline.label(), finish)];
+    Ok(Measured { figures, remark: String::new(), readings })
+}
