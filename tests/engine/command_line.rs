@@ -115,3 +115,44 @@ fn without_a_display_the_studio_points_to_the_commands() {
     let (code, _, errors) = run("");
     assert!(code == 2 && errors.contains("analyze, simulate"), "{errors}");
 }
+
+#[test]
+fn size_finds_the_servers_or_exits_with_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let staffed = folder.path().join("staffed.ron").display().to_string();
+    let sized = json(&format!("size {ORDER13} --deadline 5s --share 90% -o {staffed}"));
+    assert_eq!((&sized["feasible"], &sized["servers"]), (&true.into(), &27.into()));
+    assert_eq!(
+        json(&format!("simulate {staffed}"))["share_within_deadline"],
+        sized["share_within_deadline"]
+    );
+    let (code, output, _) = run(&format!("size {ORDER13} --deadline 2s --json"));
+    assert!(
+        code == 1 && output.contains("\"feasible\": false") && output.contains("best_deadline_s")
+    );
+    assert_eq!(run(&format!("size {ORDER13}")).0, 2);
+    assert!(run("size samples/order.ron --lock nobody").2.contains("no parameter"));
+}
+
+#[test]
+fn sweep_compare_and_the_experiments_answer() {
+    let swept = json("sweep samples/order.ron --vary billing=1..3");
+    let shares = swept["points"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["share_within_deadline"]["value"].as_f64().unwrap());
+    assert!(
+        matches!(shares.collect::<Vec<_>>()[..], [0.0, two, three] if (two - 0.725).abs() < 0.03 && three > two)
+    );
+    let compared = json("compare samples/help-desk.ron --with rate=50%");
+    assert!(compared["scenarios"][1]["difference"]["mean_s"]["high"].as_f64().unwrap() < 0.0);
+    assert!(
+        json("experiment table-1")["answer"].as_str().unwrap().starts_with("In 4 of the 4 rows")
+    );
+    for row in json("experiment loop")["tables"][0]["rows"].as_array().unwrap() {
+        let (formula, simulated) =
+            (row["Formula"].as_f64().unwrap(), row["Loop"]["value"].as_f64().unwrap());
+        assert!((simulated / formula - 1.0).abs() < 0.03, "{row}");
+    }
+}

@@ -21,7 +21,10 @@ fn text(path: &str) -> String {
 fn samples_are_sound_and_saving_keeps_the_layout_of_the_file() {
     for sample in Sample::ALL {
         let project = sample.project().unwrap();
-        assert_eq!(project.lower(&project.workflows[0]).problems, []);
+        for workflow in project.workflows.iter() {
+            assert_eq!(project.lower(workflow).problems, [], "{}", sample.name);
+        }
+        assert_eq!(project::read(&project::write(&project).unwrap()), Ok(project));
     }
     assert_eq!(
         project::write(&Sample::ORDER.project().unwrap()).unwrap(),

@@ -19,3 +19,5 @@ mod people;
 mod problems;
 mod project;
 mod simulation;
+mod staffing;
+mod what_if;

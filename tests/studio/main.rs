@@ -13,3 +13,4 @@ mod pointer;
 mod real_processes;
 mod real_window;
 mod table;
+mod what_if;

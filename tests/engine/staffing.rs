@@ -1,0 +1,213 @@
+use slackline::{
+    network::Network,
+    progress::Progress,
+    project::Project,
+    queueing::Queue,
+    samples::Sample,
+    simulation::{self, Halt, Settings},
+    staffing::{Move, Promise, Proposal, Refusal, Search, minimal_servers, staffed},
+    units::{PerSecond, Seconds, Share},
+};
+
+use crate::support::*;
+
+fn cheapest(network: &Network) -> Proposal {
+    Search::new(network, 1, &Progress::default()).unwrap().cheapest(drop).unwrap()
+}
+
+fn one_queue(arrivals: f64, service: f64, servers: u32, deadline: f64) -> Project {
+    let sketch = Sketch::arriving(exponential(arrivals.recip())).deadline(deadline);
+    sketch.station("a", servers, exponential(service.recip())).paths("start a end")
+}
+
+/// The share on time, from other random numbers than any search sees.
+fn share(network: &Network, servers: &[u32], cases: u64) -> f64 {
+    let (network, progress) = (staffed(network, servers), Progress::default());
+    let analysis = simulation::survey(&network, &progress).unwrap();
+    let settings = Settings { seed: 77, ..runs(8, cases) };
+    let outcome = analysis
+        .is_stable()
+        .then(|| simulation::simulate(&network, &analysis, &settings, &progress, drop).unwrap());
+    outcome.map_or(0.0, |it| it.on_time.unwrap().value)
+}
+
+#[test]
+fn one_queue_gets_the_servers_that_erlang_gives() {
+    for (arrivals, service, deadline, servers) in
+        [(20.0, 5.0, 0.7, 5), (30.0, 6.0, 0.6, 6), (400.0, 2.0, 1.5, 203)]
+    {
+        let exact =
+            Queue::smallest(PerSecond(arrivals), PerSecond(service), Seconds(deadline), Share(0.9));
+        assert_eq!(exact.unwrap().servers(), servers);
+        assert_eq!(
+            cheapest(&network(&one_queue(arrivals, service, 1, deadline))).staffing.servers,
+            [servers]
+        );
+    }
+}
+
+#[test]
+fn order13_needs_27_servers_and_the_change_says_so() {
+    let (network, progress) = (network(&Sample::ORDER.project().unwrap()), Progress::default());
+    let mut search = Search::new(&network, 1, &progress).unwrap();
+    let Proposal { staffing, obstacle } = search.cheapest(drop).unwrap();
+    assert_eq!(
+        (&staffing.servers[..], obstacle),
+        (&[2, 2, 1, 2, 4, 2, 2, 2, 1, 1, 3, 2, 3][..], None)
+    );
+    assert_agrees(staffing.on_time.unwrap(), 0.915);
+    let change = staffing.change_from(&search.today().unwrap(), &network);
+    assert!(
+        change.starts_with("+1 Pricing, +1 Card payments, +1 Billing, −1")
+            && change.contains("same cost, 72."),
+        "{change}"
+    );
+
+    let with_26 = search.within(26.0).unwrap().staffing;
+    assert_eq!(with_26.cost_per_hour, 26.0);
+    assert_agrees(with_26.on_time.unwrap(), 0.862);
+    assert_eq!(search.within(3.0), Err(Refusal::Budget(network.pools.len() as f64 + 11.0)));
+    let curve = search.curve().unwrap();
+    assert!(
+        curve.len() > 5
+            && curve
+                .windows(2)
+                .all(|it| it[0].cost_per_hour < it[1].cost_per_hour && it[0].share < it[1].share)
+    );
+}
+
+#[test]
+fn no_cheaper_staffing_of_a_small_workflow_meets_the_target() {
+    for seed in 0..6 {
+        let recipe = Recipe {
+            activities: 3 + seed as usize % 2,
+            shared_pools: 3 * (seed as usize % 2),
+            ..Recipe::MIXED
+        };
+        let mut project = recipe.make(seed);
+        let mut costs = [3.0, 1.0, 2.0].into_iter().cycle().skip(seed as usize);
+        project.pools.update(
+            |_| true,
+            |pool| (pool.servers, pool.cost_per_hour) = (40, costs.next().unwrap()),
+        );
+        let unhindered = simulate(&project, &runs(4, 5000)).unwrap().p90.value;
+        project.workflows.update(|_| true, |it| it.deadline = Some(Seconds(1.12 * unhindered)));
+        let network = network(&project);
+        let found = cheapest(&network).staffing;
+        assert!(share(&network, &found.servers, 20_000) > 0.895, "seed {seed}");
+
+        // More servers do no harm, so those to which none can be added for less are all that matter.
+        let cost = |servers: &[u32]| staffed(&network, servers).cost_per_hour();
+        let all = (0..16u32.pow(3)).map(|code| [1, 16, 256].map(|place| 1 + code / place % 16));
+        let fullest =
+            all.filter(|it| (found.cost_per_hour - 1.5..found.cost_per_hour).contains(&cost(it)));
+        for servers in fullest {
+            assert!(
+                share(&network, &servers, 10_000) < 0.905,
+                "seed {seed}: {servers:?} beats {found:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn locks_and_limits_hold_and_are_blamed_when_they_prevent_the_target() {
+    let sketch = Sketch::arriving(exponential(1.0)).deadline(7.0);
+    let mut project = sketch
+        .station("a", 9, exponential(0.9))
+        .station("b", 1, exponential(0.9))
+        .paths("start a b end");
+    project.pools.update(|it| it.id == "a".into(), |it| it.locked = true);
+    project.pools.update(|it| it.id == "b".into(), |it| it.at_least = Some(4));
+    assert_eq!(cheapest(&network(&project)).staffing.servers, [9, 4]);
+
+    project
+        .pools
+        .update(|it| it.id == "b".into(), |it| (it.at_least, it.at_most) = (None, Some(1)));
+    let obstacle = cheapest(&network(&project)).obstacle.unwrap();
+    assert!(obstacle.cause.contains("limits on b ") && obstacle.slow.is_empty(), "{obstacle}");
+}
+
+#[test]
+fn work_that_is_too_slow_is_named_with_the_best_that_can_be_had() {
+    let sketch = Sketch::arriving(exponential(1.0)).deadline(2.5);
+    let project = sketch
+        .station("quick", 1, fixed(0.5))
+        .station("slow", 3, exponential(2.0))
+        .paths("start quick slow end");
+    let obstacle = cheapest(&network(&project)).obstacle.unwrap();
+    assert_eq!(obstacle.slow, ["slow"]);
+    assert!((obstacle.best_share.unwrap().0 - (1.0 - (-1.0f64).exp())).abs() < 0.01);
+    assert!((obstacle.best_deadline.unwrap().0 / (0.5 + 2.0 * 10f64.ln()) - 1.0).abs() < 0.02);
+}
+
+#[test]
+fn with_working_hours_the_winner_meets_the_target_and_no_server_can_go() {
+    let network = network(&Sample::CLAIMS.project().unwrap());
+    let found = cheapest(&network).staffing;
+    assert!(
+        found.meets(network.target)
+            && found.cost_per_hour
+                < found
+                    .servers
+                    .iter()
+                    .zip(&network.pools)
+                    .map(|(&n, it)| f64::from(n) * it.cost_per_hour)
+                    .sum()
+    );
+    for pool in (0..found.servers.len()).filter(|&pool| found.servers[pool] > 1) {
+        let mut fewer = found.servers.clone();
+        fewer[pool] -= 1;
+        assert!(share(&network, &fewer, 5000) < network.target.0 + 0.01, "{fewer:?}");
+    }
+}
+
+#[test]
+fn the_peak_rate_and_the_levers_match_the_formulas_of_one_queue() {
+    // One server at rate 2 finishes 90% within 4 s up to the arrival rate 2 − ln(10)/4.
+    let (network, progress) = (network(&one_queue(1.0, 2.0, 1, 4.0)), Progress::default());
+    let search = Search::new(&network, 1, &progress).unwrap();
+    let (peak, exact) = (search.peak().unwrap().unwrap().rate.0, 2.0 - 10f64.ln() / 4.0);
+    assert!((0.97 * exact..exact).contains(&peak), "{peak}");
+    let within = |service, servers| {
+        Queue::new(PerSecond(1.0), PerSecond(service), servers)
+            .unwrap()
+            .share_within(Seconds(4.0))
+            .0
+    };
+    let levers = search.levers().unwrap();
+    assert_eq!(
+        Vec::from_iter(levers.iter().map(|it| it.change)),
+        [Move::Hire(0), Move::SpeedUp(0)]
+    );
+    assert_agrees(levers[0].on_time, within(2.0, 2) - within(2.0, 1));
+    assert_agrees(levers[1].on_time, within(2.0 / 0.9, 1) - within(2.0, 1));
+}
+
+#[test]
+fn the_papers_method_sizes_critical_activities_for_their_own_times() {
+    let sketch =
+        Sketch::arriving(exponential(1.0 / 30.0)).deadline(3.0).station("a", 1, exponential(0.2));
+    let network = network(&sketch.station("b", 1, exponential(1.0 / 6.0)).paths("start a b end"));
+    let promise =
+        |within, share| Promise { within: Some(Seconds(within)), share: Some(Share(share)) };
+    assert_eq!(
+        minimal_servers(&network, &[promise(0.7, 0.9), promise(0.6, 0.9)], 1.0),
+        Ok(vec![7, 6])
+    );
+    let impossible =
+        minimal_servers(&network, &[promise(0.7, 0.9), promise(0.1, 0.9)], 1.0).unwrap_err();
+    assert!(impossible.message.starts_with("\"b\": The service itself is too slow"));
+
+    let (order, progress) =
+        (crate::support::network(&Sample::ORDER.project().unwrap()), Progress::default());
+    let derived = Search::new(&order, 1, &progress).unwrap().by_paper(&[]).unwrap().staffing;
+    assert!(derived.meets(order.target) && derived.cost_per_hour >= 27.0, "{derived:?}");
+}
+
+#[test]
+fn a_search_stops_when_it_is_cancelled() {
+    let (network, progress) = (network(&Sample::ORDER.project().unwrap()), Progress::default());
+    let stopped = Search::new(&network, 1, &progress).unwrap().cheapest(|_| progress.cancel());
+    assert!(matches!(stopped, Err(Refusal::Halted(Halt::Cancelled(_)))));
+}

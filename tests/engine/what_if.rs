@@ -1,0 +1,142 @@
+use slackline::{
+    chart::{Cell, Exhibit, Mark},
+    formats::{self, report::Report},
+    progress::Progress,
+    project::{Edit, Model, Project, WorkflowEdit, scenarios::Setting},
+    queueing::Queue,
+    units::{PerSecond, Seconds},
+    what_if::{Comparison, Effort, Knob, Range, Sweep},
+};
+
+use crate::support::*;
+
+fn one_queue() -> Project {
+    Sketch::arriving(exponential(1.0))
+        .deadline(3.0)
+        .station("a", 1, exponential(0.5))
+        .paths("start a end")
+}
+
+fn theory(arrivals: f64, mean: f64, servers: u32) -> f64 {
+    let queue = Queue::new(PerSecond(arrivals), PerSecond(mean.recip()), servers);
+    queue.map_or(0.0, |it| it.share_within(Seconds(3.0)).0)
+}
+
+fn with_scenario(mut project: Project, name: &str, changes: Vec<Setting>) -> Project {
+    let scenario = project.new_scenario(Model::Workflow(&project.workflows[0]).id(), name, changes);
+    Edit::PutScenario(scenario).apply(&mut project).unwrap();
+    project
+}
+
+fn compare(project: &Project) -> Comparison {
+    let scenarios = Vec::from_iter(project.scenarios.iter().cloned());
+    Comparison::of(
+        project,
+        Model::Workflow(&project.workflows[0]),
+        &scenarios,
+        Effort::QUICK,
+        &Progress::default(),
+    )
+    .unwrap()
+}
+
+#[test]
+fn a_small_difference_is_known_far_better_than_either_figure() {
+    let comparison = compare(&with_scenario(
+        one_queue(),
+        "Faster",
+        vec![Setting::Time("a".into(), Seconds(0.495))],
+    ));
+    let Cell::Change(change, _) = comparison.change(1, "Within deadline") else { unreachable!() };
+    assert_agrees(change, theory(1.0, 0.495, 1) - theory(1.0, 0.5, 1));
+    assert!(
+        change.low > 0.0
+            && change.margin() < comparison.entries[0].2.figures[0].estimate.margin() / 4.0
+    );
+}
+
+#[test]
+fn a_scenario_follows_its_model_survives_saving_and_names_what_is_gone() {
+    let changes = vec![Setting::Servers("a".into(), 2), Setting::Arrivals(PerSecond(1.0 / 0.7))];
+    let mut project = with_scenario(one_queue(), "Two", changes);
+    let id = project.workflows[0].id.clone();
+    let slower = Setting::Time("a".into(), Seconds(1.0))
+        .edit(&project, Model::Workflow(&project.workflows[0]));
+    slower.unwrap().apply(&mut project).unwrap();
+    let comparison = compare(&project);
+    assert_agrees(comparison.entries[1].2.figures[0].estimate, theory(1.0 / 0.7, 1.0, 2));
+    assert!(comparison.entries[0].2.remark.contains("overloaded"));
+    assert_eq!(
+        formats::project::read(&formats::project::write(&project).unwrap()).unwrap().scenarios,
+        project.scenarios
+    );
+
+    Edit::RemovePool("a".into()).apply(&mut project).unwrap();
+    assert!(compare(&project).entries[1].1[0].contains("no longer in the model"));
+    Edit::In(id, WorkflowEdit::SetName("Other".to_owned())).apply(&mut project).unwrap();
+    Edit::RemoveModel(project.scenarios[0].of.clone()).apply(&mut project).unwrap();
+    assert!(project.scenarios.is_empty());
+}
+
+#[test]
+fn a_heat_map_and_its_contour_follow_the_formula() {
+    let project = one_queue();
+    let model = Model::Workflow(&project.workflows[0]);
+    let knobs = Knob::all(&project, model);
+    let range = |name, ends| Range::new(Knob::named(&knobs, name).unwrap().clone(), ends, 4);
+    let sweep = Sweep::new(range("ARRIVALS", [0.6, 2.4]), Some(range("servers of a", [1.0, 2.0])));
+    let sweep =
+        sweep.run(&project, &model.id(), Effort::QUICK, &Progress::default(), |_| {}).unwrap();
+    assert_eq!(sweep.points.len(), 8);
+    for (point, measured) in sweep.points.iter().enumerate() {
+        let [rate, servers] = [0, 1].map(|it| sweep.settings(point)[it].value());
+        let share = measured.as_ref().unwrap().figures[0].estimate;
+        assert!(
+            (share.value - theory(rate, 0.5, servers as u32)).abs() <= 2.0 * share.margin() + 1e-4,
+            "{rate} {servers}: {share:?}"
+        );
+    }
+    // One server holds 90% up to 1.23 cases a second, which is just past the second column.
+    let Mark::Segments(contour) = &sweep.chart(&sweep.kinds()[0]).layers[1].mark else {
+        unreachable!()
+    };
+    assert!(
+        contour.iter().flatten().any(|&[column, row]| row == 0.0 && (1.0..1.1).contains(&column))
+    );
+}
+
+#[test]
+fn names_stay_text_in_reports_pictures_and_tables() {
+    const NAME: &str = "=1+1</text><script>alert(1)</script>&";
+    let mut project = with_scenario(one_queue(), NAME, vec![Setting::Servers("a".into(), 2)]);
+    project.pools.update(|_| true, |pool| pool.name = NAME.to_owned());
+    project.workflows.update(
+        |_| true,
+        |it| {
+            it.name = NAME.to_owned();
+            it.nodes.update(|_| true, |node| node.name = NAME.to_owned());
+        },
+    );
+    let folder = tempfile::tempdir().unwrap();
+    let report =
+        Report::on(&project, Model::Workflow(&project.workflows[0]), &Progress::default()).unwrap();
+    report.write(&folder.path().join("a.html")).unwrap();
+    let page = std::fs::read_to_string(folder.path().join("a.html")).unwrap();
+    assert!(
+        page.contains("&lt;script&gt;")
+            && !page.contains("<script")
+            && page.contains("from seed 1")
+    );
+
+    let findings = compare(&project).findings();
+    let [table @ Exhibit::Table(_), chart] = &findings.exhibits[..] else { unreachable!() };
+    formats::exhibit::write(&folder.path().join("a.csv"), table).unwrap();
+    formats::exhibit::write(&folder.path().join("a.png"), chart).unwrap();
+    let csv = std::fs::read_to_string(folder.path().join("a.csv")).unwrap();
+    assert!(
+        csv.starts_with("\u{feff}Scenario,Within deadline,Within deadline low,")
+            && csv.contains(&format!("\n'{NAME},0.9")),
+        "{csv}"
+    );
+    assert!(formats::exhibit::write(&folder.path().join("a.svg"), table).is_err());
+}

@@ -1,0 +1,92 @@
+use egui::{Key, vec2};
+use slackline::{project::scenarios::Setting, studio::Host};
+
+use crate::{
+    driver::{CMD, User},
+    support::*,
+};
+
+/// One server finishes 45% within the deadline, and two 94%.
+fn on_one_queue() -> User {
+    let sketch =
+        Sketch::arriving(exponential(1.0)).deadline(3.0).station("desk", 1, exponential(0.8));
+    User::start(Host::default(), Some(sketch.paths("start desk end")))
+}
+
+#[test]
+fn one_click_finds_the_fix_and_one_more_applies_it_as_one_step() {
+    let mut user = on_one_queue();
+    user.click("Find cheapest fix");
+    user.settle();
+    assert!(
+        user.sees("2 servers: 9")
+            && user.sees("+1 desk: +1 in all, 5")
+            && user.sees("meets the target up to")
+    );
+    user.click("Apply");
+    user.settle();
+    assert!(
+        user.project().pools[0].servers == 2
+            && user.sees("Target 90%: met.")
+            && user.sees("No change")
+    );
+    user.chord(CMD, Key::Z);
+    user.settle();
+    user.click("Keep as scenario");
+    user.settle();
+    let project = user.project();
+    assert_eq!(
+        (project.pools[0].servers, &project.scenarios[0].changes),
+        (1, &vec![Setting::Servers("desk".into(), 2)])
+    );
+    assert!(user.sees("Change from the base: +4"));
+}
+
+#[test]
+fn a_locked_pool_is_named_as_the_obstacle() {
+    let mut user = on_one_queue();
+    user.click("Resources");
+    user.click("Lock desk");
+    user.settle();
+    user.key(Key::F6);
+    user.settle();
+    assert!(user.sees("No staffing reaches 90%") && user.sees("The limits on desk"));
+}
+
+#[test]
+fn a_drag_of_a_slider_moves_the_answer_and_undoes_at_once() {
+    let mut user = on_one_queue();
+    let before = user.project();
+    user.click("What if");
+    let middle = user.rect("Slide Arrival rate").center();
+    user.pull(middle, middle - vec2(40.0, 0.0), Default::default());
+    user.hover(middle - vec2(115.0, 0.0));
+    user.settle();
+    assert!(user.sees("Target 90%: met."));
+    user.release(middle - vec2(115.0, 0.0));
+    user.chord(CMD, Key::Z);
+    assert_eq!(user.project(), before);
+}
+
+#[test]
+fn a_scenario_is_edited_beside_its_model_and_a_sweep_and_a_report_follow() {
+    let mut user = on_one_queue();
+    user.click("What if");
+    user.click("New scenario");
+    user.fill("Time of desk", "50%");
+    user.settle();
+    assert_eq!(user.project().scenarios[0].changes[0].value(), 0.4);
+    assert!(user.sees("Within deadline: 98."));
+    user.click("Reset Time of desk");
+    assert_eq!(user.project().scenarios[0].changes, []);
+
+    user.click("Sweep");
+    user.settle();
+    assert!(user.sees("Within deadline; goal; today"));
+    let folder = tempfile::tempdir().unwrap();
+    user.chord(CMD, Key::E);
+    user.enter(folder.path().join("out").to_str().unwrap());
+    user.settle();
+    let page = std::fs::read_to_string(folder.path().join("out.html")).unwrap();
+    assert!(page.contains("The cheapest fix") && page.contains("Scenario changes nothing"));
+}
