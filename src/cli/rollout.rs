@@ -132,7 +132,7 @@ fn figures(Comparison { rollout, outcomes, seed }: &Comparison, calls: Option<&[
         "replications": outcomes.first().map(|it| it.replications),
         "seed": seed,
         "commits": commits.collect::<Value>(),
-        "versions": rollout.versions(),
+        "versions": rollout.versions().map(|it| json!({ "definition": it.definition, "name": it.name })).collect::<Value>(),
         "policies": outcomes.iter().map(policy).collect::<Value>(),
         "calls": calls.map(|calls| calls.iter().map(call).collect::<Value>()),
         "warnings": rollout.warnings.iter().map(ToString::to_string).collect::<Value>(),

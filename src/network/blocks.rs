@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    Action, Network,
+    Action, Network, SUBJECT,
     traffic::{Fault, UNEVEN_JOIN},
 };
 
@@ -60,27 +60,59 @@ struct Reduction<'a> {
     open: Vec<usize>,
 }
 
+/// A workflow in which only choices and merges fail to nest: blocks, on the edges of a graph that
+/// one token moves through.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Skein {
+    /// The blocks, with parts before wholes.
+    pub blocks: Vec<Block>,
+    /// Each leads from a step to a step through a block. One past the last step stands for every end.
+    pub edges: Vec<([usize; 2], usize)>,
+}
+
+impl Skein {
+    /// That of the workflow in question, unless its parallel paths, events or scopes prevent one.
+    pub fn of(network: &Network) -> Option<Self> {
+        let mut reduction = Reduction::new(Some(network).filter(|it| !it.has_intricate_flow())?);
+        reduction.run(SUBJECT).ok()?;
+        let mut edges = Vec::new();
+        for (from, outputs) in reduction.outputs.iter().enumerate() {
+            let ways = outputs.len().max(reduction.inputs[from].len());
+            if ways > 1 && matches!(reduction.action(from), Action::Fork | Action::Join) {
+                return None;
+            }
+            edges.extend(outputs.iter().map(|(&to, edge)| ([from, to], edge.block)));
+        }
+        Some(Self { blocks: reduction.blocks.list, edges })
+    }
+}
+
 impl Blocks {
     /// The blocks of one source's workflow, or none if it does not nest.
     pub(super) fn derive(network: &Network, source: usize) -> Result<Option<Self>, Fault> {
-        let size = network.steps.len() + 1;
-        let mut reduction = Reduction {
-            network,
-            blocks: Self { list: Vec::new(), ends_apart: false },
-            outputs: vec![BTreeMap::new(); size],
-            inputs: vec![BTreeSet::new(); size],
-            open: Vec::new(),
-        };
+        let mut reduction = Reduction::new(network);
         match reduction.run(source) {
-            Ok(()) => Ok(Some(reduction.blocks)),
+            Ok(is_whole) => Ok(is_whole.then_some(reduction.blocks)),
             Err(Stop::Unstructured) => Ok(None),
             Err(Stop::ChoiceIntoJoin(join)) => Err((join, UNEVEN_JOIN)),
         }
     }
 }
 
-impl Reduction<'_> {
-    fn run(&mut self, source: usize) -> Result<(), Stop> {
+impl<'a> Reduction<'a> {
+    fn new(network: &'a Network) -> Self {
+        let size = network.steps.len() + 1;
+        Self {
+            network,
+            blocks: Blocks { list: Vec::new(), ends_apart: false },
+            outputs: vec![BTreeMap::new(); size],
+            inputs: vec![BTreeSet::new(); size],
+            open: Vec::new(),
+        }
+    }
+
+    /// Applies the rules while any does, and returns whether one edge is left.
+    fn run(&mut self, source: usize) -> Result<bool, Stop> {
         let network = self.network;
         let sink = network.steps.len();
         for (index, link) in network.links.iter().enumerate() {
@@ -94,8 +126,7 @@ impl Reduction<'_> {
             self.close_loop(step);
             self.bypass(step)?;
         }
-        let start = &self.outputs[network.sources[source].step];
-        if start.contains_key(&sink) { Ok(()) } else { Err(Stop::Unstructured) }
+        Ok(self.outputs[network.sources[source].step].contains_key(&sink))
     }
 
     fn block(&mut self, block: Block) -> usize {

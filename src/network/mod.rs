@@ -17,7 +17,7 @@ mod traffic;
 
 use std::sync::Arc;
 
-pub use blocks::{Block, Blocks};
+pub use blocks::{Block, Blocks, Skein};
 pub use endless::Rounds;
 pub use lower::{Lowered, lower, skeleton};
 pub use source::Source;

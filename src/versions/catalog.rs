@@ -31,6 +31,8 @@ pub struct Body {
     pub way: usize,
     /// Its name, as conditions on its definition see it.
     pub point: Point,
+    /// Whether it comes with a commit, and is not there from the start.
+    pub is_scheduled: bool,
 }
 
 /// The variants of a definition at some time.
@@ -89,6 +91,7 @@ impl Catalog {
         first.extend(catalog.add_menus(&current));
         let store: Store<usize> = first.into_iter().collect();
         for &(time, commit) in commits {
+            catalog.times.push(time);
             commit.apply_to(&mut current);
             let mut writes = Vec::new();
             for Version { equivalent, workflow } in &commit.versions {
@@ -101,7 +104,6 @@ impl Catalog {
             let _ = (writes.into_iter())
                 .try_for_each(|((key, content), relation)| change.write(key, content, relation))
                 .and_then(|()| change.commit());
-            catalog.times.push(time);
         }
         Self { store, ..catalog }
     }
@@ -152,7 +154,8 @@ impl Catalog {
         let (rivals_before, way) = (rivals.count(), self.definitions[definition].len());
         let point = self.vocabulary.point(&Value::from(workflow.own_name()));
         self.definitions[definition].push(self.bodies.len());
-        self.bodies.push(Body { workflow: workflow.clone(), number, rivals_before, way, point });
+        let (workflow, is_scheduled) = (workflow.clone(), !self.times.is_empty());
+        self.bodies.push(Body { workflow, number, rivals_before, way, point, is_scheduled });
         Some((key, self.bodies.len() - 1))
     }
 

@@ -174,6 +174,8 @@ impl<'a> Inliner<'a> {
         node.name = original.label() + suffix;
         node.within = original.within.as_ref().map(own).or(instance.within.clone());
         node.kind.reference_mut().into_iter().for_each(|id| *id = own(id));
+        let is_called =
+            || workflow.nodes.iter().any(|it| it.kind.reference() == Some(&original.id));
         match (&original.kind, exit) {
             (Kind::Start, Some(_)) => node.kind = Kind::Milestone,
             (Kind::End, Some(exit)) => {
@@ -181,10 +183,8 @@ impl<'a> Inliner<'a> {
                 self.connect(part(&node.id, "on"), &node.id, exit);
             }
             // A process that no node calls would run for every case, called or not.
-            (Kind::Process, _) if instance.depth > 0 => {
-                if !workflow.nodes.iter().any(|it| it.kind.reference() == Some(&original.id)) {
-                    node.kind = Kind::SubProcess;
-                }
+            (Kind::Process, _) if instance.depth > 0 && !is_called() => {
+                node.kind = Kind::SubProcess
             }
             _ => {}
         }

@@ -1,13 +1,16 @@
 //! A rollout under the three policies, in words, tables and charts.
 
+use indexmap::IndexSet;
+
 use crate::{
     chart::{Axis, Cell, Chart, Dash, Ink, Mark, Scale, Table},
+    items::Id,
     progress::Progress,
     simulation::{Estimate, Halt},
-    units::{count, significant},
+    units::{Seconds, Share, count, significant},
     versions::{
         protocol::Policy,
-        rollout::{Call, Outcome, Period, Rollout},
+        rollout::{Call, Offered, Outcome, Period, Rollout},
     },
 };
 
@@ -39,7 +42,7 @@ fn middle(period: &Period) -> f64 {
 }
 
 impl Comparison {
-    /// Runs a rollout, with as many replications as take about a second unless they are given.
+    /// Runs a rollout, with as many replications as take under a second unless they are given.
     pub fn of(
         rollout: Rollout,
         replications: Option<u64>,
@@ -123,27 +126,40 @@ impl Comparison {
         Table::new("Policies", headings, self.outcomes.iter().map(row))
     }
 
-    /// Each version's share of the calls of its definition, over time.
-    pub fn mix(&self, policy: Policy) -> Chart {
-        let mut chart = self.over_time("Versions in use", Axis::new("", Scale::Share).with_zero());
+    /// The definitions that are called, beginning with those that a commit of the rollout writes.
+    pub fn definitions(&self) -> IndexSet<Id> {
+        let scheduled = self.rollout.versions().filter(|it| it.is_scheduled);
+        scheduled.chain(self.rollout.versions()).map(|it| it.definition).collect()
+    }
+
+    /// Each version's share of the calls of a definition, over time.
+    pub fn mix(&self, policy: Policy, definition: &Id) -> Chart {
+        let title = format!("Versions of {definition} in use");
+        let mut chart = self.over_time(&title, Axis::new("", Scale::Share).with_zero());
         let periods = &self.outcome(policy).periods;
-        let versions = self.rollout.versions().into_iter().enumerate();
-        // Those that a commit brings or replaces are what the chart is about.
-        let moved = self.rollout.moved();
-        for (line, (version, name)) in versions.filter(|it| moved[it.0]).take(MAX_LINES).enumerate()
-        {
+        let mut versions: Vec<_> = self
+            .rollout
+            .versions()
+            .enumerate()
+            .filter(|it| it.1.definition == *definition)
+            .collect();
+        chart.note = match versions.len() {
+            ..=MAX_LINES => policy_label(policy).to_owned(),
+            all => format!("{}, the newest {MAX_LINES} of {all}", policy_label(policy)),
+        };
+        versions.drain(..versions.len().saturating_sub(MAX_LINES));
+        versions.sort_by(|a, b| a.1.name.cmp(&b.1.name));
+        for (line, (version, Offered { name, .. })) in versions.into_iter().enumerate() {
             let points: Vec<[f64; 2]> =
                 periods.iter().filter_map(|it| Some([middle(it), it.mix[version]?])).collect();
             for &[time, share] in &points {
-                let (share_text, time_text) = (Scale::Share.spell(share), Scale::Time.spell(time));
                 chart.tip(
                     [time, share],
-                    format!("{name}: {share_text} of its definition's calls at {time_text}"),
+                    format!("{name}: {} of calls at {}", Share(share), Seconds(time)),
                 );
             }
             chart.add_series(name, line, points);
         }
-        chart.note = policy_label(policy).to_owned();
         chart
     }
 
@@ -175,10 +191,7 @@ impl Comparison {
             chart.add_series(name, line, figures().map(|(time, it)| [time, it.value]).collect());
             for (time, it) in figures() {
                 let figure = Cell::Estimate(it, scale);
-                chart.tip(
-                    [time, it.value],
-                    format!("{name}: {figure} at {}", Scale::Time.spell(time)),
-                );
+                chart.tip([time, it.value], format!("{name}: {figure} at {}", Seconds(time)));
             }
         }
         if network.deadline.is_some() {
@@ -201,9 +214,8 @@ impl Comparison {
 /// The calls of a case that was followed.
 pub fn story(calls: &[Call]) -> Table {
     let row = |it: &Call| {
-        let times = if it.times > 1 { format!(", {} times", it.times) } else { String::new() };
         [
-            format!("{}{times}", it.name).into(),
+            it.title().into(),
             Cell::Number(it.at.0, Scale::Time),
             format!("{} v{}", it.variant, it.version).into(),
             it.choice().into(),

@@ -1,5 +1,7 @@
-//! The sequences that a version allows, as a term: from its blocks if it nests, and else from the
-//! markings of its Petri net.
+//! The sequences that a version allows, as a term: from its blocks if its parallel paths nest, and
+//! else from the markings of its Petri net.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
@@ -10,7 +12,7 @@ use super::{
     terms::{Letter, Operator, Term, Terms},
 };
 use crate::{
-    network::{Action, Block, Blocks, Network, SUBJECT},
+    network::{Action, Block, Network, SUBJECT, Skein},
     petri::{Tokens, WorkflowNet},
     versions::outline::Outline,
     workflow::{Kind, Workflow},
@@ -19,8 +21,11 @@ use crate::{
 const MAX_CONCEPTS: usize = 4000;
 /// Terms are walked by recursion, which this keeps to a small part of any stack.
 const MAX_DEPTH: usize = 250;
-/// The tokens that listing the markings of a net may copy, which is some 100,000 firings.
+/// The parts or tokens that either way may copy. For a net that is some 100,000 firings.
 const MAX_EFFORT: usize = 2_500_000;
+
+/// By the steps at its two ends, what lies along each edge.
+type Edges = BTreeMap<[usize; 2], Term>;
 
 /// Fails with the reason why the sequences are not known.
 pub fn term(outline: &Outline, concepts: &Concepts, terms: &mut Terms) -> Result<Term, String> {
@@ -34,15 +39,13 @@ pub fn term(outline: &Outline, concepts: &Concepts, terms: &mut Terms) -> Result
     let letters: Vec<Option<Letter>> = (network.tasks.iter())
         .map(|task| concepts.letter(&task.name).filter(|_| !task.is_delay))
         .collect();
-    match &network.sources[SUBJECT].blocks {
-        Some(blocks) => fold(blocks, &letters, terms)
-            .ok_or_else(|| "Their blocks are over the limit of 250 levels.".to_owned()),
-        None => {
-            explore(&outline.workflow, network, &letters).map(|it| terms.automaton(it)).ok_or_else(
-                || "One does not nest into blocks, and has too many states to list.".to_owned(),
-            )
-        }
-    }
+    let folded = Skein::of(network).and_then(|skein| {
+        let ends = [network.sources[SUBJECT].step, network.steps.len()];
+        untangle(fold(&skein, &letters, terms), ends, terms)
+    });
+    (folded.filter(|&term| terms.facts(term).depth <= MAX_DEPTH))
+        .or_else(|| Some(terms.automaton(explore(&outline.workflow, network, &letters)?)))
+        .ok_or_else(|| "One does not nest into blocks, and has too many states to list.".to_owned())
 }
 
 /// Lists the markings of its net. A marking is done if only the end has tokens.
@@ -72,10 +75,11 @@ fn explore(
     Some(Automaton::new(edges, (0..markings.len()).filter(|&it| net.is_done(&markings[it]))))
 }
 
-fn fold(blocks: &Blocks, letters: &[Option<Letter>], terms: &mut Terms) -> Option<Term> {
+/// The term of each edge.
+fn fold(Skein { blocks, edges }: &Skein, letters: &[Option<Letter>], terms: &mut Terms) -> Edges {
     // A run of blocks of one kind is gathered first, so that it becomes one term and not one for each.
-    let mut runs: Vec<(Operator, Vec<Term>)> = Vec::with_capacity(blocks.list.len());
-    for &block in &blocks.list {
+    let mut runs: Vec<(Operator, Vec<Term>)> = Vec::with_capacity(blocks.len());
+    for &block in blocks {
         let mut parts = |operator: Operator, block: usize| match &mut runs[block] {
             (own, parts) if *own == operator => std::mem::take(parts),
             (own, parts) => vec![terms.group(*own, parts)],
@@ -101,6 +105,30 @@ fn fold(blocks: &Blocks, letters: &[Option<Letter>], terms: &mut Terms) -> Optio
         };
         runs.push(run);
     }
-    let (operator, parts) = runs.pop()?;
-    Some(terms.group(operator, &parts)).filter(|&term| terms.facts(term).depth <= MAX_DEPTH)
+    edges.iter().map(|&(ends, block)| (ends, terms.group(runs[block].0, &runs[block].1))).collect()
+}
+
+/// Takes the steps between two ends away one by one, leaving an edge for each way through them.
+fn untangle(mut edges: Edges, ends: [usize; 2], terms: &mut Terms) -> Option<Term> {
+    let steps: BTreeSet<usize> =
+        edges.keys().flatten().copied().filter(|it| !ends.contains(it)).collect();
+    let most = terms.effort + MAX_EFFORT;
+    for step in steps {
+        let round = edges.remove(&[step, step]).unwrap_or(Terms::EMPTY);
+        let again = terms.group(Operator::Repeat, &[round]);
+        let [ins, outs] =
+            [1, 0].map(|side| edges.extract_if(.., |it, _| it[side] == step).collect::<Vec<_>>());
+        terms.effort += edges.len();
+        for (&([from, _], before), &([_, to], after)) in
+            ins.iter().flat_map(|a| outs.iter().map(move |b| (a, b)))
+        {
+            let way = terms.group(Operator::Then, &[before, again, after]);
+            let known = edges.entry([from, to]).or_insert(Terms::NOTHING);
+            *known = terms.group(Operator::Either, &[*known, way]);
+            if terms.effort > most {
+                return None;
+            }
+        }
+    }
+    edges.remove(&ends)
 }

@@ -17,7 +17,7 @@ use super::{
     Repository, Workspace,
     binder::{Binder, Observer, Rules},
     calls::Calls,
-    catalog::{Body, Catalog, Menu},
+    catalog::Catalog,
     protocol::Policy,
     workspace::{Bound, check_calls},
 };
@@ -33,7 +33,7 @@ use crate::{
 /// Replications are pooled into at most this many groups, whose spread gives the intervals.
 const GROUPS: u64 = 32;
 /// The steps that a policy gets when the number of replications is left open.
-const BUDGET: f64 = 2e7;
+const BUDGET: f64 = 1e7;
 /// The most steps of one replication.
 const MAX_STEPS: f64 = 1e9;
 
@@ -60,6 +60,17 @@ pub struct Scheduled {
     pub at: Seconds,
     /// What it is for.
     pub message: String,
+}
+
+/// A version that a call may bind.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Offered {
+    /// The definition that it belongs to.
+    pub definition: Id,
+    /// Its variant and number, like `video v2`.
+    pub name: String,
+    /// Whether it comes with a commit of the rollout.
+    pub is_scheduled: bool,
 }
 
 fn refusal(message: impl Into<String>) -> Vec<Problem> {
@@ -152,30 +163,13 @@ impl Rollout {
         }
     }
 
-    /// The name of each version that a call may bind, in the order of [`Period::mix`].
-    pub fn versions(&self) -> Vec<String> {
-        let name = |body: &Body| {
-            format!("{}: {}", body.workflow.definition().cloned().unwrap_or_default(), body.name())
-        };
-        self.rules.catalog.bodies.iter().map(name).collect()
-    }
-
-    /// For each of those, whether a commit of the rollout touches its definition.
-    pub fn moved(&self) -> Vec<bool> {
-        let catalog = &self.rules.catalog;
-        let mut moved = vec![false; catalog.bodies.len()];
-        for definition in 0..catalog.definitions().count() {
-            let is_later = |menu: &Menu| {
-                menu.variants
-                    .iter()
-                    .chain([&definition])
-                    .any(|&key| catalog.store.now().current(key).is_some_and(|it| it.stamp > 0))
-            };
-            let is_touched =
-                catalog.menus.iter().filter(|it| it.definition == definition).any(is_later);
-            catalog.bodies_of(definition).for_each(|(body, _)| moved[body] = is_touched);
-        }
-        moved
+    /// Each version that a call may bind, in the order of [`Period::mix`].
+    pub fn versions(&self) -> impl Iterator<Item = Offered> {
+        self.rules.catalog.bodies.iter().map(|body| Offered {
+            definition: body.workflow.definition().cloned().unwrap_or_default(),
+            name: body.name(),
+            is_scheduled: body.is_scheduled,
+        })
     }
 
     /// About how many cases a replication has.
@@ -188,7 +182,7 @@ impl Rollout {
         self.network.rounds().map_or(self.cases() * self.network.steps_per_case(), |it| it.steps)
     }
 
-    /// As many replications as take about a second for the three policies.
+    /// As many replications as take under a second for the three policies.
     pub fn usual_replications(&self) -> u64 {
         ((BUDGET / self.steps()) as u64).clamp(4, 2048)
     }

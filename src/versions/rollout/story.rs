@@ -77,12 +77,25 @@ impl fmt::Display for Reason {
 }
 
 impl Call {
+    /// Its name, and how often it was made if that is more than once.
+    pub fn title(&self) -> String {
+        if self.times > 1 {
+            format!("{}, {} times", self.name, self.times)
+        } else {
+            self.name.clone()
+        }
+    }
+
     /// Why it got its variant.
     pub fn choice(&self) -> String {
         match (self.condition.is_empty(), self.attributes.is_empty()) {
             (true, true) => "It suits any case".to_owned(),
-            (true, false) => format!("No other suits {}", self.attributes),
-            (false, _) => format!("{} meets {}", self.attributes, self.condition),
+            (true, false) => {
+                format!("The case has {}, which no other variant suits", self.attributes)
+            }
+            (false, _) => {
+                format!("The case has {}, which meets {}", self.attributes, self.condition)
+            }
         }
     }
 }
