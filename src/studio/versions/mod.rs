@@ -1,29 +1,122 @@
 //! Versions, variants and rollouts, in the desk of a workflow.
 
-use egui::Key;
-use lucide_icons::Icon;
+mod actions;
+mod commit;
+mod history;
+pub mod inspector;
+mod review;
+mod rollout;
+mod variants;
 
-use super::command::{Entry, PLAIN, SHIFT, entry};
+pub use actions::{Action, commands};
+use egui::{Context, ScrollArea, Ui};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
-    Extract,
-    AddVariant,
-    OpenCall,
-    Back,
-    Changes,
+use self::{commit::Committing, review::Review, rollout::RolloutTab};
+use super::{
+    desk::{Drawing, Page, Seen, Tab, Work},
+    scene::{Request, Scene},
+};
+use crate::{
+    answer::Headline,
+    items::Id,
+    project::{ModelId, ModelKind},
+    workflow::Workflow,
+};
+
+pub const VERSIONS: Tab = Tab::beside("Versions");
+pub const ROLLOUT: Tab = Tab::below("Rollout");
+
+#[derive(Default)]
+pub struct Versions {
+    /// The version that the canvas shows in place of the draft, while there is one.
+    review: Option<Review>,
+    committing: Committing,
+    rollout: RolloutTab,
+    has_commits: bool,
+    /// The workflows whose calls lead to this one, outermost first.
+    callers: Vec<Id>,
+    traced: Seen<u64>,
 }
 
-impl Action {
-    pub fn entry(self) -> Entry {
-        match self {
-            Self::Extract => {
-                entry("Extract a sub-workflow", &[(SHIFT, Key::I)]).icon(Icon::PackagePlus)
-            }
-            Self::AddVariant => entry("Add a variant", &[]),
-            Self::OpenCall => entry("Open the call", &[(PLAIN, Key::I)]).icon(Icon::LogIn),
-            Self::Back => entry("Back to the caller", &[(PLAIN, Key::U)]),
-            Self::Changes => entry("Show changes", &[(PLAIN, Key::V)]).icon(Icon::GitCompare),
+fn open(scene: &Scene, workflow: &Id) {
+    scene.ask(Request::Show(Page::Model(ModelId(ModelKind::Workflow, workflow.clone()))));
+}
+
+fn is_open(scene: &Scene, tab: Tab) -> bool {
+    scene.preferences.open_tab(&scene.offers.tabs, tab.is_beside) == Some(tab)
+}
+
+impl Versions {
+    /// Only what is on show is worked out.
+    pub fn follow(&mut self, context: &Context, scene: &Scene, workflow: &Workflow) {
+        self.has_commits = !scene.project.repository.commits.is_empty();
+        if self.traced.changed(scene.history.meaning()) {
+            let callers = scene.project.workspace().callers_of(workflow);
+            self.callers = callers.into_iter().map(|it| it.id.clone()).collect();
         }
+        self.review.take_if(|review| !review.follow(context, scene, workflow));
+        if is_open(scene, VERSIONS) {
+            self.committing.follow(context, scene);
+        }
+        if is_open(scene, ROLLOUT) {
+            self.rollout.follow(context, scene, workflow);
+        }
+    }
+
+    pub fn tabs(&self) -> impl Iterator<Item = Tab> {
+        [VERSIONS].into_iter().chain(self.has_commits.then_some(ROLLOUT))
+    }
+
+    pub fn show_tab(&mut self, tab: Tab, ui: &mut Ui, scene: &Scene, workflow: &Workflow) {
+        if tab == ROLLOUT {
+            return self.rollout.show(ui, scene);
+        }
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            ui.push_id(&workflow.id, |ui| {
+                if workflow.variant.is_none() {
+                    variants::overview(ui, scene);
+                } else {
+                    history::show(ui, scene, workflow, &mut self.review);
+                }
+                match &mut self.review {
+                    Some(review) => review.show(ui, scene, workflow),
+                    None => {
+                        self.committing.show(ui, scene);
+                        variants::of_definition(ui, scene, workflow);
+                        variants::synonyms(ui, scene);
+                    }
+                }
+            });
+        });
+    }
+
+    /// Whether the canvas shows a version or a diff, which cannot be edited.
+    pub fn is_reviewing(&self) -> bool {
+        self.review.is_some()
+    }
+
+    pub fn drawing(&mut self) -> Option<&mut dyn Drawing> {
+        self.review.as_mut().map(|review| review as _)
+    }
+
+    /// The answer of the version on the canvas, if that is not the draft.
+    pub fn headline(&self) -> Option<Headline> {
+        self.review.as_ref()?.headline()
+    }
+
+    /// The breadcrumbs, and what the canvas shows. Returns whether that fills the row.
+    pub fn toolbar(&mut self, ui: &mut Ui, scene: &Scene, workflow: &Workflow) -> bool {
+        variants::breadcrumbs(ui, scene, workflow, &self.callers);
+        self.review.as_ref().map(|review| review.caption(ui, scene)).is_some()
+    }
+
+    pub fn work(&self) -> Option<Work> {
+        let review = self.review.as_ref().and_then(Review::work);
+        review.or_else(|| self.rollout.work()).or_else(|| self.committing.work())
+    }
+
+    pub fn cancel(&self) {
+        self.review.iter().for_each(Review::cancel);
+        self.rollout.cancel();
     }
 }

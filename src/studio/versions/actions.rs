@@ -1,0 +1,147 @@
+//! The commands of sub-workflows, and when each can be had.
+
+use egui::Key;
+use lucide_icons::Icon;
+
+use super::{VERSIONS, Versions, open, review::Review};
+use crate::{
+    diagram::workflow::place_missing,
+    items::Id,
+    project::{Edit, WorkflowEdit, versions::extract},
+    studio::{
+        canvas::{Intent, Target},
+        command::{Command, Entry, PLAIN, SHIFT, entry},
+        offers::Menu,
+        scene::{Change, Request, Scene},
+    },
+    workflow::{Arrivals, Kind, Node, Variant, Workflow},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Extract,
+    AddVariant,
+    OpenCall,
+    Back,
+    Changes,
+}
+
+impl From<Action> for Command {
+    fn from(action: Action) -> Self {
+        Self::Version(action)
+    }
+}
+
+impl Action {
+    pub fn entry(self) -> Entry {
+        match self {
+            Self::Extract => {
+                entry("Extract a sub-workflow", &[(SHIFT, Key::I)]).icon(Icon::PackagePlus)
+            }
+            Self::AddVariant => entry("Add a variant", &[]),
+            Self::OpenCall => entry("Open the call", &[(PLAIN, Key::I)]).icon(Icon::LogIn),
+            Self::Back => entry("Back to the caller", &[(PLAIN, Key::U)]),
+            Self::Changes => entry("Show changes", &[(PLAIN, Key::V)]).icon(Icon::GitCompare),
+        }
+    }
+}
+
+pub fn commands() -> Vec<(Menu, Vec<Command>)> {
+    use Action::*;
+    vec![
+        (Menu::Insert, vec![Extract.into(), AddVariant.into()]),
+        (Menu::View, vec![OpenCall.into(), Back.into(), Changes.into()]),
+    ]
+}
+
+/// The selected node, if it is a call of no process of the workflow.
+fn selected_call<'a>(scene: &Scene, workflow: &'a Workflow) -> Option<&'a Node> {
+    let is_unbound = |node: &Node| node.kind == Kind::Call(Id::default());
+    let node = workflow.nodes.get(scene.selection.only_figure()?)?;
+    (is_unbound(node) || workflow.definition_called(node).is_some()).then_some(node)
+}
+
+impl Versions {
+    pub fn allows(&self, action: Action, scene: &Scene, workflow: &Workflow) -> bool {
+        match action {
+            Action::Changes => {
+                self.is_reviewing()
+                    || scene.project.repository.workflows().any(|it| it.id == workflow.id)
+            }
+            Action::Back => !self.callers.is_empty(),
+            _ if self.is_reviewing() => false,
+            Action::Extract => !scene.selection.figures.is_empty(),
+            Action::AddVariant => workflow.variant.is_some(),
+            Action::OpenCall => selected_call(scene, workflow).is_some(),
+        }
+    }
+
+    pub fn run(&mut self, action: Action, scene: &Scene, workflow: &Workflow) {
+        match action {
+            Action::Extract => match extract(scene.project, workflow, |id| {
+                scene.selection.figures.contains(id)
+            }) {
+                Ok((edits, call)) => {
+                    let select = Some(Target::Figure(call).into());
+                    scene.ask(Request::Change(Change { select, ..Change::new("Extract", edits) }));
+                    scene.ask(Request::Confirm(
+                        "Extracted. Double-click the call to go into it".to_owned(),
+                    ));
+                }
+                Err(error) => scene.refuse(error.to_string()),
+            },
+            Action::AddVariant => {
+                let number =
+                    workflow.definition().map_or(0, |it| scene.project.variants_of(it).count());
+                let (id, name) =
+                    (scene.project.unused_variant_id(), format!("variant {}", number + 1));
+                scene.change(
+                    "Add variant",
+                    vec![Edit::PutWorkflow(Workflow { id: id.clone(), name, ..workflow.clone() })],
+                );
+                open(scene, &id);
+            }
+            Action::OpenCall => {
+                selected_call(scene, workflow).into_iter().for_each(|it| enter(scene, workflow, it))
+            }
+            Action::Back => self.callers.last().into_iter().for_each(|caller| open(scene, caller)),
+            Action::Changes if self.is_reviewing() => self.review = None,
+            Action::Changes => {
+                self.review = Some(Review::of_latest_change(scene, workflow));
+                scene.run(Command::Tab(VERSIONS));
+            }
+        }
+    }
+
+    /// A double click on a call of a definition goes into it. Returns whether this was one.
+    pub fn intercept(intent: &Intent, scene: &Scene, workflow: &Workflow) -> bool {
+        let Intent::Open(Target::Figure(id)) = intent else { return false };
+        let call = workflow.nodes.get(id).filter(|it| workflow.definition_called(it).is_some());
+        call.map(|call| enter(scene, workflow, call)).is_some()
+    }
+}
+
+/// Shows the first variant of what a node calls. If there is none, an empty one is made.
+fn enter(scene: &Scene, workflow: &Workflow, call: &Node) {
+    let definition =
+        workflow.definition_called(call).cloned().unwrap_or_else(|| call.label().into());
+    let bind = WorkflowEdit::SetKind(call.id.clone(), Kind::Call(definition.clone()));
+    let mut edits = vec![Edit::In(workflow.id.clone(), bind)];
+    let first = scene.project.variants_of(&definition).next().map(|it| it.id.clone());
+    let first = first.unwrap_or_else(|| {
+        let mut empty = Workflow {
+            id: scene.project.unused_variant_id(),
+            variant: Some(Variant { of: definition.clone(), ..Variant::default() }),
+            arrivals: Arrivals::default(),
+            ..Workflow::new("standard")
+        };
+        let [start, end] = [Kind::Start, Kind::End].map(|it| empty.nodes.add(Node::new(it, "")));
+        empty.connect(&start, &end);
+        place_missing(&mut empty);
+        let id = empty.id.clone();
+        edits.push(Edit::PutWorkflow(empty));
+        id
+    });
+    scene.change("Add definition", edits);
+    open(scene, &first);
+}

@@ -1,0 +1,137 @@
+//! The drafts that have changed, and the form that commits them.
+
+use std::collections::HashMap;
+
+use egui::{Button, Context, Key, RichText, TextEdit, Ui};
+
+use crate::{
+    items::Id,
+    project::{Edit, Project, versions::VersionEdit},
+    studio::{
+        desk::Work,
+        job::{Answering, Reporter},
+        scene::{Request, Scene},
+        theme::section,
+    },
+    versions::{Pending, Verdict, compare},
+    workflow::Workflow,
+};
+
+/// A variant that a commit would change.
+struct Entry {
+    workflow: Workflow,
+    is_removed: bool,
+    /// How it stands to the version that it replaces, if there is one.
+    verdict: Option<Verdict>,
+}
+
+/// What the author has said about one.
+#[derive(Default)]
+struct Wish {
+    is_left_out: bool,
+    reason: String,
+}
+
+#[derive(Default)]
+pub struct Committing {
+    entries: Answering<u64, Vec<Entry>>,
+    wishes: HashMap<Id, Wish>,
+    message: String,
+    /// Why the last try failed, and the revision of the project then.
+    failure: Option<(u64, String)>,
+}
+
+fn entries(project: &Project) -> Vec<Entry> {
+    let entry = |Pending { workflow, replaces, is_removed }| Entry {
+        workflow: Workflow::clone(workflow),
+        is_removed,
+        verdict: replaces.map(|old| compare(old, workflow, &project.repository.same)),
+    };
+    project.repository.pending(&project.workflows).into_iter().map(entry).collect()
+}
+
+fn text(ui: &mut Ui, text: &mut String, name: &str, hint: &str) -> egui::Response {
+    ui.add(TextEdit::singleline(text).hint_text(hint).desired_width(ui.available_width()))
+        .accessible_name(name)
+}
+
+impl Committing {
+    pub fn follow(&mut self, context: &Context, scene: &Scene) {
+        self.failure.take_if(|(revision, _)| *revision != scene.history.revision());
+        self.entries.follow(context, scene, scene.history.revision(), || {
+            let project = scene.project.clone();
+            move |reporter: &Reporter<Vec<Entry>>| reporter.send(entries(&project))
+        });
+    }
+
+    pub fn work(&self) -> Option<Work> {
+        self.entries.work("Comparing drafts")
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, scene: &Scene) {
+        let Some(entries) = self.entries.latest().filter(|it| !it.is_empty()) else { return };
+        section(ui, "Changes to commit");
+        for entry in entries {
+            let wish = self.wishes.entry(entry.workflow.id.clone()).or_default();
+            ui.push_id(&entry.workflow.id, |ui| show_entry(ui, scene, entry, wish));
+        }
+        let field = text(ui, &mut self.message, "Commit message", "What is this change for?");
+        let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        let is_ready = !self.message.trim().is_empty();
+        let button = ui
+            .add_enabled(is_ready, Button::new("Commit"))
+            .on_disabled_hover_text("Write a message first");
+        if button.clicked() || is_entered && is_ready {
+            self.commit(scene);
+        }
+        if let Some((_, failure)) = &self.failure {
+            ui.colored_label(scene.palette.bad, failure);
+        }
+    }
+
+    fn commit(&mut self, scene: &Scene) {
+        let Project { repository, workflows, .. } = scene.project;
+        let changes = repository.pending(workflows).into_iter().filter_map(|it| {
+            match self.wishes.get(&it.workflow.id) {
+                Some(wish) => (!wish.is_left_out).then_some((it, &*wish.reason)),
+                None => Some((it, "")),
+            }
+        });
+        let commit = repository.prepare(&self.message, changes);
+        // Tried first, because a refusal is too long for the status bar.
+        if let Err(error) = repository.clone().commit(commit.clone(), workflows) {
+            self.failure = Some((scene.history.revision(), error.to_string()));
+            return;
+        }
+        (self.wishes, self.message) = Default::default();
+        scene.change("Commit", vec![VersionEdit::Commit(commit).into()]);
+        let done = format!(
+            "Made commit {}. Give it a time in the Rollout tab to simulate it",
+            repository.commits.len() + 1
+        );
+        scene.ask(Request::Confirm(done));
+    }
+}
+
+fn show_entry(
+    ui: &mut Ui,
+    scene: &Scene,
+    Entry { workflow, is_removed, verdict }: &Entry,
+    wish: &mut Wish,
+) {
+    let (name, mut is_included) = (workflow.label(), !wish.is_left_out);
+    ui.checkbox(&mut is_included, &name).accessible_name(format!("Commit {name}"));
+    wish.is_left_out = !is_included;
+    let remark = match verdict {
+        Some(verdict) => verdict.to_string(),
+        None if *is_removed => "Deleted.".to_owned(),
+        None => "New.".to_owned(),
+    };
+    ui.label(RichText::new(remark).small().weak());
+    if verdict.as_ref().is_some_and(|it| *it != Verdict::Equivalent) && is_included {
+        let field = format!("Reason why {name} is equivalent");
+        text(ui, &mut wish.reason, &field, "To assert equivalence, say why");
+    } else if *is_removed && ui.button("Bring back").clicked() {
+        scene.change("Restore variant", vec![Edit::PutWorkflow(workflow.clone())]);
+    }
+}

@@ -1,0 +1,162 @@
+//! The inspector's fields for variants, attributes, concepts, calls and endless loops.
+
+use egui::Ui;
+use indexmap::IndexSet;
+
+use super::Action;
+use crate::{
+    items::Id,
+    project::{Edit, WorkflowEdit, versions::VersionEdit},
+    studio::{
+        fields::{self, Field, row},
+        menus,
+        scene::Scene,
+        theme::section,
+    },
+    subscriptions::Attributes,
+    units::Seconds,
+    workflow::{Draw, Endless, Flow, Kind, Node, Variant, Workflow},
+};
+
+const DRAWS: &str = "Names and values, with ; between them. A value is like 3, video, 0..10, \
+                     30 ± 8, video (60%) | text, or +1 to add to it";
+
+fn edit(scene: &Scene, label: &'static str, edit: VersionEdit) {
+    scene.change(label, vec![edit.into()]);
+}
+
+fn draws(
+    ui: &mut Ui,
+    scene: &Scene,
+    label: &str,
+    hint: &'static str,
+    shown: &Attributes<Draw>,
+) -> Option<Attributes<Draw>> {
+    let pair = |part: &str| match part.split_once([':', '=']).filter(|it| !it.0.trim().is_empty()) {
+        Some((name, draw)) => {
+            Ok((name.to_owned(), draw.parse::<Draw>().map_err(|it| it.to_string())?))
+        }
+        None => Err(format!("{:?} names no attribute. Write it like {hint}", part.trim())),
+    };
+    let parse = |text: &str| text.split(';').filter(|it| !it.trim().is_empty()).map(pair).collect();
+    let (typed, field) = row(ui, label, |ui| {
+        Field::new(scene, label).hint(hint).parsed(ui, &shown.to_string(), parse)
+    });
+    field.on_hover_text(DRAWS);
+    typed
+}
+
+/// What the cases of a workflow bring along.
+pub fn attributes(ui: &mut Ui, scene: &Scene, workflow: &Workflow) {
+    if let Some(attributes) = draws(ui, scene, "Attributes", "skill: 0..10", &workflow.attributes) {
+        edit(scene, "Set attributes", VersionEdit::SetAttributes(workflow.id.clone(), attributes));
+    }
+}
+
+/// The cases that a variant is for.
+pub fn condition(ui: &mut Ui, scene: &Scene, workflow: &Workflow) {
+    let Some(variant) = &workflow.variant else { return };
+    let field = Field::new(scene, "Condition").hint("any case");
+    let (when, field) =
+        row(ui, "Condition", |ui| field.parsed(ui, &variant.when.to_string(), str::parse));
+    field.on_hover_text(
+        "Such as skill: 2..; style: video. The name of a definition stands for the variant last \
+         chosen of it. The most specific condition that a case meets wins",
+    );
+    if let Some(when) = when {
+        let variant = Variant { when, ..variant.clone() };
+        edit(scene, "Set condition", VersionEdit::SetVariant(workflow.id.clone(), variant));
+    }
+}
+
+/// What a variant has in place of a deadline and arrivals. Returns whether the workflow is one.
+pub fn of_variant(ui: &mut Ui, scene: &Scene, workflow: &Workflow) -> bool {
+    let Some(definition) = workflow.definition() else { return false };
+    if let Some(name) = row(ui, "Variant of", |ui| {
+        Field::new(scene, "Definition name").text(ui, definition.as_str())
+    }) {
+        edit(scene, "Rename definition", VersionEdit::Rename(definition.clone(), name.into()));
+    }
+    condition(ui, scene, workflow);
+    let is_called = workflow.arrivals == Default::default();
+    if is_called {
+        ui.weak(
+            "The arrivals, the deadline and the answer are those of the workflow that calls it.",
+        );
+    }
+    is_called
+}
+
+/// What a call calls: a process of the workflow, or a definition.
+pub fn callee(ui: &mut Ui, scene: &Scene, workflow: &Workflow, call: &Node, called: &Id) {
+    let processes = workflow.nodes.iter().filter(|it| it.kind == Kind::Process);
+    let definitions: IndexSet<&Id> =
+        scene.project.workflows.iter().filter_map(Workflow::definition).collect();
+    let options = (processes.map(|it| (it.label(), it.id.clone())))
+        .chain(definitions.into_iter().map(|it| (it.to_string(), it.clone())));
+    let shown = match workflow.definition_called(call) {
+        Some(definition) => definition.to_string(),
+        None => workflow.nodes.get(called).map_or("Nothing yet".to_owned(), Node::label),
+    };
+    if let Some(id) = row(ui, "Calls", |ui| fields::choose(ui, "Calls", &shown, options)) {
+        let is_named_for_it = call.name.is_empty() || call.name == called.as_str();
+        let rename = (is_named_for_it && !workflow.nodes.contains(&id))
+            .then(|| WorkflowEdit::Rename(call.id.clone(), id.to_string()));
+        let edits =
+            [WorkflowEdit::SetKind(call.id.clone(), Kind::Call(id))].into_iter().chain(rename);
+        scene.change("Edit values", edits.map(|it| Edit::In(workflow.id.clone(), it)).collect());
+    }
+    menus::button(ui, scene, Action::OpenCall);
+}
+
+/// What a node means to variants and versions, in a project that has any.
+pub fn of_node(ui: &mut Ui, scene: &Scene, workflow: &Workflow, node: &Node) {
+    let has_variants = scene.project.workflows.iter().any(|it| it.variant.is_some());
+    if !node.kind.is_host() || !has_variants && node.sets.is_empty() {
+        return;
+    }
+    section(ui, "Variants and versions");
+    let (id, at) = (workflow.id.clone(), node.id.clone());
+    if let Some(sets) = draws(ui, scene, "Sets", "skill: +1", &node.sets) {
+        edit(scene, "Set attributes", VersionEdit::SetEffects(id.clone(), at.clone(), sets));
+    }
+    if workflow.variant.is_some() && node.kind != Kind::SubProcess {
+        let field = Field::new(scene, "Concept").hint("its name");
+        if let Some(concept) = row(ui, "Concept", |ui| field.text(ui, &node.concept)) {
+            edit(scene, "Set concept", VersionEdit::SetConcept(id, at, concept));
+        }
+    }
+}
+
+/// Whether a flow is the way back of an endless loop.
+pub fn of_flow(ui: &mut Ui, scene: &Scene, workflow: &Workflow, flow: &Flow) {
+    let mut is_endless = flow.endless.is_some();
+    if !flow.is_sequence() || workflow.variant.is_some() && !is_endless {
+        return;
+    }
+    ui.checkbox(&mut is_endless, "Closes an endless loop").on_hover_text(
+        "Cases go round until a time horizon, and the deadline is that of one round",
+    );
+    let usual = Endless {
+        cases: 1,
+        horizon: Seconds((1000.0 * workflow.usual_time().0).min(Seconds::MAX.0)),
+    };
+    let endless = is_endless.then(|| {
+        let Some(Endless { cases, horizon }) = flow.endless else { return usual };
+        let parse =
+            |text: &str| text.trim().parse().map_err(|_| format!("{text:?} is not a whole number"));
+        let typed = row(ui, "Cases", |ui| {
+            Field::new(scene, "Cases in the loop").parsed(ui, &cases.to_string(), parse).0
+        });
+        let until =
+            row(ui, "Horizon", |ui| Field::new(scene, "Horizon").duration(ui, Some(horizon)));
+        Endless { cases: typed.unwrap_or(cases), horizon: until.unwrap_or(horizon) }
+    });
+    if endless != flow.endless {
+        edit(
+            scene,
+            "Set endless loop",
+            VersionEdit::SetEndless(workflow.id.clone(), flow.id.clone(), endless),
+        );
+    }
+}

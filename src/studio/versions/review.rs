@@ -1,0 +1,319 @@
+//! A version on the canvas, alone or as a diff, with the verdict and what it does to the answer.
+
+use std::fmt;
+
+use egui::{AtomExt, Button, Context, Grid, Label, Pos2, RichText, Ui};
+
+use super::Action;
+use crate::{
+    answer::{
+        Headline, Outlook,
+        versions::{Effect, diagram, overlay, tone},
+    },
+    diagram::{Diagram, Figure, Overlay},
+    items::Id,
+    project::{Edit, Project},
+    studio::{
+        canvas::{Intent, Target},
+        command::Command,
+        desk::{Drawing, Seen, Work, selection_of},
+        fields::{self, row},
+        job::{Answering, Reporter},
+        scene::{Change, Request, Scene},
+        theme::section,
+    },
+    versions::{Diff, Entry, Grounds, Verdict, compare},
+    workflow::{Element, Workflow},
+};
+
+const READ_ONLY: &str = "This is a picture of the history. Go back to the draft to edit";
+/// The most differences that are listed. The canvas shows all.
+const MAX_LISTED: usize = 40;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Draft,
+    Version(usize),
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Draft => f.write_str("the draft"),
+            Self::Version(number) => write!(f, "v{number}"),
+        }
+    }
+}
+
+/// What is known so far.
+struct Findings {
+    verdict: Option<Verdict>,
+    /// Of the version on show, and then of the one that it is compared with.
+    effects: Vec<Effect>,
+}
+
+/// The revision of the project, the version on show, and the one that it is compared with.
+type Question = (u64, Side, Option<Side>);
+
+pub struct Review {
+    shown: Side,
+    against: Option<Side>,
+    asked: Seen<Question>,
+    diff: Diff,
+    is_drawn: bool,
+    findings: Answering<Question, Findings>,
+}
+
+fn find<'a>(side: Side, history: &[Entry<'a>], draft: &'a Workflow) -> Option<&'a Workflow> {
+    match side {
+        Side::Draft => Some(draft),
+        Side::Version(number) => Some(&history.get(number.checked_sub(1)?)?.version.workflow),
+    }
+}
+
+impl Review {
+    fn new(shown: Side, against: Option<Side>) -> Self {
+        let (asked, findings) = Default::default();
+        let diff = Diff { both: Workflow::new(""), differences: Vec::new() };
+        Self { shown, against, asked, diff, is_drawn: true, findings }
+    }
+
+    /// A version beside the one before it.
+    pub fn of_version(number: usize) -> Self {
+        Self::new(Side::Version(number), (number > 1).then(|| Side::Version(number - 1)))
+    }
+
+    /// The draft beside the last version or, if those are alike, what that version changed.
+    pub fn of_latest_change(scene: &Scene, draft: &Workflow) -> Self {
+        match scene.project.repository.history(&draft.id).last() {
+            Some(last) if !Diff::exists(&last.version.workflow, draft) => {
+                Self::of_version(last.number)
+            }
+            last => Self::new(Side::Draft, last.map(|it| Side::Version(it.number))),
+        }
+    }
+
+    pub fn shown(&self) -> Side {
+        self.shown
+    }
+
+    /// Whether the version on show is older than the one that it is compared with.
+    fn looks_forward(&self) -> bool {
+        match (self.shown, self.against) {
+            (Side::Version(shown), Some(Side::Version(other))) => shown < other,
+            (_, against) => against == Some(Side::Draft),
+        }
+    }
+
+    /// Returns whether its version still exists.
+    pub fn follow(&mut self, context: &Context, scene: &Scene, draft: &Workflow) -> bool {
+        let history = scene.project.repository.history(&draft.id);
+        let Some(shown) = find(self.shown, &history, draft) else { return false };
+        let other = self.against.and_then(|side| find(side, &history, draft));
+        self.against = self.against.filter(|_| other.is_some());
+        let question = (scene.history.revision(), self.shown, self.against);
+        let mut pair = [other.unwrap_or(shown), shown];
+        if self.looks_forward() {
+            pair.reverse();
+        }
+        if self.asked.changed(question) {
+            (self.diff, self.is_drawn) = (Diff::between(pair[0], pair[1]), false);
+        }
+        self.findings.follow(context, scene, question, || {
+            let (project, pair) = (scene.project.clone(), other.map(|_| pair.map(Workflow::clone)));
+            let versions: Vec<Workflow> = [shown].into_iter().chain(other).cloned().collect();
+            move |reporter: &Reporter<Findings>| work(&project, pair, &versions, reporter)
+        });
+        true
+    }
+
+    pub fn headline(&self) -> Option<Headline> {
+        let effect = self.findings.fresh().and_then(|it| it.effects.first());
+        let waiting = || Headline::new(Outlook::Waiting, "Working out the answer.", "Simulating…");
+        let headline = effect.map_or_else(waiting, |effect| effect.headline.clone());
+        let text = format!("With {}: {}", self.shown, headline.text);
+        (self.shown != Side::Draft).then_some(Headline { text, ..headline })
+    }
+
+    pub fn work(&self) -> Option<Work> {
+        self.findings.work("Comparing versions")
+    }
+
+    pub fn cancel(&self) {
+        self.findings.cancel();
+    }
+
+    /// The older side and the newer, if there are two.
+    fn sides(&self) -> Option<[Side; 2]> {
+        let other = self.against?;
+        Some(if self.looks_forward() { [self.shown, other] } else { [other, self.shown] })
+    }
+
+    /// What the canvas shows, and the way back.
+    pub fn caption(&self, ui: &mut Ui, scene: &Scene) {
+        if ui.button("Back to the draft").clicked() {
+            scene.run(Action::Changes);
+        }
+        let text = match self.sides() {
+            Some([old, new]) => format!("Changes from {old} to {new}"),
+            None => format!("As it was in {}", self.shown),
+        };
+        ui.add(Label::new(text).truncate());
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, scene: &Scene, draft: &Workflow) {
+        let history = scene.project.repository.history(&draft.id);
+        section(
+            ui,
+            &if self.shown == Side::Draft { "Draft".to_owned() } else { self.shown.to_string() },
+        );
+        let name = |side: Option<Side>| side.map_or("nothing".to_owned(), |it| it.to_string());
+        let sides = history.iter().rev().map(|it| Side::Version(it.number));
+        let others =
+            [Side::Draft].into_iter().chain(sides).filter(|it| *it != self.shown).map(Some);
+        let options = [None].into_iter().chain(others).map(|it| (name(it), it));
+        let chosen = row(ui, "Compare with", |ui| {
+            fields::choose(ui, "Compare with", &name(self.against), options)
+        });
+        if let Side::Version(number) = self.shown
+            && let Some(Entry { version, .. }) = history.get(number - 1)
+        {
+            if let Some(Grounds::Asserted(reason)) = &version.equivalent {
+                ui.label(format!("Asserted equivalent to v{}: {reason}", number - 1));
+            }
+            let restore = Button::new("Restore as the draft");
+            if ui.add_enabled(version.workflow != *draft, restore).clicked() {
+                scene.change("Restore version", vec![Edit::PutWorkflow(version.workflow.clone())]);
+                scene.run(Action::Changes);
+            }
+        }
+        if let Some(sides) = self.sides() {
+            self.show_findings(ui, scene, sides);
+            self.show_differences(ui, scene);
+        }
+        self.against = chosen.unwrap_or(self.against);
+    }
+
+    fn show_findings(&self, ui: &mut Ui, scene: &Scene, [old, new]: [Side; 2]) {
+        let Some(Findings { verdict: Some(verdict), effects }) = self.findings.fresh() else {
+            return;
+        };
+        let ink = if *verdict == Verdict::Equivalent {
+            scene.palette.good
+        } else {
+            scene.palette.warning
+        };
+        ui.colored_label(ink, verdict.to_string());
+        let [shown, other] = &effects[..] else {
+            ui.weak("Simulating both…");
+            return;
+        };
+        let [older, newer] = if self.looks_forward() { [shown, other] } else { [other, shown] };
+        for (name, [before, after, change]) in newer.since(older) {
+            section(ui, &format!("{name}: {change}"));
+            Grid::new(name).min_row_height(0.0).show(ui, |ui| {
+                for (side, figure) in [(old, before), (new, after)] {
+                    ui.weak(format!("With {side}"));
+                    ui.label(figure.to_string());
+                    ui.end_row();
+                }
+            });
+        }
+        for (side, effect) in
+            [(old, older), (new, newer)].into_iter().filter(|it| !it.1.has_figures())
+        {
+            ui.weak(format!("With {side}: {} {}", effect.headline.text, effect.headline.detail));
+        }
+    }
+
+    fn show_differences(&self, ui: &mut Ui, scene: &Scene) {
+        section(ui, "Differences");
+        if self.diff.differences.is_empty() {
+            ui.weak("None but the layout.");
+        }
+        for it in self.diff.differences.iter().take(MAX_LISTED) {
+            let word = RichText::new(it.fate.word()).color(scene.palette.tone(tone(it.fate)));
+            let button =
+                Button::selectable(false, (word, it.title.as_str().atom_shrink(true))).truncate();
+            if ui.add(button).on_hover_text(&it.title).clicked() {
+                scene.ask(Request::Select(selection_of(it.element.clone())));
+            }
+            if !it.detail.is_empty() {
+                ui.label(RichText::new(&it.detail).small().weak());
+            }
+        }
+        if self.diff.differences.len() > MAX_LISTED {
+            ui.weak(format!(
+                "And {} more on the canvas.",
+                self.diff.differences.len() - MAX_LISTED
+            ));
+        }
+    }
+}
+
+fn work(
+    project: &Project,
+    pair: Option<[Workflow; 2]>,
+    versions: &[Workflow],
+    reporter: &Reporter<Findings>,
+) {
+    let verdict = pair.map(|[old, new]| compare(&old, &new, &project.repository.same));
+    reporter.send(Findings { verdict: verdict.clone(), effects: Vec::new() });
+    let effects = Effect::of(project, versions, &reporter.progress);
+    reporter.send_unless_cancelled(effects.map(|effects| Findings { verdict, effects }));
+}
+
+impl Drawing for Review {
+    fn diagram(&mut self, _: &Scene) -> Option<Diagram> {
+        (!std::mem::replace(&mut self.is_drawn, true)).then(|| diagram(&self.diff))
+    }
+
+    fn overlay(&mut self, _: &Scene, fresh: bool) -> Option<Overlay> {
+        fresh.then(|| overlay(&self.diff))
+    }
+
+    fn refuse_connection(&self, _: usize, _: usize, _: &Scene) -> Option<&'static str> {
+        Some(READ_ONLY)
+    }
+
+    fn change_for(&mut self, _: Intent, scene: &Scene) -> Option<Change> {
+        scene.refuse(READ_ONLY);
+        None
+    }
+
+    fn place(&self, _: Vec<(Id, Pos2)>, scene: &Scene) -> Option<Change> {
+        scene.refuse(READ_ONLY);
+        None
+    }
+
+    fn name(&self, _: &Target, scene: &Scene) -> Option<String> {
+        scene.refuse(READ_ONLY);
+        None
+    }
+
+    fn palette(&self) -> Vec<Command> {
+        vec![Action::Changes.into()]
+    }
+
+    fn pad(&self) -> Vec<Command> {
+        Vec::new()
+    }
+
+    fn outline(&self) -> (&'static str, fn(&Figure) -> bool) {
+        ("Activities", |figure| figure.noun == "Activity")
+    }
+
+    fn advice(&self) -> &'static str {
+        "This version is empty."
+    }
+
+    fn hover_card(&self, ui: &mut Ui, figure: usize, _: &Scene) {
+        let Some(node) = self.diff.both.nodes.iter().nth(figure) else { return };
+        node.kind.times().first().into_iter().for_each(|time| drop(ui.label(time.to_string())));
+        for it in
+            self.diff.differences.iter().filter(|it| it.element == Element::Node(node.id.clone()))
+        {
+            ui.weak(format!("{} {}", it.fate.word(), it.detail));
+        }
+    }
+}
