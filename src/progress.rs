@@ -39,6 +39,12 @@ impl Progress {
         self.total.store(units, Relaxed);
     }
 
+    /// Starts counting anew, for a stage of so many units.
+    pub fn begin(&self, units: u64) {
+        self.done.store(0, Relaxed);
+        self.set_total(units);
+    }
+
     /// Counts finished units of work.
     pub fn advance(&self, units: u64) {
         self.done.fetch_add(units, Relaxed);

@@ -1,6 +1,6 @@
 //! An XML document as a tree whose elements know their namespace and line.
 
-use std::rc::Rc;
+use std::{collections::HashSet, rc::Rc};
 
 use quick_xml::{
     NsReader, XmlVersion,
@@ -167,4 +167,27 @@ pub fn escape(text: &str) -> String {
         .replace('\n', "&#10;")
         .replace('\t', "&#9;")
         .replace('\r', "&#13;")
+}
+
+/// The ids of one document.
+#[derive(Default)]
+pub struct Taken(HashSet<String>);
+
+impl Taken {
+    /// A legal id like `wanted` that has not been given out before.
+    pub fn claim(&mut self, wanted: &str) -> String {
+        let legal =
+            |it: char| if it.is_ascii_alphanumeric() || "_-.".contains(it) { it } else { '_' };
+        let mut stem: String = wanted.chars().map(legal).collect();
+        if !stem.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') {
+            stem.insert(0, '_');
+        }
+        let mut id = stem.clone();
+        let mut number = self.0.len();
+        while !self.0.insert(id.clone()) {
+            number += 1;
+            id = format!("{stem}_{number}");
+        }
+        id
+    }
 }

@@ -226,7 +226,8 @@ fn schedule(
         Ok(plan) => plan,
         Err(problem) => return Ok(Measured::failed(problem)),
     };
-    let search = pipeline::Effort { time_limit: effort.scheduling, threads: 1, seed: effort.seed };
+    let search =
+        pipeline::Effort { time_limit: effort.scheduling, seed: effort.seed, ..Default::default() };
     let best = pipeline::schedule(&plan, &search, progress, drop);
     progress.check()?;
     let finish = best.timetable.finish().0;

@@ -18,9 +18,10 @@ use crate::{
         desk::Drawing,
         fields,
         scene::{Change, Scene},
+        versions::{self, Versions},
     },
     units::{Share, count},
-    workflow::Element,
+    workflow::{Element, Kind},
 };
 
 impl Drawing for WorkflowDesk {
@@ -51,6 +52,10 @@ impl Drawing for WorkflowDesk {
         let node = &workflow.nodes[figure];
         node.kind.refuses_input().or(node.kind.refuses_output()).is_none()
             && !workflow.flows.iter().any(|flow| flow.touches(&node.id))
+    }
+
+    fn intercept(&mut self, intent: &Intent, scene: &Scene) -> bool {
+        Versions::intercept(intent, scene, self.subject.scene(scene).workflow)
     }
 
     fn change_for(&mut self, intent: Intent, scene: &Scene) -> Option<Change> {
@@ -84,6 +89,8 @@ impl Drawing for WorkflowDesk {
             Command::Connect,
             Action::ChooseBecome.into(),
             Command::Straighten,
+            versions::Action::OpenCall.into(),
+            versions::Action::Extract.into(),
             Command::Delete,
         ];
         [each(Stencil::USUAL, Action::Append), others].concat()
@@ -97,7 +104,7 @@ impl Drawing for WorkflowDesk {
     }
 
     fn outline(&self) -> (&'static str, fn(&Figure) -> bool) {
-        ("Activities", |figure| figure.noun == "Activity")
+        ("Activities", |figure| matches!(figure.noun, "Activity" | "Call"))
     }
 
     fn advice(&self) -> &'static str {
@@ -118,6 +125,7 @@ impl Drawing for WorkflowDesk {
         let mut rows =
             Vec::from_iter(node.kind.times().first().map(|time| ("Time", time.to_string())));
         if let Some((network, analysis)) = &answer.solved
+            && !matches!(node.kind, Kind::Call(_))
             && let Some(index) =
                 network.own_tasks().iter().position(|task| network.steps[task.step].node == node.id)
         {

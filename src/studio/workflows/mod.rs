@@ -20,6 +20,7 @@ use super::{
     menus,
     offers::Menu,
     scene::{Change, Request, Scene},
+    versions::{self, Versions},
 };
 use crate::{
     answer::{Aim, Headline, Outlook, View, watches::Figures},
@@ -76,7 +77,11 @@ struct Workbench {
 struct WorkflowDesk {
     subject: Subject,
     bench: Workbench,
+<<<<<<< Updated upstream
     staffing: Staffing,
+=======
+    versions: Versions,
+>>>>>>> Stashed changes
     drawn: Seen<(Items<Node>, Items<Flow>)>,
     marked: Seen<(u64, View)>,
     published: Seen<u64>,
@@ -86,7 +91,11 @@ pub fn desk(id: Id) -> Box<dyn Desk> {
     Box::new(WorkflowDesk {
         subject: Subject { workflow: Workflow { id, ..Workflow::new("") }, live: Live::default() },
         bench: Workbench { carried: Stencil::Activity, table: None, play: None },
+<<<<<<< Updated upstream
         staffing: Staffing::default(),
+=======
+        versions: Versions::default(),
+>>>>>>> Stashed changes
         drawn: Seen::default(),
         marked: Seen::default(),
         published: Seen::default(),
@@ -102,6 +111,7 @@ impl Desk for WorkflowDesk {
     fn follow(&mut self, context: &Context, scene: &Scene) {
         self.subject.workflow = self.subject.scene(scene).workflow.clone();
         let Subject { workflow, live } = &mut self.subject;
+        self.versions.follow(context, scene, workflow);
         let failures = [
             live.follow(context, scene.history.meaning(), scene.project, workflow),
             self.bench.play.as_mut().and_then(|play| play.follow(context, &live.answer)),
@@ -112,7 +122,7 @@ impl Desk for WorkflowDesk {
 
     fn headline(&self, _: &Scene) -> Headline {
         let live = &self.subject.live;
-        if let Some(obstacle) = live.answer.obstacle() {
+        if let Some(obstacle) = self.versions.headline().or_else(|| live.answer.obstacle()) {
             return obstacle;
         } else if let Some(results) = live.latest().filter(|_| live.outcome().is_some()) {
             let caveat = results.outcome.caveat().filter(|_| live.progress().is_none());
@@ -131,7 +141,8 @@ impl Desk for WorkflowDesk {
     }
 
     fn answer_buttons(&mut self, ui: &mut Ui, scene: &Scene) {
-        if self.subject.workflow.deadline.is_none() && ui.button("Set a deadline").clicked() {
+        let Workflow { deadline, variant, .. } = &self.subject.workflow;
+        if deadline.is_none() && variant.is_none() && ui.button("Set a deadline").clicked() {
             scene.ask(Request::Reveal(Element::Workflow));
             scene.run(Command::EditValues);
         } else if scene.offers.is_enabled(Action::Size.into()) {
@@ -162,21 +173,31 @@ impl Desk for WorkflowDesk {
         let simulating =
             self.subject.live.progress().map(|done| Work { label: "Simulating", done });
         simulating
+<<<<<<< Updated upstream
             .or(self.staffing.work())
             .or(recording.map(|_| Work { label: "Recording", done: 0.0 }))
+=======
+            .or(recording.map(|_| Work { label: "Recording", done: 0.0 }))
+            .or_else(|| self.versions.work())
+>>>>>>> Stashed changes
     }
 
     fn commands(&self) -> Vec<(Menu, Vec<Command>)> {
-        actions::commands()
+        [actions::commands(), versions::commands()].concat()
     }
 
     fn is_enabled(&self, command: Command, scene: &Scene) -> bool {
-        self.bench.allows(command, &self.subject.scene(scene))
+        let scene = self.subject.scene(scene);
+        match command {
+            Command::Version(action) => self.versions.allows(action, &scene, scene.workflow),
+            _ => !self.versions.is_reviewing() && self.bench.allows(command, &scene),
+        }
     }
 
     fn is_on(&self, command: Command, scene: &Scene) -> bool {
         match command {
             Command::Table => self.bench.table.is_some(),
+            Command::Version(versions::Action::Changes) => self.versions.is_reviewing(),
             Command::Workflow(Action::Play) => self.bench.play.is_some(),
             Command::Workflow(Action::Overlay(view)) => scene.preferences.view == view,
             _ => false,
@@ -187,10 +208,17 @@ impl Desk for WorkflowDesk {
         match command {
             Command::Cancel => {
                 self.subject.live.cancel();
+<<<<<<< Updated upstream
                 self.staffing.cancel();
             }
             Command::Workflow(Action::Size) => {
                 self.staffing.ask(Aim::Cheapest, &self.subject.scene(scene))
+=======
+                self.versions.cancel();
+            }
+            Command::Version(action) => {
+                self.versions.run(action, scene, self.subject.scene(scene).workflow)
+>>>>>>> Stashed changes
             }
             Command::Workflow(Action::Simulate) => self.subject.live.restart(),
             _ => self.bench.carry_out(command, context, &self.subject.scene(scene)),
@@ -215,6 +243,7 @@ impl Desk for WorkflowDesk {
     }
 
     fn tabs(&self) -> Vec<Tab> {
+<<<<<<< Updated upstream
         panels::TABS.into_iter().chain([staffing::TAB]).collect()
     }
 
@@ -222,10 +251,25 @@ impl Desk for WorkflowDesk {
         match tab {
             staffing::TAB => self.staffing.show(ui, &self.subject.scene(scene)),
             _ => panels::show(tab, ui, &self.subject.scene(scene)),
+=======
+        panels::TABS.into_iter().chain(self.versions.tabs()).collect()
+    }
+
+    fn show_tab(&mut self, tab: Tab, ui: &mut Ui, scene: &Scene) {
+        let scene = self.subject.scene(scene);
+        match tab {
+            versions::VERSIONS | versions::ROLLOUT => {
+                self.versions.show_tab(tab, ui, &scene, scene.workflow)
+            }
+            _ => panels::show(tab, ui, &scene),
+>>>>>>> Stashed changes
         }
     }
 
     fn toolbar(&mut self, ui: &mut Ui, scene: &Scene) {
+        if self.versions.toolbar(ui, scene, self.subject.scene(scene).workflow) {
+            return;
+        }
         match (&mut self.bench.table, &mut self.bench.play) {
             (Some(table), _) => table.controls(ui),
             (None, Some(play)) => play.controls(ui),
@@ -234,6 +278,10 @@ impl Desk for WorkflowDesk {
     }
 
     fn drawing(&mut self) -> Option<&mut dyn Drawing> {
+        if self.versions.is_reviewing() {
+            self.drawn = Seen::default();
+            return self.versions.drawing();
+        }
         self.bench.table.is_none().then_some(self)
     }
 

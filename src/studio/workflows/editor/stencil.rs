@@ -97,8 +97,7 @@ impl Stencil {
 
     /// The kind of its first node. A new activity takes as long as the time between arrivals.
     pub fn kind(self, workflow: &Workflow) -> Kind {
-        let mean =
-            workflow.arrivals.every.stated_mean().to_string().parse().unwrap_or(Seconds(60.0));
+        let mean = workflow.usual_time().to_string().parse().unwrap_or(Seconds(60.0));
         match self {
             Self::Start => Kind::Start,
             Self::Activity => Kind::Activity(Activity::new(Distribution::exponential(mean))),

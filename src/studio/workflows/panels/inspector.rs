@@ -8,6 +8,7 @@ use crate::{
     studio::{
         fields::{self, Field, row},
         theme::section,
+        versions,
         workflows::WorkflowScene,
         workflows::editor::{assign, change_activities, set_servers},
     },
@@ -49,6 +50,9 @@ fn of_workflow(ui: &mut Ui, scene: &WorkflowScene) -> Element {
         row(ui, "Name", |ui| Field::new(scene, "Workflow name").text(ui, &workflow.name))
     {
         scene.edit("Rename", [WorkflowEdit::SetName(name)]);
+    }
+    if versions::inspector::of_variant(ui, scene, workflow) {
+        return Element::Workflow;
     }
     let deadline = Field::new(scene, "Deadline").hint("such as 5 s or 2 h").leading(true);
     if let Some(deadline) =
@@ -104,6 +108,7 @@ fn of_workflow(ui: &mut Ui, scene: &WorkflowScene) -> Element {
     field
         .on_hover_text("A factor on the rate for each hour of the day, or of the week from Monday");
     by_hour.into_iter().for_each(|by_hour| set(Arrivals { by_hour, ..workflow.arrivals.clone() }));
+    versions::inspector::attributes(ui, scene, workflow);
     ui.add_space(6.0);
     ui.weak("Select a node or a flow to edit its values here.");
     Element::Workflow
@@ -132,6 +137,7 @@ fn of_node(ui: &mut Ui, scene: &WorkflowScene, node: &Node) -> Element {
         }
     }
     particulars::show(ui, scene, node);
+    versions::inspector::of_node(ui, scene, scene.workflow, node);
     if branches.len() > 1 {
         section(ui, "Probabilities");
         for (index, (flow, probability)) in branches.iter().zip(odds(kind, &branches)).enumerate() {
@@ -262,6 +268,7 @@ fn of_flow(ui: &mut Ui, scene: &WorkflowScene, flow: &Flow) -> Element {
             "Each flow is taken by its own probability."
         });
     }
+    versions::inspector::of_flow(ui, scene, scene.workflow, flow);
     Element::Flow(flow.id.clone())
 }
 

@@ -9,6 +9,7 @@ use crate::{
     studio::{
         fields::{self, Field, row},
         theme::section,
+        versions,
         workflows::WorkflowScene,
     },
     workflow::{Activity, Alternative, Boundary, Kind, Node},
@@ -23,7 +24,7 @@ pub fn show(ui: &mut Ui, scene: &WorkflowScene, node: &Node) {
         Kind::Activity(activity) => of_activity(ui, scene, activity).map(Kind::Activity),
         Kind::Delay(shown) => time(ui, scene, "Delay", shown).map(Kind::Delay),
         Kind::Call(id) => {
-            other(ui, scene, "Calls", id, |it| it.kind == Kind::Process).map(Kind::Call)
+            return versions::inspector::callee(ui, scene, scene.workflow, node, id);
         }
         Kind::Jump(id) => {
             other(ui, scene, "Goes on at", id, |it| it.kind == Kind::Milestone && beside(it))
@@ -88,7 +89,7 @@ fn of_boundary(ui: &mut Ui, scene: &WorkflowScene, shown: &Boundary) -> Option<B
     ui.checkbox(&mut timed, "Happens after a time").on_hover_text(
         "Counted from when the case gets there. Otherwise it happens as the work ends",
     );
-    let usual = || Distribution::Fixed(scene.workflow.arrivals.every.stated_mean());
+    let usual = || Distribution::Fixed(scene.workflow.usual_time());
     edited.after = timed.then(|| {
         shown
             .after
