@@ -25,21 +25,23 @@ pub(super) const NAME: &str = if cfg!(windows) { "cmd /C" } else { "sh -c" };
 
 pub(super) fn run(attempt: &Attempt, command: &str) -> Result<Usage, Mishap> {
     let receipt = File::create(attempt.stage.journal.receipt(&attempt.job.id))?;
-    let mut shell = platform::shell(command, receipt)?;
-    shell.current_dir(attempt.stage.folder);
-    shell.stdout(attempt.output.try_clone()?).stderr(attempt.output.try_clone()?);
+    let mut launch = platform::shell(command, receipt)?;
+    launch.current_dir(attempt.stage.folder);
+    launch.stdout(attempt.output.try_clone()?).stderr(attempt.output.try_clone()?);
     attempt.expose()?;
     let mut meter = Meter::start(None);
-    let child = shell.spawn();
-    drop(shell);
+    let child = launch.spawn();
+    // From here only the shell holds the receipt's lock.
+    drop(launch);
     let mut child = child.map_err(|error| Mishap::Failed(format!("It cannot start: {error}")))?;
+    let shell = child.id();
     let lost = |error| Mishap::Unknown(format!("Its shell was lost from sight: {error}"));
     let ResUse { status, rusage } = loop {
         if let Some(end) = child.try_wait4().map_err(lost)? {
             break end;
         }
         if let Some(reason) = attempt.reason_to_stop() {
-            platform::stop(child.id());
+            platform::stop(shell);
             // A shell that ended just before the signal has still done its work.
             match child.wait4().map_err(lost)? {
                 end if end.status.success() => break end,
@@ -47,11 +49,13 @@ pub(super) fn run(attempt: &Attempt, command: &str) -> Result<Usage, Mishap> {
             }
         }
         if meter.take_turn() {
-            meter.sample_family(child.id());
+            meter.sample_family(shell);
         }
         thread::sleep((meter.elapsed() / 32).clamp(Duration::from_micros(100), TICK));
     };
     if !status.success() {
+        // A shell that a signal ended has not waited for its command.
+        status.code().is_none().then(|| platform::stop(shell));
         return Err(Mishap::Failed(describe(status)));
     }
     let cores = (rusage.utime + rusage.stime).div_duration_f64(meter.elapsed());
