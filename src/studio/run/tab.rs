@@ -1,0 +1,113 @@
+//! The Run tab: every job, planned beside actual, and the output of one.
+
+use egui::{Label, Panel, RichText, ScrollArea, Ui};
+
+use super::{Latest, Runs};
+use crate::{
+    answer::run as tables,
+    chart::Table,
+    pipeline::{Part, Pipeline, State, Timetable},
+    runner::{Lesson, Status},
+    studio::{
+        canvas::Target,
+        desk::Seen,
+        exhibit,
+        scene::{Request, Scene},
+        theme::{GAP, bold},
+    },
+};
+
+/// What the tab need not work out again for each frame.
+#[derive(Default)]
+pub struct Memory {
+    /// The version of the status, and the job whose output is shown.
+    seen: Seen<(u64, usize)>,
+    table: Table,
+    output: String,
+    /// What was last written back. It is shown until a job is picked.
+    pub lessons: Vec<Lesson>,
+}
+
+impl Runs {
+    /// The body of the tab. `timetable` is as for [`ask`](Self::ask).
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        scene: &Scene,
+        pipeline: &Pipeline,
+        timetable: Option<&Timetable>,
+    ) {
+        if self.latest.is_none() {
+            ui.weak("Nothing has run here yet. You will see what runs and where before it does.");
+        }
+        ui.horizontal(|ui| {
+            if self.is_running() {
+                ui.button("Stop the run").clicked().then(|| self.cancel());
+                return;
+            }
+            ui.button("Run…").clicked().then(|| self.ask(scene, pipeline, timetable));
+            let about = "Sets durations and demands to what the recorded runs took";
+            if ui.button("Write back measurements").on_hover_text(about).clicked() {
+                self.write_back(scene, pipeline);
+            }
+            if self.latest.is_some() && ui.button("Back to the plan").clicked() {
+                self.dismiss();
+            }
+        });
+        if let Some(latest) = &mut self.latest {
+            latest.show(ui, scene, self.version);
+        }
+    }
+}
+
+/// The job that is selected, or else the one that most needs a look.
+fn job_in_view(status: &Status, scene: &Scene) -> usize {
+    let part = scene.selection.only_figure().and_then(Part::from_key);
+    let selected =
+        status.jobs.iter().position(|job| matches!(&part, Some(Part::Job(id)) if *id == job.id));
+    let first = |state| status.jobs.iter().position(|job| job.state == state);
+    let last = || status.jobs.iter().rposition(|job| job.state == State::Done);
+    selected
+        .or_else(|| first(State::Failed))
+        .or_else(|| first(State::Running))
+        .or_else(last)
+        .unwrap_or(0)
+}
+
+impl Latest {
+    fn show(&mut self, ui: &mut Ui, scene: &Scene, version: u64) {
+        let Self { run, status, tab, .. } = self;
+        let Some(status) = status else { return drop(ui.weak("Connecting…")) };
+        let shown = job_in_view(status, scene);
+        let job = &status.jobs[shown];
+        if tab.seen.changed((version, shown)) {
+            (tab.table, tab.output) = (tables::jobs(run, status), run.output(&job.id));
+        }
+        let side = Panel::right("output").resizable(false).exact_size(ui.available_width() * 0.36);
+        side.frame(egui::Frame::NONE.inner_margin(GAP / 2.0)).show(ui, |ui| {
+            if !tab.lessons.is_empty() {
+                exhibit::table(ui, scene, &tables::lessons(&tab.lessons), |_| false);
+                return;
+            }
+            let name = run.pipeline().jobs[shown].label();
+            ui.add(Label::new(bold(format!("Output of {name}"))).truncate());
+            ScrollArea::vertical().auto_shrink(false).stick_to_bottom(true).show(ui, |ui| {
+                let cause = job.cause.as_deref().unwrap_or_default();
+                let output = tab.output.trim_end().trim_end_matches(cause).trim_end();
+                if !output.is_empty() {
+                    ui.add(Label::new(RichText::new(output).monospace()).wrap().selectable(true));
+                }
+                match &job.cause {
+                    Some(cause) => drop(ui.colored_label(scene.palette.bad, cause)),
+                    None if output.is_empty() => drop(ui.weak("It has printed nothing.")),
+                    None => {}
+                }
+            });
+        });
+        if let Some(row) = exhibit::table(ui, scene, &tab.table, |row| row == shown) {
+            tab.lessons.clear();
+            let figure = Part::Job(status.jobs[row].id.clone()).key();
+            scene.ask(Request::Select(Target::Figure(figure).into()));
+        }
+    }
+}
