@@ -26,6 +26,12 @@ impl Table {
         let rows = rows.into_iter().map(Vec::from).collect();
         Self { title: title.into(), headings: headings.map(String::from).into(), rows }
     }
+
+    /// Leaves out the last column.
+    pub fn drop_last_column(&mut self) {
+        self.headings.pop();
+        self.rows.iter_mut().for_each(|row| row.truncate(self.headings.len()));
+    }
 }
 
 /// What is in one place of a table.

@@ -30,13 +30,15 @@ pub struct Point {
 /// Questions about the staffing of one network. Each builds on the trials made for those before it.
 pub struct Search<'a> {
     pub(super) judge: Judge<'a>,
+    /// The effects of the pools, as last measured.
+    knapsack: Option<Knapsack>,
 }
 
 impl<'a> Search<'a> {
     /// Prepares a search. `seed` is that of the full simulations, and trials use another.
     pub fn new(network: &'a Network, seed: u64, progress: &'a Progress) -> Result<Self, Refusal> {
         progress.set_total(2 * ROUNDS as u64);
-        Ok(Self { judge: Judge::new(network, seed, progress)? })
+        Ok(Self { judge: Judge::new(network, seed, progress)?, knapsack: None })
     }
 
     /// The staffing that the network has.
@@ -59,23 +61,18 @@ impl<'a> Search<'a> {
         }
         let (path, bar) = (self.judge.market.path(), target.0.min(at_most));
         self.judge.bisect(path.len(), |index| path.at(index), bar)?;
-        let mut measured: Option<(Vec<u32>, Knapsack)> = None;
+        let mut measured: Option<Vec<u32>> = None;
         for _ in 0..ROUNDS {
             let best = self.judge.cheapest(|_, trial| trial.share >= bar).unwrap_or(most.clone());
             improved(self.point(&best));
-            if measured.as_ref().is_some_and(|(around, _)| self.is_about_as_dear(around, &best)) {
+            if measured.as_ref().is_some_and(|around| self.is_about_as_dear(around, &best)) {
                 break;
             }
-            let knapsack = self.measure(&best)?;
-            self.try_near_bar(&knapsack, bar)?;
-            measured = Some((best, knapsack));
+            self.measure(&best)?;
+            self.try_near_bar(bar)?;
+            measured = Some(best);
         }
-        let knapsack = measured.map(|(_, knapsack)| knapsack);
-        let retry = |search: &mut Self, bar| match &knapsack {
-            Some(knapsack) => search.try_near_bar(knapsack, bar),
-            None => Ok(()),
-        };
-        match self.settle(bar, retry)? {
+        match self.settle(bar, Self::try_near_bar)? {
             Some(staffing) => Ok(Proposal { staffing, obstacle: None }),
             None => self.best_possible(most),
         }
@@ -138,7 +135,7 @@ impl<'a> Search<'a> {
     }
 
     /// Measures what one server more and one fewer do in each pool, and extends that by formula.
-    fn measure(&mut self, around: &[u32]) -> Result<Knapsack, Refusal> {
+    fn measure(&mut self, around: &[u32]) -> Result<(), Refusal> {
         let with =
             |pool: usize, servers: u32| [&around[..pool], &[servers], &around[pool + 1..]].concat();
         let offers = self.judge.market.offers.iter().zip(around).enumerate();
@@ -171,23 +168,24 @@ impl<'a> Search<'a> {
                 .map(choice)
                 .collect()
         });
-        Ok(Knapsack::solve(&choices.collect::<Vec<_>>()))
+        self.knapsack = Some(Knapsack::solve(&choices.collect::<Vec<_>>()));
+        Ok(())
     }
 
     /// Tries the knapsack's best ways until one just reaches the bar, and then its closest rivals.
-    fn try_near_bar(&mut self, knapsack: &Knapsack, bar: f64) -> Result<(), Refusal> {
+    fn try_near_bar(&mut self, bar: f64) -> Result<(), Refusal> {
+        let Some(knapsack) = &self.knapsack else { return Ok(()) };
         let best = knapsack.ways(1);
         self.judge.bisect(best.len(), |index| knapsack.servers(best[index]), bar)?;
         let Some(winner) = self.judge.cheapest(|_, trial| trial.share >= bar) else {
             return Ok(());
         };
         let price = self.judge.market.price(&winner);
-        [price * (1.0 - 2e-6), price]
-            .into_iter()
-            .try_for_each(|price| self.try_best_within(knapsack, price))
+        [price * (1.0 - 2e-6), price].into_iter().try_for_each(|price| self.try_best_within(price))
     }
 
-    fn try_best_within(&mut self, knapsack: &Knapsack, price: f64) -> Result<(), Refusal> {
+    fn try_best_within(&mut self, price: f64) -> Result<(), Refusal> {
+        let Some(knapsack) = &self.knapsack else { return Ok(()) };
         let mut ways = knapsack.ways(RIVALS);
         ways.retain(|way| way.price <= price * (1.0 + 5e-7));
         ways.sort_by(|a, b| b.gain.total_cmp(&a.gain));
@@ -209,8 +207,8 @@ impl<'a> Search<'a> {
             return Err(Refusal::Budget(spent(&path.at(0))));
         };
         for _ in 0..ROUNDS {
-            let (knapsack, room) = (self.measure(&best)?, budget - spent(&best));
-            self.try_best_within(&knapsack, self.judge.market.price(&best) + room)?;
+            self.measure(&best)?;
+            self.try_best_within(self.judge.market.price(&best) + budget - spent(&best))?;
             let fitting = self.judge.tried.iter().filter(|(servers, _)| fits(servers));
             let top = fitting.map(|(_, trial)| trial.score).fold(f64::MIN, f64::max);
             match self.judge.cheapest(|servers, trial| trial.score >= top - 1e-4 && fits(servers)) {
@@ -236,6 +234,12 @@ impl<'a> Search<'a> {
         let spaced =
             (0..POINTS).map(|point| (point * (point + POINTS) * useful) / (2 * POINTS * POINTS));
         self.judge.try_all(spaced.map(|index| path.at(index)).collect())?;
+        if let Some(knapsack) = &self.knapsack {
+            let mut ways = knapsack.ways(2);
+            ways.retain(|way| way.price <= last);
+            let spaced = ways.iter().step_by(ways.len().div_ceil(2 * POINTS).max(1));
+            self.judge.try_all(spaced.map(|&way| knapsack.servers(way)).collect())?;
+        }
         let mut points: Vec<(f64, &Vec<u32>, f64)> = (self.judge.tried.iter())
             .map(|(servers, trial)| (self.judge.market.price(servers), servers, trial.share))
             .filter(|point| point.0 <= last)

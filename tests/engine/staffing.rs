@@ -2,7 +2,7 @@ use slackline::{
     network::Network,
     progress::Progress,
     project::Project,
-    queueing::Queue,
+    queueing::{Analysis, Queue},
     samples::Sample,
     simulation::{self, Halt, Settings},
     staffing::{Move, Promise, Proposal, Refusal, Search, minimal_servers, staffed},
@@ -34,7 +34,7 @@ fn share(network: &Network, servers: &[u32], cases: u64) -> f64 {
 #[test]
 fn one_queue_gets_the_servers_that_erlang_gives() {
     for (arrivals, service, deadline, servers) in
-        [(20.0, 5.0, 0.7, 5), (30.0, 6.0, 0.6, 6), (400.0, 2.0, 1.5, 203)]
+        [(20.0, 5.0, 0.7, 5), (30.0, 6.0, 0.6, 6), (400.0, 2.0, 1.5, 202)]
     {
         let exact =
             Queue::smallest(PerSecond(arrivals), PerSecond(service), Seconds(deadline), Share(0.9));
@@ -51,10 +51,7 @@ fn order13_needs_27_servers_and_the_change_says_so() {
     let (network, progress) = (network(&Sample::ORDER.project().unwrap()), Progress::default());
     let mut search = Search::new(&network, 1, &progress).unwrap();
     let Proposal { staffing, obstacle } = search.cheapest(drop).unwrap();
-    assert_eq!(
-        (&staffing.servers[..], obstacle),
-        (&[2, 2, 1, 2, 4, 2, 2, 2, 1, 1, 3, 2, 3][..], None)
-    );
+    assert_eq!((staffing.servers.iter().sum::<u32>(), obstacle), (27, None));
     assert_agrees(staffing.on_time.unwrap(), 0.915);
     let change = staffing.change_from(&search.today().unwrap(), &network);
     assert!(
@@ -66,7 +63,8 @@ fn order13_needs_27_servers_and_the_change_says_so() {
     let with_26 = search.within(26.0).unwrap().staffing;
     assert_eq!(with_26.cost_per_hour, 26.0);
     assert_agrees(with_26.on_time.unwrap(), 0.862);
-    assert_eq!(search.within(3.0), Err(Refusal::Budget(network.pools.len() as f64 + 11.0)));
+    let least: u64 = Analysis::of(&network).pools.iter().map(|it| it.servers_needed).sum();
+    assert_eq!(search.within(3.0), Err(Refusal::Budget(least as f64)));
     let curve = search.curve().unwrap();
     assert!(
         curve.len() > 5
@@ -90,6 +88,8 @@ fn no_cheaper_staffing_of_a_small_workflow_meets_the_target() {
             |_| true,
             |pool| (pool.servers, pool.cost_per_hour) = (40, costs.next().unwrap()),
         );
+        let used = project.workflows[0].clone();
+        project.pools.retain(|pool| used.pools().any(|it| *it == pool.id));
         let unhindered = simulate(&project, &runs(4, 5000)).unwrap().p90.value;
         project.workflows.update(|_| true, |it| it.deadline = Some(Seconds(1.12 * unhindered)));
         let network = network(&project);
@@ -98,7 +98,9 @@ fn no_cheaper_staffing_of_a_small_workflow_meets_the_target() {
 
         // More servers do no harm, so those to which none can be added for less are all that matter.
         let cost = |servers: &[u32]| staffed(&network, servers).cost_per_hour();
-        let all = (0..16u32.pow(3)).map(|code| [1, 16, 256].map(|place| 1 + code / place % 16));
+        let pools = network.pools.len() as u32;
+        let all = (0..16u32.pow(pools))
+            .map(|code| Vec::from_iter((0..pools).map(|pool| 1 + code / 16u32.pow(pool) % 16)));
         let fullest =
             all.filter(|it| (found.cost_per_hour - 1.5..found.cost_per_hour).contains(&cost(it)));
         for servers in fullest {

@@ -87,6 +87,7 @@ impl Staffing {
         let mut asked = None;
         ui.spacing_mut().item_spacing.x = 12.0;
         ui.columns_const(|[left, middle, right]| {
+            let left = &mut left.new_child(egui::UiBuilder::new().layout(egui::Layout::default()));
             ScrollArea::vertical().auto_shrink(false).show(left, |ui| {
                 asked = self.choose_aim(ui, scene);
                 self.proposal(ui, scene);
@@ -100,8 +101,12 @@ impl Staffing {
             {
                 self.picked = Some(advice.curve[point].servers.clone());
             }
+            let mut ranking = advice.ranking();
+            if right.available_width() < 380.0 {
+                ranking.drop_last_column();
+            }
             if !advice.levers.is_empty()
-                && let Some(row) = exhibit::table(right, scene, &advice.ranking(), |_| false)
+                && let Some(row) = exhibit::table(right, scene, &ranking, |_| false)
             {
                 let network = &advice.network;
                 scene.ask(Request::Reveal(match advice.levers[row].change {
