@@ -1,14 +1,223 @@
-//! `schedule`.
+//! `schedule`, and the arguments that name a pipeline.
 
-use std::path::Path;
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
-use super::report::{Failure, Report};
+use serde_json::{Value, json};
+
+use super::{
+    report::{Failure, Report, tell},
+    source::Choice,
+    waiting::with_progress,
+    watches::Guard,
+};
+use crate::{
+    answer::pipeline::{Answer, Gantt, obstacle},
+    chart::Exhibit,
+    formats::{
+        self,
+        pipelines::{Capacity, open_table},
+    },
+    pipeline::{Checked, Effort, Pipeline, Plan, WhatIf},
+    project::{ModelKind, Project},
+    units::{Seconds, count},
+    workflow::Severity,
+};
+
+/// Up to this many jobs, or problems, are printed.
+const PRINTED: usize = 50;
 
 #[derive(Debug, clap::Args)]
-pub struct Schedule {}
+pub struct Source {
+    #[command(flatten)]
+    pub choice: Choice,
+    /// A resource's tokens, such as cpu=8. In a job table it makes that column a resource
+    #[arg(long = "capacity", value_name = "NAME=N")]
+    capacities: Vec<Capacity>,
+}
+
+impl Source {
+    /// Opens the file, prints its notes, and gives the pipeline the capacities that were asked for.
+    pub fn open(&self) -> Result<(Project, Pipeline), Failure> {
+        if let Some(opened) = open_table(&self.choice.file, &self.capacities).transpose()? {
+            opened.notes.iter().for_each(|note| tell("note", note));
+            let pipeline = opened.project.pipelines[0].clone();
+            return Ok((opened.project, pipeline));
+        }
+        let chosen = self.choice.open(None, &[ModelKind::Pipeline])?;
+        let mut pipeline = chosen.project.pipelines.get(&chosen.id.1).cloned().unwrap_or_default();
+        for capacity in &self.capacities {
+            capacity.apply(&mut pipeline).map_err(|error| self.choice.failure(error))?;
+        }
+        Ok((chosen.project, pipeline))
+    }
+
+    /// The pipeline by number, or its errors.
+    pub fn plan(&self, pipeline: &Pipeline) -> Result<Plan, Failure> {
+        let Checked { plan, problems } = pipeline.check();
+        let errors = problems.iter().filter(|it| it.severity == Severity::Error);
+        let mut lines: Vec<String> = errors.clone().take(10).map(|it| format!("{it}.")).collect();
+        let more = errors.count() - lines.len();
+        lines.extend((more > 0).then(|| format!("And {}.", count(more, "more problem"))));
+        plan.ok_or_else(|| self.choice.failure(lines.join("\n")))
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Schedule {
+    #[command(flatten)]
+    source: Source,
+    /// How long to search, unless the schedule is proved the shortest sooner
+    #[arg(long, default_value = "1s", value_name = "D")]
+    time_limit: Seconds,
+    /// How long a run may take [default: the pipeline's window]
+    #[arg(long, visible_alias = "deadline", value_name = "D")]
+    window: Option<Seconds>,
+    /// Also try other capacities and faster jobs [default: if the window is missed]
+    #[arg(long)]
+    what_if: bool,
+    /// How many runs to play where durations are random [default: up to 5000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=10_000_000))]
+    runs: Option<u32>,
+    /// Fixes the random durations and the search's choices
+    #[arg(long, default_value_t = 1, value_name = "N")]
+    seed: u64,
+    /// Write the Gantt chart as .svg, .png or .pdf
+    #[arg(long, value_name = "OUT")]
+    gantt: Option<PathBuf>,
+    #[command(flatten)]
+    guard: Guard,
+}
 
 impl Schedule {
     pub fn run(self, _: Option<&Path>) -> Result<Report, Failure> {
-        Err(Failure::input("This version does not have that command."))
+        let (project, mut pipeline) = self.source.open()?;
+        pipeline.window = self.window.or(pipeline.window);
+        let plan = self.source.plan(&pipeline)?;
+        if let Some(it) = obstacle(&pipeline, &[]) {
+            return Err(self.source.choice.failure(format_args!("{} {}", it.text, it.detail)));
+        }
+        if pipeline.jobs.iter().any(|job| job.duration.is_none()) {
+            pipeline.check().problems.iter().for_each(|it| tell("warning", format_args!("{it}.")));
+        }
+        let answer = self.answer(&pipeline, &plan);
+        if let Some(path) = &self.gantt {
+            formats::exhibit::write(path, &Exhibit::Chart(Gantt::whole(&answer).chart(&answer).0))?;
+        }
+        Ok(self.guard.judge(report(&answer), &project.subscriptions, answer.readings()))
     }
+
+    /// Ctrl+C leaves the best schedule so far, without what would have followed it.
+    fn answer(&self, pipeline: &Pipeline, plan: &Plan) -> Answer {
+        let effort = Effort {
+            seed: self.seed,
+            ..Effort::lasting(Duration::from_secs_f64(self.time_limit.0))
+        };
+        let (mut answer, mut done) = with_progress("Scheduling", |progress| {
+            let mut answer = Answer::search((pipeline, plan), &effort, progress, None);
+            let runs = self.runs.map(|runs| runs as usize);
+            let done = progress.check().and_then(|()| answer.add_risk(runs, self.seed, progress));
+            (answer, done)
+        });
+        if done.is_ok() && (self.what_if || answer.fits() == Some(false)) {
+            done = with_progress("Trying changes", |progress| answer.add_what_if(progress));
+        }
+        if done.is_err() {
+            tell("note", "Stopped. This is the best schedule so far.");
+        }
+        answer
+    }
+}
+
+fn report(answer: &Answer) -> Report {
+    let (mut report, headline) = (Report::new(to_json(answer)), answer.headline());
+    report.line(headline.text);
+    report.line(headline.detail);
+    let (jobs, mut chain) = (answer.plan.len(), answer.chain_table());
+    let cut = chain.rows.split_off(chain.rows.len().min(PRINTED)).len();
+    let tables = [
+        (jobs <= PRINTED).then(|| answer.job_table()),
+        Some(chain),
+        (!answer.pipeline.resources.is_empty()).then(|| answer.resource_table()),
+        answer.least_table(),
+        answer.speed_up_table(),
+    ];
+    tables.iter().flatten().for_each(|table| report.figures(table));
+    if jobs > PRINTED {
+        let chain =
+            if cut > 0 { format!(", and {cut} more that set the finish") } else { String::new() };
+        report.line(format_args!("\n--json lists all {jobs} jobs{chain}."));
+    }
+    report
+}
+
+fn to_json(answer: &Answer) -> Value {
+    let Answer { pipeline, plan, schedule, best, risk, .. } = answer;
+    let on_chain = best.on_chain();
+    let jobs = pipeline.jobs.iter().enumerate().map(|(number, job)| {
+        json!({
+            "name": job.label(),
+            "id": job.id,
+            "start_s": best.timetable.spans[number].start,
+            "end_s": best.timetable.spans[number].end,
+            "slack_s": best.slack[number].0,
+            "critical": on_chain[number],
+            "criticality": risk.as_ref().map(|risk| risk.criticality[number]),
+        })
+    });
+    let chain = best.chain.iter().map(|link| {
+        json!({
+            "name": pipeline.jobs[link.job].label(),
+            "waits_for": link.wait.map(|(resource, _)| pipeline.resources[resource].label()),
+            "wait_s": link.wait.map_or(0.0, |(_, time)| time.0),
+        })
+    });
+    let resources = pipeline.resources.iter().enumerate().map(|(number, resource)| {
+        json!({
+            "name": resource.label(),
+            "capacity": resource.capacity,
+            "peak": best.timetable.peak(plan, number),
+            "utilization": best.timetable.utilization(plan, number),
+        })
+    });
+    json!({
+        "makespan_s": schedule.finish().0,
+        "lower_bound_s": schedule.lower_bound.0,
+        "gap": schedule.gap().0,
+        "optimal": schedule.is_optimal(),
+        "critical_path_s": plan.critical_path().0,
+        "first_come_first_served_s": answer.unplanned.as_ref().map(|it| it.timetable.finish().0),
+        "window_s": pipeline.window.map(|it| it.0),
+        "fits_window": answer.fits(),
+        "share_within_window": answer.chance(),
+        "mean_s": risk.as_ref().map(|it| it.mean()),
+        "p90_s": risk.as_ref().map(|it| it.quantile(0.9)),
+        "resources": resources.collect::<Value>(),
+        "what_if": answer.what_if.as_ref().map(|it| what_if_json(pipeline, it)),
+        "chain": chain.collect::<Value>(),
+        "jobs": jobs.collect::<Value>(),
+    })
+}
+
+fn what_if_json(pipeline: &Pipeline, what_if: &WhatIf) -> Value {
+    let resources = pipeline.resources.iter().zip(&what_if.resources).enumerate().map(
+        |(number, (resource, study))| {
+            let curve = study
+                .curve
+                .iter()
+                .map(|(tokens, finish)| json!({ "capacity": tokens, "makespan_s": finish.0 }));
+            json!({
+                "name": resource.label(),
+                "least_capacity": study.least.map(|it| it.capacity),
+                "least_is_proved": study.least.map(|it| it.is_least),
+                "capacity_together": what_if.together.as_ref().map(|all| all[number]),
+                "curve": curve.collect::<Value>(),
+            })
+        },
+    );
+    let speed_ups = (what_if.speed_ups.iter())
+        .map(|it| json!({ "name": pipeline.jobs[it.job].label(), "gain_if_halved_s": it.gain.0 }));
+    json!({ "resources": resources.collect::<Value>(), "speed_ups": speed_ups.collect::<Value>() })
 }

@@ -132,7 +132,7 @@ impl Checker<'_> {
         let mut before = vec![Vec::new(); jobs.len()];
         let mut pairs = 0;
         for (number, (job, waits)) in jobs.iter().zip(&mut before).enumerate() {
-            for id in &job.after {
+            for id in job.awaited() {
                 waits.extend(self.found(jobs.position(id), job, "comes after job", id));
             }
             for id in &job.reads {

@@ -7,14 +7,21 @@
 mod admission;
 mod check;
 mod model;
+mod net;
 mod outlook;
 mod plan;
 mod play;
+mod risk;
 mod schedule;
+mod slack;
+mod what_if;
 
 pub use admission::{Admission, Lack, State};
 pub use check::Checked;
 pub use model::{Job, Part, Pipeline, Resource, Role, Table, Task, Tokens};
-pub use plan::{Demand, Plan};
+pub use plan::{Demand, Plan, fits};
 pub use play::{Playback, Span, Timetable, first_come_first_served};
+pub use risk::Risk;
 pub use schedule::{Effort, Schedule, schedule};
+pub use slack::{Link, Tie};
+pub use what_if::{CapacityStudy, Fit, SpeedUp, WhatIf};

@@ -30,6 +30,9 @@ pub struct Pipeline {
     /// Where a real run sends SQL, as a PostgreSQL URL without a password.
     #[serde(default, skip_serializing_if = "is_default")]
     pub database: String,
+    /// Whether demands are drawn as arcs, and not folded into badges.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub resource_arcs: bool,
     /// What its jobs compete for.
     #[serde(default, skip_serializing_if = "Items::is_empty")]
     pub resources: Items<Resource>,
@@ -121,6 +124,10 @@ pub struct Job {
     /// Further jobs that it waits for.
     #[serde(default, skip_serializing_if = "is_default")]
     pub after: Vec<Id>,
+    /// Tests that must pass before it starts. It waits for them as for any job, but uses no data
+    /// of theirs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub gates: Vec<Id>,
     /// What a real run does for it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub task: Task,
@@ -197,6 +204,12 @@ impl Pipeline {
         self.resources.get(&Id::from(name)).or_else(|| self.resources.iter().find(named))
     }
 
+    /// What all jobs together need of a resource: a capacity that holds none of them up.
+    pub fn total_demand(&self, resource: &Id) -> Tokens {
+        let demands = self.jobs.iter().filter_map(|job| job.needs.get(resource).copied());
+        demands.fold(0, Tokens::saturating_add).min(Resource::MAX_TOKENS)
+    }
+
     /// The name of a part, if it is there.
     pub fn label_of(&self, part: &Part) -> Option<String> {
         match part {
@@ -235,6 +248,11 @@ impl Job {
     /// A job that always takes this long.
     pub fn taking(id: impl Into<Id>, duration: Seconds) -> Self {
         Self { id: id.into(), duration: Some(Distribution::Fixed(duration)), ..Self::default() }
+    }
+
+    /// The jobs that it waits for by name, not through a table.
+    pub fn awaited(&self) -> impl Iterator<Item = &Id> {
+        self.after.iter().chain(&self.gates)
     }
 
     /// Its duration, or the stand-in.

@@ -105,6 +105,16 @@ impl Plan {
         (0..self.len()).map(|job| self.demand(job, resource)).max().unwrap_or(0)
     }
 
+    /// The greatest common divisor of a resource's demands. Only its multiples count in a capacity.
+    pub fn demand_step(&self, resource: usize) -> Tokens {
+        (0..self.len()).map(|job| self.demand(job, resource).into()).fold(0, gcd).max(1) as Tokens
+    }
+
+    /// The sum over the jobs of their tokens of a resource times their seconds.
+    pub fn work(&self, resource: usize) -> f64 {
+        (0..self.len()).map(|job| f64::from(self.demand(job, resource)) * self.durations[job]).sum()
+    }
+
     /// The same with another capacity, which is raised to the largest demand if it is below that.
     pub fn with_capacity(&self, resource: usize, capacity: Tokens) -> Self {
         let mut plan = self.clone();
@@ -119,4 +129,16 @@ impl Plan {
         Arc::make_mut(&mut plan.durations)[job] = duration.0.max(0.0);
         plan
     }
+}
+
+pub(super) fn gcd(mut a: i64, mut b: i64) -> i64 {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a
+}
+
+/// Whether a finish is within a window, but for the rounding of sums.
+pub fn fits(finish: Seconds, window: Seconds) -> bool {
+    finish.0 <= window.0 * (1.0 + 1e-12) + 1e-7
 }

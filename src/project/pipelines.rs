@@ -9,6 +9,7 @@ use crate::{
     items::{Id, Item, Items},
     pipeline::{Job, Part, Pipeline, Resource, Table, Tokens},
     random::Distribution,
+    runner::has_password,
     units::Seconds,
     workflow::Node,
 };
@@ -31,6 +32,8 @@ pub enum Change {
     SetWindow(Option<Seconds>),
     /// Says where a real run sends SQL.
     SetDatabase(String),
+    /// Draws demands as arcs, or folds them into badges.
+    ShowResourceArcs(bool),
     /// Adds a job, or replaces the one with its id.
     PutJob(Box<Job>),
     /// Adds a table, or replaces the one with its id.
@@ -54,7 +57,7 @@ pub enum Change {
 impl PipelineEdit {
     /// False for edits that only change how a model is drawn.
     pub(super) fn may_change_answer(&self) -> bool {
-        !matches!(self, Self::In(_, Change::Place(_)))
+        !matches!(self, Self::In(_, Change::Place(_) | Change::ShowResourceArcs(_)))
     }
 
     pub(super) fn apply(self, project: &mut Project) -> Result<(), EditError> {
@@ -92,6 +95,7 @@ impl Change {
             Self::SetName(name) => pipeline.name = name,
             Self::SetWindow(window) => pipeline.window = window,
             Self::SetDatabase(url) => pipeline.database = url,
+            Self::ShowResourceArcs(shown) => pipeline.resource_arcs = shown,
             Self::PutJob(job) => pipeline.jobs.put(*job),
             Self::PutTable(table) => pipeline.tables.put(table),
             Self::PutResource(resource) => pipeline.resources.put(resource),
@@ -133,7 +137,11 @@ fn set_arc(pipeline: &mut Pipeline, from: Part, to: Part, wanted: bool) -> Resul
     }
     let jobs = &mut pipeline.jobs;
     let (list, other) = match (from, to) {
-        (Part::Job(other), Part::Job(job)) => (&mut find(jobs, &job)?.after, other),
+        (Part::Job(other), Part::Job(job)) => {
+            let job = find(jobs, &job)?;
+            job.gates.retain(|id| *id != other);
+            (&mut job.after, other)
+        }
         (Part::Table(table), Part::Job(job)) => (&mut find(jobs, &job)?.reads, table),
         (Part::Job(job), Part::Table(table)) => (&mut find(jobs, &job)?.writes, table),
         (Part::Resource(id), Part::Job(job)) | (Part::Job(job), Part::Resource(id)) => {
@@ -158,6 +166,7 @@ fn remove(pipeline: &mut Pipeline, parts: &HashSet<Part>) {
         |_| true,
         |job| {
             job.after.retain(|id| stays(Part::Job, id));
+            job.gates.retain(|id| stays(Part::Job, id));
             job.reads.retain(|id| stays(Part::Table, id));
             job.writes.retain(|id| stays(Part::Table, id));
             job.needs.retain(|id, _| stays(Part::Resource, id));
@@ -191,6 +200,8 @@ fn in_range(pipeline: &Pipeline) -> Result<(), String> {
         format!("gives job \"{}\" a time below zero or over 3,000 years. Mend it", job.label())
     } else if !window.iter().all(is_time) {
         "has a window below zero or over 3,000 years. Mend it".into()
+    } else if has_password(&pipeline.database) {
+        "has a password in its database. Put that in PGPASSWORD or .pgpass".into()
     } else if !places.all(Node::is_on_canvas) {
         "has a position far off the canvas. Leave it out".into()
     } else {

@@ -1,0 +1,310 @@
+//! The job table: one row for each job, and a column for each resource.
+
+use std::{collections::HashMap, str::FromStr};
+
+use super::Imported;
+use crate::{
+    formats::{
+        Fault,
+        table::{Headings, Row, Table},
+    },
+    items::Id,
+    pipeline::{self, Job, Pipeline, Resource, Task, Tokens},
+    random::{Distribution, Family},
+    units::{Seconds, TimeUnit, parse_number},
+};
+
+/// The headings that are not resources.
+const KNOWN: [&str; 11] = [
+    "job",
+    "after",
+    "duration",
+    "sd",
+    "sql",
+    "command",
+    "reads",
+    "writes",
+    "retries",
+    "retry delay",
+    "timeout",
+];
+
+/// A resource's name and capacity, as in `cpu=8` or `memory=4GB`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Capacity {
+    /// The resource's name.
+    pub name: String,
+    amount: String,
+}
+
+impl FromStr for Capacity {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (name, amount) = text.rsplit_once('=').unwrap_or_default();
+        if name.trim().is_empty() {
+            return Err("write a name and a number, such as cpu=8");
+        }
+        Ok(Self { name: name.trim().to_owned(), amount: amount.to_owned() })
+    }
+}
+
+impl Capacity {
+    /// Gives a pipeline's resource this capacity, or says why not.
+    pub fn apply(&self, pipeline: &mut Pipeline) -> Result<(), String> {
+        let Some(resource) = pipeline.find_resource(&self.name) else {
+            let names: Vec<String> = pipeline.resources.iter().map(Resource::label).collect();
+            return Err(match names.join("\", \"") {
+                names if names.is_empty() => "has no resources. Leave --capacity out.".to_owned(),
+                names => format!("has no resource \"{}\". Pick one of \"{names}\".", self.name),
+            });
+        };
+        let capacity = self.tokens(&resource.unit)?;
+        pipeline.resources.put(Resource { capacity, ..resource.clone() });
+        Ok(())
+    }
+
+    /// The number of tokens, for a resource that counts in `unit`.
+    fn tokens(&self, unit: &str) -> Result<Tokens, String> {
+        parse_tokens(&self.amount, unit)
+            .map_err(|error| format!("the capacity of \"{}\": {error}", self.name))
+    }
+}
+
+/// Reads a whole number of tokens, perhaps with their unit. Where that is MB, GB are 1,000 of them.
+pub fn parse_tokens(text: &str, unit: &str) -> Result<Tokens, String> {
+    let (lower, unit) = (text.trim().to_lowercase(), unit.to_lowercase());
+    let number = match lower.strip_suffix("gb").filter(|_| unit == "mb") {
+        Some(gigabytes) => parse_number(gigabytes).map(|it| (it * 1e9).round() / 1e6),
+        None => parse_number(lower.strip_suffix(&unit).unwrap_or(&lower)),
+    };
+    match number.map_err(|error| error.to_string())? {
+        number if number < 0.0 => Err(format!("{number} is negative. Write 0 or more")),
+        number if number > Resource::MAX_TOKENS.into() => Err(format!(
+            "{} is over the limit of 2,000,000,000. Count in a larger unit",
+            text.trim()
+        )),
+        number if number.fract() > 0.0 => {
+            Err(format!("{number} is not a whole number. Count in a smaller unit"))
+        }
+        number => Ok(number as Tokens),
+    }
+}
+
+pub fn known(headings: &Headings) -> usize {
+    headings.count(&KNOWN)
+}
+
+pub fn recognises(headings: &Headings) -> bool {
+    headings.find("job").is_some() && (known(headings) > 1 || duration_column(headings).is_some())
+}
+
+/// A heading such as `duration` or `Duration (min)`, and the unit of bare numbers below it.
+fn duration_column(headings: &Headings) -> Option<(usize, TimeUnit)> {
+    headings.iter().enumerate().find_map(|(column, heading)| {
+        let heading = heading.to_lowercase();
+        let unit = heading.strip_prefix("duration")?.trim_matches(|it: char| !it.is_alphabetic());
+        Some((column, if unit.is_empty() { TimeUnit::SECOND } else { TimeUnit::named(unit)? }))
+    })
+}
+
+/// Where each of the known columns is.
+struct Columns {
+    known: HashMap<&'static str, usize>,
+    job: usize,
+    unit: TimeUnit,
+}
+
+impl Columns {
+    fn of(headings: &Headings) -> Result<Self, Fault> {
+        let found = KNOWN.into_iter().filter_map(|name| Some((name, headings.find(name)?)));
+        let mut columns =
+            Self { known: found.collect(), job: headings.require("job")?, unit: TimeUnit::SECOND };
+        if let Some((column, unit)) = duration_column(headings) {
+            columns.known.insert("duration", column);
+            columns.unit = unit;
+        }
+        Ok(columns)
+    }
+
+    fn get(&self, name: &str) -> Option<usize> {
+        self.known.get(name).copied()
+    }
+
+    fn job(&self, row: &Row) -> Result<Job, Fault> {
+        let time = |name| row.parse_with(self.get(name), |it| Seconds::parse_in(it, self.unit));
+        let list = |name| {
+            let names = row.cell(self.get(name)).split('|').map(str::trim);
+            names.filter(|it| !it.is_empty()).map(Id::from).collect()
+        };
+        let task = match (row.cell(self.get("sql")), row.cell(self.get("command"))) {
+            ("", "") => Task::Nothing,
+            (sql, "") => Task::Sql(sql.to_owned()),
+            ("", command) => Task::Command(command.to_owned()),
+            _ => return Err(row.fault(self.job, "this job has SQL and a command. Keep one")),
+        };
+        let spread = time("sd")?.filter(|sd| sd.0 > 0.0);
+        Ok(Job {
+            id: match row.cell(self.job) {
+                "" => return Err(row.fault(self.job, "this job has no name. Give it one")),
+                name => name.into(),
+            },
+            duration: time("duration")?.map(|mean| match spread {
+                Some(sd) => Family::LogNormal.with(mean, sd),
+                None => Distribution::Fixed(mean),
+            }),
+            after: list("after"),
+            reads: list("reads"),
+            writes: list("writes"),
+            task,
+            retries: row.parse_with(self.get("retries"), |it| parse_tokens(it, ""))?.unwrap_or(0),
+            retry_delay: row.parse(self.get("retry delay"))?.unwrap_or_default(),
+            timeout: row.parse(self.get("timeout"))?,
+            ..Job::default()
+        })
+    }
+}
+
+/// The resource that a heading such as `cpu` or `Memory (GB)` stands for.
+fn resource(heading: &str) -> Resource {
+    match heading.strip_suffix(')').and_then(|it| it.rsplit_once('(')) {
+        Some((name, unit)) if !name.trim().is_empty() => {
+            Resource { unit: unit.trim().to_owned(), ..Resource::named(name.trim(), 0) }
+        }
+        _ => Resource::named(heading, 0),
+    }
+}
+
+/// The columns that the capacities name, each with its resource.
+fn limited(table: &Table, capacities: &[Capacity]) -> Result<HashMap<usize, Resource>, Fault> {
+    let headings = table.headings();
+    let limit = |capacity: &Capacity| {
+        let wanted = capacity.name.to_lowercase();
+        let named = headings.iter().position(|it| resource(it).label().to_lowercase() == wanted);
+        let column = named.map_or_else(|| headings.require(&capacity.name), Ok)?;
+        let resource = resource(headings.iter().nth(column).unwrap_or_default());
+        let capacity = capacity.tokens(&resource.unit).map_err(Fault::new)?;
+        Ok((column, Resource { capacity, ..resource }))
+    };
+    capacities.iter().map(limit).collect()
+}
+
+/// Reads the jobs. Without a list of capacities, each further column of whole numbers is a
+/// resource that is not limited yet.
+pub fn read(bytes: &[u8], capacities: Option<&[Capacity]>) -> Result<Imported, Fault> {
+    let mut table = Table::read(bytes, known)?;
+    let columns = Columns::of(table.headings())?;
+    let limited = limited(&table, capacities.unwrap_or_default())?;
+    // The further columns, each with its demands by row for as long as it may be a resource.
+    let mut further = Vec::new();
+    let mut seen = std::collections::HashSet::new();
+    for (column, heading) in table.headings().iter().enumerate().filter(|(_, it)| !it.is_empty()) {
+        let (resource, is_limited) = (resource(heading), limited.contains_key(&column));
+        let is_known = columns.known.values().any(|&it| it == column);
+        if !seen.insert(resource.label().to_lowercase()) {
+            return Err(table.heading_row().fault(column, "this heading is here twice. Keep one"));
+        } else if is_known && is_limited {
+            return Err(table.heading_row().fault(column, "this is no resource. Name another"));
+        } else if !is_known {
+            further.push((column, resource, (is_limited || capacities.is_none()).then(Vec::new)));
+        }
+    }
+
+    let (mut pipeline, mut rows) = (Pipeline::default(), Vec::new());
+    while let Some(row) = table.next_row()? {
+        let job = columns.job(&row)?;
+        if let Some(first) = pipeline.jobs.position(&job.id) {
+            let message = format!("\"{}\" is also in row {}. Rename one", job.id, rows[first]);
+            return Err(row.fault(columns.job, message));
+        } else if rows.len() == Pipeline::MAX_JOBS {
+            return Err(row.fault(columns.job, "this is over the limit of 50,000 jobs. Split it"));
+        }
+        for (column, resource, demands) in &mut further {
+            let Some(list) = demands else { continue };
+            match row.parse_with(*column, |it| parse_tokens(it, &resource.unit)) {
+                Ok(tokens) => list.push(tokens.unwrap_or(0)),
+                Err(fault) if limited.contains_key(column) => return Err(fault),
+                Err(_) => *demands = None,
+            }
+        }
+        rows.push(row.number());
+        pipeline.jobs.put(job);
+    }
+    if rows.is_empty() {
+        return Err(Fault::new("has no jobs. Add a row for each below the headings"));
+    }
+    link(&mut pipeline, &rows)?;
+
+    let (mut unlimited, mut unused) = (Vec::new(), Vec::new());
+    for (column, resource, demands) in further {
+        let given = limited.get(&column).map(|it| it.capacity);
+        let Some(demands) = demands.filter(|it| given.is_some() || it.iter().any(|&it| it > 0))
+        else {
+            unused.push(resource.label());
+            continue;
+        };
+        unlimited.extend(given.is_none().then(|| resource.label()));
+        add_resource(&mut pipeline, resource, given, demands);
+    }
+    let note = |names: Vec<String>, text: &str| {
+        (!names.is_empty()).then(|| text.replace("{}", &names.join("\", \"")))
+    };
+    let notes = [
+        note(unlimited, "Nothing limits \"{}\" yet. Set a capacity for each."),
+        note(unused, "Left out \"{}\". A resource is a column of whole numbers with a capacity."),
+    ];
+    Ok((pipeline, notes.into_iter().flatten().collect()))
+}
+
+fn add_resource(
+    pipeline: &mut Pipeline,
+    resource: Resource,
+    capacity: Option<Tokens>,
+    demands: Vec<Tokens>,
+) {
+    let mut demands = demands.into_iter();
+    pipeline.jobs.update(
+        |_| true,
+        |job| {
+            job.needs
+                .extend(demands.next().filter(|&it| it > 0).map(|it| (resource.id.clone(), it)))
+        },
+    );
+    let capacity = capacity.unwrap_or_else(|| pipeline.total_demand(&resource.id));
+    pipeline.resources.put(Resource { capacity, ..resource });
+}
+
+/// Finds the jobs that `after` names, in any letter case, and adds the tables that jobs name.
+/// A table is a source unless a job writes it without reading it.
+fn link(pipeline: &mut Pipeline, rows: &[usize]) -> Result<(), Fault> {
+    let jobs = pipeline.jobs.clone();
+    let mut by_lower_case: HashMap<String, Option<&Id>> = HashMap::new();
+    for id in jobs.iter().map(|job| &job.id) {
+        by_lower_case
+            .entry(id.as_str().to_lowercase())
+            .and_modify(|it| *it = None)
+            .or_insert(Some(id));
+    }
+    let mut spellings: HashMap<String, Id> = HashMap::new();
+    for (job, row) in jobs.iter().zip(rows) {
+        let mut job = job.clone();
+        for id in job.after.iter_mut().filter(|id| !jobs.contains(id)) {
+            let Some(&Some(found)) = by_lower_case.get(&id.as_str().to_lowercase()) else {
+                let message =
+                    format!("there is no job \"{id}\". Mend the name, and put | between names");
+                return Err(Fault::at(format_args!("row {row}, column \"after\""), message));
+            };
+            *id = found.clone();
+        }
+        for id in job.reads.iter_mut().chain(&mut job.writes) {
+            *id = spellings.entry(id.as_str().to_lowercase()).or_insert(id.clone()).clone();
+        }
+        for id in job.reads.iter().chain(&job.writes) {
+            let source =
+                job.reads.contains(id) && pipeline.tables.get(id).is_none_or(|it| it.source);
+            pipeline.tables.put(pipeline::Table { id: id.clone(), source, ..Default::default() });
+        }
+        pipeline.jobs.put(job);
+    }
+    Ok(())
+}

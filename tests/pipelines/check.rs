@@ -1,0 +1,84 @@
+use slackline::{
+    pipeline::{Part, Pipeline, Table},
+    project::{
+        Edit, Project,
+        pipelines::{Change, PipelineEdit},
+    },
+    units::Seconds,
+};
+
+use crate::oracle::pipeline;
+
+fn edited(
+    pipeline: Pipeline,
+    changes: impl IntoIterator<Item = Change>,
+) -> Result<Pipeline, String> {
+    let mut project = Project::default();
+    let id = project.pipelines.add(pipeline);
+    for change in changes {
+        Edit::Pipeline(PipelineEdit::In(id.clone(), change))
+            .apply(&mut project)
+            .map_err(|it| it.to_string())?;
+    }
+    Ok(project.pipelines[0].clone())
+}
+
+fn job(id: &str) -> Part {
+    Part::Job(id.into())
+}
+
+#[test]
+fn errors_name_their_jobs() {
+    for (jobs, words) in [
+        (
+            "a 1 1 c, b 1 1 a, c 1 1 b, d 1 1 c",
+            r#""a" is in a cycle: it waits for itself through "c", "b"."#,
+        ),
+        ("a 1 1 a", r#""a" is in a cycle: it waits for itself."#),
+        ("a 1 5", r#""a" needs 5 of "r0", whose capacity is 4"#),
+        ("a 1 1|1", r#""a" needs resource "r1", which is not there"#),
+        ("a 1 1 ghost", r#""a" comes after job "ghost", which is not there"#),
+    ] {
+        let checked = pipeline(&[4], jobs).check();
+        assert!(checked.plan.is_none());
+        assert!(matches!(&checked.problems[..], [it] if it.message.contains(words)), "{checked:?}");
+    }
+}
+
+#[test]
+fn a_reader_waits_for_every_writer_and_needs_one_unless_the_table_is_a_source() {
+    let (table, part) = (Table { id: "t".into(), ..Table::default() }, Part::Table("t".into()));
+    let reading = [Change::PutTable(table.clone()), Change::Connect(part.clone(), job("c"))];
+    let reading = edited(pipeline(&[], "a 1, b 2, c 4"), reading).unwrap();
+    assert!(reading.plan().unwrap_err().message.contains(r#""t", which no other job writes"#));
+    let source = edited(reading.clone(), [Change::PutTable(Table { source: true, ..table })]);
+    assert_eq!(source.unwrap().plan().unwrap().dependencies(), 0);
+
+    let written =
+        edited(reading, ["a", "b", "c"].map(|it| Change::Connect(job(it), part.clone()))).unwrap();
+    assert_eq!(written.plan().unwrap().before(2), [0, 1]);
+    assert_eq!(written.plan().unwrap().critical_path(), Seconds(6.0));
+    let removed = edited(written, [Change::Remove(vec![part])]).unwrap();
+    assert_eq!(removed, Pipeline { id: removed.id.clone(), ..pipeline(&[], "a 1, b 2, c 4") });
+}
+
+#[test]
+fn a_long_cycle_costs_no_stack_and_few_words() {
+    let ring: Vec<String> =
+        (0..20_000).map(|it| format!("j{it} 1 - j{}", (it + 1) % 20_000)).collect();
+    let problems = pipeline(&[], &ring.join(",")).check().problems;
+    assert!(matches!(&problems[..], [it] if it.message.contains("19987 more jobs")));
+}
+
+#[test]
+fn edits_refuse_what_a_file_could_not_hold() {
+    for change in [
+        Change::SetWindow(Some(Seconds(-1.0))),
+        Change::SetCapacity("r0".into(), u32::MAX),
+        Change::Connect(job("a"), job("a")),
+        Change::Connect(job("ghost"), job("a")),
+        Change::Place(vec![(job("a"), [f32::NAN, 0.0].into())]),
+    ] {
+        assert!(edited(pipeline(&[1], "a 1"), [change.clone()]).is_err(), "{change:?}");
+    }
+}
