@@ -2,6 +2,7 @@
 
 use std::{
     io::{ErrorKind, IsTerminal, Write},
+    mem::ManuallyDrop,
     num::NonZeroUsize,
     path::{Path, PathBuf},
 };
@@ -73,8 +74,8 @@ impl Match {
         warn(&self.subscriptions, notes);
         let most_ids = self.top().min(subscriptions.len()).max(1);
         let batch_size = (BATCH_IDS / most_ids).clamp(1, BATCH_EVENTS);
-        let broker = Broker::from_iter(&subscriptions);
-        drop(subscriptions);
+        // The program ends sooner than it would free millions of small things.
+        let broker = ManuallyDrop::new(Broker::from_iter(subscriptions.leak().iter()));
 
         let [opening, between, closing] =
             if self.json { ["{\"events\": [", ",", "\n]}\n"] } else { [""; 3] };

@@ -209,36 +209,35 @@ fn exhibits(results: &[(&str, Scores)]) -> Vec<Exhibit> {
             exhibits.push(Exhibit::Chart(chart));
         }
     }
-    exhibits.extend(results.iter().map(|(name, scores)| Exhibit::Table(table(name, scores))));
+    for table in [times, mistakes] {
+        exhibits.extend(results.iter().map(|(name, scores)| Exhibit::Table(table(name, scores))));
+    }
     exhibits
 }
 
-fn table(name: &str, scores: &Scores) -> Table {
+fn times(name: &str, scores: &Scores) -> Table {
     let headings = [
-        &format!("Intervals, {name}"),
-        "RSO build, ms",
-        "Sorted build, ms",
+        &format!("Size of {name}"),
+        "Build, ms",
+        "Sorted, ms",
         "RSO, µs",
         "ITS&IS, µs",
         "Merge, µs",
-        "ITS&IS wrong first",
-        "ITS&IS wrong ten",
-        "Merge wrong ten",
     ];
     let rows = SIZES.iter().zip(scores).map(|(&size, [rso, its, merge])| {
-        let [time, share] =
-            [Scale::Number, Scale::Share].map(|scale| move |it| Cell::Number(it, scale));
-        [
-            Cell::Number(size as f64, Scale::Whole),
-            time(rso.build_ms),
-            time(merge.build_ms),
-            time(rso.search_us),
-            time(its.search_us),
-            time(merge.search_us),
-            share(its.wrong_first),
-            share(its.wrong_ten),
-            share(merge.wrong_ten),
-        ]
+        [size as f64, rso.build_ms, merge.build_ms, rso.search_us, its.search_us, merge.search_us]
+            .map(|it| Cell::Number(it, Scale::Number))
     });
-    Table::new(name, headings, rows)
+    Table::new(format!("Times, {name}"), headings, rows)
+}
+
+fn mistakes(name: &str, scores: &Scores) -> Table {
+    let headings =
+        [&format!("Size of {name}"), "ITS&IS wrong first", "ITS&IS wrong ten", "Merge wrong ten"];
+    let rows = SIZES.iter().zip(scores).map(|(&size, [_, its, merge])| {
+        let [first, ten, merged] = [its.wrong_first, its.wrong_ten, merge.wrong_ten]
+            .map(|it| Cell::Number(it, Scale::Share));
+        [Cell::Number(size as f64, Scale::Whole), first, ten, merged]
+    });
+    Table::new(format!("Wrong answers, {name}"), headings, rows)
 }

@@ -139,7 +139,7 @@ impl<'a> Table<'a> {
     /// The next row that holds anything.
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>, Fault> {
         while let Some(last_line) = (self.rows)(&mut self.cells)? {
-            if self.cells.iter().all(|it| it.trim().is_empty()) || self.cells == self.headings.0 {
+            if self.cells.iter().all(|it| trimmed(it).is_empty()) || self.cells == self.headings.0 {
                 continue;
             }
             let row = Row { cells: &self.cells, headings: &self.headings, last_line };
@@ -172,7 +172,7 @@ impl<'a> Row<'a> {
 
     /// A cell without the space around it. It is empty if there is no such column.
     pub fn cell(&self, column: impl Into<Option<usize>>) -> &'a str {
-        column.into().and_then(|column| self.cells.get(column)).unwrap_or_default().trim()
+        trimmed(column.into().and_then(|column| self.cells.get(column)).unwrap_or_default())
     }
 
     /// A cell as a `T`, unless it is empty.
@@ -198,6 +198,15 @@ impl<'a> Row<'a> {
         let heading = self.headings.iter().nth(column).filter(|heading| !heading.is_empty());
         let column = heading.map_or((column + 1).to_string(), |it| format!("\"{it:.60}\""));
         Fault::at(format_args!("row {}, column {column}", self.number()), message)
+    }
+}
+
+/// Most cells have nothing to trim, which their outer bytes show without decoding.
+#[inline]
+fn trimmed(cell: &str) -> &str {
+    match cell.as_bytes() {
+        [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => cell,
+        _ => cell.trim(),
     }
 }
 

@@ -161,8 +161,6 @@ impl FromStr for Condition {
     fn from_str(text: &str) -> Result<Self, ConditionError> {
         let text = text.trim();
         let after = |signs: &[&str]| signs.iter().find_map(|sign| text.strip_prefix(sign));
-        // Spreadsheets correct typed dots to an ellipsis.
-        let split = ["...", "..", "…"].iter().find_map(|dots| text.split_once(dots));
         let (ends, excluded) = if matches!(text, "" | "*") {
             return Ok(Self::Any);
         } else if let Some(value) = after(&["="]) {
@@ -171,8 +169,10 @@ impl FromStr for Condition {
             (["", high], [false, after(&["<=", "≤"]).is_none()])
         } else if let Some(low) = after(&[">=", "≥", ">"]) {
             ([low, ""], [after(&[">=", "≥"]).is_none(), false])
-        } else if let Some((low, high)) = split {
-            if text.contains("...") && high.starts_with(|it: char| it.is_ascii_digit()) {
+        } else if let Some((low, high)) = split_at_dots(text) {
+            if text[low.len()..].starts_with("...")
+                && high.starts_with(|it: char| it.is_ascii_digit())
+            {
                 // In 0...5 the third dot could belong to either side.
                 Unit::read(text)?;
             }
@@ -183,6 +183,14 @@ impl FromStr for Condition {
         };
         let range = Range::read(text, ends, excluded)?;
         Ok(if range.ends.iter().all(|end| end.is_infinite()) { Self::Any } else { Self::In(range) })
+    }
+}
+
+/// Cuts at two dots, or at three, or at the ellipsis that a spreadsheet corrects those to.
+fn split_at_dots(text: &str) -> Option<(&str, &str)> {
+    match text.as_bytes().array_windows().position(|pair| pair == b"..") {
+        Some(at) => Some((&text[..at], text[at..].strip_prefix("...").unwrap_or(&text[at + 2..]))),
+        None => text.split_once('…'),
     }
 }
 

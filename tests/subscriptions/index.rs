@@ -182,9 +182,9 @@ fn the_experiment_finds_its_is_often_wrong_and_the_merge_never() {
         let column = tables[table].headings.iter().position(|it| it == heading).unwrap();
         tables[table].rows.iter().map(|row| row[column].figure().unwrap().0).sum::<f64>() / 9.0
     };
-    assert_eq!([0, 1].map(|table| mean(table, "Merge wrong ten")), [0.0; 2]);
+    assert_eq!([2, 3].map(|table| mean(table, "Merge wrong ten")), [0.0; 2]);
     assert!(
-        mean(0, "ITS&IS wrong ten") > 0.5
-            && mean(0, "ITS&IS wrong first") < mean(0, "ITS&IS wrong ten")
+        mean(2, "ITS&IS wrong ten") > 0.5
+            && mean(2, "ITS&IS wrong first") < mean(2, "ITS&IS wrong ten")
     );
 }

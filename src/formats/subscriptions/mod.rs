@@ -13,7 +13,7 @@ use std::{
 };
 
 pub use events::Events;
-use foldhash::HashSet;
+use indexmap::IndexSet;
 
 use self::cells::{Cells, unguarded};
 use super::{
@@ -82,7 +82,8 @@ impl Listing {
         let mut table = Table::read(source, |headings| headings.count(&[ID]))?;
         let id_column = table.headings().require(ID)?;
         let mut readers: Vec<_> = Cells::all(&table)?.into_iter().map(ColumnReader::new).collect();
-        let (mut subscriptions, mut ids) = (Vec::new(), HashSet::default());
+        let (mut subscriptions, mut ids) =
+            (Vec::new(), IndexSet::<Id, foldhash::fast::RandomState>::default());
         while let Some(row) = table.next_row()? {
             let id = Id::from(unguarded(row.cell(id_column)));
             if id.as_str().is_empty() || !ids.insert(id.clone()) {

@@ -16,7 +16,7 @@ use crate::{
         offers::Menu,
         scene::{Request, Scene},
     },
-    subscriptions::{Column, Filter, Subscription},
+    subscriptions::{Column, Filter, Subscription, Subscriptions},
     units::count,
 };
 
@@ -105,8 +105,7 @@ pub fn take_in(Listing { subscriptions, notes, .. }: Listing, scene: &Scene) {
     let replaced = subscriptions.iter().filter(|it| known.contains(&it.id)).count();
     let added = count(subscriptions.len() - replaced, "subscription");
     // The edit has the last word, should it be refused.
-    let fits =
-        known.len() + subscriptions.len() - replaced <= crate::subscriptions::Subscriptions::MAX;
+    let fits = known.len() + subscriptions.len() - replaced <= Subscriptions::MAX;
     edit(scene, "Import subscriptions", SubscriptionEdit::Put(subscriptions));
     if fits {
         scene.ask(Request::Confirm(format!("Added {added}, and replaced {replaced} by their ids")));

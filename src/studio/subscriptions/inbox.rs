@@ -9,7 +9,7 @@ use egui::{Button, RichText, ScrollArea, Ui};
 use indexmap::IndexMap;
 use lucide_icons::Icon;
 
-use super::watches::{self, Status};
+use super::watches;
 use crate::{
     answer::watches::{Marks, places},
     diagram::{Diagram, Overlay},
@@ -107,24 +107,16 @@ impl Inbox {
     pub fn show(&mut self, ui: &mut Ui, scene: &Scene) {
         let (left, right) = ui.available_rect_before_wrap().split_left_right_at_fraction(0.56);
         let half = |name, area| egui::UiBuilder::new().id_salt(name).max_rect(area);
-        watches::show(&mut ui.new_child(half("watches", left)), scene, |it| {
-            self.status(it, scene.page)
-        });
+        let results = self.sources(scene.page).map(|(_, it)| (&it.readings[..], &it.alerts[..]));
+        watches::show(
+            &mut ui.new_child(half("watches", left)),
+            scene,
+            &results.collect::<Vec<_>>(),
+        );
         self.show_alerts(
             &mut ui.new_child(half("alerts", right.with_min_x(right.left() + GAP))),
             scene,
         );
-    }
-
-    fn status(&self, watch: &Watch, page: &Page) -> Status {
-        let sources = || self.sources(page).map(|(_, source)| source);
-        if sources().flat_map(|it| &it.alerts).any(|alert| alert.watch.id == watch.id) {
-            Status::Fires
-        } else if sources().flat_map(|it| &it.readings).any(|reading| watch.looks_at(reading)) {
-            Status::Quiet
-        } else {
-            Status::Idle
-        }
     }
 
     fn show_alerts(&mut self, ui: &mut Ui, scene: &Scene) {

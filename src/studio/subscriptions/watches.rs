@@ -11,7 +11,8 @@ use crate::{
         scene::Scene,
         theme::{GAP, ROW},
     },
-    subscriptions::{Measure, Watch},
+    subscriptions::{Alert, Measure, Reading, Unit, Watch},
+    units::{Seconds, TimeUnit, significant},
 };
 
 const GRAMMAR: &str = "A measure, then \"of\" and a name or \"of any …\", then a condition: below, \
@@ -19,7 +20,7 @@ const GRAMMAR: &str = "A measure, then \"of\" and a name or \"of any …\", then
 
 /// What the latest results have to say to a watch.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Status {
+enum Status {
     Fires,
     /// Its figure is outside its range, or a more specific watch has taken it.
     Quiet,
@@ -27,23 +28,42 @@ pub enum Status {
     Idle,
 }
 
-/// A watch to start from.
-fn example(measure: Measure) -> Watch {
-    let when = match measure {
-        Measure::Utilization => "85%..100%",
-        Measure::ShareWithinDeadline => "<90%",
-        Measure::MeanWait => ">10 min",
-        Measure::Finish | Measure::JobEnd => ">6 h",
-        Measure::NodeLoad | Measure::ObjectLoad | Measure::LinkLoad => ">0.8",
-        _ => ">1 h",
+/// A watch to start from, unless the results at hand have no such figure. Its limit is a little
+/// beyond the highest that they have.
+fn example<'a>(measure: Measure, readings: impl Iterator<Item = &'a Reading>) -> Option<Watch> {
+    let mut readings = readings.peekable();
+    let has_result = readings.peek().is_some();
+    let highest = readings.filter(|it| it.measure == measure).map(|it| it.value).reduce(f64::max);
+    let limit = highest.filter(|it| it.is_normal()).map(|it| 1.2 * it);
+    let when = match (measure, measure.unit()) {
+        _ if has_result && highest.is_none() => return None,
+        (Measure::ShareWithinDeadline, _) => "<90%".to_owned(),
+        (_, Unit::Percent) => "85%..100%".to_owned(),
+        (_, Unit::Plain) => format!(">{}", significant(limit.unwrap_or(0.8), 2)),
+        (_, Unit::Time) => {
+            let limit = Seconds(limit.unwrap_or(3600.0));
+            let unit = TimeUnit::suiting(limit);
+            format!(">{} {}", significant(unit.measure(limit), 2), unit.symbol)
+        }
     };
-    Watch { measure, when: when.parse().unwrap_or_default(), ..Watch::default() }
+    Some(Watch { measure, when: when.parse().ok()?, ..Watch::default() })
 }
 
-pub fn show(ui: &mut Ui, scene: &Scene, status: impl Fn(&Watch) -> Status) {
+/// Lists the watches beside the latest readings and their alerts.
+pub fn show(ui: &mut Ui, scene: &Scene, results: &[(&[Reading], &[Alert])]) {
     let watches = &scene.project.subscriptions.watches;
+    let readings = || results.iter().flat_map(|(readings, _)| *readings);
+    let status = |watch: &Watch| {
+        if results.iter().flat_map(|(_, alerts)| *alerts).any(|it| it.watch.id == watch.id) {
+            Status::Fires
+        } else if readings().any(|reading| watch.looks_at(reading)) {
+            Status::Quiet
+        } else {
+            Status::Idle
+        }
+    };
     ui.menu_button("Add watch", |ui| {
-        for watch in Measure::ALL.map(example) {
+        for watch in Measure::ALL.into_iter().filter_map(|it| example(it, readings())) {
             if ui.button(watch.to_string()).clicked() {
                 let watch = Watch { id: watches.unused_id(), ..watch };
                 edit(scene, "Add watch", SubscriptionEdit::PutWatch(watch));
