@@ -13,8 +13,10 @@ use crate::{
 
 /// The steps that trying one server more and one fewer in every pool may take, and the least and
 /// the most for one trial.
-const ROUND: f64 = 1.0e8;
-const TRIAL: [f64; 2] = [1.2e6, 6e6];
+const ROUND: f64 = 4e7;
+const TRIAL: [f64; 2] = [1.2e6, 4e6];
+/// The steps of a check of the highest arrival rate, where a full simulation would take minutes.
+const CHECK: f64 = 4e7;
 /// How much longer a step takes in the interpreter.
 const INTERPRETED: f64 = 4.0;
 
@@ -40,8 +42,7 @@ impl<'a> Judge<'a> {
     pub fn new(network: &'a Network, seed: u64, progress: &'a Progress) -> Result<Self, Refusal> {
         network.deadline.ok_or(Refusal::NoDeadline)?;
         let market = Market::of(network, progress)?;
-        let pace = if network.is_first_come_first_served() { 1.0 } else { INTERPRETED };
-        let steps = (ROUND / (2 * network.pools.len()) as f64).clamp(TRIAL[0], TRIAL[1]) / pace;
+                let steps = (ROUND / (2 * network.pools.len()) as f64).clamp(TRIAL[0], TRIAL[1]) / pace(network);
         let settings = Settings::shared([(network, &market.unhindered)], steps, 4, !seed);
         Ok(Self {
             network,
@@ -114,20 +115,22 @@ impl<'a> Judge<'a> {
         keyed.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|it| it.2.clone())
     }
 
-    /// The full simulation of any network, unless a pool is overloaded.
-    pub fn simulate(&self, network: &Network) -> Result<Option<Outcome>, Refusal> {
-        let (settings, progress) =
-            (Settings { seed: self.seed, ..Settings::default() }, self.progress.unwatched());
-        unless_overloaded(
-            survey(network, &progress)
-                .and_then(|analysis| simulate(network, &analysis, &settings, &progress, drop)),
-        )
+    /// A simulation of any network on the seed of the full ones, unless a pool is overloaded.
+    pub fn simulate(&self, network: &Network, in_full: bool) -> Result<Option<Outcome>, Refusal> {
+        let progress = self.progress.unwatched();
+        unless_overloaded(survey(network, &progress).and_then(|analysis| {
+            let settings = match in_full || !analysis.is_stable() {
+                true => Settings { seed: self.seed, ..Settings::default() },
+                false => Settings::shared([(network, &analysis)], CHECK / pace(network), 8, self.seed),
+            };
+            simulate(network, &analysis, &settings, &progress, drop)
+        }))
     }
 
     pub fn outcome(&mut self, servers: &[u32]) -> Result<Option<&Outcome>, Refusal> {
         if !self.is_confirmed(servers) {
             self.confirmed
-                .insert(servers.to_vec(), self.simulate(&staffed(self.network, servers))?);
+                .insert(servers.to_vec(), self.simulate(&staffed(self.network, servers), true)?);
         }
         Ok(self.confirmed[servers].as_ref())
     }
@@ -144,6 +147,10 @@ impl<'a> Judge<'a> {
             on_time,
         })
     }
+}
+
+fn pace(network: &Network) -> f64 {
+ if network.is_first_come_first_served() { 1.0 } else { INTERPRETED }
 }
 
 fn unless_overloaded(run: Result<Outcome, Halt>) -> Result<Option<Outcome>, Refusal> {
