@@ -4,7 +4,7 @@
 
 mod handover;
 
-use std::{collections::HashSet, fmt::Write, time::Duration};
+use std::{collections::HashSet, fmt::Write};
 
 use handover::Handovers;
 
@@ -18,8 +18,6 @@ use crate::{
 
 /// The search for edges keeps a bit for every pair of jobs.
 const MAX_JOBS: usize = 10_000;
-/// How long to search for the schedule that the edges follow, up to the usual limit.
-const SEARCH_PER_JOB: Duration = Duration::from_millis(10);
 
 const IMPORTS: &str = r#"
 from datetime import timedelta
@@ -80,11 +78,7 @@ pub(super) fn write(pipeline: &Pipeline) -> Result<(Vec<u8>, Vec<String>), Fault
         return Err(Fault::new("cannot hold over 10,000 jobs. Split the pipeline"));
     }
     let plan = pipeline.plan().map_err(|it| Fault::new(it.message.trim_end_matches('.')))?;
-    let time_limit =
-        SEARCH_PER_JOB.saturating_mul(plan.len() as u32).min(Effort::default().time_limit);
-    let timetable =
-        schedule(&plan, &Effort { time_limit, ..Effort::default() }, &Progress::default(), drop)
-            .timetable;
+    let timetable = schedule(&plan, &Effort::steady(&plan), &Progress::default(), drop).timetable;
     let handovers = Handovers::along(&plan, &timetable);
     let notes = notes(pipeline, &plan, &handovers);
     let mut text = String::new();
