@@ -1,14 +1,265 @@
-//! `run`.
+//! `run`: a pipeline's jobs, for real.
 
-use std::path::Path;
+use std::{
+    io::{IsTerminal, stderr},
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
-use super::report::{Failure, Report};
+use serde_json::{Value, json};
+
+use super::{
+    report::{Failure, Report, tell},
+    schedule::Source,
+    waiting::with_progress,
+};
+use crate::{
+    answer::run as tables,
+    formats::{self, Output},
+    pipeline::{Effort, Pipeline, Plan, State, Timetable, schedule},
+    progress::Progress,
+    project::Project,
+    runner::{
+        self, JobStatus, Journal, Lesson, Outset, Preview, Ruling, RunError, Setup, Status, Step,
+    },
+    units::{Seconds, count},
+};
+
+/// How many of a failed job's last lines of output are printed.
+const LAST_LINES: usize = 10;
 
 #[derive(Debug, clap::Args)]
-pub struct Run {}
+pub struct Run {
+    #[command(flatten)]
+    source: Source,
+    /// Where SQL runs, as libpq reads it [default: the pipeline's database, then the PG variables]
+    #[arg(long, value_name = "URL")]
+    database: Option<String>,
+    /// Go on with the last run, and repeat no job that it finished
+    #[arg(long)]
+    resume: bool,
+    /// Run this job again if its fate is unknown
+    #[arg(long, value_name = "JOB", requires = "resume")]
+    rerun: Vec<String>,
+    /// Count this job as done if its fate is unknown
+    #[arg(long, value_name = "JOB", requires = "resume")]
+    assume_done: Vec<String>,
+    /// Print what would run and where, and run nothing
+    #[arg(long, conflicts_with = "write_back")]
+    dry_run: bool,
+    /// Then save the project with the durations and demands that its runs have measured
+    #[arg(long, value_name = "OUT.ron")]
+    write_back: Option<PathBuf>,
+    /// Only write back, from the runs so far
+    #[arg(long, requires = "write_back", conflicts_with = "resume")]
+    no_run: bool,
+    /// The folder for the record of runs and the jobs' output [default: FILE.runs]
+    #[arg(long, value_name = "FOLDER")]
+    journal: Option<PathBuf>,
+    /// How long to search for the schedule [default: 1% of the jobs' time, up to 1 s]
+    #[arg(long, value_name = "D")]
+    time_limit: Option<Seconds>,
+}
 
 impl Run {
     pub fn run(self, _: Option<&Path>) -> Result<Report, Failure> {
-        Err(Failure::input("This version does not have that command."))
+        let (project, pipeline) = self.source.open()?;
+        if let Some(out) = &self.write_back
+            && Output::for_path(out)? != Output::Project
+        {
+            return Err(Failure::input("--write-back saves a project. Name a .ron file."));
+        }
+        self.source.plan(&pipeline)?;
+        let setup = self.setup(&pipeline)?;
+        let journal = setup.journal.clone();
+        let environment = |name: &str| std::env::var(name).ok();
+        let prepare =
+            || runner::Run::prepare(&pipeline, setup, &environment, |it| self.schedule(it));
+        let run = (!self.no_run).then(prepare).transpose().map_err(|error| self.failure(error))?;
+        if let Some(run) = run.as_ref().filter(|_| self.dry_run) {
+            return Ok(preview(&run.preview().map_err(|error| self.failure(error))?));
+        }
+        let ran = run.map(|run| self.execute(&run).map(|status| (run, status))).transpose()?;
+        let save = |out| self.save(project, &pipeline, &journal, out);
+        let lessons = self.write_back.as_deref().map(save).transpose()?;
+
+        let mut json = ran.as_ref().map_or(json!({}), |(run, it)| figures(run, it, &journal));
+        if let Some(lessons) = &lessons {
+            json["written_back"] = json!(lessons);
+        }
+        let mut report = Report::new(json);
+        ran.iter().for_each(|(run, status)| describe(run, status, &mut report));
+        if let Some((out, lessons)) = self.write_back.as_ref().zip(lessons) {
+            (!lessons.is_empty()).then(|| report.figures(&tables::lessons(&lessons)));
+            let changed = count(lessons.len(), "changed figure");
+            report.line(format_args!("\nWrote {} with {changed}.", out.display()));
+        }
+        Ok(if ran.is_some_and(|(_, status)| !status.is_success()) {
+            report.missed()
+        } else {
+            report
+        })
+    }
+
+    fn failure(&self, error: RunError) -> Failure {
+        match error {
+            RunError::Cancelled(_) => Failure::interrupted(),
+            error => self.source.choice.failure(error),
+        }
+    }
+
+    fn setup(&self, pipeline: &Pipeline) -> Result<Setup, Failure> {
+        let mut setup = Setup::beside(&self.source.choice.file, pipeline);
+        (setup.database, setup.resume) = (self.database.clone(), self.resume);
+        if let Some(folder) = &self.journal {
+            setup.journal = Journal::within(folder, &pipeline.id);
+        }
+        let again = self.rerun.iter().map(|name| (name, Ruling::Rerun));
+        for (name, ruling) in again.chain(self.assume_done.iter().map(|name| (name, Ruling::Done)))
+        {
+            let named = || {
+                pipeline.jobs.iter().find(|job| job.label().to_lowercase() == name.to_lowercase())
+            };
+            let job = pipeline.jobs.get(&name.into()).or_else(named).ok_or_else(|| {
+                self.source.choice.failure(format_args!("has no job \"{name}\". Check the name."))
+            })?;
+            if setup.rulings.insert(job.id.clone(), ruling).is_some_and(|other| other != ruling) {
+                return Err(Failure::input(format_args!(
+                    "\"{name}\" is given to both --rerun and --assume-done. Choose one."
+                )));
+            }
+        }
+        Ok(setup)
+    }
+
+    fn schedule(&self, plan: &Plan) -> Timetable {
+        let seconds = self.time_limit.map_or((plan.total_work().0 / 100.0).min(1.0), |it| it.0);
+        let effort = Effort::lasting(Duration::from_secs_f64(seconds));
+        schedule(plan, &effort, &Progress::default(), drop).timetable
+    }
+
+    fn execute(&self, run: &runner::Run) -> Result<Status, Failure> {
+        let mut log = Log { pipeline: run.pipeline(), seen: Status::default() };
+        let status = with_progress("Running", |it| run.execute(it, |status| log.follow(status)));
+        let status = status.map_err(|error| self.failure(error))?;
+        log.follow(status.clone());
+        Ok(status)
+    }
+
+    fn save(
+        &self,
+        mut project: Project,
+        pipeline: &Pipeline,
+        journal: &Journal,
+        out: &Path,
+    ) -> Result<Vec<Lesson>, Failure> {
+        let learned = runner::learn(pipeline, journal).map_err(|error| self.failure(error))?;
+        let file = &*self.source.choice.file;
+        let is_project = Output::for_path(file).is_ok_and(|kind| kind == Output::Project);
+        project.pipelines.put(learned.pipeline);
+        formats::save(out, &project, is_project.then_some(file))?;
+        Ok(learned.lessons)
+    }
+}
+
+/// Tells on standard error what has changed since the last status.
+struct Log<'a> {
+    pipeline: &'a Pipeline,
+    seen: Status,
+}
+
+impl Log<'_> {
+    fn follow(&mut self, status: Status) {
+        // The progress bar has the last line of a terminal.
+        let clear = if stderr().is_terminal() && cfg!(unix) { "\r\x1b[K" } else { "" };
+        let say = |label: &str, text: &str| tell(&format!("{clear}{label}"), text);
+        status.notes.iter().skip(self.seen.notes.len()).for_each(|note| say("note", note));
+        for (number, job) in status.jobs.iter().enumerate() {
+            let before = self.seen.jobs.get(number).map_or("waiting", JobStatus::word);
+            if job.word() != before {
+                let cause = job.cause.iter().filter(|_| job.state != State::Running);
+                let name = self.pipeline.jobs[number].label();
+                say(job.word(), &cause.fold(name, |name, cause| format!("{name}. {cause}")));
+            }
+        }
+        self.seen = status;
+    }
+}
+
+fn indented<'a>(lines: impl Iterator<Item = &'a str>, report: &mut Report) {
+    lines.for_each(|line| report.line(format!("    {}", line.replace('\t', "    ")).trim_end()));
+}
+
+fn preview(Preview { facts, steps, warnings, .. }: &Preview) -> Report {
+    warnings.iter().for_each(|warning| tell("note", warning));
+    let entry = |Step { name, start, outset, terms, text, .. }: &Step| {
+        let outset = match outset {
+            Outset::Runs => "runs",
+            Outset::Done => "done",
+            Outset::InDoubt => "in_doubt",
+        };
+        json!({ "name": name, "outset": outset, "start_s": start.0, "terms": terms, "text": text })
+    };
+    let mut json: Value = facts.iter().map(|(label, it)| (label.to_lowercase(), &**it)).collect();
+    json["jobs"] = steps.iter().map(entry).collect();
+    json["warnings"] = json!(warnings);
+    let mut report = Report::new(json);
+    report.table(facts.iter().map(|(label, value)| [label.to_string(), value.clone()]));
+    for Step { name, start, outset, terms, text, .. } in steps {
+        report.line(format_args!("\n{name} at {start}: {terms}"));
+        indented(text.lines().filter(|_| *outset != Outset::Done), &mut report);
+    }
+    report.line("\nNothing was run.");
+    report
+}
+
+fn figures(run: &runner::Run, status: &Status, journal: &Journal) -> Value {
+    let entry = |(number, job): (usize, &JobStatus)| {
+        let (planned, usage) = (run.timetable().spans[number], job.usage);
+        json!({
+            "name": run.pipeline().jobs[number].label(),
+            "status": match job.state {
+                State::Done => "done",
+                State::Failed => "failed",
+                _ => "skipped",
+            },
+            "unknown": job.is_unknown,
+            "cause": job.cause,
+            "attempts": job.attempts,
+            "planned_start_s": planned.start,
+            "planned_end_s": planned.end,
+            "start_s": job.span.map(|it| it.start),
+            "end_s": job.span.map(|it| it.end),
+            "duration_s": usage.map(|it| it.seconds),
+            "workers": usage.and_then(|it| it.workers),
+            "memory_bytes": usage.and_then(|it| it.memory_bytes),
+            "io_bytes": usage.and_then(|it| it.io_bytes),
+            "output": Some(journal.output(&job.id)).filter(|it| it.exists()).map(|it| it.display().to_string()),
+        })
+    };
+    json!({
+        "finish_s": status.now.0,
+        "planned_finish_s": status.planned_finish.0,
+        "cancelled": status.is_cancelled,
+        "warnings": status.notes,
+        "jobs": status.jobs.iter().enumerate().map(entry).collect::<Value>(),
+    })
+}
+
+fn describe(run: &runner::Run, status: &Status, report: &mut Report) {
+    report.line(status.summary());
+    report.figures(&tables::jobs(run, status));
+    let jobs = run.pipeline().jobs.iter().zip(&status.jobs);
+    for (model, job) in jobs.filter(|(_, job)| job.state == State::Failed) {
+        let (output, cause) = (run.output(&job.id), job.cause.as_deref().unwrap_or_default());
+        let lines: Vec<&str> = output.trim_end().trim_end_matches(cause).lines().collect();
+        report.line(format_args!("\n{}: {cause}.", model.label()));
+        indented(lines[lines.len().saturating_sub(LAST_LINES)..].iter().copied(), report);
+    }
+    if !status.is_success() {
+        report.line("\nAdd --resume to go on without repeating what is done.");
+    }
+    if status.jobs.iter().any(|job| job.is_unknown) {
+        report.line("Look at what an unknown job did, then add --rerun JOB or --assume-done JOB.");
     }
 }
