@@ -60,7 +60,7 @@ impl Question {
         pipeline: &Pipeline,
         known: Option<&Timetable>,
     ) -> Result<Self, RunError> {
-        let (plan, effort) = (pipeline.plan()?, Effort { time_limit: HASTY, ..Effort::default() });
+        let (plan, effort) = (pipeline.plan()?, Effort::lasting(HASTY));
         let search = || schedule(&plan, &effort, &Progress::default(), drop).timetable;
         let mut question = Self {
             pipeline: pipeline.clone(),
