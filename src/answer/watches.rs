@@ -82,9 +82,9 @@ impl Figures<'_> {
     }
 }
 
-/// The ids of the figures or connectors that show a reading. A pool is shown by its activities, and
-/// a workflow by its ends.
-pub fn places(model: Model, reading: &Reading) -> Vec<Id> {
+/// The ids of the figures or connectors that show one of a result's readings. A pool is shown by its
+/// activities, a workflow by its ends, and a pipeline by the job that ends last.
+pub fn places(model: Model, reading: &Reading, readings: &[Reading]) -> Vec<Id> {
     match (model, reading.measure) {
         (Model::Workflow(workflow), Measure::Utilization) => (workflow.activities())
             .filter(|(_, activity)| activity.pools().any(|pool| *pool == reading.element))
@@ -96,6 +96,14 @@ pub fn places(model: Model, reading: &Reading) -> Vec<Id> {
                 .map(|node| node.id.clone())
                 .collect()
         }
+        (Model::Pipeline(_), Measure::Finish | Measure::ShareWithinDeadline) => {
+            let ends = readings
+                .iter()
+                .filter(|it| it.measure == Measure::JobEnd && it.scenario == reading.scenario);
+            Vec::from_iter(
+                ends.max_by(|a, b| a.value.total_cmp(&b.value)).map(|it| it.element.clone()),
+            )
+        }
         _ => vec![reading.element.clone()],
     }
 }
@@ -106,18 +114,16 @@ pub struct Marks(foldhash::HashMap<Id, Vec<String>>);
 
 impl Marks {
     /// The marks for a model's alerts: the name of each watch, or else what it saw.
-    pub fn of<'a>(model: Model, alerts: impl IntoIterator<Item = &'a Alert>) -> Self {
+    pub fn of(model: Model, alerts: &[Alert], readings: &[Reading]) -> Self {
         let mut marks = Self::default();
-        for Alert { watch, reading } in
-            alerts.into_iter().filter(|it| it.reading.scenario.is_none())
-        {
+        for Alert { watch, reading } in alerts.iter().filter(|it| it.reading.scenario.is_none()) {
             let value = reading.measure.unit().rounded(reading.value);
             let text = match reading.measure {
                 _ if !watch.name.trim().is_empty() => watch.label(),
                 Measure::ShareWithinDeadline => format!("{value} on time"),
                 measure => format!("{} {value}", measure.label()),
             };
-            for place in places(model, reading) {
+            for place in places(model, reading, readings) {
                 let texts = marks.0.entry(place).or_default();
                 texts.extend((!texts.contains(&text)).then(|| text.clone()));
             }
@@ -184,7 +190,7 @@ impl Findings {
         let looking = watches.filter(|watch| readings.iter().any(|it| watch.looks_at(it)));
         let looking: Vec<String> = looking.map(ToString::to_string).collect();
         if !alerts.is_empty() {
-            Marks::of(model, &alerts).draw(&diagram::of(model), &mut self.overlay);
+            Marks::of(model, &alerts, readings).draw(&diagram::of(model), &mut self.overlay);
             self.exhibits.insert(0, Exhibit::Table(table(&alerts)));
         }
         if !looking.is_empty() {

@@ -109,3 +109,16 @@ fn a_watch_that_fires_fails_a_command_only_on_request() {
         );
     }
 }
+
+#[test]
+fn a_watch_guards_the_finish_of_a_job_table() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("jobs.csv");
+    std::fs::write(&path, "job,after,duration\nload,,4h\nmerge,load,3h\n").unwrap();
+    let code =
+        |watch| run(&["schedule", path.to_str().unwrap(), "--watch", watch, "--fail-on-watch"]).0;
+    assert_eq!(
+        ["finish after 6 h", "finish after 7 h", "job end of load after 3 h"].map(code),
+        [1, 0, 1]
+    );
+}

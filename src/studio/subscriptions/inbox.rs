@@ -81,7 +81,9 @@ impl Inbox {
                 self.past.push_front(Past { page: page.clone(), alert, ended: Instant::now() });
             }
             self.past.truncate(MOST_PAST);
-            let marks = page.model(scene.project).map(|model| Marks::of(model, &source.alerts));
+            let marks = page
+                .model(scene.project)
+                .map(|model| Marks::of(model, &source.alerts, &source.readings));
             let marks = marks.unwrap_or_default();
             changed |= std::mem::replace(&mut source.marks, marks) != source.marks;
         }
@@ -141,8 +143,34 @@ impl Inbox {
         }
         let list = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0);
         list.show_rows(ui, ROW - 2.0, all.len(), |ui, rows| {
-            all[rows].iter().for_each(|&(page, alert, ended)| entry(ui, scene, page, alert, ended));
+            for &(page, alert, ended) in &all[rows] {
+                if entry(ui, scene, alert, ended) {
+                    self.reveal(page, &alert.reading, scene);
+                }
+            }
         });
+    }
+
+    /// Selects what shows a reading, on its page.
+    fn reveal(&self, page: &Page, reading: &Reading, scene: &Scene) {
+        let Some((model, source)) = page.model(scene.project).zip(self.sources.get(page)) else {
+            return;
+        };
+        if page != scene.page {
+            scene.ask(Request::Show(page.clone()));
+        }
+        let ids = places(model, reading, &source.readings);
+        match ids.first().cloned() {
+            Some(link) if reading.measure == Measure::LinkLoad => {
+                scene.ask(Request::Reveal(Element::Flow(link)))
+            }
+            Some(first) => {
+                scene.ask(Request::Reveal(Element::Node(first)));
+                let figures = ids.into_iter().collect();
+                scene.ask(Request::Select(Selection { figures, ..Selection::default() }));
+            }
+            None => {}
+        }
     }
 }
 
@@ -150,8 +178,8 @@ fn is_listed(page: &Page, shown: &Page) -> bool {
     page == shown || *shown == Page::Subscriptions
 }
 
-/// One alert. A click shows where it is.
-fn entry(ui: &mut Ui, scene: &Scene, page: &Page, alert: &Alert, ended: Option<Instant>) {
+/// One alert. Returns whether it was clicked.
+fn entry(ui: &mut Ui, scene: &Scene, alert: &Alert, ended: Option<Instant>) -> bool {
     let Alert { watch, reading } = alert;
     let (icon, colour, note) = match ended.map(|it| Seconds(it.elapsed().as_secs().max(1) as f64)) {
         None => (Icon::BellRing, scene.palette.warning, watch.name.clone()),
@@ -165,22 +193,5 @@ fn entry(ui: &mut Ui, scene: &Scene, page: &Page, alert: &Alert, ended: Option<I
     let content =
         (RichText::new(char::from(icon)).color(colour), words, RichText::new(note).weak());
     let response = ui.add(Button::selectable(false, content).truncate()).accessible_name(name);
-    if !response.on_hover_text(alert.to_string()).clicked() {
-        return;
-    }
-    let Some(model) = page.model(scene.project) else { return };
-    if page != scene.page {
-        scene.ask(Request::Show(page.clone()));
-    }
-    let ids = places(model, reading);
-    if let Some(first) = ids.first().cloned() {
-        if scene.diagram.connector(&first).is_some() && scene.diagram.figure(&first).is_none() {
-            return scene.ask(Request::Reveal(Element::Flow(first)));
-        }
-        scene.ask(Request::Reveal(Element::Node(first)));
-        scene.ask(Request::Select(Selection {
-            figures: ids.into_iter().collect(),
-            ..Selection::default()
-        }));
-    }
+    response.on_hover_text(alert.to_string()).clicked()
 }
