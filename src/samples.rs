@@ -1,7 +1,7 @@
 //! The projects that come with the program.
 
 use crate::{
-    formats::{Fault, project},
+    formats::{Fault, project, traces},
     project::Project,
 };
 
@@ -12,50 +12,77 @@ pub struct Sample {
     pub name: &'static str,
     /// What it shows.
     pub about: &'static str,
-    text: &'static str,
+    content: Content,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Content {
+    Project(&'static str),
+    Traces(&'static [u8]),
 }
 
 impl Sample {
-    /// The benchmark workflow, which the studio first opens on.
-    pub const ORDER: Self = Self {
-        name: "Order process",
-        about: "13 activities, a choice and a loop. It misses its deadline",
-        text: include_str!("../samples/order.ron"),
-    };
-
     /// The smallest example.
     pub const HELP_DESK: Self = Self {
         name: "Help desk",
         about: "A small first example: three activities and two pools",
-        text: include_str!("../samples/help-desk.ron"),
+        content: Content::Project(include_str!("../samples/help-desk.ron")),
+    };
+
+    /// The benchmark workflow, which the studio first opens on.
+    pub const ORDER: Self = Self {
+        name: "Order process",
+        about: "13 activities, a choice and a loop. It misses its deadline",
+        content: Content::Project(include_str!("../samples/order.ron")),
     };
 
     /// Working hours and shared staff.
     pub const CLAIMS: Self = Self {
         name: "Claims",
-        about: "Shifts, shared staff, a priority and a timer",
-        text: include_str!("../samples/claims.ron"),
+        about: "Shifts, shared staff, a priority, a timer and two scenarios",
+        content: Content::Project(include_str!("../samples/claims.ron")),
     };
 
-    /// Subscriptions.
-    pub const JOB_SITE: Self = Self {
-        name: "Job site",
-        about: "Employers subscribe to job seekers. The most specific match comes first",
-        text: include_str!("../samples/job-site.ron"),
+    /// A pipeline to schedule.
+    pub const WAREHOUSE: Self = Self {
+        name: "Warehouse load",
+        about: "40 jobs that miss their window until one resource grows",
+        content: Content::Project(include_str!("../samples/warehouse.ron")),
+    };
+
+    /// A pipeline to run.
+    pub const PARTY: Self = Self {
+        name: "Party load",
+        about: "Three tables merged into one. It runs on PostgreSQL",
+        content: Content::Project(include_str!("../samples/party.ron")),
     };
 
     /// Variants and a rollout.
     pub const COURSE: Self = Self {
         name: "Adaptive course",
-        about: "Variants for each learner, and a change of syllabus while they study",
-        text: include_str!("../samples/course.ron"),
+        about: "Variants for each learner, and a change while they study",
+        content: Content::Project(include_str!("../samples/course.ron")),
     };
 
     /// An endless loop.
     pub const NEWSGROUPS: Self = Self {
         name: "Newsgroup watch",
         about: "An endless search that gains a faster version in mid-run",
-        text: include_str!("../samples/newsgroups.ron"),
+        content: Content::Project(include_str!("../samples/newsgroups.ron")),
+    };
+
+    /// Subscriptions.
+    pub const JOB_SITE: Self = Self {
+        name: "Job site",
+        about: "Employers subscribe to job seekers, most specific first",
+        content: Content::Project(include_str!("../samples/job-site.ron")),
+    };
+
+    /// Traces.
+    pub const BANK: Self = Self {
+        name: "Bank",
+        about: "Traces of six CORBA objects on three hosts. What should move?",
+        content: Content::Traces(include_bytes!("../samples/bank.jsonl.gz")),
     };
 
     /// Every sample, by topic.
@@ -63,13 +90,19 @@ impl Sample {
         Self::HELP_DESK,
         Self::ORDER,
         Self::CLAIMS,
-        Self::JOB_SITE,
+        Self::WAREHOUSE,
+        Self::PARTY,
         Self::COURSE,
         Self::NEWSGROUPS,
+        Self::JOB_SITE,
+        Self::BANK,
     ];
 
     /// Reads it.
     pub fn project(&self) -> Result<Project, Fault> {
-        project::read(self.text)
+        match self.content {
+            Content::Project(text) => project::read(text),
+            Content::Traces(bytes) => traces::project_of(self.name, bytes),
+        }
     }
 }

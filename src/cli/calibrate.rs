@@ -9,12 +9,14 @@ use super::{
     report::{Failure, Report, tell},
 };
 use crate::{
-    answer::Answer,
+    answer::{Answer, Results},
     calibration::{Calibration, Log, calibrate, distance},
+    chart::Exhibit,
     formats::{
         self, Output,
         logs::{self, DateOrder, Layout},
     },
+    network::Network,
     progress::Progress,
     simulation::{Outcome, Settings, simulate},
     units::{Seconds, count},
@@ -73,6 +75,9 @@ pub struct Calibrate {
     out: PathBuf,
     #[command(flatten)]
     columns: Columns,
+    /// Also plot the log's case times over the simulated ones: .svg, .png or .pdf
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
 }
 
 impl Calibrate {
@@ -94,7 +99,18 @@ impl Calibrate {
         let (workflow, times) =
             (project.workflows.get(&workflow.id).unwrap_or(&workflow), log.case_times());
         let observed = times.iter().sum::<f64>() / times.len() as f64;
-        let outcome = rerun(&calibration, workflow, times.len() as u64);
+        let (network, outcome) = rerun(&calibration, workflow, times.len() as u64).unzip();
+        if let Some((path, (network, outcome))) =
+            self.plot.as_ref().zip(network.as_ref().zip(outcome.as_ref()))
+        {
+            let chart = Results { network, outcome }.case_time(None, &workflow.observed);
+            formats::exhibit::write(path, &Exhibit::Chart(chart))?;
+        } else if self.plot.is_some() {
+            tell(
+                "warning",
+                "The calibrated model cannot be simulated, so there is no plot. Open it to see its problems.",
+            );
+        }
         let apart =
             outcome.as_ref().and_then(|outcome| distance(&workflow.observed, &outcome.histogram));
         let fits = activities.iter().map(|it| {
@@ -138,7 +154,7 @@ impl Calibrate {
 }
 
 /// Runs as long as the log, and from empty as it presumably did.
-fn rerun(calibration: &Calibration, workflow: &Workflow, cases: u64) -> Option<Outcome> {
+fn rerun(calibration: &Calibration, workflow: &Workflow, cases: u64) -> Option<(Network, Outcome)> {
     let (network, analysis) =
         Answer::of(&calibration.project, workflow, &Progress::default()).ok()?.solved?;
     let (cases, replications) = (Some(cases.min(COMPARED)), Some((COMPARED / cases).clamp(2, 32)));
@@ -150,4 +166,5 @@ fn rerun(calibration: &Calibration, workflow: &Workflow, cases: u64) -> Option<O
         drop,
     )
     .ok()
+    .map(|outcome| (network, outcome))
 }

@@ -17,6 +17,7 @@ mod source;
 mod files;
 mod model;
 mod report;
+mod setup;
 mod share;
 mod simulate;
 mod size;
@@ -33,18 +34,24 @@ use self::report::{Failure, Report};
 const EXAMPLES: &str = "Examples:
   slackline                                   Open the studio
   slackline simulate order.ron                Does it meet its deadline?
-  slackline analyze model.bpmn --params model.json --json
-  slackline calibrate model.bpmn log.csv -o model.ron
-  slackline convert order.ron order.svg
-  slackline erlang --arrival-rate 20 --service-rate 5 --within 0.7s --share 90%";
+  slackline size order.ron                    What is the cheapest staffing that does?
+  slackline schedule manifest.json            Does a dbt run fit its window?
+  slackline load traces.pb.gz                 Which host carries the load?
 
-/// Will this workflow meet its deadline? Without a command, opens the studio.
+Each command's --help has examples of its own.";
+
+/// The end of a command's help.
+macro_rules! examples {
+    ($($line:literal),+) => { concat!("Examples:", $("\n  slackline ", $line),+) };
+}
+
+/// Will this workflow or pipeline meet its deadline? Without a command, opens the studio.
 #[derive(Debug, Parser)]
 #[command(name = "slackline", version, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
-    /// A project or BPMN file to open in the studio
+    /// A project to open in the studio, or any file that it imports
     file: Option<PathBuf>,
     /// Prosimos parameters for a BPMN file
     #[arg(long, global = true, value_name = "P.json")]
@@ -60,43 +67,68 @@ struct Arguments {
 #[derive(Debug, Subcommand)]
 enum Command {
     /// Count what a file holds
+    #[command(after_help = examples!("info model.bpmn"))]
     Info(files::Info),
     /// Write a file as .ron, .bpmn, .json (Prosimos), .pnml, .py (Airflow), .svg, .png or .pdf
+    #[command(after_help = examples!("convert order.ron order.svg", "convert model.bpmn --params model.json model.ron", "convert jobs.csv dag.py"))]
     Convert(files::Convert),
     /// Size or judge one M/M/c queue
+    #[command(after_help = examples!("erlang --arrival-rate 20 --service-rate 5 --within 0.7s --share 90%"))]
     Erlang(erlang::Erlang),
     /// Find loads, waits and the critical path by formula
+    #[command(after_help = examples!("analyze model.bpmn --params model.json --deadline 2h"))]
     Analyze(analyze::Analyze),
     /// Estimate case times, waits and loads by simulation
+    #[command(after_help = examples!("simulate order.ron", "simulate order.ron --cases 10000 --seed 7 --json"))]
     Simulate(simulate::Simulate),
     /// Find the cheapest servers that meet the deadline
+    #[command(after_help = examples!("size order.ron --deadline 5s --share 90%", "size order.ron --lock Billing --explore -o staffing.html", "size order.ron --budget 26"))]
     Size(size::Size),
     /// Vary one parameter for a curve, or two for a heat map
+    #[command(after_help = examples!("sweep order.ron --vary arrivals=4/s..9/s -o curve.svg", "sweep order.ron --vary arrivals --vary Billing=2..5"))]
     Sweep(what_if::Sweep),
     /// Set scenarios beside their model, on the same cases
+    #[command(after_help = examples!("compare order.ron --with \"servers of Billing=3\""))]
     Compare(what_if::Compare),
     /// Write one HTML file with the diagram, the answer, plots and assumptions
+    #[command(after_help = examples!("report order.ron -o order.html"))]
     Report(share::Share),
     /// Fit times, probabilities, pools and calendars to an event log
+    #[command(after_help = examples!("calibrate model.bpmn log.csv -o model.ron"))]
     Calibrate(calibrate::Calibrate),
     /// Find deadlocks and other faults in a net, workflow or pipeline
+    #[command(after_help = examples!("check net.pnml", "check order.ron"))]
     Check(check::Check),
     /// Find a pipeline's shortest schedule within its resources
+    #[command(after_help = examples!("schedule jobs.csv --capacity cpu=8 --time-limit 2s"))]
     Schedule(schedule::Schedule),
     /// Run a pipeline's jobs under admission control
+    #[command(after_help = examples!("run jobs.csv --capacity cpu=8 --dry-run", "run party.ron --database postgresql://localhost/warehouse --resume"))]
     Run(run::Run),
     /// Rank the subscriptions that match each event
+    #[command(after_help = examples!("match subscriptions.csv events.csv --top 3"))]
     Match(matching::Match),
     /// Tell which version each read of a rollout script gets
+    #[command(after_help = examples!("replay script.csv --protocol snapshot"))]
     Replay(replay::Replay),
     /// Simulate commits that happen while cases are running, under three policies
+    #[command(after_help = examples!("rollout course.ron"))]
     Rollout(rollout::Rollout),
     /// Find what carries the load in traces, and what to move
+    #[command(after_help = examples!("load traces.jsonl.gz --as-published"))]
     Load(load::Load),
     /// Receive OTLP/HTTP traces, and report their loads when stopped
+    #[command(after_help = examples!("monitor --listen 127.0.0.1:4318"))]
     Monitor(monitor::Monitor),
     /// Run one of the papers' experiments
+    #[command(after_help = examples!("experiment strategies -o strategies.html"))]
     Experiment(experiment::Experiment),
+    /// Print a script that completes commands in a shell
+    #[command(after_help = examples!("completions bash > ~/.local/share/bash-completion/completions/slackline"))]
+    Completions(setup::Completions),
+    /// Add the studio to a Linux desktop's launcher
+    #[command(after_help = examples!("desktop ~/.local/share"))]
+    Desktop(setup::Desktop),
 }
 
 /// Runs the program with the process's arguments.
@@ -150,6 +182,8 @@ fn run(Arguments { command, file, params, threads, .. }: Arguments) -> Result<Re
         Command::Load(load) => load.run(params),
         Command::Monitor(monitor) => monitor.run(params),
         Command::Experiment(experiment) => experiment.run(params),
+        Command::Completions(completions) => Ok(completions.run()),
+        Command::Desktop(desktop) => desktop.run(),
     }
 }
 

@@ -16,11 +16,17 @@ pub struct Report {
     lines: Vec<String>,
     json: Value,
     goal_missed: bool,
+    /// Text that is printed as it is, in place of all else.
+    verbatim: Option<String>,
 }
 
 impl Report {
     pub fn new(json: Value) -> Self {
         Self { json, ..Self::default() }
+    }
+
+    pub fn verbatim(text: String) -> Self {
+        Self { verbatim: Some(text), ..Self::default() }
     }
 
     /// Marks it as the answer that a goal cannot be met.
@@ -87,7 +93,9 @@ impl Report {
     }
 
     pub fn render(&self, json: bool) -> String {
-        if json && !self.json.is_null() {
+        if let Some(text) = &self.verbatim {
+            return text.clone();
+        } else if json && !self.json.is_null() {
             return format!("{:#}\n", self.json);
         }
         self.lines.iter().map(|line| printable(line) + "\n").collect()

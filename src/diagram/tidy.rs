@@ -129,7 +129,7 @@ impl<'a> Plan<'a> {
         let mut counts: HashMap<usize, f32> = HashMap::new();
         for (node, host) in attached.into_iter().filter_map(|node| Some((node, host(node)?))) {
             let count = counts.entry(host).and_modify(|count| *count += 1.0).or_default();
-            let at = self.rects[host].right_bottom() - vec2(14.0 + 40.0 * *count, 0.0);
+            let at = self.rects[host].right_bottom() - vec2(40.0 * *count, 0.0);
             self.rects[node].set_center(at);
         }
         size

@@ -2,10 +2,10 @@
 //!
 //! Invariant: figure `i` is node `i`, and connector `i` is flow `i`.
 
-use emath::Rect;
+use emath::{Rect, vec2};
 
 pub use super::tidy::{place_missing, tidy};
-use super::{Connector, Diagram, Figure, Glyph, Line, Router, Shape};
+use super::{Connector, Diagram, Figure, Glyph, Line, Router, Shape, text};
 use crate::{
     units::Share,
     workflow::{Flow, FlowKind, Kind, Node, Workflow, odds},
@@ -80,7 +80,10 @@ pub fn diagram(workflow: &Workflow) -> Diagram {
         } else {
             node.name.clone()
         },
-        label_at: node.label_at,
+        // Flows leave a boundary event downwards, where a name would otherwise go.
+        label_at: node.label_at.or(node
+            .boundary()
+            .map(|_| vec2(10.0 + text::width(&node.name, 11.0).min(100.0) / 2.0, 30.0))),
         owner: node
             .boundary()
             .map(|boundary| &boundary.on)

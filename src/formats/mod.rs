@@ -6,7 +6,7 @@ mod bpsim;
 mod comments;
 mod error;
 pub mod exhibit;
-mod image;
+pub(crate) mod image;
 mod json;
 pub mod logs;
 mod parameters;
@@ -151,11 +151,6 @@ pub fn is_parameters(path: &Path) -> bool {
     };
     path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"))
         && Input::read(path).is_ok_and(mentions)
-}
-
-/// Whether a file holds a pipeline. A table of jobs has the same endings as an event log.
-pub fn is_pipeline(path: &Path) -> bool {
-    Input::read(path).is_ok_and(|input| pipelines::read(&input).is_some())
 }
 
 /// Sets a project's times, pools and probabilities from a Prosimos file. Returns what it left out.

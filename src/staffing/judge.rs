@@ -42,7 +42,8 @@ impl<'a> Judge<'a> {
     pub fn new(network: &'a Network, seed: u64, progress: &'a Progress) -> Result<Self, Refusal> {
         network.deadline.ok_or(Refusal::NoDeadline)?;
         let market = Market::of(network, progress)?;
-                let steps = (ROUND / (2 * network.pools.len()) as f64).clamp(TRIAL[0], TRIAL[1]) / pace(network);
+        let steps =
+            (ROUND / (2 * network.pools.len()) as f64).clamp(TRIAL[0], TRIAL[1]) / pace(network);
         let settings = Settings::shared([(network, &market.unhindered)], steps, 4, !seed);
         Ok(Self {
             network,
@@ -121,7 +122,9 @@ impl<'a> Judge<'a> {
         unless_overloaded(survey(network, &progress).and_then(|analysis| {
             let settings = match in_full || !analysis.is_stable() {
                 true => Settings { seed: self.seed, ..Settings::default() },
-                false => Settings::shared([(network, &analysis)], CHECK / pace(network), 8, self.seed),
+                false => {
+                    Settings::shared([(network, &analysis)], CHECK / pace(network), 8, self.seed)
+                }
             };
             simulate(network, &analysis, &settings, &progress, drop)
         }))
@@ -150,7 +153,7 @@ impl<'a> Judge<'a> {
 }
 
 fn pace(network: &Network) -> f64 {
- if network.is_first_come_first_served() { 1.0 } else { INTERPRETED }
+    if network.is_first_come_first_served() { 1.0 } else { INTERPRETED }
 }
 
 fn unless_overloaded(run: Result<Outcome, Halt>) -> Result<Option<Outcome>, Refusal> {

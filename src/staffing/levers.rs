@@ -148,8 +148,9 @@ impl Search<'_> {
             *if passes(middle)? { &mut low } else { &mut high } = middle;
         }
         for factor in (0..7).map(|attempt| low * (1.0 - 0.008 * f64::from(1 << attempt))) {
-            let on_time =
-                judge.simulate(&busier(network, factor), false)?.and_then(|outcome| outcome.on_time);
+            let on_time = judge
+                .simulate(&busier(network, factor), false)?
+                .and_then(|outcome| outcome.on_time);
             if let Some(on_time) = on_time.filter(|share| share.low >= network.target.0) {
                 return Ok(Some(Peak {
                     rate: PerSecond(factor * network.sources[SUBJECT].rate),

@@ -19,6 +19,8 @@ pub enum Command {
     SaveAs,
     Export(Output),
     Report,
+    /// Adds a deployment that listens for traces.
+    Monitor,
     Quit,
     Undo,
     Redo,
@@ -160,6 +162,7 @@ impl Command {
                 entry(format!("Export as {}…", output.extension().to_uppercase()), &[])
             }
             Self::Report => entry("Export a report…", &[(CMD, Key::E)]),
+            Self::Monitor => entry("Monitor live traces", &[]),
             Self::Quit => entry("Quit", &[(CMD, Key::Q)]),
             Self::Undo => entry("Undo", &[(CMD, Key::Z)]).icon(Icon::Undo2),
             Self::Redo => entry("Redo", &[(CMD_SHIFT, Key::Z), (CMD, Key::Y)]).icon(Icon::Redo2),

@@ -197,9 +197,14 @@ fn welcome(ui: &mut Ui, recent: &[PathBuf], requests: &RefCell<Vec<Request>>) {
             requests.borrow_mut().push(request);
         }
     };
-    ui.label("Draw or import a workflow, and see whether it meets its deadline as you edit.");
+    ui.label("Draw or import a workflow or a pipeline, and see whether it meets its deadline as you edit.");
     offer(ui, "New project", "An empty canvas", Request::Run(Command::New));
-    offer(ui, "Open a file…", "A project, or a BPMN model", Request::Run(Command::Open));
+    offer(
+        ui,
+        "Open a file…",
+        "A project, BPMN, PNML, dbt, a job table or traces",
+        Request::Run(Command::Open),
+    );
     section(ui, "Samples");
     for &sample in Sample::ALL {
         offer(ui, sample.name, sample.about, Request::OpenSample(sample));

@@ -201,6 +201,12 @@ impl Studio {
             Command::Redo => self.document.history.redo(),
             Command::Paste => context.send_viewport_cmd(ViewportCommand::RequestPaste),
             Command::AddModel(kind) => self.add_model(context, kind),
+            Command::Monitor => {
+                self.add_model(context, ModelKind::Deployment);
+                self.requests
+                    .get_mut()
+                    .push(Request::Run(Command::Deployment(deployments::Action::Listen)));
+            }
             Command::DeleteModel => match (self.objection(), self.page.clone()) {
                 (None, Page::Model(id)) => {
                     self.change(context, Change::new("Delete model", vec![Edit::RemoveModel(id)]))

@@ -208,7 +208,7 @@ impl Studio {
             (Some(log), _)
                 if logs::is_log(&log)
                     && self.workflow().is_some()
-                    && !formats::is_pipeline(&log) =>
+                    && !formats::pipelines::is_job_table(&log) =>
             {
                 self.calibrate(context, log, Layout::default())
             }

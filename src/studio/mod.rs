@@ -39,7 +39,7 @@ use std::path::PathBuf;
 
 pub use app::{Host, Studio};
 
-use crate::formats::Opened;
+use crate::formats::{self, Opened};
 
 const APP_ID: &str = "slackline";
 
@@ -50,6 +50,11 @@ pub fn run(file: Option<(PathBuf, Opened)>) -> Result<(), String> {
         .with_inner_size([1440.0, 900.0])
         .with_min_inner_size([900.0, 560.0])
         .with_drag_and_drop(true);
+    let icon = formats::image::png(include_str!("../../assets/icon.svg")).ok();
+    let viewport = egui::ViewportBuilder {
+        icon: icon.and_then(|png| eframe::icon_data::from_png_bytes(&png).ok()).map(Into::into),
+        ..viewport
+    };
     let host = Host { data_folder: eframe::storage_dir(APP_ID), has_file_dialogs: true };
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     let create: eframe::AppCreator =

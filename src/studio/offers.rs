@@ -116,7 +116,7 @@ impl Offers {
 fn leading() -> Vec<(Menu, Vec<Command>)> {
     use Command::*;
     vec![
-        (Menu::File, vec![New, Open, OpenByPath, Welcome]),
+        (Menu::File, vec![New, Open, OpenByPath, Welcome, Monitor]),
         (Menu::File, vec![Save, SaveAs]),
         (Menu::Edit, vec![Undo, Redo]),
     ]

@@ -1,13 +1,11 @@
 //! The few figures by which variations of a model are compared.
 
-use std::time::Duration;
-
 use rayon::prelude::*;
 
 use crate::{
     answer::{Answer, deployment, watches},
     chart::Scale,
-    pipeline::{self, Pipeline},
+    pipeline::{self, Pipeline, Risk},
     progress::{Cancelled, Progress},
     project::{Model, ModelId, Project, scenarios::Setting},
     simulation::{Estimate, Halt, Settings, simulate},
@@ -23,17 +21,17 @@ const LENGTHENINGS: usize = 3;
 pub struct Effort {
     /// The simulated steps of a workflow.
     steps: f64,
-    /// The search for a pipeline's schedule.
-    scheduling: Duration,
+    /// The jobs placed in the search for a pipeline's schedule.
+    placements: u64,
     /// Fixes every random draw.
     pub seed: u64,
 }
 
 impl Effort {
     /// For an answer that follows a slider, and for each point of a sweep.
-    pub const QUICK: Self = Self { steps: 6e6, scheduling: Duration::from_millis(40), seed: 1 };
+    pub const QUICK: Self = Self { steps: 6e6, placements: 500_000, seed: 1 };
     /// For a decision.
-    pub const THOROUGH: Self = Self { steps: 1e8, scheduling: Duration::from_millis(400), seed: 1 };
+    pub const THOROUGH: Self = Self { steps: 1e8, placements: 6_000_000, seed: 1 };
 
     /// The same with another seed.
     pub fn seeded(self, seed: u64) -> Self {
@@ -227,14 +225,35 @@ fn schedule(
         Err(problem) => return Ok(Measured::failed(problem)),
     };
     let search =
-        pipeline::Effort { time_limit: effort.scheduling, seed: effort.seed, ..Default::default() };
+        pipeline::Effort { seed: effort.seed, ..pipeline::Effort::placing(effort.placements) };
     let best = pipeline::schedule(&plan, &search, progress, drop);
     progress.check()?;
     let finish = best.timetable.finish().0;
-    let figures = vec![Figure {
+    let mut figures = vec![Figure {
         goal: pipeline.window.map(|it| it.0),
         ..Figure::exact("Finish", Scale::Time, finish)
     }];
+    if pipeline.is_random() {
+        let runs = Risk::usual_runs(&plan)
+            .min(effort.placements as usize / 10 / plan.len().max(1))
+            .max(20);
+        let risk = Risk::simulate(
+            (pipeline, &plan),
+            &best.timetable.order(&plan),
+            runs,
+            effort.seed,
+            progress,
+        )?;
+        let chance =
+            pipeline.window.map(|it| ("Within window", Scale::Share, risk.chance_within(it)));
+        let drawn = chance.into_iter().chain([("Mean finish", Scale::Time, risk.mean())]);
+        figures.extend(
+            drawn.map(|(name, scale, estimate)| Figure {
+                estimate,
+                ..Figure::exact(name, scale, 0.0)
+            }),
+        );
+    }
     let readings =
         vec![Reading::new(Measure::Finish, pipeline.id.clone(), pipeline.label(), finish)];
     Ok(Measured { figures, remark: String::new(), readings })

@@ -113,7 +113,7 @@ fn bad_input_exits_with_2_and_names_the_file() {
 #[cfg(target_os = "linux")]
 fn without_a_display_the_studio_points_to_the_commands() {
     let (code, _, errors) = run("");
-    assert!(code == 2 && errors.contains("analyze, simulate"), "{errors}");
+    assert!(code == 2 && errors.contains("analyze and simulate"), "{errors}");
 }
 
 #[test]
@@ -155,4 +155,73 @@ fn sweep_compare_and_the_experiments_answer() {
             (row["Formula"].as_f64().unwrap(), row["Loop"]["value"].as_f64().unwrap());
         assert!((simulated / formula - 1.0).abs() < 0.03, "{row}");
     }
+}
+
+/// The words of a line of a shell, where only double quotes group them.
+fn words(line: &str) -> Vec<&str> {
+    let parts = line.split(" #").next().unwrap().split('"').enumerate();
+    parts
+        .flat_map(
+            |(index, part)| {
+                if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() }
+            },
+        )
+        .collect()
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn the_commands_that_the_docs_show_give_answers() {
+    let pages = repository("docs")
+        .read_dir()
+        .unwrap()
+        .map(|it| it.unwrap().path())
+        .filter(|it| it.is_file());
+    let mut count = 0;
+    for page in pages.chain([repository("README.md")]) {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join("samples")).unwrap();
+        for sample in repository("samples").read_dir().unwrap().map(Result::unwrap) {
+            std::fs::copy(sample.path(), folder.path().join("samples").join(sample.file_name()))
+                .unwrap();
+        }
+        // Blocks marked `text` need a database, a sender, a display or files of the reader's own.
+        let text = std::fs::read_to_string(&page).unwrap();
+        for block in
+            text.split("```").filter(|it| it.starts_with("sh\n") || it.starts_with("console\n"))
+        {
+            let mut printed = String::new();
+            for line in block.lines().skip(1) {
+                if let Some(line) = line.trim_start_matches("$ ").strip_prefix("slackline ") {
+                    let output = Command::new(env!("CARGO_BIN_EXE_slackline"))
+                        .args(words(line))
+                        .current_dir(&folder)
+                        .output()
+                        .unwrap();
+                    let errors = String::from_utf8_lossy(&output.stderr);
+                    assert!(
+                        matches!(output.status.code(), Some(0 | 1)),
+                        "{}: {line}: {errors}",
+                        page.display()
+                    );
+                    (printed, count) = (String::from_utf8(output.stdout).unwrap(), count + 1);
+                } else if block.starts_with("console") {
+                    assert!(
+                        printed.contains(line.trim_end_matches('…')),
+                        "{}: {line} is not in\n{printed}",
+                        page.display()
+                    );
+                }
+            }
+        }
+    }
+    assert!(count > 20);
+}
+
+#[test]
+fn completions_and_a_launcher_entry_are_written() {
+    assert!(run("completions bash").1.contains("--fail-on-watch"));
+    let folder = tempfile::tempdir().unwrap();
+    json(&format!("desktop {}", folder.path().display()));
+    assert!(folder.path().join("applications/slackline.desktop").is_file());
 }

@@ -20,7 +20,9 @@ fn text(path: &str) -> String {
 #[test]
 fn samples_are_sound_and_saving_keeps_the_layout_of_the_file() {
     for sample in Sample::ALL {
-        let project = sample.project().unwrap();
+        let mut project = sample.project().unwrap();
+        // A saved deployment keeps what was measured, and not the traces.
+        project.deployments.update(|_| true, |it| it.traced = None);
         for workflow in project.workflows.iter() {
             assert_eq!(project.lower(workflow).problems, [], "{}", sample.name);
         }
@@ -129,4 +131,64 @@ fn a_failed_save_leaves_the_old_file_whole() {
     );
     assert_eq!(formats::open(&path, None).unwrap().project, Sample::HELP_DESK.project().unwrap());
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn a_bpsim_scenario_inherits_and_selects_resources() {
+    let value = |name: &str, value: &str| format!("<s:{name}>{value}</s:{name}>");
+    let of = |element: &str, group: &str, values: String| {
+        format!(
+            r#"<s:ElementParameters elementRef="{element}">{}</s:ElementParameters>"#,
+            value(group, &values)
+        )
+    };
+    let number =
+        |name, number: u32| value(name, &format!(r#"<s:NumericParameter value="{number}"/>"#));
+    let selection =
+        value("Selection", r#"<s:ExpressionParameter value="bpsim:getResource('Clerks', 1)"/>"#);
+    let base = [
+        of("clerks", "ResourceParameters", number("Quantity", 2)),
+        of("a", "TimeParameters", number("ProcessingTime", 3)),
+        of("a", "ResourceParameters", selection),
+    ];
+    let model = format!(
+        r#"<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL" xmlns:s="http://www.bpsim.org/schemas/1.0">
+        <resource id="clerks" name="Clerks"/><process id="p"><task id="a"/></process>
+        <relationship><extensionElements><s:BPSimData>
+        <s:Scenario id="busy" inherits="base">{}</s:Scenario>
+        <s:Scenario id="base"><s:ScenarioParameters baseTimeUnit="hour"/>{}</s:Scenario>
+        </s:BPSimData></extensionElements></relationship></definitions>"#,
+        of("clerks", "ResourceParameters", number("Quantity", 5)),
+        base.concat(),
+    );
+    let project = open("a.bpmn", model).unwrap().project;
+    let (_, activity) = project.workflows[0].activities().next().unwrap();
+    let pool = project.pools.get(activity.pool.as_ref().unwrap()).unwrap();
+    assert_eq!((&*pool.name, pool.servers, &activity.time), ("Clerks", 5, &fixed(3.0 * 3600.0)));
+}
+
+#[test]
+fn prosimos_histograms_and_scipy_triangles_keep_their_means() {
+    let folder = tempfile::tempdir().unwrap();
+    let [model, parameters] = peer::export(&case("order13"), folder.path());
+    let mut document: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(&parameters).unwrap()).unwrap();
+    for (distribution, mean) in [
+        (
+            r#"{"distribution_name": "histogram_sampling", "histogram_data": {"cdf": [0.25, 1], "bin_midpoints": [2, 10]}}"#,
+            8.0,
+        ),
+        (
+            r#"{"distribution_name": "triang", "distribution_params": [0.25, 2, 8]}"#,
+            (2.0 + 4.0 + 10.0) / 3.0,
+        ),
+    ] {
+        document["arrival_time_distribution"] = serde_json::from_str(distribution).unwrap();
+        std::fs::write(&parameters, document.to_string()).unwrap();
+        let project = formats::open(&model, Some(&parameters)).unwrap().project;
+        assert!(
+            (project.workflows[0].arrivals.every.moments().mean - mean).abs() < 0.01,
+            "{distribution}"
+        );
+    }
 }

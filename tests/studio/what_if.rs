@@ -6,7 +6,7 @@ use crate::{
     support::*,
 };
 
-/// One server finishes 45% within the deadline, and two 94%.
+/// One server finishes 53% within the deadline, and two over 90%.
 fn on_one_queue() -> User {
     let sketch =
         Sketch::arriving(exponential(1.0)).deadline(3.0).station("desk", 1, exponential(0.8));
@@ -18,11 +18,9 @@ fn one_click_finds_the_fix_and_one_more_applies_it_as_one_step() {
     let mut user = on_one_queue();
     user.click("Find cheapest fix");
     user.settle();
-    assert!(
-        user.sees("2 servers: 9")
-            && user.sees("+1 desk: +1 in all, 5")
-            && user.sees("meets the target up to")
-    );
+    assert!(user.reads("on time").starts_with("2 servers: 9"));
+    assert_eq!(user.reads("in all")[..21], *"+1 desk: +1 in all, 5");
+    assert!(user.sees("meets the target up to"));
     user.click("Apply");
     user.settle();
     assert!(

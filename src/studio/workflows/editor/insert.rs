@@ -201,7 +201,7 @@ pub fn append(
             .iter()
             .filter(|it| it.boundary().is_some_and(|boundary| boundary.on == node.id))
             .count();
-        let at = from.right_bottom() - vec2((14.0 + 40.0 * others as f32).min(from.width()), 0.0);
+        let at = from.right_bottom() - vec2((40.0 * others as f32).min(from.width()), 0.0);
         return Some(add(project, workflow, stencil, at, Vec::new(), Tie::Loose));
     }
     let at = pos2(on_grid(from.right_center() + vec2(GAP - extent.left(), 0.0)).x, from.center().y);
