@@ -153,7 +153,8 @@ pub fn draw_figure(pen: &mut impl Pen, palette: &Palette, figure: &Figure, marks
             Some(outline),
         ),
         Shape::Frame => {
-            pen.rect(rect, 9.0, palette.canvas.toward(palette.surface, 0.5), Some(outline))
+            let plain = palette.canvas.toward(palette.surface, 0.5);
+            pen.rect(rect, 9.0, plain.toward(palette.warning, 0.22 * marks.heat), Some(outline))
         }
         Shape::Band => {
             pen.rect(rect, 0.0, palette.canvas, Some(Stroke(1.0, palette.line)));

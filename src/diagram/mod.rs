@@ -27,7 +27,7 @@ pub use obstacles::Obstacles;
 pub use overlay::{Badge, ConnectorMarks, FigureMarks, Gauge, Overlay, Tone};
 pub use palette::{Palette, Rgb};
 pub use route::{Router, Terminal, drag_segment, simplify};
-pub use straight::{Arrow, drag_bend, straight_route};
+pub use straight::{Arrow, straight_route};
 
 use crate::{items::Id, project::Model};
 
@@ -210,6 +210,8 @@ pub struct Diagram {
     pub containers: Vec<usize>,
     /// Whether its connectors run at any angle, and not at right angles.
     pub straight: bool,
+    /// Whether figures can only be moved: not resized, and their connectors not bent or reconnected.
+    pub is_rigid: bool,
 }
 
 impl Diagram {

@@ -67,6 +67,30 @@ impl Diagram {
         self.connectors = arrows.into_iter().map(connect).collect();
         Self { straight: true, ..self }
     }
+
+    /// The bends of a connector after a drag from a point on it to another. A bend within `reach` of
+    /// the start moves, and else one is added. One that is back in line goes.
+    pub fn drag_bend(&self, connector: usize, [from, to]: [Pos2; 2], reach: f32) -> Vec<Pos2> {
+        let connector = &self.connectors[connector];
+        let mut bends = connector.bends().to_vec();
+        let held = bends.iter().position(|bend| bend.distance(from) <= reach);
+        let index = held.map_or_else(
+            || connector.nearest_segment(from).0,
+            |index| {
+                bends.remove(index);
+                index
+            },
+        );
+        let [tail, tip] = connector.ends.map(|end| self.figures[end].rect.center());
+        let around = [
+            bends[..index].last().copied().unwrap_or(tail),
+            bends.get(index).copied().unwrap_or(tip),
+        ];
+        if super::distance_to_segment(to, around) > reach {
+            bends.insert(index, to);
+        }
+        bends
+    }
 }
 
 impl Connector {
@@ -106,22 +130,4 @@ impl Terminal {
         };
         inside + heading * distance.max(0.0).min(inside.distance(outside))
     }
-}
-
-/// The bends of a connector after a drag that began at `from`, on one of its segments, has reached
-/// `to`. A bend within `reach` of the start moves, and else one is added. One that is back in line goes.
-pub fn drag_bend(
-    connector: &Connector,
-    segment: usize,
-    [from, to]: [Pos2; 2],
-    reach: f32,
-) -> Vec<Pos2> {
-    let mut points = connector.points.clone();
-    let held = connector.bends().iter().position(|bend| bend.distance(from) <= reach);
-    let index = held.unwrap_or(segment) + 1;
-    points.splice(index..index + usize::from(held.is_some()), [to]);
-    if super::distance_to_segment(to, [points[index - 1], points[index + 1]]) <= reach {
-        points.remove(index);
-    }
-    points[1..points.len() - 1].to_vec()
 }

@@ -4,7 +4,7 @@
 use egui::{CursorIcon, Pos2, Rect, Vec2, vec2};
 
 use super::{Camera, Content, Intent, Selection, Target, snap::snap};
-use crate::diagram::{Diagram, Router, Terminal, drag_bend, drag_segment, straight_route};
+use crate::diagram::{Diagram, Router, Terminal, drag_segment, straight_route};
 
 /// How near the pointer must be to a line or a handle, in points on screen.
 const REACH: f32 = 7.0;
@@ -55,8 +55,16 @@ pub enum Grab {
     Nothing,
     Figure(usize),
     Corner(usize),
-    End { connector: usize, end: usize },
-    Segment { connector: usize, segment: usize },
+    /// One that cannot be bent.
+    Connector(usize),
+    End {
+        connector: usize,
+        end: usize,
+    },
+    Segment {
+        connector: usize,
+        segment: usize,
+    },
 }
 
 /// What a gesture would do if it ended now, and how that looks.
@@ -80,7 +88,7 @@ pub struct Preview {
 impl Grab {
     pub fn at(point: Pos2, Content { diagram, selection, .. }: Content, camera: &Camera) -> Self {
         let reach = (REACH / camera.zoom()).min(30.0);
-        let near = |handle: Pos2| handle.distance(point) <= 1.3 * reach;
+        let near = |handle: Pos2| !diagram.is_rigid && handle.distance(point) <= 1.3 * reach;
         if let Some(connector) = selection.only_connector().and_then(|id| diagram.connector(id)) {
             let points = &diagram.connectors[connector].points;
             if let Some(end) = [points[0], points[points.len() - 1]].into_iter().position(near) {
@@ -91,9 +99,10 @@ impl Grab {
         let corner = selected.filter(|&it| {
             diagram.figures[it].shape.holds_label() && near(diagram.figures[it].rect.max)
         });
-        let segment = |connector: usize| Self::Segment {
-            connector,
-            segment: diagram.connectors[connector].nearest_segment(point).0,
+        let segment = |connector: usize| match diagram.connectors[connector].nearest_segment(point)
+        {
+            _ if diagram.is_rigid => Self::Connector(connector),
+            (segment, _) => Self::Segment { connector, segment },
         };
         (corner.map(Self::Corner))
             .or_else(|| diagram.figure_at(point, 0.0).map(Self::Figure))
@@ -111,7 +120,9 @@ impl Grab {
             Self::Figure(figure) | Self::Corner(figure) => {
                 Some(Target::Figure(diagram.figures[figure].id.clone()))
             }
-            Self::End { connector, .. } | Self::Segment { connector, .. } => {
+            Self::Connector(connector)
+            | Self::End { connector, .. }
+            | Self::Segment { connector, .. } => {
                 Some(Target::Connector(diagram.connectors[connector].id.clone()))
             }
         }
@@ -137,7 +148,7 @@ impl Gesture {
             (Self::LassoReady, _) => return Self::Lasso { from, adding },
             (carried, _) if carried.is_carried() => return carried,
             (_, Grab::Nothing) if adding => Self::Lasso { from, adding },
-            (_, Grab::Nothing) => Self::Panning,
+            (_, Grab::Nothing | Grab::Connector(_)) => Self::Panning,
             (_, Grab::Figure(grabbed)) => Self::Moving { grabbed, from },
             (_, Grab::Corner(figure)) => Self::Resizing { figure },
             (_, Grab::End { connector, end }) => Self::Reconnecting { connector, end },
@@ -195,7 +206,7 @@ impl Gesture {
                 let ends = connector.ends.map(|it| diagram.figures[it].terminal());
                 let route = if diagram.straight {
                     let reach = REACH / camera.zoom();
-                    straight_route(ends, &drag_bend(connector, segment, [from, through], reach))
+                    straight_route(ends, &diagram.drag_bend(index, [from, through], reach))
                 } else {
                     drag_segment(&connector.points, segment, through, ends)
                 };
@@ -231,6 +242,7 @@ impl Gesture {
             (_, Some(Grab::Figure(_))) => {
                 "Click to select, drag to move, double-click to rename. Shift+click adds to the selection"
             }
+            (_, Some(Grab::Connector(_))) => "Click to select",
             (_, Some(Grab::Corner(_))) => "Drag to resize",
             (_, Some(Grab::End { .. })) => "Drag to reconnect this end",
             (_, Some(Grab::Segment { .. })) => {
@@ -245,7 +257,7 @@ impl Gesture {
             _ if preview.refusal.is_some() => CursorIcon::NotAllowed,
             (Self::Panning | Self::Moving { .. }, _) => CursorIcon::Grabbing,
             (Self::Resizing { .. }, _) | (Self::Idle, Grab::Corner(_)) => CursorIcon::ResizeNwSe,
-            (Self::Idle, Grab::Nothing) => return None,
+            (Self::Idle, Grab::Nothing | Grab::Connector(_)) => return None,
             (Self::Idle | Self::Bending { .. }, _) => CursorIcon::Move,
             _ => CursorIcon::Crosshair,
         })

@@ -74,7 +74,7 @@ pub fn all(
             draw_connector(&mut pen, palette, points, Some(connector), overlay.connector(*index));
         }
         visible.figures.iter().for_each(figure);
-        if preview.shift.is_none() && preview.route.is_none() {
+        if preview.shift.is_none() && preview.route.is_none() && !diagram.is_rigid {
             handles(painter, camera, content);
         }
     }
