@@ -72,6 +72,18 @@ impl Rules {
         Self { start: net.places.iter().map(|place| place.tokens).collect(), effects }
     }
 
+    /// These rules with one more transition, which only keeps a marking from being a deadlock.
+    pub fn idling_at(mut self, marking: &[u32]) -> Self {
+        let exactly = |(place, &tokens): (usize, &u32)| Effect {
+            place,
+            least: tokens.into(),
+            most: Some(tokens.into()),
+            change: 0,
+        };
+        self.effects.push(marking.iter().enumerate().map(exactly).collect());
+        self
+    }
+
     /// The first marking.
     pub fn start(&self) -> &[u32] {
         &self.start
@@ -120,7 +132,7 @@ impl Rules {
 }
 
 /// Applies all the effects or none.
-fn apply(effects: impl Iterator<Item = Effect> + Clone, marking: &mut [u32]) -> bool {
+pub(super) fn apply(effects: impl Iterator<Item = Effect> + Clone, marking: &mut [u32]) -> bool {
     let fits = |it: Effect| it.allows(marking[it.place]) && it.apply(marking[it.place]).is_some();
     let is_possible = effects.clone().all(fits);
     for effect in effects.filter(|_| is_possible) {

@@ -138,6 +138,61 @@ impl Net {
         self.places.contains(id) || self.transitions.contains(id)
     }
 
+    /// The name of a place or transition, which may be empty.
+    pub fn name_of(&self, id: &Id) -> Option<&str> {
+        let place = self.places.get(id).map(|place| &*place.name);
+        place.or_else(|| Some(&self.transitions.get(id)?.name))
+    }
+
+    /// The position of a place or transition, to change.
+    pub fn position_mut(&mut self, id: &Id) -> Option<&mut Option<Pos2>> {
+        let place = self.places.get_mut(id).map(|place| &mut place.at);
+        place.or_else(|| Some(&mut self.transitions.get_mut(id)?.at))
+    }
+
+    /// The places and transitions that `keep` accepts, with the arcs between them.
+    pub fn part(&self, keep: impl Fn(&Id) -> bool) -> Self {
+        let mut part = self.clone();
+        part.places.retain(|place| keep(&place.id));
+        part.transitions.retain(|transition| keep(&transition.id));
+        part.arcs.retain(|arc| keep(&arc.from) && keep(&arc.to));
+        part
+    }
+
+    /// Whether a marking is the net's proper end, if it has one.
+    pub fn is_goal(&self, marking: &[u32]) -> bool {
+        let goal = self.places.iter().map(|place| place.goal);
+        goal.clone().any(|tokens| tokens > 0) && goal.eq(marking.iter().copied())
+    }
+
+    /// Why it cannot have this place, if it cannot.
+    pub fn refuses_place(&self, place: &Place) -> Option<&'static str> {
+        if place.capacity.is_some_and(|capacity| capacity < place.tokens.max(1)) {
+            return Some("A capacity must be at least 1, and at least the tokens in the place");
+        }
+        self.refuses_node(&place.id, place.at, self.transitions.contains(&place.id))
+    }
+
+    /// Why it cannot have this transition, if it cannot.
+    pub fn refuses_transition(
+        &self,
+        Transition { id, at, .. }: &Transition,
+    ) -> Option<&'static str> {
+        self.refuses_node(id, *at, self.places.contains(id))
+    }
+
+    fn refuses_node(&self, id: &Id, at: Option<Pos2>, has_twin: bool) -> Option<&'static str> {
+        let nodes = self.places.len() + self.transitions.len() + usize::from(!self.has_node(id));
+        Some(match () {
+            () if nodes > Self::MAX_NODES => "A net has at most 200,000 places and transitions",
+            () if has_twin || id.as_str().is_empty() => {
+                "Each place and transition needs an id of its own"
+            }
+            () if at.is_some_and(|at| !Node::is_on_canvas(at)) => OFF_CANVAS,
+            () => return None,
+        })
+    }
+
     /// Why it cannot have this arc, if it cannot.
     pub fn refuses(&self, arc: &Arc) -> Option<&'static str> {
         Some(match self.ends(arc) {
@@ -159,21 +214,12 @@ impl Net {
 
     /// The first rule that it breaks, by element.
     pub fn fault(&self) -> Option<String> {
-        if self.places.len() + self.transitions.len() > Self::MAX_NODES {
-            return Some("A net has at most 200,000 places and transitions".to_owned());
-        }
-        let place = |it: &Place| {
-            let twin = self.transitions.contains(&it.id);
-            let fault = it.fault().or(twin.then_some("A transition must not have the same id"))?;
-            Some(format!("Place \"{}\": {fault}", it.id))
-        };
+        let place = |it: &Place| Some(format!("place \"{}\": {}", it.id, self.refuses_place(it)?));
         let transition = |it: &Transition| {
-            it.at.filter(|&at| !Node::is_on_canvas(at))?;
-            Some(format!("Transition \"{}\": {OFF_CANVAS}", it.id))
+            Some(format!("transition \"{}\": {}", it.id, self.refuses_transition(it)?))
         };
         let arc = |it: &Arc| {
-            let fault = self.refuses(it)?;
-            Some(format!("The arc from \"{}\" to \"{}\": {fault}", it.from, it.to))
+            Some(format!("arc from \"{}\" to \"{}\": {}", it.from, it.to, self.refuses(it)?))
         };
         (self.places.iter().find_map(place))
             .or_else(|| self.transitions.iter().find_map(transition))
@@ -192,14 +238,6 @@ impl Place {
     /// What to call it in a report.
     pub fn label(&self) -> String {
         label(&self.name, &self.id)
-    }
-
-    /// The rule that it breaks, if any.
-    pub fn fault(&self) -> Option<&'static str> {
-        if self.capacity.is_some_and(|capacity| capacity == 0 || capacity < self.tokens) {
-            return Some("A capacity must be at least 1, and at least the tokens in the place");
-        }
-        self.at.is_some_and(|at| !Node::is_on_canvas(at)).then_some(OFF_CANVAS)
     }
 }
 

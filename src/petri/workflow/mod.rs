@@ -15,8 +15,8 @@ pub use soundness::Soundness;
 use super::{Arc, ArcKind, Net, Place, Transition};
 use crate::{
     items::Id,
-    network::Network,
-    workflow::{Kind, Workflow},
+    network::{Network, skeleton},
+    workflow::{Kind, Problem, Workflow},
 };
 
 /// The places that hold tokens, in order, each as often as it has one.
@@ -63,6 +63,21 @@ impl Move {
     }
 }
 
+/// A workflow's steps, with every branch possible.
+fn network_of(workflow: &Workflow) -> Result<Network, Vec<Problem>> {
+    let mut workflow = workflow.clone();
+    workflow.flows.update(|flow| flow.probability.is_some(), |flow| flow.probability = None);
+    skeleton(&workflow)
+}
+
+impl Net {
+    /// The net with the same runs as a workflow, and with no positions. Fails with its errors.
+    pub fn of_workflow(workflow: &Workflow) -> Result<Self, Vec<Problem>> {
+        let network = network_of(workflow)?;
+        Ok(WorkflowNet::of(workflow, &network).to_net(workflow, &network))
+    }
+}
+
 impl WorkflowNet {
     /// The net of a workflow whose network this is. Sub-processes are unfolded, and a call is one
     /// transition.
@@ -106,8 +121,8 @@ impl WorkflowNet {
         moves.filter(|it| it.is_enabled(has_token)).map(fire).collect()
     }
 
-    /// It as a net to draw or save, with no positions. A transition that only routes has no name.
-    pub fn to_net(&self, workflow: &Workflow, network: &Network) -> Net {
+    /// A transition that only routes has no name.
+    fn to_net(&self, workflow: &Workflow, network: &Network) -> Net {
         let ids: Vec<Id> = (0..self.places.len()).map(|it| format!("p{it}").into()).collect();
         let place = |(index, id): (usize, &Id)| match index {
             END => Place { goal: 1, ..Place::new(id.clone(), "end", 0) },

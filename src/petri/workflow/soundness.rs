@@ -13,11 +13,13 @@ use petgraph::{algo::kosaraju_scc, graph::DiGraph, visit::DfsPostOrder};
 use super::{
     Site, WorkflowNet,
     flaws::{Flaw, Mishap},
+    network_of,
     translate::translate_apart,
 };
 use crate::{
     network::{Action, Network},
     progress::{Cancelled, Progress},
+    workflow::Workflow,
 };
 
 /// The most tokens that the search of one scope stores or moves.
@@ -35,8 +37,15 @@ pub struct Soundness {
 }
 
 impl Soundness {
-    /// Checks the network of one workflow.
-    pub fn of(network: &Network, progress: &Progress) -> Result<Self, Cancelled> {
+    /// Checks a workflow, whatever its times and odds. An error in its drawing is a flaw with no path.
+    pub fn of(workflow: &Workflow, progress: &Progress) -> Result<Self, Cancelled> {
+        let network = &match network_of(workflow) {
+            Ok(network) => network,
+            Err(errors) => {
+                let flaws = errors.into_iter().map(|problem| Flaw { problem, path: Vec::new() });
+                return Ok(Self { flaws: flaws.collect(), is_partial: true });
+            }
+        };
         let net = translate_apart(network);
         let (ranks, mut all) = (ranks(&net, network), Self::default());
         for &door in &net.doors {

@@ -1,0 +1,178 @@
+//! Lists the reachable markings breadth first, so the first deadlock has a shortest witness.
+
+mod cover;
+mod liveness;
+mod packing;
+mod store;
+
+use self::store::Store;
+use super::{
+    Behaviour, Bound, Count, Pump, Rules, Size,
+    behaviour::{Budget, Stopped},
+};
+
+/// How many ancestors may be compared with new markings at first. Each marking adds one more.
+const FIRST_COMPARISONS: isize = 1_000_000;
+/// How many markings of an unbounded net are searched for a deadlock.
+const AFTER_PUMP: usize = 100_000;
+/// How many markings are taken between reports.
+const STRIDE: usize = 4096;
+
+struct Listing<'a> {
+    rules: &'a Rules,
+    budget: Budget<'a>,
+    store: Store,
+    /// How many markings have had their successors added.
+    taken: usize,
+    edges: u64,
+    deadlocks: u64,
+    bounds: Vec<u32>,
+    has_fired: Vec<bool>,
+    /// What is left for comparing markings with their ancestors.
+    comparisons: isize,
+    /// The bytes in use at the last report.
+    reported: usize,
+    /// Room for the marking in hand: the transitions that it enables, and a successor.
+    enabled: Vec<usize>,
+    next: Vec<u64>,
+}
+
+pub(super) fn search(
+    rules: &Rules,
+    liveness: bool,
+    budget: Budget,
+    found: &mut Behaviour,
+) -> Result<(), Stopped> {
+    let mut listing = Listing::new(rules, budget);
+    let mut outcome = Ok(());
+    while outcome.is_ok() && listing.taken < listing.store.len() && found.pump.is_none() {
+        outcome = listing.take(found);
+    }
+    found.listed = listing.store.len();
+    outcome?;
+    if found.pump.is_some() {
+        listing.finish_unbounded(found);
+        return Ok(());
+    }
+    let Listing { store, edges, deadlocks, bounds, has_fired, .. } = listing;
+    let [states, edges, deadlocks] = [store.len() as u64, edges, deadlocks].map(Count::Exact);
+    found.size = Some(Size { states, edges, deadlocks });
+    found.deadlock.get_or_insert(false);
+    found.bounds = Some(bounds.into_iter().map(Bound::Finite).collect());
+    found.can_fire = Some(has_fired);
+    if liveness && found.is_live.is_none() {
+        found.is_live = Some(liveness::live_transitions(&store, rules, budget)?);
+    }
+    Ok(())
+}
+
+impl<'a> Listing<'a> {
+    fn new(rules: &'a Rules, budget: Budget<'a>) -> Self {
+        budget.progress.begin(budget.bytes as u64);
+        Self {
+            rules,
+            budget,
+            store: Store::new(rules),
+            taken: 0,
+            edges: 0,
+            deadlocks: 0,
+            bounds: rules.start().to_vec(),
+            has_fired: vec![false; rules.transitions().len()],
+            comparisons: FIRST_COMPARISONS,
+            reported: 0,
+            enabled: Vec::new(),
+            next: Vec::new(),
+        }
+    }
+
+    /// Adds the successors of the next marking.
+    fn take(&mut self, found: &mut Behaviour) -> Result<(), Stopped> {
+        let from = self.taken;
+        self.enabled.clear();
+        self.enabled.extend(self.store.packing.enabled(self.store.marking(from)));
+        self.budget.check(self.store.footprint(self.enabled.len()))?;
+        if self.enabled.is_empty() {
+            self.deadlocks += 1;
+            if found.witness.is_none() {
+                found.witness = Some(self.store.run_to(from));
+                found.note_deadlock(self.rules);
+            }
+        }
+        for index in 0..self.enabled.len() {
+            let transition = self.enabled[index];
+            self.fire(from, transition)?;
+            if self.store.insert(&self.next, from) {
+                self.note_bounds(transition);
+                if found.pump.is_none() {
+                    found.pump = self.pump();
+                }
+            }
+        }
+        self.edges += self.enabled.len() as u64;
+        self.taken += 1;
+        if self.taken.is_multiple_of(STRIDE) {
+            let bytes = self.store.footprint(0).max(self.reported);
+            self.budget.progress.advance((bytes - self.reported) as u64);
+            self.reported = bytes;
+        }
+        Ok(())
+    }
+
+    fn fire(&mut self, from: usize, transition: usize) -> Result<(), Stopped> {
+        self.has_fired[transition] = true;
+        loop {
+            let (packing, marking) = (&self.store.packing, self.store.marking(from));
+            marking.clone_into(&mut self.next);
+            if packing.fire(transition, &mut self.next) {
+                return Ok(());
+            }
+            let wider = packing.widened(self.rules, transition, marking).ok_or(Stopped)?;
+            self.store.repack(wider, self.budget)?;
+        }
+    }
+
+    fn note_bounds(&mut self, transition: usize) {
+        for effect in self.rules.effects(transition).iter().filter(|effect| effect.change > 0) {
+            let bound = &mut self.bounds[effect.place];
+            *bound = self.store.packing.tokens(&self.next, effect.place).max(*bound);
+        }
+    }
+
+    /// The proof of unboundedness that ends in the newest marking, if there is one. Looking costs
+    /// its depth, so in a large net only some are looked at, which finds the growth a little later.
+    fn pump(&mut self) -> Option<Pump> {
+        self.comparisons += 1;
+        if self.comparisons < 0 {
+            return None;
+        }
+        let (store, newest) = (&self.store, self.store.len() - 1);
+        let mut run = None;
+        for (back, older) in store.ancestry(newest).enumerate().skip(1) {
+            self.comparisons -= 2;
+            if store.packing.covers(store.marking(newest), store.marking(older)) {
+                let run: &Vec<usize> = run.get_or_insert_with(|| store.run_to(newest));
+                self.comparisons -= run.len() as isize;
+                let (lead, round) = run.split_at(run.len() - back);
+                let tokens = |number, place| store.packing.tokens(store.marking(number), place);
+                let grows = |&place: &usize| tokens(newest, place) > tokens(older, place);
+                let mut effects = round.iter().flat_map(|&it| self.rules.effects(it));
+                // More tokens must not stop the round, by an inhibitor arc or a capacity.
+                if !effects.any(|effect| effect.most.is_some() && grows(&effect.place)) {
+                    let growing = (0..self.bounds.len()).filter(grows).collect();
+                    return Some(Pump { lead: lead.to_vec(), round: round.to_vec(), growing });
+                }
+            }
+        }
+        None
+    }
+
+    /// Finds out what still can be, at a small cost.
+    fn finish_unbounded(mut self, found: &mut Behaviour) {
+        cover::search(self.rules, self.budget.less(self.store.footprint(0)), found);
+        let last = self.store.len() + AFTER_PUMP;
+        while found.deadlock.is_none() && self.store.len() < last && self.take(found).is_ok() {}
+        if !self.has_fired.contains(&false) {
+            found.can_fire = Some(self.has_fired);
+        }
+    }
+}
