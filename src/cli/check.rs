@@ -1,14 +1,195 @@
-//! `check`.
+//! `check`: what a net can do, whether a workflow is sound, and what is wrong with a pipeline.
 
 use std::path::Path;
 
-use super::report::{Failure, Report};
+use serde_json::{Value, json};
+
+use super::{
+    report::{Failure, Report},
+    source::Choice,
+    waiting::with_progress,
+};
+use crate::{
+    answer::net::NetAnswer,
+    petri::{Bound, Flaw, Invariant, Net, Settings, Soundness},
+    pipeline::Pipeline,
+    progress::Cancelled,
+    project::{Model, ModelKind, Project},
+    units::count,
+    workflow::{Element, Problem, Severity, Workflow},
+};
+
+/// The most problems that are printed.
+const MAX_LISTED: usize = 20;
 
 #[derive(Debug, clap::Args)]
-pub struct Check {}
+pub struct Check {
+    #[command(flatten)]
+    choice: Choice,
+    /// Also find which transitions of a net can always fire again
+    #[arg(long)]
+    liveness: bool,
+    /// Also find the place invariants of a net
+    #[arg(long)]
+    invariants: bool,
+    /// Also list the bound of each place of a net
+    #[arg(long)]
+    bounds: bool,
+    /// The memory at which the search of a net stops and says "unknown"
+    #[arg(long, value_name = "MB", default_value_t = (Settings::default().memory >> 20) as u32)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
+    memory: u32,
+}
 
 impl Check {
-    pub fn run(self, _: Option<&Path>) -> Result<Report, Failure> {
-        Err(Failure::input("This version does not have that command."))
+    pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
+        let kinds = [ModelKind::Workflow, ModelKind::Pipeline, ModelKind::Net];
+        let chosen = self.choice.open(params, &kinds)?;
+        let report = match chosen.model()? {
+            Model::Net(net) => self.net(net),
+            Model::Workflow(it) => workflow(&chosen.project, it),
+            Model::Pipeline(it) => Ok(pipeline(it)),
+            Model::Deployment(_) => return Err(self.choice.failure("holds nothing to check.")),
+        };
+        report.map_err(|_| Failure::interrupted())
+    }
+
+    fn net(&self, net: &Net) -> Result<Report, Cancelled> {
+        let memory = (self.memory as usize).saturating_mul(1 << 20);
+        let settings = Settings { memory, liveness: self.liveness, ..Settings::default() };
+        let answer = with_progress("Searching", |progress| {
+            let answer = NetAnswer::of(net, settings, progress)?;
+            if self.invariants { answer.with_invariants(progress) } else { Ok(answer) }
+        })?;
+        let (mut report, headline) = (Report::new(self.figures(&answer)), answer.headline());
+        report.line(format!("{}\n{}", headline.text, headline.detail).trim_end());
+        if answer.behaviour.is_bounded().is_none() {
+            report.line(format_args!("The limit is {} MB. Raise it with --memory.", self.memory));
+        }
+        list(&mut report, &answer.problems);
+        let tables = [
+            self.bounds.then(|| answer.places()),
+            self.liveness.then(|| answer.transitions()),
+            answer.invariant_table(),
+        ];
+        tables.iter().flatten().for_each(|table| report.figures(table));
+        if self.invariants && answer.invariants.is_none() {
+            report
+                .line("\nThe place invariants are unknown: the net is too large, or has too many.");
+        }
+        Ok(report)
+    }
+
+    /// Whatever is unknown or does not exist is null.
+    fn figures(&self, answer: &NetAnswer) -> Value {
+        let NetAnswer { net, behaviour, .. } = answer;
+        let ids =
+            |run: &[usize]| run.iter().map(|&it| json!(net.transitions[it].id)).collect::<Value>();
+        let finite =
+            |bound: &Bound| if let Bound::Finite(most) = bound { Some(*most) } else { None };
+        let bounds = behaviour.bounds.as_ref();
+        let by_place = |bounds: &Vec<Bound>| {
+            net.places
+                .iter()
+                .map(|it| it.id.as_str())
+                .zip(bounds.iter().map(finite))
+                .collect::<Value>()
+        };
+        let dead: Vec<usize> = answer.dead_transitions().collect();
+        let unbounded = answer.unbounded_places().into_iter().map(|it| json!(net.places[it].id));
+        let mut figures = json!({
+            "verdict": if behaviour.is_bounded().is_some() { "decided" } else { "unknown" },
+            "bounded": behaviour.is_bounded(),
+            "states": behaviour.size.map(|size| size.states),
+            "edges": behaviour.size.map(|size| size.edges),
+            "deadlock": behaviour.deadlock,
+            "witness": behaviour.witness.as_deref().map(ids),
+            "witness_ends_at_goal": behaviour.witness.as_ref().map(|_| answer.stops_at_goal),
+            "witness_short_of_goal": answer.jam.as_deref().filter(|_| answer.stops_at_goal).map(ids),
+            "dead_states": behaviour.size.map(|size| size.deadlocks),
+            "max_tokens_in_place": bounds.and_then(|all| finite(all.iter().max()?)),
+            "bounds": bounds.map(by_place),
+            "unbounded_places": unbounded.collect::<Value>(),
+            "pump": behaviour.pump.as_ref().map(|it| json!({ "lead": ids(&it.lead), "round": ids(&it.round) })),
+            "quasi_live": behaviour.can_fire.as_ref().map(|_| dead.is_empty()),
+            "dead_transitions": behaviour.can_fire.as_ref().map(|_| ids(&dead)),
+        });
+        if self.liveness {
+            let live =
+                |all: &Vec<bool>| ids(&(0..all.len()).filter(|&it| all[it]).collect::<Vec<_>>());
+            figures["live"] = json!(behaviour.is_all_live());
+            figures["live_transitions"] = json!(behaviour.is_live.as_ref().map(live));
+        }
+        if self.invariants {
+            let entry = |it: &Invariant| {
+                let weights =
+                    it.terms.iter().map(|&(place, weight)| (net.places[place].id.as_str(), weight));
+                let total = u64::try_from(it.total).map_or(json!(it.total as f64), Value::from);
+                json!({ "weights": weights.collect::<Value>(), "total": total })
+            };
+            let all = answer.invariants.as_ref();
+            figures["invariants"] = json!(all.map(|all| all.iter().map(entry).collect::<Value>()));
+        }
+        figures
+    }
+}
+
+fn workflow(project: &Project, workflow: &Workflow) -> Result<Report, Cancelled> {
+    let soundness = with_progress("Checking", |progress| Soundness::of(workflow, progress))?;
+    let lowered = project.lower(workflow).problems.into_iter();
+    let warnings: Vec<Problem> = lowered.filter(|it| it.severity == Severity::Warning).collect();
+    let flaw = |Flaw { problem, path }: &Flaw| {
+        let mut entry = entry(problem);
+        entry["path"] = json!(path);
+        entry
+    };
+    let entries: Value =
+        soundness.flaws.iter().map(flaw).chain(warnings.iter().map(entry)).collect();
+    let mut report = Report::new(json!({ "sound": soundness.is_sound(), "problems": entries }));
+    report.line(match soundness.is_sound() {
+        Some(true) => "Sound: every case can finish, and no flow carries it twice at once.",
+        Some(false) => "Not sound.",
+        None => "Whether it is sound is unknown: the search stopped at its limit.",
+    });
+    let flaws = soundness.flaws.into_iter().map(|flaw| flaw.problem);
+    list(&mut report, &flaws.chain(warnings).collect::<Vec<_>>());
+    Ok(report)
+}
+
+fn pipeline(pipeline: &Pipeline) -> Report {
+    let problems = pipeline.check().problems;
+    let mut report =
+        Report::new(json!({ "problems": problems.iter().map(entry).collect::<Value>() }));
+    let jobs = count(pipeline.jobs.len(), "job");
+    report.line(match problems.len() {
+        0 => format!("No problems in {jobs}: no cycle, missing input or demand above capacity."),
+        problems => format!("{} in {jobs}.", count(problems, "problem")),
+    });
+    list(&mut report, &problems);
+    report
+}
+
+fn severity(problem: &Problem) -> &'static str {
+    match problem.severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Placeholder => "placeholder",
+    }
+}
+
+fn entry(problem: &Problem) -> Value {
+    let element = match &problem.element {
+        Element::Workflow => None,
+        Element::Node(id) | Element::Flow(id) | Element::Pool(id) => Some(id),
+    };
+    json!({ "severity": severity(problem), "element": element, "message": problem.message })
+}
+
+fn list(report: &mut Report, problems: &[Problem]) {
+    for problem in problems.iter().take(MAX_LISTED) {
+        report.line(format_args!("  {}: {problem}", severity(problem)));
+    }
+    if problems.len() > MAX_LISTED {
+        report.line(format_args!("  and {} more. --json lists all.", problems.len() - MAX_LISTED));
     }
 }

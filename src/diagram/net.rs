@@ -1,12 +1,98 @@
 //! The picture of a net.
+//!
+//! Invariant: the figures are the places and then the transitions, and connector `i` is arc `i`.
 
-use super::Diagram;
-use crate::petri::Net;
+use emath::{Pos2, Rect, Vec2, vec2};
 
-/// Its figures and connectors.
-pub fn diagram(_: &Net) -> Diagram {
-    Diagram::default()
+use super::{Arrow, Diagram, Figure, Shape, Tip, lay_out, text};
+use crate::{
+    items::Id,
+    petri::{Arc, ArcKind, Net, Place, Transition},
+    project::nets::NetChange,
+};
+
+/// The index of the figure of a place or transition.
+pub fn figure_of(net: &Net, id: &Id) -> Option<usize> {
+    net.places.position(id).or_else(|| Some(net.places.len() + net.transitions.position(id)?))
 }
 
-/// Lays out whatever has no position.
-pub fn place_missing(_: &mut Net) {}
+/// Its figures and connectors.
+pub fn diagram(net: &Net) -> Diagram {
+    let arrows = net.arcs.iter().map(|arc| Arrow {
+        id: arc.id.clone(),
+        ends: ends(net, arc),
+        tip: match arc.kind {
+            ArcKind::Normal => Tip::Arrow,
+            ArcKind::Read => Tip::Dot,
+            ArcKind::Inhibitor => Tip::Ring,
+        },
+        label: if arc.weight == 1 { String::new() } else { arc.weight.to_string() },
+        bends: &arc.bends,
+    });
+    Diagram::of(figures(net)).joined(arrows)
+}
+
+fn figures(net: &Net) -> Vec<Figure> {
+    let place = |it: &Place| {
+        let label = it.capacity.map_or(it.label(), |most| format!("{} (max {most})", it.label()));
+        let shape = Shape::Place { tokens: it.tokens };
+        Figure::new(it.id.clone(), "Place", shape, it.at.unwrap_or_default(), label)
+    };
+    let transition = |it: &Transition| {
+        Figure::new(it.id.clone(), "Transition", Shape::Bar, it.at.unwrap_or_default(), it.label())
+    };
+    net.places.iter().map(place).chain(net.transitions.iter().map(transition)).collect()
+}
+
+fn ends(net: &Net, arc: &Arc) -> [usize; 2] {
+    [&arc.from, &arc.to].map(|end| figure_of(net, end).unwrap_or(0))
+}
+
+/// The changes that lay a whole net out afresh, from left to right, starting where the tokens are.
+pub fn tidy(net: &Net) -> [NetChange; 2] {
+    tidy_from(net, Vec2::ZERO)
+}
+
+fn tidy_from(net: &Net, corner: Vec2) -> [NetChange; 2] {
+    let figures = figures(net);
+    let mut order: Vec<usize> = (0..figures.len()).collect();
+    order.sort_by_key(|&it| !matches!(figures[it].shape, Shape::Place { tokens: 1.. }));
+    let mut numbers = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(number, &figure)| numbers[figure] = number);
+    // Each takes room for the name below it, and an inhibitor arc says nothing of order.
+    let room =
+        |&it: &usize| vec2(text::width(&figures[it].label, 11.0).clamp(70.0, 140.0) - 40.0, 56.0);
+    let edge = |arc: &Arc| match ends(net, arc).map(|end| numbers[end]) {
+        [place, _] if arc.kind == ArcKind::Inhibitor => [place; 2],
+        edge => edge,
+    };
+    let sizes: Vec<Vec2> = order.iter().map(room).collect();
+    let layout = lay_out(&sizes, &net.arcs.iter().map(edge).collect::<Vec<_>>());
+    let centres =
+        figures.into_iter().zip(numbers).map(|(it, n)| (it.id, layout.centres[n] + corner));
+    let bends = net.arcs.iter().zip(&layout.routes).map(|(arc, route)| {
+        let inner = route.iter().take(route.len().saturating_sub(1)).skip(1);
+        (arc.id.clone(), inner.map(|&bend| bend + corner).collect())
+    });
+    [NetChange::Move(centres.collect()), NetChange::Bend(bends.collect())]
+}
+
+/// Lays out whatever has no position, below the rest.
+pub fn place_missing(net: &mut Net) {
+    let position = |id: &Id| match net.places.get(id) {
+        Some(place) => place.at,
+        None => net.transitions.get(id)?.at,
+    };
+    let missing = net.part(|id| position(id).is_none());
+    if missing.places.is_empty() && missing.transitions.is_empty() {
+        return;
+    }
+    let places = net.places.iter().filter_map(|place| place.at);
+    let placed = places.chain(net.transitions.iter().filter_map(|it| it.at)).map(Rect::from_pos);
+    let corner =
+        placed.reduce(Rect::union).map_or(Pos2::ZERO, |all| all.left_bottom() + 60.0 * Vec2::Y);
+    for change in tidy_from(&missing, corner.to_vec2()) {
+        // What would land off the canvas stays at the origin.
+        let _ = change.apply(net);
+    }
+}

@@ -1,38 +1,165 @@
-//! The desk for nets.
+//! The desk for nets: their editor, their live check and the token game.
 
-use egui::Context;
+mod actions;
+mod drawing;
+mod editor;
+mod inspector;
+mod panels;
+mod play;
 
+pub use actions::Action;
+use egui::{Context, Pos2, Ui};
+
+use self::{editor::Stencil, panels::Tables, play::Play};
 use super::{
-    command::{Entry, entry},
-    desk::Desk,
-    scene::Scene,
+    command::Command,
+    desk::{Desk, Drawing, Seen, Tab, Work},
+    job::{Answering, Reporter},
+    menus,
+    offers::Menu,
+    scene::{Request, Scene},
 };
-use crate::{answer::Headline, items::Id, project::Edit};
+use crate::{
+    answer::{Headline, Outlook, net::NetAnswer},
+    items::Id,
+    petri::Net,
+    project::{Edit, nets::NetEdit},
+    workflow::Problem,
+};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {}
+/// An answer, with its tables made on the job's thread.
+struct Checked {
+    answer: NetAnswer,
+    headline: Headline,
+    tables: Tables,
+}
 
-impl Action {
-    pub fn entry(self) -> Entry {
-        entry("", &[])
+impl Checked {
+    fn of(answer: NetAnswer) -> Self {
+        Self { headline: answer.headline(), tables: Tables::of(&answer), answer }
     }
 }
 
-struct Empty;
+#[derive(Default)]
+struct NetDesk {
+    net: Net,
+    /// It starts afresh whenever the project's meaning changes.
+    check: Answering<(), Checked>,
+    meaning: Seen<u64>,
+    play: Option<Play>,
+    /// What the canvas is carrying, while it is.
+    carried: Stencil,
+    drawn: Seen<Net>,
+    /// The version of the answer, and that of the game if one is on.
+    marked: Seen<(u64, Option<u64>)>,
+}
 
-pub fn desk(_: Id) -> Box<dyn Desk> {
-    Box::new(Empty)
+pub fn desk(id: Id) -> Box<dyn Desk> {
+    Box::new(NetDesk { net: Net { id, ..Net::default() }, ..NetDesk::default() })
 }
 
 /// The edit that adds an empty one.
-pub fn add(_id: Id, _name: String) -> Vec<Edit> {
-    Vec::new()
+pub fn add(id: Id, name: String) -> Vec<Edit> {
+    vec![Edit::Net(NetEdit::Put(Net { id, name, ..Net::default() }))]
 }
 
-impl Desk for Empty {
-    fn follow(&mut self, _: &Context, _: &Scene) {}
+impl NetDesk {
+    /// Takes in the last edit. It comes before anything that goes by positions in the net.
+    fn catch_up(&mut self, scene: &Scene) {
+        scene.project.nets.get(&self.net.id).into_iter().for_each(|net| self.net = net.clone());
+        if self.meaning.changed(scene.history.meaning()) {
+            self.check = Answering::default();
+            self.play.iter_mut().for_each(|play| play.start_over(&self.net));
+        }
+    }
+
+    /// The answer for the net as it is now.
+    fn answer(&self) -> Option<&NetAnswer> {
+        self.check.fresh().map(|checked| &checked.answer)
+    }
+}
+
+impl Desk for NetDesk {
+    fn follow(&mut self, context: &Context, scene: &Scene) {
+        self.catch_up(scene);
+        self.check.follow(context, scene, (), || {
+            let net = self.net.clone();
+            move |reporter: &Reporter<Checked>| {
+                let early = |answer: &NetAnswer| reporter.send(Checked::of(answer.clone()));
+                let answer = NetAnswer::in_full(&net, &reporter.progress, early);
+                reporter.send_unless_cancelled(answer.map(Checked::of));
+            }
+        });
+        self.play.iter_mut().for_each(|play| play.follow(context));
+    }
 
     fn headline(&self, _: &Scene) -> Headline {
-        Headline::default()
+        match (self.check.fresh(), self.work()) {
+            (Some(checked), _) => checked.headline.clone(),
+            (None, Some(_)) => {
+                Headline::new(Outlook::Waiting, "Checking the net.", "Searching its markings…")
+            }
+            (None, None) => Headline::new(Outlook::Plain, "The check was cancelled.", ""),
+        }
+    }
+
+    fn answer_buttons(&mut self, ui: &mut Ui, scene: &Scene) {
+        let offered = [Action::PlayWitness, Action::PlayPump, Action::CheckAgain];
+        for action in offered.into_iter().filter(|&it| scene.offers.is_enabled(it.into())) {
+            menus::button(ui, scene, action);
+        }
+    }
+
+    fn problems(&self) -> &[Problem] {
+        self.answer().map_or(&[], |answer| &answer.problems)
+    }
+
+    fn work(&self) -> Option<Work> {
+        self.check.work("Checking")
+    }
+
+    fn commands(&self) -> Vec<(Menu, Vec<Command>)> {
+        actions::commands()
+    }
+
+    fn is_enabled(&self, command: Command, scene: &Scene) -> bool {
+        self.allows(command, scene.selection)
+    }
+
+    fn is_on(&self, command: Command, _: &Scene) -> bool {
+        match command {
+            Command::Net(Action::Game) => self.play.is_some(),
+            Command::Net(Action::Run) => self.play.as_ref().is_some_and(Play::is_running),
+            _ => false,
+        }
+    }
+
+    fn run(&mut self, command: Command, context: &Context, scene: &Scene) {
+        self.carry_out(command, context, scene);
+    }
+
+    fn paste(&mut self, text: &str, pointer: Option<Pos2>, scene: &Scene) {
+        match editor::read_copy(text) {
+            Some(part) => {
+                scene.ask(Request::Change(editor::paste(&self.net, &part, pointer, scene.diagram)))
+            }
+            None => scene.refuse("The clipboard holds no places or transitions"),
+        }
+    }
+
+    fn tabs(&self) -> Vec<Tab> {
+        panels::TABS.into()
+    }
+
+    fn show_tab(&mut self, tab: Tab, ui: &mut Ui, scene: &Scene) {
+        self.show_panel(tab, ui, scene);
+    }
+
+    fn toolbar(&mut self, ui: &mut Ui, scene: &Scene) {
+        self.show_controls(ui, scene);
+    }
+
+    fn drawing(&mut self) -> Option<&mut dyn Drawing> {
+        Some(self)
     }
 }

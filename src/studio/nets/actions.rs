@@ -1,0 +1,253 @@
+//! The commands of a net, and when each can be had.
+
+use egui::{Context, Key};
+use lucide_icons::Icon;
+
+use super::{
+    NetDesk,
+    editor::{self, Stencil, change},
+    panels::GAME,
+    play::Play,
+};
+use crate::{
+    answer::net::NetAnswer,
+    diagram::net::tidy,
+    formats::Output,
+    petri::{Arc, ArcKind},
+    project::nets::NetChange,
+    studio::{
+        canvas::Selection,
+        command::{Command, Entry, PLAIN, SHIFT, entry},
+        offers::Menu,
+        scene::{Request, Scene},
+    },
+};
+
+/// How many rounds of its growth show that a net is unbounded.
+const ROUNDS: usize = 6;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    /// Picks up a stencil, to put down with the pointer.
+    Create(Stencil),
+    ChooseCreate,
+    /// Adds a transition after the selected place, or a place after the selected transition.
+    Append,
+    AddToken,
+    RemoveToken,
+    Become(ArcKind),
+    Reverse,
+    /// Starts or ends the token game.
+    Game,
+    /// Lets the game go on by itself, or pauses it.
+    Run,
+    Step,
+    StepBack,
+    Restart,
+    Fire,
+    PlayWitness,
+    PlayPump,
+    CheckAgain,
+}
+
+impl From<Action> for Command {
+    fn from(action: Action) -> Self {
+        Self::Net(action)
+    }
+}
+
+impl Action {
+    pub const CREATE: [Self; 2] = [Self::Create(Stencil::Place), Self::Create(Stencil::Transition)];
+    pub const BECOME: [Self; 3] = [
+        Self::Become(ArcKind::Normal),
+        Self::Become(ArcKind::Read),
+        Self::Become(ArcKind::Inhibitor),
+    ];
+
+    pub fn entry(self) -> Entry {
+        let keyed = |label, key, icon| entry(label, &[(PLAIN, key)]).icon(icon);
+        match self {
+            Self::Create(Stencil::Place) => keyed("Create place", Key::P, Icon::Circle).carried(),
+            Self::Create(Stencil::Transition) => {
+                keyed("Create transition", Key::T, Icon::RectangleVertical).carried()
+            }
+            Self::ChooseCreate => entry("Create…", &[(PLAIN, Key::N)]),
+            Self::Append => keyed("Append", Key::A, Icon::ArrowRightFromLine),
+            Self::AddToken => {
+                let keys = [(PLAIN, Key::Plus), (SHIFT, Key::Plus), (PLAIN, Key::Equals)];
+                entry("Add a token", &keys).icon(Icon::CirclePlus)
+            }
+            Self::RemoveToken => keyed("Remove a token", Key::Minus, Icon::CircleMinus),
+            Self::Become(ArcKind::Normal) => {
+                entry("Change to normal arc", &[]).icon(Icon::MoveRight)
+            }
+            Self::Become(ArcKind::Read) => entry("Change to read arc", &[]).icon(Icon::Eye),
+            Self::Become(ArcKind::Inhibitor) => {
+                entry("Change to inhibitor arc", &[]).icon(Icon::Ban)
+            }
+            Self::Reverse => keyed("Reverse arc", Key::R, Icon::ArrowLeftRight),
+            Self::Game => entry("Token game", &[(PLAIN, Key::F5)]).while_typing(),
+            Self::Run => keyed("Play or pause", Key::F6, Icon::Play),
+            Self::Step => keyed("Step forward", Key::Period, Icon::StepForward),
+            Self::StepBack => keyed("Step back", Key::Comma, Icon::StepBack),
+            Self::Restart => keyed("Back to the start", Key::Home, Icon::RotateCcw),
+            Self::Fire => entry("Fire the selected transition", &[(PLAIN, Key::X)]),
+            Self::PlayWitness => entry("Play the witness", &[(PLAIN, Key::W)]),
+            Self::PlayPump => entry("Play the growth", &[]),
+            Self::CheckAgain => entry("Check again", &[]),
+        }
+    }
+}
+
+pub fn each(actions: &[Action]) -> Vec<Command> {
+    actions.iter().copied().map(Command::from).collect()
+}
+
+pub fn commands() -> Vec<(Menu, Vec<Command>)> {
+    use Action::*;
+    use Command::{Copy, Cut, Delete, Duplicate, Export, Paste, Straighten, Tidy};
+    vec![
+        (Menu::File, vec![Export(Output::Pnml)]),
+        (Menu::Edit, vec![Cut, Copy, Paste, Duplicate, Delete]),
+        (Menu::Edit, each(&[AddToken, RemoveToken, Reverse])),
+        (Menu::Insert, each(&[&Action::CREATE[..], &[Append]].concat())),
+        (Menu::Arrange, vec![Tidy, Straighten]),
+        (Menu::Analyze, each(&[Game, Run, Step, StepBack, Restart, Fire])),
+        (Menu::Analyze, each(&[PlayWitness, PlayPump, CheckAgain])),
+        (Menu::Toolbar, vec![Tidy]),
+        (Menu::Unlisted, each(&[&Action::BECOME[..], &[ChooseCreate]].concat())),
+    ]
+}
+
+impl NetDesk {
+    pub(super) fn allows(&self, command: Command, selection: &Selection) -> bool {
+        let net = &self.net;
+        let mut places = selection.figures.iter().filter_map(|id| net.places.get(id));
+        let mut arcs = selection.connectors.iter().filter_map(|id| net.arcs.get(id));
+        let behaviour = self.answer().map(|answer| &answer.behaviour);
+        let game = self.play.as_ref().map(Play::game);
+        let Command::Net(action) = command else {
+            return match command {
+                Command::Cut | Command::Copy | Command::Duplicate => !selection.figures.is_empty(),
+                Command::Delete => !selection.is_empty(),
+                Command::Straighten => arcs.any(|arc| !arc.bends.is_empty()),
+                _ => true,
+            };
+        };
+        match action {
+            Action::Append => selection.only_figure().is_some(),
+            Action::AddToken => places.next().is_some(),
+            Action::RemoveToken => places.any(|place| place.tokens > 0),
+            Action::Become(kind) => {
+                arcs.any(|arc| arc.kind != kind && net.places.contains(&arc.from))
+            }
+            Action::Reverse => arcs.any(|arc| arc.kind == ArcKind::Normal),
+            Action::Run | Action::Step => {
+                self.play.as_ref().is_none_or(|play| !play.enabled().is_empty())
+            }
+            Action::StepBack | Action::Restart => game.is_some_and(|game| !game.past().is_empty()),
+            Action::Fire => self.selected_transition(selection).is_some(),
+            Action::PlayWitness => {
+                self.answer().and_then(NetAnswer::witness).is_some_and(|run| !run.is_empty())
+            }
+            Action::PlayPump => behaviour.is_some_and(|it| it.pump.is_some()),
+            Action::CheckAgain => behaviour.is_none() && self.check.work("").is_none(),
+            Action::Create(_) | Action::ChooseCreate | Action::Game => true,
+        }
+    }
+
+    fn selected_transition(&self, selection: &Selection) -> Option<usize> {
+        self.net.transitions.position(selection.only_figure()?)
+    }
+
+    pub(super) fn carry_out(&mut self, command: Command, context: &Context, scene: &Scene) {
+        let (net, selection) = (&self.net, scene.selection);
+        let copied = || net.part(|id| selection.figures.contains(id));
+        let ask = |change| scene.ask(Request::Change(change));
+        match command {
+            Command::Cancel => self.check.cancel(),
+            Command::Cut => {
+                [Command::Copy, Command::Delete].into_iter().for_each(|it| scene.run(it))
+            }
+            Command::Copy => {
+                editor::write_copy(copied()).into_iter().for_each(|it| context.copy_text(it))
+            }
+            Command::Duplicate => ask(editor::paste(net, &copied(), None, scene.diagram)),
+            Command::Delete => ask(editor::delete(net, selection)),
+            Command::Straighten => {
+                let bends = selection.connectors.iter().map(|id| (id.clone(), Vec::new()));
+                ask(change(net, "Straighten", [NetChange::Bend(bends.collect())]));
+            }
+            Command::Tidy => {
+                ask(change(net, "Layout", tidy(net)));
+                scene.run(Command::Fit);
+            }
+            Command::Net(action) => self.act(action, scene),
+            _ => {}
+        }
+    }
+
+    fn act(&mut self, action: Action, scene: &Scene) {
+        let (net, selection) = (&self.net, scene.selection);
+        let ask = |change| scene.ask(Request::Change(change));
+        let arcs = selection.connectors.iter().filter_map(|id| net.arcs.get(id)).cloned();
+        match action {
+            Action::Create(stencil) => {
+                self.carried = stencil;
+                scene.ask(Request::Carry { ghost: Box::new(stencil.ghost()), splices: false });
+            }
+            Action::ChooseCreate => {
+                scene.ask(Request::Choose("What to create", each(&Action::CREATE)))
+            }
+            Action::Append => {
+                editor::append(net, scene.diagram, selection).into_iter().for_each(ask)
+            }
+            Action::AddToken => ask(editor::add_tokens(net, selection, 1)),
+            Action::RemoveToken => ask(editor::add_tokens(net, selection, -1)),
+            Action::Become(kind) => {
+                let inputs = arcs.filter(|arc| net.places.contains(&arc.from));
+                ask(change(
+                    net,
+                    "Change arc",
+                    inputs.map(|arc| NetChange::PutArc(Arc { kind, ..arc })),
+                ));
+            }
+            Action::Reverse => {
+                let normal = arcs.filter(|arc| arc.kind == ArcKind::Normal);
+                ask(change(net, "Reverse arc", normal.map(editor::reversed)));
+            }
+            Action::CheckAgain => self.check = Default::default(),
+            Action::Game if self.play.is_some() => self.play = None,
+            _ => self.act_in_game(action, scene),
+        }
+    }
+
+    /// Starts a game if none is on.
+    fn act_in_game(&mut self, action: Action, scene: &Scene) {
+        let script = self.answer().and_then(|answer| match action {
+            Action::PlayWitness => answer.witness().map(Vec::from),
+            Action::PlayPump => answer
+                .behaviour
+                .pump
+                .as_ref()
+                .map(|it| [it.lead.clone(), it.round.repeat(ROUNDS)].concat()),
+            _ => None,
+        });
+        let selected = self.selected_transition(scene.selection);
+        if self.play.is_none() {
+            scene.run(Command::Tab(GAME));
+        }
+        let play = self.play.get_or_insert_with(|| Play::new(&self.net));
+        match (action, script, selected) {
+            (_, Some(script), _) => play.perform(script),
+            (Action::Run, ..) => play.toggle_running(),
+            (Action::Step, ..) => play.step(),
+            (Action::StepBack, ..) => play.seek(play.game().past().len().saturating_sub(1)),
+            (Action::Restart, ..) => play.seek(0),
+            (Action::Fire, _, Some(transition)) => {
+                play.fire_or_explain(transition, &self.net, scene)
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! A net on the canvas.
+
+use egui::{Pos2, Ui};
+
+use super::{
+    Action, NetDesk,
+    actions::each,
+    editor::{self, change},
+};
+use crate::{
+    answer::net::NetAnswer,
+    diagram::{Diagram, Figure, Overlay, net::diagram},
+    items::Id,
+    petri::{Arc, ArcKind},
+    project::nets::NetChange,
+    studio::{
+        canvas::{Camera, Intent, Target},
+        command::Command,
+        desk::Drawing,
+        scene::{Change, Scene},
+    },
+    units::count,
+};
+
+impl NetDesk {
+    fn transition_at(&self, figure: usize) -> Option<usize> {
+        figure.checked_sub(self.net.places.len())
+    }
+}
+
+impl Drawing for NetDesk {
+    fn diagram(&mut self, scene: &Scene) -> Option<Diagram> {
+        self.catch_up(scene);
+        self.drawn.changed(self.net.clone()).then(|| diagram(&self.net))
+    }
+
+    fn overlay(&mut self, _: &Scene, fresh: bool) -> Option<Overlay> {
+        let versions = (self.check.version, self.play.as_ref().map(|play| play.version));
+        (self.marked.changed(versions) || fresh).then(|| match &self.play {
+            Some(play) => play.overlay(&self.net),
+            None => self.answer().map(NetAnswer::overlay).unwrap_or_default(),
+        })
+    }
+
+    fn refuse_connection(&self, from: usize, to: usize, scene: &Scene) -> Option<&'static str> {
+        let [from, to] = [from, to].map(|it| &scene.diagram.figures[it].id);
+        self.net.refuses(&Arc::new(from, to, ArcKind::Normal, 1))
+    }
+
+    fn action(&self, figure: usize, _: &Scene) -> Option<&'static str> {
+        let enabled = self.play.as_ref()?.enabled().binary_search(&self.transition_at(figure)?);
+        Some(if enabled.is_ok() {
+            "Click to fire it. Shift+click selects it"
+        } else {
+            "It cannot fire now"
+        })
+    }
+
+    fn intercept(&mut self, intent: &Intent, scene: &Scene) -> bool {
+        let (Intent::Open(Target::Figure(id)), Some(play)) = (intent, &mut self.play) else {
+            return false;
+        };
+        self.net
+            .transitions
+            .position(id)
+            .map(|it| play.fire_or_explain(it, &self.net, scene))
+            .is_some()
+    }
+
+    fn change_for(&mut self, intent: Intent, scene: &Scene) -> Option<Change> {
+        match intent {
+            Intent::Place { at, .. } => Some(self.carried.create(&self.net, at, None)),
+            intent => editor::change_for(intent, &self.net, scene.diagram, scene.selection),
+        }
+    }
+
+    fn place(&self, centres: Vec<(Id, Pos2)>, _: &Scene) -> Option<Change> {
+        Some(change(&self.net, "Arrange", [NetChange::Move(centres)]))
+    }
+
+    /// What is typed on an arc is its weight.
+    fn name(&self, target: &Target, _: &Scene) -> Option<String> {
+        match target {
+            Target::Figure(id) => self.net.name_of(id).map(str::to_owned),
+            Target::Connector(id) => Some(self.net.arcs.get(id)?.weight.to_string()),
+        }
+    }
+
+    fn palette(&self) -> Vec<Command> {
+        each(&Action::CREATE)
+    }
+
+    fn pad(&self) -> Vec<Command> {
+        use Action::{AddToken, Append, RemoveToken, Reverse};
+        let groups = [
+            vec![Append.into(), Command::Connect],
+            each(&[AddToken, RemoveToken, Reverse]),
+            each(&Action::BECOME),
+            vec![Command::Straighten, Command::Delete],
+        ];
+        groups.concat()
+    }
+
+    fn outline(&self) -> (&'static str, fn(&Figure) -> bool) {
+        ("Places and transitions", |_| true)
+    }
+
+    fn advice(&self) -> &'static str {
+        "An empty net.\nPick a place from the palette on the left, or press P. Then A appends to it."
+    }
+
+    fn paint(&mut self, ui: &Ui, camera: &Camera, scene: &Scene) -> bool {
+        self.play.as_ref().map(|play| play.paint(ui, camera, &self.net, scene)).is_some()
+    }
+
+    fn hover_card(&self, ui: &mut Ui, figure: usize, _: &Scene) {
+        let lines = match (&self.play, self.transition_at(figure)) {
+            (Some(play), Some(transition)) => {
+                let lacks = play.lacks(transition, &self.net).into_iter().take(8);
+                lacks.map(|lack| format!("It {lack}")).collect()
+            }
+            (Some(play), None) => {
+                vec![format!("{} now", count(play.game().marking()[figure], "token"))]
+            }
+            (None, _) => self.facts(figure).map(|(name, fact)| format!("{name}: {fact}")).collect(),
+        };
+        lines.into_iter().for_each(|line| drop(ui.label(line)));
+    }
+}
