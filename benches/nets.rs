@@ -1,3 +1,50 @@
-//! Measures nothing yet.
+//! The whole `check` process beside Spin's search alone, on the contest nets above 500,000 states.
+//!
+//! It needs Unix, Spin, gcc, Python and `SLACKLINE_CORPUS`. Arguments pick nets by part of their name.
 
-fn main() {}
+#![allow(clippy::unwrap_used, reason = "a benchmark that cannot run should stop")]
+
+#[path = "../tests/support/peer.rs"]
+mod peer;
+#[allow(dead_code, reason = "each benchmark uses a part")]
+mod process;
+
+use std::{collections::HashMap, path::PathBuf};
+
+/// Spin's places are bytes.
+const SPIN_TOKENS: u64 = 255;
+
+fn main() {
+    let folder = PathBuf::from(std::env::var_os("SLACKLINE_CORPUS").unwrap()).join("pnml");
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
+    let mut logs = Vec::new();
+    println!("| Net | States | Slackline | Memory | Spin | Ratio |\n|---|---|---|---|---|---|");
+    for row in csv::Reader::from_path(folder.join("expected.csv")).unwrap().deserialize() {
+        let row: HashMap<String, String> = row.unwrap();
+        let (name, number) = (&row["file"], |column: &str| row[column].parse().unwrap_or(0u64));
+        if number("states") <= 500_000
+            || !wanted.is_empty() && !wanted.iter().any(|it| name.contains(it))
+        {
+            continue;
+        }
+        let path = folder.join(name);
+        let mut runs = [(); 3].map(|()| process::slackline(&["check", path.to_str().unwrap()]));
+        runs.sort_by(|a, b| a.wall.total_cmp(&b.wall));
+        let (ours, megabytes) = (&runs[1], runs.iter().map(|it| it.megabytes).fold(0.0, f64::max));
+        for column in ["states", "edges", "deadlock"] {
+            assert_eq!(ours.answer[column].to_string(), row[column], "{name}");
+        }
+        print!("| {name} | {} | {:.3} s | {megabytes:.0} MB |", row["states"], ours.wall);
+        if number("max_tokens_in_place") > SPIN_TOKENS {
+            println!(" – | – |");
+            continue;
+        }
+        let spin = peer::python("spin_peer.py", [&path]);
+        assert_eq!(spin["states"], ours.answer["states"], "{name}");
+        let seconds = spin["wall_s"].as_f64().unwrap();
+        println!(" {seconds:.2} s | {:.0} |", seconds / ours.wall);
+        logs.push((seconds / ours.wall).ln());
+    }
+    let mean = (logs.iter().sum::<f64>() / logs.len() as f64).exp();
+    println!("\nGeometric mean over {} nets: {mean:.0} times as fast as Spin", logs.len());
+}

@@ -1,0 +1,111 @@
+use std::{path::Path, process::Command};
+
+use serde_json::{Value, json};
+use slackline::{formats, project::Project};
+
+use crate::{
+    models::net,
+    pnml::write,
+    support::{Sketch, fixed, repository},
+};
+
+/// The exit code, and all that is printed.
+pub fn run(command: &str, file: &Path, flags: &[&str]) -> (i32, String) {
+    let mut program = Command::new(env!("CARGO_BIN_EXE_slackline"));
+    let output = program.arg(command).arg(file).args(flags).output().unwrap();
+    let text = if output.status.success() { output.stdout } else { output.stderr };
+    (output.status.code().unwrap(), String::from_utf8(text).unwrap())
+}
+
+pub fn answer(command: &str, file: &Path, flags: &[&str]) -> Value {
+    let (code, output) = run(command, file, &[flags, &["--json"]].concat());
+    assert_eq!(code, 0, "{output}");
+    serde_json::from_str(&output).unwrap()
+}
+
+fn file(name: &str, bytes: impl AsRef<[u8]>) -> tempfile::NamedTempFile {
+    let file = tempfile::Builder::new().suffix(name).tempfile().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    file
+}
+
+#[test]
+fn the_philosophers_deadlock_and_liveness_and_invariants_come_on_request() {
+    let sample = repository("samples/philosophers.ron");
+    let plain = answer("check", &sample, &[]);
+    assert_eq!(
+        [&plain["bounded"], &plain["states"], &plain["deadlock"]],
+        [&json!(true), &json!(82), &json!(true)]
+    );
+    assert_eq!(
+        plain["witness"],
+        json!(["plato_left", "kant_left", "hume_left", "laozi_left", "arendt_left"])
+    );
+    assert!(plain.get("live").is_none() && plain.get("invariants").is_none());
+    let full = answer("check", &sample, &["--liveness", "--invariants"]);
+    assert_eq!((&full["live"], full["invariants"].as_array().unwrap().len()), (&json!(false), 10));
+    assert!(
+        run("check", &sample, &[])
+            .1
+            .starts_with("Deadlock after 5 firings.\n82 states, 265 edges.")
+    );
+}
+
+#[test]
+fn an_unbounded_net_has_no_counts_and_one_past_the_limit_no_verdict() {
+    let growing = answer("check", file(".pnml", write(&net("a=1", "t: a > a b"))).path(), &[]);
+    assert_eq!([&growing["bounded"], &growing["states"]], [&json!(false), &Value::Null]);
+    assert_eq!(
+        (&growing["bounds"], &growing["pump"]["round"]),
+        (&json!({ "a": 1, "b": null }), &json!(["t"]))
+    );
+    let huge =
+        file(".pnml", write(&net("a=1000000 b=1000000", "s: a > c, t: b > d, u: c d > a b")));
+    let stopped = answer("check", huge.path(), &["--memory", "1"]);
+    assert!(
+        ["bounded", "states", "edges", "deadlock", "witness"]
+            .iter()
+            .all(|it| stopped[it].is_null())
+    );
+    assert!(run("check", huge.path(), &["--memory", "1"]).1.contains("unknown"));
+}
+
+#[test]
+fn an_unsound_workflow_is_an_answer_and_its_net_deadlocks() {
+    let sketch = Sketch::arriving(fixed(1.0)).task("a", "", fixed(1.0)).task("b", "", fixed(1.0));
+    let project: Project = sketch.paths("start x a p end, x b p");
+    let (model, net) =
+        (file(".ron", formats::project::write(&project).unwrap()), file(".pnml", ""));
+    let verdict = answer("check", model.path(), &[]);
+    assert_eq!(
+        [&verdict["sound"], &verdict["problems"][0]["element"]],
+        [&json!(false), &json!("p")]
+    );
+    assert_eq!(verdict["problems"][0]["path"].as_array().unwrap().len(), 3);
+    answer("convert", model.path(), &[net.path().to_str().unwrap()]);
+    assert_eq!(answer("check", net.path(), &[])["witness_ends_at_goal"], false);
+    assert_eq!(
+        answer("check", &repository("samples/order.ron"), &[]),
+        json!({ "sound": true, "problems": [] })
+    );
+}
+
+#[test]
+fn a_pipeline_is_checked_by_structure_and_its_net_stops_only_when_all_is_done() {
+    let (jobs, net) =
+        (file(".csv", "job,after,duration\na,,1s\nb,,2s\nc,a|b,3s\n"), file(".pnml", ""));
+    assert_eq!(answer("check", jobs.path(), &[]), json!({ "problems": [] }));
+    answer("convert", jobs.path(), &[net.path().to_str().unwrap()]);
+    assert!(run("check", net.path(), &[]).1.starts_with("It stops only at its proper end"));
+}
+
+#[test]
+fn a_deadlock_beyond_the_proper_end_has_a_witness_of_its_own() {
+    let mut net = net("in=1", "good: in > out, stray: in > a, on: a > b");
+    net.places.get_mut(&"out".into()).unwrap().goal = 1;
+    let found = answer("check", file(".pnml", write(&net)).path(), &[]);
+    assert_eq!(
+        [&found["witness"], &found["witness_short_of_goal"]],
+        [&json!(["good"]), &json!(["stray", "on"])]
+    );
+}

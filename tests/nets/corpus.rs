@@ -1,0 +1,121 @@
+//! Public nets with known answers, in the folder that `SLACKLINE_CORPUS` names.
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
+
+use serde_json::{Value, json};
+use slackline::{
+    formats,
+    petri::{Behaviour, Method, Net, Settings, Soundness},
+    progress::Progress,
+};
+
+use crate::{
+    brute_force::{fire, play, start},
+    command_line::{answer, run},
+    models::{net, search},
+    peer,
+    pnml::write,
+    support::Recipe,
+};
+
+fn corpus(path: &str) -> PathBuf {
+    Path::new(&std::env::var_os("SLACKLINE_CORPUS").unwrap()).join(path)
+}
+
+fn expected(folder: &str) -> Vec<(PathBuf, HashMap<String, String>)> {
+    let mut table = csv::Reader::from_path(corpus(folder).join("expected.csv")).unwrap();
+    let rows = table.deserialize::<HashMap<String, String>>().map(Result::unwrap);
+    rows.map(|row| (corpus(folder).join(&row["file"]), row)).collect()
+}
+
+fn open(path: &Path) -> Net {
+    formats::open(path, None).unwrap().project.nets[0].clone()
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_expected_answer_matches_and_every_witness_plays() {
+    let all = expected("pnml");
+    assert!(all.len() >= 43);
+    for (path, row) in all {
+        if row["answer_source"] == "none: coloured" {
+            let (code, message) = run("check", &path, &[]);
+            assert!(code == 2 && message.contains("coloured"), "{message}");
+            continue;
+        }
+        let (counts, found) = (answer("info", &path, &[]), answer("check", &path, &["--liveness"]));
+        let known = row
+            .iter()
+            .filter(|it| !it.1.is_empty() && !["file", "answer_source"].contains(&it.0.as_str()));
+        for (name, value) in known {
+            match serde_json::from_str::<Value>(value) {
+                Ok(value) => {
+                    assert_eq!(*counts.get(name).unwrap_or(&found[name]), value, "{path:?} {name}")
+                }
+                Err(_) => {
+                    assert_eq!((value.as_str(), &found["bounded"]), ("unbounded", &json!(false)))
+                }
+            }
+        }
+        if found["deadlock"] == true {
+            let net = open(&path);
+            let position =
+                |id: &Value| net.transitions.position(&id.as_str().unwrap().into()).unwrap();
+            let witness: Vec<usize> =
+                found["witness"].as_array().unwrap().iter().map(position).collect();
+            let end = play(&net, start(&net), &witness).unwrap();
+            assert!(
+                (0..net.transitions.len()).all(|it| fire(&net, it, &end).is_none()),
+                "{path:?}"
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn both_methods_give_the_same_answer_before_and_after_an_export() {
+    let folder = tempfile::tempdir().unwrap();
+    let is_small =
+        |row: &HashMap<String, String>| row["states"].parse::<u32>().is_ok_and(|it| it < 20_000);
+    for (path, _) in expected("pnml").into_iter().filter(|it| is_small(&it.1)) {
+        let (net, copy) = (open(&path), folder.path().join("copy.pnml"));
+        std::fs::write(&copy, write(&net)).unwrap();
+        let [listed, sets] =
+            [(net, Method::Listing), (open(&copy), Method::Symbolic)].map(|(net, method)| {
+                Behaviour { listed: 0, ..search(&net, method, Settings::default().memory) }
+            });
+        assert!(listed.size.is_some() && listed == sets, "{path:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_public_workflow_gets_a_verdict() {
+    let opened =
+        expected("bpmn").into_iter().filter_map(|(path, _)| formats::open(&path, None).ok());
+    let check =
+        |opened: formats::Opened| Soundness::of(&opened.project.workflows[0], &Progress::default());
+    let verdicts: Vec<bool> = opened.map(|it| check(it).unwrap().is_sound().unwrap()).collect();
+    assert!(verdicts.iter().filter(|&&sound| sound).count() * 2 > verdicts.len());
+}
+
+#[test]
+#[ignore = "needs Spin and Python"]
+fn spin_counts_the_same_states_in_exported_nets() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("net.pnml");
+    let mut workflow = Net::of_workflow(&Recipe::MIXED.make(3).workflows[0]).unwrap();
+    // The peer would take the entry of a final marking for a place.
+    workflow.places.update(|_| true, |place| place.goal = 0);
+    for net in [net("a=4 on=1", "s: ?on 2*a > b, t: b > 2*a, off: on >"), workflow] {
+        std::fs::write(&path, write(&net)).unwrap();
+        assert_eq!(
+            peer::python("spin_peer.py", [&path])["states"],
+            answer("check", &path, &[])["states"]
+        );
+    }
+}

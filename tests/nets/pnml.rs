@@ -1,0 +1,168 @@
+use slackline::{
+    diagram::net::place_missing,
+    formats::{self, Opened},
+    petri::{ArcKind, Net},
+    project::{Model, Project},
+};
+
+use crate::models::{behaviour, net, random};
+
+fn open(bytes: impl AsRef<[u8]>) -> Result<Opened, String> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("net.pnml"), bytes).unwrap();
+    formats::open(&folder.path().join("net.pnml"), None).map_err(|error| error.to_string())
+}
+
+fn document(content: &str) -> String {
+    format!("<pnml>\n<net id='n' type='ptnet'>\n{content}\n</net></pnml>")
+}
+
+fn read(content: &str) -> Net {
+    open(document(content)).unwrap().project.nets[0].clone()
+}
+
+pub fn write(net: &Net) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("net.pnml");
+    formats::export(&path, &Project::default(), Model::Net(net), &Default::default()).unwrap();
+    std::fs::read(path).unwrap()
+}
+
+const NODES: &str = "<place id='p'/><transition id='t'/>";
+
+#[test]
+fn every_spelling_of_a_marking_a_weight_and_a_kind_of_arc_is_read() {
+    for place in [
+        "<place id='p'><initialMarking><text> 3 </text></initialMarking></place>",
+        "<place id='p'><initialMarking><value>Default,3</value></initialMarking></place>",
+        "<place id='p'><initialMarking><value>Red,0,Default,3</value></initialMarking></place>",
+        "<page id='a'><page id='b'><place id='p' initialMarking='3'/></page></page>",
+    ] {
+        assert_eq!(read(place).places[0].tokens, 3, "{place}");
+    }
+    for (arc, kind, weight) in [
+        ("<arc ENDS><name><text>5</text></name></arc>", ArcKind::Normal, 1),
+        (
+            "<arc ENDS><inscription><value>2</value></inscription><type value='inhibitor'/></arc>",
+            ArcKind::Inhibitor,
+            2,
+        ),
+        ("<arc ENDS><arctype><text>inhibitor</text></arctype></arc>", ArcKind::Inhibitor, 1),
+        ("<arc ENDS type='inhibitor' weight='4'/>", ArcKind::Inhibitor, 4),
+        ("<inhibitorArc ENDS inscription='[0,inf)'/>", ArcKind::Inhibitor, 1),
+        ("<arc ENDS><type value='test'/></arc>", ArcKind::Read, 1),
+    ] {
+        let net = read(&format!("{NODES}{}", arc.replace("ENDS", "source='p' target='t'")));
+        assert_eq!((net.arcs[0].kind, net.arcs[0].weight), (kind, weight), "{arc}");
+    }
+}
+
+#[test]
+fn what_cannot_be_read_is_refused_by_name_and_line() {
+    for (content, cause) in [
+        (
+            "<arc source='p' target='t'><arctype><text>reset</text></arctype></arc>",
+            "is a reset arc",
+        ),
+        ("<arc source='p' target='t' type='timed' inscription='[2,5]'/>", "is a timed arc"),
+        ("<transportArc source='p' transition='t' target='p'/>", "transportArc"),
+        ("<place id='q'><hlinitialMarking/></place>", "coloured"),
+        ("<place id='q' initialMarking='Red,1,Blue,2'/>", "coloured"),
+        ("<place id='q' initialMarking='1,000'/>", "marking \"1,000\""),
+        ("<place id='q' initialMarking='-1'/>", "marking \"-1\""),
+        ("<place id='q' initialMarking='3' capacity='2'/>", "capacity"),
+        ("<place id='t'/>", "has that id"),
+        ("<place id='q'/><arc source='p' target='q'/>", "must enter a transition"),
+        ("<arc source='p' target='gone'/>", "\"gone\""),
+        ("<arc source='p' target='t' weight='0'/>", "at least 1"),
+        ("<referencePlace id='r' ref='r'/><arc source='r' target='t'/>", "must be in the net"),
+    ] {
+        let error = open(document(&format!("{NODES}{content}"))).unwrap_err();
+        assert!(error.contains("net.pnml: line 3: ") && error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn references_repeated_arc_ids_and_sub_processes_come_together_in_one_net() {
+    let net = read(
+        "<place id='a' initialMarking='1'/><place id='b'/>
+         <transition id='sub'><toolspecific tool='WoPeD'><subprocess>true</subprocess></toolspecific></transition>
+         <arc id='x' source='a' target='sub'/><arc id='x' source='sub' target='b'/>
+         <page id='sub'><net><place id='a'/><place id='b'/><transition id='inner'/>
+           <arc id='x' source='a' target='inner'/><arc id='x' source='inner' target='b'/></net></page>
+         <page id='more'><referencePlace id='r' ref='b'/><transition id='last'/><arc source='r' target='last'/></page>",
+    );
+    let witness = behaviour(&net).witness.unwrap();
+    assert_eq!(
+        Vec::from_iter(witness.iter().map(|&it| net.transitions[it].label())),
+        ["inner", "last"]
+    );
+}
+
+#[test]
+fn what_is_left_out_is_listed() {
+    let content = "<transition id='t' guard='x &gt; 1'><delay/></transition><toolspecific tool='Other'><place id='no'/></toolspecific>";
+    let Opened { project, notes, .. } = open(document(content)).unwrap();
+    assert!(project.nets[0].places.is_empty());
+    assert!(["1 guard", "<delay>", "Other"].iter().all(|it| notes[0].contains(it)), "{notes:?}");
+}
+
+#[test]
+fn latin_1_is_honoured() {
+    let text = b"<?xml version='1.0' encoding='ISO-8859-1'?><pnml><net><place id='p' name='Gr\xfcn'/></net></pnml>";
+    assert_eq!(open(text).unwrap().project.nets[0].places[0].name, "Grün");
+}
+
+#[test]
+fn a_net_comes_back_from_pnml_and_from_a_project_file_as_it_was() {
+    for mut net in (0..60).map(random) {
+        net.places.update(
+            |_| true,
+            |place| (place.name, place.goal) = ("<a & \"b\">".to_owned(), place.tokens % 2),
+        );
+        place_missing(&mut net);
+        assert_eq!(open(write(&net)).unwrap().project.nets[0], net);
+        let project = Project { nets: [net].into_iter().collect(), ..Project::default() };
+        assert_eq!(
+            formats::project::read(&formats::project::write(&project).unwrap()).unwrap(),
+            project
+        );
+    }
+}
+
+#[test]
+fn ids_that_xml_forbids_are_replaced_and_stay_apart() {
+    let back = open(write(&net("1=1 a&b a_b", "t<: 1 > a&b a_b"))).unwrap().project.nets[0].clone();
+    assert_eq!(Vec::from_iter(back.places.iter().map(|it| it.label())), ["1", "a&b", "a_b"]);
+    assert_eq!(
+        (back.places[0].id.as_str(), back.places[2].id.as_str(), back.arcs.len()),
+        ("_1", "a_b", 3)
+    );
+}
+
+#[test]
+fn a_project_file_with_a_broken_net_is_refused_by_element() {
+    let text = r#"(format: 1, nets: [(name: "N", places: [(id: "a"), (id: "b")], arcs: [(from: "a", to: "b")])])"#;
+    let error = formats::project::read(text).unwrap_err().to_string();
+    assert!(error.contains(r#"net "N": arc from "a" to "b""#), "{error}");
+}
+
+#[test]
+fn a_damaged_file_is_read_or_refused_and_never_panics() {
+    let whole = write(&net("a=2/3", "t: ?a !2*b > b"));
+    let damaged = (0..whole.len())
+        .step_by(3)
+        .map(|at| [&whole[..at], &whole[whole.len().min(at + 2)..]].concat());
+    let refused = damaged
+        .filter(|bytes| open(bytes).inspect(|it| assert_eq!(it.project.check(), Ok(()))).is_err());
+    assert!(refused.count() > whole.len() / 9);
+}
+
+#[test]
+fn only_a_workflow_net_is_given_a_proper_end() {
+    for (tokens, goal) in [(1, 1), (2, 0)] {
+        let arcs = "<arc source='in' target='t'/><arc source='t' target='p'/>";
+        let net = read(&format!("{NODES}<place id='in' initialMarking='{tokens}'/>{arcs}"));
+        assert_eq!((net.places[0].goal, net.places[1].goal), (goal, 0));
+    }
+}
