@@ -6,19 +6,19 @@ use serde_json::json;
 
 use super::{
     calibrate::Columns,
-    model::Source,
+    model::AnySource,
     report::{Failure, Report, tell},
 };
 use crate::{
-    answer::{Answer, View},
-    formats::{self, Output, logs},
+    answer::{Answer, Findings, View},
+    formats::{self, Output, logs, pipelines::is_job_table},
     progress::Progress,
     project::{Model, ModelKind},
 };
 
 #[derive(Debug, clap::Args)]
 pub struct Info {
-    /// A project, a BPMN file or an event log
+    /// A project, an event log, or any file that the studio imports
     file: PathBuf,
     #[command(flatten)]
     columns: Columns,
@@ -26,15 +26,11 @@ pub struct Info {
 
 impl Info {
     pub fn run(self) -> Result<Report, Failure> {
-        let counts = if logs::is_log(&self.file) {
-            // A job table is CSV too, and has its own headings.
-            match self.columns.read(&self.file) {
-                Ok(log) => logs::counts(&log)
-                    .into_iter()
-                    .map(|(name, count)| (name, count.into()))
-                    .collect(),
-                Err(failure) => formats::counts(&self.file).or(Err(failure))?,
-            }
+        let counts = if logs::is_log(&self.file) && !is_job_table(&self.file) {
+            logs::counts(&self.columns.read(&self.file)?)
+                .into_iter()
+                .map(|(name, count)| (name, count.into()))
+                .collect()
         } else {
             formats::counts(&self.file)?
         };
@@ -48,7 +44,7 @@ impl Info {
 #[derive(Debug, clap::Args)]
 pub struct Convert {
     #[command(flatten)]
-    source: Source,
+    source: AnySource,
     /// The file to write: .ron, .bpmn, .json (Prosimos), .pnml, .py (Airflow), .svg, .png or .pdf
     out: PathBuf,
     /// Draw the picture without the critical path and loads
@@ -59,16 +55,20 @@ pub struct Convert {
 impl Convert {
     pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
         Output::for_path(&self.out)?;
-        let chosen = self.source.open_any(params, &ModelKind::ALL)?;
+        let chosen = self.source.open(params, &ModelKind::ALL)?;
         let (project, model, mut notes) = (&chosen.project, chosen.model()?, chosen.notes.clone());
+        let is_picture =
+            matches!(Output::for_path(&self.out)?, Output::Svg | Output::Png | Output::Pdf);
         let overlay = match model {
-            Model::Workflow(workflow) if !self.plain => {
-                Answer::of(project, workflow, &Progress::default())
-                    .ok()
-                    .filter(|answer| answer.placeholders() == 0)
-                    .map(|answer| answer.overlay(workflow, View::CriticalPath, None))
+            _ if self.plain || !is_picture => None,
+            Model::Workflow(workflow) => Answer::of(project, workflow, &Progress::default())
+                .ok()
+                .filter(|answer| answer.placeholders() == 0)
+                .map(|answer| answer.overlay(workflow, View::CriticalPath, None)),
+            Model::Deployment(_) => {
+                Findings::of(project, model, &Progress::default()).ok().map(|it| it.overlay)
             }
-            _ => None,
+            Model::Pipeline(_) | Model::Net(_) => None,
         };
         let losses = formats::export(&self.out, project, model, &overlay.unwrap_or_default())?;
         losses.iter().for_each(|note| tell("note", note));

@@ -10,9 +10,10 @@ use super::{
 };
 use crate::{
     answer::{Answer, watches::Figures},
+    formats::pipelines::Capacity,
     network::Network,
     progress::Progress,
-    project::{ModelKind, Project},
+    project::{ModelKind, Project, scenarios::Setting},
     queueing::{Analysis, Spread},
     simulation::Outcome,
     subscriptions::Reading,
@@ -32,6 +33,26 @@ pub struct Source {
     deadline: Option<Seconds>,
 }
 
+/// The same for a model of any kind.
+#[derive(Debug, clap::Args)]
+pub struct AnySource {
+    #[command(flatten)]
+    source: Source,
+    /// A pipeline resource's tokens, such as cpu=8. In a job table it makes that column a resource
+    #[arg(long = "capacity", value_name = "NAME=N")]
+    capacities: Vec<Capacity>,
+}
+
+impl AnySource {
+    pub fn open(&self, params: Option<&Path>, kinds: &[ModelKind]) -> Result<Chosen, Failure> {
+        self.source.open_with(params, kinds, &self.capacities)
+    }
+
+    pub fn failure(&self, message: impl std::fmt::Display) -> Failure {
+        self.source.failure(message)
+    }
+}
+
 /// A workflow that has an answer.
 pub struct Model {
     pub project: Project,
@@ -46,7 +67,8 @@ pub struct Model {
 impl Source {
     /// The project, the workflow in it, and what the import left out.
     pub fn open(&self, params: Option<&Path>) -> Result<(Project, Workflow, Vec<String>), Failure> {
-        let Chosen { mut project, id, notes } = self.open_any(params, &[ModelKind::Workflow])?;
+        let Chosen { mut project, id, notes } =
+            self.open_with(params, &[ModelKind::Workflow], &[])?;
         let workflow = project
             .workflows
             .get_mut(&id.1)
@@ -55,15 +77,17 @@ impl Source {
         Ok((project, workflow, notes))
     }
 
-    /// Opens a model of one of these kinds. A workflow gets the deadline that was given.
-    pub fn open_any(&self, params: Option<&Path>, kinds: &[ModelKind]) -> Result<Chosen, Failure> {
-        let mut chosen = self.choice.open(params, kinds)?;
-        if let (ModelKind::Workflow, Some(workflow)) =
-            (chosen.id.0, chosen.project.workflows.get_mut(&chosen.id.1))
-        {
-            workflow.deadline = self.deadline.or(workflow.deadline);
-        }
-        Ok(chosen)
+    /// Opens a model of one of these kinds, and gives it the deadline that was asked for.
+    fn open_with(
+        &self,
+        params: Option<&Path>,
+        kinds: &[ModelKind],
+        capacities: &[Capacity],
+    ) -> Result<Chosen, Failure> {
+        let chosen = self.choice.open_with(params, kinds, capacities)?;
+        let project =
+            chosen.project.changed(&chosen.id, self.deadline.map(Setting::Deadline).as_slice());
+        Ok(Chosen { project: project.map_err(|error| self.failure(error))?, ..chosen })
     }
 
     pub fn solve(&self, params: Option<&Path>) -> Result<Model, Failure> {

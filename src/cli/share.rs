@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::{
-    model::Source,
+    model::AnySource,
     report::{Failure, Report},
     waiting::with_progress,
 };
@@ -18,7 +18,7 @@ use crate::{
 #[derive(Debug, clap::Args)]
 pub struct Share {
     #[command(flatten)]
-    source: Source,
+    source: AnySource,
     /// The file to write
     #[arg(short, long, value_name = "FILE.html")]
     output: PathBuf,
@@ -32,7 +32,7 @@ impl Share {
                 self.output.display()
             )));
         }
-        let chosen = self.source.open_any(params, &ModelKind::ALL)?;
+        let chosen = self.source.open(params, &ModelKind::ALL)?;
         let model = chosen.model()?;
         let page = with_progress("Reporting", |progress| {
             formats::report::Report::on(&chosen.project, model, progress)

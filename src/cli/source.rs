@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::report::{Failure, tell};
 use crate::{
-    formats,
+    formats::{
+        self,
+        pipelines::{Capacity, open_table},
+    },
     project::{Model, ModelId, ModelKind, Project, scenarios::Scenario},
 };
 
@@ -36,7 +39,19 @@ impl Chosen {
 impl Choice {
     /// Opens the file, finds the model among those of the given kinds, and prints the notes.
     pub fn open(&self, params: Option<&Path>, kinds: &[ModelKind]) -> Result<Chosen, Failure> {
-        let formats::Opened { mut project, mut notes, .. } = formats::open(&self.file, params)?;
+        self.open_with(params, kinds, &[])
+    }
+
+    /// The same, where a pipeline gets some capacities. In a job table they name the resource columns.
+    pub fn open_with(
+        &self,
+        params: Option<&Path>,
+        kinds: &[ModelKind],
+        capacities: &[Capacity],
+    ) -> Result<Chosen, Failure> {
+        let table = (!capacities.is_empty()).then(|| open_table(&self.file, capacities)).flatten();
+        let formats::Opened { mut project, mut notes, .. } =
+            table.unwrap_or_else(|| formats::open(&self.file, params))?;
         let scenario =
             self.scenario.as_ref().map(|name| find_scenario(&project, None, name).cloned());
         let scenario = scenario.transpose().map_err(|fault| self.failure(fault))?;
@@ -72,6 +87,12 @@ impl Choice {
             notes.push(format!(
                 "This is the first of the models {names}. Pick another with --model."
             ));
+        }
+        for capacity in capacities {
+            let pipeline = project.pipelines.get_mut(&id.1).filter(|_| id.0 == ModelKind::Pipeline);
+            let pipeline = pipeline
+                .ok_or_else(|| self.failure("--capacity is for pipelines. Leave it out."))?;
+            capacity.apply(pipeline).map_err(|error| self.failure(error))?;
         }
         notes.iter().for_each(|note| tell("note", note));
         Ok(Chosen { project, id, notes })

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::{
-    model::Source,
+    model::AnySource,
     report::{Failure, Report},
     share::write_findings,
     source::find_scenario,
@@ -23,7 +23,7 @@ const KINDS: [ModelKind; 3] = [ModelKind::Workflow, ModelKind::Pipeline, ModelKi
 #[derive(Debug, clap::Args)]
 struct Common {
     #[command(flatten)]
-    source: Source,
+    source: AnySource,
     /// Fixes the result, on any number of threads
     #[arg(long, value_name = "N", default_value_t = Effort::QUICK.seed)]
     seed: u64,
@@ -101,7 +101,7 @@ fn entry(mut entry: Value, measured: &Measured) -> Value {
 impl Sweep {
     pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
         let Common { source, seed, output } = &self.common;
-        let chosen = source.open_any(params, &KINDS[..2])?;
+        let chosen = source.open(params, &KINDS[..2])?;
         let knobs = Knob::all(&chosen.project, chosen.model()?);
         let points = self.points.map_or(Range::usual_points(self.vary.len() > 1), usize::from);
         let range = |text: &String| {
@@ -146,7 +146,7 @@ impl Sweep {
 impl Compare {
     pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
         let Common { source, seed, output } = &self.common;
-        let chosen = source.open_any(params, &KINDS)?;
+        let chosen = source.open(params, &KINDS)?;
         let (project, model) = (&chosen.project, chosen.model()?);
         let knobs = Knob::all(project, model);
         let named = self
