@@ -57,6 +57,13 @@ impl Sample {
         content: Content::Project(include_str!("../samples/party.ron")),
     };
 
+    /// A net with a deadlock.
+    pub const PHILOSOPHERS: Self = Self {
+        name: "Dining philosophers",
+        about: "A Petri net that can deadlock",
+        content: Content::Project(include_str!("../samples/philosophers.ron")),
+    };
+
     /// Variants and a rollout.
     pub const COURSE: Self = Self {
         name: "Adaptive course",
@@ -92,6 +99,7 @@ impl Sample {
         Self::CLAIMS,
         Self::WAREHOUSE,
         Self::PARTY,
+        Self::PHILOSOPHERS,
         Self::COURSE,
         Self::NEWSGROUPS,
         Self::JOB_SITE,

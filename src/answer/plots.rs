@@ -5,6 +5,7 @@ use crate::{
     calibration::distance,
     chart::{Axis, Block, Cell, Chart, Dash, Exhibit, Ink, Mark, Scale, Table},
     network::Network,
+    petri::Soundness,
     progress::{Cancelled, Progress},
     project::Project,
     queueing::Spread,
@@ -231,7 +232,8 @@ pub(super) fn findings(
     workflow: &Workflow,
     progress: &Progress,
 ) -> Result<Findings, Cancelled> {
-    let answer = Answer::of(project, workflow, progress)?;
+    let mut answer = Answer::of(project, workflow, progress)?;
+    answer.add_flaws(Soundness::of(workflow, progress)?.flaws);
     let mut findings = Findings {
         headline: answer.obstacle().unwrap_or_default(),
         overlay: answer.overlay(workflow, View::CriticalPath, None),

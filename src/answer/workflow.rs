@@ -1,8 +1,10 @@
 //! Everything known about one workflow, and how it is marked on the diagram.
 
 use crate::{
-    diagram::{ConnectorMarks, FigureMarks, Gauge, Overlay},
+    diagram::{ConnectorMarks, FigureMarks, Gauge, Overlay, Tone},
+    items::Id,
     network::{Lowered, Network},
+    petri::Flaw,
     progress::{Cancelled, Progress},
     project::Project,
     queueing::Analysis,
@@ -18,6 +20,8 @@ pub struct Answer {
     pub problems: Vec<Problem>,
     /// The network and its analysis, unless the drawing has an error.
     pub solved: Option<(Network, Analysis)>,
+    /// The flows by which a case goes wrong, if the workflow is known to be unsound.
+    wrong_path: Vec<Id>,
 }
 
 /// What the marks on a diagram show.
@@ -62,7 +66,25 @@ impl Answer {
             }
         };
         problems.splice(..0, errors);
-        Ok(Self { problems, solved })
+        Ok(Self { problems, solved, wrong_path: Vec::new() })
+    }
+
+    /// Adds the flaws that have a path. One explains the error on its node if there is one, and is
+    /// else a warning, since the odds may rule its path out.
+    pub fn add_flaws(&mut self, flaws: Vec<Flaw>) {
+        for Flaw { problem, path } in flaws.into_iter().rev().filter(|it| !it.path.is_empty()) {
+            let errors = self.problems.partition_point(|it| it.severity == Severity::Error);
+            let is_same = |it: &&mut Problem| {
+                (&it.element, it.severity) == (&problem.element, problem.severity)
+            };
+            match self.problems[..errors].iter_mut().find(is_same) {
+                Some(error) => *error = problem,
+                None => {
+                    self.problems.insert(errors, Problem { severity: Severity::Warning, ..problem })
+                }
+            }
+            self.wrong_path = path;
+        }
     }
 
     /// How many of the numbers that it rests on are placeholders.
@@ -85,6 +107,9 @@ impl Answer {
         if let Some((network, analysis)) = self.solved.as_ref().filter(|_| view != View::Plain) {
             self.mark_tasks(&mut overlay, workflow, view, outcome);
             mark_links(&mut overlay, workflow, view, network, analysis);
+        }
+        for flow in self.wrong_path.iter().filter_map(|id| workflow.flows.position(id)) {
+            overlay.connectors[flow].tone = Some(Tone::Bad);
         }
         for problem in self.problems.iter().rev() {
             let mark = match &problem.element {

@@ -127,7 +127,8 @@ pub fn counts(path: &Path) -> Result<Counts, FileError> {
     traces::counts(path).unwrap_or_else(|| {
         let input = Input::read(path)?;
         let root = input.is_xml().then(|| input.blame(xml::parse(&input.bytes))).transpose()?;
-        match root.filter(|root| !pnml::recognises(root)) {
+        match root {
+            Some(root) if pnml::recognises(&root) => input.blame(pnml::counts(&root)),
             Some(root) => input.blame(bpmn::counts(&root)).map(whole),
             None => Ok(project::counts(&input.open()?.project)),
         }

@@ -6,7 +6,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{Counts, Fault, pipelines, pnml, traces, whole};
 use crate::{
     diagram,
-    items::{Item, Items},
+    items::Items,
     project::{Fragment, Project},
     workflow::{Flow, Kind, Node, Pool, Workflow},
 };
@@ -52,24 +52,36 @@ pub fn read(text: &str) -> Result<Project, Fault> {
     Ok(project)
 }
 
-/// Writes a project, with each pool, node and flow on a line of its own.
+/// Writes a project, with each pool, node, job and the like on a line of its own.
 pub fn write(project: &Project) -> Result<String, Fault> {
-    // Calendars and pools lie two levels higher than nodes, so they are printed apart to fit a line each.
-    let (calendars, pools, repository) = Default::default();
-    let rest = print(&Project { calendars, pools, repository, ..project.clone() }, 4)?;
-    let lists = list("calendars", &project.calendars)? + &list("pools", &project.pools)?;
-    // The nodes of old versions lie four levels lower, and come last.
-    let history =
-        print(&Project { repository: project.repository.clone(), ..Project::default() }, 8)?;
-    let history = history.split_once(",\n").map_or(")", |(_, after_format)| after_format);
-    let rest = rest.replacen(",\n", &format!(",\n{lists}"), 1);
-    Ok(format!("{}{history}\n", rest.trim_end_matches(')')))
-}
-
-fn list<T: Item + Serialize>(name: &str, items: &Items<T>) -> Result<String, Fault> {
-    let lines: Result<String, Fault> =
-        items.iter().map(|item| Ok(format!("        {},\n", print(item, 0)?))).collect();
-    Ok(if items.is_empty() { String::new() } else { format!("    {name}: [\n{}    ],\n", lines?) })
+    let Project {
+        format: _,
+        calendars,
+        pools,
+        workflows,
+        repository,
+        nets,
+        pipelines,
+        deployments,
+        scenarios,
+        subscriptions,
+    } = project.clone();
+    // Such items lie at different depths, so each part is printed as a project of its own.
+    let none = Project::default;
+    let parts = [
+        (2, Project { calendars, pools, ..none() }),
+        (4, Project { workflows, nets, pipelines, deployments, ..none() }),
+        (2, Project { scenarios, ..none() }),
+        (3, Project { subscriptions, ..none() }),
+        (8, Project { repository, ..none() }),
+    ];
+    let empty = print(&none(), 1)?;
+    let head = empty.trim_end_matches(')');
+    let mut text = head.to_owned();
+    for (depth, part) in parts {
+        text += print(&part, depth)?.trim_start_matches(head).trim_end_matches(')');
+    }
+    Ok(text + ")\n")
 }
 
 /// Reads what [`write_fragment`] wrote.

@@ -193,6 +193,11 @@ fn the_commands_that_the_docs_show_give_answers() {
             let mut printed = String::new();
             for line in block.lines().skip(1) {
                 if let Some(line) = line.trim_start_matches("$ ").strip_prefix("slackline ") {
+                    assert!(
+                        !line.starts_with("monitor")
+                            && (!line.starts_with("run") || line.contains("--dry-run")),
+                        "{line}"
+                    );
                     let output = Command::new(env!("CARGO_BIN_EXE_slackline"))
                         .args(words(line))
                         .current_dir(&folder)

@@ -192,3 +192,21 @@ fn prosimos_histograms_and_scipy_triangles_keep_their_means() {
         );
     }
 }
+
+#[test]
+fn the_fixture_of_format_1_opens_whole() {
+    let fixture = text("tests/fixtures/format-1.ron");
+    let opened = project::read(&fixture).unwrap();
+    let saved = project::write(&opened).unwrap();
+    assert_eq!(project::read(&saved).as_ref(), Ok(&opened));
+    // Nothing is dropped on the way: each name of a field or kind is saved at least as often.
+    let body = fixture.split_once('\n').unwrap().1;
+    for name in body.split(|it: char| !it.is_alphabetic() && it != '_').filter(|it| it.len() > 3) {
+        assert!(saved.matches(name).count() >= body.matches(name).count(), "{name}");
+    }
+    for model in opened.models() {
+        let findings =
+            slackline::answer::Findings::of(&opened, model, &Default::default()).unwrap();
+        assert_ne!(findings.headline.outlook, slackline::answer::Outlook::Broken, "{findings:?}");
+    }
+}

@@ -10,6 +10,7 @@ mod support;
 mod analysis;
 mod command_line;
 mod corpus;
+mod damage;
 mod diagrams;
 mod edits;
 mod events;

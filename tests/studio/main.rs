@@ -9,6 +9,7 @@ mod answer;
 mod driver;
 mod files;
 mod keyboard;
+mod monkey;
 mod pointer;
 mod real_processes;
 mod real_window;

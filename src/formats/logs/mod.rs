@@ -68,19 +68,10 @@ fn bytes(path: &Path) -> std::io::Result<impl BufRead + use<>> {
     Ok(BufReader::with_capacity(1 << 16, unpacked.take(MAX_SIZE)))
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Storage {
-    Workbook,
-    Xes,
-    Text,
-}
-
-fn storage(start: &[u8]) -> Storage {
-    match start {
-        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => Storage::Workbook,
-        _ if start.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'<') => Storage::Xes,
-        _ => Storage::Text,
-    }
+/// Whether a file that starts so is XML, and not a table.
+fn is_xml(start: &[u8]) -> bool {
+    !crate::formats::table::is_workbook(start)
+        && start.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'<')
 }
 
 /// Whether a file's name says that it is a log.
@@ -93,10 +84,9 @@ pub fn is_log(path: &Path) -> bool {
 pub fn read(path: &Path, layout: &Layout) -> Result<Log, LogError> {
     let attempt = |order: DateOrder| -> Result<Collector, Trouble> {
         let (mut source, mut collector) = (bytes(path).map_err(unreadable)?, Collector::new(order));
-        let result = match storage(source.fill_buf().map_err(unreadable)?) {
-            Storage::Workbook => table::read_workbook(path, layout, &mut collector),
-            Storage::Xes => xes::read(source, &mut collector).map_err(Trouble::from),
-            Storage::Text => table::read_text(source, layout, &mut collector),
+        let result = match is_xml(source.fill_buf().map_err(unreadable)?) {
+            true => xes::read(source, &mut collector).map_err(Trouble::from),
+            false => table::read(source, layout, &mut collector),
         };
         result.or_else(|trouble| {
             if collector.dates.contradicted

@@ -1,11 +1,10 @@
 //! A log as a table: delimited text, or a sheet of a workbook.
 
-use std::{fs::File, io::Read, path::Path};
+use std::io::Read;
 
 use super::{
     Layout, Trouble,
     collect::{Collector, Record},
-    unreadable,
 };
 use crate::formats::{
     Fault,
@@ -76,11 +75,7 @@ fn missing(columns: &Columns, layout: &Layout) -> Vec<&'static str> {
         .collect()
 }
 
-pub fn read_text(
-    source: impl Read,
-    layout: &Layout,
-    collector: &mut Collector,
-) -> Result<(), Trouble> {
+pub fn read(source: impl Read, layout: &Layout, collector: &mut Collector) -> Result<(), Trouble> {
     let known = |headings: &Headings| columns(headings, layout).iter().flatten().count();
     let mut table = Table::read(source, known)?.ragged();
     collector.headings = table.headings().names().map(str::to_owned).collect();
@@ -104,12 +99,4 @@ pub fn read_text(
         }
     }
     Ok(())
-}
-
-pub fn read_workbook(
-    path: &Path,
-    layout: &Layout,
-    collector: &mut Collector,
-) -> Result<(), Trouble> {
-    read_text(File::open(path).map_err(unreadable)?, layout, collector)
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     answer::{Answer, Results},
+    petri::{Flaw, Soundness},
     progress::Cancelled,
     project::Project,
     queueing::Spread,
@@ -14,6 +15,7 @@ use crate::{
 
 enum Update {
     Checked(Arc<Answer>),
+    Unsound(Vec<Flaw>),
     Folded(Spread),
     Simulated(Box<Outcome>),
     Halted(Halt),
@@ -70,6 +72,7 @@ impl Live {
             Update::Checked(answer) => {
                 (self.answer, self.is_checked, self.formula) = (answer, true, None)
             }
+            Update::Unsound(flaws) => Arc::make_mut(&mut self.answer).add_flaws(flaws),
             Update::Folded(formula) => self.formula = Some(formula),
             Update::Simulated(outcome) => {
                 (self.simulated, self.fresh) = (Some((Arc::clone(&self.answer), *outcome)), true)
@@ -121,6 +124,18 @@ fn work(project: &Project, workflow: &Workflow, reporter: &Reporter<Update>) {
         return reporter.send(Update::Halted(Cancelled.into()));
     };
     reporter.send(Update::Checked(Arc::clone(&answer)));
+    std::thread::scope(|scope| {
+        scope.spawn(|| match Soundness::of(workflow, &reporter.progress) {
+            Ok(Soundness { flaws, .. }) if !flaws.is_empty() => {
+                reporter.send(Update::Unsound(flaws))
+            }
+            _ => {}
+        });
+        estimate(&answer, reporter);
+    });
+}
+
+fn estimate(answer: &Answer, reporter: &Reporter<Update>) {
     let Some((network, analysis)) = &answer.solved else { return };
     if let Ok(Some(formula)) = analysis.case_time(network, &reporter.progress) {
         reporter.send(Update::Folded(formula));
