@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     answer::net::NetAnswer,
+    formats::pipelines::Capacity,
     petri::{Bound, Flaw, Invariant, Net, Settings, Soundness},
     pipeline::Pipeline,
     progress::Cancelled,
@@ -26,6 +27,9 @@ const MAX_LISTED: usize = 20;
 pub struct Check {
     #[command(flatten)]
     choice: Choice,
+    /// A pipeline resource's tokens, such as cpu=8. In a job table it makes that column a resource
+    #[arg(long = "capacity", value_name = "NAME=N")]
+    capacities: Vec<Capacity>,
     /// Also find which transitions of a net can always fire again
     #[arg(long)]
     liveness: bool,
@@ -44,7 +48,7 @@ pub struct Check {
 impl Check {
     pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
         let kinds = [ModelKind::Workflow, ModelKind::Pipeline, ModelKind::Net];
-        let chosen = self.choice.open(params, &kinds)?;
+        let chosen = self.choice.open_with(params, &kinds, &self.capacities)?;
         let report = match chosen.model()? {
             Model::Net(net) => self.net(net),
             Model::Workflow(it) => workflow(&chosen.project, it),

@@ -13,7 +13,7 @@ pub(super) const SMALL_SIZE: f32 = 11.0;
 /// Far out, names are set larger to stay legible, up to this size, and small text is left out.
 const LARGEST_SIZE: f32 = 32.0;
 const LINE_HEIGHT: f32 = 1.2;
-const OUTER_LABEL: Vec2 = vec2(100.0, 3.0 * SMALL_SIZE * LINE_HEIGHT);
+pub(super) const OUTER_LABEL: Vec2 = vec2(100.0, 3.0 * SMALL_SIZE * LINE_HEIGHT);
 
 /// A line's width and colour.
 #[derive(Clone, Copy, Debug)]

@@ -4,7 +4,11 @@
 
 use emath::{Pos2, Rect, Vec2, vec2};
 
-use super::{Arrow, Diagram, Figure, Shape, Tip, lay_out, text};
+use super::{
+    Arrow, Connector, Diagram, Figure, Shape, Tip,
+    draw::{OUTER_LABEL, SMALL_SIZE},
+    lay_out, text,
+};
 use crate::{
     items::Id,
     petri::{Arc, ArcKind, Net, Place, Transition},
@@ -29,7 +33,32 @@ pub fn diagram(net: &Net) -> Diagram {
         label: if arc.weight == 1 { String::new() } else { arc.weight.to_string() },
         bends: &arc.bends,
     });
-    Diagram::of(figures(net)).joined(arrows)
+    let mut diagram = Diagram::of(figures(net)).joined(arrows);
+    clear_labels(&mut diagram);
+    diagram
+}
+
+/// Moves each name that an arc would cross to a side that has no arc, if there is one.
+fn clear_labels(Diagram { figures, connectors, .. }: &mut Diagram) {
+    const SIDES: [Vec2; 4] = [Vec2::DOWN, Vec2::UP, Vec2::RIGHT, Vec2::LEFT];
+    let mut is_taken = vec![[false; 4]; figures.len()];
+    for Connector { ends, points, .. } in connectors {
+        for (&end, toward) in ends.iter().zip([points[1], points[points.len() - 2]]) {
+            let heading = (toward - figures[end].rect.center()).normalized();
+            for (is_taken, side) in is_taken[end].iter_mut().zip(SIDES) {
+                *is_taken |= heading.dot(side) > 0.55;
+            }
+        }
+    }
+    for (figure, is_taken) in figures.iter_mut().zip(is_taken) {
+        let free = is_taken.iter().position(|taken| !taken).filter(|&side| side > 0);
+        figure.label_at = free.map(|side| {
+            let width = text::width(&figure.label, SMALL_SIZE);
+            let lines = (width / OUTER_LABEL.x).ceil().min(3.0);
+            let label = vec2(width.min(OUTER_LABEL.x) + 8.0, lines * OUTER_LABEL.y / 3.0);
+            SIDES[side] * ((figure.rect.size() + label) / 2.0 + Vec2::splat(4.0))
+        });
+    }
 }
 
 fn figures(net: &Net) -> Vec<Figure> {
@@ -60,21 +89,35 @@ fn tidy_from(net: &Net, corner: Vec2) -> [NetChange; 2] {
     let mut numbers = vec![0; order.len()];
     order.iter().enumerate().for_each(|(number, &figure)| numbers[figure] = number);
     // Each takes room for the name below it, and an inhibitor arc says nothing of order.
-    let room =
-        |&it: &usize| vec2(text::width(&figures[it].label, 11.0).clamp(70.0, 140.0) - 40.0, 56.0);
+    let room = |&it: &usize| {
+        vec2(text::width(&figures[it].label, SMALL_SIZE).clamp(70.0, 140.0) - 40.0, 56.0)
+    };
     let edge = |arc: &Arc| match ends(net, arc).map(|end| numbers[end]) {
         [place, _] if arc.kind == ArcKind::Inhibitor => [place; 2],
         edge => edge,
     };
     let sizes: Vec<Vec2> = order.iter().map(room).collect();
-    let layout = lay_out(&sizes, &net.arcs.iter().map(edge).collect::<Vec<_>>());
+    let edges: Vec<[usize; 2]> = net.arcs.iter().map(edge).collect();
+    let layout = lay_out(&sizes, &edges);
     let centres =
         figures.into_iter().zip(numbers).map(|(it, n)| (it.id, layout.centres[n] + corner));
-    let bends = net.arcs.iter().zip(&layout.routes).map(|(arc, route)| {
-        let inner = route.iter().take(route.len().saturating_sub(1)).skip(1);
-        (arc.id.clone(), inner.map(|&bend| bend + corner).collect())
+    let bends = net.arcs.iter().zip(&edges).zip(&layout.routes).map(|((arc, edge), route)| {
+        let bends = match &route[..] {
+            [_, inner @ .., _] => inner.to_vec(),
+            _ => Vec::from_iter(elbow(edge.map(|end| layout.centres[end]))),
+        };
+        (arc.id.clone(), bends.into_iter().map(|bend| bend + corner).collect())
     });
     [NetChange::Move(centres.collect()), NetChange::Bend(bends.collect())]
+}
+
+/// The bend that keeps a long arc in the lower of its two rows, where the layout has left it room.
+fn elbow([from, to]: [Pos2; 2]) -> Option<Pos2> {
+    const SLANT: f32 = 70.0;
+    let (upper, lower) = if from.y < to.y { (from, to) } else { (to, from) };
+    let run = lower.x - upper.x;
+    (upper.y < lower.y && run.abs() > 2.5 * SLANT)
+        .then(|| Pos2::new(upper.x + SLANT.copysign(run), lower.y))
 }
 
 /// Lays out whatever has no position, below the rest.

@@ -100,6 +100,13 @@ fn a_pipeline_is_checked_by_structure_and_its_net_stops_only_when_all_is_done() 
 }
 
 #[test]
+fn a_demand_above_a_capacity_is_a_problem_that_names_the_job() {
+    let jobs = file(".csv", "job,duration,cpu\nsmall,1s,2\nlarge,1s,8\n");
+    let problems = answer("check", jobs.path(), &["--capacity", "cpu=4"])["problems"].to_string();
+    assert!(problems.contains("large") && !problems.contains("small"), "{problems}");
+}
+
+#[test]
 fn a_deadlock_beyond_the_proper_end_has_a_witness_of_its_own() {
     let mut net = net("in=1", "good: in > out, stray: in > a, on: a > b");
     net.places.get_mut(&"out".into()).unwrap().goal = 1;

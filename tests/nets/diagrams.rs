@@ -53,6 +53,14 @@ fn pair() -> Net {
 }
 
 #[test]
+fn a_name_moves_out_of_the_way_of_an_arc() {
+    let mut net = pair();
+    NetChange::Move(vec![("t".into(), pos2(0.0, 200.0))]).apply(&mut net).unwrap();
+    let figures = diagram(&net).figures;
+    assert!(figures[0].label_at.unwrap().y < -20.0 && figures[1].label_at.is_none());
+}
+
+#[test]
 fn opposite_arcs_run_side_by_side() {
     let heights = diagram(&pair()).connectors.into_iter().map(|it| it.bounds.center().y);
     assert_eq!(Vec::from_iter(heights), [-5.5, 5.5]);

@@ -52,7 +52,7 @@ pub(super) fn write(_: &Project, model: Model) -> Result<(Vec<u8>, Vec<String>),
     };
     crate::diagram::net::place_missing(&mut net);
     notes.extend(write::caveats(&net));
-    Ok((write::document(&net).into_bytes(), notes))
+    Ok((write::document(&net, matches!(model, Model::Workflow(_))).into_bytes(), notes))
 }
 
 /// What `info` says of a document: its first net as it is drawn, with sub-processes folded.

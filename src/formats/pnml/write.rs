@@ -29,7 +29,11 @@ pub fn caveats(net: &Net) -> Vec<String> {
     caveats.into_iter().flatten().map(str::to_owned).collect()
 }
 
-pub fn document(net: &Net) -> String {
+/// How ProM and pm4py know a transition that stands for no activity.
+const SILENT: &str = r#"<toolspecific tool="ProM" version="6.4" activity="$invisible$"/>"#;
+
+/// In the net of a workflow, the transitions that have no name are silent.
+pub fn document(net: &Net, is_workflow: bool) -> String {
     let nodes = net.places.iter().map(|it| &it.id).chain(net.transitions.iter().map(|it| &it.id));
     let mut names = Taken::default();
     // Ids that are valid go first, so that they are kept.
@@ -63,7 +67,14 @@ pub fn document(net: &Net) -> String {
         ));
     }
     for it in net.transitions.iter() {
-        lines.push(node("transition", &ids[&it.id], [it.name.as_str(), it.id.as_str()], it.at, ""));
+        let more = if is_workflow && it.name.is_empty() { SILENT } else { "" };
+        lines.push(node(
+            "transition",
+            &ids[&it.id],
+            [it.name.as_str(), it.id.as_str()],
+            it.at,
+            more,
+        ));
     }
     lines.extend(arcs(net, &ids, &mut names));
     lines.push("    </page>".to_owned());
