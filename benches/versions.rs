@@ -24,7 +24,7 @@ use slackline::{
         protocol::{Case, Policy, Relation, Store},
         rollout::Rollout,
     },
-    workflow::Workflow,
+    workflow::{Kind, Workflow},
 };
 use support::{Recipe, case, network, runs};
 
@@ -119,13 +119,22 @@ fn pairs() -> Vec<(&'static str, [Workflow; 2])> {
     let mut renamed = nested(1);
     let middle = renamed.activities().nth(100).unwrap().0.id.clone();
     renamed.nodes.get_mut(&middle).unwrap().name = "other".to_owned();
-    let mut tangled = wide(&factored).workflow("a");
-    let ids: Vec<_> = tangled.activities().map(|(node, _)| node.id.clone()).collect();
-    tangled.connect(&ids[0], &ids[1]);
+    // The first branch has two steps, and the second must wait for the first of them.
+    let gate = Beside(vec![Then(Vec::new())]);
+    let gated = [Then(vec![step("x"), gate.clone(), step("y")]), Then(vec![gate, step("z")])];
+    let mut tangled = Beside(gated.into_iter().chain((0..197).map(step)).collect()).workflow("a");
+    let untangled = tangled.clone();
+    let gates: Vec<_> = tangled
+        .nodes
+        .iter()
+        .filter(|it| it.kind == Kind::Parallel)
+        .map(|it| it.id.clone())
+        .collect();
+    tangled.connect(&gates[2], &gates[4]);
     let others = [
         ("200 nested at random, one renamed", [nested(1), renamed]),
         ("two sets of 200 nested at random", [nested(1), nested(2)]),
-        ("200 in parallel, with a flow across", [wide(&factored).workflow("a"), tangled]),
+        ("200 in parallel, with a flow across", [untangled, tangled]),
     ];
     shapes
         .into_iter()

@@ -27,8 +27,13 @@ pub trait Guide: Any {
     fn arrive(&mut self, case: u32, time: f64);
 
     /// The position of the link that a case takes. `visit` differs from one pass to the next.
-    fn turn(&mut self, junction: usize, case: u32, visit: u32, time: f64)
-    -> Result<usize, Problem>;
+    fn turn(
+        &mut self,
+        junction: usize,
+        case: u32,
+        visit: u32,
+        time: f64,
+    ) -> Result<usize, Box<Problem>>;
 
     /// A case has ended, or a round of it has.
     fn finish(&mut self, case: u32, lap: Lap);

@@ -116,13 +116,13 @@ impl Cases {
     }
 
     /// The position of the link that a token of some source takes at a junction.
-    #[inline(never)]
+    #[inline]
     pub fn turn(&mut self, junction: Junction, source: usize, token: Token) -> usize {
         let Token { time, case, visit } = token;
         match (junction, &mut self.guide) {
             (Junction::Guided(number), Some(guide)) => {
                 guide.turn(number, case, visit, time).unwrap_or_else(|problem| {
-                    self.lost.get_or_insert(problem);
+                    self.lost.get_or_insert(*problem);
                     0
                 })
             }

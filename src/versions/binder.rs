@@ -1,58 +1,36 @@
 //! Guides the cases of a run: draws their attributes, and binds each call when it is reached.
 //!
+//! Nearly every case stands at the latest commit, and all those read the same. So that is read once
+//! for them, and a case makes its reads its own only when a commit is about to pass it.
+//!
 //! Invariant: a case's attributes, and whether it is protected, depend on the seed and its number
 //! alone, so every policy sees the same cases.
 
 use std::{collections::VecDeque, sync::Arc};
 
 use rand::RngExt;
-use rand_distr::StandardNormal;
 
 use super::{
-    catalog::{Catalog, Menu},
-    conditions,
-    inline::{Duty, Flat, Hook},
-    protocol::{Case, Definition, Moment, Policy, Revision},
+    effect::Effect,
+    inline::Duty,
+    protocol::{Case, Policy, Stamp},
+    rules::{Offer, Rules},
 };
 use crate::{
-    network::{Guide, Lap, Steering},
-    random::{Draws, Key},
-    subscriptions::{Attributes, Event, Point, Vocabulary},
-    units::Share,
-    workflow::{Draw, Law, Problem},
+    network::{Guide, Lap},
+    random::Key,
+    subscriptions::Point,
+    workflow::Problem,
 };
-
-/// What all runs of a flattened workflow share.
-#[derive(Debug)]
-pub struct Rules {
-    pub catalog: Catalog,
-    pub hooks: Vec<Hook>,
-    /// By hook, and last for an arrival.
-    effects: Vec<Vec<Effect>>,
-    protected: Share,
-}
-
-/// A [`Draw`] for one column of a case's row.
-#[derive(Debug)]
-struct Effect {
-    column: usize,
-    key: Key,
-    law: Law,
-    /// For a list, each value with the probability of it or one before it.
-    points: Vec<(Point, f64)>,
-}
 
 /// A call that has just been bound.
 pub struct Binding<'a> {
     pub hook: usize,
     pub case: u32,
     pub time: f64,
-    pub moment: &'a Moment<'a, usize>,
     pub reader: &'a Case,
     pub row: &'a [Point],
-    /// The menu and the body that were used, each with its number in the store.
-    pub menu: (Definition, &'a Revision<usize>),
-    pub body: (Definition, &'a Revision<usize>),
+    pub offer: &'a Offer,
 }
 
 /// Takes note of what a run's cases do.
@@ -60,7 +38,7 @@ pub trait Observer: 'static {
     /// What it keeps for each case under way.
     type Notes: Default;
 
-    fn arrived(&mut self, _: &Rules, _stamp: usize) -> Self::Notes {
+    fn arrived(&mut self, _: Stamp) -> Self::Notes {
         Self::Notes::default()
     }
 
@@ -76,191 +54,173 @@ impl Observer for () {
 #[derive(Default)]
 struct State<N> {
     reader: Case,
+    /// The time from which its timestamp is not that of the latest commit.
+    behind_from: f64,
     row: Vec<Point>,
     notes: N,
+}
+
+/// A hook, with all that it needs at hand.
+struct Post {
+    effects: Vec<Effect>,
+    /// The definition that it binds, and that one's column.
+    binds: Option<[usize; 2]>,
+    /// What a case reads here that stands at this stamp while it is the latest.
+    offers: Vec<Offer>,
+    stamp: Option<Stamp>,
+    /// Whether the first of those suits every case, and there is no other.
+    is_settled: bool,
 }
 
 pub struct Binder<O: Observer> {
     rules: Arc<Rules>,
     policy: Policy,
-    run: Key,
+    protection: Key,
+    /// By hook, and last for an arrival.
+    posts: Vec<Post>,
     /// From the oldest case under way, which has the number `oldest`, where its state is.
-    seats: VecDeque<Option<usize>>,
+    seats: VecDeque<Option<u32>>,
     oldest: u32,
     states: Vec<State<O::Notes>>,
-    vacant: Vec<usize>,
+    vacant: Vec<u32>,
+    /// What a case that is behind has read.
+    own_offers: Vec<Offer>,
     pub observer: O,
 }
 
-impl Rules {
-    pub fn new(flat: &Flat, mut catalog: Catalog, protected: Share) -> Arc<Self> {
-        let mut compile = |place: &str, draws: &Attributes<Draw>| {
-            Effect::all(Key::default().named(place), draws, &mut catalog.vocabulary)
-        };
-        let mut effects: Vec<_> = (flat.hooks.iter())
-            .map(|hook| match &hook.duty {
-                Duty::Set(draws) => compile(hook.node.as_str(), draws),
-                Duty::Bind(_) => Vec::new(),
-            })
-            .collect();
-        effects.push(compile("", &flat.workflow.attributes));
-        Arc::new(Self { catalog, hooks: flat.hooks.clone(), effects, protected })
+impl<N> State<N> {
+    fn note_timestamp(&mut self, rules: &Rules) {
+        self.behind_from =
+            rules.catalog.times.get(self.reader.timestamp()).map_or(f64::INFINITY, |&it| it);
     }
 
-    /// The store as it is at a time.
-    #[inline]
-    pub fn moment(&self, time: f64) -> Moment<'_, usize> {
-        self.catalog.store.as_of(self.catalog.times.partition_point(|&it| it <= time))
-    }
-
-    /// What a row has for the attributes that a menu asks about.
-    pub fn asked(&self, menu: &Menu, row: &[Point]) -> Event {
-        let vocabulary = &self.catalog.vocabulary;
-        let is_asked = |name| menu.terms.iter().any(|(_, filter)| filter.get(name).is_some());
-        let rounded = |point: Point| {
-            let number = point.as_number().map(|it| Point::number((it * 1e3).round() / 1e3));
-            vocabulary.value(number.unwrap_or(point))
-        };
-        (vocabulary.attributes().zip(row).filter(|(name, _)| is_asked(name)))
-            .filter_map(|(name, &point)| Some((name.clone(), rounded(point)?)))
-            .collect()
-    }
-
+    /// Reads a definition for itself, after those that it has called so far.
     #[cold]
-    fn gap(&self, hook: usize, definition: usize, menu: Option<&Menu>, row: &[Point]) -> Problem {
-        let name = self.catalog.definitions().nth(definition).cloned().unwrap_or_default();
-        let Hook { element, name: call, .. } = &self.hooks[hook];
-        let message = match menu {
-            Some(menu) => conditions::gap(name, &self.asked(menu, row)),
-            None => format!(
-                "A case reaches \"{call}\" before \"{name}\" is committed. Commit that sooner."
-            ),
-        };
-        Problem::error(element.clone(), message)
-    }
-}
-
-impl Steering for Rules {
-    fn guide(self: Arc<Self>, run: Key) -> Box<dyn Guide> {
-        Box::new(Binder::new(self, Policy::Semantic, run, ()))
-    }
-}
-
-impl Effect {
-    fn all(place: Key, draws: &Attributes<Draw>, vocabulary: &mut Vocabulary) -> Vec<Self> {
-        let mut effects = Vec::new();
-        for (name, draw) in draws.iter() {
-            let (mut points, mut sum) = (Vec::new(), 0.0);
-            if let Law::OneOf(values) = draw.law() {
-                for (value, share) in values {
-                    sum += share;
-                    points.push((vocabulary.point(value), sum));
+    fn read(&mut self, rules: &Rules, definition: usize, time: f64, offers: &mut Vec<Offer>) {
+        let (store, reader) = (&rules.catalog.store, &mut self.reader);
+        if reader.policy() == Policy::Semantic && reader.stopped_by().is_none() {
+            let then = store.as_of(reader.timestamp());
+            for (called, &column) in rules.catalog.columns.iter().enumerate() {
+                if self.row[column] != Point::MISSING {
+                    rules.read(&then, reader, called, offers);
                 }
             }
-            let (column, key) = (vocabulary.column(name), place.named(name.as_str()));
-            effects.push(Self { column, key, law: draw.law().clone(), points });
         }
-        effects
+        rules.read(&store.as_of(rules.stamp(time)), reader, definition, offers);
+        self.note_timestamp(rules);
     }
+}
 
-    #[inline]
-    fn apply(&self, row: &mut [Point], mut draws: Draws) {
-        let value = &mut row[self.column];
-        *value = match self.law {
-            Law::OneOf(_) => {
-                let draw: f64 = draws.random();
-                let picked = self.points.iter().find(|it| draw < it.1).or(self.points.last());
-                picked.map_or(Point::MISSING, |it| it.0)
-            }
-            Law::Between(low, high) => Point::number(low + (high - low) * draws.random::<f64>()),
-            Law::Normal(mean, sd) => {
-                Point::number(mean + sd * draws.sample::<f64, _>(StandardNormal))
-            }
-            Law::Add(step) => {
-                let sum = value.as_number().unwrap_or(0.0) + step;
-                // Nine places make three steps of 0.1 reach 0.3.
-                Point::number(if sum as i64 as f64 == sum {
-                    sum
-                } else {
-                    (sum * 1e9).round() / 1e9
-                })
-            }
-        };
+impl Post {
+    #[cold]
+    fn read(&mut self, rules: &Rules, definition: usize, stamp: Stamp) {
+        let moment = rules.catalog.store.as_of(stamp);
+        rules.read(&moment, &mut moment.start(Policy::Snapshot), definition, &mut self.offers);
+        self.is_settled = self.offers.len() == 1 && rules.choose(&self.offers, &[]).is_some();
+        self.stamp = Some(stamp);
     }
 }
 
 impl<O: Observer> Binder<O> {
     pub fn new(rules: Arc<Rules>, policy: Policy, run: Key, observer: O) -> Self {
-        let (seats, oldest, states, vacant) = Default::default();
-        Self { rules, policy, run, seats, oldest, states, vacant, observer }
+        let post = |(hook, effects): (usize, &Vec<Effect>)| Post {
+            effects: effects.iter().map(|effect| effect.within(run)).collect(),
+            binds: match rules.hooks.get(hook).map(|it| &it.duty) {
+                Some(&Duty::Bind(definition)) => {
+                    Some([definition, rules.catalog.columns[definition]])
+                }
+                _ => None,
+            },
+            offers: Vec::new(),
+            stamp: None,
+            is_settled: false,
+        };
+        let (posts, protection) =
+            (rules.effects.iter().enumerate().map(post).collect(), run.named("protected"));
+        let (seats, oldest, states, vacant, own_offers) = Default::default();
+        Self {
+            rules,
+            policy,
+            protection,
+            posts,
+            seats,
+            oldest,
+            states,
+            vacant,
+            own_offers,
+            observer,
+        }
     }
 
     #[inline]
-    fn seat(&self, case: u32) -> Option<usize> {
+    fn seat(&self, case: u32) -> Option<u32> {
         *self.seats.get(case.wrapping_sub(self.oldest) as usize)?
     }
 }
 
 impl<O: Observer> Guide for Binder<O> {
     fn arrive(&mut self, case: u32, time: f64) {
+        let rules = &*self.rules;
         let seat = self.vacant.pop().unwrap_or_else(|| {
-            let row = vec![Point::MISSING; self.rules.catalog.vocabulary.attributes().len()];
+            let row = vec![Point::MISSING; rules.catalog.vocabulary.attributes().len()];
             self.states.push(State { row, ..State::default() });
-            self.states.len() - 1
+            self.states.len() as u32 - 1
         });
-        self.seats.push_back(Some(seat));
-        let (rules, State { reader, row, notes }) = (&*self.rules, &mut self.states[seat]);
-        let is_protected = rules.protected.0 > 0.0
-            && self.run.named("protected").draws(case.into()).random::<f64>() < rules.protected.0;
-        let moment = rules.moment(time);
-        moment.restart(reader, if is_protected { self.policy.protected() } else { self.policy });
-        *notes = self.observer.arrived(rules, moment.stamp());
-        row.fill(Point::MISSING);
-        for effect in &rules.effects[rules.hooks.len()] {
-            effect.apply(row, effect.key.within(self.run).draws(case.into()));
+        while self.seats.pop_front_if(|seat| seat.is_none()).is_some() {
+            self.oldest += 1;
         }
+        self.seats.push_back(Some(seat));
+        let state = &mut self.states[seat as usize];
+        let is_protected = self.protection.draws(case.into()).random::<f64>() < rules.protected.0;
+        let policy = if is_protected { self.policy.protected() } else { self.policy };
+        rules.catalog.store.as_of(rules.stamp(time)).restart(&mut state.reader, policy);
+        state.note_timestamp(rules);
+        state.notes = self.observer.arrived(state.reader.timestamp());
+        state.row.fill(Point::MISSING);
+        self.posts[rules.hooks.len()]
+            .effects
+            .iter()
+            .for_each(|it| it.apply(&mut state.row, case.into()));
     }
 
-    fn turn(&mut self, hook: usize, case: u32, visit: u32, time: f64) -> Result<usize, Problem> {
+    fn turn(
+        &mut self,
+        hook: usize,
+        case: u32,
+        visit: u32,
+        time: f64,
+    ) -> Result<usize, Box<Problem>> {
         let Some(seat) = self.seat(case) else { return Ok(0) };
-        let (rules, State { reader, row, notes }) = (&*self.rules, &mut self.states[seat]);
-        let Duty::Bind(definition) = rules.hooks[hook].duty else {
+        let (rules, post, state) =
+            (&*self.rules, &mut self.posts[hook], &mut self.states[seat as usize]);
+        let Some([definition, column]) = post.binds else {
             let index = u64::from(visit) << 32 | u64::from(case);
-            rules.effects[hook]
-                .iter()
-                .for_each(|it| it.apply(row, it.key.within(self.run).draws(index)));
+            post.effects.iter().for_each(|effect| effect.apply(&mut state.row, index));
             return Ok(0);
         };
-        let (catalog, moment) = (&rules.catalog, &rules.moment(time));
-        let list = moment
-            .read(reader, definition)
-            .ok_or_else(|| rules.gap(hook, definition, None, row))?;
-        let menu = &catalog.menus[list.content];
-        let (best, mut chosen) = (menu.matcher.best(row), None);
-        for (position, &variant) in menu.variants.iter().enumerate() {
-            let revision = moment.read(reader, variant);
-            if best == Some(position) {
-                chosen = Some(variant).zip(revision);
+        let (offers, is_settled) = if time >= state.behind_from {
+            state.read(rules, definition, time, &mut self.own_offers);
+            (&self.own_offers, false)
+        } else {
+            if post.stamp != Some(state.reader.timestamp()) {
+                post.read(rules, definition, state.reader.timestamp());
             }
-        }
-        let body = chosen.ok_or_else(|| rules.gap(hook, definition, Some(menu), row))?;
-        let binding =
-            Binding { hook, case, time, moment, reader, row, menu: (definition, list), body };
-        self.observer.bound(rules, notes, &binding);
-        let body = &catalog.bodies[body.1.content];
-        row[catalog.columns[definition]] = body.point;
-        Ok(body.way)
+            (&post.offers, post.is_settled)
+        };
+        let State { reader, row, notes, .. } = state;
+        let offer = if is_settled { offers.first() } else { rules.choose(offers, row) };
+        let offer = offer.ok_or_else(|| rules.gap(hook, definition, offers, row))?;
+        self.observer.bound(rules, notes, &Binding { hook, case, time, reader, row, offer });
+        row[column] = offer.point;
+        Ok(offer.way)
     }
 
     fn finish(&mut self, case: u32, lap: Lap) {
         let Some(seat) = self.seat(case) else { return };
-        self.observer.finished(&self.rules, &self.states[seat].notes, case, lap);
+        self.observer.finished(&self.rules, &self.states[seat as usize].notes, case, lap);
         if lap.is_last {
             self.vacant.push(seat);
             self.seats[(case - self.oldest) as usize] = None;
-            while self.seats.pop_front_if(|seat| seat.is_none()).is_some() {
-                self.oldest += 1;
-            }
         }
     }
 }

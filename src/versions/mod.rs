@@ -9,12 +9,14 @@ mod calls;
 mod catalog;
 mod conditions;
 mod diff;
+mod effect;
 mod equivalence;
 mod inline;
 mod outline;
 pub mod protocol;
 mod repository;
 pub mod rollout;
+mod rules;
 pub mod script;
 mod workspace;
 

@@ -9,12 +9,13 @@ use std::{collections::VecDeque, sync::Arc};
 use indexmap::IndexMap;
 
 use super::{
-    binder::{Binder, Binding, Observer, Rules},
+    binder::{Binder, Binding, Observer},
     calls::Calls,
     catalog::Catalog,
     conditions,
     inline::{Duty, Flat},
     protocol::Policy,
+    rules::Rules,
 };
 use crate::{
     calendar::Calendar,
@@ -54,8 +55,8 @@ struct Odds(Vec<Vec<f64>>);
 impl Observer for Odds {
     type Notes = ();
 
-    fn bound(&mut self, rules: &Rules, (): &mut (), binding: &Binding) {
-        self.0[binding.hook][rules.catalog.bodies[binding.body.1.content].way] += 1.0;
+    fn bound(&mut self, _: &Rules, (): &mut (), binding: &Binding) {
+        self.0[binding.hook][binding.offer.way] += 1.0;
     }
 }
 

@@ -37,7 +37,7 @@ pub enum Relation {
 }
 
 /// One committed state of a definition.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Revision<T> {
     /// Its place in the definition's history, from 1.
     pub number: usize,

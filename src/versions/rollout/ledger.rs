@@ -6,8 +6,9 @@ use crate::{
     simulation::Estimate,
     units::Seconds,
     versions::{
-        binder::{Binding, Observer, Rules},
-        protocol::{Definition, Policy, Revision, Stamp},
+        binder::{Binding, Observer},
+        protocol::{Policy, Stamp},
+        rules::Rules,
     },
 };
 
@@ -67,10 +68,8 @@ pub struct Ledger {
     periods_per_second: f64,
     /// By period, and last for all time after.
     laps: Vec<Laps>,
-    /// By period and then by body.
+    /// By body and then by period.
     calls: Vec<u64>,
-    /// By menu and by body, when its class stops being current.
-    closings: [Vec<Stamp>; 2],
     replications: u64,
     executions: u64,
     cases: u64,
@@ -92,12 +91,11 @@ pub struct Notes {
 
 impl Ledger {
     pub fn new(rules: &Rules, length: Seconds) -> Self {
-        let (menus, bodies) = (rules.catalog.menus.len(), rules.catalog.bodies.len());
         Self {
             periods_per_second: PERIODS as f64 / length.0,
             laps: vec![Laps::default(); PERIODS + 1],
-            calls: vec![0; (PERIODS + 1) * bodies],
-            closings: [menus, bodies].map(|count| vec![0; count]),
+            calls: vec![0; (PERIODS + 1) * rules.catalog.bodies.len()],
+
             ..Self::default()
         }
     }
@@ -114,42 +112,20 @@ impl Ledger {
     fn period(&self, time: f64) -> usize {
         PERIODS.min((time * self.periods_per_second) as u32 as usize)
     }
-
-    /// No class closes at 0, so that stands for one that has not been looked up yet.
-    #[inline]
-    fn closing(
-        &mut self,
-        rules: &Rules,
-        kind: usize,
-        (key, used): (Definition, &Revision<usize>),
-    ) -> Stamp {
-        let known = &mut self.closings[kind][used.content];
-        if *known == 0 {
-            *known = rules.catalog.store.closing(key, used.class).unwrap_or(Stamp::MAX);
-        }
-        *known
-    }
 }
 
 impl Observer for Ledger {
     type Notes = Notes;
 
-    fn arrived(&mut self, _: &Rules, started: Stamp) -> Notes {
+    fn arrived(&mut self, started: Stamp) -> Notes {
         Notes { started, common: [0, Stamp::MAX], has_gained: false }
     }
 
     #[inline]
-    fn bound(
-        &mut self,
-        rules: &Rules,
-        notes: &mut Notes,
-        &Binding { time, menu, body, .. }: &Binding,
-    ) {
-        let closing = self.closing(rules, 0, menu).min(self.closing(rules, 1, body));
-        notes.common =
-            [notes.common[0].max(menu.1.class).max(body.1.class), notes.common[1].min(closing)];
-        notes.has_gained |= body.1.stamp > notes.started;
-        let place = self.period(time) * rules.catalog.bodies.len() + body.1.content;
+    fn bound(&mut self, _: &Rules, notes: &mut Notes, &Binding { time, offer, .. }: &Binding) {
+        notes.common = [notes.common[0].max(offer.span[0]), notes.common[1].min(offer.span[1])];
+        notes.has_gained |= offer.body.1.stamp > notes.started;
+        let place = offer.body.1.content * (PERIODS + 1) + self.period(time);
         self.calls[place] += 1;
     }
 
@@ -163,7 +139,7 @@ impl Observer for Ledger {
             return;
         }
         self.cases += 1;
-        if rules.moment(lap.ended).stamp() > notes.started {
+        if rules.stamp(lap.ended) > notes.started {
             let is_inconsistent = notes.common[0] >= notes.common[1];
             self.running += 1;
             self.gained += u64::from(notes.has_gained);
@@ -222,8 +198,9 @@ impl Outcome {
 
 fn mix(groups: &[Ledger], Rules { catalog, .. }: &Rules, period: usize) -> Vec<Option<f64>> {
     let bodies = catalog.bodies.len();
-    let calls =
-        |body: usize| groups.iter().map(|it| it.calls[period * bodies + body]).sum::<u64>() as f64;
+    let calls = |body: usize| {
+        groups.iter().map(|it| it.calls[body * (PERIODS + 1) + period]).sum::<u64>() as f64
+    };
     let mut mix = vec![None; bodies];
     for definition in 0..catalog.definitions().count() {
         let total: f64 = catalog.bodies_of(definition).map(|(body, _)| calls(body)).sum();

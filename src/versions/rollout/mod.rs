@@ -15,10 +15,11 @@ pub use story::{Call, Reason};
 use self::{ledger::Ledger, story::Story};
 use super::{
     Repository, Workspace,
-    binder::{Binder, Observer, Rules},
+    binder::{Binder, Observer},
     calls::Calls,
     catalog::Catalog,
     protocol::Policy,
+    rules::Rules,
     workspace::{Bound, check_calls},
 };
 use crate::{

@@ -6,8 +6,9 @@ use crate::{
     subscriptions::{Event, Filter},
     units::Seconds,
     versions::{
-        binder::{Binding, Observer, Rules},
+        binder::{Binding, Observer},
         protocol::{Policy, Stamp},
+        rules::{Offer, Rules},
     },
 };
 
@@ -115,9 +116,10 @@ impl Story {
     }
 
     fn reason(&self, rules: &Rules, started: Stamp, binding: &Binding) -> Reason {
-        let &Binding { moment, reader, menu, body: (_, used), .. } = binding;
+        let &Binding { time, reader, offer: &Offer { menu, body, .. }, .. } = binding;
+        let (moment, used) = (rules.catalog.store.as_of(rules.stamp(time)), body.1);
         let commit = |stamp: Stamp| self.first_commit + stamp - 1;
-        let is_behind = [menu, binding.body]
+        let is_behind = [menu, body]
             .iter()
             .any(|(key, used)| moment.current(*key).is_some_and(|it| it.number > used.number));
         match (reader.policy(), reader.stopped_by().filter(|_| is_behind)) {
@@ -139,7 +141,7 @@ impl Observer for Story {
     /// The point at which the case started.
     type Notes = Stamp;
 
-    fn arrived(&mut self, _: &Rules, started: Stamp) -> Stamp {
+    fn arrived(&mut self, started: Stamp) -> Stamp {
         started
     }
 
@@ -148,7 +150,7 @@ impl Observer for Story {
             return;
         }
         let (reason, place) =
-            (self.reason(rules, *started, binding), [binding.hook, binding.body.1.content]);
+            (self.reason(rules, *started, binding), [binding.hook, binding.offer.body.1.content]);
         let last = self.places.iter().rposition(|it| it[0] == binding.hook);
         if let Some(last) =
             last.filter(|&it| self.places[it] == place && self.calls[it].reason == reason)
@@ -156,7 +158,7 @@ impl Observer for Story {
             self.calls[last].times += 1;
             return;
         }
-        let body = &rules.catalog.bodies[binding.body.1.content];
+        let body = &rules.catalog.bodies[binding.offer.body.1.content];
         self.places.push(place);
         self.calls.push(Call {
             at: Seconds(binding.time),
@@ -164,7 +166,8 @@ impl Observer for Story {
             name: rules.hooks[binding.hook].name.clone(),
             variant: body.workflow.label(),
             condition: body.condition(),
-            attributes: rules.asked(&rules.catalog.menus[binding.menu.1.content], binding.row),
+            attributes: rules
+                .asked(&rules.catalog.menus[binding.offer.menu.1.content], binding.row),
             version: body.number.unwrap_or(1),
             reason,
         });
