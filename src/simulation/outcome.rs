@@ -227,7 +227,12 @@ impl Outcome {
     pub fn summary(&self) -> Vec<(&'static str, String)> {
         let cost = Some(self.cost_per_case).filter(|cost| cost.value > 0.0);
         (self.times().map(|(name, time)| (name, time.as_time())))
-            .chain(cost.map(|cost| ("Cost per case", cost.as_number())))
+            .chain(cost.map(|cost| {
+                (
+                    if self.plan.horizon.is_some() { "Cost per round" } else { "Cost per case" },
+                    cost.as_number(),
+                )
+            }))
             .collect()
     }
 

@@ -24,7 +24,7 @@ pub struct Replay {
     times: Vec<[Vec<f64>; 3]>,
     /// Each move of a case from one task to the next, by time, with the links it took.
     moves: Vec<(f64, Arc<[usize]>)>,
-    /// When the last case arrived. From then on the run only empties.
+    /// When the last case arrived, or an endless one last moved. From then on the run only empties.
     pub length: f64,
 }
 
@@ -62,7 +62,8 @@ impl Replay {
             }
             let last = ended.into_iter().filter(|(_, (_, went_on))| !went_on);
             last.for_each(|(time, (step, _))| add_move(f64::from_bits(time), step, None));
-            replay.length = replay.length.max(case[0].ready);
+            let last = if network.rounds().is_some() { case.len() - 1 } else { 0 };
+            replay.length = replay.length.max(case[last].ready);
         }
         replay.times.iter_mut().flatten().for_each(|times| times.sort_by(f64::total_cmp));
         replay.moves.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -108,7 +108,9 @@ impl<'a> Replication<'a> {
         self.run_sections(progress)
     }
 
-    pub fn trace(mut self, progress: &Progress) -> Result<Trace, Halt> {
+    /// An endless loop runs to this `part` of its horizon.
+    pub fn trace(mut self, part: f64, progress: &Progress) -> Result<Trace, Halt> {
+        self.cases.horizon *= part;
         self.cases.trace = Some(Trace::default());
         self.run_sections(progress)?;
         Ok(self.cases.trace.unwrap_or_default())
@@ -132,7 +134,8 @@ impl<'a> Replication<'a> {
         let Plan { warmup, cases, sections, .. } = *self.plan;
         let mut from = self.admit(warmup, f64::INFINITY, progress)?;
         for (counted, arrivals) in self.cases.counted.iter_mut().zip(&self.arrivals) {
-            counted.start = arrivals.next.case;
+            // The cases of an endless loop last through the whole run, so they count from now until the drain.
+            counted.start = if arrivals.source.rounds.is_some() { 0 } else { arrivals.next.case };
         }
         let mut tallies = Vec::new();
         for section in 1..=sections {
@@ -187,7 +190,7 @@ impl<'a> Replication<'a> {
         // An endless loop does nearly all its work from here on, so all that competes with it counts.
         if self.program.network.rounds().is_none() {
             for (counted, arrivals) in self.cases.counted.iter_mut().zip(&self.arrivals) {
-                counted.end = arrivals.next.case;
+                counted.end = if arrivals.source.rounds.is_some() { 0 } else { arrivals.next.case };
             }
         }
         while self.cases.live > 0 {

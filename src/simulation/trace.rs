@@ -31,15 +31,17 @@ pub struct Trace {
 
 impl Trace {
     /// Runs the first `cases` of the first replication of `seed`. The network may be overloaded.
+    /// An endless loop runs its own cases, for about so many rounds in all.
     pub fn record(
         network: &Network,
         cases: u32,
         seed: u64,
         progress: &Progress,
     ) -> Result<Self, Halt> {
-        let (program, plan) =
-            (Program::compile(network, Engine::Interpreter), Plan::single_run(cases, seed));
-        let mut trace = Replication::new(&program, &plan, 0).trace(progress)?;
+        let (program, rounds) = (Program::compile(network, Engine::Interpreter), network.rounds());
+        let plan = Plan::single_run(rounds.map_or(cases, |it| it.cases.min(cases)), seed);
+        let part = rounds.map_or(1.0, |it| f64::from(cases) * network.steps_per_case() / it.steps);
+        let mut trace = Replication::new(&program, &plan, 0).trace(part.min(1.0), progress)?;
         trace.executions.sort_by(|a, b| a.ready.total_cmp(&b.ready));
         Ok(trace)
     }

@@ -74,3 +74,34 @@ fn a_loop_that_cannot_be_run_says_why() {
         assert!(messages(&project).contains(words), "{}", messages(&project));
     }
 }
+
+#[test]
+fn an_endless_workflow_loads_the_pool_that_another_shares_with_it() {
+    let sketch = Sketch::arriving(fixed(1.0)).station("a", 9, fixed(1.0)).task("b", "", fixed(1.0));
+    let looping = endless(sketch.paths("start x a b x"), "x", 4, 50.0).workflows[0].clone();
+    let mut project =
+        Sketch::arriving(exponential(1.0)).station("a", 9, fixed(1.0)).paths("start a end");
+    project.workflows.add(looping);
+    // Its own cases keep one server busy, and four that work half of the time keep two.
+    let outcome = simulate(&project, &crate::support::runs(8, 2000)).unwrap();
+    assert_agrees(outcome.pools[0].utilization.unwrap(), 3.0 / 9.0);
+}
+
+#[test]
+fn a_trace_has_the_declared_cases_and_about_as_many_rounds_as_were_asked_for() {
+    let project = endless(
+        Sketch::arriving(fixed(1.0)).task("a", "", fixed(1.0)).paths("start x a x"),
+        "x",
+        2,
+        1e6,
+    );
+    let trace = slackline::simulation::Trace::record(
+        &crate::support::network(&project),
+        1000,
+        1,
+        &Default::default(),
+    )
+    .unwrap();
+    assert!(trace.executions.iter().all(|it| it.case < 2));
+    assert!((500..2000).contains(&trace.executions.len()), "{}", trace.executions.len());
+}

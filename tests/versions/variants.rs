@@ -8,7 +8,7 @@ use slackline::{
 
 use crate::{
     models::{Shape, Shape::*, messages, project, sample, step, takes},
-    support::{assert_agrees, fixed, network, runs, simulate},
+    support::{Sketch, assert_agrees, fixed, network, runs, simulate},
 };
 
 fn draws(name: &str, text: &str) -> Attributes<Draw> {
@@ -148,4 +148,22 @@ fn calls_that_multiply_past_the_limit_are_refused() {
         [Call("a").workflow("main"), step("x").variant("g", "g", "")].into_iter().chain(levels),
     );
     assert!(messages(&project).contains("limit of 100,000 nodes"));
+}
+
+#[test]
+fn another_workflow_loads_a_shared_pool_through_the_variants_that_it_calls() {
+    let mut project =
+        course(Call("lesson"), "0 (75%) | 1", &[("long", "skill: 1", 8.0), ("short", "", 0.0)]);
+    let own =
+        Sketch::arriving(fixed(1.0)).station("tutors", 10, fixed(1.0)).paths("start tutors end");
+    let staff = |it: &mut Node| {
+        it.activity_mut().into_iter().for_each(|it| it.set_pool(Some("tutors".into())))
+    };
+    project.workflows.update(|_| true, |it| it.nodes.update(|_| true, staff));
+    let project = Project {
+        workflows: own.workflows.iter().chain(project.workflows.iter()).cloned().collect(),
+        ..own
+    };
+    let outcome = simulate(&project, &runs(8, 1000)).unwrap();
+    assert_agrees(outcome.pools[0].utilization.unwrap(), (1.0 + 0.25 * 8.0) / 10.0);
 }

@@ -50,7 +50,7 @@ impl Comparison {
         progress: &Progress,
     ) -> Result<Self, Halt> {
         let replications = replications.unwrap_or(rollout.usual_replications());
-        progress.set_total((3.0 * rollout.cases() * replications as f64) as u64);
+        progress.begin((3.0 * rollout.cases() * replications as f64) as u64);
         let [first, second, third] =
             Policy::ALL.map(|it| rollout.run(it, replications, seed, progress));
         Ok(Self { outcomes: [first?, second?, third?], rollout, seed })
