@@ -2,9 +2,13 @@
 
 use egui::{Align2, Atom, Button, Color32, FontId, Rect, RichText, Sense, Ui, vec2};
 
-use super::review::{Review, Side};
+use super::{
+    Action,
+    review::{Review, Side},
+};
 use crate::{
     studio::{
+        menus,
         scene::Scene,
         theme::{ROW, section},
     },
@@ -82,6 +86,9 @@ pub fn show(ui: &mut Ui, scene: &Scene, workflow: &Workflow, review: &mut Option
             }
         });
     });
+    if review.is_none() {
+        menus::button(ui, scene, Action::Changes);
+    }
 }
 
 fn row(ui: &mut Ui, is_selected: bool, name: &str, message: &str, remark: &str) -> egui::Response {

@@ -11,7 +11,11 @@ mod variants;
 pub use actions::{Action, commands};
 use egui::{Context, ScrollArea, Ui};
 
-use self::{commit::Committing, review::Review, rollout::RolloutTab};
+use self::{
+    commit::Committing,
+    review::{Review, Side},
+    rollout::RolloutTab,
+};
 use super::{
     desk::{Drawing, Page, Seen, Tab, Work},
     scene::{Request, Scene},
@@ -78,13 +82,13 @@ impl Versions {
                 } else {
                     history::show(ui, scene, workflow, &mut self.review);
                 }
-                match &mut self.review {
-                    Some(review) => review.show(ui, scene, workflow),
-                    None => {
-                        self.committing.show(ui, scene);
-                        variants::of_definition(ui, scene, workflow);
-                        variants::synonyms(ui, scene);
-                    }
+                self.review.iter_mut().for_each(|review| review.show(ui, scene, workflow));
+                if self.review.as_ref().is_none_or(|review| review.shown() == Side::Draft) {
+                    self.committing.show(ui, scene);
+                }
+                if self.review.is_none() {
+                    variants::of_definition(ui, scene, workflow);
+                    variants::synonyms(ui, scene);
                 }
             });
         });

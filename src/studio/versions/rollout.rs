@@ -138,7 +138,11 @@ impl RolloutTab {
             );
         }
         match (self.view, comparison, self.story.fresh()) {
-            (View::Schedule, ..) => schedule(ui, scene),
+            (View::Schedule, ..) => schedule(
+                ui,
+                scene,
+                comparison.is_some_and(|it| it.rollout.network.rounds().is_some()),
+            ),
             (View::OverTime, Some(it), _) => {
                 exhibit::gallery(
                     ui,
@@ -200,9 +204,9 @@ fn story(ui: &mut Ui, calls: &[Call]) {
         for call in &calls[rows] {
             ui.horizontal(|ui| {
                 ui.label(bold(format!(
-                    "{} at {} binds {} v{}.",
-                    call.title(),
+                    "At {}, {} binds {} v{}.",
                     call.at,
+                    call.title(),
                     call.variant,
                     call.version
                 )));
@@ -213,7 +217,7 @@ fn story(ui: &mut Ui, calls: &[Call]) {
     });
 }
 
-fn schedule(ui: &mut Ui, scene: &Scene) {
+fn schedule(ui: &mut Ui, scene: &Scene, is_endless: bool) {
     let repository = &scene.project.repository;
     let edit = |edit: VersionEdit| scene.change("Schedule rollout", vec![edit.into()]);
     let first = repository.commits.iter().position(|it| it.at.is_some()).unwrap_or(usize::MAX);
@@ -247,7 +251,11 @@ fn schedule(ui: &mut Ui, scene: &Scene) {
                 }
             },
         );
-        let length = Field::new(scene, "Length of the rollout").hint("twice the last time");
+        let length = Field::new(scene, "Length of the rollout").hint(if is_endless {
+            "the loop's horizon"
+        } else {
+            "twice the last time"
+        });
         if let Some(length) =
             row(settings, "Length", |ui| length.optional_duration(ui, repository.rollout_length))
         {

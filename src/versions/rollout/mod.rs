@@ -144,6 +144,10 @@ impl Rollout {
             network.rounds().map(|it| it.horizon).or(repository.rollout_length).unwrap_or(usual);
         let remarks = [
             (
+                repository.rollout_length.is_some_and(|it| it != length),
+                "An endless loop runs to its own horizon, whatever the length of the rollout.",
+            ),
+            (
                 last >= length.0,
                 "A commit is scheduled after the last case starts. Make the rollout longer.",
             ),

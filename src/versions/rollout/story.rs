@@ -56,7 +56,9 @@ pub enum Reason {
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Unchanged => f.write_str("It was current when the case started, and still is"),
+            Self::Unchanged => {
+                f.write_str("Nothing newer had been committed since the case started")
+            }
             Self::Equivalent(commit) => {
                 write!(f, "Gained from commit {commit}, which is equivalent")
             }
@@ -81,7 +83,7 @@ impl Call {
     /// Its name, and how often it was made if that is more than once.
     pub fn title(&self) -> String {
         if self.times > 1 {
-            format!("{}, {} times", self.name, self.times)
+            format!("{} ({} times)", self.name, self.times)
         } else {
             self.name.clone()
         }
