@@ -119,15 +119,13 @@ impl Results {
                 }
             });
         let copy_marks = |(copy, &of): (&CopyLoad, &Part)| {
-            let (object, rate) =
-                (&self.deployment.objects[copy.object], self.rate(copy.usage.replies));
-            let rate = if rate.0 > 0.0 { rate.to_string() } else { "no replies".to_owned() };
+            let object = &self.deployment.objects[copy.object];
             let is_away = matches!(of, Part::Copy(_, index) if index > 0 || object.places().first() != object.node.as_ref());
             let pin = if object.pinned { ", pinned" } else { "" };
             FigureMarks {
-                caption: copy.node.map_or(format!("external, {rate}"), |_| {
-                    format!("{:.2}, {rate}{pin}", copy.load)
-                }),
+                caption: copy
+                    .node
+                    .map_or("external".to_owned(), |_| format!("load {:.2}{pin}", copy.load)),
                 heat: part(copy.load, heaviest),
                 tone: is_away.then_some(Tone::Accent),
                 ..FigureMarks::default()

@@ -180,7 +180,7 @@ impl Assessment {
         let on_it = self.loads.copies.iter().filter(|copy| copy.node == Some(node));
         let heaviest = greatest(on_it, |copy| copy.load).filter(|_| self.loads.peak() > 0.0)?;
         Some(format!(
-            "{} has the highest load, {:.2}. Its heaviest object is {}.",
+            "{} has the most load, {:.2}, led by {}.",
             self.names[node],
             self.loads.peak(),
             deployment.objects[heaviest.object].label()

@@ -98,7 +98,7 @@ impl Retention {
     }
 
     fn forget(&mut self, now: Duration) {
-        let (mut spans, mut sums, mut expired) = (0, 0, 0);
+        let (mut spans, mut sums, mut expired, mut last_emptied) = (0, 0, 0, None);
         let newest = self.slots.len().saturating_sub(1);
         for (position, Slot { second, segment, .. }) in self.slots.iter_mut().enumerate().rev() {
             spans += segment.spans.len();
@@ -111,11 +111,12 @@ impl Retention {
             // The segment of this second may still grow, and is then tallied from its spans again.
             let crowded = spans > self.max_spans && *second < now.as_secs();
             if (crowded || expired > 0) && !segment.spans.is_empty() {
-                for trace in segment.traces() {
-                    self.homes.remove(&trace[0].trace);
-                }
                 *segment = Arc::new(segment.summary());
+                last_emptied = last_emptied.or(Some(*second));
             }
+        }
+        if let Some(last) = last_emptied {
+            self.homes.retain(|_, second| *second > last);
         }
         self.changed |= expired > 0;
         self.slots.drain(..expired);

@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    Call, Deployment, Link, Node, Object, Operation, Owner, Traced,
+    Arrows, Call, Deployment, Link, Node, Object, Operation, Owner, Traced,
     span::OTHER,
     tally::{Called, Callee, Served, Times},
 };
@@ -16,6 +16,8 @@ use crate::{items::Id, units::Seconds};
 
 /// The most external objects, and the most operations of one object, that are listed by name.
 const LISTED: usize = 100;
+/// A map of more calls than this begins with the links between nodes instead.
+const LEGIBLE_CALLS: usize = 40;
 
 /// All that one owner did.
 #[derive(Default)]
@@ -81,6 +83,9 @@ impl Traced {
             }
         }
         deployment.add_calls(sums.calls.into_iter().collect());
+        if deployment.calls.len() > LEGIBLE_CALLS {
+            deployment.arrows = Arrows::Links;
+        }
         deployment
     }
 

@@ -116,12 +116,15 @@ fn notes(profile: &Profile) -> Vec<String> {
         "Made from {}. The deadline is their 90th percentile: set your own. Other operations' work for the same services is not in the model.",
         count(profile.cases.len(), "traced reply")
     )];
-    for (service, crew) in profile.crews.iter().filter(|(_, it)| servers(it) as usize > it.len()) {
-        notes.push(format!(
-            "{service} worked on {} calls at once with {}, so its pool has that many servers.",
-            servers(crew),
-            count(crew.len(), "replica")
-        ));
+    let crews = profile.crews.iter().map(|(service, crew)| (service, servers(crew), crew.len()));
+    let busy: Vec<String> = (crews.filter(|&(_, servers, replicas)| servers as usize > replicas))
+        .map(|(service, servers, replicas)| {
+            format!("{service} {servers} on {}", count(replicas, "replica"))
+        })
+        .collect();
+    if !busy.is_empty() {
+        let busy = busy.join(", ");
+        notes.push(format!("A server stands for one call at a time. These services worked on several at once: {busy}."));
     }
     if profile.messages > 0 {
         let messages = count(profile.messages, "message");

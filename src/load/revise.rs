@@ -26,7 +26,8 @@ impl Deployment {
             }
         }
         let (id, name) = (self.id.clone(), self.name.clone());
-        *self = Self { id, name, scoring: self.scoring, arrows: self.arrows, ..fresh };
+        let arrows = if self.objects.is_empty() { fresh.arrows } else { self.arrows };
+        *self = Self { id, name, scoring: self.scoring, arrows, ..fresh };
     }
 
     /// Removes nodes and objects, with the objects on those nodes and all that refers to any of them.

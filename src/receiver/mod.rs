@@ -28,6 +28,8 @@ use crate::load::{Recording, Retention, Spans};
 
 /// How often the recording is brought up to date.
 const TICK: Duration = Duration::from_secs(1);
+/// The most bodies that are decoded at once. Each may take twice its size in spans.
+const MAX_DECODERS: usize = 4;
 
 /// What a receiver may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,6 +104,8 @@ struct Shared {
     settings: Settings,
     /// A permit for each byte that large bodies may hold between them.
     room: Arc<Semaphore>,
+    /// A permit for each body that may be decoded at once.
+    decoders: Arc<Semaphore>,
     backlog: AtomicUsize,
     recording: ArcSwap<Recording>,
     spans: AtomicU64,
@@ -132,7 +136,10 @@ impl Receiver {
         let room = Arc::new(Semaphore::new(
             settings.max_body.saturating_mul(3).min(Semaphore::MAX_PERMITS),
         ));
+        let decoders =
+            Arc::new(Semaphore::new(rayon::current_num_threads().clamp(2, MAX_DECODERS)));
         let shared = Arc::new(Shared {
+            decoders,
             settings,
             room,
             backlog,

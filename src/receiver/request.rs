@@ -94,9 +94,14 @@ impl Desk {
         };
         let upload =
             timeout(settings.patience, self.receive(body)).await.or(Err(Refusal::Slow))??;
+        let turn =
+            Arc::clone(&self.shared.decoders).acquire_owned().await.or(Err(Refusal::Busy))?;
         // The decoder queues the spans itself, so that none pile up uncounted between the two.
         let desk = self.clone();
-        let work = move || desk.enqueue(unpack(upload, encoding, is_gzipped, settings.max_body)?);
+        let work = move || {
+            let _turn = turn;
+            desk.enqueue(unpack(upload, encoding, is_gzipped, settings.max_body)?)
+        };
         Ok((encoding, tokio::task::spawn_blocking(work).await.or(Err(Refusal::Busy))??))
     }
 

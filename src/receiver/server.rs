@@ -1,6 +1,6 @@
 //! Accepts connections, and gives each a task of its own, so that none waits for another.
 
-use std::{collections::VecDeque, convert::Infallible, io, num::NonZero, thread, time::Duration};
+use std::{collections::VecDeque, convert::Infallible, io, thread, time::Duration};
 
 use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -12,8 +12,6 @@ use tokio::{
 
 use super::request::Desk;
 
-/// The most bodies that are decoded at once. Each may take twice its size in spans.
-const MAX_DECODERS: usize = 4;
 /// The most bytes that are buffered for one connection, and so the longest head of a request.
 const BUFFER: usize = 128 << 10;
 
@@ -23,11 +21,7 @@ pub fn spawn(
     desk: Desk,
     stopped: oneshot::Receiver<()>,
 ) -> io::Result<thread::JoinHandle<()>> {
-    let decoders = thread::available_parallelism().map_or(1, NonZero::get).clamp(2, MAX_DECODERS);
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .max_blocking_threads(decoders)
-        .build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     listener.set_nonblocking(true)?;
     let listener = runtime.block_on(async { TcpListener::from_std(listener) })?;
     thread::Builder::new().spawn(move || {

@@ -18,30 +18,42 @@ const PEERS: &[&str] = &[
     "messaging.system",
 ];
 
-/// The value of the first of some keys that has one.
+/// Keeps what matters of the attributes that it is offered.
+pub trait Collector: Default {
+    type Text;
+
+    /// The value is only read if its key is wanted.
+    fn offer(&mut self, key: &[u8], value: impl Fn() -> Self::Text);
+}
+
+/// The value of the first of some keys that has one. By default, the name of whom a span called.
 pub struct First<'a> {
     /// Those that would still be preferred.
     keys: &'static [&'static str],
     pub value: Cow<'a, str>,
 }
 
-impl<'a> First<'a> {
-    fn of(keys: &'static [&'static str]) -> Self {
-        Self { keys, value: Cow::Borrowed("") }
-    }
-
-    /// The name of whom a span called.
-    pub fn peer() -> Self {
+impl Default for First<'_> {
+    fn default() -> Self {
         Self::of(PEERS)
     }
+}
 
-    /// The value is only read if its key is wanted.
-    pub fn offer(&mut self, key: &[u8], value: impl FnOnce() -> Cow<'a, str>) {
+impl<'a> Collector for First<'a> {
+    type Text = Cow<'a, str>;
+
+    fn offer(&mut self, key: &[u8], value: impl Fn() -> Self::Text) {
         if let Some(rank) = self.keys.iter().position(|it| it.as_bytes() == key)
             && let Some(value) = Some(value()).filter(|it| !it.is_empty())
         {
             *self = Self { keys: &self.keys[..rank], value };
         }
+    }
+}
+
+impl<'a> First<'a> {
+    fn of(keys: &'static [&'static str]) -> Self {
+        Self { keys, value: Cow::Borrowed("") }
     }
 
     pub fn otherwise(&mut self, value: Cow<'a, str>) {
@@ -74,13 +86,17 @@ impl Default for Resource<'_> {
     }
 }
 
-impl<'a> Resource<'a> {
-    pub fn offer(&mut self, key: &[u8], value: impl Fn() -> Cow<'a, str>) {
+impl<'a> Collector for Resource<'a> {
+    type Text = Cow<'a, str>;
+
+    fn offer(&mut self, key: &[u8], value: impl Fn() -> Self::Text) {
         for part in [&mut self.service, &mut self.host, &mut self.namespace, &mut self.instance] {
             part.offer(key, &value);
         }
     }
+}
 
+impl Resource<'_> {
     pub fn finish(self) -> Owner {
         let [service, host, namespace, instance] =
             [self.service, self.host, self.namespace, self.instance].map(First::finish);

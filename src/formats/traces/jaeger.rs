@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::{
     Fault,
-    attributes::{First, Resource, symbol_of},
+    attributes::{Collector, First, Resource, symbol_of},
     json::Cursor,
     scalar::{Scalar, timed},
 };
@@ -73,7 +73,7 @@ impl<'a> Tag<'a> {
 impl Process<'_> {
     fn owner(self) -> Owner {
         let mut resource = Resource::default();
-        resource.service.offer(b"service.name", || self.service_name.into_text());
+        resource.service.otherwise(self.service_name.into_text());
         self.tags
             .iter()
             .flatten()
@@ -102,7 +102,7 @@ impl Record<'_> {
         let (id, name) = (self.span_id.span_id(), spans.name(self.operation_name.as_str()));
         let mut span =
             Span { trace, id, parent, follows, name, ..timed(&self.start_time, &self.duration) };
-        let mut peer = First::peer();
+        let mut peer = First::default();
         for tag in self.tags.iter().flatten() {
             match tag.key.as_str() {
                 "span.kind" => span.kind = Scalar::of(tag.value).kind(),

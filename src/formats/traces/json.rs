@@ -114,22 +114,26 @@ impl<'a> Cursor<'a> {
                 }
                 Err(error) => error,
             };
-            let at_the_edge = error.is_eof()
-                || self.window.ahead().last().is_some_and(|it| b".eE+-".contains(it));
-            if !(at_the_edge && self.window.widen()?) {
-                self.is_cut = error.is_eof();
-                let cause = error.to_string();
-                let cause = if self.is_cut {
-                    "it is cut short"
-                } else {
-                    cause.split(" at line").next().unwrap_or_default()
-                };
-                return Err(self.fault_at(
-                    [error.line().max(1), error.column()],
-                    &format!("the JSON is broken: {cause}"),
-                ));
+            let ahead = self.window.ahead();
+            // A line may have been cut in the middle of some text, and then ended.
+            let is_cut =
+                error.is_eof() || error.line() > 1 && !ahead.trim_ascii_end().contains(&b'\n');
+            let is_in_a_number = ahead.last().is_some_and(|it| b".eE+-".contains(it));
+            if !((is_cut || is_in_a_number) && self.window.widen()?) {
+                self.is_cut = is_cut;
+                return Err(self.broken(&error));
             }
         }
+    }
+
+    fn broken(&self, error: &serde_json::Error) -> Fault {
+        let message = error.to_string();
+        let cause =
+            message.split(" at line").next().filter(|_| !self.is_cut).unwrap_or("it is cut short");
+        self.fault_at(
+            [error.line().max(1), error.column()],
+            &format!("the JSON is broken: {cause}"),
+        )
     }
 
     pub fn skip(&mut self) -> Result<(), Fault> {

@@ -1,13 +1,13 @@
 //! OTLP as JSON, and what it shares with OTLP as protobuf.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, fmt};
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 use serde_json::value::RawValue;
 
 use super::{
     Fault,
-    attributes::{First, Resource, assign},
+    attributes::{Collector, First, Resource, assign},
     json::{Cursor, Member},
     scalar::{Scalar, hexadecimal},
 };
@@ -35,7 +35,7 @@ struct Record<'a> {
     kind: Scalar<'a>,
     start_time_unix_nano: Scalar<'a>,
     end_time_unix_nano: Scalar<'a>,
-    attributes: Option<Vec<Attribute<'a>>>,
+    attributes: Option<Attributes<First<'a>>>,
     status: Option<Status<'a>>,
 }
 
@@ -48,7 +48,7 @@ struct Status<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"), expecting = "a resource")]
 struct Attributed<'a> {
-    attributes: Option<Vec<Attribute<'a>>>,
+    attributes: Option<Attributes<Resource<'a>>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -65,15 +65,31 @@ struct AnyValue<'a> {
     scalar: Scalar<'a>,
 }
 
-impl<'a> Attribute<'a> {
-    fn key(&self) -> &[u8] {
-        self.key.as_str().as_bytes()
+/// What a collector keeps of a list of attributes, which is never held whole.
+struct Attributes<C>(C);
+
+impl<'de: 'a, 'a, C: Collector<Text = Cow<'a, str>>> Deserialize<'de> for Attributes<C> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self(C::default()))
+    }
+}
+
+impl<'de: 'a, 'a, C: Collector<Text = Cow<'a, str>>> de::Visitor<'de> for Attributes<C> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list of attributes")
     }
 
-    fn text(&self) -> Cow<'a, str> {
-        let value: Option<AnyValue> =
-            self.value.and_then(|raw| serde_json::from_str(raw.get()).ok());
-        value.unwrap_or_default().scalar.into_text()
+    fn visit_seq<S: de::SeqAccess<'de>>(mut self, mut list: S) -> Result<Self, S::Error> {
+        while let Some(Attribute { key, value }) = list.next_element::<Attribute<'a>>()? {
+            self.0.offer(key.as_str().as_bytes(), || {
+                let value: Option<AnyValue> =
+                    value.and_then(|raw| serde_json::from_str(raw.get()).ok());
+                value.unwrap_or_default().scalar.into_text()
+            });
+        }
+        Ok(self)
     }
 }
 
@@ -84,10 +100,7 @@ impl Record<'_> {
             hexadecimal(id.as_str()).filter(|_| [0, digits].contains(&id.as_str().len()))
         };
         let kind = self.kind.whole().map_or_else(|| self.kind.kind(), kind);
-        let mut peer = First::peer();
-        for attribute in self.attributes.iter().flatten().filter(|_| kind.sends()) {
-            peer.offer(attribute.key(), || attribute.text());
-        }
+        let peer = self.attributes.as_ref().filter(|_| kind.sends()).map_or("", |it| &it.0.value);
         let failed = |Status { code }: &Status| {
             code.whole() == Some(ERROR_STATUS) || code.as_str() == "STATUS_CODE_ERROR"
         };
@@ -99,7 +112,7 @@ impl Record<'_> {
             start: self.start_time_unix_nano.whole()?,
             end,
             name: spans.name(self.name.as_str()),
-            peer: spans.name(&peer.value),
+            peer: spans.name(peer),
             kind,
             untimed: end == 0,
             failed: self.status.as_ref().is_some_and(failed),
@@ -109,9 +122,7 @@ impl Record<'_> {
 }
 
 fn owner(Attributed { attributes }: Attributed) -> Owner {
-    let mut resource = Resource::default();
-    attributes.iter().flatten().for_each(|it| resource.offer(it.key(), || it.text()));
-    resource.finish()
+    attributes.map(|it| it.0.finish()).unwrap_or_default()
 }
 
 fn read_scope_spans(cursor: &mut Cursor, spans: &mut Spans) -> Result<(), Fault> {

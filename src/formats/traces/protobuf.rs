@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use super::{
     Fault,
-    attributes::{First, Resource, assign},
+    attributes::{Collector, First, Resource, assign},
     otlp::{ERROR_STATUS, kind},
     window::Window,
 };
@@ -138,7 +138,7 @@ fn read_span(bytes: &[u8], spans: &mut Spans) -> Option<()> {
         Some(())
     })?;
     if span.kind.sends() {
-        let mut peer = First::peer();
+        let mut peer = First::default();
         attributes(bytes, 9, |key, value| peer.offer(key, || text(value)))?;
         span.peer = spans.name(&peer.value);
     }

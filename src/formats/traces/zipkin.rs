@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 
 use super::{
     Fault,
-    attributes::{First, Resource, symbol_of},
+    attributes::{Collector, First, Resource, symbol_of},
     json::Cursor,
     scalar::{Scalar, timed},
 };
@@ -47,16 +47,11 @@ struct Endpoint<'a> {
 }
 
 /// What a span's tags say. OpenTelemetry's exporter puts the attributes of the resource among them.
+#[derive(Default)]
 struct Tags<'a> {
     resource: Resource<'a>,
     peer: First<'a>,
     failed: bool,
-}
-
-impl Default for Tags<'_> {
-    fn default() -> Self {
-        Self { resource: Resource::default(), peer: First::peer(), failed: false }
-    }
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Tags<'a> {

@@ -11,7 +11,7 @@ use crate::{
     formats::traces::{ENDINGS, Traces},
     load::{Arrows, Deployment, Modelled, Scoring},
     progress::Progress,
-    project::{Edit, ModelId, ModelKind, deployments::Alteration},
+    project::{Edit, ModelId, ModelKind, deployments::Alteration, scenarios::Setting},
     studio::{
         command::{Command, Entry, PLAIN, entry},
         desk::Page,
@@ -194,9 +194,14 @@ impl DeploymentDesk {
         }
     }
 
-    fn keep(&self, _scene: &Scene) {}
+    /// The trials become a scenario, and the map goes back to the baseline that scenarios start from.
+    fn keep(&self, scene: &Scene) {
+        let tried = self.subject.deployment().objects.iter().filter(|it| !it.try_on.is_empty());
+        let changes = tried.map(|it| Setting::Hosts(it.id.clone(), it.try_on.clone())).collect();
+        self.subject.edit(scene, "Take the moves back", self.subject.untry());
+        scene.ask(Request::Scenario("Moves", changes));
+    }
 
-    /// Starts work that says nothing once it is cancelled.
     fn start(
         &mut self,
         context: &Context,

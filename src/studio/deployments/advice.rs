@@ -9,7 +9,11 @@ use super::{
 };
 use crate::{
     load::{Advice, Plan, Remedy},
-    studio::{menus, scene::Scene, theme::bold},
+    studio::{
+        menus,
+        scene::Scene,
+        theme::{GAP, bold},
+    },
 };
 
 pub fn show(ui: &mut Ui, scene: &Scene, subject: &mut Subject) {
@@ -19,6 +23,7 @@ pub fn show(ui: &mut Ui, scene: &Scene, subject: &mut Subject) {
     }
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.add_space(4.0);
+        ui.spacing_mut().item_spacing.x = 2.0 * GAP;
         let columns = if ui.available_width() < 700.0 { 2 } else { 4 };
         for first in (0..4).step_by(columns) {
             ui.columns(columns, |cells| {
@@ -50,6 +55,7 @@ fn show_card(ui: &mut Ui, scene: &Scene, subject: &mut Subject, card: usize) {
 
 fn show_plan(ui: &mut Ui, scene: &Scene, subject: &mut Subject) {
     ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = GAP / 2.0;
         ui.label(bold("Plan of at most"));
         let most = DragValue::new(&mut subject.most_moves).range(1..=Plan::MAX_MOVES).speed(0.05);
         ui.add(most).accessible_name("Most moves");

@@ -8,7 +8,7 @@ use super::{
     subject::Subject,
 };
 use crate::{
-    diagram::{Diagram, Figure, Overlay},
+    diagram::{Diagram, Figure, Overlay, Tone},
     items::Id,
     load::{Arrows, Usage},
     studio::{
@@ -40,9 +40,18 @@ impl Drawing for DeploymentDesk {
         (self.drawn, self.shape) = Default::default();
     }
 
-    fn overlay(&mut self, _: &Scene, fresh: bool) -> Option<Overlay> {
-        let Subject { results, map, version, .. } = &self.subject;
-        (self.marked.changed(*version) || fresh).then(|| results.overlay(map))
+    /// The arrows of the selected figures stand out from the rest.
+    fn overlay(&mut self, scene: &Scene, fresh: bool) -> Option<Overlay> {
+        let (Subject { results, map, version, .. }, figures) =
+            (&self.subject, &scene.selection.figures);
+        let mut overlay = (self.marked.changed((*version, scene.selection.clone())) || fresh)
+            .then(|| results.overlay(map))?;
+        for (marks, traffic) in overlay.connectors.iter_mut().zip(&map.traffic) {
+            let is_selected =
+                traffic.ends.iter().any(|&end| figures.contains(&scene.diagram.figures[end].id));
+            marks.tone = is_selected.then_some(Tone::Accent);
+        }
+        Some(overlay)
     }
 
     fn refuse_connection(&self, from: usize, to: usize, _: &Scene) -> Option<&'static str> {
@@ -64,10 +73,7 @@ impl Drawing for DeploymentDesk {
             Intent::Move { by, .. } => self.subject.drag(by, scene),
             Intent::Connect(ends) => self.subject.connect(&ends, scene),
             Intent::Rename(Target::Figure(id), name) => self.subject.rename(&id, name, scene),
-            _ => {
-                scene.refuse("A map sizes its nodes and draws its arrows by itself");
-                None
-            }
+            _ => None,
         }
     }
 
@@ -88,14 +94,10 @@ impl Drawing for DeploymentDesk {
     }
 
     fn pad(&self) -> Vec<Command> {
-        let last = if self.subject.is_measured() { Action::Model.into() } else { Command::Connect };
-        vec![
-            Action::Append.into(),
-            Action::Replicate.into(),
-            Action::Pin.into(),
-            last,
-            Command::Delete,
-        ]
+        let own =
+            [Action::Append, Action::Replicate, Action::Pin, Action::Model].map(Command::from);
+        let connect = (!self.subject.is_measured()).then_some(Command::Connect);
+        own.into_iter().chain(connect).chain([Command::Delete]).collect()
     }
 
     fn outline(&self) -> (&'static str, fn(&Figure) -> bool) {
@@ -162,6 +164,6 @@ pub fn legend(ui: &mut Ui, scene: &Scene, subject: &Subject) {
     if chosen.is_some_and(|it| it != shown) {
         scene.run(Action::ShowLinks);
     }
-    let meaning = "Tint and first figure: load. Thickness: traffic. Drag an object to another node to try it there";
+    let meaning = "Tint: load. Thickness: traffic. Drag an object to another node to try it there";
     ui.add(Label::new(RichText::new(meaning).small().weak()).truncate());
 }

@@ -15,6 +15,7 @@ use egui::{Context, Ui};
 
 use self::{editor::Stencil, subject::Subject, tables::Listing};
 use super::{
+    canvas::Selection,
     command::Command,
     desk::{Desk, Drawing, Persistence, Seen, Tab, Work},
     job::Job,
@@ -49,7 +50,7 @@ struct DeploymentDesk {
     dragged_from: Option<f64>,
     drawn: Seen<u64>,
     shape: Seen<drawing::Outline>,
-    marked: Seen<u64>,
+    marked: Seen<(u64, Selection)>,
     published: Seen<u64>,
 }
 
