@@ -1,3 +1,0 @@
-//! Measures nothing yet.
-
-fn main() {}
