@@ -1,26 +1,23 @@
-//! The studio's state, and the layout of one frame.
+//! The studio's state, and what keeps its parts in line with the project.
 
 use std::{cell::RefCell, collections::HashSet, path::PathBuf};
 
-use egui::{CentralPanel, Context, Frame, Panel, Ui, ViewportCommand};
+use egui::{Context, Ui, ViewportCommand};
 
 use super::{
-    arrange::selected_area,
-    canvas::{Canvas, Content, Intent, Rules, Selection},
-    command::Switch,
-    desk::{Desk, Drawing, Page, Persistence, Work},
+    canvas::{Canvas, Selection},
+    desk::{Desk, Page, Persistence, Work},
     dialogs::Dialog,
     document::Document,
     files::{Files, Leaving},
     menus,
-    offers::{Menu, Offers},
-    panels,
+    offers::Offers,
     preferences::Preferences,
     recovery::{Autosave, Orphan},
-    scene::{Request, Scene},
+    scene::Request,
     search::Search,
     subscriptions::Inbox,
-    surround, theme,
+    theme,
     what_if::WhatIf,
 };
 use crate::{
@@ -41,23 +38,6 @@ pub struct Host {
     pub has_file_dialogs: bool,
 }
 
-/// A drawing's rules, as the canvas asks for them.
-struct Ruled<'a>(&'a dyn Drawing, &'a Scene<'a>);
-
-impl Rules for Ruled<'_> {
-    fn refuse_connection(&self, from: usize, to: usize) -> Option<&'static str> {
-        self.0.refuse_connection(from, to, self.1)
-    }
-
-    fn can_splice(&self, figure: usize) -> bool {
-        self.0.can_splice(figure, self.1)
-    }
-
-    fn action(&self, figure: usize) -> Option<&'static str> {
-        self.0.action(figure, self.1)
-    }
-}
-
 /// A message in the status bar, until the next thing is done.
 pub(super) struct Notice {
     pub text: String,
@@ -72,7 +52,7 @@ pub struct Studio {
     pub(super) desk: Box<dyn Desk>,
     /// The desks that go on working while another is on show.
     pub(super) kept: Vec<(Page, Box<dyn Desk>)>,
-    inbox: Inbox,
+    pub(super) inbox: Inbox,
     pub(super) what_if: WhatIf,
     pub(super) offers: Offers,
     pub(super) selection: Selection,
@@ -80,7 +60,7 @@ pub struct Studio {
     pub(super) overlay: Overlay,
     pub(super) canvas: Canvas,
     /// What the middle of the window says that a click will do.
-    hint: &'static str,
+    pub(super) hint: &'static str,
     pub(super) preferences: Preferences,
     pub(super) files: Files,
     pub(super) autosave: Option<Autosave>,
@@ -91,7 +71,7 @@ pub struct Studio {
     pub(super) may_close: bool,
     pub(super) requests: RefCell<Vec<Request>>,
     /// Whether the canvas had the keys when the last frame ended.
-    has_keyboard: bool,
+    pub(super) has_keyboard: bool,
     title: String,
 }
 
@@ -179,7 +159,7 @@ impl Studio {
         self.work().is_some()
     }
 
-    fn work(&self) -> Option<Work> {
+    pub(super) fn work(&self) -> Option<Work> {
         self.files.work().or(self.desk.work()).or(self.what_if.work())
     }
 
@@ -297,91 +277,6 @@ impl Studio {
             context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
         }
-    }
-
-    fn show_panels(&mut self, ui: &mut Ui) {
-        let (work, scene, desk) = (self.work(), &scene!(self, ui), &mut *self.desk);
-        let open_tab = |is_beside| scene.preferences.open_tab(&scene.offers.tabs, is_beside);
-        Panel::top("menus").show(ui, |ui| menus::bar(ui, scene));
-        Panel::bottom("status")
-            .show(ui, |ui| panels::status(ui, scene, self.hint, self.notice.as_ref(), work));
-        if scene.preferences.is_on(Switch::Outline) {
-            let panel = Panel::left("outline").default_size(160.0).size_range(120.0..=400.0);
-            panel.show(ui, |ui| panels::outline(ui, scene, desk.drawing()));
-        }
-        if let Some(tab) = open_tab(true) {
-            let panel = Panel::right("side").default_size(270.0).size_range(260.0..=520.0);
-            panel.show(ui, |ui| {
-                panels::tabs(ui, scene, tab, desk, &mut self.inbox, &mut self.what_if)
-            });
-        }
-        Panel::top("answer").exact_size(54.0).show(ui, |ui| panels::answer_bar(ui, scene, desk));
-        if let Some(tab) = open_tab(false) {
-            let height = ui.available_height();
-            let panel = Panel::bottom("results").resizable(true).default_size(0.33 * height);
-            panel.size_range(120.0..=(0.8 * height).max(120.0)).show(ui, |ui| {
-                panels::tabs(ui, scene, tab, desk, &mut self.inbox, &mut self.what_if)
-            });
-        }
-        if scene.offers.groups(Menu::Toolbar).next().is_some() {
-            Panel::top("toolbar")
-                .show(ui, |ui| surround::toolbar(ui, scene, |ui| desk.toolbar(ui, scene)));
-        }
-        desk.float(ui, scene);
-        let Some(commands) = desk.drawing().map(|drawing| drawing.palette()) else {
-            self.hint = CentralPanel::default().show(ui, |ui| desk.centre(ui, scene)).inner;
-            return;
-        };
-        let frame = Frame::side_top_panel(ui.style()).inner_margin(4);
-        let panel = Panel::left("palette").resizable(false).exact_size(36.0).frame(frame);
-        panel.show(ui, |ui| surround::palette(ui, scene, &commands));
-        let intents = CentralPanel::no_frame().show(ui, |ui| self.show_canvas(ui)).inner;
-        self.requests.get_mut().extend(intents.into_iter().map(Request::Gesture));
-        if std::mem::replace(&mut self.hint, self.canvas.hint) != self.canvas.hint {
-            ui.request_repaint();
-        }
-    }
-
-    fn show_canvas(&mut self, ui: &mut Ui) -> Vec<Intent> {
-        let (scene, diagram) = (&scene!(self, ui), &self.diagram);
-        let Some(drawing) = self.desk.drawing() else { return Vec::new() };
-        let content = Content {
-            diagram,
-            overlay: &self.overlay,
-            selection: scene.selection,
-            rules: &Ruled(drawing, scene),
-            palette: scene.palette,
-            grid: scene.preferences.is_on(Switch::Grid),
-            minimap: scene.preferences.is_on(Switch::Minimap),
-            has_keyboard: self.has_keyboard,
-        };
-        let shown = self.canvas.show(ui, content);
-        let camera = &self.canvas.camera;
-        let is_playing = drawing.paint(ui, camera, scene);
-        if diagram.figures.is_empty() && self.canvas.is_idle() {
-            let advice = egui::RichText::new(drawing.advice()).weak();
-            ui.place(camera.screen(), egui::Label::new(advice).halign(egui::Align::Center));
-        }
-        let in_menu =
-            shown.response.context_menu(|ui| menus::context(ui, scene, drawing)).is_some();
-        if self.canvas.is_idle()
-            && !in_menu
-            && !is_playing
-            && !scene.selection.is_empty()
-            && let Some(area) = selected_area(diagram, scene.selection)
-        {
-            surround::pad(ui, scene, camera, area, drawing.pad());
-        }
-        if let Some(figure) = shown.hovered.filter(|_| !in_menu) {
-            shown.response.on_hover_ui_at_pointer(|ui| {
-                let problems = self.desk.problems().to_vec();
-                let details = |ui: &mut Ui| {
-                    self.desk.drawing().into_iter().for_each(|it| it.hover_card(ui, figure, scene))
-                };
-                surround::hover_card(ui, scene, &diagram.figures[figure], &problems, details);
-            });
-        }
-        shown.intents
     }
 }
 

@@ -16,6 +16,7 @@ mod exhibit;
 mod experiments;
 mod fields;
 mod files;
+mod frame;
 mod job;
 mod logs;
 mod menus;

@@ -1,12 +1,12 @@
 //! Opening, saving and exporting, with the questions that keep work from being lost.
 
-use std::{
-    path::{Path, PathBuf},
-    time::{Duration, Instant},
-};
+mod paths;
+
+use std::path::{Path, PathBuf};
 
 use egui::{Context, ViewportCommand};
 
+pub use self::paths::Purpose;
 use super::{
     app::{Studio, empty_project, scene},
     command::Command,
@@ -21,9 +21,8 @@ use super::{
 };
 use crate::{
     calibration::Calibration,
-    chart::Exhibit,
     formats::{
-        self, FileError, Opened, Output,
+        self, FileError, Opened,
         logs::{self, Layout},
     },
     project::{Model, Project},
@@ -31,9 +30,6 @@ use crate::{
     units::count,
     workflow::Workflow,
 };
-
-/// Nobody cancels a dialog this soon, so an empty answer by then means the system has none.
-const NO_DIALOG: Duration = Duration::from_millis(600);
 
 /// Something that replaces the open project.
 #[derive(Clone, Debug)]
@@ -43,60 +39,6 @@ pub enum Leaving {
     Open(PathBuf, Option<PathBuf>),
     Sample(Sample),
     Quit,
-}
-
-/// What a path is wanted for.
-#[derive(Clone, Debug)]
-pub enum Purpose {
-    Open,
-    Parameters,
-    /// With what to do once it is saved.
-    Save(Option<Leaving>),
-    Export(Output),
-    Calibrate,
-    ExportLog,
-    Report,
-    /// With its ending.
-    Exhibit(Box<Exhibit>, &'static str),
-    /// A file with one of these endings, which the desk on show reads for one of its commands.
-    Import(Command, &'static [&'static str]),
-}
-
-impl Purpose {
-    pub fn title(&self) -> &'static str {
-        match self {
-            Self::Open => "Open",
-            Self::Parameters | Self::Import(..) => "Import",
-            Self::Save(_) => "Save",
-            Self::Export(_) | Self::ExportLog | Self::Exhibit(..) | Self::Report => "Export",
-            Self::Calibrate => "Calibrate",
-        }
-    }
-
-    /// The endings that its files may have, the usual one first.
-    fn endings(&self) -> Vec<&'static str> {
-        match self {
-            Self::Open => vec![
-                "ron", "bpmn", "bpmn2", "xml", "pnml", "json", "sm", "csv", "xlsx", "jsonl", "pb",
-                "gz",
-            ],
-            Self::Exhibit(_, ending) => vec![ending],
-            Self::Import(_, endings) => endings.to_vec(),
-            Self::Parameters => vec!["json"],
-            Self::Calibrate => logs::ENDINGS.into(),
-            Self::Save(_) => vec![Output::Project.extension()],
-            Self::Export(output) => vec![output.extension()],
-            Self::ExportLog => vec!["csv", "xes"],
-            Self::Report => vec!["html"],
-        }
-    }
-
-    fn writes(&self) -> bool {
-        matches!(
-            self,
-            Self::Save(_) | Self::Export(_) | Self::ExportLog | Self::Exhibit(..) | Self::Report
-        )
-    }
 }
 
 enum Done {
@@ -124,10 +66,6 @@ impl Files {
     pub fn cancel(&self) {
         self.0.iter().for_each(|job| job.progress().cancel());
     }
-}
-
-fn has_ending(path: &Path, ending: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
 }
 
 impl Studio {
@@ -266,71 +204,9 @@ impl Studio {
         }
     }
 
-    /// The folder last used, and a name to suggest there.
-    fn suggestion(&self, purpose: &Purpose) -> (PathBuf, String) {
-        let last = self.document.path().or(self.preferences.recent.first().map(|path| &**path));
-        let folder =
-            last.and_then(|path| Some(std::path::absolute(path).ok()?.parent()?.to_owned()));
-        let name =
-            purpose.writes().then(|| format!("{}.{}", self.document.name(), purpose.endings()[0]));
-        (
-            folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default(),
-            name.unwrap_or_default(),
-        )
-    }
-
-    pub(super) fn ask_for_typed_path(&mut self, purpose: Purpose) {
-        let (folder, name) = self.suggestion(&purpose);
-        self.dialogs.push(Dialog::Path { purpose, text: folder.join(name).display().to_string() });
-    }
-
-    pub(super) fn ask_for_path(&mut self, context: &Context, purpose: Purpose) {
-        if !self.host.has_file_dialogs {
-            return self.ask_for_typed_path(purpose);
-        }
-        let (folder, name) = self.suggestion(&purpose);
-        let dialog = rfd::AsyncFileDialog::new().set_title(purpose.title()).set_directory(folder);
-        let dialog =
-            dialog.add_filter(purpose.endings().join(", "), &purpose.endings()).set_file_name(name);
-        let asked = Instant::now();
-        // Some systems want the dialog made on this thread, and all allow waiting for it on another.
-        let picked: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = if purpose.writes() {
-            Box::pin(dialog.save_file())
-        } else {
-            Box::pin(dialog.pick_file())
-        };
-        self.files.0.push(Job::once(context, move |_| match pollster::block_on(picked) {
-            Some(file) => Done::Picked(purpose, file.into()),
-            None if asked.elapsed() < NO_DIALOG => Done::NoDialog(purpose),
-            None => Done::Cancelled,
-        }));
-    }
-
-    /// Gives a path the ending it needs, and asks before replacing a file unless the system has.
-    pub(super) fn take_path(
-        &mut self,
-        context: &Context,
-        purpose: Purpose,
-        mut path: PathBuf,
-        mut confirmed: bool,
-    ) {
-        if purpose.writes() && !purpose.endings().iter().any(|ending| has_ending(&path, ending)) {
-            path.add_extension(purpose.endings()[0]);
-            confirmed = false;
-        }
-        if purpose.writes() && !confirmed && path.exists() {
-            self.dialogs.push(Dialog::Replace { purpose, path, changed: false });
-        } else {
-            self.use_path(context, purpose, path);
-        }
-    }
-
     pub(super) fn use_path(&mut self, context: &Context, purpose: Purpose, path: PathBuf) {
         match purpose {
-            Purpose::Open if formats::is_parameters(&path) => {
-                self.import_parameters(context, &path)
-            }
-            Purpose::Open => self.leave(context, Leaving::Open(path, None)),
+            Purpose::Open => self.take_dropped(context, vec![path]),
             Purpose::Parameters => self.import_parameters(context, &path),
             Purpose::Save(then) => match self.document.save_as(&path) {
                 Ok(()) => {
