@@ -106,8 +106,9 @@ pub fn diagram(workflow: &Workflow) -> Diagram {
         if line == Line::Solid && nodes[ends[0]].kind.has_odds() {
             branches[ends[0]].push(index);
         }
-        let (id, label, label_at) =
-            (flow.id.clone(), flow.name.clone(), flow.label_at.filter(|_| routed));
+        let label =
+            if flow.endless.is_some() { format!("∞ {}", flow.name) } else { flow.name.clone() };
+        let (id, label_at) = (flow.id.clone(), flow.label_at.filter(|_| routed));
         diagram.connectors.push(Connector {
             id,
             ends,

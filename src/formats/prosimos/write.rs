@@ -97,6 +97,10 @@ pub fn write(project: &Project, workflow: &Workflow) -> Result<(Vec<u8>, Vec<Str
         (!workflow.arrivals.by_hour.is_empty(), "Arrival rates by hour were left out."),
         (workflow.activities().any(|(_, it)| it.priority != 0), "Priorities were left out."),
         (
+            workflow.flows.iter().any(|it| it.endless.is_some()),
+            "An endless loop has no horizon in Prosimos, and would never end.",
+        ),
+        (
             workflow.nodes.iter().any(foreign),
             "Prosimos cannot run sub-processes, calls, links, terminate ends or boundary events.",
         ),

@@ -116,21 +116,24 @@ impl Play {
                 );
             }
         }
+        // A call shows the cases at all the tasks behind it.
+        let mut by_figure = std::collections::BTreeMap::new();
         for (index, task) in network.own_tasks().iter().enumerate().filter(|_| camera.zoom() > 0.25)
         {
-            let figure = scene
-                .workflow
-                .nodes
-                .position(&network.steps[task.step].node)
-                .map(|it| diagram.figures[it].rect);
-            if let Some(rect) = figure.filter(|rect| view.intersects(*rect)) {
-                occupants(
-                    &painter,
-                    scene.palette,
-                    camera.rect_to_screen(rect),
-                    replay.occupancy(index, self.clock),
-                );
+            let figure = scene.workflow.nodes.position(&network.steps[task.step].node);
+            if let Some(figure) = figure.filter(|&it| view.intersects(diagram.figures[it].rect)) {
+                let Occupancy { waiting, working } = replay.occupancy(index, self.clock);
+                let all = by_figure.entry(figure).or_insert(Occupancy { waiting: 0, working: 0 });
+                (all.waiting, all.working) = (all.waiting + waiting, all.working + working);
             }
+        }
+        for (figure, all) in by_figure {
+            occupants(
+                &painter,
+                scene.palette,
+                camera.rect_to_screen(diagram.figures[figure].rect),
+                all,
+            );
         }
     }
 }
