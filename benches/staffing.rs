@@ -6,6 +6,7 @@
 
 #[path = "../tests/support/peer.rs"]
 mod peer;
+#[allow(dead_code, reason = "only the wall time is read here")]
 mod process;
 #[path = "../tests/support/mod.rs"]
 mod support;

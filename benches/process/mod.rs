@@ -1,7 +1,5 @@
 //! Runs the program, and measures the whole process.
 
-#![allow(dead_code, reason = "each benchmark reads its own part of a run")]
-
 use std::{
     io::Seek,
     process::{Command, Stdio},

@@ -92,7 +92,7 @@ impl fmt::Display for Cell {
             Self::Estimate(it, Scale::Share) => f.write_str(&it.as_share()),
             Self::Estimate(it, Scale::Time) => f.write_str(&it.as_time()),
             Self::Estimate(it, _) => f.write_str(&it.as_number()),
-            &Self::Change(Estimate { value, .. }, _) if value == 0.0 => f.write_str("none"),
+            Self::Change(Estimate { value: 0.0, .. }, _) => f.write_str("none"),
             &Self::Change(it @ Estimate { value, low, high }, scale) => {
                 let size = if value < 0.0 {
                     Estimate { value: -value, low: -high, high: -low }

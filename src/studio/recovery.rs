@@ -70,7 +70,9 @@ impl Autosave {
 
     fn send(&self, unsaved: Unsaved) {
         // The writer ends early only after reporting why.
-        let _ = self.changes.as_ref().map(|changes| changes.send(unsaved));
+        if let Some(changes) = &self.changes {
+            let _ = changes.send(unsaved);
+        }
     }
 }
 

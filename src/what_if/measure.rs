@@ -120,10 +120,10 @@ pub(super) fn measure(
     let stable = solved
         .filter(|(_, analysis)| analysis.is_stable())
         .map(|(network, analysis)| (network, analysis));
-    let longer = (0..=LENGTHENINGS).map(|times| {
+    let mut longer = (0..=LENGTHENINGS).map(|times| {
         Settings::shared(stable.clone(), effort.steps * 4f64.powi(times as i32), 16, effort.seed)
     });
-    let settings = longer.clone().find(settles).or(longer.last()).unwrap_or_default();
+    let settings = longer.clone().find(settles).or(longer.next_back()).unwrap_or_default();
     let run = |(changed, answer): &(Result<Project, _>, Answer)| {
         let measured = match changed.as_ref().map(|project| project.model(model)) {
             Ok(Some(Model::Workflow(it))) => {

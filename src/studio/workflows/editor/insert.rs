@@ -23,7 +23,6 @@ use crate::{
 
 /// The space between a node and the next.
 const GAP: f32 = 50.0;
-/// From one branch down to the next.
 
 fn on_grid(point: Pos2) -> Pos2 {
     (point / GRID).round() * GRID
