@@ -35,7 +35,7 @@ pub struct Source {
     pub choice: Choice,
     /// A resource's tokens, such as cpu=8. In a job table it makes that column a resource
     #[arg(long = "capacity", value_name = "NAME=N")]
-    capacities: Vec<Capacity>,
+    pub capacities: Vec<Capacity>,
 }
 
 impl Source {
@@ -75,7 +75,7 @@ pub struct Schedule {
     /// How long a run may take [default: the pipeline's window]
     #[arg(long, visible_alias = "deadline", value_name = "D")]
     window: Option<Seconds>,
-    /// Also try other capacities and faster jobs [default: if the window is missed]
+    /// Also try other capacities and faster jobs [default: if the window is missed, or often is]
     #[arg(long)]
     what_if: bool,
     /// How many runs to play where durations are random [default: up to 5000]
@@ -121,8 +121,9 @@ impl Schedule {
             let done = progress.check().and_then(|()| answer.add_risk(runs, self.seed, progress));
             (answer, done)
         });
-        if done.is_ok() && (self.what_if || answer.fits() == Some(false)) {
-            done = with_progress("Trying changes", |progress| answer.add_what_if(progress));
+        if done.is_ok() && (self.what_if || answer.is_at_risk()) {
+            done =
+                with_progress("Trying changes", |progress| answer.add_what_if(self.seed, progress));
         }
         if done.is_err() {
             tell("note", "Stopped. This is the best schedule so far.");
@@ -207,7 +208,7 @@ fn what_if_json(pipeline: &Pipeline, what_if: &WhatIf) -> Value {
             let curve = study
                 .curve
                 .iter()
-                .map(|(tokens, finish)| json!({ "capacity": tokens, "makespan_s": finish.0 }));
+                .map(|it| json!({ "capacity": it.capacity, "makespan_s": it.finish.0, "share_within_window": it.chance }));
             json!({
                 "name": resource.label(),
                 "least_capacity": study.least.map(|it| it.capacity),

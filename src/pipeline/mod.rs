@@ -24,4 +24,4 @@ pub use play::{Playback, Span, Timetable, first_come_first_served};
 pub use risk::Risk;
 pub use schedule::{Effort, Schedule, schedule};
 pub use slack::{Link, Tie};
-pub use what_if::{CapacityStudy, Fit, SpeedUp, WhatIf};
+pub use what_if::{CapacityStudy, Fit, SpeedUp, Trial, WhatIf};

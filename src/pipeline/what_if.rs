@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::{Effort, Plan, Resource, Schedule, Tokens, fits, schedule::reschedule};
+use super::{Effort, Pipeline, Plan, Resource, Risk, Schedule, Tokens, fits, schedule::reschedule};
 use crate::{
     progress::{Cancelled, Progress},
     units::Seconds,
@@ -32,9 +32,22 @@ pub struct WhatIf {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CapacityStudy {
     /// The finish at each of several capacities, the smallest first.
-    pub curve: Vec<(Tokens, Seconds)>,
+    pub curve: Vec<Trial>,
     /// The least capacity found to fit the window, if any was.
     pub least: Option<Fit>,
+}
+
+/// A capacity that was tried.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trial {
+    /// The tokens.
+    pub capacity: Tokens,
+    /// When the jobs then end.
+    pub finish: Seconds,
+    /// The order in which they then start.
+    pub order: Vec<usize>,
+    /// The share of runs that then fit the window, once [`WhatIf::add_chances`] has played them.
+    pub chance: Option<f64>,
 }
 
 /// A capacity with which the jobs fit the window.
@@ -70,7 +83,7 @@ impl WhatIf {
         let effort = Effort::placing((12_000 * jobs).min(100_000_000 / jobs));
         let trials = Trials { plan, base, effort, progress };
         let (resources, jobs) = (0..plan.capacities().len(), trials.promising_jobs());
-        progress.set_total(
+        progress.begin(
             u64::from(STEPS_BELOW + STEPS_ABOVE) * resources.len() as u64 + jobs.len() as u64,
         );
         let resources: Vec<CapacityStudy> = resources
@@ -88,6 +101,32 @@ impl WhatIf {
             _ => None,
         };
         Ok(Self { resources, together, speed_ups })
+    }
+
+    /// Plays the same random runs at each capacity that fits the pipeline's window on average.
+    pub fn add_chances(
+        &mut self,
+        (pipeline, plan): (&Pipeline, &Plan),
+        seed: u64,
+        progress: &Progress,
+    ) -> Result<(), Cancelled> {
+        let Some(window) = pipeline.window.filter(|_| pipeline.is_random()) else { return Ok(()) };
+        let runs = Risk::usual_runs(plan) / 5;
+        for (resource, study) in self.resources.iter_mut().enumerate() {
+            for trial in study.curve.iter_mut().filter(|trial| fits(trial.finish, window)) {
+                let plan = plan.with_capacity(resource, trial.capacity);
+                let risk = Risk::simulate((pipeline, &plan), &trial.order, runs, seed, progress)?;
+                trial.chance = Some(risk.chance_within(window).value);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl CapacityStudy {
+    /// The least capacity tried at which at least this share of runs fits the window.
+    pub fn least_for(&self, share: f64) -> Option<Tokens> {
+        self.curve.iter().find(|trial| trial.chance >= Some(share)).map(|trial| trial.capacity)
     }
 }
 
@@ -144,7 +183,13 @@ impl Trials<'_> {
             tried.push((capacity, schedule));
             self.progress.advance(1);
         }
-        let curve = tried.iter().map(|(capacity, it)| (*capacity, it.finish())).collect();
+        let trial = |(capacity, it): &(Tokens, Schedule)| Trial {
+            capacity: *capacity,
+            finish: it.finish(),
+            order: it.timetable.order(plan),
+            chance: None,
+        };
+        let curve = tried.iter().map(trial).collect();
         let fitting = tried
             .into_iter()
             .map(|it| it.1)

@@ -29,8 +29,8 @@ fn the_least_capacity_and_the_curve_agree_with_brute_force() {
             least.map(|it| (it, true)),
             "seed {seed}"
         );
-        for &(capacity, finish) in &study.curve {
-            assert_eq!(finish.0, with(capacity), "seed {seed}");
+        for trial in &study.curve {
+            assert_eq!(trial.finish.0, with(trial.capacity), "seed {seed}");
         }
     }
 }

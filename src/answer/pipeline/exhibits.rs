@@ -1,6 +1,6 @@
 //! A pipeline's answer as tables and charts.
 
-use super::Answer;
+use super::{Answer, SAFE};
 use crate::{
     chart::{Axis, Block, Cell, Chart, Dash, Exhibit, Ink, Mark, Marker, Scale, Table},
     pipeline::CapacityStudy,
@@ -105,11 +105,22 @@ impl Answer {
             };
             [it.label().into(), it.amount(it.capacity).into(), least, finish]
         });
-        Some(Table::new(
+        let mut table = Table::new(
             "The least capacity that fits",
-            ["Resource", "Now", "Least that fits", "Finish"],
+            ["Resource", "Now", "Least", "Finish"],
             rows,
-        ))
+        );
+        if self.risk.is_some() {
+            table.headings.push("90% of runs".into());
+            for ((row, it), study) in
+                table.rows.iter_mut().zip(self.pipeline.resources.iter()).zip(&what_if.resources)
+            {
+                row.push(
+                    study.least_for(SAFE).map_or(Cell::Empty, |tokens| it.amount(tokens).into()),
+                );
+            }
+        }
+        Some(table)
     }
 
     /// The jobs most worth speeding up.
@@ -143,18 +154,22 @@ impl Answer {
         let resource = &self.pipeline.resources[resource];
         let (x, y) = (Axis::new(&resource.unit, Scale::Whole), Axis::new("", Scale::Time));
         let mut chart = Chart::new(format!("Finish against {}", resource.label()), x, y);
-        let mut curve = study.curve.clone();
-        curve.extend(study.least.map(|fit| (fit.capacity, fit.finish)));
+        let mut curve: Vec<_> =
+            study.curve.iter().map(|it| (it.capacity, it.finish, it.chance)).collect();
+        curve.extend(study.least.map(|fit| (fit.capacity, fit.finish, None)));
         curve.sort_by_key(|point| point.0);
         curve.dedup_by_key(|point| point.0);
-        for &(tokens, finish) in &curve {
-            chart.tip([tokens.into(), finish.0], format!("{}: {finish}", resource.amount(tokens)));
+        let mut points = Vec::new();
+        for (tokens, finish, chance) in curve {
+            let chance =
+                chance.map(|it| format!(", and {} of runs fit", Share(it))).unwrap_or_default();
+            points.push([tokens.into(), finish.0]);
+            chart.tip(
+                [tokens.into(), finish.0],
+                format!("{}: {finish}{chance}", resource.amount(tokens)),
+            );
         }
-        chart.add_series(
-            "",
-            0,
-            curve.iter().map(|&(tokens, finish)| [tokens.into(), finish.0]).collect(),
-        );
+        chart.add_series("", 0, points);
         let now = [resource.capacity.into(), self.schedule.finish().0];
         chart.add("Now", Ink::Text, Mark::Points(vec![now], Marker::Ring));
         self.pipeline

@@ -23,6 +23,9 @@ use crate::{
     units::Seconds,
 };
 
+/// The chance of fitting the window that counts as safe.
+const SAFE: f64 = 0.9;
+
 /// A timetable with its reasons.
 #[derive(Clone, Debug)]
 pub struct Explained {
@@ -113,8 +116,10 @@ impl Answer {
     }
 
     /// Tries other capacities and faster jobs.
-    pub fn add_what_if(&mut self, progress: &Progress) -> Result<(), Cancelled> {
-        let what_if = WhatIf::study(&self.plan, &self.schedule, self.pipeline.window, progress)?;
+    pub fn add_what_if(&mut self, seed: u64, progress: &Progress) -> Result<(), Cancelled> {
+        let mut what_if =
+            WhatIf::study(&self.plan, &self.schedule, self.pipeline.window, progress)?;
+        what_if.add_chances((&self.pipeline, &self.plan), seed, progress)?;
         self.what_if = Some(Arc::new(what_if));
         Ok(())
     }
@@ -163,7 +168,7 @@ pub(super) fn findings(pipeline: &Pipeline, progress: &Progress) -> Result<Findi
     let effort = Effort::steady(&plan);
     let mut answer = Answer::search((pipeline, &plan), &effort, progress, None);
     answer.add_risk(None, effort.seed, progress)?;
-    answer.add_what_if(progress)?;
+    answer.add_what_if(effort.seed, progress)?;
     let mut exhibits = vec![Exhibit::Chart(Gantt::whole(&answer).chart(&answer).0)];
     exhibits.extend(answer.what_if_exhibits().into_iter().chain(answer.risk_exhibits()));
     exhibits.extend(

@@ -1,16 +1,13 @@
 //! A pipeline's answer in sentences.
 
-use super::Answer;
+use super::{Answer, SAFE};
 use crate::{
     answer::{Headline, Outlook},
-    pipeline::{Lack, Pipeline, Tokens, fits},
+    pipeline::{CapacityStudy, Lack, Pipeline, Tokens, fits},
     simulation::Estimate,
     units::{Seconds, count},
     workflow::{Problem, Severity},
 };
-
-/// The chance of fitting the window that counts as safe.
-const SAFE: f64 = 0.9;
 
 /// Why there is no schedule, if there is none.
 pub fn obstacle(pipeline: &Pipeline, problems: &[Problem]) -> Option<Headline> {
@@ -57,6 +54,11 @@ impl Answer {
         Some(fits(self.schedule.finish(), self.pipeline.window?))
     }
 
+    /// Whether it misses its window, or does so in too many runs.
+    pub fn is_at_risk(&self) -> bool {
+        self.fits() == Some(false) || self.chance().is_some_and(|it| it.value < SAFE)
+    }
+
     /// The verdict, and below it the remedy or else the quality of the schedule.
     pub fn headline(&self) -> Headline {
         let (outlook, text) = self.verdict();
@@ -80,27 +82,27 @@ impl Answer {
             false => format!("Takes {finish}: misses its {window} window by {apart}."),
         };
         text.extend(self.chance().map(|it| format!(" {} of runs fit.", it.as_share())));
-        let outlook = match self.chance() {
+        let outlook = match () {
             _ if !fits => Outlook::Bad,
-            Some(chance) if chance.value < SAFE => Outlook::Close,
+            _ if self.is_at_risk() => Outlook::Close,
             _ => Outlook::Good,
         };
         (outlook, text)
     }
 
-    /// The capacities that would make a late pipeline fit, by resource. Where one resource is
-    /// enough, it is the one that grows by the smallest factor.
+    /// The capacities that would make a late pipeline fit, or one that fits only on average safe,
+    /// by resource. Where one resource is enough, it is the one that grows by the smallest factor.
     pub fn fix(&self) -> Option<Vec<(usize, Tokens)>> {
-        let what_if = self.what_if.as_ref().filter(|_| self.fits() == Some(false))?;
-        let present = self.plan.capacities();
+        let what_if = self.what_if.as_ref().filter(|_| self.is_at_risk())?;
+        let (present, is_late) = (self.plan.capacities(), self.fits() == Some(false));
         let growth = |&(resource, tokens): &(usize, Tokens)| {
             f64::from(tokens) / f64::from(present[resource])
         };
-        let alone = what_if
-            .resources
-            .iter()
-            .enumerate()
-            .filter_map(|(number, it)| Some((number, it.least?.capacity)));
+        let enough = |it: &CapacityStudy| {
+            if is_late { it.least.map(|it| it.capacity) } else { it.least_for(SAFE) }
+        };
+        let alone =
+            (0..).zip(&what_if.resources).filter_map(|(number, it)| Some((number, enough(it)?)));
         let mut fix = match alone.min_by(|a, b| growth(a).total_cmp(&growth(b))) {
             Some(alone) => vec![alone],
             None => what_if.together.iter().flatten().copied().enumerate().collect(),
@@ -119,7 +121,12 @@ impl Answer {
             format!("{} grows from {} to {}", it.label(), it.capacity, it.amount(tokens))
         };
         let changes: Vec<String> = self.fix()?.into_iter().map(change).collect();
-        Some(format!("It fits if {}.", changes.join(" and ")))
+        let effect = match (self.fits()?, &self.risk) {
+            (true, _) => "9 runs in 10 fit",
+            (false, Some(_)) => "It fits at mean durations",
+            (false, None) => "It fits",
+        };
+        Some(format!("{effect} if {}.", changes.join(" and ")))
     }
 
     fn quality(&self) -> String {

@@ -38,7 +38,7 @@ impl<'a> Budget<'a> {
 
     /// Makes `progress` count how much is spent.
     pub fn reporting(self) -> Self {
-        self.progress.set_total(STEPS as u64);
+        self.progress.begin(STEPS as u64);
         Self { reported: Some(AtomicU64::new(0)), ..self }
     }
 

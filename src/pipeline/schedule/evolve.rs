@@ -217,11 +217,8 @@ impl<'a> Nursery<'a> {
             list[*place] = job;
             *place += 1;
         }
-        let mut place = from;
-        for &job in inner.mirror.iter().filter(|&&job| parts[job as usize] == 1) {
-            list[place] = job;
-            place += 1;
-        }
+        let stretch = inner.mirror.iter().filter(|&&job| parts[job as usize] == 1);
+        list[from..].iter_mut().zip(stretch).for_each(|(place, &job)| *place = job);
         list
     }
 

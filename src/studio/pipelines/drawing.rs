@@ -1,0 +1,126 @@
+//! A pipeline on the canvas.
+
+use egui::{Grid, Pos2, Ui};
+
+use super::{
+    Action, PipelineDesk,
+    actions::{creations, each},
+    editor,
+    inspector::facts,
+    part_of,
+};
+use crate::{
+    answer::pipeline::marks,
+    diagram::{Diagram, Figure, Overlay, pipeline::diagram},
+    items::Id,
+    pipeline::{Part, State},
+    project::pipelines,
+    studio::{
+        canvas::{Camera, Intent, Target},
+        command::Command,
+        desk::{Drawing, Seen},
+        scene::{Change, Scene},
+    },
+};
+
+impl Drawing for PipelineDesk {
+    fn diagram(&mut self, _: &Scene) -> Option<Diagram> {
+        self.drawn.changed(self.pipeline.clone()).then(|| diagram(&self.pipeline))
+    }
+
+    fn forget(&mut self) {
+        self.drawn = Seen::default();
+    }
+
+    fn overlay(&mut self, _: &Scene, fresh: bool) -> Option<Overlay> {
+        (self.marked.changed(self.versions()) || fresh).then(|| {
+            marks(&self.pipeline, &self.live.problems, self.live.fresh(), self.actual.as_ref())
+        })
+    }
+
+    fn refuse_connection(&self, from: usize, to: usize, scene: &Scene) -> Option<&'static str> {
+        let part = |figure: usize| Part::from_key(&scene.diagram.figures[figure].id);
+        let twice = || scene.diagram.connectors.iter().any(|it| it.ends == [from, to]);
+        pipelines::Change::refusal(&part(from)?, &part(to)?)
+            .or_else(|| twice().then_some("These two are already connected"))
+    }
+
+    fn action(&self, figure: usize, _: &Scene) -> Option<&'static str> {
+        let admission = self.game.position()?.admission();
+        match admission.states().get(figure)? {
+            State::Waiting if admission.is_enabled(figure) => Some("Click to start this job"),
+            State::Waiting => Some("Click to see what this job lacks"),
+            State::Running => Some("Click to let time pass until this job ends"),
+            _ => None,
+        }
+    }
+
+    fn intercept(&mut self, intent: &Intent, scene: &Scene) -> bool {
+        match intent {
+            Intent::Open(Target::Figure(key)) => {
+                let job = scene.diagram.figure(key).filter(|&it| self.action(it, scene).is_some());
+                job.map(|job| self.fire(job, scene)).is_some()
+            }
+            Intent::Resize(..) | Intent::Route(..) => {
+                scene.refuse("In a pipeline all jobs have one size, and arcs are straight");
+                true
+            }
+            _ => false,
+        }
+    }
+
+    fn change_for(&mut self, intent: Intent, scene: &Scene) -> Option<Change> {
+        match intent {
+            Intent::Place { at, .. } => Some(self.carried.create(&self.pipeline, at, None)),
+            intent => editor::step_for(intent, &self.pipeline, scene.diagram, scene.selection),
+        }
+    }
+
+    fn place(&self, centres: Vec<(Id, Pos2)>, _: &Scene) -> Option<Change> {
+        Some(editor::place(&self.pipeline, "Arrange", centres))
+    }
+
+    fn name(&self, target: &Target, _: &Scene) -> Option<String> {
+        self.pipeline.label_of(&part_of(target)?)
+    }
+
+    fn palette(&self) -> Vec<Command> {
+        creations()
+    }
+
+    fn pad(&self) -> Vec<Command> {
+        [each(&[Action::AppendJob, Action::AppendTable]), vec![Command::Connect, Command::Delete]]
+            .concat()
+    }
+
+    fn outline(&self) -> (&'static str, fn(&Figure) -> bool) {
+        ("Jobs", |figure| figure.noun == "Job")
+    }
+
+    fn advice(&self) -> &'static str {
+        "An empty pipeline.\nPick a job from the palette on the left, or press J.\nOr open a job table, or a dbt manifest."
+    }
+
+    fn paint(&mut self, _: &Ui, _: &Camera, _: &Scene) -> bool {
+        self.game.is_on()
+    }
+
+    fn hover_card(&self, ui: &mut Ui, figure: usize, _: &Scene) {
+        if figure >= self.pipeline.jobs.len() {
+            return;
+        }
+        let mut rows =
+            Vec::from_iter(self.game.lacks(&self.pipeline, figure).map(|it| ("Waits for", it)));
+        rows.extend(
+            self.pipeline.jobs[figure].duration.as_ref().map(|it| ("Duration", it.to_string())),
+        );
+        rows.extend(self.live.fresh().into_iter().flat_map(|answer| facts(answer, figure)));
+        Grid::new("figures").min_row_height(0.0).show(ui, |ui| {
+            for (name, value) in rows {
+                ui.weak(name);
+                ui.label(value);
+                ui.end_row();
+            }
+        });
+    }
+}

@@ -1,0 +1,237 @@
+//! The token game: a run at mean durations that the user steps through, or lets play.
+//!
+//! Invariant: the position is what its moves lead to from the start, so any move can be taken back.
+
+use egui::{Context, Label, Slider, Ui};
+
+use super::{Action, live::Live};
+use crate::{
+    answer::pipeline::{Actual, JobActual, lack_in_words},
+    pipeline::{Lack, Pipeline, Playback, State},
+    studio::{menus, scene::Scene, theme::ROW},
+    units::{Seconds, significant},
+};
+
+/// How long a whole run plays at the usual speed, in real seconds.
+const SHOW: f64 = 20.0;
+
+#[derive(Clone, Copy)]
+enum Move {
+    /// The user starts a job.
+    Start(usize),
+    /// The controller starts the jobs whose turn it is.
+    Admit,
+    /// The clock moves to an event.
+    Wait(f64),
+    /// The clock moves to a time before the next event.
+    Drift(f64),
+}
+
+#[derive(Default)]
+pub struct Game {
+    is_on: bool,
+    is_playing: bool,
+    /// The speed, in powers of ten from the usual.
+    haste: f64,
+    board: Option<Board>,
+    /// Changes whenever the position does.
+    pub version: u64,
+}
+
+struct Board {
+    /// The check of the pipeline that it is for.
+    check: u64,
+    length: f64,
+    start: Playback,
+    position: Playback,
+    moves: Vec<Move>,
+}
+
+impl Board {
+    /// False if the move changed nothing.
+    fn make(&mut self, next: Move) -> bool {
+        let changed = match next {
+            Move::Start(job) => self.position.start(job),
+            Move::Admit => self.position.admit(),
+            Move::Wait(time) | Move::Drift(time) => {
+                self.moves.pop_if(|last| matches!(last, Move::Drift(_)));
+                self.position.wait_until(time);
+                true
+            }
+        };
+        self.moves.extend(changed.then_some(next));
+        changed
+    }
+
+    /// Moves the clock to `time`, through the events on the way. The controller acts at each if it may.
+    fn go_to(&mut self, time: f64, admits: bool) {
+        loop {
+            if admits {
+                self.make(Move::Admit);
+            }
+            match self.position.next_event() {
+                Some(next) if next <= time => self.make(Move::Wait(next)),
+                Some(_) if time > self.position.now() => self.make(Move::Drift(time)),
+                _ => return,
+            };
+        }
+    }
+
+    fn rewind(&mut self, kept: usize) {
+        self.position = self.start.clone();
+        for next in std::mem::take(&mut self.moves).into_iter().take(kept) {
+            self.make(next);
+        }
+    }
+}
+
+impl Game {
+    pub fn is_on(&self) -> bool {
+        self.is_on
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.is_playing
+    }
+
+    pub fn has_moves(&self) -> bool {
+        self.board.as_ref().is_some_and(|board| !board.moves.is_empty())
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.position().is_some_and(|it| it.admission().is_over())
+    }
+
+    pub fn position(&self) -> Option<&Playback> {
+        self.board.as_ref().map(|board| &board.position)
+    }
+
+    pub fn end(&mut self) {
+        *self = Self { version: self.version + 1, haste: self.haste, ..Self::default() };
+    }
+
+    /// Starts a game, unless one is on. After an edit it starts again, once there is a schedule.
+    pub fn begin(&mut self, live: &Live) {
+        self.is_on = true;
+        if self.board.as_ref().is_some_and(|board| board.check == live.checks()) {
+            return;
+        }
+        let board = live.settled().map(|answer| {
+            let start =
+                Playback::new(&answer.plan, &answer.order(), answer.plan.durations().to_vec());
+            let (check, length) = (live.checks(), answer.schedule.finish().0);
+            Board { check, length, position: start.clone(), start, moves: Vec::new() }
+        });
+        self.version += u64::from(self.board.is_some() || board.is_some());
+        self.board = board;
+    }
+
+    pub fn follow(&mut self, context: &Context, live: &Live) {
+        if self.is_on {
+            self.begin(live);
+        }
+        self.is_playing &= !self.is_over();
+        if self.is_playing {
+            let passed = f64::from(context.input(|input| input.stable_dt).min(0.1)) * self.speed();
+            self.play(|board| board.go_to(board.position.now() + passed, true));
+            context.request_repaint();
+        }
+    }
+
+    /// Seconds on its clock to a real one.
+    fn speed(&self) -> f64 {
+        self.board.as_ref().map_or(0.0, |board| board.length / SHOW * 10f64.powf(self.haste))
+    }
+
+    fn play(&mut self, moves: impl FnOnce(&mut Board)) {
+        self.board.as_mut().map(moves);
+        self.version += 1;
+    }
+
+    pub fn toggle_playing(&mut self) {
+        if self.is_over() {
+            self.restart();
+        }
+        self.is_playing ^= true;
+    }
+
+    /// Starts the jobs whose turn it is, or else goes on to the next event.
+    pub fn step(&mut self) {
+        self.is_playing = false;
+        self.play(|board| {
+            if !board.make(Move::Admit)
+                && let Some(next) = board.position.next_event()
+            {
+                board.make(Move::Wait(next));
+            }
+        });
+    }
+
+    pub fn step_back(&mut self) {
+        self.is_playing = false;
+        self.play(|board| board.rewind(board.moves.len().saturating_sub(1)));
+    }
+
+    pub fn restart(&mut self) {
+        self.is_playing = false;
+        self.play(|board| board.rewind(0));
+    }
+
+    /// Starts a waiting job, or lets a running one end. Returns why not, if it does neither.
+    pub fn fire(&mut self, pipeline: &Pipeline, job: usize) -> Option<String> {
+        let (position, name) = (self.position()?, pipeline.jobs[job].label());
+        match (position.admission().states()[job], position.span(job)) {
+            (State::Running, Some(span)) => self.play(|board| board.go_to(span.end, false)),
+            (State::Waiting, _) if position.admission().is_enabled(job) => {
+                self.play(|board| _ = board.make(Move::Start(job)));
+            }
+            (State::Waiting, _) => {
+                return Some(format!("{name} waits for {}", self.lacks(pipeline, job)?));
+            }
+            _ => return Some(format!("{name} is done, and a job runs once")),
+        }
+        None
+    }
+
+    /// All that a waiting job lacks, if anything.
+    pub fn lacks(&self, pipeline: &Pipeline, job: usize) -> Option<String> {
+        let admission = self.position()?.admission();
+        let mut lacks = admission.lacks(job).filter(|_| admission.states()[job] == State::Waiting);
+        let mut words: Vec<String> =
+            lacks.by_ref().take(5).map(|it| lack_in_words(pipeline, it)).collect();
+        words.extend(lacks.next().map(|_| "more".to_owned()));
+        (!words.is_empty()).then(|| words.join(", "))
+    }
+
+    pub fn actual(&self, pipeline: &Pipeline) -> Option<Actual> {
+        let position = self.position()?;
+        let admission = position.admission();
+        let job = |(job, &state): (usize, &State)| {
+            // Most jobs wait for others, which the arcs show. A lack of tokens is worth words.
+            let short = admission.lacks(job).next().filter(|it| matches!(it, Lack::Tokens { .. }));
+            JobActual {
+                state,
+                start: position.span(job).map(|span| span.start),
+                end: position.span(job).filter(|_| state == State::Done).map(|span| span.end),
+                is_enabled: admission.is_enabled(job),
+                lacks: short.map(|it| lack_in_words(pipeline, it)).unwrap_or_default(),
+            }
+        };
+        let jobs = admission.states().iter().enumerate().map(job).collect();
+        Some(Actual { now: position.now(), expected_finish: None, jobs })
+    }
+
+    pub fn controls(&mut self, ui: &mut Ui, scene: &Scene) {
+        let Some(now) = self.position().map(Playback::now) else {
+            return drop(ui.weak("The game starts once there is a schedule"));
+        };
+        for action in [Action::Restart, Action::StepBack, Action::Play, Action::Step] {
+            menus::tool(ui, scene, action.into(), ROW);
+        }
+        ui.spacing_mut().slider_width = (ui.available_width() - 220.0).clamp(30.0, 140.0);
+        ui.add(Slider::new(&mut self.haste, -1.5..=1.5).show_value(false)).accessible_name("Speed");
+        let (speed, clock) =
+            (significant(self.speed(), 2), if self.is_over() { "Done at" } else { "Clock" });
+        ui.add(Label::new(format!("{speed}× speed. {clock} {}", Seconds(now))).truncate());
+    }
+}

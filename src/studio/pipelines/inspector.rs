@@ -1,0 +1,287 @@
+//! The values of what is selected, or of the pipeline when nothing is.
+
+use egui::{ScrollArea, TextEdit, Ui};
+
+use super::{PipelineScene, editor, resources, selected_jobs};
+use crate::{
+    answer::pipeline::Answer,
+    formats::pipelines::parse_tokens,
+    pipeline::{Job, Part, Table, Task},
+    project::pipelines::Change,
+    random::Distribution,
+    studio::{
+        fields::{self, Field, row},
+        scene::{Change as Step, Request},
+        theme::section,
+    },
+    units::{Seconds, Share, count},
+    workflow::Element,
+};
+
+pub fn show(ui: &mut Ui, scene: &PipelineScene) {
+    let selection = scene.selection;
+    let (figures, arc) = (&selection.figures, selection.only_connector());
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        // Text half typed for one thing must never land on the next.
+        ui.push_id((&scene.pipeline.id, figures.first(), figures.len(), arc), |ui| {
+            match (selection.only_figure().and_then(Part::from_key), arc) {
+                (Some(part), _) => of_part(ui, scene, &part),
+                (_, Some(arc)) => editor::ends(scene.diagram, arc)
+                    .into_iter()
+                    .for_each(|it| of_arc(ui, scene, it)),
+                _ if selection.is_empty() => of_pipeline(ui, scene),
+                _ => of_many(ui, scene),
+            }
+        });
+    });
+    fields::take_focus_wish(ui);
+}
+
+fn of_pipeline(ui: &mut Ui, scene: &PipelineScene) {
+    let pipeline = scene.pipeline;
+    section(ui, "Pipeline");
+    if let Some(name) =
+        row(ui, "Name", |ui| Field::new(scene, "Pipeline name").text(ui, &pipeline.name))
+    {
+        scene.edit("Rename", Change::SetName(name));
+    }
+    let window = Field::new(scene, "Batch window").hint("such as 4 h").leading(true);
+    if let Some(window) = row(ui, "Window", |ui| window.optional_duration(ui, pipeline.window)) {
+        scene.edit("Set window", Change::SetWindow(window));
+    }
+    let database = Field::new(scene, "Database").hint("postgresql://host/name");
+    if let Some(url) = row(ui, "Database", |ui| database.text(ui, &pipeline.database)) {
+        scene.edit("Set database", Change::SetDatabase(url));
+    }
+    if let Some(answer) = scene.live.latest() {
+        section(ui, "Figures");
+        let unplanned = answer.unplanned.as_ref().map(|it| ("Unplanned", it.timetable.finish()));
+        let figures = [
+            ("Critical path", answer.plan.critical_path()),
+            ("Lower bound", answer.schedule.lower_bound),
+            ("Best schedule", answer.schedule.finish()),
+        ];
+        for (name, time) in
+            figures.into_iter().chain(unplanned).chain([("One by one", answer.plan.total_work())])
+        {
+            row(ui, name, |ui| ui.label(time.to_string()));
+        }
+    }
+    ui.add_space(6.0);
+    ui.weak("Select a job, a table or a resource to edit its values here.");
+}
+
+fn of_part(ui: &mut Ui, scene: &PipelineScene, part: &Part) {
+    let pipeline = scene.pipeline;
+    match part {
+        Part::Job(id) => {
+            pipeline.jobs.position(id).into_iter().for_each(|it| of_job(ui, scene, it))
+        }
+        Part::Table(id) => {
+            pipeline.tables.get(id).into_iter().for_each(|it| of_table(ui, scene, it))
+        }
+        Part::Resource(id) => pipeline.resources.position(id).into_iter().for_each(|it| {
+            section(ui, "Resource");
+            resources::form(ui, scene, it);
+        }),
+    }
+    let element = Element::Node(part.key());
+    for problem in scene.live.problems.iter().filter(|it| it.element == element).take(5) {
+        ui.colored_label(scene.palette.problem(problem.severity), &problem.message);
+    }
+}
+
+fn name(ui: &mut Ui, scene: &PipelineScene, part: Part, label: &str) {
+    if let Some(name) = row(ui, "Name", |ui| Field::new(scene, "Name").text(ui, label)) {
+        scene.edit("Rename", Change::Rename(part, name));
+    }
+}
+
+fn of_table(ui: &mut Ui, scene: &PipelineScene, table: &Table) {
+    section(ui, "Table");
+    name(ui, scene, Part::Table(table.id.clone()), &table.label());
+    let mut source = table.source;
+    if ui.checkbox(&mut source, "A source: there before any job runs").changed() {
+        scene.edit("Set source", Change::PutTable(Table { source, ..table.clone() }));
+    }
+}
+
+fn of_arc(ui: &mut Ui, scene: &PipelineScene, ends: [Part; 2]) {
+    section(ui, "Arc");
+    let [from, to] = ends.each_ref().map(|it| scene.pipeline.label_of(it).unwrap_or_default());
+    let sentence = match ends {
+        [Part::Resource(resource), Part::Job(job)] | [Part::Job(job), Part::Resource(resource)] => {
+            let pipeline = scene.pipeline;
+            if let Some((job, resource)) =
+                pipeline.jobs.position(&job).zip(pipeline.resources.get(&resource))
+            {
+                row(ui, "Tokens", |ui| resources::demand(ui, scene, "Tokens", &[job], resource));
+            }
+            "The job takes them when it starts, and returns them when it ends.".to_owned()
+        }
+        [Part::Table(_), _] => format!("{to} reads {from}, once every job that writes it is done."),
+        [_, Part::Table(_)] => format!("{from} writes {to}."),
+        _ => format!("{to} starts when {from} is done."),
+    };
+    ui.weak(sentence);
+}
+
+fn of_many(ui: &mut Ui, scene: &PipelineScene) {
+    let jobs = selected_jobs(scene.pipeline, scene);
+    section(ui, &count(jobs.len(), "job"));
+    if !jobs.is_empty() {
+        work(ui, scene, &jobs);
+    }
+}
+
+/// Changes some jobs alike.
+pub fn change_jobs(
+    scene: &PipelineScene,
+    label: &'static str,
+    jobs: &[usize],
+    change: impl Fn(&mut Job),
+) -> Step {
+    let mut pipeline = scene.pipeline.clone();
+    for &job in jobs {
+        pipeline.jobs.get_mut(&scene.pipeline.jobs[job].id).into_iter().for_each(&change);
+    }
+    editor::replace(label, pipeline)
+}
+
+/// The value that some jobs share, if they do.
+pub fn shared<T: PartialEq>(
+    scene: &PipelineScene,
+    jobs: &[usize],
+    value: impl Fn(&Job) -> Option<T>,
+) -> Option<T> {
+    let mut values = jobs.iter().map(|&job| value(&scene.pipeline.jobs[job]));
+    values.next()?.filter(|first| values.all(|other| other.as_ref() == Some(first)))
+}
+
+/// The duration and the demands of some jobs.
+fn work(ui: &mut Ui, scene: &PipelineScene, jobs: &[usize]) {
+    let mean = shared(scene, jobs, |job| job.duration.as_ref().map(Distribution::stated_mean));
+    let field = Field::new(scene, "Duration").hint("such as 5 min").leading(true);
+    if let Some(mean) = row(ui, "Duration", |ui| field.duration(ui, mean)) {
+        let set = |job: &mut Job| job.duration = Some(job.time().with_mean(mean));
+        scene.ask(Request::Change(change_jobs(scene, "Set duration", jobs, set)));
+    }
+    for resource in scene.pipeline.resources.iter() {
+        let name = format!("Demand for {}", resource.label());
+        ui.push_id(&resource.id, |ui| {
+            row(ui, &resources::heading(resource), |ui| {
+                resources::demand(ui, scene, &name, jobs, resource)
+            });
+        });
+    }
+    if jobs.len() > 1 {
+        let family = shared(scene, jobs, |job| Some(job.time().family()));
+        if let Some(family) =
+            row(ui, "Distribution", |ui| fields::family(ui, "Duration distribution", family))
+        {
+            let set =
+                |job: &mut Job| job.duration = job.duration.as_ref().map(|it| it.in_family(family));
+            scene.ask(Request::Change(change_jobs(scene, "Set distribution", jobs, set)));
+        }
+    }
+}
+
+fn of_job(ui: &mut Ui, scene: &PipelineScene, number: usize) {
+    let job = &scene.pipeline.jobs[number];
+    let put = |label, job| scene.edit(label, Change::PutJob(Box::new(job)));
+    section(ui, "Job");
+    name(ui, scene, Part::Job(job.id.clone()), &job.label());
+    work(ui, scene, &[number]);
+    if let Some(time) =
+        job.duration.as_ref().and_then(|it| fields::distribution(ui, scene, "Duration", it))
+    {
+        put("Set duration", Job { duration: Some(time), ..job.clone() });
+    }
+    if let Some(answer) = scene.live.fresh() {
+        section(ui, "In the schedule");
+        for (name, value) in facts(answer, number) {
+            row(ui, name, |ui| ui.label(value));
+        }
+    }
+
+    section(ui, "In a real run");
+    task(ui, scene, job);
+    if job.task == Task::Nothing {
+        return;
+    }
+    let retries = |ui: &mut Ui| {
+        Field::new(scene, "Retries")
+            .parsed(ui, &job.retries.to_string(), |it| parse_tokens(it, ""))
+            .0
+    };
+    if let Some(retries) = row(ui, "Retries", retries) {
+        put("Set retries", Job { retries, ..job.clone() });
+    }
+    let delay = |ui: &mut Ui| Field::new(scene, "Retry delay").duration(ui, Some(job.retry_delay));
+    if let Some(retry_delay) = (job.retries > 0).then(|| row(ui, "Retry after", delay)).flatten() {
+        put("Set retry delay", Job { retry_delay, ..job.clone() });
+    }
+    let timeout = Field::new(scene, "Time-out").hint("none");
+    if let Some(timeout) = row(ui, "Time-out", |ui| timeout.optional_duration(ui, job.timeout)) {
+        put("Set time-out", Job { timeout, ..job.clone() });
+    }
+}
+
+fn task(ui: &mut Ui, scene: &PipelineScene, job: &Job) {
+    type Make = fn(String) -> Task;
+    let kinds: [(&str, Make); 3] =
+        [("Nothing", |_| Task::Nothing), ("SQL", Task::Sql), ("Command", Task::Command)];
+    let ((name, make), mut text) = match &job.task {
+        Task::Nothing => (kinds[0], String::new()),
+        Task::Sql(text) => (kinds[1], text.clone()),
+        Task::Command(text) => (kinds[2], text.clone()),
+    };
+    let set = |task| {
+        editor::step(
+            scene.pipeline,
+            "Set task",
+            [Change::PutJob(Box::new(Job { task, ..job.clone() }))],
+        )
+    };
+    let options = kinds.map(|(name, make)| (name.to_owned(), make));
+    if let Some(make) = row(ui, "Runs", |ui| fields::choose(ui, "What the job runs", name, options))
+    {
+        scene.ask(Request::Change(set(make(text))));
+    } else if job.task != Task::Nothing {
+        let field = TextEdit::multiline(&mut text).font(egui::TextStyle::Monospace).desired_rows(4);
+        let field =
+            ui.add(field.desired_width(f32::INFINITY)).accessible_name(format!("{name} text"));
+        if field.changed() {
+            scene.ask(Request::Change(Step { gesture: Some(field.id.value()), ..set(make(text)) }));
+        }
+    }
+}
+
+/// What the answer says of a job.
+pub fn facts(answer: &Answer, job: usize) -> Vec<(&'static str, String)> {
+    let (best, span) = (&answer.best, answer.best.timetable.spans[job]);
+    let mut facts =
+        vec![("Runs from", format!("{} to {}", Seconds(span.start), Seconds(span.end)))];
+    let link = best.chain.iter().find(|link| link.job == job);
+    let waited = Seconds(span.start - best.timetable.ready(&answer.plan, job));
+    if waited.0 > 0.0 {
+        let resource =
+            link.and_then(|it| it.wait).map(|it| answer.pipeline.resources[it.0].label());
+        facts.push(("Waits", format!("{waited} for {}", resource.as_deref().unwrap_or("tokens"))));
+    }
+    facts.push((
+        "Slack",
+        if link.is_some() {
+            "none: it sets the finish".into()
+        } else {
+            best.slack[job].to_string()
+        },
+    ));
+    facts.extend(
+        answer
+            .risk
+            .as_ref()
+            .map(|it| ("Critical in", format!("{} of runs", Share(it.criticality[job])))),
+    );
+    facts
+}

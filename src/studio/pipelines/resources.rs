@@ -1,0 +1,202 @@
+//! The Resources panel: capacities, the tokens in use, and each job's demands.
+
+use egui::{Align, Label, Layout, ProgressBar, ScrollArea, Ui, vec2};
+use egui_extras::{Column, TableBuilder};
+
+use super::{
+    PipelineScene,
+    editor::Stencil,
+    inspector::{change_jobs, shared},
+    reveal_job,
+};
+use crate::{
+    formats::pipelines::parse_tokens,
+    pipeline::{Job, Part, Resource, Role},
+    project::pipelines::Change,
+    studio::{
+        arrange::clear_below,
+        fields::{self, Field, row},
+        scene::Request,
+        theme::{ROW, bold, section},
+    },
+    units::Share,
+};
+
+/// How many resources' demands fit side by side.
+const COLUMNS: usize = 3;
+const ROLES: [(&str, Role); 4] = [
+    ("Only a count", Role::Other),
+    ("Workers", Role::Workers),
+    ("Memory", Role::Memory),
+    ("I/O", Role::Io),
+];
+
+pub fn show(ui: &mut Ui, scene: &PipelineScene) {
+    let resources = &scene.pipeline.resources;
+    let room =
+        ScrollArea::vertical().id_salt("capacities").max_height(ui.available_height() * 0.55);
+    room.show(ui, |ui| {
+        for (number, resource) in resources.iter().enumerate() {
+            ui.push_id(&resource.id, |ui| summary(ui, scene, number));
+        }
+        if resources.is_empty() {
+            ui.weak("Nothing limits the jobs yet. A resource is anything that they compete for: query slots, memory, I/O.");
+        }
+    });
+    if ui.button("Add a resource").clicked() {
+        let last = resources.iter().next_back().and_then(|it| it.at);
+        let at = last.unwrap_or(scene.diagram.bounds().left_top() - vec2(120.0, 80.0))
+            + vec2(140.0, 0.0);
+        let at = clear_below(scene.diagram, Stencil::Resource.ghost().figures[0].rect, at);
+        scene.ask(Request::Change(Stencil::Resource.create(scene.pipeline, at, None)));
+    }
+    if !resources.is_empty() {
+        section(ui, "Demands");
+        demands(ui, scene);
+    }
+}
+
+/// A resource's name with its unit.
+pub fn heading(resource: &Resource) -> String {
+    if resource.unit.is_empty() {
+        resource.label()
+    } else {
+        format!("{} ({})", resource.label(), resource.unit)
+    }
+}
+
+fn summary(ui: &mut Ui, scene: &PipelineScene, number: usize) {
+    let resource = &scene.pipeline.resources[number];
+    row(ui, &heading(resource), |ui| {
+        ui.allocate_ui(vec2(ui.available_width() - ROW, ROW), |ui| capacity(ui, scene, resource));
+        if fields::delete(ui, "resource", &resource.label()) {
+            scene
+                .edit("Delete resource", Change::Remove(vec![Part::Resource(resource.id.clone())]));
+        }
+    });
+    usage(ui, scene, number);
+}
+
+fn capacity(ui: &mut Ui, scene: &PipelineScene, resource: &Resource) {
+    let name = format!("Capacity of {}", resource.label());
+    let field = Field::new(scene, &name).leading(true);
+    if let (Some(tokens), _) =
+        field.parsed(ui, &resource.capacity.to_string(), |it| parse_tokens(it, &resource.unit))
+    {
+        scene.edit("Set capacity", Change::SetCapacity(resource.id.clone(), tokens));
+    }
+}
+
+/// The tokens in use in a run, or else the schedule's use of them.
+fn usage(ui: &mut Ui, scene: &PipelineScene, number: usize) {
+    let resource = &scene.pipeline.resources[number];
+    let (part, words) = match (scene.actual, scene.live.fresh()) {
+        (Some(actual), _) => {
+            let used = actual.in_use(scene.pipeline, number);
+            let part = f64::from(used) / f64::from(resource.capacity.max(1));
+            (part, format!("{used} of {} in use", resource.amount(resource.capacity)))
+        }
+        (None, Some(answer)) => {
+            let timetable = &answer.best.timetable;
+            let (part, peak) =
+                (timetable.utilization(&answer.plan, number), timetable.peak(&answer.plan, number));
+            (part, format!("{} used, {} at the peak", Share(part), resource.amount(peak)))
+        }
+        (None, None) => (0.0, String::new()),
+    };
+    ui.spacing_mut().item_spacing.y = 1.0;
+    ui.add(
+        ProgressBar::new(part as f32)
+            .desired_height(4.0)
+            .fill(scene.palette.load(part as f32).into()),
+    );
+    ui.small(words);
+    ui.add_space(4.0);
+}
+
+/// All the values of a resource.
+pub fn form(ui: &mut Ui, scene: &PipelineScene, number: usize) {
+    let resource = &scene.pipeline.resources[number];
+    let put = |resource| scene.edit("Change resource", Change::PutResource(resource));
+    if let Some(name) = row(ui, "Name", |ui| Field::new(scene, "Name").text(ui, &resource.label()))
+    {
+        put(Resource { name, ..resource.clone() });
+    }
+    row(ui, "Capacity", |ui| capacity(ui, scene, resource));
+    if let Some(unit) =
+        row(ui, "Unit", |ui| Field::new(scene, "Unit").hint("such as MB").text(ui, &resource.unit))
+    {
+        put(Resource { unit, ..resource.clone() });
+    }
+    let shown = ROLES.iter().find(|it| it.1 == resource.role).map_or("", |it| it.0);
+    let roles = ROLES.map(|(name, role)| (name.to_owned(), role));
+    if let Some(role) = row(ui, "In a real run", |ui| fields::choose(ui, "Role", shown, roles)) {
+        put(Resource { role, ..resource.clone() });
+    }
+    usage(ui, scene, number);
+}
+
+/// A field for what some jobs need of a resource.
+pub fn demand(ui: &mut Ui, scene: &PipelineScene, name: &str, jobs: &[usize], resource: &Resource) {
+    let shown = shared(scene, jobs, |job| Some(job.needs.get(&resource.id).copied().unwrap_or(0)));
+    let shown = shown.map(|tokens| tokens.to_string()).unwrap_or_default();
+    let parse = |text: &str| {
+        if text.trim().is_empty() { Ok(0) } else { parse_tokens(text, &resource.unit) }
+    };
+    if let (Some(tokens), _) = Field::new(scene, name).parsed(ui, &shown, parse) {
+        let set = |job: &mut Job| {
+            job.needs.remove(&resource.id);
+            job.needs.extend((tokens > 0).then(|| (resource.id.clone(), tokens)));
+        };
+        scene.ask(Request::Change(change_jobs(scene, "Set demand", jobs, set)));
+    }
+}
+
+/// A row for each job, and a column for each of a few resources.
+fn demands(ui: &mut Ui, scene: &PipelineScene) {
+    let (pipeline, id) = (scene.pipeline, ui.make_persistent_id("page of demands"));
+    let all: Vec<&Resource> = pipeline.resources.iter().collect();
+    let pages: Vec<&[&Resource]> = all.chunks(COLUMNS).collect();
+    let page = ui.data(|data| data.get_temp(id)).unwrap_or(0).min(pages.len() - 1);
+    if pages.len() > 1 {
+        let title =
+            |page: usize| pages[page].iter().map(|it| it.label()).collect::<Vec<_>>().join(", ");
+        let chosen = fields::choose(
+            ui,
+            "Resources shown",
+            &title(page),
+            (0..pages.len()).map(|it| (title(it), it)),
+        );
+        ui.data_mut(|data| data.insert_temp(id, chosen.unwrap_or(page)));
+    }
+    ui.spacing_mut().item_spacing.x = 3.0;
+    let table = TableBuilder::new(ui)
+        .min_scrolled_height(0.0)
+        .cell_layout(Layout::left_to_right(Align::Center));
+    let table = table
+        .column(Column::remainder().clip(true))
+        .columns(Column::exact(48.0).clip(true), pages[page].len());
+    let table = table.header(ROW - 4.0, |mut row| {
+        for heading in ["Job".to_owned()].into_iter().chain(pages[page].iter().map(|it| it.label()))
+        {
+            row.col(|ui| drop(ui.add(Label::new(bold(heading).small()).truncate())));
+        }
+    });
+    table.body(|body| {
+        body.rows(ROW, pipeline.jobs.len(), |mut row| {
+            let (number, job) = (row.index(), &pipeline.jobs[row.index()]);
+            row.col(|ui| {
+                if ui
+                    .add(Label::new(job.label()).truncate().sense(egui::Sense::CLICK))
+                    .double_clicked()
+                {
+                    reveal_job(pipeline, number, scene);
+                }
+            });
+            for resource in pages[page] {
+                let name = format!("{} for {}", resource.label(), job.label());
+                row.col(|ui| demand(ui, scene, &name, &[number], resource));
+            }
+        });
+    });
+}
