@@ -35,22 +35,21 @@ pub struct Source {
     pub choice: Choice,
     /// A resource's tokens, such as cpu=8. In a job table it makes that column a resource
     #[arg(long = "capacity", value_name = "NAME=N")]
-    pub capacities: Vec<Capacity>,
+    capacities: Vec<Capacity>,
 }
 
 impl Source {
     /// Opens the file, prints its notes, and gives the pipeline the capacities that were asked for.
     pub fn open(&self) -> Result<(Project, Pipeline), Failure> {
-        if let Some(opened) = open_table(&self.choice.file, &self.capacities).transpose()? {
+        // Without any capacity, no column of a job table is a resource.
+        let bare = self.capacities.is_empty().then(|| open_table(&self.choice.file, &[]));
+        if let Some(opened) = bare.flatten().transpose()? {
             opened.notes.iter().for_each(|note| tell("note", note));
             let pipeline = opened.project.pipelines[0].clone();
             return Ok((opened.project, pipeline));
         }
-        let chosen = self.choice.open(None, &[ModelKind::Pipeline])?;
-        let mut pipeline = chosen.project.pipelines.get(&chosen.id.1).cloned().unwrap_or_default();
-        for capacity in &self.capacities {
-            capacity.apply(&mut pipeline).map_err(|error| self.choice.failure(error))?;
-        }
+        let chosen = self.choice.open_with(None, &[ModelKind::Pipeline], &self.capacities)?;
+        let pipeline = chosen.project.pipelines.get(&chosen.id.1).cloned().unwrap_or_default();
         Ok((chosen.project, pipeline))
     }
 

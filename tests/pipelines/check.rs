@@ -1,5 +1,11 @@
 use slackline::{
+    diagram::{
+        Diagram,
+        pipeline::{diagram, place_missing},
+    },
+    petri::{Behaviour, Rules, Settings},
     pipeline::{Part, Pipeline, Table},
+    progress::Progress,
     project::{
         Edit, Project,
         pipelines::{Change, PipelineEdit},
@@ -7,7 +13,7 @@ use slackline::{
     units::Seconds,
 };
 
-use crate::oracle::pipeline;
+use crate::oracle::{pipeline, random};
 
 fn edited(
     pipeline: Pipeline,
@@ -80,5 +86,42 @@ fn edits_refuse_what_a_file_could_not_hold() {
         Change::Place(vec![(job("a"), [f32::NAN, 0.0].into())]),
     ] {
         assert!(edited(pipeline(&[1], "a 1"), [change.clone()]).is_err(), "{change:?}");
+    }
+}
+
+#[test]
+fn a_layout_runs_from_left_to_right_without_overlap() {
+    for seed in 0..10 {
+        let mut drawn = random(seed, 60, 2);
+        // An odd seed gets cycles.
+        drawn.jobs.update(
+            |job| seed % 2 == 1 && job.id == "j0".into(),
+            |job| job.after = vec!["j0".into(), "j59".into()],
+        );
+        place_missing(&mut drawn);
+        let Diagram { figures, connectors, .. } = diagram(&drawn);
+        for (number, figure) in figures.iter().enumerate() {
+            assert!(!figures[..number].iter().any(|other| other.rect.intersects(figure.rect)));
+        }
+        let leads_on =
+            |[from, to]: [usize; 2]| figures[from].rect.right() < figures[to].rect.left();
+        assert!(seed % 2 == 1 || connectors.iter().all(|it| leads_on(it.ends)));
+    }
+}
+
+#[test]
+fn the_net_of_a_pipeline_has_its_runs_and_ends_only_when_all_is_done() {
+    // Each of two jobs waits, runs or is done: 9 markings, but for the one in which both run.
+    for (capacity, jobs, states) in
+        [(2, "a 1 1, b 1 1", 9), (1, "a 1 1, b 1 1", 8), (2, "a 1 1, b 1 1 a", 5)]
+    {
+        let rules = Rules::new(&pipeline(&[capacity], jobs).to_net());
+        let found = Behaviour::of(&rules, Settings::default(), &Progress::default()).unwrap();
+        let size = found.size.unwrap();
+        assert_eq!(
+            [size.states.to_string(), size.deadlocks.to_string()],
+            [states, 1].map(|it| it.to_string())
+        );
+        assert_eq!(found.witness.map(|run| run.len()), Some(4));
     }
 }

@@ -28,7 +28,7 @@ fn a_job_table_reads_the_same_however_it_was_saved() {
     );
     for text in [
         "\u{feff}Nightly load\r\n\r\nJob;After;Duration;Command;memory\r\nA;;1,5 min;x;1,5 GB\r\n;;;;\r\nb;;30;;\r\nc; a | B |;0:02:00;y;2000 MB\r\n",
-        "memory\tjob\tDuration (min)\tafter\tcommand\tnotes\n1500\tA\t1.5\t\tx\tslow\n0\tb\t0.5\t\t\t\n2000.0\tc\t2\tA|b\ty\t\n",
+        "memory\tjob\tDuration (min)\tafter\tcommand\tnotes\n1500\tA\t1.5\t\tx\tslow\n0\tb\t0.5\t\t\t\n2000.0\tc\t2\tA|b\ty\t\n3500\tTotal\t4\t\t\t\n",
     ] {
         assert_eq!(table(text).unwrap(), clean, "{text}");
     }

@@ -62,6 +62,7 @@ fn a_pipeline_is_drawn_by_keyboard_and_answers_as_it_grows() {
 
     user.chord(CMD, Key::D);
     assert_eq!(drawn(&user).plan().unwrap().before(2), [0]);
+    user.command("Fit to window");
     user.click_at(job(&user, "load"));
     user.key(Key::Delete);
     user.settle();
@@ -101,7 +102,7 @@ fn the_token_game_fires_explains_steps_back_and_plays() {
 #[test]
 fn a_click_in_the_gantt_chart_selects_the_job() {
     let mut user = on_three_jobs();
-    user.command("Schedule");
+
     let chart = user.window.get_by_role_and_label(Role::Figure, "Schedule").rect();
     user.click_at(chart.lerp_inside([0.92, 0.3]));
     assert!(user.sees("50 s to 1 min"));

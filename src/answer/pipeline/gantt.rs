@@ -209,15 +209,19 @@ impl Sheet<'_> {
             return;
         }
         let per_second = f64::from(self.gantt.width) / (self.time[1] - self.time[0]);
-        let room = |block: &Block| ((block.x[1] - block.x[0]) * per_second) as f32 - 6.0;
-        let (wide, narrow): (Vec<_>, Vec<_>) = (bars.into_iter()).partition(|(_, block)| {
-            self.gantt.rows == Rows::Packed && room(block) > 24.0 && block.y[1] - block.y[0] > 0.3
+        let width = |block: &Block| ((block.x[1] - block.x[0]) * per_second) as f32;
+        let height = |block: &Block| block.y[1] - block.y[0];
+        // A bar with a gap around it would vanish if it were thin.
+        let (thick, thin): (Vec<_>, Vec<_>) =
+            bars.into_iter().partition(|(_, block)| width(block) > 3.0 && height(block) > 0.2);
+        let named = thick.into_iter().map(|(job, block)| {
+            let has_room = self.gantt.rows == Rows::Packed && width(&block) > 30.0;
+            let name =
+                || shorten(&self.answer.pipeline.jobs[job].label(), NAME_SIZE, width(&block) - 6.0);
+            (block, 0.75, if has_room { name() } else { String::new() })
         });
-        let named = wide.into_iter().map(|(job, block)| {
-            (block, 0.55, shorten(&self.answer.pipeline.jobs[job].label(), NAME_SIZE, room(&block)))
-        });
-        self.chart.add("", ink, Mark::Heat(named.collect()));
-        self.chart.add(name, ink, Mark::HollowBars(narrow.into_iter().map(|it| it.1).collect()));
+        self.chart.add(name, ink, Mark::Heat(named.collect()));
+        self.chart.add("", ink, Mark::HollowBars(thin.into_iter().map(|it| it.1).collect()));
     }
 
     fn tip(&mut self, job: usize, block: Block, Span { start, end }: Span, more: String) {

@@ -108,8 +108,9 @@ fn mark_schedule(overlay: &mut Overlay, pipeline: &Pipeline, answer: &Answer) {
     for link in &answer.best.chain {
         figures[link.job].critical = true;
         if let Some((resource, _)) = link.wait {
-            let caption = &mut figures[link.job].caption;
-            *caption = format!("{caption}, awaits {}", pipeline.resources[resource].label());
+            let (time, name) =
+                (answer.plan.durations()[link.job], pipeline.resources[resource].label());
+            figures[link.job].caption = format!("{}, waits for {name}", Seconds(time));
         }
     }
     let mut arcs = HashSet::new();

@@ -233,6 +233,8 @@ pub fn read(bytes: &[u8], capacities: Option<&[Capacity]>) -> Result<Imported, F
     if rows.is_empty() {
         return Err(Fault::new("has no jobs. Add a row for each below the headings"));
     }
+    let total = pipeline.jobs.iter().skip(2).next_back().filter(|job| is_total(job)).cloned();
+    pipeline.jobs.retain(|job| total.as_ref().is_none_or(|total| total.id != job.id));
     link(&mut pipeline, &rows)?;
 
     let (mut unlimited, mut unused) = (Vec::new(), Vec::new());
@@ -250,10 +252,19 @@ pub fn read(bytes: &[u8], capacities: Option<&[Capacity]>) -> Result<Imported, F
         (!names.is_empty()).then(|| text.replace("{}", &names.join("\", \"")))
     };
     let notes = [
+        total.map(|it| {
+            format!("Left out the last row, \"{}\", as a sum. Rename it if it is a job.", it.id)
+        }),
         note(unlimited, "Nothing limits \"{}\" yet. Set a capacity for each."),
         note(unused, "Left out \"{}\". A resource is a column of whole numbers with a capacity."),
     ];
     Ok((pipeline, notes.into_iter().flatten().collect()))
+}
+
+/// Whether a last row is the sum that a spreadsheet has below its jobs.
+fn is_total(job: &Job) -> bool {
+    let is_bare = job.task == Task::Nothing && job.after.is_empty() && job.reads.is_empty();
+    is_bare && ["total", "totals", "sum"].contains(&job.id.as_str().to_lowercase().as_str())
 }
 
 fn add_resource(

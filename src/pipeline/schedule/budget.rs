@@ -106,6 +106,11 @@ impl Allowance<'_> {
         (self.to - self.from) * placements.map_or(time_limit.as_secs_f64() * rate, |it| it as f64)
     }
 
+    /// Its first half.
+    pub fn halved(&self) -> Self {
+        Self { to: self.from.midpoint(self.to), ..*self }
+    }
+
     /// Whether it is counted in placements, so that threads must not race for it.
     pub fn is_counted(&self) -> bool {
         self.budget.effort.placements.is_some()

@@ -43,7 +43,7 @@ pub fn run(
     allowance: &Allowance,
 ) -> (Vec<Vec<u32>>, bool) {
     let complete = AtomicBool::new(false);
-    let search = |side| {
+    let search = |side, allowance: &Allowance| {
         let mut tree = Tree::new(instance, bounds, side, length, allowance, &complete);
         tree.visit(0, 0, &[]);
         complete.fetch_or(!tree.stopped, Relaxed);
@@ -53,9 +53,9 @@ pub fn run(
         })
     };
     let (forward, backward) = if allowance.is_counted() {
-        (search(Side::Forward), None)
+        (search(Side::Forward, &allowance.halved()), search(Side::Backward, allowance))
     } else {
-        rayon::join(|| search(Side::Forward), || search(Side::Backward))
+        rayon::join(|| search(Side::Forward, allowance), || search(Side::Backward, allowance))
     };
     (forward.into_iter().chain(backward).collect(), complete.into_inner())
 }

@@ -73,7 +73,7 @@ impl Action {
             Self::StepBack => keyed("Step back", Key::Comma, Icon::StepBack),
             Self::Restart => keyed("Back to the start", Key::Home, Icon::RotateCcw),
             Self::Fire => entry("Fire the selected job", &[(PLAIN, Key::X)]),
-            Self::Run => entry("Run the pipeline…", &[(CMD, Key::R)]).icon(Icon::Rocket),
+            Self::Run => entry("Run the pipeline…", &[(CMD, Key::Enter)]).icon(Icon::Rocket),
             Self::WriteBack => entry("Write back measurements", &[]),
         }
     }

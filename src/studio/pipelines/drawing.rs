@@ -56,17 +56,9 @@ impl Drawing for PipelineDesk {
     }
 
     fn intercept(&mut self, intent: &Intent, scene: &Scene) -> bool {
-        match intent {
-            Intent::Open(Target::Figure(key)) => {
-                let job = scene.diagram.figure(key).filter(|&it| self.action(it, scene).is_some());
-                job.map(|job| self.fire(job, scene)).is_some()
-            }
-            Intent::Resize(..) | Intent::Route(..) => {
-                scene.refuse("In a pipeline all jobs have one size, and arcs are straight");
-                true
-            }
-            _ => false,
-        }
+        let Intent::Open(Target::Figure(key)) = intent else { return false };
+        let job = scene.diagram.figure(key).filter(|&it| self.action(it, scene).is_some());
+        job.map(|job| self.fire(job, scene)).is_some()
     }
 
     fn change_for(&mut self, intent: Intent, scene: &Scene) -> Option<Change> {

@@ -3,17 +3,19 @@
 //! Invariant: the figures are the jobs, then the tables, then the resources, each in their order,
 //! and a figure's id is its [`Part::key`].
 
+mod layers;
+
 use emath::{Pos2, Rect, Vec2, pos2, vec2};
 
-use super::{Arrow, Diagram, Figure, Shape, Tip, lay_out};
+use super::{Arrow, Diagram, Figure, Shape, Tip};
 use crate::pipeline::{Part, Pipeline};
 
 /// A job's width and height.
-pub const JOB: Vec2 = vec2(130.0, 50.0);
-/// The room that a job takes with its badges, and a place with its name.
-const JOB_ROOM: Vec2 = vec2(130.0, 50.0);
-const PLACE_ROOM: Vec2 = vec2(70.0, 50.0);
-const PITCH: f32 = 170.0;
+const JOB: Vec2 = vec2(170.0, 50.0);
+/// The width that a place takes with its name.
+const PLACE_ROOM: f32 = 50.0;
+/// The distance between figures in a row.
+const PITCH: f32 = 200.0;
 
 /// The figure of a part.
 pub fn figure(part: &Part, centre: Pos2, label: String, tokens: u32) -> Figure {
@@ -52,7 +54,7 @@ pub fn diagram(pipeline: &Pipeline) -> Diagram {
             arrows.push(arrow([number, place], Tip::Arrow, String::new()));
         }
     }
-    Diagram::of(figures).joined(arrows)
+    Diagram { is_rigid: true, ..Diagram::of(figures).joined(arrows) }
 }
 
 /// The index of a part's figure.
@@ -82,10 +84,10 @@ pub fn flows(pipeline: &Pipeline) -> Vec<([usize; 2], Tip)> {
 
 /// A centre for each figure: the data flows from left to right, under a row of the resources.
 pub fn tidy(pipeline: &Pipeline) -> Vec<Pos2> {
-    let mut sizes = vec![JOB_ROOM; pipeline.jobs.len()];
-    sizes.extend(pipeline.tables.iter().map(|_| PLACE_ROOM));
+    let mut widths = vec![JOB.x; pipeline.jobs.len()];
+    widths.extend(pipeline.tables.iter().map(|_| PLACE_ROOM));
     let edges: Vec<[usize; 2]> = flows(pipeline).into_iter().map(|(ends, _)| ends).collect();
-    let mut centres = lay_out(&sizes, &edges).centres;
+    let mut centres = layers::lay_out(&widths, &edges);
     let middle =
         if centres.is_empty() { Pos2::ZERO } else { Rect::from_points(&centres).center_top() };
     let first = middle.x - PITCH * (pipeline.resources.len() as f32 - 1.0) / 2.0;
