@@ -115,7 +115,7 @@ fn the_net_of_a_pipeline_has_its_runs_and_ends_only_when_all_is_done() {
     for (capacity, jobs, states) in
         [(2, "a 1 1, b 1 1", 9), (1, "a 1 1, b 1 1", 8), (2, "a 1 1, b 1 1 a", 5)]
     {
-        let rules = Rules::new(&pipeline(&[capacity], jobs).to_net());
+        let rules = Rules::of(&pipeline(&[capacity], jobs).to_net());
         let found = Behaviour::of(&rules, Settings::default(), &Progress::default()).unwrap();
         let size = found.size.unwrap();
         assert_eq!(

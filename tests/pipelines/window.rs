@@ -103,7 +103,7 @@ fn the_token_game_fires_explains_steps_back_and_plays() {
 fn a_click_in_the_gantt_chart_selects_the_job() {
     let mut user = on_three_jobs();
 
-    let chart = user.window.get_by_role_and_label(Role::Figure, "Schedule").rect();
+    let chart = user.window.get_by_role(Role::Figure).rect();
     user.click_at(chart.lerp_inside([0.92, 0.3]));
     assert!(user.sees("50 s to 1 min"));
 }

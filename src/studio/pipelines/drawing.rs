@@ -24,7 +24,8 @@ use crate::{
 };
 
 impl Drawing for PipelineDesk {
-    fn diagram(&mut self, _: &Scene) -> Option<Diagram> {
+    fn diagram(&mut self, scene: &Scene) -> Option<Diagram> {
+        self.catch_up(scene);
         self.drawn.changed(self.pipeline.clone()).then(|| diagram(&self.pipeline))
     }
 

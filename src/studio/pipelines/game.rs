@@ -126,10 +126,7 @@ impl Game {
         self.board = board;
     }
 
-    pub fn follow(&mut self, context: &Context, live: &Live) {
-        if self.is_on {
-            self.begin(live);
-        }
+    pub fn follow(&mut self, context: &Context) {
         self.is_playing &= !self.is_over();
         if self.is_playing {
             let passed = f64::from(context.input(|input| input.stable_dt).min(0.1)) * self.speed();

@@ -28,18 +28,26 @@ pub struct Live {
     /// Counts the checks, and the longer searches since the last.
     checks: u64,
     searches: u64,
+    /// The check that `answering` is about.
+    asked: u64,
     answering: Answering<[u64; 2], Answer>,
 }
 
 impl Live {
-    pub fn follow(&mut self, context: &Context, scene: &Scene, pipeline: &Pipeline) {
+    /// Checks the pipeline if its meaning has changed. The answer is then no longer fresh.
+    pub fn check(&mut self, scene: &Scene, pipeline: &Pipeline) {
         if self.checked.changed(scene.history.meaning()) {
             let Checked { plan, problems } = pipeline.check();
             self.plan = plan.filter(|_| obstacle(pipeline, &problems).is_none());
             (self.problems, self.checks, self.searches) = (problems, self.checks + 1, 0);
         }
+    }
+
+    /// Takes in news, and starts on the answer to the last check.
+    pub fn follow(&mut self, context: &Context, scene: &Scene, pipeline: &Pipeline) {
         let (plan, searches) = (self.plan.clone(), self.searches);
         let known = self.fresh().filter(|_| searches > 0).cloned();
+        self.asked = self.checks;
         self.answering.follow(context, scene, [self.checks, searches], || {
             let pipeline = pipeline.clone();
             move |reporter: &Reporter<Answer>| {
@@ -66,7 +74,7 @@ impl Live {
 
     /// The answer so far for the pipeline as it is.
     pub fn fresh(&self) -> Option<&Answer> {
-        self.answering.fresh()
+        self.answering.fresh().filter(|_| self.asked == self.checks)
     }
 
     /// The same, or else the last one before an edit, unless no new one can follow.
@@ -86,6 +94,11 @@ impl Live {
     pub fn work(&self) -> Option<Work> {
         let is_searching = self.settled().is_none() || self.searches > 0;
         self.answering.work(if is_searching { "Scheduling" } else { "Trying changes" })
+    }
+
+    /// Whether no more is to come of the last edit.
+    pub fn is_at_rest(&self) -> bool {
+        self.asked == self.checks && self.work().is_none()
     }
 
     pub fn search_longer(&mut self) {

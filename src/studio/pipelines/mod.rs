@@ -148,6 +148,25 @@ impl PipelineDesk {
         PipelineScene { scene, pipeline, live, actual: actual.as_ref() }
     }
 
+    /// Takes in the last edit, and drops whatever numbers jobs as they were before it.
+    fn catch_up(&mut self, scene: &Scene) {
+        if let Some(pipeline) = scene.project.pipelines.get(&self.pipeline.id) {
+            self.pipeline = pipeline.clone();
+        }
+        self.live.check(scene, &self.pipeline);
+        if self.game.is_on() {
+            self.game.begin(&self.live);
+        }
+        self.follow_run();
+    }
+
+    fn follow_run(&mut self) {
+        if self.followed.changed(self.versions()) {
+            let real = || Some(actual(self.runs.status()?, &self.pipeline, self.runs.is_running()));
+            self.actual = self.game.actual(&self.pipeline).or_else(real);
+        }
+    }
+
     fn versions(&self) -> [u64; 3] {
         [self.live.version(), self.game.version, self.runs.version]
     }
@@ -205,16 +224,11 @@ impl PipelineDesk {
 
 impl Desk for PipelineDesk {
     fn follow(&mut self, context: &Context, scene: &Scene) {
-        if let Some(pipeline) = scene.project.pipelines.get(&self.pipeline.id) {
-            self.pipeline = pipeline.clone();
-        }
+        self.catch_up(scene);
         self.live.follow(context, scene, &self.pipeline);
-        self.game.follow(context, &self.live);
+        self.game.follow(context);
         self.runs.follow(scene);
-        if self.followed.changed(self.versions()) {
-            let real = || Some(actual(self.runs.status()?, &self.pipeline, self.runs.is_running()));
-            self.actual = self.game.actual(&self.pipeline).or_else(real);
-        }
+        self.follow_run();
     }
 
     fn headline(&self, _: &Scene) -> Headline {
@@ -245,7 +259,7 @@ impl Desk for PipelineDesk {
     }
 
     fn readings(&mut self, _: &Scene) -> Option<Vec<Reading>> {
-        let is_new = self.live.work().is_none() && self.read.changed(self.live.version());
+        let is_new = self.live.is_at_rest() && self.read.changed(self.live.version());
         is_new.then(|| self.live.fresh().map(Answer::readings).unwrap_or_default())
     }
 
