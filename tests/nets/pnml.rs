@@ -108,6 +108,17 @@ fn what_is_left_out_is_listed() {
 }
 
 #[test]
+fn bends_run_from_the_tail_whichever_way_they_are_listed() {
+    let nodes = "<place id='p' positionX='0' positionY='0'/><transition id='t' positionX='200' positionY='0'/>";
+    for [first, last] in [[0, 200], [200, 0]] {
+        let bends = format!("<position x='{first}' y='90'/><position x='{last}' y='90'/>");
+        let net =
+            read(&format!("{nodes}<arc source='p' target='t'><graphics>{bends}</graphics></arc>"));
+        assert_eq!(Vec::from_iter(net.arcs[0].bends.iter().map(|bend| bend.x)), [0.0, 200.0]);
+    }
+}
+
+#[test]
 fn latin_1_is_honoured() {
     let text = b"<?xml version='1.0' encoding='ISO-8859-1'?><pnml><net><place id='p' name='Gr\xfcn'/></net></pnml>";
     assert_eq!(open(text).unwrap().project.nets[0].places[0].name, "Grün");

@@ -63,14 +63,10 @@ pub fn adopt(net: &mut Net, element: &Element, contents: &Contents, arc_pages: &
     net.arcs.update(
         |_| true,
         |arc| {
-            let (page, ends) =
-                (pages.next().unwrap_or(0), [&arc.from, &arc.to].map(|it| drawn.get(it)));
-            let is_clear = |bend: &Pos2| {
-                ends.iter()
-                    .all(|end| end.is_some_and(|it| it.1 == page && it.0.distance(*bend) > NEAR))
-            };
-            arc.bends =
-                arc.bends.iter().copied().filter(is_clear).map(|it| adjust(it, page)).collect();
+            let page = pages.next().unwrap_or(0);
+            let end = |id: &Id| drawn.get(id).filter(|it| it.1 == page).map(|it| it.0);
+            let bends = end(&arc.from).zip(end(&arc.to)).map(|ends| between(ends, &arc.bends));
+            arc.bends = bends.into_iter().flatten().map(|bend| adjust(bend, page)).collect();
         },
     );
     let ids = net.places.iter().map(|it| &it.id).chain(net.transitions.iter().map(|it| &it.id));
@@ -81,6 +77,18 @@ pub fn adopt(net: &mut Net, element: &Element, contents: &Contents, arc_pages: &
             put(net, &id, at + *before * FAN * Vec2::Y);
         }
     }
+}
+
+/// The real bends of an arc, from its tail on. Some editors list them from its tip.
+fn between((tail, tip): (Pos2, Pos2), listed: &[Pos2]) -> Vec<Pos2> {
+    let is_clear = |bend: &Pos2| bend.distance(tail).min(bend.distance(tip)) > NEAR;
+    let mut bends: Vec<Pos2> = listed.iter().copied().filter(is_clear).collect();
+    if let [first, .., last] = bends[..]
+        && tail.distance(last) + tip.distance(first) < tail.distance(first) + tip.distance(last)
+    {
+        bends.reverse();
+    }
+    bends
 }
 
 fn put(net: &mut Net, id: &Id, at: Pos2) {
