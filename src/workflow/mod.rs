@@ -5,6 +5,7 @@
 
 mod draw;
 mod node;
+mod pool;
 mod problem;
 
 use std::collections::{HashMap, HashSet};
@@ -12,6 +13,7 @@ use std::collections::{HashMap, HashSet};
 pub use draw::{Draw, DrawError, Law};
 use emath::{Pos2, Vec2};
 pub use node::{Activity, Alternative, Boundary, Kind, Node};
+pub use pool::Pool;
 pub use problem::{Element, Problem, Severity};
 use serde::{Deserialize, Serialize};
 
@@ -168,40 +170,8 @@ pub enum FlowKind {
     Association,
 }
 
-/// Identical servers that take work first come, first served.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Pool {
-    /// Its id within the project.
-    pub id: Id,
-    /// What people call it.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub name: String,
-    /// How many servers it has.
-    pub servers: u32,
-    /// What one server costs for an hour.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub cost_per_hour: f64,
-    /// When it is on duty. Without one, always.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub calendar: Option<Id>,
-    /// Whether its number of servers is a stand-in that nobody has set yet.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub placeholder: bool,
-    /// Whether the search for a staffing leaves it as it is.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub locked: bool,
-    /// The fewest servers that the search may give it.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub at_least: Option<u32>,
-    /// The most.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub at_most: Option<u32>,
-}
-
 item!(Workflow, "workflow");
 item!(Flow, "flow");
-item!(Pool, "pool");
 
 impl Workflow {
     /// The most nodes that a workflow may have.
@@ -362,35 +332,5 @@ pub fn odds(kind: &Kind, flows: &[&Flow]) -> Vec<f64> {
             flows.iter().map(|flow| flow.probability.map_or(0.5, |it| it.0)).collect()
         }
         _ => vec![1.0; flows.len()],
-    }
-}
-
-impl Pool {
-    /// The most servers that a pool may have.
-    pub const MAX_SERVERS: u32 = 1_000_000;
-
-    /// Whether its numbers are within the limits.
-    pub fn is_in_range(&self) -> bool {
-        self.servers <= Self::MAX_SERVERS && (0.0..=1e15).contains(&self.cost_per_hour)
-    }
-
-    /// A pool that costs nothing.
-    pub fn new(name: &str, servers: u32) -> Self {
-        Self {
-            id: Id::default(),
-            name: name.to_owned(),
-            servers,
-            cost_per_hour: 0.0,
-            calendar: None,
-            placeholder: false,
-            locked: false,
-            at_least: None,
-            at_most: None,
-        }
-    }
-
-    /// What to call it in a report.
-    pub fn label(&self) -> String {
-        label(&self.name, &self.id)
     }
 }
