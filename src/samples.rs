@@ -92,6 +92,13 @@ impl Sample {
         content: Content::Traces(include_bytes!("../samples/bank.jsonl.gz")),
     };
 
+    /// A deployment that does not exist yet.
+    pub const BANK_PLAN: Self = Self {
+        name: "Planned bank",
+        about: "A deployment drawn by hand, with call rates",
+        content: Content::Project(include_str!("../samples/bank-plan.ron")),
+    };
+
     /// Every sample, by topic.
     pub const ALL: &[Self] = &[
         Self::HELP_DESK,
@@ -104,6 +111,7 @@ impl Sample {
         Self::NEWSGROUPS,
         Self::JOB_SITE,
         Self::BANK,
+        Self::BANK_PLAN,
     ];
 
     /// Reads it.
