@@ -69,6 +69,8 @@ pub struct Matcher<T = usize> {
     /// By column, some values that filters name, in order.
     samples: Vec<Vec<Point>>,
     taken: usize,
+    /// All of them by rank, if [`new`](Self::new) was given few. A simulation asks at every call.
+    few: Vec<Candidate<T>>,
 }
 
 impl Matcher {
@@ -77,7 +79,12 @@ impl Matcher {
         filters: impl IntoIterator<Item = &'a Filter>,
         vocabulary: &mut Vocabulary,
     ) -> Self {
-        Self::load(&filters.into_iter().enumerate().collect::<Vec<_>>(), vocabulary).0
+        let filters: Vec<_> = filters.into_iter().enumerate().collect();
+        let mut matcher = Self::load(&filters, vocabulary).0;
+        if filters.len() <= FEW {
+            matcher.few = matcher.candidates(&[]).flatten().cloned().collect();
+        }
+        matcher
     }
 
     /// The positions of the filters that a row meets, most specific first, and the earlier on a tie.
@@ -89,6 +96,9 @@ impl Matcher {
     /// The position of the most specific filter that a row meets.
     #[inline]
     pub fn best(&self, row: &[Point]) -> Option<usize> {
+        if !self.few.is_empty() {
+            return self.few.iter().find(|it| it.passes(row)).map(|best| best.owner);
+        }
         let firsts = self.candidates(row).filter_map(|mut list| list.find(|it| it.passes(row)));
         firsts.min().map(|best| best.owner)
     }
@@ -100,7 +110,8 @@ impl<T: Clone + Sync> Matcher<T> {
         filters: &[(T, &Filter)],
         vocabulary: &mut Vocabulary,
     ) -> (Self, Vec<Ticket>) {
-        let mut matcher = Self { lists: Vec::new(), samples: Vec::new(), taken: 0 };
+        let mut matcher =
+            Self { lists: Vec::new(), samples: Vec::new(), taken: 0, few: Vec::new() };
         for (_, filter) in filters.iter().step_by(filters.len() / SAMPLE + 1) {
             for (column, interval) in tests(filter, vocabulary) {
                 grown(&mut matcher.samples, column).extend(interval.values());
