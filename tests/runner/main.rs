@@ -16,7 +16,16 @@ mod airflow;
 mod commands;
 mod connections;
 mod crashes;
+#[cfg(feature = "gui")]
+#[path = "../studio/driver.rs"]
+#[allow(dead_code, reason = "the window's own tests use the rest")]
+mod driver;
 mod scripts;
 mod server;
 mod site;
 mod sql;
+#[cfg(feature = "gui")]
+#[path = "../support/mod.rs"]
+mod support;
+#[cfg(feature = "gui")]
+mod window;
