@@ -12,8 +12,8 @@ use super::{Plan, Playback, Span, Tokens, outlook::Outlook};
 
 /// How many jobs at the front of the queue have tokens booked for them.
 const BOOKED: usize = 64;
-/// How many ready jobs are looked at for one that may pass.
-const SCANNED: usize = 1024;
+/// How many ready jobs are looked at for one that may pass: over a whole run, and at least each time.
+const SCANNED: (usize, usize) = (2_000_000, 64);
 /// A job is late after this multiple of its duration. Tokens are then no longer held back for the
 /// jobs that wait for it, because nobody knows when they will be ready.
 const LATE: f64 = 1.25;
@@ -250,7 +250,8 @@ impl Admission {
 
     /// The enabled jobs, in the order of the queue.
     fn candidates(&self) -> impl Iterator<Item = Ticket> {
-        self.ready.iter().take(SCANNED).copied().filter(|&(_, job)| self.is_enabled(job))
+        let scanned = (SCANNED.0 / self.plan.len().max(1)).max(SCANNED.1);
+        self.ready.iter().take(scanned).copied().filter(|&(_, job)| self.is_enabled(job))
     }
 
     /// When a job is expected to be ready, given the ends of those booked so far.
@@ -265,7 +266,7 @@ impl Admission {
 
     /// The enabled jobs that delay none of those ahead of them.
     fn passing(&self, now: f64) -> Vec<usize> {
-        let candidates: Vec<Ticket> = self.candidates().collect();
+        let mut candidates: Vec<Ticket> = self.candidates().collect();
         let Some(&last) = candidates.last() else { return Vec::new() };
         let mut returns: Vec<_> =
             self.running.iter().map(|&job| (self.due(job, now), self.plan.demands(job))).collect();
@@ -277,7 +278,16 @@ impl Admission {
         front.extend(self.ready.first().filter(|&first| Some(first) > front.last()));
         let (mut passing, mut ends) = (Vec::new(), HashMap::with_capacity(front.len()));
         let mut foreseen = now;
-        for &(_, job) in &front {
+        for (booked, &ticket @ (_, job)) in front.iter().enumerate() {
+            // Bookings only take room away, so they can stop once no job is left that might pass.
+            if booked.is_power_of_two() {
+                candidates.retain(|&other @ (_, job)| {
+                    other >= ticket && outlook.has_room(self.length(job), self.plan.demands(job))
+                });
+                if candidates.is_empty() {
+                    break;
+                }
+            }
             let Some(ready) = self.ready_at(job, now, &ends) else {
                 foreseen = f64::INFINITY;
                 continue;
@@ -293,7 +303,7 @@ impl Admission {
         for &(_, job) in candidates.iter().filter(|&ticket| Some(ticket) > front.last()) {
             let (length, demands) = (self.length(job), self.plan.demands(job));
             let harmless = now + length <= foreseen || demands.is_empty();
-            if harmless && outlook.earliest(now, length, demands) == now {
+            if harmless && outlook.has_room(length, demands) {
                 outlook.book(now, length, demands);
                 passing.push(job);
             }

@@ -22,6 +22,6 @@ pub use model::{Job, Part, Pipeline, Resource, Role, Table, Task, Tokens};
 pub use plan::{Demand, Plan, fits};
 pub use play::{Playback, Span, Timetable, first_come_first_served};
 pub use risk::Risk;
-pub use schedule::{Effort, Schedule, schedule};
+pub use schedule::{Effort, Schedule, schedule, schedule_and_compare};
 pub use slack::{Link, Tie};
 pub use what_if::{CapacityStudy, Fit, SpeedUp, Trial, WhatIf};

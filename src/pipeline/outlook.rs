@@ -32,11 +32,19 @@ impl Outlook {
             if self.times[step] >= start + length {
                 break;
             }
-            if demands.iter().any(|it| self.free[step * self.width + it.resource] < it.tokens) {
+            if !self.suffices(step, demands) {
                 start = self.times[step + 1];
             }
         }
         start
+    }
+
+    /// Whether all the demands are free from now on for `length` seconds.
+    pub fn has_room(&self, length: f64, demands: &[Demand]) -> bool {
+        let end = self.times[0] + length;
+        (0..self.times.len())
+            .take_while(|&it| self.times[it] < end)
+            .all(|it| self.suffices(it, demands))
     }
 
     /// Books tokens at a time that [`earliest`](Self::earliest) gave.
@@ -47,6 +55,10 @@ impl Outlook {
                 *free = free.saturating_sub(demand.tokens);
             }
         }
+    }
+
+    fn suffices(&self, step: usize, demands: &[Demand]) -> bool {
+        demands.iter().all(|it| it.tokens <= self.free[step * self.width + it.resource])
     }
 
     fn step_at(&self, time: f64) -> usize {

@@ -16,7 +16,7 @@ use crate::{
     chart::Exhibit,
     pipeline::{
         Checked, Effort, Link, Part, Pipeline, Plan, Risk, Schedule, Timetable, WhatIf,
-        first_come_first_served, schedule,
+        schedule_and_compare,
     },
     progress::{Cancelled, Progress},
     subscriptions::{Measure, Reading},
@@ -95,8 +95,8 @@ impl Answer {
         };
         let report =
             |better| improved.iter_mut().zip([better]).for_each(|(hear, it)| hear(answer(it)));
-        let best = answer(schedule(plan, effort, progress, report));
-        Self { unplanned: Some(Explained::new(plan, first_come_first_served(plan))), ..best }
+        let (best, unplanned) = schedule_and_compare(plan, effort, progress, report);
+        Self { unplanned: Some(Explained::new(plan, unplanned)), ..answer(best) }
     }
 
     /// Plays runs with random durations, if the pipeline has any.

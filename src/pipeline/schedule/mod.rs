@@ -11,7 +11,7 @@ mod exact;
 mod instance;
 mod placer;
 
-use std::time::Duration;
+use std::{cell::LazyCell, time::Duration};
 
 use self::{
     bound::Bounds,
@@ -96,8 +96,20 @@ pub fn schedule(
     progress: &Progress,
     improved: impl FnMut(Schedule),
 ) -> Schedule {
-    let usual = || first_come_first_served(plan).order(plan);
-    search(plan, Budget::new(effort, progress).reporting(), usual, None, improved)
+    let unplanned = || first_come_first_served(plan).order(plan);
+    search(plan, Budget::new(effort, progress).reporting(), unplanned, None, improved)
+}
+
+/// The same as [`schedule`], together with the [`first_come_first_served`] that it has to beat.
+pub fn schedule_and_compare(
+    plan: &Plan,
+    effort: &Effort,
+    progress: &Progress,
+    improved: impl FnMut(Schedule),
+) -> (Schedule, Timetable) {
+    let unplanned = LazyCell::new(|| first_come_first_served(plan));
+    let budget = Budget::new(effort, progress).reporting();
+    (search(plan, budget, || unplanned.order(plan), None, improved), unplanned.clone())
 }
 
 /// Schedules a changed plan, starting from an order that suited the old one. With a `goal`, it
