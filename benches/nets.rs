@@ -6,6 +6,7 @@
 
 #[path = "../tests/support/peer.rs"]
 mod peer;
+#[allow(dead_code, reason = "each benchmark uses a part")]
 mod process;
 
 use std::{collections::HashMap, path::PathBuf};

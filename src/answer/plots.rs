@@ -110,7 +110,9 @@ impl Results<'_> {
         let (mut working, mut waiting) = (Vec::new(), Vec::new());
         for (row, &task) in rows.iter().enumerate() {
             working.push(Block::in_row(row, [0.0, values(task)[0]]));
-            waiting.push(Block::in_row(row, [values(task)[0], total(task)]));
+            waiting.extend(
+                (values(task)[1] > 0.0).then(|| Block::in_row(row, [values(task)[0], total(task)])),
+            );
             let [work, wait] = times(task).map(|time| Cell::estimate(time, Scale::Time));
             chart.tip(
                 Block::in_row(row, [0.0, f64::MAX]),

@@ -38,11 +38,7 @@ impl Chosen {
 
 impl Choice {
     /// Opens the file, finds the model among those of the given kinds, and prints the notes.
-    pub fn open(&self, params: Option<&Path>, kinds: &[ModelKind]) -> Result<Chosen, Failure> {
-        self.open_with(params, kinds, &[])
-    }
-
-    /// The same, where a pipeline gets some capacities. In a job table they name the resource columns.
+    /// A pipeline gets the `capacities`, which in a job table name the resource columns.
     pub fn open_with(
         &self,
         params: Option<&Path>,

@@ -17,6 +17,8 @@ const ROUND: f64 = 4e7;
 const TRIAL: [f64; 2] = [1.2e6, 4e6];
 /// The steps of a check of the highest arrival rate, where a full simulation would take minutes.
 const CHECK: f64 = 4e7;
+/// Trials cannot tell shares apart that are this close.
+const CLOSE: f64 = 0.015;
 /// How much longer a step takes in the interpreter.
 const INTERPRETED: f64 = 4.0;
 
@@ -114,6 +116,30 @@ impl<'a> Judge<'a> {
         let keyed =
             accepted.map(|(servers, trial)| (self.market.price(servers), -trial.score, servers));
         keyed.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|it| it.2.clone())
+    }
+
+    /// The best, by longer trials, of the few that cost as much as `leader` and did about as well.
+    pub fn run_off(&self, leader: &[u32]) -> Result<Vec<u32>, Refusal> {
+        let (price, share) = (self.market.price(leader), self.tried[leader].share);
+        let is_rival = |(servers, trial): &(&Vec<u32>, &Trial)| {
+            self.market.price(servers) == price && trial.share > share - CLOSE
+        };
+        let mut rivals: Vec<_> = self.tried.iter().filter(is_rival).collect();
+        rivals.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
+        if rivals.len() == 1 {
+            return Ok(leader.to_vec());
+        }
+        let longer = |&(servers, _): &(&Vec<u32>, _)| {
+            let on_time = self.run(&staffed(self.network, servers), 16)?.and_then(|it| it.on_time);
+            Ok((on_time.map_or(0.0, |it| it.value), servers.clone()))
+        };
+        let results: Vec<_> =
+            rivals[..rivals.len().min(4)].iter().map(longer).collect::<Result<_, Refusal>>()?;
+        Ok(results
+            .into_iter()
+            .rev()
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map_or(leader.to_vec(), |it| it.1))
     }
 
     /// A simulation of any network on the seed of the full ones, unless a pool is overloaded.

@@ -103,7 +103,8 @@ impl<'a> Search<'a> {
                     && self.judge.market.price(servers) < to_beat
             });
             let Some(servers) = next else { break };
-            let (trial, staffing) = (self.judge.tried[&servers], self.confirm(servers)?);
+            let (trial, staffing) =
+                (self.judge.tried[&servers], self.confirm(self.judge.run_off(&servers)?)?);
             self.judge.progress.advance(1);
             let flattery = staffing.on_time.map_or(0.0, |share| trial.share - share.value);
             let margin = staffing.on_time.map_or(0.0, |share| share.margin());
@@ -216,7 +217,7 @@ impl<'a> Search<'a> {
                 _ => break,
             }
         }
-        Ok(Proposal { staffing: self.confirm(best)?, obstacle: None })
+        Ok(Proposal { staffing: self.confirm(self.judge.run_off(&best)?)?, obstacle: None })
     }
 
     /// The best share found at each cost, from the least that keeps up to where more buys next to nothing.

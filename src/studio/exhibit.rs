@@ -10,7 +10,8 @@ use super::{
     theme::{GAP, ROW, bold, section},
 };
 use crate::{
-    chart::{Chart, Exhibit, Frame, Table},
+    chart::{Cell, Chart, Exhibit, Frame, Table},
+    diagram::text,
     formats::exhibit::endings,
 };
 
@@ -62,6 +63,44 @@ pub fn table(
     table: &Table,
     is_selected: impl Fn(usize) -> bool,
 ) -> Option<usize> {
+    let widths = widths(table, ui.available_width() - 12.0, ui.spacing().item_spacing.x);
+    ScrollArea::horizontal()
+        .id_salt(&table.title)
+        .show(ui, |ui| rows(ui, scene, table, &widths, is_selected))
+        .inner
+}
+
+/// Figures get the room that they need, judging by the first rows. Words and headings share the rest.
+fn widths(table: &Table, room: f32, gap: f32) -> Vec<f32> {
+    let width = |words: &str| text::width(words, 13.0) + 4.0;
+    let needs = table.headings.iter().enumerate().map(|(column, heading)| {
+        let cells = table.rows.iter().take(40).map(|row| &row[column]);
+        let widest = cells.clone().map(|cell| width(&cell.to_string())).fold(30.0, f32::max);
+        let least = if cells.clone().any(|cell| matches!(cell, Cell::Text(_))) {
+            widest.min(100.0)
+        } else {
+            widest.max(56.0)
+        };
+        [least, widest.min(480.0).max(1.08 * width(heading) + 12.0).max(least)]
+    });
+    let needs: Vec<[f32; 2]> = needs.collect();
+    let [least, wanted] =
+        [0, 1].map(|it| needs.iter().map(|need| need[it] + gap).sum::<f32>() - gap);
+    let (part, spare) =
+        (((room - least) / (wanted - least).max(1.0)).clamp(0.0, 1.0), (room - wanted).max(0.0));
+    needs
+        .iter()
+        .map(|[least, wanted]| least + part * (wanted - least) + spare / needs.len() as f32)
+        .collect()
+}
+
+fn rows(
+    ui: &mut Ui,
+    scene: &Scene,
+    table: &Table,
+    widths: &[f32],
+    is_selected: impl Fn(usize) -> bool,
+) -> Option<usize> {
     let id = ui.make_persistent_id(&table.title);
     let mut sorted: Option<(usize, bool)> = ui.data(|data| data.get_temp(id)).flatten();
     let mut order: Vec<usize> = (0..table.rows.len()).collect();
@@ -70,17 +109,15 @@ pub fn table(
         falling.then(|| order.reverse());
     }
     let export = || Exhibit::Table(table.clone());
-    let columns = table.headings.len().max(1);
-    let first = ui.available_width() * 1.5 / (columns as f32 + 0.5);
     let builder = TableBuilder::new(ui)
         .id_salt(&table.title)
         .striped(true)
         .sense(Sense::CLICK)
         .min_scrolled_height(0.0);
-    let builder = builder
-        .cell_layout(Layout::left_to_right(Align::Center))
-        .column(Column::exact(first - GAP).clip(true))
-        .columns(Column::remainder().clip(true), columns - 1);
+    let builder = builder.cell_layout(Layout::left_to_right(Align::Center));
+    let builder = widths
+        .iter()
+        .fold(builder, |builder, &width| builder.column(Column::exact(width).clip(true)));
     let builder = builder.header(ROW - 4.0, |mut row| {
         for (column, heading) in table.headings.iter().enumerate() {
             let falling = sorted.filter(|it| it.0 == column).map(|it| it.1);

@@ -224,11 +224,7 @@ impl WhatIf {
             .max_height(36.0)
             .min_scrolled_height(0.0)
             .show(ui, |ui| comparison.remarks().for_each(|it| drop(ui.weak(it))));
-        let shown = ScrollArea::horizontal().show(ui, |ui| {
-            ui.set_width(ui.available_width().max(width));
-            exhibit::table(ui, scene, &table, |row| id_at(row) == self.chosen)
-        });
-        if let Some(row) = shown.inner {
+        if let Some(row) = exhibit::table(ui, scene, &table, |row| id_at(row) == self.chosen) {
             self.chosen = id_at(row);
             scene.run(Command::Tab(SLIDERS));
         }
