@@ -55,7 +55,8 @@ impl Choice {
             project = project.changed(of, changes).map_err(|error| self.failure(error))?;
         }
         let models: Vec<Model> = project.models().filter(|it| kinds.contains(&it.id().0)).collect();
-        let nouns = kinds.iter().map(|kind| kind.noun()).collect::<Vec<_>>().join(" or ");
+        let nouns: Vec<&str> = kinds.iter().map(|kind| kind.noun()).collect();
+        let nouns = if *kinds == ModelKind::ALL { "model".to_owned() } else { nouns.join(" or ") };
         let names =
             models.iter().map(|it| format!("\"{}\"", it.label())).collect::<Vec<_>>().join(", ");
         let Some(first) = models.first() else {

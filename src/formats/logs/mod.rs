@@ -84,6 +84,9 @@ pub fn is_log(path: &Path) -> bool {
 pub fn read(path: &Path, layout: &Layout) -> Result<Log, LogError> {
     let attempt = |order: DateOrder| -> Result<Collector, Trouble> {
         let (mut source, mut collector) = (bytes(path).map_err(unreadable)?, Collector::new(order));
+        if source.fill_buf().map_err(unreadable)?.is_empty() {
+            return Err(Fault::new("is empty. Choose a file that holds a log").into());
+        }
         let result = match is_xml(source.fill_buf().map_err(unreadable)?) {
             true => xes::read(source, &mut collector).map_err(Trouble::from),
             false => table::read(source, layout, &mut collector),
