@@ -5,6 +5,9 @@ use crate::{
     runner::{JobStatus, Lesson, Run, Status},
 };
 
+/// Where in [`jobs`] the times end, and the workers, memory and I/O begin.
+pub const USAGE_COLUMN: usize = 6;
+
 /// Every job, planned beside actual, with what it took.
 pub fn jobs(run: &Run, status: &Status) -> Table {
     let figure =
@@ -18,7 +21,7 @@ pub fn jobs(run: &Run, status: &Status) -> Table {
             run.pipeline().jobs[number].label().into(),
             job.word().into(),
             time(Some(planned.start)),
-            time(job.span.map(|it| it.start)),
+            time(job.span.map(|it| (it.start * 1e3).round() / 1e3)),
             time(Some(planned.end - planned.start)),
             time(job.span.map(|it| it.end - it.start).or(usage.map(|it| it.seconds))),
             figure(usage.and_then(|it| it.workers).map(f64::from), Scale::Whole),

@@ -1,16 +1,16 @@
 //! A run in the studio, as its user sees it.
 
 use egui::Key;
-use slackline::{random::Distribution, units::Seconds};
+use slackline::{random::Distribution, studio::Host, units::Seconds};
 
 use crate::{
     driver::{CMD, User},
     server::Database,
-    site::{Site, With, command, is_alive, pipeline, sql, wait_for},
+    site::{Site, With, command, is_alive, pipeline, project, sql, wait_for},
 };
 
 fn open(site: &Site) -> User {
-    let mut user = User::on_sample();
+    let mut user = User::start(Host::default(), Some(project(pipeline(&[], []))));
     user.drop_files(&[&site.path("p.ron")]);
     user
 }
@@ -37,7 +37,7 @@ fn nothing_runs_until_the_question_is_answered_and_the_figures_go_back_in_one_st
     user.settle();
     assert!(user.sees("1 of 1 job done") && site.read("ran") == "hello\n");
     user.click("Run");
-    assert!(user.sees("Output of a") && user.sees("hello"));
+    assert!(user.sees("Output of a") && user.sees("hello") && user.sees("Workers: 1"));
 
     let before = user.project();
     user.command("Write back");

@@ -23,6 +23,7 @@ pub struct Memory {
     /// The version of the status, and the job whose output is shown.
     seen: Seen<(u64, usize)>,
     table: Table,
+    usage: String,
     output: String,
     /// What was last written back. It is shown until a job is picked.
     pub lessons: Vec<Lesson>,
@@ -74,6 +75,16 @@ fn job_in_view(status: &Status, scene: &Scene) -> usize {
         .unwrap_or(0)
 }
 
+/// Takes out the columns after the times, for which there is no room, and returns one row's in words.
+fn take_usage(table: &mut Table, row: usize) -> String {
+    let headings = table.headings.split_off(tables::USAGE_COLUMN);
+    let cells = headings.iter().zip(&table.rows[row][tables::USAGE_COLUMN..]);
+    let known = cells.filter(|(_, cell)| cell.figure().is_some());
+    let words: Vec<String> = known.map(|(heading, cell)| format!("{heading}: {cell}")).collect();
+    table.rows.iter_mut().for_each(|row| row.truncate(tables::USAGE_COLUMN));
+    words.join(", ")
+}
+
 impl Latest {
     fn show(&mut self, ui: &mut Ui, scene: &Scene, version: u64) {
         let Self { run, status, tab, .. } = self;
@@ -82,6 +93,7 @@ impl Latest {
         let job = &status.jobs[shown];
         if tab.seen.changed((version, shown)) {
             (tab.table, tab.output) = (tables::jobs(run, status), run.output(&job.id));
+            tab.usage = take_usage(&mut tab.table, shown);
         }
         let side = Panel::right("output").resizable(false).exact_size(ui.available_width() * 0.36);
         side.frame(egui::Frame::NONE.inner_margin(GAP / 2.0)).show(ui, |ui| {
@@ -91,6 +103,9 @@ impl Latest {
             }
             let name = run.pipeline().jobs[shown].label();
             ui.add(Label::new(bold(format!("Output of {name}"))).truncate());
+            if !tab.usage.is_empty() {
+                ui.weak(&tab.usage);
+            }
             ScrollArea::vertical().auto_shrink(false).stick_to_bottom(true).show(ui, |ui| {
                 let cause = job.cause.as_deref().unwrap_or_default();
                 let output = tab.output.trim_end().trim_end_matches(cause).trim_end();
