@@ -11,6 +11,7 @@ mod driver;
 #[path = "../../tests/load/http.rs"]
 mod http;
 mod live;
+#[allow(dead_code, reason = "each benchmark uses a part")]
 #[path = "../process/mod.rs"]
 mod process;
 mod shop;

@@ -54,15 +54,15 @@ impl Segment {
     /// Brings each trace's spans together, and keeps the first of any duplicates.
     pub fn sort(&mut self) {
         let list = &mut self.spans.list;
-        list.par_sort_unstable_by(|a, b| {
-            let within = |span: &Span| (identity(span), span.order);
-            a.trace.cmp(&b.trace).then_with(|| within(a).cmp(&within(b)))
+        list.par_sort_unstable_by_key(|span| span.trace);
+        list.par_chunk_by_mut(same_trace).for_each(|trace| {
+            trace.sort_unstable_by_key(|span| (identity(span), span.order));
+            // Spans that come later are numbered from the length of the list, and must lose to these.
+            trace.iter_mut().for_each(|span| span.order = 0);
         });
         let before = list.len();
         list.dedup_by_key(|span| (span.trace, identity(span)));
         self.duplicates += (before - list.len()) as u64;
-        // Spans that come later are numbered from the length of the list, and must lose to these.
-        list.iter_mut().for_each(|span| span.order = 0);
     }
 
     /// Counts the sorted spans afresh, in bins of this width.

@@ -168,3 +168,23 @@ fn other_products_files_are_not_claimed() {
         assert!(!traces::recognises(&path), "{}", path.display());
     }
 }
+
+#[test]
+fn escapes_nested_values_and_spellings_of_numbers_are_read_as_serde_writes_them() {
+    let mut lines = trace(1, "1 0 web@a server 0 9");
+    let name = "GET \"/a\\\"\t\u{1}é🏦\\";
+    (lines[0].name, lines[0].service) = (name.to_owned(), name.to_owned());
+    let mut spans = zipkin(&lines);
+    spans[0]["annotations"] = json!([{ "value": "]}\\", "more": [[], {}, null, true, -1.5e-7] }]);
+    for duration in [json!(9000), json!("9000"), json!(9e3)] {
+        spans[0]["duration"] = duration;
+        let deployment = read(spans.to_string().replace('🏦', "\\ud83c\\udfe6"));
+        assert_eq!((&*deployment.operations[0].name, &*deployment.objects[0].name), (name, name));
+        assert_eq!(deployment.operations[0].processing.0, 0.009);
+    }
+    let deep =
+        format!("{{\"resourceSpans\": [], \"more\": {}{}}}", "[".repeat(9999), "]".repeat(9999));
+    assert!(
+        traces::project_of("Deep", deep.as_bytes()).unwrap_err().to_string().contains("nested")
+    );
+}

@@ -18,14 +18,6 @@ const PEERS: &[&str] = &[
     "messaging.system",
 ];
 
-/// Keeps what matters of the attributes that it is offered.
-pub trait Collector: Default {
-    type Text;
-
-    /// The value is only read if its key is wanted.
-    fn offer(&mut self, key: &[u8], value: impl Fn() -> Self::Text);
-}
-
 /// The value of the first of some keys that has one. By default, the name of whom a span called.
 pub struct First<'a> {
     /// Those that would still be preferred.
@@ -39,19 +31,16 @@ impl Default for First<'_> {
     }
 }
 
-impl<'a> Collector for First<'a> {
-    type Text = Cow<'a, str>;
-
-    fn offer(&mut self, key: &[u8], value: impl Fn() -> Self::Text) {
+impl<'a> First<'a> {
+    /// The value is only read if its key is wanted.
+    pub fn offer(&mut self, key: &[u8], value: impl Fn() -> Cow<'a, str>) {
         if let Some(rank) = self.keys.iter().position(|it| it.as_bytes() == key)
             && let Some(value) = Some(value()).filter(|it| !it.is_empty())
         {
             *self = Self { keys: &self.keys[..rank], value };
         }
     }
-}
 
-impl<'a> First<'a> {
     fn of(keys: &'static [&'static str]) -> Self {
         Self { keys, value: Cow::Borrowed("") }
     }
@@ -86,17 +75,13 @@ impl Default for Resource<'_> {
     }
 }
 
-impl<'a> Collector for Resource<'a> {
-    type Text = Cow<'a, str>;
-
-    fn offer(&mut self, key: &[u8], value: impl Fn() -> Self::Text) {
+impl<'a> Resource<'a> {
+    pub fn offer(&mut self, key: &[u8], value: impl Fn() -> Cow<'a, str>) {
         for part in [&mut self.service, &mut self.host, &mut self.namespace, &mut self.instance] {
             part.offer(key, &value);
         }
     }
-}
 
-impl Resource<'_> {
     pub fn finish(self) -> Owner {
         let [service, host, namespace, instance] =
             [self.service, self.host, self.namespace, self.instance].map(First::finish);

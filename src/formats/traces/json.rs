@@ -1,57 +1,46 @@
-//! Walks the lists and objects around spans, and leaves each span itself to serde.
+//! Walks the lists and objects around spans, which may be too large to hold.
 //!
 //! The three JSON formats differ in the names of their members, so one walk reads them all.
 
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::{Fault, jaeger, otlp, window::Window, zipkin};
+use super::{Fault, jaeger, otlp, scan::Scan, window::Window, zipkin};
 use crate::{load::Spans, units::count};
 
 /// How deep lists and wrappers may lie around traces.
 const MAX_DEPTH: usize = 8;
 
 /// The name of a member of an object that holds spans.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(field_identifier, rename_all = "camelCase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Member {
     ResourceSpans,
     Resource,
-    #[serde(alias = "instrumentationLibrarySpans")]
     ScopeSpans,
     Spans,
     Processes,
     /// The answer of a query service.
-    #[serde(rename = "data", alias = "result", alias = "traces")]
     Wrapper,
-    #[serde(rename = "resourceLogs", alias = "resourceMetrics", alias = "resourceProfiles")]
     OtherSignal,
     /// Any that only a Zipkin span begins with.
-    #[serde(rename = "traceId", alias = "id", alias = "parentId", alias = "name", alias = "kind")]
-    #[serde(alias = "timestamp", alias = "localEndpoint", alias = "remoteEndpoint")]
-    #[serde(
-        alias = "annotations",
-        alias = "tags",
-        alias = "shared",
-        alias = "debug",
-        alias = "duration"
-    )]
     OfZipkin,
-    #[serde(other)]
     Unknown,
 }
 
-/// The text from a value on.
-pub struct Ahead<'a>(&'a [u8]);
-
-/// What was made of a value, and how many bytes that took.
-pub type Parsed<R> = serde_json::Result<(R, usize)>;
-
-impl<'a> Ahead<'a> {
-    /// `with` is called only if the value is whole and sound.
-    pub fn parse<T: Deserialize<'a>, R>(self, with: impl FnOnce(T) -> R) -> Parsed<R> {
-        let mut values = serde_json::Deserializer::from_slice(self.0).into_iter();
-        let value = values.next().unwrap_or_else(|| serde_json::from_slice(self.0))?;
-        Ok((with(value), values.byte_offset()))
+impl Member {
+    fn read(scan: &mut Scan) -> Option<Self> {
+        Some(match scan.quoted()?.bytes() {
+            b"resourceSpans" => Self::ResourceSpans,
+            b"resource" => Self::Resource,
+            b"scopeSpans" | b"instrumentationLibrarySpans" => Self::ScopeSpans,
+            b"spans" => Self::Spans,
+            b"processes" => Self::Processes,
+            b"data" | b"result" | b"traces" => Self::Wrapper,
+            b"resourceLogs" | b"resourceMetrics" | b"resourceProfiles" => Self::OtherSignal,
+            b"traceId" | b"id" | b"parentId" | b"name" | b"kind" | b"timestamp" | b"duration"
+            | b"localEndpoint" | b"remoteEndpoint" | b"annotations" | b"tags" | b"shared"
+            | b"debug" => Self::OfZipkin,
+            _ => Self::Unknown,
+        })
     }
 }
 
@@ -101,26 +90,32 @@ impl<'a> Cursor<'a> {
         Ok(found)
     }
 
-    /// Reads a value whole, again with a wider window for as long as it does not fit.
-    pub fn value<R>(&mut self, mut read: impl FnMut(Ahead<'_>) -> Parsed<R>) -> Result<R, Fault> {
+    /// Reads a value whole, again with a wider window for as long as it does not fit. `what` is for
+    /// the message if it is sound JSON of another shape.
+    pub fn value<R>(
+        &mut self,
+        what: &str,
+        mut read: impl FnMut(&mut Scan) -> Option<R>,
+    ) -> Result<R, Fault> {
         self.peek()?;
         // A number is the one value that looks whole when it is cut.
         self.window.fill(1024)?;
         loop {
-            let error = match read(Ahead(self.window.ahead())) {
-                Ok((value, length)) => {
-                    self.window.consume(length);
-                    return Ok(value);
-                }
-                Err(error) => error,
-            };
-            let ahead = self.window.ahead();
+            let (ahead, mut scan) = (self.window.ahead(), Scan::new(self.window.ahead()));
+            if let Some(value) = read(&mut scan) {
+                self.window.consume(ahead.len() - scan.left());
+                return Ok(value);
+            }
             // A line may have been cut in the middle of some text, and then ended.
-            let is_cut =
-                error.is_eof() || error.line() > 1 && !ahead.trim_ascii_end().contains(&b'\n');
-            let is_in_a_number = ahead.last().is_some_and(|it| b".eE+-".contains(it));
-            if !((is_cut || is_in_a_number) && self.window.widen()?) {
-                self.is_cut = is_cut;
+            let text = ahead.trim_ascii_end();
+            let Err(error) =
+                IgnoredAny::deserialize(&mut serde_json::Deserializer::from_slice(text))
+            else {
+                return Err(self.expected(what));
+            };
+            let is_in_a_number = text.last().is_some_and(|it| b".eE+-".contains(it));
+            if !((error.is_eof() || is_in_a_number) && self.window.widen()?) {
+                self.is_cut = error.is_eof();
                 return Err(self.broken(&error));
             }
         }
@@ -137,7 +132,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn skip(&mut self) -> Result<(), Fault> {
-        self.value(|ahead| ahead.parse(|_: IgnoredAny| ()))
+        self.value("a value that is nested less deeply", |scan| scan.skip())
     }
 
     /// Calls `visit` for each of some things between two brackets. Null stands for none.
@@ -175,7 +170,7 @@ impl<'a> Cursor<'a> {
         mut visit: impl FnMut(&mut Self, Member) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         self.each(*b"{}", |cursor| {
-            let member = cursor.value(|ahead| ahead.parse(|member: Member| member))?;
+            let member = cursor.value("a name in quotes", Member::read)?;
             if cursor.takes(b':')? {
                 visit(cursor, member)
             } else {
@@ -188,7 +183,7 @@ impl<'a> Cursor<'a> {
     fn is_at_zipkin_span(&mut self) -> Result<bool, Fault> {
         self.window.fill(1024)?;
         let inside = self.window.ahead().strip_prefix(b"{").unwrap_or_default();
-        Ok(Ahead(inside).parse(|member: Member| member == Member::OfZipkin).is_ok_and(|it| it.0))
+        Ok(Member::read(&mut Scan::new(inside)) == Some(Member::OfZipkin))
     }
 }
 

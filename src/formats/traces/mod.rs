@@ -7,8 +7,9 @@ mod jaeger;
 mod json;
 mod otlp;
 mod protobuf;
-mod scalar;
+mod scan;
 mod sniff;
+mod spelling;
 mod window;
 mod zipkin;
 

@@ -1,15 +1,11 @@
 //! OTLP as JSON, and what it shares with OTLP as protobuf.
 
-use std::{borrow::Cow, fmt};
-
-use serde::{Deserialize, Deserializer, de};
-use serde_json::value::RawValue;
-
 use super::{
     Fault,
-    attributes::{Collector, First, Resource, assign},
+    attributes::{First, Resource, assign},
     json::{Cursor, Member},
-    scalar::{Scalar, hexadecimal},
+    scan::{Scalar, Scan},
+    spelling::{hexadecimal, kind_named},
 };
 use crate::load::{Kind, Owner, Span, Spans};
 
@@ -25,113 +21,79 @@ pub fn kind(number: u64) -> Kind {
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"), expecting = "a span")]
-struct Record<'a> {
-    trace_id: Scalar<'a>,
-    span_id: Scalar<'a>,
-    parent_span_id: Scalar<'a>,
-    name: Scalar<'a>,
-    kind: Scalar<'a>,
-    start_time_unix_nano: Scalar<'a>,
-    end_time_unix_nano: Scalar<'a>,
-    attributes: Option<Attributes<First<'a>>>,
-    status: Option<Status<'a>>,
+/// Visits each key of a list of attributes, with its value if that is text or a whole number.
+fn attributes<'a>(scan: &mut Scan<'a>, mut visit: impl FnMut(&[u8], Scalar<'a>)) -> Option<()> {
+    scan.items(|scan| {
+        let mut value = Scalar::default();
+        let [key] = scan.record(["key"], |scan, member| match member {
+            b"value" => scan.members(|scan, kind| match kind {
+                b"stringValue" | b"intValue" => scan.scalar().map(|it| value = it),
+                _ => scan.skip(),
+            }),
+            _ => scan.skip(),
+        })?;
+        visit(key.bytes(), value);
+        Some(())
+    })
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"), expecting = "a status")]
-struct Status<'a> {
-    code: Scalar<'a>,
+fn read_resource(scan: &mut Scan) -> Option<Owner> {
+    let mut resource = Resource::default();
+    scan.members(|scan, member| match member {
+        b"attributes" => attributes(scan, |key, value| resource.offer(key, || value.text())),
+        _ => scan.skip(),
+    })?;
+    Some(resource.finish())
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"), expecting = "a resource")]
-struct Attributed<'a> {
-    attributes: Option<Attributes<Resource<'a>>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"), expecting = "a key with its value")]
-struct Attribute<'a> {
-    key: Scalar<'a>,
-    value: Option<&'a RawValue>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct AnyValue<'a> {
-    #[serde(rename = "stringValue", alias = "intValue")]
-    scalar: Scalar<'a>,
-}
-
-/// What a collector keeps of a list of attributes, which is never held whole.
-struct Attributes<C>(C);
-
-impl<'de: 'a, 'a, C: Collector<Text = Cow<'a, str>>> Deserialize<'de> for Attributes<C> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(Self(C::default()))
-    }
-}
-
-impl<'de: 'a, 'a, C: Collector<Text = Cow<'a, str>>> de::Visitor<'de> for Attributes<C> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a list of attributes")
-    }
-
-    fn visit_seq<S: de::SeqAccess<'de>>(mut self, mut list: S) -> Result<Self, S::Error> {
-        while let Some(Attribute { key, value }) = list.next_element::<Attribute<'a>>()? {
-            self.0.offer(key.as_str().as_bytes(), || {
-                let value: Option<AnyValue> =
-                    value.and_then(|raw| serde_json::from_str(raw.get()).ok());
-                value.unwrap_or_default().scalar.into_text()
-            });
-        }
-        Ok(self)
-    }
-}
-
-impl Record<'_> {
-    /// Nothing, if its ids or times are invalid.
-    fn span(&self, spans: &mut Spans) -> Option<Span> {
-        let id = |id: &Scalar, digits| {
-            hexadecimal(id.as_str()).filter(|_| [0, digits].contains(&id.as_str().len()))
-        };
-        let kind = self.kind.whole().map_or_else(|| self.kind.kind(), kind);
-        let peer = self.attributes.as_ref().filter(|_| kind.sends()).map_or("", |it| &it.0.value);
-        let failed = |Status { code }: &Status| {
-            code.whole() == Some(ERROR_STATUS) || code.as_str() == "STATUS_CODE_ERROR"
-        };
-        let end = self.end_time_unix_nano.whole()?;
+fn read_span(scan: &mut Scan, spans: &mut Spans) -> Option<()> {
+    let (mut peer, mut status) = (First::default(), [Scalar::default()]);
+    let keys = [
+        "traceId",
+        "spanId",
+        "parentSpanId",
+        "name",
+        "kind",
+        "startTimeUnixNano",
+        "endTimeUnixNano",
+    ];
+    let [trace, id, parent, name, part, start, end] =
+        scan.record(keys, |scan, member| match member {
+            b"attributes" => attributes(scan, |key, value| peer.offer(key, || value.text())),
+            b"status" => scan.pick(["code"]).map(|code| status = code),
+            _ => scan.skip(),
+        })?;
+    let number = |id: Scalar, digits| {
+        hexadecimal(id.bytes()).filter(|_| [0, digits].contains(&id.bytes().len()))
+    };
+    let mut valid = || {
+        let (kind, end) = (part.whole().map_or_else(|| kind_named(part), kind), end.whole()?);
         Some(Span {
-            trace: id(&self.trace_id, 32)?,
-            id: id(&self.span_id, 16)? as u64,
-            parent: id(&self.parent_span_id, 16)? as u64,
-            start: self.start_time_unix_nano.whole()?,
+            trace: number(trace, 32)?,
+            id: number(id, 16)? as u64,
+            parent: number(parent, 16)? as u64,
+            start: start.whole()?,
             end,
-            name: spans.name(self.name.as_str()),
-            peer: spans.name(peer),
+            name: spans.name(&name.text()),
+            peer: if kind.sends() { spans.name(&peer.value) } else { 0 },
             kind,
             untimed: end == 0,
-            failed: self.status.as_ref().is_some_and(failed),
+            failed: status[0].bytes() == b"STATUS_CODE_ERROR"
+                || status[0].whole() == Some(ERROR_STATUS),
             ..Span::default()
         })
-    }
-}
-
-fn owner(Attributed { attributes }: Attributed) -> Owner {
-    attributes.map(|it| it.0.finish()).unwrap_or_default()
+    };
+    // A span with no ids is counted as invalid.
+    let span = valid().unwrap_or_default();
+    spans.push(span);
+    Some(())
 }
 
 fn read_scope_spans(cursor: &mut Cursor, spans: &mut Spans) -> Result<(), Fault> {
-    let mut add = |record: Record| {
-        let span = record.span(spans).unwrap_or_default();
-        spans.push(span);
-    };
     cursor.members(|cursor, member| match member {
-        Member::Spans => cursor.items(|cursor| cursor.value(|ahead| ahead.parse(&mut add))),
+        Member::Spans => {
+            cursor.items(|cursor| cursor.value("an OTLP span", |scan| read_span(scan, spans)))
+        }
         _ => cursor.skip(),
     })
 }
@@ -139,15 +101,15 @@ fn read_scope_spans(cursor: &mut Cursor, spans: &mut Spans) -> Result<(), Fault>
 /// Reads the list under `resourceSpans`.
 pub fn read_resource_spans(cursor: &mut Cursor, spans: &mut Spans) -> Result<(), Fault> {
     cursor.items(|cursor| {
-        let (first, mut found) = (spans.len(), None);
+        let (first, mut owner) = (spans.len(), Owner::default());
         cursor.members(|cursor, member| match member {
             Member::Resource => {
-                cursor.value(|ahead| ahead.parse(|it: Option<_>| found = it.map(owner)))
+                cursor.value("an OTLP resource", read_resource).map(|it| owner = it)
             }
             Member::ScopeSpans => cursor.items(|cursor| read_scope_spans(cursor, spans)),
             _ => cursor.skip(),
         })?;
-        assign(&found.unwrap_or_default(), spans, first)
+        assign(&owner, spans, first)
     })
 }
 

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use super::{
     Fault,
-    attributes::{Collector, First, Resource, assign},
+    attributes::{First, Resource, assign},
     otlp::{ERROR_STATUS, kind},
     window::Window,
 };
@@ -115,7 +115,7 @@ fn read_resource(bytes: &[u8]) -> Option<Owner> {
 }
 
 fn read_span(bytes: &[u8], spans: &mut Spans) -> Option<()> {
-    let (mut span, mut has_sound_parent) = (Span::default(), true);
+    let (mut span, mut has_sound_parent, mut has_attributes) = (Span::default(), true, false);
     let id = |bytes: &[u8]| bytes.try_into().map_or(0, u64::from_be_bytes);
     fields(bytes, |field, wire| {
         match (field, wire) {
@@ -128,6 +128,7 @@ fn read_span(bytes: &[u8], spans: &mut Spans) -> Option<()> {
             (6, Wire::Number(it)) => span.kind = kind(it),
             (7, Wire::Number(it)) => span.start = it,
             (8, Wire::Number(it)) => span.end = it,
+            (9, _) => has_attributes = true,
             (15, Wire::Bytes(status)) => fields(status, |field, wire| {
                 span.failed |= matches!((field, wire), (3, Wire::Number(ERROR_STATUS)));
                 Some(())
@@ -137,7 +138,7 @@ fn read_span(bytes: &[u8], spans: &mut Spans) -> Option<()> {
         }
         Some(())
     })?;
-    if span.kind.sends() {
+    if span.kind.sends() && has_attributes {
         let mut peer = First::default();
         attributes(bytes, 9, |key, value| peer.offer(key, || text(value)))?;
         span.peer = spans.name(&peer.value);

@@ -1,114 +1,58 @@
 //! Zipkin's JSON, version 2.
 
-use std::fmt;
-
-use serde::{
-    Deserialize, Deserializer,
-    de::{self, IgnoredAny},
-};
-use serde_json::value::RawValue;
-
 use super::{
     Fault,
-    attributes::{Collector, First, Resource, symbol_of},
+    attributes::{First, Resource, symbol_of},
     json::Cursor,
-    scalar::{Scalar, timed},
+    scan::{Scalar, Scan},
+    spelling::{kind_named, span_id, timed, trace_id},
 };
-use crate::load::{Span, Spans};
+use crate::load::{Owner, Span, Spans};
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"), expecting = "a span")]
-struct Record<'a> {
-    trace_id: Scalar<'a>,
-    id: Scalar<'a>,
-    parent_id: Scalar<'a>,
-    name: Scalar<'a>,
-    kind: Scalar<'a>,
-    timestamp: Scalar<'a>,
-    duration: Scalar<'a>,
-    local_endpoint: Option<Endpoint<'a>>,
-    remote_endpoint: Option<Endpoint<'a>>,
-    tags: Option<Tags<'a>>,
-    /// Only version 1 has these.
-    binary_annotations: Option<IgnoredAny>,
-}
+const ENDPOINT: [&str; 3] = ["serviceName", "ipv4", "ipv6"];
 
-#[derive(Default, Deserialize)]
-#[serde(
-    default,
-    rename_all = "camelCase",
-    bound(deserialize = "'de: 'a"),
-    expecting = "an endpoint"
-)]
-struct Endpoint<'a> {
-    service_name: Scalar<'a>,
-    ipv4: Scalar<'a>,
-    ipv6: Scalar<'a>,
-}
-
-/// What a span's tags say. OpenTelemetry's exporter puts the attributes of the resource among them.
-#[derive(Default)]
-struct Tags<'a> {
-    resource: Resource<'a>,
-    peer: First<'a>,
-    failed: bool,
-}
-
-impl<'de: 'a, 'a> Deserialize<'de> for Tags<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Tags::default())
-    }
-}
-
-impl<'de: 'a, 'a> de::Visitor<'de> for Tags<'a> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object of tags")
-    }
-
-    fn visit_map<M: de::MapAccess<'de>>(mut self, mut tags: M) -> Result<Self, M::Error> {
-        while let Some((key, value)) = tags.next_entry::<Scalar, &RawValue>()? {
-            let (key, text) = (key.as_str(), || Scalar::of(Some(value)).into_text());
-            self.failed |= key == "error";
-            self.peer.offer(key.as_bytes(), text);
-            // A tag with a plain name, such as `ip`, may as well be about the caller.
-            key.contains('.').then(|| self.resource.offer(key.as_bytes(), text));
-        }
-        Ok(self)
-    }
-}
-
-impl Record<'_> {
-    fn add_to(self, spans: &mut Spans) -> Result<(), Fault> {
-        if self.binary_annotations.is_some() {
-            return Err(Fault::new("holds Zipkin's version 1. Export the traces through /api/v2"));
-        }
-        let Tags { mut resource, mut peer, failed } = self.tags.unwrap_or_default();
-        let [local, remote] =
-            [self.local_endpoint, self.remote_endpoint].map(Option::unwrap_or_default);
-        resource.service.otherwise(local.service_name.into_text());
-        [local.ipv4, local.ipv6].into_iter().for_each(|it| resource.host.otherwise(it.into_text()));
-        [remote.service_name, remote.ipv4, remote.ipv6]
-            .into_iter()
-            .for_each(|it| peer.otherwise(it.into_text()));
-        let kind = self.kind.kind();
-        let span = Span {
-            trace: self.trace_id.trace_id(),
-            id: self.id.span_id(),
-            parent: self.parent_id.span_id(),
-            owner: symbol_of(&resource.finish(), spans)?,
-            name: spans.name(self.name.as_str()),
-            peer: spans.name(if kind.sends() { &peer.value } else { "" }),
-            kind,
-            failed,
-            ..timed(&self.timestamp, &self.duration)
-        };
-        spans.push(span);
-        Ok(())
-    }
+fn read(scan: &mut Scan, spans: &mut Spans) -> Option<(Span, Owner)> {
+    let (mut resource, mut peer, mut failed) = (Resource::default(), First::default(), false);
+    let [mut local, mut remote] = [[Scalar::default(); 3]; 2];
+    let keys = ["traceId", "id", "parentId", "name", "kind", "timestamp", "duration"];
+    let [trace, id, parent, name, kind, start, duration] =
+        scan.record(keys, |scan, member| match member {
+            b"localEndpoint" => scan.pick(ENDPOINT).map(|it| local = it),
+            b"remoteEndpoint" => scan.pick(ENDPOINT).map(|it| remote = it),
+            b"tags" => scan.members(|scan, key| {
+                let value = scan.scalar()?;
+                failed |= key == b"error";
+                peer.offer(key, || value.text());
+                // OpenTelemetry puts the resource among the tags. A plain `ip` may as well be the caller's.
+                key.contains(&b'.').then(|| resource.offer(key, || value.text()));
+                Some(())
+            }),
+            // Only version 1 has these, and it says in them all that matters here.
+            b"binaryAnnotations" => None,
+            _ => scan.skip(),
+        })?;
+    let [service, addresses @ ..] = local;
+    resource.service.otherwise(service.text());
+    addresses.into_iter().for_each(|it| resource.host.otherwise(it.text()));
+    remote.into_iter().for_each(|it| peer.otherwise(it.text()));
+    let kind = kind_named(kind);
+    let span = Span {
+        trace: trace_id(trace),
+        id: span_id(id),
+        parent: span_id(parent),
+        name: spans.name(&name.text()),
+        peer: if kind.sends() { spans.name(&peer.value) } else { 0 },
+        kind,
+        failed,
+        ..timed(start, duration)
+    };
+    Some((span, resource.finish()))
 }
 
 pub fn read_span(cursor: &mut Cursor, spans: &mut Spans) -> Result<(), Fault> {
-    cursor.value(|ahead| ahead.parse(|record: Record| record.add_to(spans)))?
+    let (span, owner) =
+        cursor.value("a span of Zipkin's version 2, not version 1,", |scan| read(scan, spans))?;
+    let owner = symbol_of(&owner, spans)?;
+    spans.push(Span { owner, ..span });
+    Ok(())
 }
