@@ -64,7 +64,7 @@ impl Results<'_> {
                 observed.iter().filter(|it| it.0 <= edge).count() as f64 / observed.len() as f64
             };
             let line = Mark::line(heights(&edges().map(within).collect::<Vec<_>>()), Dash::Dotted);
-            chart.add(format!("log, {apart} apart"), Ink::Good, line);
+            chart.add(format!("observed, {apart} apart"), Ink::Good, line);
         } else if let Some(formula) = formula {
             let within: Vec<f64> =
                 edges().map(|edge| formula.share_within(Seconds(edge)).0).collect();

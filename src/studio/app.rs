@@ -6,7 +6,7 @@ use egui::{Context, Ui, ViewportCommand};
 
 use super::{
     canvas::{Canvas, Selection},
-    desk::{Desk, Page, Persistence, Work},
+    desk::{Desk, Page, Persistence, Seen, Work},
     dialogs::Dialog,
     document::Document,
     files::{Files, Leaving},
@@ -73,6 +73,8 @@ pub struct Studio {
     /// Whether the canvas had the keys when the last frame ended.
     pub(super) has_keyboard: bool,
     title: String,
+    /// The revision that was last brought in line.
+    drawn: Seen<u64>,
 }
 
 /// Borrows what panels read, and leaves the studio's other fields free to change.
@@ -136,6 +138,7 @@ impl Studio {
             requests: RefCell::default(),
             has_keyboard: true,
             title: String::new(),
+            drawn: Seen::default(),
         };
         let orphan = recovery.as_deref().and_then(Orphan::find);
         match file {
@@ -188,6 +191,7 @@ impl Studio {
 
     /// Brings the page, the picture, the selection and the commands in line with the project.
     pub(super) fn refresh(&mut self, context: &Context) {
+        self.drawn.changed(self.document.history.revision());
         if !self.page.exists(self.document.project()) {
             self.show(Page::first(self.document.project()));
         }
@@ -232,6 +236,9 @@ impl Studio {
     /// Takes in what background jobs have to say, and starts those that the last edit calls for.
     fn follow_jobs(&mut self, context: &Context) {
         self.poll_files(context);
+        if !self.drawn.is(&self.document.history.revision()) {
+            self.refresh(context);
+        }
         let failure = self.autosave.as_mut().and_then(|autosave| autosave.follow(&self.document));
         self.dialogs.extend(failure.map(Dialog::failure));
         let project = self.document.project();

@@ -47,7 +47,8 @@ impl Dialog {
     }
 
     pub fn notes(lines: Vec<String>) -> Option<Self> {
-        (!lines.is_empty()).then_some(Self::Message { title: "Not everything was imported", lines })
+        (!lines.is_empty())
+            .then_some(Self::Message { title: "Not everything was carried over", lines })
     }
 
     fn title_and_buttons(&self) -> (&'static str, Vec<&'static str>) {

@@ -29,6 +29,8 @@ const ZOOM_STEP: f32 = 1.25;
 impl Studio {
     /// Carries out a request, and then any that a desk made of it.
     pub(super) fn carry_out(&mut self, context: &Context, request: Request) {
+        // What the last request changed is drawn only now, or else in the next frame, which shares the work.
+        self.refresh(context);
         match request {
             Request::Run(command) if self.offers.is_enabled(command) => {
                 self.notice = None;
@@ -58,7 +60,6 @@ impl Studio {
             Request::Fail(failure) => self.dialogs.push(Dialog::failure(failure)),
             Request::Notes(notes) => self.dialogs.extend(Dialog::notes(notes)),
         }
-        self.refresh(context);
         self.requests.take().into_iter().for_each(|request| self.carry_out(context, request));
     }
 
@@ -79,7 +80,9 @@ impl Studio {
         if let Some(selection) = select {
             self.selection = selection;
         }
-        self.refresh(context);
+        if reveal || rename {
+            self.refresh(context);
+        }
         if reveal {
             self.canvas.camera.hold();
             self.reveal_selection();

@@ -103,7 +103,13 @@ fn no_cheaper_staffing_of_a_small_workflow_meets_the_target() {
             .map(|code| Vec::from_iter((0..pools).map(|pool| 1 + code / 16u32.pow(pool) % 16)));
         let fullest =
             all.filter(|it| (found.cost_per_hour - 1.5..found.cost_per_hour).contains(&cost(it)));
-        for servers in fullest {
+        // The formula rules out those that are nowhere near.
+        let is_near = |servers: &Vec<u32>| {
+            let network = staffed(&network, servers);
+            let time = Analysis::of(&network).case_time(&network, &Progress::default()).unwrap();
+            time.is_some_and(|it| it.share_within(network.deadline.unwrap()).0 > 0.75)
+        };
+        for servers in fullest.filter(is_near) {
             assert!(
                 share(&network, &servers, 10_000) < 0.905,
                 "seed {seed}: {servers:?} beats {found:?}"

@@ -78,7 +78,7 @@ fn a_problem_in_the_list_leads_to_its_node() {
 #[test]
 fn a_bar_selects_its_activity_and_hovering_gives_its_figures() {
     let mut user = User::on_sample();
-    user.click_at(user.rect("Time by activity").lerp_inside([0.5, 0.04]));
+    user.click_at(user.rect("Time by activity; work; wait").lerp_inside([0.5, 0.1]));
     user.key(Key::E);
     user.enter("Slowest");
     assert_eq!(user.node("Slowest").id, "charge".into());

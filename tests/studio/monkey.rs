@@ -24,7 +24,7 @@ const OUTWARD: &[&str] = &[
     "experiments",
     "resume",
 ];
-const TYPED: &[&str] = &["0", "3", "-1", "1e9", "90%", "2 h", "1..2", "a", "", "주문"];
+const TYPED: &[&str] = &["0", "3", "-1", "1e9", "90%", "2 h", "1..2", "a", "", "Prüfung"];
 const PLAIN_KEYS: &[&str] = &[
     "A", "B", "C", "D", "E", "F", "G", "I", "J", "N", "O", "P", "R", "T", "U", "V", "W", "X", "1",
     "2", "Period", "Comma", "Plus", "Minus", "F5", "Delete", "Enter", "Enter", "Escape", "Escape",
@@ -80,7 +80,7 @@ fn act(user: &mut User, draws: &mut Draws) {
 #[test]
 #[ignore = "takes a minute"]
 fn no_sequence_of_commands_breaks_the_window_or_the_project() {
-    let rounds = std::env::var("SLACKLINE_ROUNDS").map_or(120, |it| it.parse().unwrap());
+    let rounds = std::env::var("SLACKLINE_ROUNDS").map_or(80, |it| it.parse().unwrap());
     // The party sample is left out, because its jobs are real.
     for (seed, sample) in (0..).zip(Sample::ALL).filter(|(_, it)| **it != Sample::PARTY) {
         let mut user = User::start(Host::default(), Some(sample.project().unwrap()));

@@ -70,7 +70,7 @@ fn a_dropped_log_asks_for_its_columns_and_calibrates_in_one_step() {
     user.settle();
     assert!(user.sees("are in the model but not in the log"));
     user.key(Key::Escape);
-    assert!(user.sees("Half of the cases finish within 20 s") && user.sees("log, 0 s apart"));
+    assert!(user.sees("Half of the cases finish within 20 s") && user.sees("observed, 0 s apart"));
     user.chord(CMD, Key::Z);
     assert_eq!(user.project(), before);
 }

@@ -18,8 +18,8 @@ fn one_click_finds_the_fix_and_one_more_applies_it_as_one_step() {
     let mut user = on_one_queue();
     user.click("Find cheapest fix");
     user.settle();
-    assert!(user.reads("on time").starts_with("2 servers: 9"));
-    assert_eq!(user.reads("in all")[..21], *"+1 desk: +1 in all, 5");
+    assert!(user.reads("on time").starts_with("2 servers at 2 an hour: 9"));
+    assert!(user.sees("+1 desk: cost +1 an hour, 5"));
     assert!(user.sees("meets the target up to"));
     user.click("Apply");
     user.settle();

@@ -120,7 +120,13 @@ impl Desk for DeploymentDesk {
     }
 
     fn persistence(&self) -> Persistence {
-        if self.subject.monitor.url().is_some() { Persistence::Kept } else { Persistence::Dropped }
+        match self.subject.monitor.url() {
+            Some(_) if self.subject.monitor.has_traces() => Persistence::Vital(
+                "Live traces are not in the project yet. Stop the receiver first, and they will be.",
+            ),
+            Some(_) => Persistence::Kept,
+            None => Persistence::Dropped,
+        }
     }
 
     fn commands(&self) -> Vec<(Menu, Vec<Command>)> {

@@ -54,7 +54,9 @@ impl Versions {
     /// Only what is on show is worked out.
     pub fn follow(&mut self, context: &Context, scene: &Scene, workflow: &Workflow) {
         self.has_commits = !scene.project.repository.commits.is_empty();
-        if self.traced.changed(scene.history.meaning()) {
+        if workflow.variant.is_none() {
+            self.callers.clear();
+        } else if self.traced.changed(scene.history.meaning()) {
             let callers = scene.project.workspace().callers_of(workflow);
             self.callers = callers.into_iter().map(|it| it.id.clone()).collect();
         }
