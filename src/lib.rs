@@ -1,4 +1,5 @@
-//! Slackline answers one question about a workflow: will it meet its deadline?
+//! Slackline answers one question about a workflow or a pipeline: will it meet its deadline, and
+//! what is the cheapest change that makes it?
 //!
 //! ```
 //! use slackline::{progress::Progress, samples::Sample, simulation};

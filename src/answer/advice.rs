@@ -125,7 +125,7 @@ impl Advice {
             Some(obstacle) if self.aim == Aim::Cheapest => Headline::new(
                 Outlook::Bad,
                 format!("No staffing reaches {target}."),
-                obstacle.to_string(),
+                format!("{obstacle} The best staffing: {change}."),
             ),
             Some(obstacle) => Headline::new(
                 Outlook::Bad,
