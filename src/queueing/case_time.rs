@@ -3,7 +3,7 @@
 //! Every visit to an activity is taken to be independent of the others. That is exact for a
 //! sequence of single servers with exponential times, and approximate elsewhere.
 
-use realfft::RealFftPlanner;
+use rayon::prelude::*;
 
 use super::{PoolLoad, Spread};
 use crate::{
@@ -19,47 +19,82 @@ pub(super) fn fold(
     pools: &[PoolLoad],
     progress: &Progress,
 ) -> Result<Spread, Cancelled> {
-    let mut planner = RealFftPlanner::new();
     // A sequence stays a list of its parts until it is needed whole.
-    let mut parts: Vec<Vec<Spread>> = Vec::with_capacity(list.len());
-    for block in list {
-        progress.check()?;
-        let mut whole = |block: usize| sum(std::mem::take(&mut parts[block]), &mut planner);
-        let part = match *block {
-            Block::Link(_) => Vec::new(),
-            Block::Task(task) => visit(&network.tasks[task], pools),
-            Block::Parallel(first, second) => vec![whole(first).beside(&whole(second))],
-            Block::Choice { first, second, probability } => {
-                vec![whole(first).or(probability, &whole(second))]
-            }
-            Block::Loop { body, back, repeat } => {
-                let (body, back) = (whole(body), whole(back));
-                vec![back.then(&body, &mut planner).repeated(repeat, &mut planner), body]
-            }
-            Block::Sequence(first, second) => {
-                let [mut long, mut short] =
-                    [first, second].map(|block| std::mem::take(&mut parts[block]));
-                if long.len() < short.len() {
-                    std::mem::swap(&mut long, &mut short);
-                }
-                long.append(&mut short);
-                long
-            }
-        };
-        parts.push(part);
+    let mut parts: Vec<Vec<Spread>> = vec![Vec::new(); list.len()];
+    for level in levels(list) {
+        let mut take = |inner: usize| std::mem::take(&mut parts[inner]);
+        let work: Vec<_> = (level.into_iter())
+            .map(|block| (block, inside(list[block]).map(|it| it.map(&mut take))))
+            .collect();
+        let folded = work.into_par_iter().map(|(block, inner)| {
+            progress.check()?;
+            Ok((block, combine(list[block], inner.unwrap_or_default(), network, pools)))
+        });
+        for (block, part) in folded.collect::<Result<Vec<_>, Cancelled>>()? {
+            parts[block] = part;
+        }
     }
-    Ok(sum(parts.pop().unwrap_or_default(), &mut planner))
+    Ok(sum(parts.pop().unwrap_or_default()))
+}
+
+/// The two blocks that a block is made of, if it is.
+fn inside(block: Block) -> Option<[usize; 2]> {
+    match block {
+        Block::Link(_) | Block::Task(_) => None,
+        Block::Sequence(first, second)
+        | Block::Parallel(first, second)
+        | Block::Choice { first, second, .. }
+        | Block::Loop { body: first, back: second, .. } => Some([first, second]),
+    }
+}
+
+/// The blocks by their height in the tree. Those of one height can be folded at once.
+fn levels(list: &[Block]) -> Vec<Vec<usize>> {
+    let (mut heights, mut levels) = (Vec::<usize>::new(), Vec::<Vec<usize>>::new());
+    for (position, &block) in list.iter().enumerate() {
+        let height = inside(block).map_or(0, |[a, b]| 1 + heights[a].max(heights[b]));
+        levels.resize(levels.len().max(height + 1), Vec::new());
+        levels[height].push(position);
+        heights.push(height);
+    }
+    levels
+}
+
+/// The times that add up to a block's, from those of the two blocks inside it.
+fn combine(
+    block: Block,
+    [mut first, mut second]: [Vec<Spread>; 2],
+    network: &Network,
+    pools: &[PoolLoad],
+) -> Vec<Spread> {
+    match block {
+        Block::Link(_) => Vec::new(),
+        Block::Task(task) => visit(&network.tasks[task], pools),
+        Block::Parallel(..) => vec![sum(first).beside(&sum(second))],
+        Block::Choice { probability, .. } => vec![sum(first).or(probability, &sum(second))],
+        Block::Loop { repeat, .. } => {
+            let (body, back) = (sum(first), sum(second));
+            vec![back.then(&body).repeated(repeat), body]
+        }
+        Block::Sequence(..) => {
+            if first.len() < second.len() {
+                std::mem::swap(&mut first, &mut second);
+            }
+            first.append(&mut second);
+            first
+        }
+    }
 }
 
 /// Adds times in pairs, so that the two in each sum are alike in length and fit one grid.
-fn sum(parts: Vec<Spread>, planner: &mut RealFftPlanner<f64>) -> Spread {
-    let mut parts = std::collections::VecDeque::from(parts);
-    loop {
-        match (parts.pop_front(), parts.pop_front()) {
-            (Some(first), Some(second)) => parts.push_back(first.then(&second, planner)),
-            (only, _) => return only.unwrap_or(Spread::fixed(0.0)),
-        }
+fn sum(mut parts: Vec<Spread>) -> Spread {
+    while parts.len() > 1 {
+        // An odd one out goes first in the next round.
+        let mut next = parts.split_off(parts.len() / 2 * 2);
+        next.par_extend(parts.par_chunks_exact(2).map(|pair| pair[0].then(&pair[1])));
+        parts = next;
     }
+    parts.pop().unwrap_or(Spread::fixed(0.0))
 }
 
 /// The work of one visit, and its wait: none, or else an exponential one.

@@ -3,7 +3,9 @@
 //! Each has a grid of its own that spans only the times it can take, so short and long blocks are
 //! equally fine. Moving mass to another grid splits it between two points and keeps its mean.
 
-use realfft::{RealFftPlanner, num_complex::Complex};
+use std::sync::{Arc, LazyLock};
+
+use realfft::{ComplexToReal, RealFftPlanner, RealToComplex, num_complex::Complex};
 
 use crate::units::{Seconds, Share};
 
@@ -11,6 +13,13 @@ use crate::units::{Seconds, Share};
 const POINTS: usize = 512;
 /// The mass that a tail may have and still be folded into the last point.
 const TAIL: f64 = 1e-7;
+/// The length of a transform, which holds the sum of two grids.
+const SIZE: usize = 2 * POINTS;
+
+static FORWARD: LazyLock<Arc<dyn RealToComplex<f64>>> =
+    LazyLock::new(|| RealFftPlanner::new().plan_fft_forward(SIZE));
+static INVERSE: LazyLock<Arc<dyn ComplexToReal<f64>>> =
+    LazyLock::new(|| RealFftPlanner::new().plan_fft_inverse(SIZE));
 
 /// The distribution of a time.
 #[derive(Clone, Debug, PartialEq)]
@@ -133,39 +142,37 @@ impl Spread {
     }
 
     /// The sum of two independent times.
-    pub(super) fn then(&self, other: &Self, planner: &mut RealFftPlanner<f64>) -> Self {
+    pub(super) fn then(&self, other: &Self) -> Self {
         let start = self.start + other.start;
         match (self.masses.len(), other.masses.len()) {
             (1, _) => return Self { start, ..other.clone() },
             (_, 1) => return Self { start, ..self.clone() },
             _ => {}
         }
-        const SIZE: usize = 2 * POINTS;
         let step =
             ((self.end() + other.end() - start) / (SIZE - 4) as f64).max(self.step.min(other.step));
-        let (forward, inverse) = (planner.plan_fft_forward(SIZE), planner.plan_fft_inverse(SIZE));
         // The transforms fail only on buffers of the wrong length.
         let [first, second] = [self, other].map(|spread| {
-            let (mut masses, mut spectrum) = (spread.with_step(step), forward.make_output_vec());
+            let (mut masses, mut spectrum) = (spread.with_step(step), FORWARD.make_output_vec());
             masses.resize(SIZE, 0.0);
-            let _ = forward.process(&mut masses, &mut spectrum);
+            let _ = FORWARD.process(&mut masses, &mut spectrum);
             spectrum
         });
         let mut product: Vec<Complex<f64>> =
             first.iter().zip(second).map(|(a, b)| a * b / SIZE as f64).collect();
-        let mut masses = inverse.make_output_vec();
-        let _ = inverse.process(&mut product, &mut masses);
+        let mut masses = INVERSE.make_output_vec();
+        let _ = INVERSE.process(&mut product, &mut masses);
         Self { start, step, masses }.trimmed()
     }
 
     /// The sum of as many independent copies as there are successes before a failure.
     ///
     /// The binary digits of such a count are independent, so each doubling is there or not by itself.
-    pub(super) fn repeated(&self, success: f64, planner: &mut RealFftPlanner<f64>) -> Self {
+    pub(super) fn repeated(&self, success: f64) -> Self {
         let (mut sum, mut doubled, mut odds) = (Self::fixed(0.0), self.clone(), success);
         while odds > TAIL {
-            sum = sum.then(&doubled.or(odds / (1.0 + odds), &Self::fixed(0.0)), planner);
-            doubled = doubled.then(&doubled, planner);
+            sum = sum.then(&doubled.or(odds / (1.0 + odds), &Self::fixed(0.0)));
+            doubled = doubled.then(&doubled);
             odds *= odds;
         }
         sum
