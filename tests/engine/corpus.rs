@@ -16,7 +16,7 @@ use slackline::{
     workflow::Severity,
 };
 
-use crate::{peer, support::*};
+use crate::support::*;
 
 fn corpus(path: &str) -> PathBuf {
     Path::new(&std::env::var_os("SLACKLINE_CORPUS").unwrap()).join(path)

@@ -14,7 +14,7 @@ use slackline::{
     simulation::Trace,
 };
 
-use crate::{peer, support::*};
+use crate::support::*;
 
 const ODDITIES: &[&str] = &[
     "",

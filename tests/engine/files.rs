@@ -5,7 +5,7 @@ use slackline::{
     samples::Sample,
 };
 
-use crate::{peer, support::*};
+use crate::support::*;
 
 fn open(name: &str, bytes: impl AsRef<[u8]>) -> Result<formats::Opened, String> {
     let folder = tempfile::tempdir().unwrap();

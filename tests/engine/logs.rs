@@ -139,7 +139,7 @@ fn pm4py_reads_a_simulated_log_and_a_workbook_of_it_reads_back() {
     ["log.csv", "log.xes"].into_iter().for_each(|name| {
         simulated_log(&Sample::CLAIMS.project().unwrap(), 200, &folder.path().join(name))
     });
-    let counts = crate::peer::python("pm4py_peer.py", [folder.path()]);
+    let counts = crate::support::peer::python("pm4py_peer.py", [folder.path()]);
     let [text, workbook] = ["log.csv", "log.xlsx"]
         .map(|name| logs::read(&folder.path().join(name), &Layout::default()).unwrap());
     assert_eq!(

@@ -9,7 +9,7 @@ use slackline::{
     workflow::{Element, Workflow},
 };
 
-use crate::{peer, support::*};
+use crate::support::*;
 
 fn one_queue(gap: f64, servers: u32, work: f64) -> Project {
     Sketch::arriving(exponential(gap))

@@ -4,10 +4,8 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::{
-    fixtures::{file, protobuf, trace},
-    support::repository,
-};
+use super::fixtures::{file, protobuf, trace};
+use crate::support::repository;
 
 const BANK: &str = "samples/bank.jsonl.gz";
 
@@ -118,9 +116,9 @@ fn monitor_prints_what_load_does_when_it_is_interrupted() {
 
     use rustix::process::{Pid, Signal, kill_process};
 
-    use crate::http::{Connection, PROTOBUF, address_in};
+    use crate::support::http::{Connection, PROTOBUF, address_in};
 
-    let (folder, spans) = (tempfile::tempdir().unwrap(), protobuf(&crate::fixtures::random(9, 50)));
+    let (folder, spans) = (tempfile::tempdir().unwrap(), protobuf(&super::fixtures::random(9, 50)));
     let mut monitor = slackline(&["monitor", "--listen", "127.0.0.1:0", "--for", "1min", "--json"]);
     let mut monitor = monitor.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut errors = BufReader::new(monitor.stderr.take().unwrap()).lines();

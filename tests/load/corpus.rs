@@ -10,7 +10,7 @@ use slackline::{
     project::Project,
 };
 
-use crate::fixtures::usage;
+use super::fixtures::usage;
 
 fn path(name: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("SLACKLINE_CORPUS").unwrap()).join("traces").join(name)

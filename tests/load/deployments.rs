@@ -10,10 +10,8 @@ use slackline::{
     },
 };
 
-use crate::{
-    fixtures::{self, assert_near, measure, protobuf, random, sums},
-    support::repository,
-};
+use super::fixtures::{self, assert_near, measure, protobuf, random, sums};
+use crate::support::repository;
 
 fn planned() -> Deployment {
     read(&std::fs::read_to_string(repository("samples/bank-plan.ron")).unwrap())

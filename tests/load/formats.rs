@@ -8,12 +8,10 @@ use slackline::{
     random::Key,
 };
 
-use crate::{
-    fixtures::{
-        Line, file, gzip, jaeger, otlp, otlp_json, protobuf, random, read, sums, trace, zipkin,
-    },
-    support::repository,
+use super::fixtures::{
+    Line, file, gzip, jaeger, otlp, otlp_json, protobuf, random, read, sums, trace, zipkin,
 };
+use crate::support::repository;
 
 fn frames(lines: &[Line]) -> Vec<u8> {
     let frame = |message: Vec<u8>| [&(message.len() as u32).to_be_bytes(), &message[..]].concat();

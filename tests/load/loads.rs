@@ -8,7 +8,7 @@ use slackline::{
     random::Key,
 };
 
-use crate::fixtures::{assert_near, drawn, usage};
+use super::fixtures::{assert_near, drawn, usage};
 
 /// | Node | Objects | Replies | Requests | Self time | Processing |
 /// |---|---|---|---|---|---|

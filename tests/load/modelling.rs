@@ -8,10 +8,8 @@ use slackline::{
     workflow::{Kind, Pool},
 };
 
-use crate::{
-    fixtures::{delayed, measure, protobuf, read, trace},
-    support::{repository, runs, simulate},
-};
+use super::fixtures::{delayed, measure, protobuf, read, trace};
+use crate::support::{repository, runs, simulate};
 
 fn model(deployment: &Deployment, service: &str, name: &str) -> (Project, Vec<String>) {
     let made = deployment.traced.as_ref().unwrap().model(service, name, &Default::default());

@@ -8,11 +8,11 @@ use std::{
 use serde_json::{Value, json};
 use slackline::{receiver::Settings, units::Seconds};
 
-use crate::{
+use super::{
     fixtures::{assert_near, read, sums, usage},
     receiver::{start, stop},
-    support::repository,
 };
+use crate::support::repository;
 
 fn python(script: &str, arguments: &[&str]) -> String {
     let python = std::env::var_os("SLACKLINE_CORBA")

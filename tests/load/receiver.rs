@@ -10,10 +10,8 @@ use slackline::{
     receiver::{Receiver, Settings, parse_address},
 };
 
-use crate::{
-    fixtures::{gzip, otlp_json, protobuf, random, read, sums, trace},
-    http::{Connection, PROTOBUF},
-};
+use super::fixtures::{gzip, otlp_json, protobuf, random, read, sums, trace};
+use crate::support::http::{Connection, PROTOBUF};
 
 const JSON: &str = "Content-Type: Application/JSON; charset=utf-8";
 const GZIPPED: &str = "Content-Type: application/x-protobuf\r\nContent-Encoding: gzip";

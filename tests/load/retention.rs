@@ -7,7 +7,7 @@ use slackline::{
     load::{Deployment, Recording, Retention, Traced},
 };
 
-use crate::fixtures::{Line, delayed, protobuf, random, read, sums, trace};
+use super::fixtures::{Line, delayed, protobuf, random, read, sums, trace};
 
 fn send(retention: &mut Retention, lines: &[Line], second: u64) -> Option<Recording> {
     let spans = decode(Encoding::Protobuf, &mut &protobuf(lines)[..]).unwrap();

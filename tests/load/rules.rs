@@ -8,7 +8,7 @@ use slackline::{
     units::Seconds,
 };
 
-use crate::fixtures::{
+use super::fixtures::{
     assert_near, delayed, jaeger, measure, protobuf, read, trace, usage, zipkin,
 };
 

@@ -10,11 +10,11 @@ use slackline::{
     studio::Host,
 };
 
-use crate::{
+use super::fixtures::{file, protobuf, trace, usage};
+use crate::support::{
     driver::{CMD, User},
-    fixtures::{file, protobuf, trace, usage},
     http::{Connection, PROTOBUF, address_in},
-    support::repository,
+    repository,
 };
 
 fn bank() -> Project {

@@ -3,7 +3,7 @@ use slackline::{
     progress::{Cancelled, Progress},
 };
 
-use crate::{
+use super::{
     brute_force::{self, Graph},
     models::{behaviour, net, philosophers, random, search},
 };

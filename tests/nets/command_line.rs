@@ -3,11 +3,8 @@ use std::{path::Path, process::Command};
 use serde_json::{Value, json};
 use slackline::{formats, project::Project};
 
-use crate::{
-    models::net,
-    pnml::write,
-    support::{Sketch, fixed, repository},
-};
+use super::{models::net, pnml::write};
+use crate::support::{Sketch, fixed, repository};
 
 /// The exit code, and all that is printed.
 pub fn run(command: &str, file: &Path, flags: &[&str]) -> (i32, String) {

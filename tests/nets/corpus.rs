@@ -12,14 +12,13 @@ use slackline::{
     progress::Progress,
 };
 
-use crate::{
+use super::{
     brute_force::{fire, play, start},
     command_line::{answer, run},
     models::{net, search},
-    peer,
     pnml::write,
-    support::Recipe,
 };
+use crate::support::{Recipe, peer};
 
 fn corpus(path: &str) -> PathBuf {
     Path::new(&std::env::var_os("SLACKLINE_CORPUS").unwrap()).join(path)

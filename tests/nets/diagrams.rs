@@ -8,7 +8,7 @@ use slackline::{
     project::nets::NetChange,
 };
 
-use crate::models::{net, random};
+use super::models::{net, random};
 
 #[test]
 fn laid_out_nodes_lie_apart_and_arcs_end_on_their_outlines() {

@@ -5,7 +5,7 @@ use slackline::{
     project::{Model, Project},
 };
 
-use crate::models::{behaviour, net, random};
+use super::models::{behaviour, net, random};
 
 fn open(bytes: impl AsRef<[u8]>) -> Result<Opened, String> {
     let folder = tempfile::tempdir().unwrap();

@@ -9,11 +9,8 @@ use slackline::{
     workflow::{Boundary, Element, Flow, Kind, Node, Workflow},
 };
 
-use crate::{
-    brute_force::Graph,
-    models::behaviour,
-    support::{Recipe, Sketch, fixed},
-};
+use super::{brute_force::Graph, models::behaviour};
+use crate::support::{Recipe, Sketch, fixed};
 
 /// Paths as `Sketch` takes them, where a name is also an inclusive gateway with o, a terminate end
 /// with t, or an activity with a capital.

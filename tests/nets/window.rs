@@ -7,10 +7,8 @@ use slackline::{
     studio::Host,
 };
 
-use crate::{
-    driver::{CMD, User},
-    models::{net, philosophers},
-};
+use super::models::{net, philosophers};
+use crate::support::driver::{CMD, User};
 
 fn on(mut net: Net) -> User {
     place_missing(&mut net);

@@ -5,7 +5,7 @@ use slackline::{
     units::Seconds,
 };
 
-use crate::oracle::{best, pipeline, random, validate_order};
+use crate::support::oracle::{best, pipeline, random, validate_order};
 
 #[test]
 fn a_job_takes_all_its_tokens_or_none_and_says_what_it_lacks() {

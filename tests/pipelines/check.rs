@@ -13,7 +13,7 @@ use slackline::{
     units::Seconds,
 };
 
-use crate::oracle::{pipeline, random};
+use crate::support::oracle::{pipeline, random};
 
 fn edited(
     pipeline: Pipeline,

@@ -3,7 +3,7 @@ use std::{path::Path, process::Command};
 use serde_json::Value;
 use slackline::pipeline::Span;
 
-use crate::oracle::{open, validate};
+use crate::support::oracle::{open, validate};
 
 /// The exit code, standard output and standard error of a command on a file.
 fn run(command: &str, file: &Path, flags: &str) -> (i32, String, String) {

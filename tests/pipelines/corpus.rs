@@ -1,9 +1,7 @@
 //! The public pipelines in `SLACKLINE_CORPUS`.
 
-use crate::{
-    command_line::json,
-    oracle::{best, corpus, open},
-};
+use super::command_line::json;
+use crate::support::oracle::{best, corpus, open};
 
 fn rows(path: &str) -> Vec<Vec<String>> {
     let text = std::fs::read_to_string(corpus(path)).unwrap();

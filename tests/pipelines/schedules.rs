@@ -6,7 +6,7 @@ use slackline::{
     units::Seconds,
 };
 
-use crate::oracle::{best, optimum, pipeline, random, validate, validate_order};
+use crate::support::oracle::{best, optimum, pipeline, random, validate, validate_order};
 
 #[test]
 fn small_pipelines_get_the_optimum_of_brute_force_and_a_proof() {

@@ -5,7 +5,7 @@ use slackline::{
     units::Seconds,
 };
 
-use crate::oracle::{best, optimum, pipeline, random};
+use crate::support::oracle::{best, optimum, pipeline, random};
 
 fn study(pipeline: &Pipeline, window: f64) -> WhatIf {
     let (plan, base) = (pipeline.plan().unwrap(), best(pipeline, 40_000));

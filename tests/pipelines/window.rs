@@ -5,7 +5,7 @@ use slackline::{
     units::Seconds,
 };
 
-use crate::{
+use crate::support::{
     driver::{CMD, User},
     oracle::pipeline,
 };

@@ -14,10 +14,10 @@ use slackline::{
     units::Seconds,
 };
 
-use crate::{
+use super::sql::assert_parties;
+use crate::support::{
     server::Database,
     site::{Site, With, command, party, pipeline, project, sql},
-    sql::assert_parties,
 };
 
 /// Writes `name` into a site's folder, and returns the notes.

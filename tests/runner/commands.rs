@@ -7,7 +7,9 @@ use slackline::{
     units::Seconds,
 };
 
-use crate::site::{Ended, Site, With, command, interrupt, is_alive, pipeline, sql, wait_for};
+use crate::support::site::{
+    Ended, Site, With, command, interrupt, is_alive, pipeline, sql, wait_for,
+};
 
 #[test]
 fn random_pipelines_keep_their_order_and_their_capacities() {

@@ -2,7 +2,7 @@
 
 use std::{fs, os::unix::fs::PermissionsExt, process::Command};
 
-use crate::{
+use crate::support::{
     server::Database,
     site::{Ended, Site, command, pipeline, sql, wait_for},
 };

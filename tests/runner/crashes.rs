@@ -6,7 +6,7 @@ use rand::RngExt;
 use rustix::process::{Pid, Signal, kill_process_group};
 use slackline::{pipeline::Job, random::Key};
 
-use crate::{
+use crate::support::{
     server::{Database, Mischief, Relay},
     site::{Ended, Site, With, command, interrupt, is_alive, kill, pipeline, sql, wait_for},
 };

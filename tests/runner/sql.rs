@@ -2,7 +2,7 @@
 
 use slackline::{pipeline::Job, units::Seconds};
 
-use crate::{
+use crate::support::{
     server::Database,
     site::{Ended, With, interrupt, party, pipeline, sql},
 };

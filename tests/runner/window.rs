@@ -3,7 +3,7 @@
 use egui::Key;
 use slackline::{random::Distribution, studio::Host, units::Seconds};
 
-use crate::{
+use crate::support::{
     driver::{CMD, User},
     server::Database,
     site::{Site, With, command, is_alive, pipeline, project, sql, wait_for},

@@ -4,9 +4,9 @@ use slackline::{
     simulation::{Replay, Trace},
 };
 
-use crate::{
+use crate::support::{
     driver::{CMD, User},
-    support::*,
+    *,
 };
 
 #[test]

@@ -3,9 +3,9 @@ use std::path::Path;
 use egui::{Key, Modifiers};
 use slackline::{formats, studio::Host};
 
-use crate::{
+use crate::support::{
     driver::{CMD, User},
-    support::repository,
+    repository,
 };
 
 fn save_as(user: &mut User, path: &Path) {

@@ -1,9 +1,9 @@
 use egui::{Event, Key, Modifiers, OutputCommand, vec2};
 use slackline::queueing::Analysis;
 
-use crate::{
+use crate::support::{
     driver::{CMD, User},
-    support::*,
+    *,
 };
 
 /// Types the name that a new activity is waiting for, then its mean time and servers.

@@ -5,7 +5,7 @@ use egui_kittest::kittest::{NodeT, Queryable};
 use rand::RngExt;
 use slackline::{formats::project, random::Draws, samples::Sample, studio::Host};
 
-use crate::driver::{CMD, User};
+use crate::support::driver::{CMD, User};
 
 /// Buttons with these words reach beyond the window: to files, sockets or jobs.
 const OUTWARD: &[&str] = &[

@@ -1,7 +1,7 @@
 use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, vec2};
 use slackline::{units::Seconds, workflow::Kind};
 
-use crate::driver::{CMD, User};
+use crate::support::driver::{CMD, User};
 
 const LINE: &str = "start a b end";
 const LINE_FLOWS: &str = "a>b b>end start>a";

@@ -1,7 +1,7 @@
 use egui::{Key, vec2};
 use slackline::workflow::Kind;
 
-use crate::driver::{CMD, User};
+use crate::support::driver::{CMD, User};
 
 #[test]
 fn a_calendar_is_made_edited_and_given_to_a_pool() {

@@ -1,7 +1,7 @@
 use egui::{Event, Key};
 use slackline::random::Family;
 
-use crate::driver::{CMD, User};
+use crate::support::driver::{CMD, User};
 
 fn means(user: &User) -> Vec<f64> {
     user.workflow().activities().map(|(_, activity)| activity.time.stated_mean().0).collect()

@@ -1,9 +1,9 @@
 use egui::{Key, vec2};
 use slackline::{project::scenarios::Setting, studio::Host};
 
-use crate::{
+use crate::support::{
     driver::{CMD, User},
-    support::*,
+    *,
 };
 
 /// One server finishes 53% within the deadline, and two over 90%.

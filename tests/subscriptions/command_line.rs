@@ -5,7 +5,8 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::{support::repository, watches::queue};
+use super::watches::queue;
+use crate::support::repository;
 
 fn command(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_slackline"));
@@ -91,7 +92,7 @@ fn events_are_answered_before_their_stream_ends() {
 fn a_watch_that_fires_fails_a_command_only_on_request() {
     let folder = tempfile::tempdir().unwrap();
     let (path, mut project) = (folder.path().join("queue.ron"), queue(0.5));
-    project.subscriptions = crate::watches::watching(&["utilization above 85%"]);
+    project.subscriptions = super::watches::watching(&["utilization above 85%"]);
     slackline::formats::save(&path, &project, None).unwrap();
     for name in ["analyze", "simulate"] {
         let guard = |options: &[&str]| run(&[&[name, path.to_str().unwrap()], options].concat());

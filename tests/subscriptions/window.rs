@@ -2,10 +2,10 @@ use egui::{Event, Key, Role, vec2};
 use egui_kittest::kittest::Queryable;
 use slackline::{project::Project, studio::Host};
 
-use crate::{
+use super::watches::queue;
+use crate::support::{
     driver::{CMD, User},
-    support::repository,
-    watches::queue,
+    repository,
 };
 
 fn on_job_site() -> User {

@@ -1,6 +1,16 @@
-//! Small models to test with, and random ones of any size. The benchmarks use them too.
+//! Small models to test with and random ones of any size, the peers, and a driver for the window.
+//! The benchmarks use them too.
 
-#![allow(dead_code, clippy::unwrap_used, clippy::panic, reason = "each test program uses a part")]
+#[cfg(feature = "gui")]
+pub mod driver;
+pub mod http;
+pub mod oracle;
+pub mod peer;
+#[cfg(unix)]
+pub mod server;
+pub mod shapes;
+#[cfg(unix)]
+pub mod site;
 
 use std::path::PathBuf;
 

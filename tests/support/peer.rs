@@ -1,7 +1,5 @@
 //! Runs other products, with the Python that `SLACKLINE_PYTHON` names.
 
-#![allow(dead_code, clippy::unwrap_used, reason = "each test program uses a part")]
-
 use std::{
     path::{Path, PathBuf},
     process::Command,

@@ -5,10 +5,7 @@ use slackline::{
     workflow::Endless,
 };
 
-use crate::{
-    models::messages,
-    support::{Sketch, assert_agrees, exponential, fixed, simulate},
-};
+use crate::support::{Sketch, assert_agrees, exponential, fixed, shapes::messages, simulate};
 
 /// Declares the flow into `to` that comes last endless.
 fn endless(mut project: Project, to: &str, cases: u32, horizon: f64) -> Project {

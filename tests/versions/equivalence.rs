@@ -7,9 +7,9 @@ use slackline::{
     workflow::{Kind, Node, Workflow},
 };
 
-use crate::{
-    models::{Shape, Shape::*, step, takes},
-    support::{Sketch, fixed},
+use crate::support::{
+    Sketch, fixed,
+    shapes::{Shape, Shape::*, step, takes},
 };
 
 /// Brute force lists the sequences up to this length.

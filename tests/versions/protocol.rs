@@ -12,7 +12,7 @@ use slackline::{
     versions::protocol::{Case, Deadlock, Policy, Relation, Store},
 };
 
-use crate::checker::{Log, is_consistent, newest_consistent};
+use super::checker::{Log, is_consistent, newest_consistent};
 
 fn store(definitions: usize) -> Store<()> {
     (0..definitions).map(|it| (it, ())).collect()

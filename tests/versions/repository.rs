@@ -7,9 +7,10 @@ use slackline::{
     versions::{Diff, Fate, Grounds},
 };
 
-use crate::{
-    models::{Shape::*, commit, messages, project, sample, step, takes},
-    support::{Recipe, assert_agrees, network, runs, simulate},
+use crate::support::{
+    Recipe, assert_agrees, network, runs,
+    shapes::{Shape::*, commit, messages, project, sample, step, takes},
+    simulate,
 };
 
 fn with_search() -> Project {

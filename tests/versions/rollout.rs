@@ -8,9 +8,9 @@ use slackline::{
     },
 };
 
-use crate::{
-    models::{Shape, Shape::*, commit, project, sample, takes},
-    support::{assert_agrees, exponential},
+use crate::support::{
+    assert_agrees, exponential,
+    shapes::{Shape, Shape::*, commit, project, sample, takes},
 };
 
 /// A case a second, that takes 10 s in the first call and 5 s in the second.

@@ -6,9 +6,10 @@ use slackline::{
     workflow::{Boundary, Draw, Element, Kind, Node, Workflow},
 };
 
-use crate::{
-    models::{Shape, Shape::*, messages, project, sample, step, takes},
-    support::{Sketch, assert_agrees, fixed, network, runs, simulate},
+use crate::support::{
+    Sketch, assert_agrees, fixed, network, runs,
+    shapes::{Shape, Shape::*, messages, project, sample, step, takes},
+    simulate,
 };
 
 fn draws(name: &str, text: &str) -> Attributes<Draw> {

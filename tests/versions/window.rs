@@ -1,9 +1,9 @@
 use egui::{Key, Modifiers, PointerButton};
 use slackline::{project::Project, studio::Host, versions::Grounds};
 
-use crate::{
+use crate::support::{
     driver::{CMD, User},
-    models::{Shape::*, commit, project, step, takes},
+    shapes::{Shape::*, commit, project, step, takes},
 };
 
 /// Cases that call "S" twice, whose second version is faster and has one more step.

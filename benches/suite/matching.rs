@@ -1,20 +1,9 @@
 //! The ten narrowest matches, beside the superintervals crate followed by a selection. Then the
 //! cost of loading and changing the index, of the whole `match` process, and of the window's frames.
 
-#![allow(clippy::unwrap_used, reason = "a benchmark that cannot run should stop")]
-
-#[cfg(feature = "gui")]
-#[allow(dead_code, reason = "each target uses its own part")]
-#[path = "../tests/studio/driver.rs"]
-mod driver;
-#[allow(dead_code, reason = "each benchmark uses its own part")]
-mod process;
-#[cfg(feature = "gui")]
-#[path = "../tests/support/mod.rs"]
-mod support;
-
 use std::{fmt::Write, hint::black_box, time::Instant};
 
+use crate::{process, support::driver};
 use rand::RngExt;
 use slackline::{
     random::Key,
@@ -169,7 +158,6 @@ fn whole_process(Case { name, intervals, queries, .. }: &Case) {
 }
 
 /// The CPU time of frames in which the event is dragged over 100,000 subscriptions, without a renderer.
-#[cfg(feature = "gui")]
 fn window(Case { intervals, .. }: &Case) {
     use egui_kittest::kittest::Queryable;
     use slackline::{project::Project, studio::Host, subscriptions::Subscription};
@@ -200,7 +188,7 @@ fn window(Case { intervals, .. }: &Case) {
     );
 }
 
-fn main() {
+pub fn run() {
     let cases = cases();
     // A child's peak memory is never below its parent's, so the processes come first.
     println!("| `match`, 1,000 events | Seconds (goal 3) | MB (goal 500) |\n|---|---|---|");
@@ -211,6 +199,5 @@ fn main() {
     println!("\n| Intervals | Load, s | Insert, µs | Remove, µs | Insert from empty, µs |");
     println!("|---|---|---|---|---|");
     cases[1..].iter().for_each(change);
-    #[cfg(feature = "gui")]
     window(&cases[1]);
 }

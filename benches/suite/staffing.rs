@@ -2,15 +2,6 @@
 //!
 //! It needs Unix and a Python with SimPy.
 
-#![allow(clippy::unwrap_used, reason = "a benchmark that cannot run should stop")]
-
-#[path = "../tests/support/peer.rs"]
-mod peer;
-#[allow(dead_code, reason = "only the wall time is read here")]
-mod process;
-#[path = "../tests/support/mod.rs"]
-mod support;
-
 use std::time::Instant;
 
 use slackline::{
@@ -21,7 +12,11 @@ use slackline::{
     staffing::Search,
     units::{Seconds, Share},
 };
-use support::{Recipe, case, network, runs, simulate};
+
+use crate::{
+    process,
+    support::{Recipe, case, network, peer, runs, simulate},
+};
 
 /// The median, the 95th percentile and the largest, as percentages.
 fn spread(mut values: Vec<f64>) -> String {
@@ -31,7 +26,7 @@ fn spread(mut values: Vec<f64>) -> String {
         .join(" / ")
 }
 
-fn formula_speed() {
+pub fn formula_speed() {
     let large = Recipe { activities: 5000, ..Recipe::MIXED }.make(2);
     for (name, project, goal) in
         [("order13", case("order13"), 5), ("5,000 activities", large, 1000)]
@@ -47,7 +42,7 @@ fn formula_speed() {
     }
 }
 
-fn formula_error() {
+pub fn formula_error() {
     println!(
         "\n| 100 workflows of 4 to 24 activities | Mean, % | 90th percentile, % | Share, points |\n|---|---|---|---|"
     );
@@ -84,7 +79,7 @@ fn costed(recipe: Recipe, seed: u64) -> Project {
     project
 }
 
-fn search_speed() {
+pub fn search_speed() {
     let folder = tempfile::tempdir().unwrap();
     let size = |project: &Project| {
         let path = folder.path().join("model.ron");
@@ -110,7 +105,7 @@ fn search_speed() {
     }
 }
 
-fn savings() {
+pub fn savings() {
     let (mut saved, mut failed, progress) = (Vec::new(), 0, Progress::default());
     for seed in 0..30 {
         let network = network(&costed(Recipe::MIXED, 2000 + seed));
@@ -131,18 +126,4 @@ fn savings() {
         100.0 * least,
         spread(saved)
     );
-}
-
-fn main() {
-    let parts: [(&str, fn()); 4] = [
-        ("formulas", formula_speed),
-        ("search", search_speed),
-        ("error", formula_error),
-        ("savings", savings),
-    ];
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
-    parts
-        .into_iter()
-        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name))
-        .for_each(|(_, part)| part());
 }

@@ -1,22 +1,19 @@
 //! The whole `schedule` process on PSPLIB beside CP-SAT, and on 10,000 jobs.
 //!
-//! It needs Unix, `SLACKLINE_CORPUS`, and for CP-SAT a Python with OR-Tools. Name the parts to run
-//! after `--`: `j30`, `j60`, `j120`, `cpsat` and `large`. Without names it runs them all.
-
-#![allow(clippy::unwrap_used, reason = "a benchmark that cannot run should stop")]
-
-#[path = "../tests/pipelines/oracle.rs"]
-mod oracle;
-#[path = "../tests/support/peer.rs"]
-mod peer;
-#[allow(dead_code, reason = "each benchmark uses a part")]
-mod process;
+//! It needs Unix, `SLACKLINE_CORPUS`, and for CP-SAT a Python with OR-Tools.
 
 use std::path::{Path, PathBuf};
 
-use oracle::{corpus, open, random, validate};
 use serde_json::Value;
 use slackline::{formats, pipeline::Span, project::Project};
+
+use crate::{
+    process,
+    support::{
+        oracle::{corpus, open, random, validate},
+        peer,
+    },
+};
 
 /// A set's files, each with its best known length.
 fn instances(set: &str) -> Vec<(PathBuf, f64)> {
@@ -48,7 +45,7 @@ fn percent_above(length: &Value, known: f64) -> f64 {
     100.0 * (length.as_f64().unwrap() / known - 1.0)
 }
 
-fn psplib(set: &str) {
+pub fn psplib(set: &str) {
     let instances = instances(set);
     let (count, mut above, mut wall, mut proved) = (instances.len() as f64, 0.0, 0.0, 0);
     for (file, known) in instances {
@@ -63,7 +60,7 @@ fn psplib(set: &str) {
 }
 
 /// Every seventh instance of j120, which takes in all five strengths of resources.
-fn beside_cpsat() {
+pub fn beside_cpsat() {
     let instances: Vec<_> = instances("j120").into_iter().step_by(7).collect();
     let mut means = [0.0; 3];
     for (file, known) in &instances {
@@ -88,7 +85,7 @@ fn beside_cpsat() {
     println!("above the best known: 1 s {ours:.2}%; CP-SAT 1 s {short:.2}%, 10 s {long:.2}%");
 }
 
-fn large() {
+pub fn large() {
     let folder = tempfile::tempdir().unwrap();
     let (file, mut project) = (folder.path().join("large.ron"), Project::default());
     project.pipelines.add(random(1, 10_000, 4));
@@ -101,17 +98,5 @@ fn large() {
         println!(
             "10,000 jobs, limit {limit}: {wall:.2} s, {megabytes:.0} MB, {best:.2}% above the bound (first come, first served {unplanned:.2}%)"
         );
-    }
-}
-
-fn main() {
-    let asked: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
-    for part in ["j30", "j60", "j120", "cpsat", "large"] {
-        match part {
-            _ if !asked.is_empty() && !asked.iter().any(|it| it == part) => {}
-            "cpsat" => beside_cpsat(),
-            "large" => large(),
-            set => psplib(set),
-        }
     }
 }

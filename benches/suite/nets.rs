@@ -1,30 +1,22 @@
 //! The whole `check` process beside Spin's search alone, on the contest nets above 500,000 states.
 //!
-//! It needs Unix, Spin, gcc, Python and `SLACKLINE_CORPUS`. Arguments pick nets by part of their name.
-
-#![allow(clippy::unwrap_used, reason = "a benchmark that cannot run should stop")]
-
-#[path = "../tests/support/peer.rs"]
-mod peer;
-#[allow(dead_code, reason = "each benchmark uses a part")]
-mod process;
+//! It needs Unix, Spin, gcc, Python and `SLACKLINE_CORPUS`.
 
 use std::{collections::HashMap, path::PathBuf};
+
+use crate::{process, support::peer};
 
 /// Spin's places are bytes.
 const SPIN_TOKENS: u64 = 255;
 
-fn main() {
+pub fn run() {
     let folder = PathBuf::from(std::env::var_os("SLACKLINE_CORPUS").unwrap()).join("pnml");
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
     let mut logs = Vec::new();
     println!("| Net | States | Slackline | Memory | Spin | Ratio |\n|---|---|---|---|---|---|");
     for row in csv::Reader::from_path(folder.join("expected.csv")).unwrap().deserialize() {
         let row: HashMap<String, String> = row.unwrap();
         let (name, number) = (&row["file"], |column: &str| row[column].parse().unwrap_or(0u64));
-        if number("states") <= 500_000
-            || !wanted.is_empty() && !wanted.iter().any(|it| name.contains(it))
-        {
+        if number("states") <= 500_000 {
             continue;
         }
         let path = folder.join(name);

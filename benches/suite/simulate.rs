@@ -2,18 +2,14 @@
 //!
 //! It needs Unix, for the CPU time and memory of a child, and a Python with SimPy.
 
-#![allow(clippy::unwrap_used, reason = "a benchmark that cannot run should stop")]
-
-#[path = "../tests/support/peer.rs"]
-mod peer;
-mod process;
-#[path = "../tests/support/mod.rs"]
-mod support;
-
 use std::path::PathBuf;
 
 use slackline::project::Project;
-use support::{Recipe, Sketch, case, exponential, network};
+
+use crate::{
+    process,
+    support::{Recipe, Sketch, case, exponential, network, peer},
+};
 
 fn slackline(
     files: &[PathBuf; 2],
@@ -63,7 +59,7 @@ fn workflows() -> Vec<(&'static str, Project, u32)> {
     ]
 }
 
-fn main() {
+pub fn run() {
     let folder = tempfile::tempdir().unwrap();
     println!(
         "| Workflow | SimPy, thousand/s | Slackline, million/s | Ratio | Goal |\n|---|---|---|---|---|"

@@ -1,16 +1,8 @@
 //! Reads of the protocol, equivalence, and rollouts beside the same models without versions.
 
-#![allow(clippy::unwrap_used, reason = "a benchmark that cannot run should stop")]
-
-#[path = "../tests/versions/models.rs"]
-mod models;
-#[path = "../tests/support/mod.rs"]
-mod support;
-
 use std::hint::black_box;
 
 use cpu_time::ThreadTime;
-use models::{Shape, Shape::*, commit, sample, step};
 use rand::RngExt;
 use slackline::{
     network::{Action, Network},
@@ -26,7 +18,11 @@ use slackline::{
     },
     workflow::{Kind, Workflow},
 };
-use support::{Recipe, case, network, runs};
+
+use crate::support::{
+    Recipe, case, network, runs,
+    shapes::{Shape, Shape::*, commit, sample, step},
+};
 
 const VERSIONS: usize = 10_000;
 const READS: usize = 2_000_000;
@@ -222,7 +218,7 @@ fn simulations() {
     }
 }
 
-fn main() {
+pub fn run() {
     println!(
         "| 10,000 versions of | Read, ns (goal 200) | With a writer waiting | Ratio |\n|---|---|---|---|"
     );

@@ -2,15 +2,9 @@
 //!
 //! It needs Unix, a Python with Prosimos, and the corpus that `SLACKLINE_CORPUS` names.
 
-#![allow(clippy::unwrap_used, reason = "a benchmark that cannot run should stop")]
-
-#[path = "../tests/support/peer.rs"]
-mod peer;
-mod process;
-
 use std::path::{Path, PathBuf};
 
-use process::slackline;
+use crate::{process::slackline, support::peer};
 
 const MODELS: [&str; 5] = [
     "Loan_Application",
@@ -32,7 +26,7 @@ fn with_one_calendar([model, parameters]: [PathBuf; 2], folder: &Path) -> [PathB
     [model, folder.join("alike.json")]
 }
 
-fn main() {
+pub fn run() {
     let corpus = Path::new(&std::env::var_os("SLACKLINE_CORPUS").unwrap()).join("bpmn/prosimos");
     println!(
         "| Model | Stable | Prosimos, mean h | Slackline, mean h | Prosimos, thousand/s | Slackline, million/s | Ratio |"

@@ -9,9 +9,10 @@ use std::{
 
 use prost::Message;
 
-use crate::{
+use super::shop::{BATCH, Shop};
+use crate::support::{
+    driver::User,
     http::{Connection, PROTOBUF, address_in},
-    shop::{BATCH, Shop},
 };
 
 const RATE: u64 = 200_000;
@@ -54,11 +55,10 @@ pub fn memory() {
 }
 
 /// A minute into the window, which draws up to 60 frames a second meanwhile, without a renderer.
-#[cfg(feature = "gui")]
 pub fn window() {
     let mut project = slackline::project::Project::default();
     project.deployments.add(Default::default());
-    let mut user = crate::driver::User::start(Default::default(), Some(project));
+    let mut user = User::start(Default::default(), Some(project));
     user.fill("Listen on", "127.0.0.1:0");
     user.command("Start the receiver");
     user.click("Over time");

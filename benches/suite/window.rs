@@ -1,11 +1,6 @@
 //! The CPU time that the window's own thread spends, without a renderer: layout, painting and
 //! tessellation at 1920×1080.
 
-#![allow(clippy::unwrap_used, reason = "a benchmark that cannot run should stop")]
-
-#[path = "../tests/support/mod.rs"]
-mod support;
-
 use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
@@ -19,7 +14,8 @@ use slackline::{
     simulation::{Settings, simulate},
     studio::{Host, Studio},
 };
-use support::{Recipe, network};
+
+use crate::support::{Recipe, network};
 
 struct Window {
     context: Context,
@@ -128,7 +124,7 @@ fn timed(mut work: impl FnMut()) -> Vec<f64> {
     (0..9).map(once).collect()
 }
 
-fn main() {
+pub fn run() {
     println!("| What | Median, ms | 95th percentile, ms | Goal, ms |\n|---|---|---|---|");
     let order = Sample::ORDER.project().unwrap();
     let first_estimate = || {

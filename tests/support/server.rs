@@ -15,7 +15,7 @@ use std::{
 
 use slackline::pipeline::Pipeline;
 
-use crate::site::{Site, wait_for};
+use super::site::{Site, wait_for};
 
 pub struct Database {
     pub name: String,

@@ -1,22 +1,8 @@
 //! From a file of traces to advice, beside the time that opentelemetry-proto takes only to decode
-//! it, and the live receiver. Name `files`, `large`, `memory` or `window` to run only those.
+//! it, and the live receiver.
 
-#![allow(clippy::unwrap_used, clippy::panic, reason = "a benchmark that cannot run should stop")]
-
-#[cfg(feature = "gui")]
-#[allow(dead_code, reason = "each target uses its own part")]
-#[path = "../../tests/studio/driver.rs"]
-mod driver;
-#[allow(dead_code, reason = "each target uses its own part")]
-#[path = "../../tests/load/http.rs"]
-mod http;
-mod live;
-#[allow(dead_code, reason = "each benchmark uses a part")]
-#[path = "../process/mod.rs"]
-mod process;
+pub mod live;
 mod shop;
-#[path = "../../tests/support/mod.rs"]
-mod support;
 
 use std::{
     fs::File,
@@ -28,6 +14,8 @@ use std::{
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
 use prost::Message;
 use shop::{BATCH, Shop};
+
+use crate::process;
 
 fn is_json(path: &Path) -> bool {
     path.extension().is_some_and(|it| it == "json")
@@ -78,7 +66,9 @@ fn compare(name: &str, path: &Path) {
     );
 }
 
-fn files(folder: &Path) {
+pub fn files() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
     for (name, spans, detail) in [
         ("shop.pb", 1_000_000, true),
         ("bare.pb", 1_000_000, false),
@@ -100,8 +90,9 @@ fn files(folder: &Path) {
     }
 }
 
-fn large(folder: &Path) {
-    let path = folder.join("large.pb");
+pub fn large() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("large.pb");
     write(&path, 10_000_000, true);
     let run = process::slackline(&["load", path.to_str().unwrap()]);
     let gigabytes = path.metadata().unwrap().len() as f64 / 1e9;
@@ -109,16 +100,4 @@ fn large(folder: &Path) {
         "{} spans in {gigabytes:.1} GB: {:.1} s, {:.0} MB",
         run.answer["spans"], run.wall, run.megabytes
     );
-}
-
-fn main() {
-    let named: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
-    let is_wanted = |part: &str| named.is_empty() || named.iter().any(|it| it == part);
-    let folder = tempfile::tempdir().unwrap();
-    // A child's peak memory begins at its parent's, so this comes while that is small.
-    is_wanted("large").then(|| large(folder.path()));
-    is_wanted("files").then(|| files(folder.path()));
-    is_wanted("memory").then(live::memory);
-    #[cfg(feature = "gui")]
-    is_wanted("window").then(live::window);
 }

@@ -1,0 +1,11 @@
+//! Pipelines: their check, admission, schedules, files, command and window.
+
+mod admission;
+mod check;
+mod command_line;
+mod corpus;
+mod files;
+mod schedules;
+mod what_if;
+#[cfg(feature = "gui")]
+mod window;

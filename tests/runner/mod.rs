@@ -1,0 +1,14 @@
+//! Real runs of pipelines, and their export to Airflow.
+//!
+//! The ignored tests need the server of `.ci/postgres` and the program of `.ci/airflow`. No test
+//! connects to anything else.
+
+mod addresses;
+mod airflow;
+mod commands;
+mod connections;
+mod crashes;
+mod scripts;
+mod sql;
+#[cfg(feature = "gui")]
+mod window;
