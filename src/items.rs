@@ -203,3 +203,8 @@ pub(crate) fn label(name: &str, id: &Id) -> String {
     let words: Vec<&str> = name.split_whitespace().collect();
     if words.is_empty() { id.to_string() } else { words.join(" ") }
 }
+
+/// A name as it is compared: the same in any letter case and with any white space.
+pub(crate) fn folded(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+}

@@ -19,17 +19,40 @@ fn refuse<T>(text: &str, complaint: &'static str) -> Result<T, UnitError> {
     Err(UnitError { text: text.trim().chars().take(40).collect(), complaint })
 }
 
-/// Reads a finite number with a decimal point or a decimal comma.
+/// Whether digits stand in groups of three with `mark` between them, as thousands do.
+fn is_grouped(digits: &str, mark: char) -> bool {
+    let is_whole = |group: &str| group.bytes().all(|it| it.is_ascii_digit());
+    digits.split_once(mark).is_some_and(|(first, rest)| {
+        (1..=3).contains(&first.len())
+            && !first.starts_with('0')
+            && is_whole(first)
+            && rest.split(mark).all(|group| group.len() == 3 && is_whole(group))
+    })
+}
+
+/// Whether the one `mark` in a number, as in 1,500, could begin a fraction or set off thousands.
+pub(crate) fn may_mark_thousands(digits: &str, mark: char) -> bool {
+    is_grouped(digits, mark) && digits.matches(mark).count() == 1
+}
+
+/// Reads a finite number with a decimal point or a decimal comma, and perhaps marks of thousands.
 pub fn parse_number(text: &str) -> Result<f64, UnitError> {
     let text = text.trim();
-    if let Some((whole, fraction)) = text.split_once(',')
-        && fraction.len() == 3
-        && (1..=3).contains(&whole.len())
-        && !whole.starts_with('0')
-    {
+    let digits = text.trim_start_matches(['+', '-']);
+    if may_mark_thousands(digits, ',') {
         return refuse(text, "could be a fraction or thousands. Write it like 1.5 or 1500");
     }
-    match text.replacen(',', ".", 1).parse::<f64>() {
+    let marks_thousands =
+        |&mark: &char| match digits.split_once(|it| it != mark && ".,".contains(it)) {
+            Some((whole, fraction)) => is_grouped(whole, mark) && !fraction.contains(mark),
+            // With points alone it may be an address or a version.
+            None => is_grouped(digits, mark) && mark != '.',
+        };
+    let number = text.parse::<f64>().or_else(|_| {
+        let mark = [',', '.', '\u{a0}', '\u{202f}'].into_iter().find(marks_thousands);
+        text.replace(mark.as_slice(), "").replacen(',', ".", 1).parse()
+    });
+    match number {
         Ok(number) if number.is_finite() => Ok(number),
         _ => refuse(text, "is not a number. Write it like 12 or 0.5"),
     }
@@ -121,6 +144,11 @@ pub struct Seconds(pub f64);
 impl Seconds {
     /// The longest time a model may hold, about 3,000 years.
     pub const MAX: Self = Self(1e11);
+
+    /// Whether a model may hold it.
+    pub fn is_in_range(self) -> bool {
+        (0.0..=Self::MAX.0).contains(&self.0)
+    }
 
     /// The shortest spelling that loses nothing.
     pub fn exact(self) -> String {
@@ -248,13 +276,12 @@ impl FromStr for Share {
     fn from_str(text: &str) -> Result<Self, UnitError> {
         let share = match text.trim().strip_suffix('%') {
             // Moving the point in the text keeps 72.5% the same number as 0.725.
-            Some(percent) => parse_number(&format!("{}e-2", parse_number(percent)?))?,
-            None => parse_number(text)?,
+            Some(percent) => parse_number(percent).and_then(|it| parse_number(&format!("{it}e-2"))),
+            None => parse_number(text),
         };
-        if (0.0..=1.0).contains(&share) {
-            Ok(Self(share.abs()))
-        } else {
-            refuse(text, "is not a share from 0 to 1. Write it like 0.9 or 90%")
+        match share {
+            Ok(share) if (0.0..=1.0).contains(&share) => Ok(Self(share.abs())),
+            _ => refuse(text, "is not a share from 0 to 1. Write it like 0.9 or 90%"),
         }
     }
 }
@@ -337,6 +364,21 @@ mod tests {
         for text in ["", "s", "5 parsecs", "-1 s", "1:30", "1,500 s", "NaN", "inf", "1h30", "1e99"]
         {
             assert!(text.parse::<Seconds>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn thousands_are_read_where_they_can_be_nothing_else() {
+        for (text, number) in [
+            ("1,200.5", 1200.5),
+            ("-1.200,5", -1200.5),
+            ("1,200,000", 1.2e6),
+            ("38\u{a0}000", 38e3),
+        ] {
+            assert_eq!(parse_number(text), Ok(number), "{text}");
+        }
+        for text in ["-100,500", "1,20,000", "1,200.5,0", "192.168.100.200", "12 000"] {
+            assert!(parse_number(text).is_err(), "{text}");
         }
     }
 

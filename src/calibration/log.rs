@@ -33,6 +33,8 @@ pub struct Log {
     pub resources: Vec<String>,
     /// How many starts had no end, or ends no start.
     pub unpaired: usize,
+    /// How many events were neither a start nor an end.
+    pub passed_over: usize,
 }
 
 impl Log {

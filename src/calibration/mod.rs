@@ -13,11 +13,10 @@ use rayon::prelude::*;
 use self::staff::Staff;
 use crate::{
     calendar::Timetable,
-    items::Id,
+    items::{Id, folded},
     network::Source,
     project::Project,
-    random::Distribution,
-    random::{best_fit, bin_means},
+    random::{Distribution, best_fit, bin_means},
     simulation::Histogram,
     units::{Seconds, count},
     workflow::{Activity, Arrivals, Kind, Workflow},
@@ -63,11 +62,6 @@ pub enum Mismatch {
     TooShort,
 }
 
-/// Names match in any letter case and with any white space.
-fn plain(name: &str) -> String {
-    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
-}
-
 fn some_of<'a>(names: impl Iterator<Item = &'a String>) -> String {
     let names: Vec<String> = names.map(|name| format!("\"{name}\"")).collect();
     let rest = names
@@ -86,10 +80,10 @@ pub fn calibrate(
 ) -> Result<Calibration, Mismatch> {
     let (mut project, mut workflow) = (project.clone(), workflow.clone());
     let by_name: HashMap<String, usize> =
-        log.activities.iter().map(|name| plain(name)).zip(0..).collect();
+        log.activities.iter().map(|name| folded(name)).zip(0..).collect();
     let matched: Vec<(Id, usize)> = workflow
         .activities()
-        .filter_map(|(node, _)| Some((node.id.clone(), *by_name.get(&plain(&node.label()))?)))
+        .filter_map(|(node, _)| Some((node.id.clone(), *by_name.get(&folded(&node.label()))?)))
         .collect();
     let mut in_model = vec![false; log.activities.len()];
     matched.iter().for_each(|&(_, activity)| in_model[activity] = true);
@@ -116,7 +110,7 @@ pub fn calibrate(
     let unlogged: Vec<String> = workflow
         .activities()
         .map(|(node, _)| node.label())
-        .filter(|it| !by_name.contains_key(&plain(it)))
+        .filter(|it| !by_name.contains_key(&folded(it)))
         .collect();
     let remarks = [
         (some_of(unmatched), "are in the log but not in the model, so their work is not counted."),
@@ -141,6 +135,12 @@ pub fn calibrate(
         notes.push(format!(
             "{} had no start or no end. Without a start, work counts as taking no time.",
             count(log.unpaired, "event")
+        ));
+    }
+    if log.passed_over > 0 {
+        notes.push(format!(
+            "Left out {} with a transition other than start or complete. Work that was suspended counts in full.",
+            count(log.passed_over, "event")
         ));
     }
     project.restaff(workflow);

@@ -1,6 +1,6 @@
 //! Pools from a log: those who were seen doing the same activities are one pool.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use indexmap::IndexMap;
 
@@ -62,6 +62,8 @@ impl Staff {
         }
 
         let everyone = hours::observed("Working hours", log.instances.iter().flat_map(moments));
+        let costs: HashMap<String, f64> =
+            project.pools.iter().map(|pool| (pool.label(), pool.cost_per_hour)).collect();
         let pool = |(names, work): (&Vec<&str>, &Vec<&Instance>)| {
             let name = pool_name(names);
             let own = (work.len() >= OWN_HOURS).then(|| {
@@ -74,11 +76,7 @@ impl Staff {
                 .len()
                 .max(timetable.as_ref().map_or(0, |it| least_servers(work, it)))
                 .min(Pool::MAX_SERVERS as usize);
-            let cost_per_hour = project
-                .pools
-                .iter()
-                .find(|pool| pool.label() == name)
-                .map_or(0.0, |pool| pool.cost_per_hour);
+            let cost_per_hour = costs.get(&name).copied().unwrap_or(0.0);
             let pool = Pool {
                 calendar: project.keep_calendar(calendar),
                 cost_per_hour,

@@ -26,6 +26,8 @@ struct Reader<'a> {
     setter: Setter<'a>,
     /// The base unit of time, in seconds.
     unit: f64,
+    /// The pools by their names and ids.
+    pools: HashMap<String, Id>,
     notes: BTreeSet<String>,
 }
 
@@ -72,8 +74,9 @@ pub fn read(root: &Element, project: &mut Project) -> Result<Vec<String>, Fault>
         .flat_map(|it| it.children_named("ScenarioParameters"))
         .find_map(|it| unit(it.attribute("baseTimeUnit")));
     let mut reader = Reader {
-        setter: Setter::new(project, None),
+        setter: Setter::new(project, None)?,
         unit: base.unwrap_or(60.0),
+        pools: HashMap::new(),
         notes: BTreeSet::new(),
     };
     if scenarios.len() > lineage.len() {
@@ -86,6 +89,11 @@ pub fn read(root: &Element, project: &mut Project) -> Result<Vec<String>, Fault>
             .get(id)
             .map(|values| reader.pool(id, resource.attribute("name").unwrap_or(id), values))
             .transpose()?;
+    }
+    for pool in reader.setter.project.pools.iter() {
+        reader
+            .pools
+            .extend([pool.name.clone(), pool.id.to_string()].map(|it| (it, pool.id.clone())));
     }
     let scales = reader.probability_scales(&elements);
     elements.iter().try_for_each(|(id, values)| reader.element(id, values, &scales))?;
@@ -149,12 +157,9 @@ impl Reader<'_> {
         // jBPM makes each user task a pool of its own. The standard selects a resource by name.
         let selection =
             values.get("Selection").and_then(|it| it.attribute("value")?.split(['\'', '"']).nth(1));
-        let selected = self.setter.project.pools.iter().find(|pool| {
-            selection.is_some_and(|name| pool.name == name || pool.id.as_str() == name)
-        });
-        let pool = selected
-            .map(|pool| pool.id.clone())
-            .map_or_else(|| self.pool(id, &node.label(), values), |id| Ok(Some(id)))?;
+        let selected = selection.and_then(|name| self.pools.get(name)).cloned();
+        let pool =
+            selected.map_or_else(|| self.pool(id, &node.label(), values), |it| Ok(Some(it)))?;
         let timed = time.is_some();
         if let Some(time) = time {
             let pools = Vec::from_iter(pool.map(|pool| Alternative { pool, time: time.clone() }));

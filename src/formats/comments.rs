@@ -8,6 +8,10 @@ use std::collections::HashMap;
 /// `new`, with the comments of `old`.
 pub fn carry_over(old: &str, new: &str) -> String {
     let (code, comments) = split(old);
+    // What looks like a comment in another product's file is none.
+    if !code.trim_end().ends_with(')') {
+        return new.to_owned();
+    }
     let lines: Vec<&str> = code.lines().collect();
     let mut by_id: HashMap<&str, Vec<&str>> = HashMap::new();
     // The line of code that a comment on each line is about.
@@ -39,7 +43,9 @@ fn split(mut text: &str) -> (String, Vec<(usize, &str)>) {
     let (mut code, mut comments, mut line) = (String::new(), Vec::new(), 0);
     while let Some(first) = text.chars().next() {
         let comment = comment_length(text);
-        let length = comment.or_else(|| string_length(text)).unwrap_or(first.len_utf8());
+        let unended = text.starts_with("/*").then_some(text.len());
+        let length = comment.or(unended).or_else(|| string_length(text));
+        let length = length.unwrap_or(first.len_utf8());
         let (piece, rest) = text.split_at(length);
         let breaks = piece.matches('\n').count();
         if comment.is_some() {
@@ -71,6 +77,11 @@ fn comment_length(text: &str) -> Option<usize> {
 }
 
 fn string_length(text: &str) -> Option<usize> {
+    if let Some(raw) = text.strip_prefix('r') {
+        let hashes = &raw[..raw.len() - raw.trim_start_matches('#').len()];
+        let inside = raw[hashes.len()..].strip_prefix('"')?;
+        return Some(inside.find(&format!("\"{hashes}"))? + 2 * hashes.len() + 3);
+    }
     let mut escaped = false;
     let closes = |byte: u8| {
         !std::mem::replace(&mut escaped, false) && {
@@ -94,5 +105,12 @@ mod tests {
             "// Top\n// Gone\n(\n    /* About /* b */ */\n    (id: \"b\"),\n    // About a\n    (id: \"a\"),\n)\n"
         );
         assert_eq!(carry_over(&merged, "(\n    (id: \"b\"),\n    (id: \"a\"),\n)\n"), merged);
+    }
+
+    #[test]
+    fn raw_strings_and_other_files_hold_no_comments() {
+        let old = "(\n  (id: \"a\", run: r#\"get \"http://x\" \\\"#), // Mine\n)";
+        assert_eq!(carry_over(old, "(\n(id: \"a\"),\n)\n"), "(\n// Mine\n(id: \"a\"),\n)\n");
+        assert_eq!(carry_over("<a>See http://x\n</a>", "()\n"), "()\n");
     }
 }

@@ -36,10 +36,12 @@ impl Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(place) = &self.place {
-            write!(f, "{place}: ")?;
+        let place = self.place.iter().flat_map(|place| place.chars().chain(": ".chars()));
+        // What is quoted from a file must not break the line or steer a terminal.
+        for it in place.chain(self.message.trim_end_matches('.').chars()) {
+            if it.is_control() { write!(f, "{}", it.escape_debug())? } else { write!(f, "{it}")? }
         }
-        write!(f, "{}.", self.message.trim_end_matches('.'))
+        f.write_str(".")
     }
 }
 

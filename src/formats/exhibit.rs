@@ -4,7 +4,7 @@ use std::path::Path;
 
 use emath::{Pos2, Rect, vec2};
 
-use super::{Fault, FileError, image, svg};
+use super::{Fault, FileError, image, svg, table::guarded};
 use crate::{
     chart::{Cell, Chart, Exhibit, Scale, Table},
     diagram::Palette,
@@ -59,11 +59,11 @@ fn csv(table: &Table) -> Result<Vec<u8>, csv::Error> {
             _ => "",
         };
         let width = if cells().any(|cell| interval(cell).is_some()) { 3 } else { 1 };
-        let headings = ["", " low", " high"].map(|end| as_text(&format!("{heading}{end}{unit}")));
+        let headings = ["", " low", " high"].map(|end| guarded(&format!("{heading}{end}{unit}")));
         let values = cells().map(|cell| {
             let [low, high] = interval(cell).unwrap_or([f64::NAN; 2]).map(number);
             match cell {
-                Cell::Text(text) => [as_text(text), low, high],
+                Cell::Text(text) => [guarded(text), low, high],
                 _ => [number(cell.figure().map_or(f64::NAN, |it| it.0)), low, high],
             }
         });
@@ -75,11 +75,4 @@ fn csv(table: &Table) -> Result<Vec<u8>, csv::Error> {
     let mut writer = csv::Writer::from_writer("\u{feff}".as_bytes().to_vec());
     records.iter().try_for_each(|record| writer.write_record(record))?;
     writer.into_inner().map_err(|error| error.into_error().into())
-}
-
-/// Text that a spreadsheet will not take for a formula.
-pub(super) fn as_text(text: &str) -> String {
-    let risky =
-        text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
-    if risky { format!("'{text}") } else { text.to_owned() }
 }

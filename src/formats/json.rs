@@ -11,16 +11,27 @@ pub struct Json<'a> {
     path: String,
 }
 
+/// A value takes many times the memory of its text, so their number has a limit of its own.
+const MAX_VALUES: usize = 10_000_000;
+
 pub fn parse(text: &str) -> Result<Value, Fault> {
+    if memchr::memchr2_iter(b',', b'[', text.as_bytes()).nth(MAX_VALUES).is_some() {
+        return Err(Fault::new("is over the limit of 10,000,000 values of JSON. Export a part"));
+    }
     serde_json::from_str(text).map_err(|error| {
-        let place = format!("line {}, column {}", error.line(), error.column());
-        let cause = error.to_string();
-        let cause = cause.split(" at line").next().unwrap_or_default();
         Fault::at(
-            place,
-            format_args!("the JSON is broken: {cause}. Correct it there, or export the file again"),
+            format_args!("line {}, column {}", error.line(), error.column()),
+            format_args!("{}. Correct it there, or export the file again", cause(&error)),
         )
     })
+}
+
+/// What is wrong, without the place.
+pub fn cause(error: &serde_json::Error) -> String {
+    match error.to_string().split(" at line").next().unwrap_or_default() {
+        "recursion limit exceeded" => "the JSON is nested past the limit of 128 levels".to_owned(),
+        cause => format!("the JSON is broken: {cause}"),
+    }
 }
 
 impl<'a> Json<'a> {
@@ -77,8 +88,9 @@ impl<'a> Json<'a> {
 
     /// A number, which may be in quotes.
     pub fn number(&self) -> Result<f64, Fault> {
-        self.value
-            .as_f64()
-            .map_or_else(|| parse_number(&self.text()?).map_err(|error| self.fault(error)), Ok)
+        match self.value {
+            Value::String(text) => parse_number(text).map_err(|error| self.fault(error)),
+            other => other.as_f64().ok_or_else(|| self.fault("this is not a number. Write one")),
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use jiff::{Span, SpanRelativeTo, Unit};
 
+use super::Fault;
 use crate::{
     calendar::{Calendar, Period},
     items::Id,
@@ -27,7 +28,7 @@ pub fn iso_duration(text: &str) -> Option<Seconds> {
         .ok()?
         .total((Unit::Second, SpanRelativeTo::days_are_24_hours()))
         .ok()?;
-    Some(Seconds(seconds)).filter(|it| (0.0..=Seconds::MAX.0).contains(&it.0))
+    Some(Seconds(seconds)).filter(|it| it.is_in_range())
 }
 
 /// A maximum that no draw comes near is only a format's way of saying that there is none.
@@ -53,15 +54,17 @@ pub fn checked(distribution: Distribution) -> Result<Distribution, String> {
 
 impl<'a> Setter<'a> {
     /// For the workflow that has the node `known`, or else the first.
-    pub fn new(project: &'a mut Project, known: Option<&Id>) -> Self {
+    pub fn new(project: &'a mut Project, known: Option<&Id>) -> Result<Self, Fault> {
         let owner =
             project.workflows.iter().find(|it| known.is_some_and(|node| it.nodes.contains(node)));
-        let workflow = owner.unwrap_or(&project.workflows[0]).clone();
-        Self {
+        let workflow = owner.or(project.workflows.iter().next()).cloned().ok_or_else(|| {
+            Fault::new("holds the numbers of a workflow, and none is open. Open its BPMN model")
+        })?;
+        Ok(Self {
             branches: workflow.flows_by_source().iter().map(Vec::len).collect(),
             project,
             workflow,
-        }
+        })
     }
 
     pub fn finish(self) {

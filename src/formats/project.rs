@@ -11,6 +11,10 @@ use crate::{
     workflow::{Flow, Kind, Node, Pool, Workflow},
 };
 
+const FOREIGN: &str = "is no kind of model that Slackline reads. Open a Slackline project (.ron), BPMN, \
+    PNML, a job table, a dbt, WfFormat or PSPLIB file, or traces. Prosimos JSON goes with a model, \
+    as its parameters";
+
 fn options() -> Options {
     Options::default()
         .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
@@ -21,12 +25,14 @@ fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
         let at = error.span.end;
         let remedy = match error.code {
             ron::Error::Message(_) => "",
-            ron::Error::ExpectedNamedStructLike(_) | ron::Error::ExpectedDifferentStructName { .. } if at.line == 1 => {
-                ". Open a Slackline project (.ron) or a BPMN model; Prosimos JSON goes with a model, as its parameters"
+            ron::Error::ExpectedNamedStructLike("Project")
+            | ron::Error::ExpectedDifferentStructName { expected: "Project", .. } => {
+                return Fault::new(FOREIGN);
             }
             _ => ". Correct it there, or restore the file if it was cut short",
         };
-        Fault::at(format_args!("line {}, column {}", at.line, at.col), format_args!("{}{remedy}", error.code))
+        let place = format_args!("line {}, column {}", at.line, at.col);
+        Fault::at(place, format_args!("{}{remedy}", error.code))
     })
 }
 

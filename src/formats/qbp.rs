@@ -28,7 +28,7 @@ pub fn read(root: &Element, project: &mut Project) -> Result<Vec<String>, Fault>
     let all =
         |group, name| info.children_named(group).flat_map(move |group| group.children_named(name));
     let (mut setter, mut calendars, mut default) =
-        (Setter::new(project, None), HashMap::new(), None);
+        (Setter::new(project, None)?, HashMap::new(), None);
     for timetable in all("timetables", "timetable") {
         let (id, hours) = (
             timetable.required("id")?,
@@ -39,7 +39,7 @@ pub fn read(root: &Element, project: &mut Project) -> Result<Vec<String>, Fault>
             timetable.attribute("name").unwrap_or_default(),
             hours.collect::<Result<_, _>>()?,
         );
-        if timetable.attribute("default") == Some("true") {
+        if timetable.flag("default") == Some(true) {
             default.clone_from(&calendar);
         }
         calendars.insert(id, calendar);

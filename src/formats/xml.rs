@@ -1,6 +1,6 @@
 //! An XML document as a tree whose elements know their namespace and line.
 
-use std::{collections::HashSet, rc::Rc};
+use std::{collections::HashSet, error::Error, io::ErrorKind, rc::Rc};
 
 use quick_xml::{
     NsReader, XmlVersion,
@@ -10,10 +10,12 @@ use quick_xml::{
     name::ResolveResult,
 };
 
-use super::Fault;
+use super::{Fault, stream::unreadable};
 
 /// The deepest nesting that is read.
 const MAX_DEPTH: usize = 200;
+/// An element takes many times the memory of its text, so their number has a limit of its own.
+const MAX_TAGS: usize = 10_000_000;
 
 #[derive(Debug, Default)]
 pub struct Element {
@@ -35,6 +37,11 @@ impl Element {
     /// An attribute that is a finite number.
     pub fn number(&self, name: &str) -> Option<f64> {
         self.attribute(name)?.trim().parse().ok().filter(|number: &f64| number.is_finite())
+    }
+
+    /// An attribute that is true or false, in either of XML's spellings.
+    pub fn flag(&self, name: &str) -> Option<bool> {
+        self.attribute(name).map(|value| matches!(value.trim(), "true" | "1"))
     }
 
     /// An attribute that must be there.
@@ -60,8 +67,41 @@ impl Element {
     }
 }
 
+/// Whether a file starts as XML does. Its first character is in the first few bytes, in any
+/// Unicode encoding.
+pub fn recognises(start: &[u8]) -> bool {
+    start.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'<')
+}
+
+/// Refuses an element that lies too deep. The outermost has depth 1.
+pub fn check_depth(depth: usize, line: usize) -> Result<(), Fault> {
+    let fault = || Fault::on_line(line, "elements are nested past the limit of 200 levels");
+    (depth <= MAX_DEPTH).then_some(()).ok_or_else(fault)
+}
+
+/// What a reader's error means for the file.
+pub fn broken(error: quick_xml::Error, line: usize, encoding: &str) -> Fault {
+    match error {
+        quick_xml::Error::Io(error) if error.kind() != ErrorKind::InvalidData => unreadable(error),
+        quick_xml::Error::Io(_) | quick_xml::Error::Encoding(_) => Fault::at(
+            format_args!("line {line} or soon after"),
+            format_args!(
+                "the bytes are not {encoding}, as the file says they are. Save it as UTF-8, or correct its first line"
+            ),
+        ),
+        error => {
+            let cause = std::iter::successors(Some(&error as &dyn Error), |&it| it.source());
+            let cause = cause.last().map(ToString::to_string).unwrap_or_default();
+            Fault::on_line(line, format_args!("the XML is broken: {cause}. Export the file again"))
+        }
+    }
+}
+
 /// Reads a document, in the encoding that its byte order mark or declaration gives.
 pub fn parse(bytes: &[u8]) -> Result<Element, Fault> {
+    if memchr::memchr_iter(b'<', bytes).nth(MAX_TAGS).is_some() {
+        return Err(Fault::new("is over the limit of 10,000,000 tags of XML. Split it"));
+    }
     let mut reader = NsReader::from_reader(DecodingReader::new(bytes));
     reader.config_mut().expand_empty_elements = true;
     let (mut open, mut buffer) = (vec![Element::default()], Vec::new());
@@ -70,18 +110,7 @@ pub fn parse(bytes: &[u8]) -> Result<Element, Fault> {
         line += buffer.iter().filter(|&&byte| byte == b'\n').count();
         buffer.clear();
         let encoding = reader.get_mut().encoding().name();
-        let broken = |error: quick_xml::Error| match error {
-            quick_xml::Error::Io(_) | quick_xml::Error::Encoding(_) => Fault::at(
-                format_args!("line {line} or soon after"),
-                format_args!(
-                    "the bytes are not {encoding}, as the file says they are. Save it as UTF-8, or correct its first line"
-                ),
-            ),
-            error => Fault::on_line(
-                line,
-                format_args!("the XML is broken: {error}. Export the file again"),
-            ),
-        };
+        let broken = |error| broken(error, line, encoding);
         let (resolved, event) = reader.read_resolved_event_into(&mut buffer).map_err(broken)?;
         let text = match event {
             Event::Decl(declaration) if number == 0 => {
@@ -91,13 +120,8 @@ pub fn parse(bytes: &[u8]) -> Result<Element, Fault> {
                     .for_each(|encoding| reader.get_mut().set_encoding(encoding));
                 continue;
             }
-            Event::Start(_) if open.len() > MAX_DEPTH => {
-                return Err(Fault::on_line(
-                    line,
-                    "elements are nested past the limit of 200 levels",
-                ));
-            }
             Event::Start(tag) => {
+                check_depth(open.len(), line)?;
                 let uri =
                     if let ResolveResult::Bound(uri) = resolved { uri.into_inner() } else { "" };
                 if *namespace != *uri {

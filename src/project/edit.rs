@@ -187,7 +187,7 @@ impl WorkflowEdit {
                 workflow.arrivals = arrivals;
             }
             Self::SetDeadline(deadline) => {
-                require(deadline.is_none_or(|time| (0.0..=Seconds::MAX.0).contains(&time.0)))?;
+                require(deadline.is_none_or(Seconds::is_in_range))?;
                 workflow.deadline = deadline;
             }
             Self::SetTarget(target) => workflow.target = Share(target.0.clamp(0.0, 1.0)),
@@ -200,22 +200,17 @@ impl WorkflowEdit {
                 }
                 workflow.nodes.add(node);
             }
-            Self::AddFlow(flow) => rewire::add_flow(workflow, flow)?,
+            Self::AddFlow(flow) => {
+                require(flow.route.iter().copied().all(Node::is_on_canvas))?;
+                rewire::add_flow(workflow, flow)?;
+            }
             Self::Rename(id, name) => node(workflow, &id)?.name = name,
             Self::Label(id, name) => flow(workflow, &id)?.name = name,
             Self::SetKind(id, kind) => {
                 rewire::set_kind(workflow, &id, kind)?;
                 require(node(workflow, &id)?.is_in_range())?;
             }
-            Self::SetWithin(id, scope) => {
-                if scope
-                    .as_ref()
-                    .is_some_and(|scope| workflow.with_contents(|it| *it == id).contains(scope))
-                {
-                    return Err(EditError::Refused("A sub-process cannot be within itself"));
-                }
-                node(workflow, &id)?.within = scope;
-            }
+            Self::SetWithin(id, scope) => rewire::set_within(workflow, &id, scope)?,
             Self::Resize(id, size) => {
                 node(workflow, &id)?.size = Some(size);
                 require(node(workflow, &id)?.is_in_range())?;

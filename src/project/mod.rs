@@ -134,7 +134,8 @@ impl Project {
             self.workflows.get(&workflow.id).into_iter().flat_map(Workflow::pools).cloned();
         let mut idle: std::collections::HashSet<Id> = before.collect();
         self.workflows.put(workflow);
-        for pool in self.workflows.iter().flat_map(Workflow::pools) {
+        let all = self.workflows.iter().chain(self.repository.workflows());
+        for pool in all.flat_map(Workflow::pools) {
             idle.remove(pool);
         }
         self.pools.retain(|pool| !idle.contains(&pool.id));

@@ -181,7 +181,7 @@ pub(super) fn check(project: &Project) -> Result<(), String> {
 
 fn in_range(pipeline: &Pipeline) -> Result<(), String> {
     let Pipeline { jobs, tables, resources, window, .. } = pipeline;
-    let is_time = |time: &Seconds| (0.0..=Seconds::MAX.0).contains(&time.0);
+    let is_time = |time: &Seconds| time.is_in_range();
     let is_sound = |job: &&Job| {
         job.timeout.iter().chain(&job.measured).chain([&job.retry_delay]).all(is_time)
             && job.duration.iter().all(Distribution::is_in_range)

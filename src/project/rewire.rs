@@ -10,7 +10,7 @@ use super::edit::{EditError, flow, node};
 use crate::{
     items::Id,
     units::Share,
-    workflow::{Flow, Kind, Workflow, probabilities},
+    workflow::{Flow, Kind, Node, Workflow, probabilities},
 };
 
 fn check_ends(workflow: &Workflow, flow: &Flow) -> Result<(), EditError> {
@@ -169,6 +169,22 @@ pub(super) fn set_kind(workflow: &mut Workflow, id: &Id, kind: Kind) -> Result<(
     Ok(())
 }
 
+pub(super) fn set_within(
+    workflow: &mut Workflow,
+    id: &Id,
+    scope: Option<Id>,
+) -> Result<(), EditError> {
+    if let Some(scope) = &scope {
+        if !node(workflow, scope)?.kind.is_scope() {
+            return Err(EditError::Refused("Only a sub-process or a process can hold nodes"));
+        } else if workflow.with_contents(|it| it == id).contains(scope) {
+            return Err(EditError::Refused("A sub-process cannot be within itself"));
+        }
+    }
+    node(workflow, id)?.within = scope;
+    Ok(())
+}
+
 pub(super) fn place(workflow: &mut Workflow, places: Vec<(Id, Pos2)>) -> Result<(), EditError> {
     let mut moves: HashMap<Id, Vec2> = HashMap::new();
     for (id, at) in places {
@@ -179,7 +195,10 @@ pub(super) fn place(workflow: &mut Workflow, places: Vec<(Id, Pos2)>) -> Result<
     workflow.flows.update(
         |flow| !flow.route.is_empty() && [&flow.from, &flow.to].map(shift) != [Vec2::ZERO; 2],
         |flow| match [&flow.from, &flow.to].map(shift) {
-            [from, to] if (from - to).length() < 0.01 => {
+            [from, to]
+                if (from - to).length() < 0.01
+                    && flow.route.iter().all(|&it| Node::is_on_canvas(it + from)) =>
+            {
                 flow.route.iter_mut().for_each(|point| *point += from)
             }
             _ => flow.route.clear(),

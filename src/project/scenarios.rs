@@ -93,7 +93,7 @@ impl Setting {
 
     fn is_in_range(&self) -> bool {
         let seconds = if let Self::Arrivals(rate) = self { rate.0.recip() } else { self.value() };
-        (0.0..=Seconds::MAX.0).contains(&seconds) && self.value().is_finite()
+        Seconds(seconds).is_in_range() && self.value().is_finite()
     }
 
     /// The edit that makes it so, unless what it names is no longer there.

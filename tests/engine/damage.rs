@@ -1,17 +1,34 @@
-//! Files with random damage are read or refused, and never stop the program.
+//! Files and typed text with random damage are read or refused, and never stop the program.
 //!
-//! `SLACKLINE_ROUNDS` makes the run longer.
+//! `SLACKLINE_ROUNDS` makes the run longer, and `SLACKLINE_SEED` makes it another.
 
-use std::path::Path;
+use std::{
+    fmt::{Debug, Display},
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::Path,
+    str::FromStr,
+};
 
+use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
+use prost::Message;
 use rand::RngExt;
 use slackline::{
+    calendar::{Holiday, Period},
+    calibration::calibrate,
     diagram,
-    formats::{self, logs, project},
+    formats::{
+        self, logs, project, script,
+        subscriptions::{Events, Listing},
+        traces::{self, Encoding},
+    },
     progress::Progress,
-    project::Model,
+    project::{Model, Project},
     random::{Draws, Key},
+    runner::Script,
     simulation::Trace,
+    subscriptions::{Condition, Event, Filter, Watch},
+    units::{PerSecond, Seconds, Share},
+    workflow::Draw,
 };
 
 use crate::support::*;
@@ -38,15 +55,44 @@ const ODDITIES: &[&str] = &[
     "%",
     "é",
     "&#0;",
+    "\\",
+    "/*",
+    "1.000",
+    "99999999999",
 ];
 
 const OTLP: &str = r#"{"resourceSpans": [{"resource": {"attributes": [{"key": "service.name", "value": {"stringValue": "a"}}]}, "scopeSpans": [{"spans": [
-    {"traceId": "0af7651916cd43dd8448eb211c80319c", "spanId": "b7ad6b7169203331", "name": "get", "kind": 2, "startTimeUnixNano": "1000", "endTimeUnixNano": 9000},
-    {"traceId": "0af7651916cd43dd8448eb211c80319c", "spanId": "b7ad6b7169203332", "parentSpanId": "b7ad6b7169203331", "kind": 3, "startTimeUnixNano": 2000, "endTimeUnixNano": 5000}]}]}]}"#;
+    {"traceId": "0af7651916cd43dd8448eb211c80319c", "spanId": "b7ad6b7169203331", "name": "get", "kind": 2, "startTimeUnixNano": "1000", "endTimeUnixNano": "9000"},
+    {"traceId": "0af7651916cd43dd8448eb211c80319c", "spanId": "b7ad6b7169203332", "parentSpanId": "b7ad6b7169203331", "kind": 3, "startTimeUnixNano": "2000", "endTimeUnixNano": "5000",
+     "attributes": [{"key": "peer.service", "value": {"stringValue": "b\n"}}], "status": {"code": 2}}]}]}]}"#;
 const ZIPKIN: &str = r#"[{"traceId": "a1", "id": "1", "kind": "CLIENT", "timestamp": 10, "duration": 90, "localEndpoint": {"serviceName": "a", "ipv4": "10.0.0.1"}},
     {"traceId": "a1", "id": "1", "shared": true, "kind": "SERVER", "timestamp": 20, "duration": 50, "localEndpoint": {"serviceName": "b"}}]"#;
-const JOBS: &str =
-    "job,after,duration,sd,cpu,retries\na,,30s,5s,2,1\nb,,20s,,1,0\nc,a|b,2min,,4,\n";
+const JAEGER: &str = r#"{"data": [{"spans": [{"traceID": "a1", "spanID": "1", "startTime": 10, "duration": 90, "processID": "p", "tags": [{"key": "span.kind", "value": "client"}]},
+    {"traceID": "a1", "spanID": "2", "startTime": 20, "duration": 50, "processID": "p", "references": [{"refType": "CHILD_OF", "traceID": "a1", "spanID": "1"}]}],
+    "processes": {"p": {"serviceName": "a", "tags": [{"key": "ip", "value": -1062731775}]}}}]}"#;
+const JOBS: &str = "job;after;duration;sd;cpu;retries;reads;writes;sql\na;;30s;5s;2;1;s;t;\"x;y\"\nb;;1,5;;1;0;t\nc;a|b;2min;;4;\n";
+const PSPLIB: &str = "***\nPRECEDENCE RELATIONS:\n1 1 1 2\n2 1 0\n***\nREQUESTS/DURATIONS:\n1 1 3 2\n2 1 4 1\n***\nRESOURCEAVAILABILITIES:\n2\n***";
+const WFFORMAT: &str = r#"{"schemaVersion": "1.5", "workflow": {"specification": {"tasks": [{"id": "a"}, {"id": "b", "parents": ["a"]}]},
+    "execution": {"tasks": [{"id": "a", "runtimeInSeconds": 2.5, "coreCount": 2, "memoryInBytes": 3000000}], "machines": [{"cpu": {"coreCount": 4}, "memoryInBytes": 9000000}]}}}"#;
+const MANIFEST: &str = r#"{"metadata": {"dbt_schema_version": "/manifest/"}, "sources": {"s": {"name": "s", "resource_type": "source"}}, "nodes": {
+    "a": {"name": "a", "depends_on": {"nodes": ["s"]}}, "e": {"config": {"materialized": "ephemeral"}, "depends_on": {"nodes": ["a"]}},
+    "t": {"resource_type": "test", "depends_on": {"nodes": ["a", "s"]}}, "b": {"name": "b", "depends_on": {"nodes": ["e"]}}}}"#;
+const RESULTS: &str = r#"{"metadata": {"dbt_schema_version": "/run-results/"}, "args": {"which": "build", "threads": 2}, "results": [
+    {"unique_id": "a", "status": "success", "execution_time": 1}, {"unique_id": "t", "status": "pass", "execution_time": 2}, {"unique_id": "b", "status": "success", "execution_time": 3}]}"#;
+const DIALECTS: &str = r#"<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL"><resource id="r" name="R"/><process id="p">
+    <startEvent id="s"/><task id="a"/><exclusiveGateway id="g"/><endEvent id="e"/><boundaryEvent id="b" attachedToRef="a"><timerEventDefinition><timeDuration>PT5M</timeDuration></timerEventDefinition></boundaryEvent>
+    <sequenceFlow id="f1" sourceRef="s" targetRef="a"/><sequenceFlow id="f2" sourceRef="a" targetRef="g"/><sequenceFlow id="f3" sourceRef="g" targetRef="a"/><sequenceFlow id="f4" sourceRef="g" targetRef="e"/></process>
+    <processSimulationInfo xmlns="http://www.qbp-simulator.com/Schema201212"><arrivalRateDistribution type="GAMMA" mean="60" arg1="9"/>
+    <timetables><timetable id="t" default="true"><rule fromWeekDay="MONDAY" toWeekDay="FRIDAY" fromTime="09:00:00.000+00:00" toTime="17:00:00"/></timetable></timetables>
+    <resources><resource id="q" totalAmount="2" costPerHour="5"/></resources><sequenceFlows><sequenceFlow elementId="f3" executionProbability="0.2"/></sequenceFlows>
+    <elements><element elementId="a"><durationDistribution type="TRIANGULAR" mean="2" arg1="1" arg2="4"/><resourceId>q</resourceId></element></elements></processSimulationInfo>
+    <Scenario xmlns="http://www.bpsim.org/schemas/1.0" id="one"><ScenarioParameters baseTimeUnit="min"/>
+    <ElementParameters elementRef="r"><G><Quantity><NumericParameter value="2"/></Quantity><UnitCost><FloatingParameter value="1.5"/></UnitCost></G></ElementParameters>
+    <ElementParameters elementRef="f4"><G><Probability><FloatingParameter value="80"/></Probability></G></ElementParameters>
+    <ElementParameters elementRef="a"><G><SetupTime><ErlangDistribution mean="1" k="2"/></SetupTime><Selection><E value="get('R')"/></Selection>
+    <ProcessingTime><TruncatedNormalDistribution mean="3" standardDeviation="1" min="1" max="9"/></ProcessingTime></G></ElementParameters></Scenario></definitions>"#;
+const DATES: &str = "case,activity,start,end\n1,a1,13/01/24 3:00 PM,13-Jan-2024 16:00:00.5 +01:00\n2,a1,45305.625,1705330800\n";
+const SCRIPT: &str = "step,who,definition,change\nstart,c,,\nread,c,d,\nwrite,w,d,different\ncommit,w,,\nread,c,d,\n";
 
 /// One word or number replaced, or some bytes dropped, doubled or changed.
 fn damage(whole: &[u8], draws: &mut Draws) -> Vec<u8> {
@@ -67,76 +113,167 @@ fn damage(whole: &[u8], draws: &mut Draws) -> Vec<u8> {
     [&whole[..range.start], &new, &whole[range.end..]].concat()
 }
 
-/// Whatever opens can be checked, drawn, saved and opened again. Returns whether it opened.
-fn survives(path: &Path, parameters: Option<&Path>) -> bool {
-    let Ok(opened) = formats::open(path, parameters) else { return false };
-    for model in opened.project.models() {
+/// Gives `reads` a sound text, which it must accept, and then copies with one to three injuries.
+fn try_damaged(whole: &[u8], mut reads: impl FnMut(&[u8]) -> bool) {
+    assert!(reads(whole), "{}", String::from_utf8_lossy(whole));
+    let setting = |name, usual| std::env::var(name).map_or(usual, |it| it.parse().unwrap());
+    let key = Key::new(setting("SLACKLINE_SEED", 1));
+    for round in 0..setting("SLACKLINE_ROUNDS", 60) {
+        let (mut bytes, mut draws) = (whole.to_vec(), key.draws(round));
+        for _ in 0..[1, 1, 2, 3][round as usize % 4] {
+            bytes = if bytes.is_empty() { bytes } else { damage(&bytes, &mut draws) };
+        }
+        let outcome = catch_unwind(AssertUnwindSafe(|| reads(&bytes)));
+        assert!(outcome.is_ok(), "round {round}:\n{}", String::from_utf8_lossy(&bytes));
+    }
+}
+
+/// The same for a file, which is left as it was.
+fn try_damaged_file(path: &Path, reads: impl Fn(&Path) -> bool) {
+    let whole = std::fs::read(path).unwrap();
+    try_damaged(&whole, |bytes| {
+        std::fs::write(path, bytes).unwrap();
+        reads(path)
+    });
+    std::fs::write(path, whole).unwrap();
+}
+
+/// Whatever was read can be checked, drawn, saved and opened again.
+fn use_fully(project: &Project) {
+    for model in project.models() {
         diagram::of(model);
         match model {
-            Model::Workflow(it) => drop(opened.project.lower(it)),
+            Model::Workflow(it) => drop(project.lower(it)),
             Model::Pipeline(it) => drop(it.check()),
             Model::Deployment(it) => drop(slackline::load::Assessment::of(it)),
             Model::Net(_) => {}
         }
     }
-    project::read(&project::write(&opened.project).unwrap()).unwrap();
-    true
+    project::read(&project::write(project).unwrap()).unwrap();
+}
+
+fn opens(path: &Path, parameters: Option<&Path>) -> bool {
+    formats::open(path, parameters).map(|it| use_fully(&it.project)).is_ok()
+}
+
+fn folder_of(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    folder
 }
 
 #[test]
-fn no_damage_to_a_file_causes_a_panic() {
+fn projects_and_their_exports() {
     let folder = tempfile::tempdir().unwrap();
-    let at = |name: &str| folder.path().join(name);
-    let everything =
-        formats::open(&repository("tests/fixtures/format-1.ron"), None).unwrap().project;
+    let [own, bpmn, pnml] = ["a.ron", "a.bpmn", "a.pnml"].map(|it| folder.path().join(it));
+    std::fs::copy(repository("tests/fixtures/format-1.ron"), &own).unwrap();
+    let all = formats::open(&own, None).unwrap().project;
+    for (path, model) in
+        [(&bpmn, Model::Workflow(&all.workflows[0])), (&pnml, Model::Net(&all.nets[0]))]
+    {
+        formats::export(path, &all, model, &Default::default()).unwrap();
+    }
+    [own, bpmn, pnml].iter().for_each(|path| try_damaged_file(path, |it| opens(it, None)));
     let [model, parameters] = peer::export(&case("order13"), folder.path());
-    formats::export(
-        &at("a.bpmn"),
-        &everything,
-        Model::Workflow(&everything.workflows[0]),
-        &Default::default(),
-    )
-    .unwrap();
-    formats::export(
-        &at("a.pnml"),
-        &everything,
-        Model::Net(&everything.nets[0]),
-        &Default::default(),
-    )
-    .unwrap();
-    std::fs::copy(repository("tests/fixtures/format-1.ron"), at("a.ron")).unwrap();
-    for (name, text) in [("otlp.json", OTLP), ("zipkin.json", ZIPKIN), ("jobs.csv", JOBS)] {
-        std::fs::write(at(name), text).unwrap();
-    }
-    let network = network(&case("order13"));
-    let trace = Trace::record(&network, 2, 1, &Progress::default()).unwrap();
-    ["log.csv", "log.xes"]
-        .into_iter()
-        .for_each(|name| logs::write(&at(name), &network, &trace).unwrap());
+    try_damaged_file(&parameters, |it| opens(&model, Some(it)));
+}
 
-    let rounds = std::env::var("SLACKLINE_ROUNDS").map_or(150, |it| it.parse().unwrap());
-    let names =
-        ["a.ron", "a.bpmn", "a.pnml", "otlp.json", "zipkin.json", "jobs.csv", "log.csv", "log.xes"];
-    for path in names.map(at).iter().chain([&parameters]) {
-        let opens = || match path {
-            _ if *path == parameters => survives(&model, Some(path)),
-            _ if path.file_stem().unwrap() == "log" => {
-                logs::read(path, &Default::default()).is_ok()
-            }
-            _ => survives(path, None),
-        };
-        assert!(opens(), "{}", path.display());
-        let whole = std::fs::read(path).unwrap();
-        for round in 0..rounds {
-            let damaged = damage(&whole, &mut Key::new(1).draws(round));
-            std::fs::write(path, &damaged).unwrap();
-            let outcome = std::panic::catch_unwind(opens);
-            assert!(
-                outcome.is_ok(),
-                "{} in round {round}:\n{}",
-                path.display(),
-                String::from_utf8_lossy(&damaged)
-            );
-        }
+#[test]
+fn other_products_models() {
+    let files = [
+        ("a.bpmn", DIALECTS),
+        ("jobs.csv", JOBS),
+        ("a.sm", PSPLIB),
+        ("tasks.json", WFFORMAT),
+        ("manifest.json", MANIFEST),
+        ("run_results.json", RESULTS),
+    ];
+    let folder = folder_of(&files);
+    for (name, _) in files {
+        try_damaged_file(&folder.path().join(name), |it| opens(it, None));
     }
+}
+
+#[test]
+fn comments_survive_saving() {
+    let (folder, none) = (tempfile::tempdir().unwrap(), Project::default());
+    let path = folder.path().join("a.ron");
+    let text = "// a\n(format: 1, /* b /* c */ */ pools: [(id: r#\"d\"#, name: \"\\\"e\")] // f\n)";
+    try_damaged(text.as_bytes(), |bytes| {
+        std::fs::write(&path, bytes).unwrap();
+        formats::save(&path, &none, Some(&path)).unwrap();
+        assert_eq!(formats::open(&path, None).unwrap().project, none);
+        true
+    });
+}
+
+#[test]
+fn traces_as_files_and_as_requests() {
+    let binary = serde_json::from_str::<ExportTraceServiceRequest>(OTLP).unwrap().encode_to_vec();
+    let frames = [&(binary.len() as u32).to_be_bytes()[..], &binary].concat().repeat(2);
+    for whole in [OTLP.as_bytes(), ZIPKIN.as_bytes(), JAEGER.as_bytes(), &binary, &frames] {
+        try_damaged(whole, |it| traces::project_of("a", it).map(|it| use_fully(&it)).is_ok());
+    }
+    for (encoding, whole) in [(Encoding::Json, OTLP.as_bytes()), (Encoding::Protobuf, &binary)] {
+        try_damaged(whole, |mut it| traces::decode(encoding, &mut it).is_ok());
+    }
+}
+
+#[test]
+fn event_logs() {
+    let (folder, project) = (folder_of(&[("dates.csv", DATES)]), case("order13"));
+    let paths = ["log.csv", "log.xes", "dates.csv"].map(|it| folder.path().join(it));
+    let network = network(&project);
+    let trace = Trace::record(&network, 2, 1, &Progress::default()).unwrap();
+    paths[..2].iter().for_each(|path| logs::write(path, &network, &trace).unwrap());
+    for path in &paths {
+        try_damaged_file(path, |path| {
+            let Ok(log) = logs::read(path, &Default::default()) else { return false };
+            calibrate(&project, &project.workflows[0], &log)
+                .map(|it| use_fully(&it.project))
+                .is_ok()
+        });
+    }
+}
+
+#[test]
+fn subscriptions_events_and_scripts() {
+    let table = "id;age;city;trip\na;20..25,5;Busan;..1 h\nb;>3;=7;\n";
+    let folder =
+        folder_of(&[("e.csv", "id,age,city,trip\nx,21,Busan,40 min\n"), ("s.csv", SCRIPT)]);
+    try_damaged(table.as_bytes(), |it| Listing::read(it).is_ok());
+    let (columns, progress) =
+        (Listing::read(table.as_bytes()).unwrap().columns, Progress::default());
+    try_damaged_file(&folder.path().join("e.csv"), |path| {
+        Events::open(path, &columns, &progress).is_ok_and(|mut events| events.all(|it| it.is_ok()))
+    });
+    try_damaged_file(&folder.path().join("s.csv"), |path| script::read(path).is_ok());
+}
+
+/// Whatever is read from text is written as text that reads again.
+fn try_typed<T: FromStr<Err: Debug> + Display>(texts: &[&str]) {
+    for text in texts {
+        try_damaged(text.as_bytes(), |bytes| {
+            let read = String::from_utf8_lossy(bytes).parse::<T>();
+            read.map(|it| it.to_string().parse::<T>().unwrap()).is_ok()
+        });
+    }
+}
+
+#[test]
+fn typed_text() {
+    try_typed::<Seconds>(&["1 h 30,5 min", "1:30:00", "1,200.5"]);
+    try_typed::<Share>(&["72.5 %"]);
+    try_typed::<Condition>(&["20..25.5", ">= 1 h", "..85%", "= Busan"]);
+    try_typed::<Filter>(&["age: 20..25; city: Busan"]);
+    try_typed::<Event>(&["age: 21; city: Busan"]);
+    try_typed::<Watch>(&["finish after 6 h"]);
+    for text in ["20..60", "30 ± 8", "video (60%) | text"] {
+        try_damaged(text.as_bytes(), |it| String::from_utf8_lossy(it).parse::<Draw>().is_ok());
+    }
+    try_typed::<Period>(&["Mon-Fri 09:00-17:30"]);
+    try_typed::<Holiday>(&["Dec 25"]);
+    try_damaged(b"30 per hour", |it| String::from_utf8_lossy(it).parse::<PerSecond>().is_ok());
+    let sql = "begin; select $a$;$a$, E'\\';', \"é;\" /* /* ; */ */; -- ;\ncommit; vacuum";
+    try_damaged(sql.as_bytes(), |it| Script::new(&String::from_utf8_lossy(it)).parts().count() > 0);
 }

@@ -29,7 +29,7 @@ fn random_edits(project: &Project, draws: &mut Draws) -> Vec<Edit> {
     ];
     let (kind, at) =
         (kinds[draws.random_range(0..6)].clone(), pos2(draws.random(), draws.random()) * 900.0);
-    let edit = match draws.random_range(0..16) {
+    let edit = match draws.random_range(0..17) {
         0 => {
             return vec![Edit::PutPool(Pool {
                 id: pool,
@@ -53,6 +53,7 @@ fn random_edits(project: &Project, draws: &mut Draws) -> Vec<Edit> {
         12 => WorkflowEdit::RemoveFlows(vec![flow]),
         13 => WorkflowEdit::RemoveNodes(vec![node, other]),
         14 => WorkflowEdit::SetDeadline(Some(Seconds(draws.random()))),
+        15 => WorkflowEdit::SetWithin(node, Some(other)),
         _ => {
             return slackline::diagram::workflow::tidy(workflow)
                 .into_iter()

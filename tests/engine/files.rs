@@ -39,7 +39,8 @@ fn a_project_saved_by_windows_reads_the_same() {
     let windows = text("samples/help-desk.ron").replace('\n', "\r\n");
     let utf16: Vec<u8> =
         format!("\u{feff}{windows}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [format!("\u{feff}{windows}").into_bytes(), utf16] {
+    let bare = windows.replace('\n', "").into_bytes();
+    for bytes in [format!("\u{feff}{windows}").into_bytes(), utf16, bare] {
         assert_eq!(open("a.ron", bytes).unwrap().project, Sample::HELP_DESK.project().unwrap());
     }
 }
@@ -57,6 +58,7 @@ fn a_wrong_project_is_refused_with_the_file_the_place_and_the_cause() {
         ("id: \"known\"", "id: \"triage\"", "two nodes have the id \"triage\""),
         ("kind: End", "kind: End, at: (x: inf, y: 0)", "out of range"),
         (&good, "", "is empty"),
+        (&good, "{\"other\": 1}", "is no kind of model that Slackline reads"),
     ] {
         let message = open("desk.ron", good.replace(from, to)).unwrap_err();
         assert!(message.contains("desk.ron: ") && message.contains(words), "{message}");
@@ -73,6 +75,7 @@ fn a_file_cut_anywhere_is_refused() {
     }
     assert!(open("deep.bpmn", "<a>".repeat(100_000)).unwrap_err().contains("limit of 200 levels"));
     assert!(open("deep.ron", "(".repeat(100_000)).is_err());
+    assert!(open("deep.json", "{\"a\":".repeat(200)).unwrap_err().contains("limit of 128 levels"));
 }
 
 #[test]
@@ -131,6 +134,46 @@ fn a_failed_save_leaves_the_old_file_whole() {
     );
     assert_eq!(formats::open(&path, None).unwrap().project, Sample::HELP_DESK.project().unwrap());
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+/// A limit on the size of files stops a write as a full disk does, or kills the writer in its middle.
+#[test]
+#[cfg(unix)]
+fn a_full_disk_or_a_kill_in_mid_save_leaves_the_old_file_whole() {
+    for (signal, code) in [("trap '' XFSZ", Some(2)), (":", None)] {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("kept.ron"), "(format: 1)").unwrap();
+        let output = std::process::Command::new("sh")
+            .args([
+                "-c",
+                &format!("{signal}; ulimit -c 0; ulimit -f 1; exec \"$@\" kept.ron"),
+                "sh",
+            ])
+            .args([env!("CARGO_BIN_EXE_slackline"), "convert"])
+            .arg(repository("samples/order.ron"))
+            .current_dir(folder.path())
+            .output()
+            .unwrap();
+        assert_eq!(output.status.code(), code, "{output:?}");
+        assert_eq!(std::fs::read(folder.path().join("kept.ron")).unwrap(), b"(format: 1)");
+        assert!(code.is_none() || folder.path().read_dir().unwrap().count() == 1);
+    }
+}
+
+#[test]
+fn a_file_is_known_by_what_it_holds() {
+    assert!(!formats::logs::is_log(&repository("samples/bank.jsonl.gz")));
+    assert!(!open("bank.jsonl.ron", "(format: 1)").unwrap().imported);
+    let [pipeline, parameters] =
+        ["samples/party.ron", "benches/cases/order13.json"].map(repository);
+    let message = formats::open(&pipeline, Some(&parameters)).unwrap_err().to_string();
+    assert!(message.contains("Open its BPMN model"), "{message}");
+}
+
+#[test]
+fn what_a_message_quotes_stays_on_its_line() {
+    let message = open("a.csv", "job,after\na,\"\u{1b}[2J\nb\"").unwrap_err();
+    assert!(message.contains(r"\u{1b}[2J\nb"), "{message}");
 }
 
 #[test]

@@ -74,6 +74,24 @@ fn what_is_ambiguous_or_wrong_is_named_and_never_guessed() {
     );
     assert!(read(CLEAN.replace("14:00:00", "12:00:00")).unwrap_err().contains("row 3: the end"));
     assert!(read("<log><trace><event>").unwrap_err().contains("cut short"));
+    assert!(read("<log>".repeat(300)).unwrap_err().contains("limit of 200 levels"));
+    assert!(read(CLEAN.replace("2024-02-", "24/02/")).unwrap_err().contains("year of two digits"));
+    assert!(read(CLEAN.replace("Check", "\"Check")).unwrap_err().contains("line 2: a quote opens"));
+}
+
+#[test]
+fn names_are_one_however_they_are_spaced_or_guarded() {
+    let row = |name| format!("1,{name},2024-02-01 09:00,2024-02-01 10:00\n");
+    let rows = ["'-Pay out", "-pay\u{a0}out", "-Pay  out"].map(row).concat();
+    assert_eq!(read(format!("case,activity,start,end\n{rows}")).unwrap().activities, ["-Pay out"]);
+}
+
+#[test]
+fn an_endless_row_or_text_is_refused_at_its_limit() {
+    for start in [CLEAN, "<log>"] {
+        let message = read(start.to_owned() + &"a".repeat(17 << 20)).unwrap_err();
+        assert!(message.contains("limit of 16 MB"), "{message}");
+    }
 }
 
 fn simulated_log(project: &slackline::project::Project, cases: u32, path: &Path) {

@@ -115,6 +115,7 @@ fn a_refusal_names_the_file_the_place_and_the_cause() {
         ("d.json", b"{\"resourceSpans\": []}", "holds no spans"),
         ("e.json", b"{\"resourceSpans\": [{\"scopeSpans\": [{\"spans\": [{\"traceId\": \"W47/95gDgQPSabYzgT/GDA==\"}]}]}]}", "hexadecimal"),
         ("f.json", b"[{\"traceId\": \"1\", \"id\": \"1\", \"binaryAnnotations\": []}]", "version 1"),
+        ("f.json", b"[{\"id\": \"1\", \"traceId\": \"1\", \"annotations\": [{\"endpoint\": {}}]}]", "version 1"),
         ("g.pb", &binary[..binary.len() - 3], "cut short"),
         ("h.pb.gz", &packed[..packed.len() / 2], "damaged or cut short"),
         ("i.jsonl.zst", &[0x28, 0xb5, 0x2f, 0xfd, 0, 0], "zstd"),

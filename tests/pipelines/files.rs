@@ -42,12 +42,29 @@ fn a_bad_job_table_is_refused_by_its_place() {
         ("job,duration\na,soon", r#"row 2, column "duration""#),
         ("job,sql,command\na,x,y", "SQL and a command"),
         ("job,duration,cpu,CPU\na,1,1,1", "twice"),
+        ("job;duration\na;1.200", r#""1.200" could be a fraction or thousands"#),
+        ("job,command\na,\"echo\nb,x\n", "line 2: a quote opens here"),
         ("task,time\na,1", "job"),
         ("job,duration\n", "has no jobs"),
     ] {
         let error = table(text).unwrap_err();
         assert!(error.contains("jobs.csv") && error.contains(words), "{error}");
     }
+}
+
+#[test]
+fn headings_give_units_and_numbered_jobs_are_no_demands() {
+    let text = "Job;Depends on;duration_ms;Timeout (min);command\r\n1;;1,125;2;\"a\r\nb\"\r\n2;1;1.200,5;;\r\n";
+    let clean = "job,after,duration,timeout,command\n1,,1.125 ms,120,\"a\nb\"\n2,1,1200.5 ms,,\n";
+    assert_eq!(table(text).unwrap(), table(clean).unwrap());
+}
+
+/// The workbook has a hidden draft, a title, times as 0:01:30, and a blank in its last column.
+#[test]
+fn a_workbook_reads_as_its_visible_sheet_does() {
+    let opened = formats::open(&crate::support::repository("tests/fixtures/jobs.xlsx"), None);
+    let clean = table("job,after,duration,cpu\na,,90,2\nb,a,45,1\n").unwrap();
+    assert_eq!(opened.unwrap().project.pipelines[0], clean);
 }
 
 #[test]

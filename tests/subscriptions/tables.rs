@@ -1,5 +1,9 @@
 use slackline::{
-    formats::{self, subscriptions::Listing, table::Table},
+    formats::{
+        self,
+        subscriptions::{Events, Listing},
+        table::Table,
+    },
     progress::Progress,
     project::{Edit, Project, subscriptions::SubscriptionEdit},
     subscriptions::Watch,
@@ -66,10 +70,20 @@ fn a_mistake_is_named_by_its_row_and_column() {
 
 #[test]
 fn between_semicolons_a_comma_is_a_decimal_mark_and_a_point_is_in_doubt() {
-    let Listing { subscriptions, notes, .. } =
-        read("id;x;who\na;1,125..2,5;Kim, J.\nb;..40.000;\n").unwrap();
+    let subscriptions = read("id;x;who\na;1,125..2,5;Kim, J.\n").unwrap().subscriptions;
     assert_eq!(subscriptions[0].when.to_string(), "x: 1.125..2.5; who: Kim, J.");
-    assert!(notes[0].contains("row 3, column \"x\": the point in \"..40.000\""), "{notes:?}");
+    let error = read("id;x\nb;..40.000\n").unwrap_err();
+    assert!(error.contains("row 2, column \"x\": \"40.000\" could be a fraction"), "{error}");
+}
+
+#[test]
+fn events_may_have_a_further_column_once_they_have_all_that_is_asked() {
+    let (file, progress) = (tempfile::NamedTempFile::new().unwrap(), Progress::default());
+    std::fs::write(&file, "age,salary,city,remarks\n21,3,Busan,new\n").unwrap();
+    let columns = read(CLEAN).unwrap().columns;
+    let (_, event) =
+        Events::open(file.path(), &columns, &progress).unwrap().next().unwrap().unwrap();
+    assert_eq!(event, "age: 21; salary: 3; city: Busan".parse().unwrap());
 }
 
 #[test]

@@ -48,13 +48,20 @@ fn definition(element: &Element) -> Option<(&str, &Element)> {
 /// What pairs the two ends of a link: the name of their definition, or else their own.
 fn link_name(event: &Element) -> Option<&str> {
     let (_, link) = definition(event).filter(|(trigger, _)| *trigger == "link")?;
-    link.attribute("name").filter(|name| !name.is_empty()).or(event.attribute("name"))
+    let own = link.attribute("name").filter(|name| !name.is_empty());
+    Some(own.or(event.attribute("name")).unwrap_or_default())
 }
 
-/// The node for an element of `scope`, if it makes one.
+/// By their names, the ids of the links that a scope catches.
+pub fn links(scope: &Element) -> HashMap<&str, &str> {
+    let catches = scope.children_named("intermediateCatchEvent");
+    catches.filter_map(|it| link_name(it).zip(it.attribute("id"))).collect()
+}
+
+/// The node for an element, if it makes one. `links` are those of its scope.
 pub fn read(
     element: &Element,
-    scope: &Element,
+    links: &HashMap<&str, &str>,
     processes: &HashMap<&str, Id>,
 ) -> Result<Option<Read>, Fault> {
     let (name, (trigger, details)) = (&*element.name, definition(element).unzip());
@@ -68,16 +75,14 @@ pub fn read(
         ("endEvent", Some("terminate" | "error" | "cancel")) => Kind::Terminate,
         ("endEvent", _) => Kind::End,
         ("intermediateThrowEvent", Some("link")) => {
-            let target = scope
-                .children_named("intermediateCatchEvent")
-                .find(|catch| link_name(catch) == link_name(element));
-            Kind::Jump(target.and_then(|catch| catch.attribute("id")).unwrap_or_default().into())
+            let target = link_name(element).and_then(|name| links.get(name));
+            Kind::Jump(target.copied().unwrap_or_default().into())
         }
         ("intermediateThrowEvent", _) | ("intermediateCatchEvent", Some("link")) => Kind::Milestone,
         ("intermediateCatchEvent", _) => Kind::Delay(duration.clone().unwrap_or(PLACEHOLDER)),
         ("boundaryEvent", _) => Kind::Boundary(Boundary {
             on: reference(element.required("attachedToRef")?).into(),
-            interrupts: element.attribute("cancelActivity") != Some("false"),
+            interrupts: element.flag("cancelActivity").unwrap_or(true),
             probability: Share(if trigger == Some("timer") { 1.0 } else { 0.1 }),
             after: (trigger == Some("timer"))
                 .then(|| duration.clone().unwrap_or(Distribution::Fixed(Seconds(1200.0)))),
@@ -89,7 +94,7 @@ pub fn read(
         ("textAnnotation", _) => Kind::Note,
         _ if !is_step(element) => return Ok(None),
         _ => {
-            style = if element.attribute("triggeredByEvent") == Some("true") {
+            style = if element.flag("triggeredByEvent") == Some(true) {
                 "eventSubProcess"
             } else if name == "task" {
                 ""

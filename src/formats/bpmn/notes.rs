@@ -26,7 +26,7 @@ const LEFT_OUT: [(Test, &str, &str); 12] = [
         "are left out, so their work is done once and times may be too short",
     ),
     (
-        |it| it.attribute("triggeredByEvent") == Some("true"),
+        |it| it.flag("triggeredByEvent") == Some(true),
         "Event sub-processes",
         "never start, so their work is not counted",
     ),

@@ -40,29 +40,16 @@ pub(in crate::formats) fn read(root: &Element, file_name: &str) -> Result<Opened
     };
     let mut reader = Reader { workflow, drawings: Drawings::of(root), processes: HashMap::new() };
 
-    let participants: Vec<&Element> = root
-        .children_named("collaboration")
-        .flat_map(|it| it.children_named("participant"))
-        .collect();
-    let process_of = |participant: &'_ Element| {
-        participant.attribute("processRef").map(|id| reference(id).to_owned())
-    };
+    let participants =
+        root.children_named("collaboration").flat_map(|it| it.children_named("participant"));
+    let processes: HashSet<&str> =
+        root.children_named("process").filter_map(|it| it.attribute("id")).collect();
     let several = root.children_named("process").filter(has_steps).count() > 1;
     // Some products add a pool of no size, or an empty one that is not drawn.
-    for participant in
-        participants.into_iter().filter(|it| reader.drawings.is_drawn(it)).collect::<Vec<_>>()
-    {
-        let id = reader.add_node(
-            participant,
-            Kind::Process,
-            &process_of(participant).unwrap_or_default(),
-            None,
-        )?;
-        let process = root
-            .children_named("process")
-            .filter_map(|it| it.attribute("id"))
-            .find(|it| process_of(participant).as_deref() == Some(it));
-        reader.processes.extend(process.map(|process| (process, id)));
+    for participant in participants.filter(|it| reader.drawings.is_drawn(it)).collect::<Vec<_>>() {
+        let process = participant.attribute("processRef").map(reference).unwrap_or_default();
+        let id = reader.add_node(participant, Kind::Process, process, None)?;
+        reader.processes.extend(processes.contains(process).then_some((process, id)));
     }
     for process in root.children_named("process").filter(has_steps).filter(|_| several) {
         if !reader.processes.contains_key(process.required("id")?) {
@@ -117,7 +104,7 @@ impl<'a> Reader<'a> {
         scope: &'a Element,
         within: Option<&Id>,
     ) -> Result<Vec<(&'a Element, Option<Id>)>, Fault> {
-        let mut inner = Vec::new();
+        let (mut inner, links) = (Vec::new(), elements::links(scope));
         let lanes = scope
             .children_named("laneSet")
             .flat_map(Element::descendants)
@@ -131,7 +118,7 @@ impl<'a> Reader<'a> {
                 "messageFlow" => FlowKind::Message,
                 "association" => FlowKind::Association,
                 _ => {
-                    let Some(read) = elements::read(element, scope, &self.processes)? else {
+                    let Some(read) = elements::read(element, &links, &self.processes)? else {
                         continue;
                     };
                     let is_scope = read.kind == Kind::SubProcess;

@@ -235,7 +235,7 @@ impl Writer<'_> {
                 write!(
                     self.xml,
                     "<timerEventDefinition><timeDuration>PT{}S</timeDuration></timerEventDefinition>",
-                    time.0
+                    (time.0 * 1e6).round() / 1e6
                 )?;
             }
             (Some(trigger), _) => write!(self.xml, "<{trigger}EventDefinition/>")?,

@@ -9,6 +9,7 @@ use super::stamp::{DateOrder, Dates, Stamp};
 use crate::{
     calibration::{Instance, Log},
     formats::Fault,
+    items::folded,
 };
 
 const MAX_RECORDS: usize = 20_000_000;
@@ -25,7 +26,7 @@ pub struct Record<'a> {
     pub transition: &'a str,
 }
 
-/// Numbers names, which are the same in any letter case. It keeps the first spelling.
+/// Numbers names, which are the same in any letter case and with any white space. It keeps the first spelling.
 #[derive(Default)]
 struct Names {
     spellings: HashMap<String, u32, foldhash::fast::RandomState>,
@@ -35,7 +36,7 @@ struct Names {
 impl Names {
     fn number(&mut self, name: &str) -> u32 {
         self.spellings.get(name).copied().unwrap_or_else(|| {
-            let entry = self.folded.entry(name.to_lowercase());
+            let entry = self.folded.entry(folded(name));
             let number = entry.index() as u32;
             entry.or_insert_with(|| name.to_owned());
             self.spellings.insert(name.to_owned(), number);
@@ -54,6 +55,7 @@ pub struct Collector {
     instances: Vec<Instance>,
     /// Single events, each with whether it is a start.
     events: Vec<(Instance, bool)>,
+    passed_over: usize,
 }
 
 impl Collector {
@@ -67,6 +69,7 @@ impl Collector {
             resources,
             instances,
             events,
+            passed_over: 0,
         }
     }
 
@@ -77,6 +80,7 @@ impl Collector {
     ) -> Result<(), String> {
         let is = |name: &str| transition.eq_ignore_ascii_case(name);
         if !(transition.is_empty() || is("start") || is("complete")) {
+            self.passed_over += 1;
             return Ok(());
         } else if case.is_empty() || activity.is_empty() {
             return Err(
@@ -88,8 +92,9 @@ impl Collector {
             );
         }
         let mut stamp = |text: &str| {
-            let unread =
-                || format!("{text:?} is not a date and time. Write it like 2024-01-31 09:30:00");
+            let unread = || {
+                format!("\"{text:.60}\" is not a date and time. Write it like 2024-01-31 09:30:00")
+            };
             (!text.is_empty()).then(|| self.dates.read(text).ok_or_else(unread)).transpose()
         };
         let (began, ended) = (stamp(start)?, stamp(end)?);
@@ -99,7 +104,7 @@ impl Collector {
         };
         if until < from {
             // Under the other order of day and month it may be right.
-            self.dates.contradicted |= self.dates.doubtful.is_some() && !self.dates.confirmed;
+            self.dates.contradicted |= self.dates.doubt().is_some();
             return Err(format!(
                 "the end {end:?} is before the start {start:?}. Correct one of them"
             ));
@@ -125,6 +130,11 @@ impl Collector {
 
     /// Pairs each end with the oldest open start of the same case, activity and resource.
     pub fn finish(mut self) -> Result<Log, Fault> {
+        if self.dates.seem_year_first() {
+            let fault =
+                "has dates that seem to begin with a year of two digits. Write years in four";
+            return Err(Fault::new(fault));
+        }
         self.events.par_sort_by(|(a, a_starts), (b, b_starts)| {
             a.times[0].total_cmp(&b.times[0]).then(b_starts.cmp(a_starts))
         });
@@ -161,6 +171,7 @@ impl Collector {
             instances: self.instances,
             activities,
             resources,
+            passed_over: self.passed_over,
             unpaired: unpaired + open.values().map(VecDeque::len).sum::<usize>(),
         })
     }

@@ -8,7 +8,7 @@ mod xes;
 
 use std::{
     fs::File,
-    io::{BufRead, BufReader, Read},
+    io::{BufRead, BufReader},
     path::Path,
 };
 
@@ -17,13 +17,19 @@ pub use table::Field;
 pub use write::write;
 
 use self::collect::Collector;
-use super::{Fault, FileError};
+use super::{
+    Fault, FileError, has_ending,
+    stream::{Bounded, Limit, gunzipped, unreadable},
+    table::is_workbook,
+    traces, xml,
+};
 use crate::calibration::Log;
 
 /// The endings of the names of logs.
 pub const ENDINGS: [&str; 9] = ["csv", "tsv", "txt", "xes", "gz", "xlsx", "xlsm", "xls", "ods"];
 /// The most bytes that a log may have, once it is unpacked.
-const MAX_SIZE: u64 = 4 << 30;
+const MAX_SIZE: Limit =
+    Limit(4 << 30, "is over the limit of 4 GB for a log. Export a shorter period");
 
 /// What a table does not say about itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -53,68 +59,44 @@ impl From<Fault> for Trouble {
     }
 }
 
-fn unreadable(error: impl std::fmt::Display) -> Fault {
-    Fault::new(format_args!("cannot be read: {error}. Check the name, or export the log again"))
-}
-
-/// The bytes of a file, unpacked if it is gzipped.
-fn bytes(path: &Path) -> std::io::Result<impl BufRead + use<>> {
-    let mut file = BufReader::new(File::open(path)?);
-    let unpacked: Box<dyn Read> = if file.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
-        Box::new(flate2::bufread::MultiGzDecoder::new(file))
-    } else {
-        Box::new(file)
-    };
-    Ok(BufReader::with_capacity(1 << 16, unpacked.take(MAX_SIZE)))
-}
-
-/// Whether a file that starts so is XML, and not a table.
-fn is_xml(start: &[u8]) -> bool {
-    !crate::formats::table::is_workbook(start)
-        && start.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'<')
-}
-
-/// Whether a file's name says that it is a log.
+/// Whether a file's name says that it is a log, and its content does not say that it holds traces.
 pub fn is_log(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|own| ENDINGS.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
+    has_ending(path, &ENDINGS) && !traces::recognises(path)
 }
 
 /// Reads a log.
 pub fn read(path: &Path, layout: &Layout) -> Result<Log, LogError> {
-    let attempt = |order: DateOrder| -> Result<Collector, Trouble> {
-        let (mut source, mut collector) = (bytes(path).map_err(unreadable)?, Collector::new(order));
-        if source.fill_buf().map_err(unreadable)?.is_empty() {
-            return Err(Fault::new("is empty. Choose a file that holds a log").into());
-        }
-        let result = match is_xml(source.fill_buf().map_err(unreadable)?) {
-            true => xes::read(source, &mut collector).map_err(Trouble::from),
-            false => table::read(source, layout, &mut collector),
-        };
-        result.or_else(|trouble| {
-            if collector.dates.contradicted
-                && layout.dates.is_none()
-                && order == DateOrder::DayFirst
-            {
-                Ok(())
-            } else {
-                Err(trouble)
-            }
-        })?;
-        Ok(collector)
-    };
-    // Days come first until a date shows that they cannot. Only some date can confirm that they do.
-    let settled = attempt(layout.dates.unwrap_or(DateOrder::DayFirst)).and_then(|first| match (&first.dates.doubtful, layout.dates) {
-        _ if first.dates.contradicted => attempt(DateOrder::MonthFirst),
-        (Some(example), None) if !first.dates.confirmed => {
-            let doubt = format!("dates such as {example:?} could have the day or the month first. Say which with --dates dmy or --dates mdy");
-            Err(Trouble(Fault::new(doubt), first.headings))
-        }
-        _ => Ok(first),
-    });
-    settled
-        .and_then(|collector| Ok(collector.finish()?))
-        .map_err(|Trouble(fault, headings)| LogError { error: fault.in_file(path), headings })
+    let log = collect_in_order(path, layout).and_then(|collector| Ok(collector.finish()?));
+    log.map_err(|Trouble(fault, headings)| LogError { error: fault.in_file(path), headings })
+}
+
+/// Days come first until a date shows that they cannot. Only some date can confirm that they do.
+fn collect_in_order(path: &Path, layout: &Layout) -> Result<Collector, Trouble> {
+    let mut collector = Collector::new(layout.dates.unwrap_or(DateOrder::DayFirst));
+    let mut result = collect(path, layout, &mut collector);
+    if layout.dates.is_none() && collector.dates.contradicted {
+        collector = Collector::new(DateOrder::MonthFirst);
+        result = collect(path, layout, &mut collector);
+    } else if let (Ok(()), None, Some(example)) = (&result, layout.dates, collector.dates.doubt()) {
+        let doubt = format!(
+            "dates such as {example:?} could have the day or the month first. Say which with --dates dmy or --dates mdy"
+        );
+        return Err(Trouble(Fault::new(doubt), collector.headings));
+    }
+    result.map(|()| collector)
+}
+
+fn collect(path: &Path, layout: &Layout, collector: &mut Collector) -> Result<(), Trouble> {
+    let file = File::open(path).map_err(unreadable)?;
+    if file.metadata().is_ok_and(|it| it.len() > MAX_SIZE.0) {
+        return Err(Fault::new(MAX_SIZE.1).into());
+    }
+    let mut source = BufReader::with_capacity(1 << 16, Bounded::new(gunzipped(file)?, MAX_SIZE));
+    match source.fill_buf().map_err(unreadable)? {
+        [] => Err(Fault::new("is empty. Choose a file that holds a log").into()),
+        start if xml::recognises(start) && !is_workbook(start) => Ok(xes::read(source, collector)?),
+        _ => table::read(source, layout, collector),
+    }
 }
 
 /// The counts that `info` prints.

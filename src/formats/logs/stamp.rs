@@ -8,6 +8,8 @@ const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 /// The number that spreadsheets give to [`EPOCH`].
 const SPREADSHEET_EPOCH: f64 = 45_292.0;
+/// The Unix time of [`EPOCH`].
+const UNIX_EPOCH: f64 = 1_704_067_200.0;
 
 /// Which comes first in a date whose year comes last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,10 +29,12 @@ pub struct Stamp(pub f64, pub i32);
 pub struct Dates {
     order: DateOrder,
     /// A date that would be another in the other order.
-    pub doubtful: Option<String>,
+    doubtful: Option<String>,
     /// Whether some date fits only this order, or only the other.
-    pub confirmed: bool,
+    confirmed: bool,
     pub contradicted: bool,
+    /// Of dates such as 24/01/13, a bit for each number that came first, and for each that came last.
+    ends: [u128; 2],
 }
 
 /// Takes a run of digits or of letters off the front, after any punctuation.
@@ -52,29 +56,41 @@ fn month(name: &str) -> Option<i16> {
 
 impl Dates {
     pub fn new(order: DateOrder) -> Self {
-        Self { order, doubtful: None, confirmed: false, contradicted: false }
+        Self { order, doubtful: None, confirmed: false, contradicted: false, ends: [0; 2] }
+    }
+
+    /// A date that would be another in the other order, if none has settled the order.
+    pub fn doubt(&self) -> Option<&str> {
+        self.doubtful.as_deref().filter(|_| !self.confirmed)
+    }
+
+    /// Whether what was read as the year varies more than what was read as the day or month.
+    pub fn seem_year_first(&self) -> bool {
+        self.ends[1].count_ones() > self.ends[0].count_ones()
     }
 
     /// Without an offset, a time is taken to be UTC.
     pub fn read(&mut self, text: &str) -> Option<Stamp> {
         let mut rest = text.trim();
-        if let Some(days) = (rest.len() < 19 && !rest.contains(['-', '/', ':']))
-            .then(|| rest.replace(',', ".").parse::<f64>().ok())
-            .flatten()
+        if !rest.contains(['-', '/', ':'])
+            && let Ok(number) = rest.replace(',', ".").parse()
         {
-            return (20_000.0..80_000.0)
-                .contains(&days)
-                .then(|| Stamp(((days - SPREADSHEET_EPOCH) * DAY * 1e3).round() / 1e3, 0));
+            return counted(number);
         }
         let [year, month, day] = self.date(text, &mut rest)?;
         let date = Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()?;
-        let (time, offset) = time(rest.trim_start_matches(['T', 't', ' ', ',', '.']))?;
+        let is_gap = |it: char| it.is_whitespace() || "Tt,.".contains(it);
+        let (time, offset) = time(rest.trim_start_matches(is_gap))?;
         Some(Stamp(date.duration_since(EPOCH).as_secs_f64() + time - f64::from(offset), offset))
     }
 
     fn date(&mut self, whole: &str, rest: &mut &str) -> Option<[i16; 3]> {
         let first = word(rest);
         let dotted = rest.starts_with('.');
+        // A time of day alone is no date.
+        if rest.starts_with(':') && first.len() < 4 {
+            return None;
+        }
         let [second, third] = [(); 2].map(|()| word(rest));
         let number = |word: &str| word.parse::<i16>().ok();
         let year = || number(third).map(|year| if third.len() <= 2 { year + 2000 } else { year });
@@ -86,6 +102,10 @@ impl Dates {
             (_, Some(month)) => return Some([year()?, month, number(first)?]),
             _ => (number(first)?, number(second)?),
         };
+        if third.len() <= 2 {
+            self.ends[0] |= 1 << (a % 100);
+            self.ends[1] |= 1 << number(third)?;
+        }
         // With dots the day comes first wherever they are used.
         let (day, month) =
             if self.order == DateOrder::DayFirst || dotted { (a, b) } else { (b, a) };
@@ -96,6 +116,17 @@ impl Dates {
         }
         Some([year()?, month, day])
     }
+}
+
+/// A moment of these decades as a spreadsheet's days, or as Unix time in seconds or milliseconds.
+fn counted(number: f64) -> Option<Stamp> {
+    let seconds = match number {
+        20_000.0..80_000.0 => (number - SPREADSHEET_EPOCH) * DAY,
+        5e8..4e9 => number - UNIX_EPOCH,
+        5e11..4e12 => number / 1e3 - UNIX_EPOCH,
+        _ => return None,
+    };
+    Some(Stamp((seconds * 1e3).round() / 1e3, 0))
 }
 
 /// Seconds from midnight, and the offset. No time at all is midnight.
@@ -125,7 +156,7 @@ fn time(text: &str) -> Option<(f64, i32)> {
         zone.trim_start_matches(['Z', 'z']).trim_start_matches("UTC").trim_start_matches("GMT");
     let offset = match zone.split_at_checked(1) {
         None if zone.is_empty() => 0,
-        Some((sign @ ("+" | "-"), digits)) => {
+        Some((sign @ ("+" | "-"), digits)) if !clock.is_empty() => {
             let (hours, minutes) =
                 digits.split_once(':').or(digits.split_at_checked(2)).unwrap_or((digits, ""));
             let minutes = if minutes.is_empty() { 0 } else { minutes.parse::<u8>().ok()? };
@@ -153,6 +184,9 @@ mod tests {
             "13-Jan-2024 15:00:00,0 UTC",
             "January 13, 2024 15:00Z",
             "45304,625",
+            "13/01/2024\u{a0}15:00",
+            "1705158000",
+            "1705158000000",
         ] {
             assert_eq!(
                 Dates::new(DateOrder::DayFirst).read(text).map(|stamp| stamp.0),
@@ -167,6 +201,8 @@ mod tests {
             "2024-01-13 25:00",
             "2024-01-13 15:00 CET",
             "12",
+            "09:10:11",
+            "2024/01/13-15:00",
             "2024-01-13 15.30",
         ] {
             assert_eq!(Dates::new(DateOrder::DayFirst).read(text), None, "{text}");

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::formats::{
     Fault,
-    table::{Headings, Table},
+    table::{Headings, Table, unguarded},
 };
 
 /// What a column of a log can hold.
@@ -89,7 +89,7 @@ pub fn read(source: impl Read, layout: &Layout, collector: &mut Collector) -> Re
     }
     while let Some(row) = table.next_row()? {
         let [case, activity, start, end, resource, transition] =
-            found.map(|column| row.cell(column));
+            found.map(|column| unguarded(row.cell(column)));
         // A total or a remark with no time is not part of the log.
         let is_remark =
             start.is_empty() && end.is_empty() && (case.is_empty() || activity.is_empty());

@@ -6,8 +6,7 @@ use jiff::SignedDuration;
 
 use crate::{
     calendar::EPOCH,
-    formats::exhibit::as_text,
-    formats::{self, Fault, FileError, xml::escape},
+    formats::{self, Fault, FileError, has_ending, table::guarded, xml::escape},
     network::Network,
     simulation::{Execution, Trace},
 };
@@ -27,7 +26,7 @@ pub fn write(path: &Path, network: &Network, trace: &Trace) -> Result<(), FileEr
     };
     let mut executions: Vec<&Execution> = trace.executions.iter().filter(is_activity).collect();
     executions.sort_by(|a, b| a.case.cmp(&b.case).then(a.start.total_cmp(&b.start)));
-    let is_xes = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("xes"));
+    let is_xes = has_ending(path, &["xes"]);
     let bytes = if is_xes { xes(network, &executions) } else { csv(network, &executions) };
     formats::write(path, &bytes.map_err(|fault| fault.in_file(path))?)
 }
@@ -54,7 +53,7 @@ fn csv(network: &Network, executions: &[&Execution]) -> Result<Vec<u8>, Fault> {
         .map_err(Fault::new)?;
     for it in executions {
         let (activity, resource) =
-            (as_text(&network.tasks[it.task].name), as_text(&resource(network, it)));
+            (guarded(&network.tasks[it.task].name), guarded(&resource(network, it)));
         table
             .write_record([
                 (it.case + 1).to_string(),

@@ -1,11 +1,15 @@
 //! XES, read as a stream, because logs are too large for a tree.
 
-use std::io::BufRead;
+use std::io::{BufReader, Read};
 
 use quick_xml::{Reader, XmlVersion, encoding::DecodingReader, events::Event};
 
 use super::collect::{Collector, Record};
-use crate::formats::Fault;
+use crate::formats::{
+    Fault,
+    stream::{Bounded, Limit},
+    xml,
+};
 
 const KEYS: [&str; 5] =
     ["concept:name", "org:resource", "start_timestamp", "time:timestamp", "lifecycle:transition"];
@@ -13,7 +17,13 @@ const KEYS: [&str; 5] =
 const TRACE: usize = 2;
 const EVENT: usize = 3;
 
-pub fn read(source: impl BufRead, collector: &mut Collector) -> Result<(), Fault> {
+const MAX_TAG: Limit = Limit(
+    16 << 20,
+    "has a tag or a text that is over the limit of 16 MB. Export the log without it",
+);
+
+pub fn read(source: impl Read, collector: &mut Collector) -> Result<(), Fault> {
+    let source = BufReader::new(Bounded::new(source, MAX_TAG));
     let mut reader = Reader::from_reader(DecodingReader::new(source));
     reader.config_mut().expand_empty_elements = true;
     let (mut buffer, mut line, mut depth, mut traces) = (Vec::new(), 1, 0usize, 0u64);
@@ -21,15 +31,16 @@ pub fn read(source: impl BufRead, collector: &mut Collector) -> Result<(), Fault
     for number in 0u64.. {
         line += buffer.iter().filter(|&&byte| byte == b'\n').count();
         buffer.clear();
-        let broken = |error: quick_xml::Error| {
-            Fault::on_line(line, format_args!("the XML is broken: {error}. Export the log again"))
-        };
+        reader.get_mut().get_mut().get_mut().renew();
+        let encoding = reader.get_ref().encoding().name();
+        let broken = |error| xml::broken(error, line, encoding);
         match reader.read_event_into(&mut buffer).map_err(broken)? {
             Event::Decl(declaration) if number == 0 => {
                 declaration.encoder().into_iter().for_each(|it| reader.get_mut().set_encoding(it))
             }
             Event::Start(tag) => {
                 depth += 1;
+                xml::check_depth(depth, line)?;
                 let attribute = |name: &str| -> quick_xml::Result<String> {
                     let value = tag
                         .try_get_attribute(name)?
@@ -71,10 +82,7 @@ pub fn read(source: impl BufRead, collector: &mut Collector) -> Result<(), Fault
                 depth = depth.saturating_sub(1);
             }
             Event::Eof if depth > 0 => {
-                return Err(Fault::on_line(
-                    line,
-                    "the log was cut short, or is over the limit of 4 GB. Export it again",
-                ));
+                return Err(Fault::on_line(line, "the log was cut short. Export it again"));
             }
             Event::Eof => break,
             _ => {}

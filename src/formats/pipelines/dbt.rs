@@ -7,6 +7,7 @@ use std::{
     path::Path,
 };
 
+use fixedbitset::FixedBitSet;
 use serde_json::Value;
 
 use super::{Imported, duration, listed};
@@ -23,6 +24,8 @@ use crate::{
 
 /// The commands whose results hold run times.
 const RUNNING: [&str; 6] = ["run", "build", "test", "seed", "snapshot", "retry"];
+/// The search for gates keeps a bit for pairs of nodes.
+const MAX_NODES: usize = 100_000;
 const THREADS: &str = "threads";
 /// What dbt takes where a profile does not say.
 const USUAL_THREADS: Tokens = 4;
@@ -110,6 +113,9 @@ fn nodes(manifest: &Json, run: Option<&Run>) -> Result<Vec<Node>, Fault> {
     if let Some(sources) = manifest.optional("sources") {
         entries.extend(sources.entries("unique_id")?);
     }
+    if entries.len() > MAX_NODES {
+        return Err(Fault::new("is over the limit of 100,000 nodes. Split the project"));
+    }
     let numbers: HashMap<&str, usize> = entries.iter().map(|(id, _)| &**id).zip(0..).collect();
     let node = |(id, json): &(String, Json)| {
         let ran = run.is_none_or(|run| run.succeeded.contains_key(id));
@@ -139,7 +145,7 @@ fn reached<'a>(
     links: impl Fn(usize) -> &'a [usize],
     passes: impl Fn(usize) -> bool,
 ) -> Vec<usize> {
-    let (mut open, mut seen, mut found) = (vec![start], HashSet::new(), Vec::new());
+    let (mut open, mut seen, mut found) = (vec![start], foldhash::HashSet::default(), Vec::new());
     while let Some(node) = open.pop() {
         for &next in links(node).iter().filter(|&&next| seen.insert(next)) {
             found.push(next);
@@ -161,13 +167,17 @@ fn gates(nodes: &[Node], inputs: &[Vec<usize>]) -> Vec<Vec<Id>> {
         }
     }
     let mut gates = vec![Vec::new(); nodes.len()];
+    let mut known: HashMap<(usize, bool), FixedBitSet> = HashMap::new();
     for (parents, tests) in tests {
         // Below a single parent, the first jobs are all that need a gate.
-        let passes = |it: usize| parents.len() > 1 || nodes[it].kind == Kind::Absent;
-        let below = parents.iter().map(|&it| reached(it, |it| &children[it], passes));
-        let below = below.map(HashSet::<usize>::from_iter).reduce(|a, b| &a & &b);
-        let below = below.unwrap_or_default();
-        for &node in below.iter().filter(|&&it| !inputs[it].iter().any(|it| below.contains(it))) {
+        let is_shared = parents.len() > 1;
+        let passes = |it: usize| is_shared || nodes[it].kind == Kind::Absent;
+        let below = parents.iter().map(|&parent| {
+            let search = || reached(parent, |it| &children[it], passes).into_iter().collect();
+            known.entry((parent, is_shared)).or_insert_with(search).clone()
+        });
+        let below = below.reduce(|a, b| &a & &b).unwrap_or_default();
+        for node in below.ones().filter(|&it| !inputs[it].iter().any(|&it| below.contains(it))) {
             gates[node].extend_from_slice(&tests);
         }
     }
@@ -178,6 +188,9 @@ fn import(manifest: &Json, run: Option<Run>) -> Result<Imported, Fault> {
     let nodes = nodes(manifest, run.as_ref())?;
     let is_absent = |node: usize| nodes[node].kind == Kind::Absent;
     let inputs_of = |node| {
+        if is_absent(node) {
+            return Vec::new();
+        }
         let mut inputs = reached(node, |it| &nodes[it].parents, is_absent);
         inputs.retain(|&it| !is_absent(it));
         inputs

@@ -1,6 +1,10 @@
 //! The job table: one row for each job, and a column for each resource.
 
-use std::{collections::HashMap, str::FromStr};
+use std::{
+    collections::{HashMap, HashSet},
+    io::Read,
+    str::FromStr,
+};
 
 use super::Imported;
 use crate::{
@@ -28,6 +32,9 @@ const KNOWN: [&str; 11] = [
     "retry delay",
     "timeout",
 ];
+
+/// What people call the column `after`. Under another name, numbered jobs would pass for demands.
+const AFTER: [&str; 4] = ["after", "depends on", "dependencies", "predecessors"];
 
 /// A resource's name and capacity, as in `cpu=8` or `memory=4GB`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,62 +98,69 @@ pub fn parse_tokens(text: &str, unit: &str) -> Result<Tokens, String> {
     }
 }
 
-pub fn known(headings: &Headings) -> usize {
-    headings.count(&KNOWN)
+fn known(headings: &Headings) -> usize {
+    Columns::of(headings).0.len()
 }
 
-pub fn recognises(headings: &Headings) -> bool {
-    headings.find("job").is_some() && (known(headings) > 1 || duration_column(headings).is_some())
+/// Whether a table has the headings of jobs.
+pub fn recognises(source: impl Read) -> bool {
+    Table::read(source, known)
+        .is_ok_and(|table| table.headings().find("job").is_some() && known(table.headings()) > 1)
 }
 
-/// A heading such as `duration` or `Duration (min)`, and the unit of bare numbers below it.
-fn duration_column(headings: &Headings) -> Option<(usize, TimeUnit)> {
+/// A heading such as `timeout (min)`, and the unit of bare numbers below it.
+fn with_unit(headings: &Headings, name: &str) -> Option<(usize, Option<TimeUnit>)> {
     headings.iter().enumerate().find_map(|(column, heading)| {
-        let heading = heading.to_lowercase();
-        let unit = heading.strip_prefix("duration")?.trim_matches(|it: char| !it.is_alphabetic());
-        Some((column, if unit.is_empty() { TimeUnit::SECOND } else { TimeUnit::named(unit)? }))
+        let heading = heading.to_lowercase().replace(['_', '-'], " ");
+        let unit = heading.strip_prefix(name)?.strip_prefix(|it: char| !it.is_alphabetic())?;
+        Some((column, Some(TimeUnit::named(unit.trim_matches(|it: char| !it.is_alphabetic()))?)))
     })
 }
 
-/// Where each of the known columns is.
-struct Columns {
-    known: HashMap<&'static str, usize>,
-    job: usize,
-    unit: TimeUnit,
-}
+/// Where each of the known columns is, with the unit of time that its heading gives.
+struct Columns(HashMap<&'static str, (usize, Option<TimeUnit>)>);
 
 impl Columns {
-    fn of(headings: &Headings) -> Result<Self, Fault> {
-        let found = KNOWN.into_iter().filter_map(|name| Some((name, headings.find(name)?)));
-        let mut columns =
-            Self { known: found.collect(), job: headings.require("job")?, unit: TimeUnit::SECOND };
-        if let Some((column, unit)) = duration_column(headings) {
-            columns.known.insert("duration", column);
-            columns.unit = unit;
-        }
-        Ok(columns)
+    fn of(headings: &Headings) -> Self {
+        let named = |name| Some((headings.find(name)?, None));
+        let find = |name| match name {
+            "after" => AFTER.into_iter().find_map(named),
+            "duration" | "sd" | "retry delay" | "timeout" => {
+                with_unit(headings, name).or(named(name))
+            }
+            _ => named(name),
+        };
+        Self(KNOWN.into_iter().filter_map(|name| Some((name, find(name)?))).collect())
     }
 
     fn get(&self, name: &str) -> Option<usize> {
-        self.known.get(name).copied()
+        self.0.get(name).map(|it| it.0)
     }
 
-    fn job(&self, row: &Row) -> Result<Job, Fault> {
-        let time = |name| row.parse_with(self.get(name), |it| Seconds::parse_in(it, self.unit));
+    /// A bare number counts in its heading's unit. That of `sd` is otherwise the duration's.
+    fn time(&self, row: &Row, name: &str) -> Result<Option<Seconds>, Fault> {
+        let stated = |name: &str| self.0.get(name)?.1;
+        let unit = stated(name).or(stated("duration").filter(|_| name == "sd"));
+        row.parse(self.get(name), |it| Seconds::parse_in(it, unit.unwrap_or(TimeUnit::SECOND)))
+    }
+
+    /// `own` is the column of the names.
+    fn job(&self, row: &Row, own: usize) -> Result<Job, Fault> {
+        let time = |name| self.time(row, name);
         let list = |name| {
             let names = row.cell(self.get(name)).split('|').map(str::trim);
             names.filter(|it| !it.is_empty()).map(Id::from).collect()
         };
         let task = match (row.cell(self.get("sql")), row.cell(self.get("command"))) {
             ("", "") => Task::Nothing,
-            (sql, "") => Task::Sql(sql.to_owned()),
-            ("", command) => Task::Command(command.to_owned()),
-            _ => return Err(row.fault(self.job, "this job has SQL and a command. Keep one")),
+            (sql, "") => Task::Sql(sql.replace("\r\n", "\n")),
+            ("", command) => Task::Command(command.replace("\r\n", "\n")),
+            _ => return Err(row.fault(own, "this job has SQL and a command. Keep one")),
         };
         let spread = time("sd")?.filter(|sd| sd.0 > 0.0);
         Ok(Job {
-            id: match row.cell(self.job) {
-                "" => return Err(row.fault(self.job, "this job has no name. Give it one")),
+            id: match row.cell(own) {
+                "" => return Err(row.fault(own, "this job has no name. Give it one")),
                 name => name.into(),
             },
             duration: time("duration")?.map(|mean| match spread {
@@ -157,9 +171,9 @@ impl Columns {
             reads: list("reads"),
             writes: list("writes"),
             task,
-            retries: row.parse_with(self.get("retries"), |it| parse_tokens(it, ""))?.unwrap_or(0),
-            retry_delay: row.parse(self.get("retry delay"))?.unwrap_or_default(),
-            timeout: row.parse(self.get("timeout"))?,
+            retries: row.parse(self.get("retries"), |it| parse_tokens(it, ""))?.unwrap_or(0),
+            retry_delay: time("retry delay")?.unwrap_or_default(),
+            timeout: time("timeout")?,
             ..Job::default()
         })
     }
@@ -193,14 +207,14 @@ fn limited(table: &Table, capacities: &[Capacity]) -> Result<HashMap<usize, Reso
 /// resource that is not limited yet.
 pub fn read(bytes: &[u8], capacities: Option<&[Capacity]>) -> Result<Imported, Fault> {
     let mut table = Table::read(bytes, known)?;
-    let columns = Columns::of(table.headings())?;
+    let (columns, own) = (Columns::of(table.headings()), table.headings().require("job")?);
     let limited = limited(&table, capacities.unwrap_or_default())?;
     // The further columns, each with its demands by row for as long as it may be a resource.
     let mut further = Vec::new();
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     for (column, heading) in table.headings().iter().enumerate().filter(|(_, it)| !it.is_empty()) {
         let (resource, is_limited) = (resource(heading), limited.contains_key(&column));
-        let is_known = columns.known.values().any(|&it| it == column);
+        let is_known = columns.0.values().any(|it| it.0 == column);
         if !seen.insert(resource.label().to_lowercase()) {
             return Err(table.heading_row().fault(column, "this heading is here twice. Keep one"));
         } else if is_known && is_limited {
@@ -212,16 +226,16 @@ pub fn read(bytes: &[u8], capacities: Option<&[Capacity]>) -> Result<Imported, F
 
     let (mut pipeline, mut rows) = (Pipeline::default(), Vec::new());
     while let Some(row) = table.next_row()? {
-        let job = columns.job(&row)?;
+        let job = columns.job(&row, own)?;
         if let Some(first) = pipeline.jobs.position(&job.id) {
             let message = format!("\"{}\" is also in row {}. Rename one", job.id, rows[first]);
-            return Err(row.fault(columns.job, message));
+            return Err(row.fault(own, message));
         } else if rows.len() == Pipeline::MAX_JOBS {
-            return Err(row.fault(columns.job, "this is over the limit of 50,000 jobs. Split it"));
+            return Err(row.fault(own, "this is over the limit of 50,000 jobs. Split it"));
         }
         for (column, resource, demands) in &mut further {
             let Some(list) = demands else { continue };
-            match row.parse_with(*column, |it| parse_tokens(it, &resource.unit)) {
+            match row.parse(*column, |it| parse_tokens(it, &resource.unit)) {
                 Ok(tokens) => list.push(tokens.unwrap_or(0)),
                 Err(fault) if limited.contains_key(column) => return Err(fault),
                 Err(_) => *demands = None,
@@ -310,9 +324,9 @@ fn link(pipeline: &mut Pipeline, rows: &[usize]) -> Result<(), Fault> {
         for id in job.reads.iter_mut().chain(&mut job.writes) {
             *id = spellings.entry(id.as_str().to_lowercase()).or_insert(id.clone()).clone();
         }
+        let reads: HashSet<&Id> = job.reads.iter().collect();
         for id in job.reads.iter().chain(&job.writes) {
-            let source =
-                job.reads.contains(id) && pipeline.tables.get(id).is_none_or(|it| it.source);
+            let source = reads.contains(id) && pipeline.tables.get(id).is_none_or(|it| it.source);
             pipeline.tables.put(pipeline::Table { id: id.clone(), source, ..Default::default() });
         }
         pipeline.jobs.put(job);

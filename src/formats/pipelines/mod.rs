@@ -5,12 +5,12 @@ mod jobs;
 mod psplib;
 mod wfformat;
 
-use std::path::Path;
+use std::{fs::File, path::Path};
 
 pub use jobs::{Capacity, parse_tokens};
 
 use super::{
-    Counts, Fault, FileError, Input, Opened,
+    Counts, Fault, FileError, Input, Opened, has_ending,
     json::{self, Json},
     table,
 };
@@ -60,16 +60,15 @@ pub fn open_table(path: &Path, capacities: &[Capacity]) -> Option<Result<Opened,
 
 /// Whether a file is a table with the headings of jobs, and so not an event log.
 pub fn is_job_table(path: &Path) -> bool {
-    table::Table::open(path, jobs::known).is_ok_and(|table| jobs::recognises(table.headings()))
+    File::open(path).is_ok_and(jobs::recognises)
 }
 
 fn is_table(input: &Input) -> bool {
-    let ending = input.path.extension().unwrap_or_default();
-    let named = table::ENDINGS.iter().any(|it| ending.eq_ignore_ascii_case(it));
+    let named = has_ending(input.path, &table::ENDINGS);
     let is_other = |text: &str| text.starts_with(['(', '{', '/']) || psplib::recognises(text);
     table::is_workbook(&input.bytes)
         || !input.text().is_ok_and(|text| is_other(text.trim_start()))
-            && (named || ending.is_empty() && is_job_table(input.path))
+            && (named || input.path.extension().is_none() && jobs::recognises(&*input.bytes))
 }
 
 fn open(input: &Input, (mut pipeline, notes): Imported) -> Result<Opened, FileError> {
@@ -85,10 +84,8 @@ fn open(input: &Input, (mut pipeline, notes): Imported) -> Result<Opened, FileEr
 
 /// A number of seconds that a job can take.
 fn duration(json: &Json) -> Result<Seconds, Fault> {
-    let time = json.number()?;
-    let in_range = (0.0..=Seconds::MAX.0).contains(&time);
-    in_range
-        .then_some(Seconds(time))
+    Some(Seconds(json.number()?))
+        .filter(|time| time.is_in_range())
         .ok_or_else(|| json.fault("this time is below zero or over 3,000 years. Mend it"))
 }
 

@@ -32,7 +32,9 @@ fn section(text: &str, title: &str) -> Result<Vec<Row>, Fault> {
         })
         .collect::<Result<_, Fault>>()?;
     if rows.is_empty() {
-        return Err(Fault::new(format_args!("has no rows under {title}. Is the file cut short?")));
+        return Err(Fault::new(format_args!(
+            "has no rows under {title}. It may be cut short: get it again"
+        )));
     }
     Ok(rows)
 }

@@ -21,20 +21,23 @@ pub(super) fn recognises(root: &Element) -> bool {
     root.name == "pnml"
 }
 
+fn first_net(root: &Element) -> Result<&Element, Fault> {
+    let first = root.children_named("net").next();
+    first.ok_or_else(|| root.fault("<pnml> holds no <net>. Export the net again"))
+}
+
 /// Reads a document. `name` is its file's.
 pub(super) fn read(root: &Element, name: &str) -> Result<Opened, Fault> {
     let (mut project, mut notes) = (Project::default(), Vec::new());
+    first_net(root)?;
     for net in root.children_named("net") {
         project.nets.add(read::net(net, name, &mut notes)?);
-    }
-    if project.nets.is_empty() {
-        return Err(root.fault("<pnml> holds no <net>. Export the net again"));
     }
     Ok(Opened { project, notes, imported: true })
 }
 
 /// The net of a model, and what it could not hold.
-pub(super) fn write(_: &Project, model: Model) -> Result<(Vec<u8>, Vec<String>), Fault> {
+pub(super) fn write(model: Model) -> Result<(Vec<u8>, Vec<String>), Fault> {
     const UNTIMED: &str = "PNML holds the net only: no times, odds, pools, SQL or commands.";
     let (mut net, mut notes) = match model {
         Model::Net(net) => (net.clone(), Vec::new()),
@@ -57,9 +60,8 @@ pub(super) fn write(_: &Project, model: Model) -> Result<(Vec<u8>, Vec<String>),
 
 /// What `info` says of a document: its first net as it is drawn, with sub-processes folded.
 pub(super) fn counts(root: &Element) -> Result<Counts, Fault> {
-    let nets = read(root, "")?.project.nets.len();
-    let first = root.children_named("net").next().map(read::folded).transpose()?;
-    Ok([sizes(first.iter()), whole([("nets", nets)])].concat())
+    let (first, nets) = (read::folded(first_net(root)?)?, root.children_named("net").count());
+    Ok([sizes([&first]), whole([("nets", nets)])].concat())
 }
 
 /// What `info` says of a project's nets.

@@ -42,7 +42,7 @@ pub fn read(text: &str, project: &mut Project) -> Result<Vec<String>, Fault> {
         );
     }
     let tasks = root.get("task_resource_distribution")?.entries("task_id")?;
-    let mut setter = Setter::new(project, tasks.first().map(|(id, _)| Id::from(id)).as_ref());
+    let mut setter = Setter::new(project, tasks.first().map(|(id, _)| Id::from(id)).as_ref())?;
 
     let calendar =
         setter.calendar("arrivals", "Arrivals", periods(&root.get("arrival_time_calendar")?)?);
@@ -57,6 +57,10 @@ pub fn read(text: &str, project: &mut Project) -> Result<Vec<String>, Fault> {
         };
         let resources =
             task.optional("resources").unwrap_or(task.clone()).entries("resource_id")?;
+        // With nobody to do it the task has no time either, and keeps the numbers that it had.
+        if resources.is_empty() {
+            continue;
+        }
         let pools = resources.iter().map(option).collect::<Result<_, Fault>>()?;
         setter
             .time(&id, Distribution::Fixed(Seconds(0.0)), Some(pools))

@@ -4,15 +4,11 @@ use std::path::Path;
 
 use smallvec::SmallVec;
 
-use super::{
-    ID,
-    cells::{Cells, unguarded},
-    source,
-};
+use super::{ID, cells, source};
 use crate::{
     formats::{
         Fault, FileError,
-        table::{Headings, Table},
+        table::{Headings, Table, unguarded},
     },
     items::Id,
     progress::Progress,
@@ -25,8 +21,8 @@ pub struct Events<'a> {
     table: Table<'a>,
     id_column: Option<usize>,
     known: &'a [Column],
-    /// The known columns that it has.
-    columns: Vec<(&'a Column, Cells)>,
+    /// The known columns that it has, with their positions.
+    columns: Vec<(&'a Column, usize)>,
     count: usize,
 }
 
@@ -44,39 +40,49 @@ impl<'a> Events<'a> {
             if table.headings().names().next().is_none() {
                 return Err(Fault::new("is empty. Give it the headings of the subscriptions"));
             }
-            let mut columns = Vec::new();
-            for (name, cells) in Cells::all(&table)? {
-                let column =
-                    identify(&name, cells.position, table.headings(), known).ok_or_else(|| {
-                        let remedy = format!("Remove it, or use one of {:.300}", names.join(", "));
-                        let unknown =
-                            format_args!("the subscriptions have no such column. {remedy}");
-                        table.heading_row().fault(cells.position, unknown)
-                    })?;
-                columns.push((column, cells));
+            let (mut columns, mut strange) = (Vec::new(), None);
+            for (name, position) in cells::attributes(&table)? {
+                match identify(&name, position, table.headings(), known) {
+                    Some(column) => columns.push((column, position)),
+                    None => strange = strange.or(Some(position)),
+                }
             }
-            Ok(Self { path, id_column: table.headings().find(ID), known, columns, table, count: 0 })
+            let id_column = table.headings().find(ID);
+            let events = Self { path, id_column, known, columns, table, count: 0 };
+            // A further column does no harm, unless it may be one that is lacking, misspelled.
+            if let Some(position) = strange.filter(|_| events.lacking().next().is_some()) {
+                let remedy = format!("Remove it, or use one of {:.300}", names.join(", "));
+                let unknown = format_args!("the subscriptions have no such column. {remedy}");
+                return Err(events.table.heading_row().fault(position, unknown));
+            }
+            Ok(events)
         };
         open().map_err(|fault| fault.in_file(path))
     }
 
-    /// What may not be as its author meant, in the rows so far.
-    pub fn notes(&self) -> Vec<String> {
+    /// The columns that have conditions and that it does not have.
+    fn lacking(&self) -> impl Iterator<Item = &Column> {
         let asked = self.known.iter().filter(|it| it.has_text || it.extent.is_some());
-        let lacking = asked.filter(|it| self.columns.iter().all(|(own, _)| own.name != it.name));
-        let lacking = lacking
-            .map(|it| format!("has no column \"{}\", so no condition on it is met.", it.name));
-        let doubts = self.columns.iter().flat_map(|(_, cells)| &cells.doubt);
-        lacking.chain(doubts.map(Fault::to_string)).collect()
+        asked.filter(|it| self.columns.iter().all(|(own, _)| own.name != it.name))
+    }
+
+    /// What may not be as its author meant.
+    pub fn notes(&self) -> Vec<String> {
+        let note =
+            |it: &Column| format!("has no column \"{}\", so no condition on it is met.", it.name);
+        self.lacking().map(note).collect()
     }
 
     fn read(&mut self) -> Result<Option<(Id, Event)>, Fault> {
         let Some(row) = self.table.next_row()? else { return Ok(None) };
         self.count += 1;
         let mut values = SmallVec::<[(Word, Value); 8]>::new();
-        for (column, cells) in &mut self.columns {
-            let value = row.parse_with(cells.position, |_| column.value(&cells.text(&row)))?;
-            values.extend(value.map(|value| (column.name.clone(), value)));
+        for &(column, position) in &self.columns {
+            let text = cells::text(&row, position)?;
+            if !text.is_empty() {
+                let value = column.value(&text).map_err(|error| row.fault(position, error))?;
+                values.push((column.name.clone(), value));
+            }
         }
         let id = match unguarded(row.cell(self.id_column)) {
             "" => self.count.to_string().into(),

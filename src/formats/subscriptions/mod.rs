@@ -15,10 +15,10 @@ use std::{
 pub use events::Events;
 use indexmap::IndexSet;
 
-use self::cells::{Cells, unguarded};
 use super::{
-    Fault, FileError,
-    table::{Row, Table},
+    Fault, FileError, has_ending,
+    stream::{Metered, unreadable},
+    table::{Row, Table, unguarded},
 };
 use crate::{
     items::Id,
@@ -41,22 +41,12 @@ pub struct Listing {
     pub notes: Vec<String>,
 }
 
-/// A file that counts its bytes as progress, and ends in an error once that is cancelled.
-struct Metered<'a, R>(R, &'a Progress);
-
-impl<R: Read> Read for Metered<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.1.check().map_err(io::Error::other)?;
-        self.0.read(buffer).inspect(|&bytes| self.1.advance(bytes as u64))
-    }
-}
-
 /// A file, or standard input for `-`.
 fn source<'a>(path: &Path, progress: &'a Progress) -> Result<impl Read + use<'a>, Fault> {
     let source: Box<dyn Read> = if path == "-" {
         Box::new(io::stdin())
     } else {
-        Box::new(File::open(path).map_err(super::table::unreadable)?)
+        Box::new(File::open(path).map_err(unreadable)?)
     };
     Ok(Metered(source, progress))
 }
@@ -64,7 +54,7 @@ fn source<'a>(path: &Path, progress: &'a Progress) -> Result<impl Read + use<'a>
 impl Listing {
     /// Reads a table, or takes the subscriptions of a project. Progress is counted in bytes.
     pub fn open(path: &Path, progress: &Progress) -> Result<Self, FileError> {
-        if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron")) {
+        if !has_ending(path, &["ron"]) {
             return source(path, progress)
                 .and_then(Self::read)
                 .map_err(|fault| fault.in_file(path));
@@ -81,7 +71,8 @@ impl Listing {
     pub fn read(source: impl Read) -> Result<Self, Fault> {
         let mut table = Table::read(source, |headings| headings.count(&[ID]))?;
         let id_column = table.headings().require(ID)?;
-        let mut readers: Vec<_> = Cells::all(&table)?.into_iter().map(ColumnReader::new).collect();
+        let mut readers: Vec<_> =
+            cells::attributes(&table)?.into_iter().map(ColumnReader::new).collect();
         let (mut subscriptions, mut ids) =
             (Vec::new(), IndexSet::<Id, foldhash::fast::RandomState>::default());
         while let Some(row) = table.next_row()? {
@@ -96,7 +87,7 @@ impl Listing {
             let conditions = readers.iter_mut().filter_map(|reader| reader.read(&row).transpose());
             subscriptions.push(Subscription { id, when: conditions.collect::<Result<_, _>>()? });
         }
-        let doubts = readers.iter().flat_map(|it| it.dashed.iter().chain(&it.cells.doubt));
+        let doubts = readers.iter().flat_map(|it| &it.dashed);
         let mut notes: Vec<String> = doubts.map(Fault::to_string).collect();
         // A total or a footnote under the table would pass for a subscription.
         if let Some(Subscription { id, .. }) = subscriptions.last().filter(|it| it.when.is_empty())
@@ -116,7 +107,7 @@ impl Listing {
 /// Reads the conditions of one column, and sees that they go together.
 #[derive(Default)]
 struct ColumnReader {
-    cells: Cells,
+    position: usize,
     column: Column,
     has_range: bool,
     /// What to say of its first text, should the column turn out to hold ranges.
@@ -126,13 +117,13 @@ struct ColumnReader {
 }
 
 impl ColumnReader {
-    fn new((name, cells): (Word, Cells)) -> Self {
-        Self { cells, column: Column::named(name), ..Self::default() }
+    fn new((name, position): (Word, usize)) -> Self {
+        Self { position, column: Column::named(name), ..Self::default() }
     }
 
     fn read(&mut self, row: &Row) -> Result<Option<(Word, Condition)>, Fault> {
-        let text = self.cells.text(row);
-        let condition = text.parse().map_err(|error| row.fault(self.cells.position, error))?;
+        let text = cells::text(row, self.position)?;
+        let condition = text.parse().map_err(|error| row.fault(self.position, error))?;
         match condition {
             Condition::Any => return Ok(None),
             Condition::In(_) => self.has_range = true,
@@ -150,10 +141,10 @@ impl ColumnReader {
         let is_dashed = |(low, high)| Unit::read(low).is_ok() && Unit::read(high).is_ok();
         if self.dashed.is_none() && text.split_once(['-', '–']).is_some_and(is_dashed) {
             let doubt = format_args!("{text:?} is text, not a range. Write a range like 20..25");
-            self.dashed = Some(row.fault(self.cells.position, doubt));
+            self.dashed = Some(row.fault(self.position, doubt));
         }
         if self.first_text.is_none() {
-            let no_number = Unit::read(text).err().map(|it| row.fault(self.cells.position, it));
+            let no_number = Unit::read(text).err().map(|it| row.fault(self.position, it));
             self.first_text = self.dashed.clone().or(no_number);
         }
     }

@@ -5,6 +5,7 @@ use std::{borrow::Cow, collections::HashMap, net::Ipv4Addr};
 use super::{
     Fault,
     attributes::{First, Resource, symbol_of},
+    check_room,
     json::Cursor,
     scan::{Scalar, Scan},
     spelling::{kind_named, span_id, timed, trace_id},
@@ -94,7 +95,8 @@ pub struct Trace {
 
 impl Trace {
     pub fn read_span(&mut self, cursor: &mut Cursor, spans: &mut Spans) -> Result<(), Fault> {
-        cursor.value("a Jaeger span", |scan| read_span(scan, spans)).map(|it| self.spans.push(it))
+        self.spans.push(cursor.value("a Jaeger span", |scan| read_span(scan, spans))?);
+        check_room(spans.len() + self.spans.len())
     }
 
     pub fn read_processes(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {

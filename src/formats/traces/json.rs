@@ -5,7 +5,7 @@
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::{Fault, jaeger, otlp, scan::Scan, window::Window, zipkin};
-use crate::{load::Spans, units::count};
+use crate::{formats::json::cause, load::Spans, units::count};
 
 /// How deep lists and wrappers may lie around traces.
 const MAX_DEPTH: usize = 8;
@@ -38,7 +38,7 @@ impl Member {
             b"resourceLogs" | b"resourceMetrics" | b"resourceProfiles" => Self::OtherSignal,
             b"traceId" | b"id" | b"parentId" | b"name" | b"kind" | b"timestamp" | b"duration"
             | b"localEndpoint" | b"remoteEndpoint" | b"annotations" | b"tags" | b"shared"
-            | b"debug" => Self::OfZipkin,
+            | b"debug" | b"binaryAnnotations" => Self::OfZipkin,
             _ => Self::Unknown,
         })
     }
@@ -122,13 +122,8 @@ impl<'a> Cursor<'a> {
     }
 
     fn broken(&self, error: &serde_json::Error) -> Fault {
-        let message = error.to_string();
-        let cause =
-            message.split(" at line").next().filter(|_| !self.is_cut).unwrap_or("it is cut short");
-        self.fault_at(
-            [error.line().max(1), error.column()],
-            &format!("the JSON is broken: {cause}"),
-        )
+        let cause = if self.is_cut { "the JSON is cut short".to_owned() } else { cause(error) };
+        self.fault_at([error.line().max(1), error.column()], &cause)
     }
 
     pub fn skip(&mut self) -> Result<(), Fault> {

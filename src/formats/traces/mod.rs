@@ -1,6 +1,6 @@
 //! Traces: OTLP as protobuf, JSON or JSON Lines, Jaeger and Zipkin, each perhaps gzipped.
 //!
-//! Invariant: a file is read in one pass through a small window, so its size costs no memory.
+//! Invariant: a file is read in one pass through a small window, so only its spans cost memory.
 
 mod attributes;
 mod jaeger;
@@ -15,13 +15,17 @@ mod zipkin;
 
 use std::{
     fs::File,
-    io::{self, Read},
+    io::Read,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 use self::{json::Cursor, sniff::Syntax, window::Window};
-use super::{Counts, Fault, FileError, Opened, whole};
+use super::{
+    Counts, Fault, FileError, Opened, has_ending,
+    stream::{Metered, unreadable},
+    whole,
+};
 use crate::{
     load::{Deployment, Recording, Spans, Traced},
     progress::Progress,
@@ -30,6 +34,7 @@ use crate::{
 
 /// The endings that files of traces have.
 pub const ENDINGS: &[&str] = &["json", "jsonl", "ndjson", "pb", "binpb", "gz"];
+const MAX_SPANS: usize = 50_000_000;
 
 /// What some files of traces held.
 #[derive(Clone, Debug)]
@@ -47,8 +52,8 @@ impl Traces {
         progress.set_total(files.iter().filter_map(|path| Some(path.metadata().ok()?.len())).sum());
         let (mut spans, mut notes) = (Spans::default(), Vec::new());
         for path in &files {
-            let read = |file| read_into(&mut spans, Watched { source: file, progress });
-            let left_out = File::open(path).map_err(window::unreadable).and_then(read);
+            let read = |file| read_into(&mut spans, Metered(file, progress));
+            let left_out = File::open(path).map_err(unreadable).and_then(read);
             let left_out = left_out.map_err(|fault| fault.in_file(path))?;
             notes.extend(left_out.iter().map(|note| format!("{}: {note}", path.display())));
         }
@@ -89,17 +94,10 @@ fn nothing_in(spans: &Spans) -> Fault {
     }
 }
 
-/// Reports how much has been read, and fails once the work is cancelled.
-struct Watched<'a, R> {
-    source: R,
-    progress: &'a Progress,
-}
-
-impl<R: Read> Read for Watched<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.progress.check().map_err(io::Error::other)?;
-        self.source.read(buffer).inspect(|&bytes| self.progress.advance(bytes as u64))
-    }
+/// Refuses more spans than memory may be asked to hold.
+fn check_room(spans: usize) -> Result<(), Fault> {
+    let fault = "is over the limit of 50,000,000 spans. Use the traces of a shorter time";
+    (spans <= MAX_SPANS).then_some(()).ok_or_else(|| Fault::new(fault))
 }
 
 /// Returns what was left out.
@@ -147,9 +145,7 @@ pub fn recognises(path: &Path) -> bool {
 
 /// A file's name without its endings.
 pub fn name_of(path: &Path) -> String {
-    let is_known = |path: &&Path| {
-        path.extension().is_some_and(|it| ENDINGS.iter().any(|end| it.eq_ignore_ascii_case(end)))
-    };
+    let is_known = |path: &&Path| has_ending(path, ENDINGS);
     let stems = std::iter::successors(path.file_name().map(Path::new), |it| {
         Some(*it).filter(is_known)?.file_stem().map(Path::new)
     });

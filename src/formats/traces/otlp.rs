@@ -3,6 +3,7 @@
 use super::{
     Fault,
     attributes::{First, Resource, assign},
+    check_room,
     json::{Cursor, Member},
     scan::{Scalar, Scan},
     spelling::{hexadecimal, kind_named},
@@ -91,9 +92,10 @@ fn read_span(scan: &mut Scan, spans: &mut Spans) -> Option<()> {
 
 fn read_scope_spans(cursor: &mut Cursor, spans: &mut Spans) -> Result<(), Fault> {
     cursor.members(|cursor, member| match member {
-        Member::Spans => {
-            cursor.items(|cursor| cursor.value("an OTLP span", |scan| read_span(scan, spans)))
-        }
+        Member::Spans => cursor.items(|cursor| {
+            cursor.value("an OTLP span", |scan| read_span(scan, spans))?;
+            check_room(spans.len())
+        }),
         _ => cursor.skip(),
     })
 }

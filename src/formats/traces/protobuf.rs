@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use super::{
     Fault,
     attributes::{First, Resource, assign},
+    check_room,
     otlp::{ERROR_STATUS, kind},
     window::Window,
 };
@@ -232,7 +233,8 @@ impl Stream<'_> {
             stream.message(Some(end), &[1, 2, 1000], |stream, field, end| match field {
                 1 => stream.record(end, read_resource).map(|it| owner = it),
                 _ => stream.message(Some(end), &[2], |stream, _, end| {
-                    stream.record(end, |it| read_span(it, spans))
+                    stream.record(end, |it| read_span(it, spans))?;
+                    check_room(spans.len())
                 }),
             })?;
             assign(&owner, spans, first)

@@ -6,17 +6,16 @@ use std::{
 };
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
 use memchr::memmem;
 
 use super::{
     Fault,
     json::{Cursor, Member},
-    window::{Window, unreadable},
+    window::Window,
 };
+use crate::formats::stream::{gunzipped, unreadable};
 
 const HEAD: u64 = 64 << 10;
-const GZIP: &[u8] = &[0x1f, 0x8b];
 const ZSTD: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
 /// The keys of the first two fields of a protobuf message, where they hold text or messages.
 const FIRST_FIELD: u8 = 0x0a;
@@ -42,15 +41,12 @@ fn peek<'a>(mut source: Source<'a>, most: u64) -> Result<(Vec<u8>, Source<'a>), 
 
 /// Undoes gzip, and turns JSON into UTF-8 without a byte order mark.
 pub fn unwrap<'a>(source: impl Read + 'a) -> Result<(Syntax, Source<'a>), Fault> {
-    let (magic, mut source) = peek(Box::new(source), 8)?;
-    if magic.starts_with(GZIP) {
-        source = Box::new(MultiGzDecoder::new(source));
-    } else if magic.starts_with(ZSTD) || magic.get(4..) == Some(ZSTD) {
+    let (head, source) = peek(gunzipped(source)?, 4096)?;
+    if head.starts_with(ZSTD) || head.get(4..8) == Some(ZSTD) {
         return Err(Fault::new(
             "is compressed with zstd. Export it with gzip or with no compression",
         ));
     }
-    let (head, source) = peek(source, 4096)?;
     Ok(match head[..] {
         // The first key is also a line feed, but JSON never holds the second.
         [FIRST_FIELD, ..] if head.contains(&SECOND_FIELD) => (Syntax::Protobuf, source),
@@ -65,16 +61,18 @@ pub fn unwrap<'a>(source: impl Read + 'a) -> Result<(Syntax, Source<'a>), Fault>
 
 pub fn holds_traces(file: impl Read, path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let only_traces_end_so = [".pb", ".binpb", ".jsonl", ".ndjson"];
-    let by_name =
-        only_traces_end_so.iter().any(|it| name.contains(&format!("{it}.")) || name.ends_with(it));
+    // Packing and rotation add endings of their own.
+    let is_added =
+        |it: &str| ["gz", "zst"].contains(&it) || it.starts_with(|it: char| it.is_ascii_digit());
+    let ending = name.split('.').skip(1).filter(|it| !is_added(it)).last();
+    let by_name = matches!(ending, Some("pb" | "binpb" | "jsonl" | "ndjson"));
     by_name
         || match unwrap(file) {
             Ok((Syntax::Json, text)) => {
                 peek(text, HEAD).is_ok_and(|(head, _)| begins_as_traces(&head))
             }
             Ok(_) => true,
-            Err(_) => name.contains(".json"),
+            Err(_) => ending == Some("json"),
         }
 }
 

@@ -1,8 +1,8 @@
 //! The part of a stream that a reader is looking at. It grows only to fit the largest single record.
 
-use std::io::{self, Read};
+use std::io::Read;
 
-use super::Fault;
+use crate::formats::{Fault, stream::unreadable};
 
 const CHUNK: usize = 256 << 10;
 /// The most bytes of one span, or of anything else that is read whole.
@@ -35,16 +35,6 @@ impl Place {
                 .map_or(self.column + bytes.len(), |it| bytes.len() - it - 1),
         }
     }
-}
-
-pub fn unreadable(error: io::Error) -> Fault {
-    let remedy = match error.kind() {
-        io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof => {
-            "Its compression is damaged or cut short. Export it again"
-        }
-        _ => "Check the name and its permissions",
-    };
-    Fault::new(format_args!("cannot be read: {error}. {remedy}"))
 }
 
 impl<'a> Window<'a> {

@@ -3,6 +3,7 @@
 use super::{
     Fault,
     attributes::{First, Resource, symbol_of},
+    check_room,
     json::Cursor,
     scan::{Scalar, Scan},
     spelling::{kind_named, span_id, timed, trace_id},
@@ -27,8 +28,11 @@ fn read(scan: &mut Scan, spans: &mut Spans) -> Option<(Span, Owner)> {
                 key.contains(&b'.').then(|| resource.offer(key, || value.text()));
                 Some(())
             }),
-            // Only version 1 has these, and it says in them all that matters here.
+            // Only version 1 has these, or endpoints in annotations, and says there all that matters.
             b"binaryAnnotations" => None,
+            b"annotations" => scan.items(|scan| {
+                scan.members(|scan, key| scan.skip().filter(|()| key != b"endpoint"))
+            }),
             _ => scan.skip(),
         })?;
     let [service, addresses @ ..] = local;
@@ -54,5 +58,5 @@ pub fn read_span(cursor: &mut Cursor, spans: &mut Spans) -> Result<(), Fault> {
         cursor.value("a span of Zipkin's version 2, not version 1,", |scan| read(scan, spans))?;
     let owner = symbol_of(&owner, spans)?;
     spans.push(Span { owner, ..span });
-    Ok(())
+    check_room(spans.len())
 }

@@ -52,7 +52,7 @@ impl From<VersionEdit> for Edit {
 }
 
 fn require_time(time: Option<Seconds>) -> Result<(), EditError> {
-    require(time.is_none_or(|time| (0.0..=Seconds::MAX.0).contains(&time.0)))
+    require(time.is_none_or(Seconds::is_in_range))
 }
 
 fn require_name(definition: &Id) -> Result<(), EditError> {

@@ -3,19 +3,23 @@
 //! Invariant: a reader sees the same headings and cells whatever the separator, line ending, byte
 //! order mark or kind of workbook, and never sees a title, an empty row or the headings again.
 
+mod text;
+mod workbook;
+
 use std::{
+    borrow::Cow,
     cmp::Reverse,
     fmt::Display,
     fs::File,
     io::{Cursor, Read},
     path::Path,
-    str::FromStr,
 };
 
-use calamine::{Data, Reader};
 use csv::StringRecord;
+pub(super) use workbook::is_workbook;
 
-use super::Fault;
+use super::{Fault, stream::unreadable};
+use crate::units::may_mark_thousands;
 
 /// The endings of the names of tables.
 pub const ENDINGS: [&str; 7] = ["csv", "tsv", "txt", "xlsx", "xlsm", "xls", "ods"];
@@ -23,6 +27,8 @@ pub const ENDINGS: [&str; 7] = ["csv", "tsv", "txt", "xlsx", "xlsm", "xls", "ods
 const TITLE_ROWS: usize = 30;
 /// How many bytes of text are searched for the headings.
 const PREVIEW: u64 = 1 << 16;
+/// What a spreadsheet takes for the start of a formula.
+const FORMULA: [char; 4] = ['=', '+', '-', '@'];
 
 /// The names of a table's columns.
 #[derive(Clone, Debug, Default)]
@@ -92,13 +98,11 @@ impl<'a> Table<'a> {
         mut source: impl Read + 'a,
         known: impl Fn(&Headings) -> usize,
     ) -> Result<Self, Fault> {
-        let mut start = preview(&mut source)?;
-        let (mut rows, found) = if is_workbook(&start) {
-            source.read_to_end(&mut start).map_err(unreadable)?;
-            best_sheet(&start, &known)?
-        } else {
-            best_text(Cursor::new(start).chain(source), &known)?
-        };
+        let start = preview(&mut source)?;
+        let is_workbook = is_workbook(&start);
+        let source = Cursor::new(start).chain(source);
+        let (mut rows, found) =
+            if is_workbook { workbook::rows(source, &known)? } else { text::rows(source, &known)? };
         let (mut headings, mut headings_line) = (Headings::default(), 0);
         for _ in 0..=found.position.0 {
             headings_line = rows(&mut headings.0)?.unwrap_or(0);
@@ -126,14 +130,18 @@ impl<'a> Table<'a> {
         &self.headings
     }
 
-    /// Whether it is cut by semicolons, as spreadsheets save it where the comma is the decimal mark.
-    pub fn has_decimal_commas(&self) -> bool {
-        self.has_decimal_commas
-    }
-
     /// The headings as a row, to blame one of them.
     pub fn heading_row(&self) -> Row<'_> {
-        Row { cells: &self.headings.0, headings: &self.headings, last_line: self.headings_line }
+        self.row(&self.headings.0, self.headings_line)
+    }
+
+    fn row<'b>(&'b self, cells: &'b StringRecord, last_line: usize) -> Row<'b> {
+        Row {
+            cells,
+            headings: &self.headings,
+            last_line,
+            has_decimal_commas: self.has_decimal_commas,
+        }
     }
 
     /// The next row that holds anything.
@@ -142,7 +150,7 @@ impl<'a> Table<'a> {
             if self.cells.iter().all(|it| trimmed(it).is_empty()) || self.cells == self.headings.0 {
                 continue;
             }
-            let row = Row { cells: &self.cells, headings: &self.headings, last_line };
+            let row = self.row(&self.cells, last_line);
             let mut unnamed = self.unnamed.0.iter().copied().chain(self.unnamed.1..row.cells.len());
             return match unnamed.find(|&column| !row.cell(column).is_empty()) {
                 None => Ok(Some(row)),
@@ -162,6 +170,7 @@ pub struct Row<'a> {
     cells: &'a StringRecord,
     headings: &'a Headings,
     last_line: usize,
+    has_decimal_commas: bool,
 }
 
 impl<'a> Row<'a> {
@@ -175,22 +184,41 @@ impl<'a> Row<'a> {
         trimmed(column.into().and_then(|column| self.cells.get(column)).unwrap_or_default())
     }
 
-    /// A cell as a `T`, unless it is empty.
-    pub fn parse<T: FromStr<Err: Display>>(
-        &self,
-        column: impl Into<Option<usize>>,
-    ) -> Result<Option<T>, Fault> {
-        self.parse_with(column, str::parse)
+    /// Whether it is cut by semicolons, as spreadsheets save it where the comma is the decimal mark.
+    pub fn has_decimal_commas(&self) -> bool {
+        self.has_decimal_commas
     }
 
-    /// A cell as `parse` reads it, unless it is empty. `units::parse_number` takes decimal commas.
-    pub fn parse_with<T, E: Display>(
+    /// A cell of numbers, with points for their decimal marks. Where the table has decimal commas,
+    /// 1,125 has only one meaning, and 1.125 has two.
+    pub fn numbers(&self, column: usize) -> Result<Cow<'a, str>, Fault> {
+        let text = unguarded(self.cell(column));
+        if !self.has_decimal_commas {
+            return Ok(text.into());
+        }
+        let is_gap = |it: char| !it.is_ascii_digit() && !".,".contains(it);
+        let numbers = || text.split("..").flat_map(|part| part.split(is_gap));
+        if let Some(number) = numbers().find(|it| may_mark_thousands(it, '.')) {
+            let (fraction, whole) = (number.replace('.', ","), number.replace('.', ""));
+            let doubt = format_args!(
+                "\"{number}\" could be a fraction or thousands. Write {fraction} or {whole}"
+            );
+            return Err(self.fault(column, doubt));
+        }
+        let has_points = numbers().any(|it| it.contains('.'));
+        Ok(if has_points { text.into() } else { text.replace(',', ".").into() })
+    }
+
+    /// A cell of [`numbers`](Self::numbers) as `parse` reads it, unless it is empty.
+    pub fn parse<T, E: Display>(
         &self,
         column: impl Into<Option<usize>>,
-        parse: impl FnOnce(&'a str) -> Result<T, E>,
+        parse: impl FnOnce(&str) -> Result<T, E>,
     ) -> Result<Option<T>, Fault> {
         let filled = column.into().filter(|&column| !self.cell(column).is_empty());
-        filled.map(|it| parse(self.cell(it)).map_err(|error| self.fault(it, error))).transpose()
+        filled
+            .map(|it| parse(&self.numbers(it)?).map_err(|error| self.fault(it, error)))
+            .transpose()
     }
 
     /// A fault that names this row and a column.
@@ -210,13 +238,15 @@ fn trimmed(cell: &str) -> &str {
     }
 }
 
-/// Whether a file's first bytes are those of a workbook.
-pub fn is_workbook(start: &[u8]) -> bool {
-    matches!(start, [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..])
+/// Text that a spreadsheet will not take for a formula.
+pub(super) fn guarded(text: &str) -> String {
+    let risky = text.trim_start().starts_with(FORMULA) || text.starts_with(['\t', '\r']);
+    if risky { format!("'{text}") } else { text.to_owned() }
 }
 
-pub(super) fn unreadable(error: impl Display) -> Fault {
-    Fault::new(format_args!("cannot be read: {error}. Check the name, or save the table again"))
+/// A cell without the apostrophe that [`guarded`] or a person gave it.
+pub(super) fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA)).unwrap_or(cell)
 }
 
 fn preview(source: &mut impl Read) -> Result<Vec<u8>, Fault> {
@@ -242,91 +272,4 @@ fn best_row(mut rows: Rows, known: &impl Fn(&Headings) -> usize) -> Candidate {
         Some(Candidate { known, width, position: Reverse(position), separator: 0 })
     });
     candidates.max().unwrap_or_default()
-}
-
-fn best_text<'a>(
-    source: impl Read + 'a,
-    known: &impl Fn(&Headings) -> usize,
-) -> Result<(Rows<'a>, Candidate), Fault> {
-    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-    let mut text = decoder.strip_bom(true).utf8_passthru(true).build(source);
-    let start = preview(&mut text)?;
-    let ending: &[u8] =
-        if start.contains(&b'\r') && !start.contains(&b'\n') { b"\r" } else { b"\n" };
-    let with = |separator| Candidate {
-        separator,
-        ..best_row(text_rows(&start[..], separator, ending), known)
-    };
-    // Headings that tell nothing leave it to the commonest separator.
-    let fit = |row: &Candidate| {
-        let commonness = memchr::memchr_iter(row.separator, &start).count();
-        (row.known, if row.known > 0 { row.width } else { 0 }, commonness)
-    };
-    let found = b"|\t;,".map(with).into_iter().max_by_key(fit).unwrap_or_default();
-    Ok((text_rows(Cursor::new(start).chain(text), found.separator, ending), found))
-}
-
-fn text_rows<'a>(text: impl Read + 'a, separator: u8, ending: &'static [u8]) -> Rows<'a> {
-    // With one byte to end every row, the last too, the reader always stops on the following line.
-    let mut reader = csv::ReaderBuilder::new()
-        .delimiter(separator)
-        .terminator(csv::Terminator::Any(ending[0]))
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text.chain(ending));
-    let mut line = 0;
-    Box::new(move |cells| {
-        let read = reader.read_record(cells);
-        line = (line + 1).max(reader.position().line() as usize - 1);
-        match read {
-            Ok(more) => Ok(more.then_some(line)),
-            Err(error) if error.is_io_error() => Err(unreadable(error)),
-            Err(_) => {
-                Err(Fault::on_line(line, "this is not UTF-8 text. Save the file as CSV UTF-8"))
-            }
-        }
-    })
-}
-
-fn best_sheet(
-    bytes: &[u8],
-    known: &impl Fn(&Headings) -> usize,
-) -> Result<(Rows<'static>, Candidate), Fault> {
-    let mut workbook =
-        calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
-    let (mut best, mut found) = (calamine::Range::empty(), Candidate::default());
-    for name in workbook.sheet_names() {
-        let sheet = workbook.worksheet_range(&name).map_err(unreadable)?;
-        let row = best_row(sheet_rows(&sheet), known);
-        if row.known > found.known || found.width == 0 {
-            (best, found) = (sheet, row);
-        }
-    }
-    Ok((sheet_rows(best), found))
-}
-
-fn sheet_rows<'a>(sheet: impl std::borrow::Borrow<calamine::Range<Data>> + 'a) -> Rows<'a> {
-    let mut positions = 0..sheet.borrow().height();
-    Box::new(move |cells| {
-        let sheet = sheet.borrow();
-        Ok(positions.next().map(|position| {
-            *cells = sheet[position].iter().map(cell_text).collect();
-            let first = sheet.start().map_or(0, |(row, _)| row as usize) + 1;
-            first + position + cells.as_slice().matches('\n').count()
-        }))
-    })
-}
-
-fn cell_text(cell: &Data) -> String {
-    match cell {
-        // A spreadsheet keeps a typed 0:01:30 as a time of day zero.
-        Data::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => {
-            format!("{} s", (time.as_f64() * 8.64e7).round() / 1e3)
-        }
-        Data::DateTime(moment) => {
-            let (year, month, day, hour, minute, second, milli) = moment.to_ymd_hms_milli();
-            format!("{year:04}-{month}-{day} {hour}:{minute}:{second}.{milli:03}")
-        }
-        cell => cell.to_string(),
-    }
 }
