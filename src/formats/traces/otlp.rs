@@ -25,17 +25,33 @@ pub fn kind(number: u64) -> Kind {
 /// Visits each key of a list of attributes, with its value if that is text or a whole number.
 fn attributes<'a>(scan: &mut Scan<'a>, mut visit: impl FnMut(&[u8], Scalar<'a>)) -> Option<()> {
     scan.items(|scan| {
-        let mut value = Scalar::default();
-        let [key] = scan.record(["key"], |scan, member| match member {
-            b"value" => scan.members(|scan, kind| match kind {
-                b"stringValue" | b"intValue" => scan.scalar().map(|it| value = it),
-                _ => scan.skip(),
-            }),
-            _ => scan.skip(),
-        })?;
+        let (key, value) = scan.attempt(usual_attribute).or_else(|| attribute(scan))?;
         visit(key.bytes(), value);
         Some(())
     })
+}
+
+/// An attribute as exporters spell nearly every one, which is most of a file.
+#[inline(always)]
+fn usual_attribute<'a>(scan: &mut Scan<'a>) -> Option<(Scalar<'a>, Scalar<'a>)> {
+    scan.literal(br#"{"key":"#)?;
+    let key = scan.quoted()?;
+    scan.literal(br#","value":{"#)?;
+    scan.literal(br#""stringValue":"#).or_else(|| scan.literal(br#""intValue":"#))?;
+    let value = scan.quoted()?;
+    scan.literal(b"}}").map(|()| (key, value))
+}
+
+fn attribute<'a>(scan: &mut Scan<'a>) -> Option<(Scalar<'a>, Scalar<'a>)> {
+    let mut value = Scalar::default();
+    let [key] = scan.record(["key"], |scan, member| match member {
+        b"value" => scan.members(|scan, kind| match kind {
+            b"stringValue" | b"intValue" => scan.scalar().map(|it| value = it),
+            _ => scan.skip(),
+        }),
+        _ => scan.skip(),
+    })?;
+    Some((key, value))
 }
 
 fn read_resource(scan: &mut Scan) -> Option<Owner> {

@@ -35,12 +35,33 @@ impl<'a> Scalar<'a> {
 
     /// A number from 0 on, which may be in quotes. None at all is 0.
     pub fn whole(self) -> Option<u64> {
-        let add = |number: u64, &digit| {
-            number.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?.into())
-        };
         let rounded = || self.text().parse().ok().filter(|it| (0.0..u64::MAX as f64).contains(it));
-        self.bytes.iter().try_fold(0, add).or_else(|| rounded().map(|it| it as u64))
+        // Nineteen digits cannot overflow, and times have just that many.
+        if self.bytes.len() <= 19 && self.bytes.iter().all(u8::is_ascii_digit) {
+            return Some(
+                self.bytes.iter().fold(0, |sum, digit| 10 * sum + u64::from(digit - b'0')),
+            );
+        }
+        self.text().parse().ok().or_else(|| rounded().map(|it| it as u64))
     }
+}
+
+/// The position of the first quote or backslash. Most text is so short that trying eight bytes at
+/// a time is over before a call to `memchr` would be.
+#[inline(always)]
+fn quote_or_escape(bytes: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 255;
+    let words = bytes[..bytes.len().min(64)].as_chunks::<8>().0;
+    for (index, &word) in words.iter().enumerate() {
+        let zeros = |byte: u8| {
+            let difference = u64::from_le_bytes(word) ^ (ONES * u64::from(byte));
+            difference.wrapping_sub(ONES) & !difference & (ONES << 7)
+        };
+        if let found @ 1.. = zeros(b'"') | zeros(b'\\') {
+            return Some(8 * index + found.trailing_zeros() as usize / 8);
+        }
+    }
+    Some(8 * words.len() + memchr::memchr2(b'"', b'\\', &bytes[8 * words.len()..])?)
 }
 
 impl<'a> Scan<'a> {
@@ -65,12 +86,27 @@ impl<'a> Scan<'a> {
         self.rest.split_off_first().copied()
     }
 
-    #[inline]
+    /// Passes over these very bytes, if they come next.
+    #[inline(always)]
+    pub fn literal<const N: usize>(&mut self, bytes: &[u8; N]) -> Option<()> {
+        let (_, rest) = self.rest.split_first_chunk().filter(|(next, _)| *next == bytes)?;
+        self.rest = rest;
+        Some(())
+    }
+
+    /// Stays where it was if `read` gives nothing.
+    #[inline(always)]
+    pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let mut ahead = Self { ..*self };
+        read(&mut ahead).inspect(|_| *self = ahead)
+    }
+
+    #[inline(always)]
     pub fn quoted(&mut self) -> Option<Scalar<'a>> {
         self.next().filter(|&it| it == b'"')?;
         let (mut end, mut has_escapes) = (0, false);
         loop {
-            end += memchr::memchr2(b'"', b'\\', self.rest.get(end..)?)?;
+            end += quote_or_escape(self.rest.get(end..)?)?;
             if self.rest[end] == b'"' {
                 let bytes = &self.rest[..end];
                 self.rest = &self.rest[end + 1..];
@@ -167,5 +203,22 @@ impl<'a> Scan<'a> {
     /// The values of some members of an object.
     pub fn pick<const N: usize>(&mut self, keys: [&str; N]) -> Option<[Scalar<'a>; N]> {
         self.record(keys, |scan, _| scan.skip())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+    use crate::random::Key;
+
+    #[test]
+    fn eight_bytes_at_a_time_find_what_one_at_a_time_does() {
+        let mut draws = Key::new(1).draws(0);
+        for length in (0..100).cycle().take(5000) {
+            let bytes: Vec<u8> = (0..length).map(|_| draws.random()).collect();
+            assert_eq!(quote_or_escape(&bytes), bytes.iter().position(|it| b"\"\\".contains(it)));
+        }
     }
 }
