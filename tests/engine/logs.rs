@@ -74,6 +74,7 @@ fn what_is_ambiguous_or_wrong_is_named_and_never_guessed() {
     );
     assert!(read(CLEAN.replace("14:00:00", "12:00:00")).unwrap_err().contains("row 3: the end"));
     assert!(read("<log><trace><event>").unwrap_err().contains("cut short"));
+    assert!(read(CLEAN.replace("\n2,", "\n1.23457E+11,")).unwrap_err().contains("has rounded"));
     assert!(read("<log>".repeat(300)).unwrap_err().contains("limit of 200 levels"));
     assert!(read(CLEAN.replace("2024-02-", "24/02/")).unwrap_err().contains("year of two digits"));
     assert!(read(CLEAN.replace("Check", "\"Check")).unwrap_err().contains("line 2: a quote opens"));

@@ -10,6 +10,7 @@ use crate::{
     calibration::{Instance, Log},
     formats::Fault,
     items::folded,
+    units::parse_number,
 };
 
 const MAX_RECORDS: usize = 20_000_000;
@@ -109,13 +110,8 @@ impl Collector {
                 "the end {end:?} is before the start {start:?}. Correct one of them"
             ));
         }
-        let fresh = self.cases.len() as u32;
         let instance = Instance {
-            case: self
-                .cases
-                .get(case)
-                .copied()
-                .unwrap_or_else(|| *self.cases.entry(case.into()).or_insert(fresh)),
+            case: self.case(case)?,
             activity: self.activities.number(activity),
             resource: (!resource.is_empty()).then(|| self.resources.number(resource)),
             offset,
@@ -126,6 +122,19 @@ impl Collector {
             _ => self.events.push((instance, is("start") || ended.is_none())),
         }
         Ok(())
+    }
+
+    fn case(&mut self, id: &str) -> Result<u32, String> {
+        if let Some(&number) = self.cases.get(id) {
+            return Ok(number);
+        } else if id.contains("E+") && parse_number(id).is_ok() {
+            return Err(format!(
+                "a spreadsheet has rounded the case to {id}, so different cases look the same. Export the column as text"
+            ));
+        }
+        let number = self.cases.len() as u32;
+        self.cases.insert(id.into(), number);
+        Ok(number)
     }
 
     /// Pairs each end with the oldest open start of the same case, activity and resource.
@@ -142,12 +151,16 @@ impl Collector {
         let has_starts =
             !self.instances.is_empty() || self.events.iter().any(|(_, starts)| *starts);
         for (event, starts) in self.events {
-            let waiting = open.entry((event.case, event.activity, event.resource)).or_default();
+            let key = (event.case, event.activity, event.resource);
+            let waiting = open.entry(key).or_default();
             if starts {
                 waiting.push_back(event);
                 continue;
             }
             let start = waiting.pop_front();
+            if waiting.is_empty() {
+                open.remove(&key);
+            }
             unpaired += usize::from(start.is_none());
             self.instances.push(start.map_or(event, |start| Instance {
                 times: [start.times[0], event.times[0]],

@@ -33,6 +33,8 @@ const KNOWN: [&str; 11] = [
     "timeout",
 ];
 
+const MAX_COLUMNS: usize = 256;
+
 /// What people call the column `after`. Under another name, numbered jobs would pass for demands.
 const AFTER: [&str; 4] = ["after", "depends on", "dependencies", "predecessors"];
 
@@ -208,6 +210,9 @@ fn limited(table: &Table, capacities: &[Capacity]) -> Result<HashMap<usize, Reso
 pub fn read(bytes: &[u8], capacities: Option<&[Capacity]>) -> Result<Imported, Fault> {
     let mut table = Table::read(bytes, known)?;
     let (columns, own) = (Columns::of(table.headings()), table.headings().require("job")?);
+    if table.headings().names().count() > MAX_COLUMNS {
+        return Err(Fault::new("is over the limit of 256 columns for jobs. Remove some"));
+    }
     let limited = limited(&table, capacities.unwrap_or_default())?;
     // The further columns, each with its demands by row for as long as it may be a resource.
     let mut further = Vec::new();

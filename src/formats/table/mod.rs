@@ -151,7 +151,8 @@ impl<'a> Table<'a> {
                 continue;
             }
             let row = self.row(&self.cells, last_line);
-            let mut unnamed = self.unnamed.0.iter().copied().chain(self.unnamed.1..row.cells.len());
+            let among = self.unnamed.0.iter().copied().take_while(|&it| it < row.cells.len());
+            let mut unnamed = among.chain(self.unnamed.1..row.cells.len());
             return match unnamed.find(|&column| !row.cell(column).is_empty()) {
                 None => Ok(Some(row)),
                 Some(column) => Err(row.fault(
