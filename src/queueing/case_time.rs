@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::{PoolLoad, Spread};
+use super::{PoolLoad, masses::Masses};
 use crate::{
     network::{Block, Blocks, Network, Task},
     progress::{Cancelled, Progress},
@@ -13,14 +13,16 @@ use crate::{
     units::Seconds,
 };
 
+/// Times are cut off at `limit`.
 pub(super) fn fold(
     network: &Network,
     Blocks { list, .. }: &Blocks,
     pools: &[PoolLoad],
+    limit: f64,
     progress: &Progress,
-) -> Result<Spread, Cancelled> {
+) -> Result<Masses, Cancelled> {
     // A sequence stays a list of its parts until it is needed whole.
-    let mut parts: Vec<Vec<Spread>> = vec![Vec::new(); list.len()];
+    let mut parts: Vec<Vec<Masses>> = vec![Vec::new(); list.len()];
     for level in levels(list) {
         let mut take = |inner: usize| std::mem::take(&mut parts[inner]);
         let work: Vec<_> = (level.into_iter())
@@ -28,13 +30,13 @@ pub(super) fn fold(
             .collect();
         let folded = work.into_par_iter().map(|(block, inner)| {
             progress.check()?;
-            Ok((block, combine(list[block], inner.unwrap_or_default(), network, pools)))
+            Ok((block, combine(list[block], inner.unwrap_or_default(), network, pools, limit)))
         });
         for (block, part) in folded.collect::<Result<Vec<_>, Cancelled>>()? {
             parts[block] = part;
         }
     }
-    Ok(sum(parts.pop().unwrap_or_default()))
+    Ok(sum(parts.pop().unwrap_or_default(), limit))
 }
 
 /// The two blocks that a block is made of, if it is.
@@ -63,18 +65,20 @@ fn levels(list: &[Block]) -> Vec<Vec<usize>> {
 /// The times that add up to a block's, from those of the two blocks inside it.
 fn combine(
     block: Block,
-    [mut first, mut second]: [Vec<Spread>; 2],
+    [mut first, mut second]: [Vec<Masses>; 2],
     network: &Network,
     pools: &[PoolLoad],
-) -> Vec<Spread> {
+    limit: f64,
+) -> Vec<Masses> {
+    let sum = |parts| sum(parts, limit);
     match block {
         Block::Link(_) => Vec::new(),
-        Block::Task(task) => visit(&network.tasks[task], pools),
+        Block::Task(task) => visit(&network.tasks[task], pools, limit),
         Block::Parallel(..) => vec![sum(first).beside(&sum(second))],
         Block::Choice { probability, .. } => vec![sum(first).or(probability, &sum(second))],
         Block::Loop { repeat, .. } => {
             let (body, back) = (sum(first), sum(second));
-            vec![back.then(&body).repeated(repeat), body]
+            vec![back.then(&body, limit).repeated(repeat, limit), body]
         }
         Block::Sequence(..) => {
             if first.len() < second.len() {
@@ -87,37 +91,39 @@ fn combine(
 }
 
 /// Adds times in pairs, so that the two in each sum are alike in length and fit one grid.
-fn sum(mut parts: Vec<Spread>) -> Spread {
+fn sum(mut parts: Vec<Masses>, limit: f64) -> Masses {
     while parts.len() > 1 {
         // An odd one out goes first in the next round.
         let mut next = parts.split_off(parts.len() / 2 * 2);
-        next.par_extend(parts.par_chunks_exact(2).map(|pair| pair[0].then(&pair[1])));
+        next.par_extend(parts.par_chunks_exact(2).map(|pair| pair[0].then(&pair[1], limit)));
         parts = next;
     }
-    parts.pop().unwrap_or(Spread::fixed(0.0))
+    parts.pop().unwrap_or(Masses::fixed(0.0))
 }
 
 /// The work of one visit, and its wait: none, or else an exponential one.
-fn visit(task: &Task, pools: &[PoolLoad]) -> Vec<Spread> {
+fn visit(task: &Task, pools: &[PoolLoad], limit: f64) -> Vec<Masses> {
     let queue = task
         .pool
         .map(|pool| &pools[pool])
         .and_then(|load| Some((load.wait?.0, load.wait_probability)));
     let wait = queue.filter(|&(wait, chance)| wait > 0.0 && chance > 1e-7).map(|(wait, chance)| {
-        spread(&Distribution::exponential(Seconds(wait / chance))).or(chance, &Spread::fixed(0.0))
+        masses(&Distribution::exponential(Seconds(wait / chance)), limit)
+            .or(chance, &Masses::fixed(0.0))
     });
-    [spread(&task.time)].into_iter().chain(wait).collect()
+    [masses(&task.time, limit)].into_iter().chain(wait).collect()
 }
 
-fn spread(time: &Distribution) -> Spread {
+fn masses(time: &Distribution, limit: f64) -> Masses {
     let (moments, (min, max)) = (time.moments(), time.bounds());
     if time.is_constant() {
-        return Spread::fixed(moments.mean);
+        return Masses::fixed(moments.mean.min(limit));
     }
     let reach = |steps: i32| moments.mean + moments.sd() * 1.3f64.powi(steps);
     let end = (4..40).map(reach).find(|&end| time.up_to(end)[0] > 1.0 - 1e-6).unwrap_or(reach(40));
-    Spread::from_integrals(min.max(moments.mean - 8.0 * moments.sd()), end.min(max), |limit| {
-        let [mass, integral, _] = time.up_to(limit);
+    let start = min.max(moments.mean - 8.0 * moments.sd());
+    Masses::from_integrals(start.min(limit), end.min(max).min(limit), |edge| {
+        let [mass, integral, _] = time.up_to(edge);
         (mass, integral)
     })
 }

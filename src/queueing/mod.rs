@@ -4,6 +4,7 @@ mod case_time;
 mod critical_path;
 mod erlang;
 mod loads;
+mod masses;
 mod spread;
 
 pub use critical_path::CriticalPath;
@@ -70,7 +71,8 @@ impl Analysis {
             .blocks
             .as_ref()
             .filter(|_| self.is_stable() && network.beyond_formulas().is_none());
-        blocks.map(|blocks| case_time::fold(network, blocks, &self.pools, progress)).transpose()
+        let fold = |blocks, limit| case_time::fold(network, blocks, &self.pools, limit, progress);
+        blocks.map(|blocks| Spread::of(|limit| fold(blocks, limit))).transpose()
     }
 
     /// The mean time of a case. With parallel paths it comes from the [distribution](Self::case_time).

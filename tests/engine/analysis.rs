@@ -146,3 +146,33 @@ fn the_folded_distribution_is_right_where_theory_is_exact() {
         assert!((exact(folded.quantile(0.9).0) - 0.9).abs() < 2e-3, "case {number}");
     }
 }
+
+#[test]
+fn short_times_keep_their_shape_beside_a_rare_long_one() {
+    let (day, long) = (86_400.0, |t: f64| 1.0 - (-t / 86_400.0).exp());
+    let cases: [(&str, &dyn Fn(f64) -> f64); 3] = [
+        ("start x 0.97 a end, x c end", &|t| 0.97 * (1.0 - (-t).exp()) + 0.03 * long(t)),
+        ("start b x 0.97 a end, x c end", &|t| {
+            0.97 * (1.0 - (-t).exp() * (1.0 + t)) + 0.03 * long(t)
+        }),
+        ("start x 0.97 a x2 0.5 a, x2 end, x c end", &|t| {
+            0.97 * (1.0 - (-0.5 * t).exp()) + 0.03 * long(t)
+        }),
+    ];
+    for (paths, exact) in cases {
+        let sketch = Sketch::arriving(exponential(1.0)).task("c", "", exponential(day));
+        let sketch = sketch.task("a", "", exponential(1.0)).task("b", "", exponential(1.0));
+        let network = network(&sketch.paths(paths));
+        let folded =
+            Analysis::of(&network).case_time(&network, &Default::default()).unwrap().unwrap();
+        for time in [0.5, 5.0, 600.0, day] {
+            assert!(
+                (folded.share_within(Seconds(time)).0 - exact(time)).abs() < 2e-3,
+                "{paths} at {time}"
+            );
+        }
+        for share in [0.5, 0.9, 0.99] {
+            assert!((exact(folded.quantile(share).0) - share).abs() < 2e-3, "{paths} for {share}");
+        }
+    }
+}
