@@ -12,6 +12,7 @@ use super::{
     Journal, Usage,
     journal::{Event, Writer, fingerprint},
     postgres::Database,
+    secrets::Secrets,
     settings, shell,
 };
 use crate::{
@@ -66,6 +67,7 @@ pub(super) struct Stage<'a> {
     pub folder: &'a Path,
     pub journal: &'a Journal,
     pub writer: &'a Writer,
+    pub secrets: &'a Secrets,
     pub database: Option<&'a Database>,
     pub progress: &'a Progress,
 }
@@ -104,11 +106,15 @@ pub(super) fn reason_to_stop(job: &Job, seconds: f64, progress: &Progress) -> Op
 }
 
 impl<'a> Stage<'a> {
+    /// Takes the database's passwords out of what a job has printed.
+    pub fn mask_output(self, job: &Job) -> io::Result<()> {
+        self.secrets.mask_file(&self.journal.output(&job.id))
+    }
+
     /// Makes a job's attempt of this number, and records how it went.
     pub fn attempt(self, job: &'a Job, number: u32) -> Result<Usage, Mishap> {
         let id = || job.id.clone();
-        let output =
-            File::options().create(true).append(true).open(self.journal.output(&job.id))?;
+        let output = self.journal.open_output(&job.id)?;
         self.writer.note(&Event::Started { job: id(), at: wall_clock(), text: text_of(job) })?;
         let attempt = Attempt { stage: self, job, output, began: Instant::now() };
         if number > 1 {
@@ -124,6 +130,9 @@ impl<'a> Stage<'a> {
         };
         if let Err(mishap) = outcome.clone() {
             attempt.say(mishap.cause());
+        }
+        if let Err(error) = self.mask_output(job) {
+            attempt.say(format_args!("Passwords cannot be masked in this file: {error}"));
         }
         // If this line is lost, the lines before it still lead a resumed run to the truth.
         let _ = self.writer.close(&job.id, &outcome.clone().map(Some));

@@ -11,11 +11,11 @@ use std::{
 };
 
 use super::{
-    Run, Status, Usage,
+    Status, Usage,
     attempt::{Mishap, Stage, TICK},
 };
 use crate::{
-    pipeline::{Admission, Plan, Span, State},
+    pipeline::{Admission, Plan, Span, State, Timetable},
     units::Seconds,
 };
 
@@ -26,7 +26,6 @@ const REPORTS: Duration = Duration::from_millis(100);
 type Ending = (usize, f64, Result<Usage, Mishap>);
 
 pub(super) struct Conductor<'a> {
-    run: &'a Run,
     stage: Stage<'a>,
     admission: Admission,
     status: Status,
@@ -38,14 +37,13 @@ pub(super) struct Conductor<'a> {
 
 impl<'a> Conductor<'a> {
     /// Begins where `status` has the jobs: some may be done or failed already.
-    pub fn new(run: &'a Run, stage: Stage<'a>, plan: &Plan, status: Status) -> Self {
-        let admission = Admission::new(plan, &run.timetable.order(plan));
+    pub fn new(stage: Stage<'a>, plan: &Plan, timetable: &Timetable, status: Status) -> Self {
+        let admission = Admission::new(plan, &timetable.order(plan));
         let states: Vec<State> = status.jobs.iter().map(|job| job.state).collect();
         let with =
             |state| states.iter().enumerate().filter(move |it| *it.1 == state).map(|it| it.0);
         let began = Instant::now();
-        let mut this =
-            Self { run, stage, admission, status, began, running: 0, resting: Vec::new() };
+        let mut this = Self { stage, admission, status, began, running: 0, resting: Vec::new() };
         stage.progress.set_total(states.len() as u64);
         with(State::Done).for_each(|job| this.finish(job));
         // The last first, or one that depends on another would count as skipped.
@@ -137,7 +135,7 @@ impl<'a> Conductor<'a> {
         status.span = status.span.map(|span| Span { end, ..span });
         status.usage = outcome.as_ref().ok().copied();
         status.is_unknown = matches!(outcome, Err(Mishap::Unknown(_)));
-        status.cause = outcome.err().map(|mishap| self.run.redact(mishap.cause()));
+        status.cause = outcome.err().map(|mishap| self.stage.secrets.mask(mishap.cause()));
         if status.cause.is_none() {
             self.finish(job);
         } else if status.is_unknown || status.attempts > model.retries {

@@ -88,6 +88,14 @@ impl Journal {
         self.folder.join("output").join(file_name(job) + ".log")
     }
 
+    /// Opens that file to add to it. Only its owner may read it.
+    pub(super) fn open_output(&self, job: &Id) -> io::Result<File> {
+        let mut options = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        options.create(true).append(true).open(self.output(job))
+    }
+
     /// The end of that file, from the start of a line.
     pub(super) fn tail(&self, job: &Id) -> String {
         let read = || {

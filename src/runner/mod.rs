@@ -14,6 +14,7 @@ mod postgres;
 mod preview;
 mod recovery;
 mod script;
+mod secrets;
 mod settings;
 mod shell;
 mod status;
@@ -38,6 +39,7 @@ use self::{
     journal::{Event, fingerprint},
     postgres::Database,
     recovery::Past,
+    secrets::Secrets,
 };
 use crate::{
     items::Id,
@@ -138,6 +140,7 @@ pub struct Run {
     setup: Setup,
     /// None if no job has SQL.
     address: Option<Address>,
+    secrets: Secrets,
 }
 
 fn is_sql(job: &Job) -> bool {
@@ -161,10 +164,11 @@ impl Run {
             return Err(RunError::NothingToRun);
         }
         let database = setup.database.as_ref().unwrap_or(&pipeline.database);
-        let needs_database = pipeline.jobs.iter().any(is_sql);
-        let address =
-            needs_database.then(|| Address::resolve(database, environment)).transpose()?;
-        Ok(Self { pipeline: pipeline.clone(), timetable: schedule(&plan), plan, setup, address })
+        let address = Address::resolve(database, environment);
+        let secrets = Secrets::of(database, address.as_ref().ok(), environment);
+        let address = pipeline.jobs.iter().any(is_sql).then_some(address).transpose()?;
+        let (pipeline, timetable) = (pipeline.clone(), schedule(&plan));
+        Ok(Self { pipeline, plan, timetable, setup, address, secrets })
     }
 
     /// What it runs.
@@ -184,11 +188,7 @@ impl Run {
 
     /// The end of what a job has printed, without the database's password.
     pub fn output(&self, job: &Id) -> String {
-        self.redact(self.setup.journal.tail(job))
-    }
-
-    fn redact(&self, text: String) -> String {
-        self.address.iter().fold(text, |text, address| address.redact(text))
+        self.secrets.mask(self.setup.journal.tail(job))
     }
 
     /// Runs the jobs, and returns when none is running. `report` hears how they stand meanwhile.
@@ -219,15 +219,15 @@ impl Run {
         let opened = Event::Opened { at: wall_clock(), database: self.place() };
         writer.note(&opened).map_err(|error| journal.blame(error))?;
 
-        let (pipeline, database) = (&self.pipeline, database.as_ref());
-        let stage = Stage { pipeline, folder, journal, writer, database, progress };
+        let (pipeline, secrets, database) = (&self.pipeline, &self.secrets, database.as_ref());
+        let stage = Stage { pipeline, folder, journal, writer, secrets, database, progress };
         let mut status = Status::new(pipeline, self.timetable.finish());
         status.notes = self.warnings(&past);
         let plan = self.within_limits(database, &mut status.notes)?;
         if *resume {
             past.recover(stage, &self.setup.rulings, &mut status, &mut report)?;
         }
-        let conductor = Conductor::new(self, stage, &plan, status);
+        let conductor = Conductor::new(stage, &plan, &self.timetable, status);
         let mut status = conductor.conduct(report);
         if let Err(error) = writer.flush() {
             status.notes.push(journal.blame(error).to_string());
@@ -251,31 +251,21 @@ impl Run {
         database: Option<&Database>,
         notes: &mut Vec<String>,
     ) -> Result<Plan, Problem> {
-        let mut pipeline = self.pipeline.clone();
-        let mut limit = |what: &str, capacity: u32, takes: fn(&Job) -> bool| {
+        let (mut pipeline, mut limits) = (self.pipeline.clone(), Vec::new());
+        let mut limit = |what: &'static str, capacity: u32, takes: fn(&Job) -> bool| {
             if pipeline.jobs.iter().filter(|job| takes(job)).count() > capacity as usize {
+                limits.push((pipeline.resources.len(), capacity, what));
                 let id = pipeline.resources.add(Resource { capacity, ..Resource::default() });
                 pipeline.jobs.update(takes, |job| job.needs.extend([(id.clone(), 1)]));
-                if self.most_at_once(takes) > capacity as usize {
-                    notes.push(format!("At most {capacity} {what} run at once."));
-                }
             }
         };
         limit("commands", MAX_COMMANDS, is_command);
         database.into_iter().for_each(|it| limit("SQL jobs", it.connections, is_sql));
-        pipeline.plan()
-    }
-
-    /// The most jobs of a kind that the timetable has running together.
-    fn most_at_once(&self, is_of_kind: fn(&Job) -> bool) -> usize {
-        let jobs = self.pipeline.jobs.iter().zip(&self.timetable.spans);
-        let spans = jobs.filter(|(job, _)| is_of_kind(job)).map(|(_, span)| span);
-        let mut changes: Vec<_> = spans.flat_map(|it| [(it.start, 1), (it.end, -1)]).collect();
-        changes.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        let running = changes.iter().scan(0_isize, |running, (_, change)| {
-            *running += change;
-            Some(*running)
-        });
-        running.max().unwrap_or(0).max(0) as usize
+        let plan = pipeline.plan()?;
+        limits.retain(|&(resource, capacity, _)| self.timetable.peak(&plan, resource) > capacity);
+        notes.extend(
+            limits.iter().map(|(_, most, what)| format!("At most {most} {what} run at once.")),
+        );
+        Ok(plan)
     }
 }

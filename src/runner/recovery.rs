@@ -123,6 +123,8 @@ impl Past {
                         },
                         known => known.map(|()| None),
                     };
+                    // A power cut can lose the output and keep the record.
+                    let _ = stage.mask_output(job);
                     stage.writer.close(&job.id, &outcome).map_err(|it| stage.journal.blame(it))?;
                     outcome
                 }

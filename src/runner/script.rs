@@ -53,7 +53,7 @@ impl Statement<'_> {
     }
 
     /// Whether it needs psql, to feed it data or to interpret it.
-    pub fn needs_psql(&self) -> bool {
+    pub(super) fn needs_psql(&self) -> bool {
         self.text.starts_with('\\')
             || self.starts(&["COPY"]) && (self.has("FROM STDIN") || self.has("TO STDOUT"))
     }
@@ -101,7 +101,7 @@ impl<'a> Script<'a> {
     }
 
     /// Whether all of it is one transaction.
-    pub fn is_atomic(&self) -> bool {
+    pub(super) fn is_atomic(&self) -> bool {
         self.statements.iter().all(|it| !it.alone)
     }
 

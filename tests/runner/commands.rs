@@ -205,3 +205,17 @@ fn a_job_table_runs_in_its_own_folder() {
         .is("done done");
     assert_eq!(site.read("night/log"), "a\nb\n");
 }
+
+#[test]
+fn a_password_that_a_command_prints_is_neither_shown_nor_kept() {
+    // The first lies across the edge between two of the stretches that are masked at a time.
+    let text = r#"head -c 1048573 /dev/zero; echo "$PGPASSWORD"; echo "to $URL"; false"#;
+    let (mut site, url) = (Site::of([command("a", text)]), "postgresql://u:se%40same@h/d");
+    site.variables = vec![("PGPASSWORD", "hunter2".into()), ("URL", url.into())];
+    let ended = Ended::of(site.start_program(&["run", "p.ron", "--database", url]));
+    let masked = format!("to {}", "*".repeat(url.len()));
+    assert!(ended.output.contains(&masked) && !ended.output.contains("hunter2"), "{ended:?}");
+    assert_eq!(site.output("a")[1_048_573..], format!("*******\n{masked}\nExit code 1\n"));
+    let file = site.path("p.ron.runs/load/output/a.log").metadata().unwrap();
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&file) & 0o077, 0);
+}

@@ -109,6 +109,7 @@ fn no_password_reaches_the_project_the_journal_or_a_message() {
         said(&[&url, "--dry-run"]),
         said(&[&url.replace('@', "wrong@")]),
         site.read("out.ron"),
+        site.output("b"),
         site.read("p.ron.runs/load/000001.jsonl"),
     ];
     assert!(

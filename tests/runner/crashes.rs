@@ -13,12 +13,13 @@ use crate::support::{
 
 /// A run that was killed while its second job of three waited for the file `go`. Returns its shell.
 fn killed_run() -> (Site, i32) {
-    let waits = "echo b >>log; echo $$ >shell; timeout 30 sh -c 'until test -e go; do sleep 0.02; done'; echo said";
-    let site = Site::of([
+    let waits = "echo b >>log; echo $$ >shell; timeout 30 sh -c 'until test -e go; do sleep 0.02; done'; echo said $PGPASSWORD";
+    let mut site = Site::of([
         command("a", "echo a >>log"),
         command("b", waits).after("a"),
         command("c", "echo c >>log").after("b"),
     ]);
+    site.variables.push(("PGPASSWORD", "hunter2".into()));
     let runner = site.start(&[]);
     let shell = site.pid("shell");
     kill(runner);
@@ -34,7 +35,7 @@ fn a_command_that_outlives_its_runner_is_waited_for_and_not_repeated() {
     assert!(resumed.try_wait().unwrap().is_none());
     site.write("go", "");
     Ended::of(resumed).is("done done done");
-    assert_eq!((&*site.read("log"), &*site.output("b")), ("a\nb\nc\n", "said\n"));
+    assert_eq!((&*site.read("log"), &*site.output("b")), ("a\nb\nc\n", "said *******\n"));
 }
 
 #[test]

@@ -132,11 +132,9 @@ impl Address {
         &self.servers
     }
 
-    /// Masks the passwords in what a job printed.
-    pub(super) fn redact(&self, text: String) -> String {
-        let passwords = self.servers.iter().filter_map(|it| it.ways.first()?.get_password());
-        let passwords = passwords.filter(|it| !it.is_empty()).map(String::from_utf8_lossy);
-        passwords.fold(text, |text, password| text.replace(&*password, "********"))
+    /// The passwords that it logs in with.
+    pub(super) fn passwords(&self) -> impl Iterator<Item = &[u8]> {
+        self.servers.iter().filter_map(|server| server.ways.first()?.get_password())
     }
 }
 
