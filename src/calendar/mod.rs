@@ -98,20 +98,19 @@ fn weekday(text: &str) -> Result<usize, String> {
     day.ok_or_else(|| format!("{:?} is not a day. Write it like Mon or Monday", text.trim()))
 }
 
-/// Reads `9`, `09:30` or `09:30:00.000`.
+/// Reads `9`, `09:30`, `09.30` or `09:30:00.000`. Only seconds have a fraction, so `9.5` is refused.
 fn time_of_day(text: &str) -> Result<f64, String> {
-    let parts: Option<Vec<f64>> = text
-        .trim()
-        .split(':')
-        .map(|part| part.parse().ok().filter(|it| (0.0..60.0).contains(it)))
-        .collect();
-    let seconds = parts
-        .filter(|parts| parts.len() <= 3)
-        .map(|parts| parts.iter().zip([HOUR, 60.0, 1.0]).map(|(a, b)| a * b).sum());
-    let to_the_millisecond =
-        seconds.filter(|&it: &f64| it <= DAY).map(|it| (it * 1e3).round() / 1e3);
-    to_the_millisecond
-        .ok_or_else(|| format!("{:?} is not a time of day. Write it like 09:00", text.trim()))
+    let text = text.trim();
+    let parts: Vec<&str> = text.splitn(3, [':', '.']).collect();
+    let is_clear = |part: &&str| part.len() == 2 || !text.contains('.') || text.contains(':');
+    let amount = |(part, unit): (&&str, f64)| {
+        Some(unit * part.parse::<f64>().ok().filter(|it| (0.0..60.0).contains(it))?)
+    };
+    let seconds: Option<f64> = parts.iter().zip([HOUR, 60.0, 1.0]).map(amount).sum();
+    seconds
+        .filter(|&it| it <= DAY && parts[1..].iter().all(is_clear))
+        .map(|it| (it * 1e3).round() / 1e3)
+        .ok_or_else(|| format!("{text:?} is not a time of day. Write it like 09:00"))
 }
 
 /// A time of day to the millisecond: `09:00:00.000`.
@@ -203,3 +202,25 @@ macro_rules! text_in_files {
 }
 
 text_in_files!(Period, Holiday);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_point_in_a_time_of_day_is_never_a_fraction_of_an_hour() {
+        let half_past = 9.5 * HOUR;
+        for (text, time) in [
+            ("9", Some(9.0 * HOUR)),
+            ("09:30", Some(half_past)),
+            ("9.30", Some(half_past)),
+            ("09:30:00.250", Some(half_past + 0.25)),
+            ("9.5", None),
+            ("25:00", None),
+            ("9:30:00:00", None),
+            ("", None),
+        ] {
+            assert_eq!(time_of_day(text).ok(), time, "{text}");
+        }
+    }
+}
