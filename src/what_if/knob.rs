@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use crate::{
     chart::Scale,
     items::Id,
+    pipeline::Pipeline,
     project::{Model, Project, scenarios::Setting},
     units::{PerSecond, Seconds, parse_number, significant},
-    workflow::Kind,
+    workflow::{Activity, Kind, Workflow},
 };
 
 /// One parameter.
@@ -22,92 +23,54 @@ pub struct Knob {
 impl Knob {
     /// All those of a model.
     pub fn all(project: &Project, model: Model) -> Vec<Self> {
-        let knob = |name: String, base| Self { name, base };
-        match model {
-            Model::Workflow(workflow) => {
-                let rate = PerSecond(workflow.arrivals.every.stated_mean().0.recip());
-                // A call's work is done by the pools of the variants that it may bind.
-                let variants = project.workflows.iter().filter(|it| it.variant.is_some());
-                let used: HashSet<&Id> =
-                    variants.chain([workflow]).flat_map(|it| it.pools()).collect();
-                let pools = project.pools.iter().filter(|pool| used.contains(&pool.id));
-                let timed = workflow
-                    .nodes
-                    .iter()
-                    .filter(|it| matches!(it.kind, Kind::Activity(_) | Kind::Delay(_)));
-                let time =
-                    |id: &Id, kind: &Kind| Setting::Time(id.clone(), kind.times()[0].stated_mean());
-                (rate
-                    .0
-                    .is_finite()
-                    .then(|| knob("Arrival rate".to_owned(), Setting::Arrivals(rate)))
-                    .into_iter())
-                .chain(
-                    workflow.deadline.map(|it| knob("Deadline".to_owned(), Setting::Deadline(it))),
-                )
-                .chain(pools.map(|it| {
-                    knob(
-                        format!("Servers of {}", it.label()),
-                        Setting::Servers(it.id.clone(), it.servers),
-                    )
-                }))
-                .chain(
-                    timed.map(|it| knob(format!("Time of {}", it.label()), time(&it.id, &it.kind))),
-                )
-                .collect()
-            }
-            Model::Pipeline(pipeline) => {
-                let capacities = pipeline.resources.iter().map(|it| {
-                    knob(
-                        format!("Capacity of {}", it.label()),
-                        Setting::Capacity(it.id.clone(), it.capacity),
-                    )
-                });
-                let times = pipeline.jobs.iter().filter_map(|job| {
-                    let time = Setting::Time(job.id.clone(), job.duration.as_ref()?.stated_mean());
-                    Some(knob(format!("Time of {}", job.label()), time))
-                });
-                let window =
-                    pipeline.window.map(|it| knob("Window".to_owned(), Setting::Deadline(it)));
-                capacities.chain(window).chain(times).collect()
-            }
+        let named = match model {
+            Model::Workflow(workflow) => of_workflow(project, workflow),
+            Model::Pipeline(pipeline) => of_pipeline(pipeline),
             Model::Net(_) | Model::Deployment(_) => Vec::new(),
+        };
+        named.into_iter().map(|(name, base)| Self { name, base }).collect()
+    }
+
+    /// The one with a name, in any letter case. `arrivals`, a pool's own name, and an id in place of
+    /// an element's name will do too.
+    pub fn named<'a>(all: &'a [Self], name: &str) -> Result<&'a Self, String> {
+        let (name, wanted) = (name.trim(), plain(name));
+        let with = |spell: fn(&Self) -> Vec<String>| -> Vec<&Self> {
+            all.iter().filter(|knob| spell(knob).iter().any(|it| plain(it) == wanted)).collect()
+        };
+        let by_name = Some(with(|knob| vec![knob.name.clone()])).filter(|found| !found.is_empty());
+        let found = by_name.unwrap_or_else(|| with(Self::short_names));
+        let has_id = |knob: &&&Self| knob.name_by_id().is_some_and(|it| plain(&it) == wanted);
+        match (&found[..], &found.iter().filter(has_id).collect::<Vec<_>>()[..]) {
+            ([knob], _) | (_, &[knob]) => Ok(knob),
+            ([], _) => {
+                let names = listed(all.iter().map(|knob| knob.name.clone()));
+                Err(format!("there is no parameter \"{name}\". Name one such as: {names}"))
+            }
+            _ => {
+                let names = listed(found.iter().filter_map(|knob| knob.name_by_id()));
+                Err(format!("\"{name}\" could be several parameters. Name one by its id: {names}"))
+            }
         }
     }
 
-    /// The one with a name, in any letter case. `arrivals` and a pool's own name will do too.
-    pub fn named<'a>(all: &'a [Self], name: &str) -> Result<&'a Self, String> {
-        let plain = |name: &str| {
-            name.to_lowercase()
-                .split([' ', '-', '_', ':'])
-                .filter(|it| !["", "of"].contains(it))
-                .collect::<Vec<_>>()
-                .join(" ")
-        };
-        let wanted = plain(name);
-        let is_short_for = |knob: &&Self| match &knob.base {
-            Setting::Arrivals(_) => ["arrivals", "rate"].contains(&&*wanted),
-            Setting::Deadline(_) => wanted == "deadline",
-            Setting::Servers(id, _)
-            | Setting::Capacity(id, _)
-            | Setting::Time(id, _)
-            | Setting::Hosts(id, _) => {
-                let (kind, own) = knob.name.split_once(" of ").unwrap_or_default();
-                wanted == plain(&format!("{kind} {id}"))
-                    || kind != "Time" && [own, id.as_str()].iter().any(|it| plain(it) == wanted)
+    /// Its name, with its element's id in place of that one's name.
+    fn name_by_id(&self) -> Option<String> {
+        Some(format!("{} of {}", self.name.split_once(" of ")?.0, self.base.id()?))
+    }
+
+    /// What else it may be called.
+    fn short_names(&self) -> Vec<String> {
+        let own = self.name.split_once(" of ").unwrap_or_default().1;
+        let names = match &self.base {
+            Setting::Arrivals(_) => vec!["arrivals", "rate"],
+            Setting::Deadline(_) => vec!["deadline"],
+            Setting::Time(..) => Vec::new(),
+            Setting::Servers(id, _) | Setting::Capacity(id, _) | Setting::Hosts(id, _) => {
+                vec![own, id.as_str()]
             }
         };
-        all.iter()
-            .find(|knob| plain(&knob.name) == wanted)
-            .or_else(|| all.iter().find(is_short_for))
-            .ok_or_else(|| {
-                let names: Vec<&str> = all.iter().take(30).map(|knob| &*knob.name).collect();
-                format!(
-                    "there is no parameter \"{}\". Name one such as: {}",
-                    name.trim(),
-                    names.join(", ")
-                )
-            })
+        names.into_iter().map(str::to_owned).chain(self.name_by_id()).collect()
     }
 
     /// How its values are written.
@@ -161,4 +124,50 @@ impl Knob {
         let [from, to] = [self.base.value(), value].map(|it| self.scale().spell(it));
         format!("{} {from} → {to}", self.name)
     }
+}
+
+fn of_workflow(project: &Project, workflow: &Workflow) -> Vec<(String, Setting)> {
+    let rate = Some(workflow.arrivals.every.stated_mean().0.recip()).filter(|it| it.is_finite());
+    let rate = rate.map(|it| ("Arrival rate".to_owned(), Setting::Arrivals(PerSecond(it))));
+    let deadline = workflow.deadline.map(|it| ("Deadline".to_owned(), Setting::Deadline(it)));
+    // A call's work is done by the pools of the variants that it may bind.
+    let variants = project.workflows.iter().filter(|it| it.variant.is_some());
+    let used: HashSet<&Id> = variants.chain([workflow]).flat_map(|it| it.pools()).collect();
+    let pools = project.pools.iter().filter(|pool| used.contains(&pool.id));
+    let servers = pools.map(|it| {
+        (format!("Servers of {}", it.label()), Setting::Servers(it.id.clone(), it.servers))
+    });
+    let times = workflow.nodes.iter().filter_map(|node| {
+        let (Kind::Activity(Activity { time, .. }) | Kind::Delay(time)) = &node.kind else {
+            return None;
+        };
+        Some((
+            format!("Time of {}", node.label()),
+            Setting::Time(node.id.clone(), time.stated_mean()),
+        ))
+    });
+    rate.into_iter().chain(deadline).chain(servers).chain(times).collect()
+}
+
+fn of_pipeline(pipeline: &Pipeline) -> Vec<(String, Setting)> {
+    let capacities = pipeline.resources.iter().map(|it| {
+        (format!("Capacity of {}", it.label()), Setting::Capacity(it.id.clone(), it.capacity))
+    });
+    let window = pipeline.window.map(|it| ("Window".to_owned(), Setting::Deadline(it)));
+    let times = pipeline.jobs.iter().filter_map(|job| {
+        let time = Setting::Time(job.id.clone(), job.duration.as_ref()?.stated_mean());
+        Some((format!("Time of {}", job.label()), time))
+    });
+    capacities.chain(window).chain(times).collect()
+}
+
+/// A name without what people vary when they type it.
+fn plain(name: &str) -> String {
+    let name = name.to_lowercase();
+    let words = name.split([' ', '-', '_', ':']).filter(|it| !["", "of"].contains(it));
+    words.collect::<Vec<_>>().join(" ")
+}
+
+fn listed(names: impl Iterator<Item = String>) -> String {
+    names.take(30).collect::<Vec<_>>().join(", ")
 }

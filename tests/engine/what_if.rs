@@ -140,3 +140,19 @@ fn names_stay_text_in_reports_pictures_and_tables() {
     );
     assert!(formats::exhibit::write(&folder.path().join("a.svg"), table).is_err());
 }
+
+#[test]
+fn a_name_that_two_parameters_share_is_refused_and_their_ids_tell_them_apart() {
+    let time = |id: &str| Knob {
+        name: "Time of Review".into(),
+        base: Setting::Time(id.into(), Seconds(1.0)),
+    };
+    let knobs = [time("first"), time("second")];
+    assert!(
+        Knob::named(&knobs, "time of review")
+            .unwrap_err()
+            .ends_with("Time of first, Time of second")
+    );
+    assert_eq!(Knob::named(&knobs, "Time of second"), Ok(&knobs[1]));
+    assert_eq!(Knob::named(&knobs[..1], "time review"), Ok(&knobs[0]));
+}
