@@ -129,11 +129,16 @@ impl From<f64> for Value {
 }
 
 impl From<&str> for Value {
-    /// A number if it reads as one, and else text.
+    /// A number if it reads as one, and else text. So is a whole number that would be rounded, such
+    /// as a long account number, which must not pass for its neighbours.
     fn from(text: &str) -> Self {
+        let digits = text.trim().trim_start_matches('0');
+        let is_long = digits.len() > 15 && digits.bytes().all(|it| it.is_ascii_digit());
         match Unit::read(text) {
-            Ok((number, unit)) => Self::Number(number, unit),
-            Err(_) => Self::Text(text.into()),
+            Ok((number, unit)) if !is_long || number.to_string() == digits => {
+                Self::Number(number, unit)
+            }
+            _ => Self::Text(text.into()),
         }
     }
 }

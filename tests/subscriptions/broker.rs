@@ -189,3 +189,15 @@ fn gaps_and_ties_are_found_within_the_domain() {
     assert_eq!(cover(&["a: 1..3", "a: 3..5", "a: 3"], &["1..5"]), Coverage::default());
     assert_eq!(cover(&["a: x", "a: y", ""], &["x", "y"]).never_first, [2]);
 }
+
+#[test]
+fn long_account_numbers_match_only_themselves() {
+    let accounts =
+        ["1234567890123456789", "1234567890123456788", "9007199254740992", "9007199254740993"];
+    let wants = |it: &str| Subscription { id: it.into(), when: filter(&format!("account: {it}")) };
+    let broker = Broker::from_iter(&accounts.map(wants));
+    for account in accounts {
+        let event = format!("account: {account}").parse().unwrap();
+        assert!(broker.matches(&event).eq([&Id::from(account)]), "{account}");
+    }
+}
