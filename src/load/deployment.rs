@@ -284,7 +284,7 @@ impl Node {
 
 impl Object {
     /// The most copies of one object that can be tried.
-    pub const MAX_COPIES: usize = 32;
+    pub(super) const MAX_COPIES: usize = 32;
 
     /// Its name on one line.
     pub fn label(&self) -> String {

@@ -30,6 +30,8 @@ pub struct Plan {
     pub steps: Vec<Step>,
     /// The highest node load before and after them.
     pub peak: Change,
+    /// The highest link load before and after them, which the search does not weigh.
+    pub link_peak: Change,
     /// Whether no plan within the same limit on moves is better.
     pub optimal: bool,
 }
@@ -44,11 +46,15 @@ impl Plan {
     /// What it achieves, in a sentence.
     pub fn summary(&self) -> String {
         let moves = crate::units::count(self.steps.len(), "move");
+        let links = match self.link_peak.after > self.link_peak.before + TOLERANCE {
+            true => format!(" It raises the peak link load: {}.", self.link_peak),
+            false => String::new(),
+        };
         match (self.steps.len(), self.optimal) {
             (0, true) => "No move lowers the peak.".to_owned(),
             (0, false) => "No move was found that lowers the peak.".to_owned(),
-            (_, true) => format!("The best plan has {moves}. Peak {}.", self.peak),
-            (_, false) => format!("The best plan found has {moves}. Peak {}.", self.peak),
+            (_, true) => format!("The best plan has {moves}. Peak {}.{links}", self.peak),
+            (_, false) => format!("The best plan found has {moves}. Peak {}.{links}", self.peak),
         }
     }
 
@@ -68,7 +74,11 @@ impl Plan {
         let peak_of = |steps: &[Step]| steps.last().map_or(before, |it| it.peak);
         let steps =
             if peak_of(&greedy) < peak_of(&search.best) - TOLERANCE { greedy } else { search.best };
-        Ok(Self { peak: Change { before, after: peak_of(&steps) }, steps, optimal })
+        let peak = Change { before, after: peak_of(&steps) };
+        let mut placement = system.tried.clone();
+        steps.iter().for_each(|step| step.action.make(&mut placement));
+        let [before, after] = [&system.tried, &placement].map(|it| system.loads(it).link_peak());
+        Ok(Self { steps, peak, link_peak: Change { before, after }, optimal })
     }
 }
 

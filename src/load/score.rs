@@ -126,6 +126,11 @@ impl Loads {
         self.busiest().map_or(0.0, |node| self.nodes[node].load)
     }
 
+    /// The load of the most loaded link.
+    pub(super) fn link_peak(&self) -> f64 {
+        self.links.iter().map(|link| link.load).fold(0.0, f64::max)
+    }
+
     /// The link from one node to another, if it has traffic.
     pub fn link(&self, ends: [usize; 2]) -> Option<&LinkLoad> {
         self.links.binary_search_by_key(&ends, |it| it.ends).ok().map(|found| &self.links[found])

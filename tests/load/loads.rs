@@ -211,3 +211,12 @@ fn a_system_too_large_to_search_still_gets_a_plan_and_is_told_that_it_may_not_be
     assert!(!plan.optimal && plan.peak.after < 0.9 * plan.peak.before, "{plan:?}");
     assert!(plan.summary().contains("best plan found"));
 }
+
+#[test]
+fn a_plan_says_when_it_puts_calls_on_the_network() {
+    let together = r#"nodes: [(id: "a"), (id: "b")], calls: [(from: "x", to: "y", count: 5.0)],
+        objects: [(id: "x", node: "a", arrivals: 5.0), (id: "y", node: "a")]"#;
+    let plan = drawn(together).plan(1, &Progress::default()).unwrap();
+    // The only link then has the most requests, which weigh 1, and no known time.
+    assert!(plan.summary().ends_with("It raises the peak link load: 0.00 → 1.00."), "{plan:?}");
+}
