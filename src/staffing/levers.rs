@@ -6,7 +6,7 @@ use super::{Refusal, Search};
 use crate::{
     network::{Network, SUBJECT},
     random::Distribution,
-    simulation::{Estimate, Outcome},
+    simulation::{Estimate, Outcome, survey},
     units::{PerSecond, Seconds},
 };
 
@@ -83,9 +83,13 @@ fn busier(network: &Network, factor: f64) -> Network {
 }
 
 impl Search<'_> {
-    /// What one more server, or faster work, buys at each place, the best first.
+    /// What one more server, or faster work, buys at each place, the best first. An overloaded
+    /// network has no figures to improve on, and gets none.
     pub fn levers(&self) -> Result<Vec<Lever>, Refusal> {
         let (judge, network) = (&self.judge, self.judge.network);
+        if !survey(network, &judge.progress.unwatched())?.is_stable() {
+            return Ok(Vec::new());
+        }
         let Some(base) = judge.run(network, REPLICATIONS)? else { return Ok(Vec::new()) };
         let hires = judge.market.offers.iter().zip(&network.pools).enumerate().map(
             |(index, (offer, pool))| {

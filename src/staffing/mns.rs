@@ -5,7 +5,7 @@ use crate::{
     network::Network,
     queueing::{Analysis, Queue},
     units::{PerSecond, Seconds, Share},
-    workflow::{Element, Problem},
+    workflow::{Element, Pool, Problem},
 };
 
 /// How many ever tighter times are tried for activities that have none of their own.
@@ -44,7 +44,7 @@ pub fn minimal_servers(
     let loads = Analysis::of(network).pools;
     let keep_up = loads.iter().enumerate().map(|(pool, load)| match load.servers_needed {
         0 => network.pools[pool].servers,
-        needed => allowed(pool, needed.min(1_000_000) as u32),
+        needed => allowed(pool, needed.min(Pool::MAX_SERVERS.into()) as u32),
     });
     let mut servers: Vec<u32> = keep_up.collect();
     loop {
@@ -54,7 +54,7 @@ pub fn minimal_servers(
             path.tasks.into_iter().filter_map(|task| Some((task, network.tasks[task].pool?)))
         {
             let (load, promise) = (&loads[pool], promises.get(task).copied().unwrap_or_default());
-            let share = promise.share.unwrap_or(Share(network.target.0.min(0.999)));
+            let share = promise.share.unwrap_or(Share(network.target.0.clamp(0.001, 0.999)));
             let within =
                 promise.within.unwrap_or(Seconds(-slack * load.work.mean * (-share.0).ln_1p()));
             if load.work.mean > 0.0 {

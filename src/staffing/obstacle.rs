@@ -53,6 +53,10 @@ impl Obstacle {
                 "The limits on {} keep it from the target. Raise or unlock them.",
                 held.join(", ")
             ),
+            () if !judge.market.unhindered.is_stable() => {
+                "Even the limit of 1,000,000 servers in a pool does not keep up with the work."
+                    .to_owned()
+            }
             () if is_mostly_closed => {
                 "Even with a server always free, cases wait too long for working hours.".to_owned()
             }

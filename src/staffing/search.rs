@@ -114,7 +114,12 @@ impl<'a> Search<'a> {
                 (bar, winner) = (target.0 + flattery - doubt, Some(staffing));
             } else {
                 failed = trial.score;
-                bar = (target.0 + flattery + margin * f64::from(1 << attempt)).min(1.0);
+                bar = target.0 + flattery + margin * f64::from(1 << attempt);
+                // Near full load short trials flatter most, and a bar so high would rule out everything.
+                let top = self.judge.tried.values().map(|it| it.share).fold(0.0, f64::max);
+                if bar > top {
+                    bar = trial.share.midpoint(top);
+                }
             }
             retry(self, bar)?;
         }
@@ -247,11 +252,10 @@ impl<'a> Search<'a> {
             .collect();
         points.sort_by(|a, b| a.0.total_cmp(&b.0).then(b.2.total_cmp(&a.2)));
         let mut best = f64::NEG_INFINITY;
-        points.retain(|point| {
-            point.2 > best && {
-                best = point.2;
-                true
-            }
+        points.retain(|&(_, _, share)| {
+            let is_better = share > best;
+            best = best.max(share);
+            is_better
         });
         Ok(points.into_iter().map(|(_, servers, _)| self.point(servers)).collect())
     }

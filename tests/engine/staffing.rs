@@ -219,3 +219,15 @@ fn a_search_stops_when_it_is_cancelled() {
     let stopped = Search::new(&network, 1, &progress).unwrap().cheapest(|_| progress.cancel());
     assert!(matches!(stopped, Err(Refusal::Halted(Halt::Cancelled(_)))));
 }
+
+#[test]
+fn work_that_no_pool_may_keep_up_with_is_not_called_too_slow() {
+    let obstacle = cheapest(&network(&one_queue(1000.0, 1e-5, 1, 1e6))).obstacle.unwrap();
+    assert!(obstacle.cause.contains("1,000,000 servers"), "{obstacle}");
+}
+
+#[test]
+fn no_small_change_is_said_to_help_a_pool_that_stays_overloaded() {
+    let network = network(&one_queue(100.2, 1.0, 99, 60.0));
+    assert_eq!(Search::new(&network, 1, &Progress::default()).unwrap().levers(), Ok(Vec::new()));
+}
