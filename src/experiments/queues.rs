@@ -82,13 +82,13 @@ pub fn table_one(_: &Progress) -> Result<Findings, Cancelled> {
             (1..=11).filter_map(|it| Some([it.into(), done(it)?])).collect(),
         );
         too_high += usize::from(published > least);
-        let [right, paper] = [least, published].map(|it| {
+        let [[right, its], [paper, theirs]] = [least, published].map(|it| {
             [
                 Cell::Number(it.into(), Scale::Whole),
                 Cell::Number(done(it).unwrap_or(0.0), Scale::Number),
             ]
         });
-        let ([right, its], [paper, theirs]) = (right, paper);
+
         rows.push([name.into(), right, its, paper, theirs]);
     }
     let table = Table::new(

@@ -102,11 +102,11 @@ impl Builder<'_> {
             Kind::SubProcess | Kind::Call(_) => Some(Action::Enter),
             _ => None,
         };
-        let gather = (inputs > 1 || work.is_none() && spread.is_none()).then_some(if inputs > 1 {
-            gather
-        } else {
-            Action::Merge
-        });
+        // A node that does nothing else still needs one step.
+        let gather = match inputs {
+            0 | 1 => (work.is_none() && spread.is_none()).then_some(Action::Merge),
+            _ => Some(gather),
+        };
         let entry = self.network.steps.len();
         for (action, role) in [(gather, "in"), (work, ""), (spread, "out")] {
             let Some(step) = action.map(|action| self.step(action, node, role)) else { continue };

@@ -172,7 +172,10 @@ fn build(
         let rounds = Rounds::of(&network, source, workflow).map_err(|fault| (source, fault))?;
         network.sources[source].rounds = rounds;
     }
-    for source in 0..if network.has_intricate_flow() { 0 } else { network.sources.len() } {
+    if network.has_intricate_flow() {
+        return Ok(network);
+    }
+    for source in 0..network.sources.len() {
         let blocks = Blocks::derive(&network, source).map_err(|fault| blame(&network, fault))?;
         network.sources[source].blocks = blocks;
     }

@@ -21,7 +21,7 @@ impl Count {
     pub const ONE: Self = Self::Exact(1);
 
     /// It as a float.
-    pub fn roughly(self) -> f64 {
+    fn roughly(self) -> f64 {
         match self {
             Self::Exact(count) => count as f64,
             Self::About(count) => count,

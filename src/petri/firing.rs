@@ -120,7 +120,7 @@ impl Rules {
     }
 
     /// Takes a firing back, and returns whether it can have been the last.
-    pub fn unfire(&self, transition: usize, marking: &mut [u32]) -> bool {
+    pub(super) fn unfire(&self, transition: usize, marking: &mut [u32]) -> bool {
         apply(self.effects[transition].iter().map(|effect| effect.reversed()), marking)
     }
 

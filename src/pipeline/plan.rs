@@ -106,7 +106,7 @@ impl Plan {
     }
 
     /// The greatest common divisor of a resource's demands. Only its multiples count in a capacity.
-    pub fn demand_step(&self, resource: usize) -> Tokens {
+    pub(super) fn demand_step(&self, resource: usize) -> Tokens {
         (0..self.len()).map(|job| self.demand(job, resource).into()).fold(0, gcd).max(1) as Tokens
     }
 
@@ -124,7 +124,7 @@ impl Plan {
     }
 
     /// The same with another duration for one job.
-    pub fn with_duration(&self, job: usize, duration: Seconds) -> Self {
+    pub(super) fn with_duration(&self, job: usize, duration: Seconds) -> Self {
         let mut plan = self.clone();
         Arc::make_mut(&mut plan.durations)[job] = duration.0.max(0.0);
         plan

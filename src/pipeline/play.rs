@@ -116,7 +116,7 @@ impl Playback {
     }
 
     /// Lets the controller run until `time`, or until the last job ends if that comes first.
-    pub fn run_until(&mut self, time: f64) {
+    fn run_until(&mut self, time: f64) {
         self.admit();
         while let Some(next) = self.next_event() {
             self.wait_until(next.min(time));

@@ -61,6 +61,8 @@ struct Inliner<'a> {
     /// By body, once it is known.
     is_single_file: HashMap<usize, bool>,
     open: VecDeque<Instance<'a>>,
+    /// The nodes with boundary events, of the workflow that is being copied.
+    watched: HashSet<&'a Id>,
     flat: Flat,
 }
 
@@ -79,7 +81,8 @@ impl Flat {
         let behind = Element::Workflow;
         let open =
             [Instance { workflow: root, prefix, suffix, depth, within, exit, behind }].into();
-        let mut inliner = Inliner { catalog, focus, is_single_file: HashMap::new(), open, flat };
+        let (is_single_file, watched) = Default::default();
+        let mut inliner = Inliner { catalog, focus, is_single_file, open, watched, flat };
         while let Some(instance) = inliner.open.pop_front() {
             inliner.copy(&instance)?;
         }
@@ -153,6 +156,7 @@ impl<'a> Inliner<'a> {
             );
         }
         let own = |id: &Id| Id::from(format!("{prefix}{id}"));
+        self.watched = workflow.nodes.iter().filter_map(Node::boundary).map(|it| &it.on).collect();
         let exits: HashMap<&Id, Id> =
             workflow.nodes.iter().map(|node| (&node.id, self.copy_node(instance, node))).collect();
         for flow in workflow.sequence_flows() {
@@ -217,12 +221,7 @@ impl<'a> Inliner<'a> {
         definition: usize,
         element: &Element,
     ) -> Id {
-        let is_watched = instance
-            .workflow
-            .nodes
-            .iter()
-            .filter_map(Node::boundary)
-            .any(|it| it.on == original.id);
+        let is_watched = self.watched.contains(&original.id);
         let (kind, within) = match is_watched {
             true => (Kind::SubProcess, Some(call.id.clone())),
             false => (Kind::Exclusive, call.within.clone()),

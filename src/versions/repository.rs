@@ -128,7 +128,7 @@ impl Repository {
     }
 
     /// The current version of each variant after the first so many commits.
-    pub fn current_after(&self, commits: usize) -> IndexMap<&Id, &Workflow> {
+    pub(super) fn current_after(&self, commits: usize) -> IndexMap<&Id, &Workflow> {
         let mut current = IndexMap::new();
         self.commits.iter().take(commits).for_each(|commit| commit.apply_to(&mut current));
         current

@@ -108,13 +108,13 @@ impl<'a> Workspace<'a> {
     }
 
     /// The workflow whose cases come to this one: itself, unless it has no arrivals and is called.
-    pub fn root_of(self, workflow: &'a Workflow) -> &'a Workflow {
+    pub(super) fn root_of(self, workflow: &'a Workflow) -> &'a Workflow {
         let root = self.callers_of(workflow).first().copied();
         root.filter(|_| is_default(&workflow.arrivals)).unwrap_or(workflow)
     }
 
     /// Checks a workflow and makes it ready for the engines. The answer about a variant is that of
-    /// its [root](Self::root_of), with steps and problems placed on the variant's own drawing.
+    /// its root, with steps and problems placed on the variant's own drawing.
     pub fn lower(self, subject: &Workflow) -> Lowered {
         let is_plain = |it: &Workflow| it.variant.is_none() && it.calls().next().is_none();
         if is_plain(subject) && self.workflows.iter().all(is_plain) {

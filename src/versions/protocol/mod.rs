@@ -86,12 +86,12 @@ impl<T> Store<T> {
 
     /// The store as it was at a point in commit order.
     #[inline]
-    pub fn as_of(&self, stamp: Stamp) -> Moment<'_, T> {
+    pub(super) fn as_of(&self, stamp: Stamp) -> Moment<'_, T> {
         Moment { store: self, stamp: stamp.min(self.latest.load(Ordering::Acquire)) }
     }
 
     /// The point at which a revision's class stopped being current, if it has.
-    pub fn closing(&self, definition: Definition, class: Stamp) -> Option<Stamp> {
+    pub(super) fn closing(&self, definition: Definition, class: Stamp) -> Option<Stamp> {
         let history = self.histories.get(definition)?;
         let last = history.last_where(|it| it.class <= class)?;
         // One that was appended since may be of the same class.

@@ -56,7 +56,7 @@ impl Case {
     }
 
     /// A definition that it has read, and that the commit after its timestamp made different.
-    pub fn stopped_by(&self) -> Option<Definition> {
+    pub(in crate::versions) fn stopped_by(&self) -> Option<Definition> {
         self.stopped_by
     }
 }
@@ -80,7 +80,7 @@ impl<'a, T> Moment<'a, T> {
     }
 
     /// Starts a case in the memory of one that is over.
-    pub fn restart(&self, case: &mut Case, policy: Policy) {
+    pub(in crate::versions) fn restart(&self, case: &mut Case, policy: Policy) {
         case.read.clear();
         (case.policy, case.timestamp, case.stopped_by) = (policy, self.stamp, None);
     }
