@@ -50,13 +50,15 @@ pub(super) fn fingerprint(text: &str) -> u64 {
     text.bytes().fold(0xcbf2_9ce4_8422_2325, step)
 }
 
-/// A file name that no other id has, even where names ignore letter case.
+/// A file name that no other id has, even where names ignore letter case or accents.
 fn file_name(id: &Id) -> String {
-    let is_plain = |it: &char| matches!(it, 'a'..='z' | '0'..='9' | '_' | '-');
-    let plain: String = id.as_str().to_lowercase().chars().filter(is_plain).take(60).collect();
-    match plain == id.as_str() && !plain.is_empty() {
-        true => plain,
-        false => format!("{plain}.{:016x}", fingerprint(id.as_str())),
+    let is_plain = |it: &char| it.is_alphanumeric() || matches!(it, '_' | '-');
+    let mut plain: String = id.as_str().to_lowercase().chars().filter(is_plain).collect();
+    plain.truncate(plain.floor_char_boundary(60));
+    match &*plain {
+        "" => format!("_.{:016x}", fingerprint(id.as_str())),
+        _ if plain == id.as_str() && plain.is_ascii() => plain,
+        _ => format!("{plain}.{:016x}", fingerprint(id.as_str())),
     }
 }
 

@@ -124,8 +124,15 @@ fn a_command_reaches_the_shell_as_it_is_written_whatever_its_job_is_called() {
         command("plain", text),
         command("../$(touch owned)", "echo 1"),
         command("PLAIN", "echo 2"),
+        command("적재", "echo 3"),
     ]);
-    site.run(&[]).is("done done done");
+    let ended = site.run(&[]);
+    assert!(
+        ended.is("done done done done").job("적재")["output"]
+            .as_str()
+            .unwrap()
+            .contains("output/적재.")
+    );
     assert_eq!(site.output("plain"), "0|a \"b\"|c|");
     assert_eq!(
         std::fs::read_dir(site.folder.path()).unwrap().count(),
