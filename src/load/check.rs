@@ -9,10 +9,6 @@ fn is_count(count: f64) -> bool {
     (0.0..=1e15).contains(&count)
 }
 
-fn is_time(time: Seconds) -> bool {
-    (0.0..=Seconds::MAX.0).contains(&time.0)
-}
-
 const OUT_OF_RANGE: &str = "a count, time or position is negative or too large. Correct it";
 
 impl Deployment {
@@ -22,7 +18,7 @@ impl Deployment {
         let hosted = self.objects.iter().filter(|object| object.node.is_some()).count();
         if hosted.max(self.nodes.len()).max(self.objects.len() / 2) > Self::MAX_OBJECTS {
             return Err("it is over the limit of 20,000 nodes or objects. Split it".to_owned());
-        } else if self.period.0 < 1e-9 || !is_time(self.period) {
+        } else if self.period.0 < 1e-9 || !self.period.is_in_range() {
             return Err("its period must be longer than 0. Write it like \"1 s\"".to_owned());
         } else if !self.scoring.weights.is_in_range() {
             return Err("a weight is from 0 to 1,000. Correct it".to_owned());
@@ -38,12 +34,13 @@ impl Deployment {
             known("object", &operation.object, self.objects.contains(&operation.object))
                 .map_err(|fault| at("operation", &Id::from(&operation.name), fault))?;
         }
-        let calls = self
-            .calls
+        let calls = self.calls.iter().map(|it| {
+            ([&it.from, &it.to], is_count(it.count) && it.wait.is_none_or(Seconds::is_in_range))
+        });
+        let links = self
+            .links
             .iter()
-            .map(|it| ([&it.from, &it.to], is_count(it.count) && it.wait.is_none_or(is_time)));
-        let links =
-            self.links.iter().map(|it| ([&it.from, &it.to], it.propagation.is_none_or(is_time)));
+            .map(|it| ([&it.from, &it.to], it.propagation.is_none_or(Seconds::is_in_range)));
         check_pairs("call", "object", calls, |id| self.objects.contains(id))?;
         check_pairs("link", "node", links, |id| self.nodes.contains(id))
     }
@@ -54,8 +51,8 @@ impl Deployment {
         }
         let in_range = is_count(object.arrivals)
             && object.requests.is_none_or(is_count)
-            && is_time(object.self_time)
-            && object.processing.is_none_or(is_time)
+            && object.self_time.is_in_range()
+            && object.processing.is_none_or(Seconds::is_in_range)
             && object.at.is_none_or(Node::is_on_canvas);
         let fault = if !in_range {
             OUT_OF_RANGE

@@ -323,10 +323,7 @@ impl Node {
             .all(Self::is_on_canvas)
             && self.size.is_none_or(|size| size.min_elem() >= 1.0)
             && self.kind.times().into_iter().all(Distribution::is_in_range)
-            && self
-                .activity()
-                .and_then(|it| it.within)
-                .is_none_or(|time| (0.0..=Seconds::MAX.0).contains(&time.0))
+            && self.activity().and_then(|it| it.within).is_none_or(Seconds::is_in_range)
     }
 
     /// Why no flow may lead from it to another node, if none may.
