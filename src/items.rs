@@ -200,11 +200,15 @@ pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 /// A name on one line, or the id where there is no name.
 pub(crate) fn label(name: &str, id: &Id) -> String {
-    let words: Vec<&str> = name.split_whitespace().collect();
-    if words.is_empty() { id.to_string() } else { words.join(" ") }
+    if name.trim().is_empty() { id.to_string() } else { spaced(name) }
+}
+
+/// A name with one plain space between its words.
+pub(crate) fn spaced(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// A name as it is compared: the same in any letter case and with any white space.
 pub(crate) fn folded(name: &str) -> String {
-    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    spaced(name).to_lowercase()
 }

@@ -45,17 +45,21 @@ fn print(value: &impl Serialize, depth: usize) -> Result<String, Fault> {
 /// Reads a project, and lays out the nodes that have no position.
 pub fn read(text: &str) -> Result<Project, Fault> {
     let mut project: Project = parse(text)?;
-    project.check().map_err(Fault::new)?;
-    check_pools(&project.pools)?;
-    for workflow in project.workflows.iter().chain(project.repository.workflows()) {
-        check_graph(&workflow.nodes, &workflow.flows)?;
-    }
+    check(&project)?;
     project.workflows.update(|_| true, diagram::workflow::place_missing);
     project.repository.workflows_mut().for_each(diagram::workflow::place_missing);
     project.nets.update(|_| true, diagram::net::place_missing);
     project.pipelines.update(|_| true, diagram::pipeline::place_missing);
-
+    // What is laid out beside a node at the very edge lies past it, and would not open once saved.
+    check(&project)?;
     Ok(project)
+}
+
+fn check(project: &Project) -> Result<(), Fault> {
+    project.check().map_err(Fault::new)?;
+    check_pools(&project.pools)?;
+    let mut workflows = project.workflows.iter().chain(project.repository.workflows());
+    workflows.try_for_each(|it| check_graph(&it.nodes, &it.flows))
 }
 
 /// Writes a project, with each pool, node, job and the like on a line of its own.

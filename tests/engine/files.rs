@@ -171,6 +171,17 @@ fn a_file_is_known_by_what_it_holds() {
 }
 
 #[test]
+fn a_layout_past_the_edge_of_the_canvas_never_makes_a_file_that_will_not_open() {
+    let edge =
+        r#"(format: 1, pipelines: [(jobs: [(id: "a", at: (x: 0, y: 99999999)), (id: "b")])])"#;
+    let saved = project::read(edge).map(|it| project::write(&it).unwrap());
+    match saved {
+        Ok(text) => drop(project::read(&text).unwrap()),
+        Err(fault) => assert!(fault.to_string().contains("off the canvas"), "{fault}"),
+    }
+}
+
+#[test]
 fn what_a_message_quotes_stays_on_its_line() {
     let message = open("a.csv", "job,after\na,\"\u{1b}[2J\nb\"").unwrap_err();
     assert!(message.contains(r"\u{1b}[2J\nb"), "{message}");

@@ -83,7 +83,7 @@ fn what_is_ambiguous_or_wrong_is_named_and_never_guessed() {
 #[test]
 fn names_are_one_however_they_are_spaced_or_guarded() {
     let row = |name| format!("1,{name},2024-02-01 09:00,2024-02-01 10:00\n");
-    let rows = ["'-Pay out", "-pay\u{a0}out", "-Pay  out"].map(row).concat();
+    let rows = ["'-Pay\u{a0}out", "-pay out", "-Pay  out"].map(row).concat();
     assert_eq!(read(format!("case,activity,start,end\n{rows}")).unwrap().activities, ["-Pay out"]);
 }
 

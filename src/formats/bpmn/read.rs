@@ -161,6 +161,8 @@ impl<'a> Reader<'a> {
         let splits: HashSet<Id> = splits.map(|(node, _)| node.id.clone()).collect();
         workflow.nodes.update(|node| splits.contains(&node.id), |node| node.placeholder = true);
         place_missing(&mut workflow);
+        // What is laid out beside a node at the very edge lies past it.
+        check_graph(&workflow.nodes, &workflow.flows)?;
 
         let pools = staff_lanes(root, &mut workflow);
         let mut project = Project::of(workflow, pools);

@@ -9,7 +9,7 @@ use super::stamp::{DateOrder, Dates, Stamp};
 use crate::{
     calibration::{Instance, Log},
     formats::Fault,
-    items::folded,
+    items::{folded, spaced},
     units::parse_number,
 };
 
@@ -39,7 +39,7 @@ impl Names {
         self.spellings.get(name).copied().unwrap_or_else(|| {
             let entry = self.folded.entry(folded(name));
             let number = entry.index() as u32;
-            entry.or_insert_with(|| name.to_owned());
+            entry.or_insert_with(|| spaced(name));
             self.spellings.insert(name.to_owned(), number);
             number
         })
