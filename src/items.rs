@@ -137,9 +137,10 @@ impl<T: Item> Items<T> {
 
     /// An id that none of them has.
     pub fn unused_id(&self) -> Id {
-        // Doubling the stride skips a long run of taken numbers in a few tries.
-        (0..usize::BITS)
-            .map(|tries| Id::from(format!("{}{}", T::NOUN, self.len() + (1 << tries))))
+        // A growing stride skips a long run of taken numbers in a few tries.
+        (0u64..)
+            .map(|tries| self.len() as u64 + 1 + tries * (tries + 1) / 2)
+            .map(|number| Id::from(format!("{}{number}", T::NOUN)))
             .find(|id| !self.contains(id))
             .unwrap_or_default()
     }
@@ -211,4 +212,27 @@ pub(crate) fn spaced(name: &str) -> String {
 /// A name as it is compared: the same in any letter case and with any white space.
 pub(crate) fn folded(name: &str) -> String {
     spaced(name).to_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Clone, Default)]
+    struct Thing {
+        id: Id,
+    }
+
+    item!(Thing, "thing");
+
+    #[test]
+    fn new_ids_never_run_out_while_older_items_make_way() {
+        let mut things: Items<Thing> =
+            (0..200).map(|number| Thing { id: format!("old{number}").into() }).collect();
+        for _ in 0..200 {
+            let (oldest, id) = (things[0].id.clone(), things.add(Thing::default()));
+            things.retain(|it| it.id != oldest);
+            assert!(id.as_str().starts_with("thing") && things.len() == 200, "{id}");
+        }
+    }
 }
