@@ -101,6 +101,22 @@ impl Sampler {
         self.sample_any(draws)
     }
 
+    /// Replaces `times` with one for each of some draws. A loop that does nothing else is faster.
+    #[inline]
+    pub fn sample_all(&self, draws: impl ExactSizeIterator<Item = Draws>, times: &mut Vec<f64>) {
+        times.resize(draws.len(), 0.0);
+        let slots = times.iter_mut().zip(draws);
+        match self.law {
+            Law::Exponential { scale } if self.max == f64::INFINITY => {
+                for (time, mut draws) in slots {
+                    let unit: f64 = rand_distr::Distribution::sample(&Exp1, &mut draws);
+                    *time = self.min + scale * unit;
+                }
+            }
+            _ => slots.for_each(|(time, draws)| *time = self.sample(draws)),
+        }
+    }
+
     #[inline(never)]
     fn sample_any(&self, mut draws: Draws) -> f64 {
         for _ in 0..RETRIES {

@@ -65,10 +65,16 @@ impl<T: Timed> Agenda<T> {
         self.set(self.first_leaf(), entry);
     }
 
-    /// Swaps each of `batch` in turn for the first entry, of which there must be one. What goes in
-    /// is made by `successor` from the item and the entry that comes out.
-    #[inline]
-    pub fn exchange(&mut self, batch: &mut [T], successor: impl FnMut(T, T) -> T) {
+    /// Swaps each item of `batch` in turn for the first entry, of which there must be one. What goes
+    /// in is made by `successor` from the item, its number, and the entry that comes out.
+    #[inline(always)]
+    pub fn exchange<'a>(
+        &mut self,
+        batch: impl Iterator<Item = (&'a mut T, f64)>,
+        successor: impl FnMut(T, f64, T) -> T,
+    ) where
+        T: 'a,
+    {
         // With its size known at compile time, a small tree needs no loop and no bounds checks.
         match self.entries.len() {
             2 => Self::exchange_in(&mut self.keys[..4], &mut self.entries[..2], batch, successor),
@@ -79,16 +85,18 @@ impl<T: Timed> Agenda<T> {
     }
 
     #[inline(always)]
-    fn exchange_in(
+    fn exchange_in<'a>(
         keys: &mut [u64],
         entries: &mut [T],
-        batch: &mut [T],
-        mut successor: impl FnMut(T, T) -> T,
-    ) {
+        batch: impl Iterator<Item = (&'a mut T, f64)>,
+        mut successor: impl FnMut(T, f64, T) -> T,
+    ) where
+        T: 'a,
+    {
         let mut first = keys[1];
-        for item in batch {
+        for (item, number) in batch {
             let leaf = first as usize & (entries.len() - 1);
-            let entry = successor(*item, entries[leaf]);
+            let entry = successor(*item, number, entries[leaf]);
             *item = std::mem::replace(&mut entries[leaf], entry);
             first = replay(keys, leaf, key(entry.time(), leaf, entries.len()));
         }

@@ -176,11 +176,38 @@ impl Cases {
         self.record(case, born, time, true);
     }
 
+    /// Tokens came to an end. They are used up.
+    pub fn end_all(&mut self, tokens: &mut [Token]) {
+        if self.paths.is_some() || self.guide.is_some() {
+            return tokens.iter().for_each(|&token| self.end(token));
+        }
+        // The same in short passes, whose steps do not wait for each other.
+        self.live = self.live.saturating_sub(tokens.len() as u64);
+        let (counted, deadline) = (self.counted[SUBJECT].clone(), self.deadline);
+        let (mut last_end, mut on_time, mut sum) = (self.last_end, 0, 0.0);
+        let mut kept = 0;
+        for index in 0..tokens.len() {
+            let Token { time: ended, case, .. } = tokens[index];
+            let Born(began) = std::mem::take(self.born.entry(case));
+            last_end = later(last_end, ended);
+            if counted.contains(&case) {
+                tokens[kept].time = later(ended - began, 0.0);
+                sum += tokens[kept].time;
+                on_time += u64::from(meets(deadline, began, ended));
+                kept += 1;
+            }
+        }
+        self.last_end = last_end;
+        self.tally.cases += kept as u64;
+        self.tally.on_time += on_time;
+        self.tally.time += sum;
+        tokens[..kept].iter().for_each(|token| self.tally.histogram.record(token.time));
+    }
+
     /// Measures a case, or a round of one.
     #[inline]
     fn record(&mut self, case: u32, began: f64, ended: f64, is_last: bool) {
-        // Fixed times that add up to the deadline meet it, whatever the clock rounded away.
-        let on_time = ended - began <= self.deadline + 64.0 * f64::EPSILON * ended;
+        let on_time = meets(self.deadline, began, ended);
         if self.counted[SUBJECT].contains(&case) {
             self.tally.record_case(later(ended - began, 0.0), on_time);
         }
@@ -188,4 +215,10 @@ impl Cases {
             guide.finish(case, Lap { began, ended, on_time, is_last });
         }
     }
+}
+
+/// Fixed times that add up to the deadline meet it, whatever the clock rounded away.
+#[inline]
+fn meets(deadline: f64, began: f64, ended: f64) -> bool {
+    ended - began <= deadline + 64.0 * f64::EPSILON * ended
 }

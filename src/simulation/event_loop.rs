@@ -111,7 +111,7 @@ impl Router {
                     servers.as_ref().filter(|it| it.unused == 0).and_then(|it| it.free.first());
                 let (counted, tally) =
                     (&cases.counted[work.source], &mut cases.tally.tasks[work.task]);
-                let end = work.perform(token, booked.unwrap_or(0.0), counted, tally);
+                let end = tally.serve(token, work.length(token), booked.unwrap_or(0.0), counted);
                 match servers {
                     Some(servers) if booked.is_some() => servers.free.replace_first(end),
                     Some(servers) => servers.start_unused(end),

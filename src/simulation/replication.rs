@@ -23,12 +23,16 @@ use crate::{
 const MAX_FOOTPRINT: usize = 60 << 20;
 /// Tokens in a batch: enough to hide the cost of a stage, few enough to stay in cache.
 const BATCH: f64 = 768.0;
+/// How many gaps between arrivals are drawn together.
+const GAPS: u32 = 64;
 
 /// The arrivals of one workflow.
 struct Arrivals<'a> {
     source: &'a Source,
     key: Key,
     gap: Sampler,
+    /// Drawn [`GAPS`] at a time.
+    gaps: Vec<f64>,
     link: usize,
     /// The next to arrive.
     next: Token,
@@ -40,20 +44,44 @@ impl<'a> Arrivals<'a> {
         let (key, gap) = (step.key.within(run), Sampler::new(&source.every));
         let next =
             Token { time: source.next_arrival(start, gap.sample(key.draws(0))), case: 0, visit: 0 };
-        Self { source, key, gap, link: step.outputs[0], next }
+        Self { source, key, gap, gaps: Vec::new(), link: step.outputs[0], next }
     }
 
     /// Adds those before the horizon to `batch`, stopping at case number `limit`.
     fn issue(&mut self, horizon: f64, limit: u32, batch: &mut Vec<Token>) {
-        let mut next = self.next;
-        while next.time < horizon && next.case < limit {
-            batch.push(next);
-            next.case += 1;
-            next.time = self
-                .source
-                .next_arrival(next.time, self.gap.sample(self.key.draws(next.case.into())));
+        let source = self.source;
+        if source.follows_clock() {
+            self.issue_by(horizon, limit, batch, |time, gap| source.next_arrival(time, gap));
+        } else {
+            self.issue_by(horizon, limit, batch, |time, gap| time + gap);
         }
-        self.next = next;
+    }
+
+    #[inline(never)]
+    fn issue_by(
+        &mut self,
+        horizon: f64,
+        limit: u32,
+        batch: &mut Vec<Token>,
+        after: impl Fn(f64, f64) -> f64,
+    ) {
+        while self.next.time < horizon && self.next.case < limit {
+            let Token { mut time, case, .. } = self.next;
+            let (key, done) = (self.key, case % GAPS);
+            if done == 0 {
+                let draws = (0..GAPS).map(|ahead| key.draws(u64::from(case + ahead) + 1));
+                self.gap.sample_all(draws, &mut self.gaps);
+            }
+            let (gaps, before) = (&self.gaps[done as usize..], batch.len());
+            batch.extend(gaps.iter().zip(case..limit).map(|(&gap, case)| {
+                let token = Token { time, case, visit: 0 };
+                time = after(time, gap);
+                token
+            }));
+            let due = batch[before..].partition_point(|token| token.time < horizon);
+            self.next = Token { time, case: case + due as u32, visit: 0 };
+            self.next = batch.drain(before + due..).next().unwrap_or(self.next);
+        }
     }
 }
 

@@ -9,14 +9,14 @@ use super::{
     sweep,
 };
 use crate::{
-    network::{Action, Network, SUBJECT},
+    network::{Action, Network, SUBJECT, Step},
     random::Key,
 };
 
 /// A part of a network that can run ahead on its own, given its input.
 ///
-/// Invariant: a stage takes all the tokens on its input links, and puts on its output links, in
-/// time order, all those that leave before the horizon.
+/// Invariant: a stage takes all the tokens on its input links, and puts on its output links all
+/// those that leave before the horizon, in time order wherever [`Program::in_order`] asks for it.
 pub trait Stage {
     fn advance(&mut self, horizon: f64, streams: &mut Streams, cases: &mut Cases);
 
@@ -73,6 +73,9 @@ pub struct Program<'a> {
     pub link_rank: Vec<usize>,
     /// By step, whether a token can come back to it.
     pub in_loop: Vec<bool>,
+    /// By step, whether it needs its input in time order. Only queues and event loops care about
+    /// order, so the gateways after the last of them need not keep it.
+    pub in_order: Vec<bool>,
     /// By source, whether two tokens of a case may pass one step without a loop between them.
     pub overlaps: Vec<bool>,
     pub one_token_ends_a_case: bool,
@@ -124,11 +127,29 @@ impl<'a> Program<'a> {
                 .filter(|&it| is_junction(it) && steps[it].source == SUBJECT)
                 .collect();
             let ties = ties.chain(junctions.windows(2).map(|pair| (pair[0], pair[1])));
-            let needs_events = |steps: &[usize]| network.is_cycle(steps) || is_junction(steps[0]);
+            let is_irregular_join = |step: &Step| {
+                let is_followed = step.source == SUBJECT && !one_token_ends_a_case;
+                step.action == Action::Join && (overlaps[step.source] || is_followed)
+            };
+            let needs_events = |group: &[usize]| {
+                network.is_cycle(group)
+                    || is_junction(group[0])
+                    || is_irregular_join(&steps[group[0]])
+            };
             let groups = network.components(ties).into_iter();
             groups.map(|steps| Group { needs_events: needs_events(&steps), steps }).collect()
         };
-        Self { network, link_rank, in_loop, overlaps, one_token_ends_a_case, tables, groups }
+        let in_order = in_order(network, &groups);
+        Self {
+            network,
+            link_rank,
+            in_loop,
+            in_order,
+            overlaps,
+            one_token_ends_a_case,
+            tables,
+            groups,
+        }
     }
 
     pub fn stage_count(&self) -> usize {
@@ -149,4 +170,17 @@ impl<'a> Program<'a> {
         };
         self.groups.iter().filter_map(stage).collect()
     }
+}
+
+fn in_order(network: &Network, groups: &[Group]) -> Vec<bool> {
+    let mut in_order = vec![true; network.steps.len()];
+    for group in groups.iter().rev().filter(|group| !group.needs_events) {
+        let step = &network.steps[group.steps[0]];
+        in_order[group.steps[0]] = match step.action {
+            Action::Work(_) => true,
+            Action::End => network.steering.is_some(),
+            _ => step.outputs.iter().any(|&link| in_order[network.links[link].to]),
+        };
+    }
+    in_order
 }

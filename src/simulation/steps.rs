@@ -68,22 +68,30 @@ impl Work {
         Self { task, source: step.source, key: step.key.within(run), time }
     }
 
-    /// Does it for a token on a server that is free from `free`. Returns when it ends.
+    /// How long it takes for a token.
     #[inline(always)]
-    pub fn perform(
-        &self,
-        token: Token,
-        free: f64,
-        counted: &Range<u32>,
-        tally: &mut TaskTally,
-    ) -> f64 {
-        let length = self.time.sample(self.key.draws(token.draw_index()));
+    pub fn length(&self, token: Token) -> f64 {
+        self.time.sample(self.key.draws(token.draw_index()))
+    }
+
+    /// Replaces `lengths` with those for a batch.
+    #[inline(never)]
+    pub fn lengths(&self, batch: &[Token], lengths: &mut Vec<f64>) {
+        let key = self.key;
+        self.time.sample_all(batch.iter().map(|token| key.draws(token.draw_index())), lengths);
+    }
+}
+
+impl TaskTally {
+    /// Counts a token's work on a server that is free from `free`. Returns when it ends.
+    #[inline(always)]
+    pub fn serve(&mut self, token: Token, length: f64, free: f64, counted: &Range<u32>) -> f64 {
         let start = later(token.time, free);
-        tally.executions += 1;
+        self.executions += 1;
         if counted.contains(&token.case) {
-            tally.count += 1;
-            tally.wait += start - token.time;
-            tally.work += length;
+            self.count += 1;
+            self.wait += start - token.time;
+            self.work += length;
         }
         start + length
     }
@@ -106,6 +114,17 @@ impl Chooser {
         Self {
             key: step.key.within(run),
             thresholds: cumulative.take(step.outputs.len() - 1).collect(),
+        }
+    }
+
+    /// Replaces `picks` with the position of the link for each token of a batch.
+    pub fn pick_all(&self, batch: &[Token], picks: &mut Vec<u32>) {
+        let Self { key, ref thresholds } = *self;
+        let draws = batch.iter().map(|token| key.draws(token.draw_index()).next_u64());
+        picks.clear();
+        match thresholds[..] {
+            [only] => picks.extend(draws.map(move |draw| u32::from(only <= draw))),
+            _ => picks.extend(batch.iter().map(|&token| self.pick(token) as u32)),
         }
     }
 

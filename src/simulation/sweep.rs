@@ -4,9 +4,10 @@ use std::{collections::VecDeque, hint::select_unpredictable};
 
 use super::{
     agenda::Agenda,
+    case_table::{CaseTable, Occupant},
     cases::Cases,
     stage::{Program, Stage, Streams},
-    steps::{Chooser, Join, Token, Work},
+    steps::{Chooser, Token, Work},
 };
 use crate::{
     network::{Action, SUBJECT, Step},
@@ -26,19 +27,21 @@ pub fn for_step<'a>(program: &Program<'a>, index: usize, run: Key) -> Option<Box
                 .pool
                 .map_or(usize::MAX, |it| network.pools[it].servers as usize),
             jobs: Agenda::default(),
+            lengths: Vec::new(),
             last_end: 0.0,
             leaving: VecDeque::new(),
         }),
         Action::Choose => Box::new(Partition {
             step,
             chooser: Chooser::new(network, step, run),
-            parts: Vec::new(),
+            picks: Vec::new(),
         }),
         Action::Fork => Box::new(Copies { step, overlaps: program.overlaps[step.source] }),
-        Action::Merge => Box::new(Interleave { step }),
-        Action::Join => {
-            Box::new(Pairing { step, index, joins: vec![Join::default(); step.inputs.len() - 1] })
-        }
+        Action::Merge => Box::new(Interleave { step, in_order: program.in_order[index] }),
+        Action::Join => Box::new(Pairing {
+            inputs: Interleave { step, in_order: program.in_order[index] },
+            waiting: CaseTable::default(),
+        }),
         Action::End => Box::new(Finish { step }),
         _ => return None,
     })
@@ -54,6 +57,8 @@ struct Station<'a> {
     servers: usize,
     /// With several servers, the latest job of each that may still be busy.
     jobs: Agenda<Token>,
+    /// How long each job of the batch takes.
+    lengths: Vec<f64>,
     /// With one server, when it is free.
     last_end: f64,
     /// Departures whose order is settled, from the horizon on.
@@ -63,25 +68,28 @@ struct Station<'a> {
 impl Stage for Station<'_> {
     fn advance(&mut self, horizon: f64, streams: &mut Streams, cases: &mut Cases) {
         let mut batch = streams.take(self.step.inputs[0]);
-        let (work, counted) = (self.work.clone(), cases.counted[self.work.source].clone());
+        let (work, counted) = (&self.work, cases.counted[self.work.source].clone());
         let mut tally = cases.tally.tasks[work.task];
+        work.lengths(&batch, &mut self.lengths);
+        let mut serve = |token: Token, length: f64, free: f64| Token {
+            time: tally.serve(token, length, free, &counted),
+            ..token
+        };
         if self.servers == 1 {
             let mut free = self.last_end;
-            for token in &mut batch {
-                free = work.perform(*token, free, &counted, &mut tally);
-                token.time = free;
+            for (token, &length) in batch.iter_mut().zip(&self.lengths) {
+                *token = serve(*token, length, free);
+                free = token.time;
             }
             self.last_end = free;
         } else {
             let idle = batch.len().min(self.servers - self.jobs.len());
-            for token in batch.drain(..idle) {
-                let time = work.perform(token, 0.0, &counted, &mut tally);
-                self.jobs.push(Token { time, ..token });
+            for (token, &length) in batch.drain(..idle).zip(&self.lengths) {
+                self.jobs.push(serve(token, length, 0.0));
             }
-            self.jobs.exchange(&mut batch, |token, previous| Token {
-                time: work.perform(token, previous.time, &counted, &mut tally),
-                ..token
-            });
+            let arrivals = batch.iter_mut().zip(self.lengths[idle..].iter().copied());
+            self.jobs
+                .exchange(arrivals, |token, length, previous| serve(token, length, previous.time));
             while let Some(job) = self.jobs.first().filter(|job| job.time < horizon) {
                 batch.push(job);
                 self.jobs.remove_first();
@@ -108,21 +116,32 @@ impl Stage for Station<'_> {
 struct Partition<'a> {
     step: &'a Step,
     chooser: Chooser,
-    parts: Vec<Vec<Token>>,
+    picks: Vec<u32>,
 }
 
 impl Stage for Partition<'_> {
     fn advance(&mut self, _: f64, streams: &mut Streams, _: &mut Cases) {
-        let batch = streams.take(self.step.inputs[0]);
-        self.parts.resize_with(self.step.outputs.len(), || streams.fresh());
-        for &token in &batch {
-            self.parts[self.chooser.pick(token)].push(token);
+        let mut batch = streams.take(self.step.inputs[0]);
+        self.chooser.pick_all(&batch, &mut self.picks);
+        if let [first, second] = self.step.outputs[..] {
+            // Each token is written to both sides and kept on one, so no branch is mispredicted.
+            let mut other = streams.fresh();
+            other.resize(batch.len(), Token::default());
+            let (mut stayed, mut left) = (0, 0);
+            let (stay, leave) = (&mut batch[..], &mut other[..]);
+            for (index, &pick) in self.picks.iter().enumerate() {
+                (stay[stayed], leave[left]) = (stay[index], stay[index]);
+                left += pick as usize;
+                stayed = index + 1 - left;
+            }
+            batch.truncate(stayed);
+            other.truncate(left);
+            streams.put(first, batch);
+            return streams.put(second, other);
         }
-        self.step
-            .outputs
-            .iter()
-            .zip(self.parts.drain(..))
-            .for_each(|(&link, part)| streams.put(link, part));
+        let mut parts = Vec::from_iter(self.step.outputs.iter().map(|_| streams.fresh()));
+        batch.iter().zip(&self.picks).for_each(|(&token, &pick)| parts[pick as usize].push(token));
+        self.step.outputs.iter().zip(parts).for_each(|(&link, part)| streams.put(link, part));
         streams.recycle(batch);
     }
 }
@@ -152,86 +171,114 @@ impl Stage for Copies<'_> {
     }
 }
 
-/// Combines a step's input batches two at a time, as a balanced tree, into its output.
-///
-/// `pass` gets the number of the pair, and each of its tokens in time order with whether it came
-/// from the first batch. It says whether the token goes on.
-#[inline]
-fn combine(
-    step: &Step,
-    streams: &mut Streams,
-    mut pass: impl FnMut(usize, &mut Token, bool) -> bool,
-) {
-    const SENTINEL: Token = Token { time: f64::INFINITY, case: 0, visit: 0 };
-    let mut batches: VecDeque<Vec<Token>> =
-        step.inputs.iter().map(|&link| streams.take(link)).collect();
-    for pair in 0.. {
-        let Some(mut first) = batches.pop_front() else { return };
-        let Some(mut second) = batches.pop_front() else {
-            return streams.put(step.outputs[0], first);
-        };
-        let mut both = streams.fresh();
-        both.resize(first.len() + second.len(), SENTINEL);
-        first.push(SENTINEL);
-        second.push(SENTINEL);
-        let (mut i, mut j, mut kept) = (0, 0, 0);
-        for _ in 0..both.len() {
-            let (a, b) = (&first[i], &second[j]);
-            let from_first = a.time.to_bits() <= b.time.to_bits();
-            let mut token = *select_unpredictable(from_first, a, b);
-            i += usize::from(from_first);
-            j += usize::from(!from_first);
-            let goes_on = pass(pair, &mut token, from_first);
-            both[kept] = token;
-            kept += usize::from(goes_on);
-        }
-        both.truncate(kept);
-        batches.push_back(both);
-        streams.recycle(first);
-        streams.recycle(second);
-    }
-}
-
 /// A merge.
 struct Interleave<'a> {
     step: &'a Step,
+    /// Whether anything downstream depends on the order of the tokens.
+    in_order: bool,
+}
+
+impl Interleave<'_> {
+    /// All the step's input as one batch, made two at a time as a balanced tree.
+    fn gather(&self, streams: &mut Streams) -> Vec<Token> {
+        let mut batches = VecDeque::from_iter(self.step.inputs.iter().map(|&it| streams.take(it)));
+        loop {
+            let mut first = batches.pop_front().unwrap_or_default();
+            let Some(second) = batches.pop_front() else { return first };
+            if self.in_order {
+                let both = merge(&first, &second, streams.fresh());
+                streams.recycle(std::mem::replace(&mut first, both));
+            } else {
+                first.extend_from_slice(&second);
+            }
+            batches.push_back(first);
+            streams.recycle(second);
+        }
+    }
+}
+
+/// Merges two batches by time into an empty one. Ties go to the first.
+///
+/// Each pick waits for the one before it, so it works from both ends at once, and without a branch.
+/// The ends stop short of each other, so nothing is lost where near ties are out of order.
+fn merge(mut first: &[Token], mut second: &[Token], mut both: Vec<Token>) -> Vec<Token> {
+    let is_before = |a: &Token, b: &Token| a.time.to_bits() <= b.time.to_bits();
+    both.resize(first.len() + second.len(), Token::default());
+    let mut gap = &mut both[..];
+    while let steps @ 1.. = first.len().min(second.len()) / 2 {
+        let (front, rest) = gap.split_at_mut(steps);
+        let (middle, back) = rest.split_at_mut(rest.len() - steps);
+        let (mut i, mut j, mut k, mut l) = (0, 0, first.len(), second.len());
+        for (front, back) in front.iter_mut().zip(back.iter_mut().rev()) {
+            let from_first = is_before(&first[i], &second[j]);
+            *front = *select_unpredictable(from_first, &first[i], &second[j]);
+            (i, j) = (i + usize::from(from_first), j + usize::from(!from_first));
+            let from_second = is_before(&first[k - 1], &second[l - 1]);
+            *back = *select_unpredictable(from_second, &second[l - 1], &first[k - 1]);
+            (k, l) = (k - usize::from(!from_second), l - usize::from(from_second));
+        }
+        (first, second, gap) = (&first[i..k], &second[j..l], middle);
+    }
+    let (front, back) = gap.split_at_mut(first.len());
+    front.copy_from_slice(first);
+    back.copy_from_slice(second);
+    gap.sort_by_key(|token| token.time.to_bits());
+    both
 }
 
 impl Stage for Interleave<'_> {
     fn advance(&mut self, _: f64, streams: &mut Streams, _: &mut Cases) {
-        combine(self.step, streams, |_, _, _| true);
+        let batch = self.gather(streams);
+        streams.put(self.step.outputs[0], batch);
     }
 }
 
-/// A join.
+/// A join to which each case comes once by every link, so that counting its tokens is enough.
 struct Pairing<'a> {
-    step: &'a Step,
-    index: usize,
-    joins: Vec<Join>,
+    inputs: Interleave<'a>,
+    waiting: CaseTable<Arrived>,
+}
+
+/// How many tokens of a case have come to a join, and the greatest of their times and visits.
+#[derive(Clone, Copy, Debug, Default)]
+struct Arrived {
+    count: u32,
+    visit: u32,
+    time: u64,
+}
+
+impl Occupant for Arrived {
+    #[inline]
+    fn is_live(&self) -> bool {
+        self.count != 0
+    }
 }
 
 impl Stage for Pairing<'_> {
-    fn advance(&mut self, _: f64, streams: &mut Streams, cases: &mut Cases) {
-        let joins = &mut self.joins[..];
-        if cases.follows_paths(self.step.source) {
-            combine(self.step, streams, |pair, token, first| {
-                let paired = joins[pair].arrive(token, first);
-                cases.join(token.case, paired);
-                paired
-            });
-        } else {
-            combine(self.step, streams, |pair, token, first| joins[pair].arrive(token, first));
+    fn advance(&mut self, _: f64, streams: &mut Streams, _: &mut Cases) {
+        let (step, mut batch) = (self.inputs.step, self.inputs.gather(streams));
+        let (links, mut kept) = (step.inputs.len() as u32, 0);
+        for index in 0..batch.len() {
+            let Token { time, case, visit } = batch[index];
+            let arrived = self.waiting.entry(case);
+            let (time, visit) = (arrived.time.max(time.to_bits()), arrived.visit.max(visit));
+            let is_last = arrived.count + 1 == links;
+            // As a mask, so that the last token empties the slot without a branch.
+            let stays = u64::from(is_last).wrapping_sub(1);
+            *arrived = Arrived {
+                count: (arrived.count + 1) & stays as u32,
+                visit: visit & stays as u32,
+                time: time & stays,
+            };
+            batch[kept] = Token { time: f64::from_bits(time), case, visit };
+            kept += usize::from(is_last);
         }
+        batch.truncate(kept);
+        streams.put(step.outputs[0], batch);
     }
 
     fn footprint(&self) -> usize {
-        self.joins.iter().map(Join::footprint).sum()
-    }
-
-    fn holding(&mut self, case: u32) -> Option<usize> {
-        let holds =
-            self.step.source == SUBJECT && self.joins.iter_mut().any(|join| join.holds(case));
-        holds.then_some(self.index)
+        self.waiting.footprint()
     }
 }
 
@@ -242,9 +289,9 @@ struct Finish<'a> {
 
 impl Stage for Finish<'_> {
     fn advance(&mut self, _: f64, streams: &mut Streams, cases: &mut Cases) {
-        let batch = streams.take(self.step.inputs[0]);
+        let mut batch = streams.take(self.step.inputs[0]);
         if self.step.source == SUBJECT {
-            batch.iter().for_each(|&token| cases.end(token));
+            cases.end_all(&mut batch);
         }
         streams.recycle(batch);
     }
