@@ -139,7 +139,8 @@ fn printable(text: &str) -> String {
 
 /// Writes a line to standard error. If that fails there is nowhere left to say so.
 pub fn tell(label: &str, message: impl Display) {
-    let _ = writeln!(std::io::stderr(), "{label}: {}", printable(&message.to_string()));
+    let line = format!("{label}: {}\n", printable(&message.to_string()));
+    let _ = std::io::stderr().write_all(line.as_bytes());
 }
 
 /// Why there is no answer.
