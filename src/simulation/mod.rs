@@ -98,7 +98,7 @@ pub fn simulate(
         if done == goal {
             goal = plan.next_goal(&outcome);
         }
-        if done == goal {
+        if done == goal || plan.is_decided(&outcome) {
             return Ok(outcome);
         }
         partial(outcome);

@@ -1,6 +1,6 @@
 //! Decides how long to warm up, how long to run, and when to stop.
 
-use super::{GROUPS, Halt, Outcome, Verdict};
+use super::{Estimate, GROUPS, Halt, Outcome, Verdict};
 use crate::{
     calendar::{Timetable, WEEK},
     network::{Network, SUBJECT},
@@ -17,8 +17,13 @@ const SHARE_PRECISION: f64 = 0.005;
 const CLOSE_CALL_PRECISION: f64 = 0.001;
 /// or until it has taken this many steps, which is some seconds of work.
 const BUDGET: f64 = 2e9;
-/// The fewest replications that an automatic run stops at.
+/// The fewest replications that a short automatic run stops at.
 const LEAST_REPLICATIONS: u64 = GROUPS as u64;
+/// One that has taken this many steps may stop at this many, with room to spare in its answer.
+/// Near full load, fewer replications give intervals that are too narrow by luck.
+const LONG_RUN: (f64, u64) = (1e8, 8);
+/// The part of the wanted margins that counts as room to spare.
+const TO_SPARE: f64 = 0.8;
 
 /// What the user asks of a simulation. Whatever is left out is chosen.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +34,8 @@ pub struct Settings {
     pub warmup: Option<u64>,
     /// How many independent runs to make.
     pub replications: Option<u64>,
+    /// Whether a long automatic run may stop as soon as it is clear if the target is met.
+    pub until_verdict: bool,
     /// Fixes every random draw.
     pub seed: u64,
     /// How to run the steps. The result is the same, so each engine is a check on the others.
@@ -48,7 +55,14 @@ pub enum Engine {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { cases: None, warmup: None, replications: None, seed: 1, engine: Engine::Staged }
+        Self {
+            cases: None,
+            warmup: None,
+            replications: None,
+            until_verdict: false,
+            seed: 1,
+            engine: Engine::Staged,
+        }
     }
 }
 
@@ -79,7 +93,7 @@ impl Settings {
         }
         let warmup = warmup.clamp(length / 8.0, length / 2.0);
         let [cases, warmup] = [length - warmup, warmup].map(|it| Some(it as u64));
-        Self { cases, warmup, replications: Some(replications), seed, engine: Engine::Staged }
+        Self { cases, warmup, replications: Some(replications), seed, ..Self::default() }
     }
 }
 
@@ -106,12 +120,17 @@ pub struct Plan {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Replications {
     Exactly(u64),
-    UntilPrecise { most: u64 },
+    UntilPrecise {
+        /// From this many on, it is a long run.
+        long: u64,
+        until_verdict: bool,
+        most: u64,
+    },
 }
 
 impl Plan {
     /// The most cases in one replication, warm-up included.
-    pub const MAX_CASES: u64 = 4_000_000_000;
+    pub(crate) const MAX_CASES: u64 = 4_000_000_000;
     /// The most replications.
     pub const MAX_REPLICATIONS: u64 = 1_000_000;
 
@@ -170,7 +189,12 @@ impl Plan {
                 (None, Some(_)) => Replications::Exactly((10_000_000 / length.max(1)).clamp(1, 16)),
                 (None, None) => {
                     let most = (BUDGET / steps_per_case / length as f64) as u64;
-                    Replications::UntilPrecise { most: most.max(LEAST_REPLICATIONS) }
+                    Replications::UntilPrecise {
+                        long: ((LONG_RUN.0 / steps_per_case / length as f64) as u64)
+                            .max(LONG_RUN.1),
+                        until_verdict: settings.until_verdict,
+                        most: most.max(LEAST_REPLICATIONS),
+                    }
                 }
             };
 
@@ -224,16 +248,24 @@ impl Plan {
         most.min(goal - done)
     }
 
+    /// Whether a long run can stop short of its goal: it is more precise than it need be, or it
+    /// only needs a verdict and the target lies two margins from the share.
+    pub(super) fn is_decided(&self, outcome: &Outcome) -> bool {
+        let Replications::UntilPrecise { long, until_verdict, .. } = self.replications else {
+            return false;
+        };
+        let is_clear =
+            |share: Estimate| (share.value - outcome.target.0).abs() > 2.0 * share.margin();
+        outcome.replications >= long
+            && (too_wide(outcome) <= TO_SPARE
+                || until_verdict && outcome.on_time.is_some_and(is_clear))
+    }
+
     /// How many to aim for, given what those so far have shown.
     pub(super) fn next_goal(&self, outcome: &Outcome) -> u64 {
         let done = outcome.replications;
-        let Replications::UntilPrecise { most } = self.replications else { return done };
-        let share_precision = match outcome.verdict() {
-            Some(Verdict::Open) => CLOSE_CALL_PRECISION,
-            _ => SHARE_PRECISION,
-        };
-        let too_wide = (outcome.mean.margin() / (MEAN_PRECISION * outcome.mean.value))
-            .max(outcome.on_time.map_or(0.0, |share| share.margin() / share_precision));
+        let Replications::UntilPrecise { most, .. } = self.replications else { return done };
+        let too_wide = too_wide(outcome);
         if too_wide <= 1.0 {
             return done;
         }
@@ -242,6 +274,14 @@ impl Plan {
         let factor = (1.25 * too_wide * too_wide).min(8.0);
         ((done as f64 * factor) as u64).next_multiple_of(LEAST_REPLICATIONS).min(most)
     }
+}
+
+/// How many times as wide as wanted the worse of the two margins is.
+fn too_wide(outcome: &Outcome) -> f64 {
+    let is_open = outcome.verdict() == Some(Verdict::Open);
+    let share_precision = if is_open { CLOSE_CALL_PRECISION } else { SHARE_PRECISION };
+    (outcome.mean.margin() / (MEAN_PRECISION * outcome.mean.value))
+        .max(outcome.on_time.map_or(0.0, |share| share.margin() / share_precision))
 }
 
 /// The time after which a run has forgotten that it began empty, in seconds.

@@ -147,7 +147,7 @@ impl<'a> Judge<'a> {
         let progress = self.progress.unwatched();
         unless_overloaded(survey(network, &progress).and_then(|analysis| {
             let settings = match in_full || !analysis.is_stable() {
-                true => Settings { seed: self.seed, ..Settings::default() },
+                true => Settings { seed: self.seed, until_verdict: true, ..Settings::default() },
                 false => {
                     Settings::shared([(network, &analysis)], CHECK / pace(network), 8, self.seed)
                 }
