@@ -95,7 +95,9 @@ fn describe(model: &Model, case_time: Option<&Spread>, report: &mut Report) {
             "By formula, about {share} finish within {deadline}. Simulate to be sure."
         ));
     }
-    if let (Some(path), Some(names)) = (&analysis.critical_path, critical_names(model)) {
+    if let (Some(path), Some(names)) = (&analysis.critical_path, critical_names(model))
+        && !names.is_empty()
+    {
         report.line(format_args!("Critical path, {} long: {}", path.length, names.join(" → ")));
     }
     if let Some(mean) = analysis.mean(case_time) {
@@ -113,9 +115,5 @@ fn describe(model: &Model, case_time: Option<&Spread>, report: &mut Report) {
             cell(load.wait),
         ]
     });
-    report.table(
-        [["Pool", "Servers", "Utilization", "Mean wait"].map(String::from)]
-            .into_iter()
-            .chain(pools),
-    );
+    report.headed(["Pool", "Servers", "Utilization", "Mean wait"].map(String::from), pools);
 }

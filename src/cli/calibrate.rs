@@ -94,7 +94,7 @@ impl Calibrate {
             .map_err(|error| Failure::input(format_args!("{}: {error}.", self.log.display())))?;
         let Calibration { project, activities, notes } = &calibration;
         notes.iter().for_each(|note| tell("note", note));
-        formats::save(&self.out, project, Some(&self.out))?;
+        formats::save(&self.out, project, Some(&self.source.choice.file))?;
 
         let (workflow, times) =
             (project.workflows.get(&workflow.id).unwrap_or(&workflow), log.case_times());
@@ -148,7 +148,7 @@ impl Calibrate {
         let rows = activities
             .iter()
             .map(|it| [it.name.clone(), it.instances.to_string(), it.time.to_string()]);
-        report.table([["Activity", "Instances", "Time"].map(String::from)].into_iter().chain(rows));
+        report.headed(["Activity", "Instances", "Time"].map(String::from), rows);
         Ok(report)
     }
 }

@@ -1,6 +1,6 @@
 //! `experiment`: one of the papers' experiments, run afresh.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
@@ -30,7 +30,7 @@ fn parser() -> impl TypedValueParser<Value = experiments::Experiment> {
 }
 
 impl Experiment {
-    pub fn run(self, _: Option<&Path>) -> Result<Report, Failure> {
+    pub fn run(self) -> Result<Report, Failure> {
         let findings =
             with_progress("Experimenting", self.name.run).map_err(|_| Failure::interrupted())?;
         if let Some(path) = &self.output {

@@ -1,6 +1,6 @@
 //! `load`: which node and object carry the load, and what to move.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
@@ -18,6 +18,7 @@ use crate::{
     },
     progress::Progress,
     project::Project,
+    subscriptions::Alert,
     units::{Seconds, parse_number},
 };
 
@@ -83,7 +84,7 @@ fn parse_project_path(text: &str) -> Result<PathBuf, &'static str> {
 }
 
 impl Load {
-    pub fn run(self, _: Option<&Path>) -> Result<Report, Failure> {
+    pub fn run(self) -> Result<Report, Failure> {
         let (mut project, notes) = match &self.files[..] {
             [file] if Output::for_path(file) == Ok(Output::Project) => {
                 (formats::open(file, None)?.project, Vec::new())
@@ -143,7 +144,8 @@ impl Question {
         mut deployment: Deployment,
         mut notes: Vec<String>,
     ) -> Result<Report, Failure> {
-        self.apply_to(&mut deployment);
+        self.score(&mut deployment);
+        self.pin(&mut deployment);
         let plan = deployment
             .plan(self.moves.into(), &Progress::default())
             .or(Err(Failure::interrupted()))?;
@@ -162,9 +164,21 @@ impl Question {
         Ok(self.guard.judge(report, &project.subscriptions, results.readings()))
     }
 
-    pub fn apply_to(&self, deployment: &mut Deployment) {
+    /// What the watches on the command line say of a deployment, which is made only if there are any.
+    pub fn alerts(&self, deployment: impl FnOnce() -> Deployment) -> Vec<Alert> {
+        self.guard.alerts(|| {
+            let mut deployment = deployment();
+            self.score(&mut deployment);
+            Results::of(deployment).readings()
+        })
+    }
+
+    fn score(&self, deployment: &mut Deployment) {
         deployment.scoring.as_published |= self.as_published;
         deployment.scoring.weights = self.weights.unwrap_or(deployment.scoring.weights);
+    }
+
+    fn pin(&self, deployment: &mut Deployment) {
         for name in &self.pin {
             let named = |it: &load::Object| {
                 [it.label(), it.service()].iter().any(|it| it.eq_ignore_ascii_case(name))
@@ -291,7 +305,7 @@ fn figures(Results { deployment, assessment }: &Results, plan: &Plan, notes: &[S
             "replicate": assessment.replicate.as_ref().map(advice),
             "widen": assessment.widen.as_ref().map(advice),
         },
-        "plan": { "moves": plan.steps.iter().map(|it| action(it.action)).collect::<Value>(), "peak": plan.peak, "optimal": plan.optimal },
+        "plan": { "moves": plan.steps.iter().map(|it| action(it.action)).collect::<Value>(), "peak": plan.peak, "optimal": plan.optimal, "link_peak": plan.link_peak.after },
         "calls": calls.collect::<Value>(),
         "operations": operations.collect::<Value>(),
         "external": external.collect::<Value>(),

@@ -51,7 +51,7 @@ struct Matched<'a> {
 
 impl Match {
     /// It prints for itself, so the report is empty.
-    pub fn run(self, _: Option<&Path>) -> Result<Report, Failure> {
+    pub fn run(self) -> Result<Report, Failure> {
         let work = |progress: &Progress| {
             let streamed = self.stream(progress);
             progress.check().map_err(|_| Failure::interrupted()).and(streamed)

@@ -5,22 +5,21 @@ mod calibrate;
 mod check;
 mod erlang;
 mod experiment;
+mod files;
 mod load;
 mod matching;
+mod model;
 mod monitor;
 mod replay;
+mod report;
 mod rollout;
 mod run;
 mod schedule;
-mod source;
-
-mod files;
-mod model;
-mod report;
 mod setup;
 mod share;
 mod simulate;
 mod size;
+mod source;
 mod waiting;
 mod watches;
 mod what_if;
@@ -174,14 +173,14 @@ fn run(Arguments { command, file, params, threads, .. }: Arguments) -> Result<Re
         Command::Report(report) => report.run(params),
         Command::Calibrate(calibrate) => calibrate.run(params),
         Command::Check(check) => check.run(params),
-        Command::Schedule(schedule) => schedule.run(params),
-        Command::Run(run) => run.run(params),
-        Command::Match(matching) => matching.run(params),
-        Command::Replay(replay) => replay.run(params),
+        Command::Schedule(schedule) => schedule.run(),
+        Command::Run(run) => run.run(),
+        Command::Match(matching) => matching.run(),
+        Command::Replay(replay) => replay.run(),
         Command::Rollout(rollout) => rollout.run(params),
-        Command::Load(load) => load.run(params),
-        Command::Monitor(monitor) => monitor.run(params),
-        Command::Experiment(experiment) => experiment.run(params),
+        Command::Load(load) => load.run(),
+        Command::Monitor(monitor) => monitor.run(),
+        Command::Experiment(experiment) => experiment.run(),
         Command::Completions(completions) => Ok(completions.run()),
         Command::Desktop(desktop) => desktop.run(),
     }

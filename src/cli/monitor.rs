@@ -1,8 +1,8 @@
-//! `monitor`: receives traces until it is stopped, then answers as `load` does.
+//! `monitor`: receives traces and tells of alerts until it is stopped, then answers as `load` does.
 
 use std::{
+    collections::HashSet,
     net::SocketAddr,
-    path::Path,
     time::{Duration, Instant},
 };
 
@@ -17,10 +17,13 @@ use crate::{
     progress::Progress,
     project::Project,
     receiver::{Receiver, Settings, parse_address},
+    subscriptions::Alert,
     units::{Seconds, count},
 };
 
 const POLL: Duration = Duration::from_millis(50);
+/// How often the watches look at the loads. Each alert is told when it begins to fire.
+const LOOK: Duration = Duration::from_secs(1);
 
 #[derive(Debug, clap::Args)]
 pub struct Monitor {
@@ -43,7 +46,7 @@ fn parse_retention(text: &str) -> Result<Duration, String> {
 }
 
 impl Monitor {
-    pub fn run(self, _: Option<&Path>) -> Result<Report, Failure> {
+    pub fn run(self) -> Result<Report, Failure> {
         let usual = Settings::default();
         let settings = Settings {
             address: self.listen,
@@ -79,9 +82,18 @@ impl Monitor {
         receiver.caveat().into_iter().for_each(|caveat| tell("warning", caveat));
         let (started, length) = (Instant::now(), self.length.unwrap_or(Seconds::MAX).0);
         progress.set_total((length / POLL.as_secs_f64()) as u64);
+        let (mut firing, mut looked) = (HashSet::new(), started);
         while progress.check().is_ok() && started.elapsed().as_secs_f64() < length {
             std::thread::sleep(POLL);
             progress.advance(1);
+            if looked.elapsed() >= LOOK {
+                let traces = || Traces { recording: receiver.recording(), notes: Vec::new() };
+                let alerts = self.question.alerts(|| traces().deployment(""));
+                let about = |it: &Alert| (it.watch.id.clone(), it.reading.element.clone());
+                let new = alerts.iter().filter(|it| !firing.contains(&about(it)));
+                new.for_each(|alert| tell("alert", alert));
+                (firing, looked) = (alerts.iter().map(about).collect(), Instant::now());
+            }
         }
     }
 }

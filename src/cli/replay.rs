@@ -1,6 +1,6 @@
 //! `replay`: which version each read of a typed script gets.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{ValueEnum, builder::PossibleValue};
 use serde_json::{Value, json};
@@ -38,7 +38,7 @@ impl ValueEnum for Policy {
 }
 
 impl Replay {
-    pub fn run(self, _: Option<&Path>) -> Result<Report, Failure> {
+    pub fn run(self) -> Result<Report, Failure> {
         let script = script::read(&self.script)?;
         let Replayed { reads, remarks } =
             (script.replay(self.protocol)).map_err(|(row, fault)| {
@@ -63,7 +63,8 @@ impl Replay {
             [read.who.to_owned(), read.definition.to_owned(), read.version.to_string(), why]
         };
         let headings = ["Case", "Definition", "Version", "Why"].map(String::from);
-        report.table([headings].into_iter().chain(reads.iter().map(row)));
+        report.headed(headings, reads.iter().map(row));
+        reads.is_empty().then(|| report.line("The script has no reads."));
         Ok(report)
     }
 }

@@ -3,6 +3,7 @@
 use std::{fmt::Display, io::Write, process::ExitCode};
 
 use serde_json::{Value, json};
+use unicode_width::UnicodeWidthStr;
 
 use crate::{
     answer::Findings,
@@ -63,19 +64,25 @@ impl Report {
         }
     }
 
-    /// Adds a table under its headings.
+    /// Adds a table under its headings, unless it has no rows.
     pub fn figures(&mut self, table: &Table) {
-        let rows = table.rows.iter().map(|row| row.iter().map(Cell::to_string).collect());
-        self.table([table.headings.clone()].into_iter().chain(rows));
+        let rows = table.rows.iter().map(|row| Vec::from_iter(row.iter().map(Cell::to_string)));
+        self.headed(table.headings.clone(), rows);
+    }
+
+    /// The same for rows of text.
+    pub fn headed<R: AsRef<[String]>>(&mut self, headings: R, rows: impl IntoIterator<Item = R>) {
+        let mut rows = rows.into_iter().peekable();
+        if rows.peek().is_some() {
+            self.table([headings].into_iter().chain(rows));
+        }
     }
 
     /// Adds rows in aligned columns, after an empty line.
     pub fn table<R: AsRef<[String]>>(&mut self, rows: impl IntoIterator<Item = R>) {
         let rows: Vec<R> = rows.into_iter().collect();
         let widest = |column: usize| {
-            rows.iter()
-                .filter_map(|row| Some(row.as_ref().get(column)?.chars().count().min(60)))
-                .max()
+            rows.iter().filter_map(|row| Some(row.as_ref().get(column)?.width().min(60))).max()
         };
         let widths: Vec<usize> = (0..).map_while(widest).collect();
         if !self.lines.is_empty() {
@@ -86,7 +93,9 @@ impl Report {
                 .as_ref()
                 .iter()
                 .zip(&widths)
-                .map(|(cell, &width)| format!("{cell:width$}"))
+                .map(|(cell, &width)| {
+                    format!("{cell}{}", " ".repeat(width.saturating_sub(cell.width())))
+                })
                 .collect();
             self.line(cells.join("   ").trim_end());
         }

@@ -62,7 +62,7 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn run(self, _: Option<&Path>) -> Result<Report, Failure> {
+    pub fn run(self) -> Result<Report, Failure> {
         let (project, pipeline) = self.source.open()?;
         if let Some(out) = &self.write_back
             && Output::for_path(out)? != Output::Project

@@ -1,9 +1,6 @@
 //! `schedule`, and the arguments that name a pipeline.
 
-use std::{
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{path::PathBuf, time::Duration};
 
 use serde_json::{Value, json};
 
@@ -91,7 +88,7 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    pub fn run(self, _: Option<&Path>) -> Result<Report, Failure> {
+    pub fn run(self) -> Result<Report, Failure> {
         let (project, mut pipeline) = self.source.open()?;
         pipeline.window = self.window.or(pipeline.window);
         let plan = self.source.plan(&pipeline)?;

@@ -137,17 +137,15 @@ fn describe(Model { network, .. }: &Model, outcome: &Outcome, report: &mut Repor
         ]
     };
     let header = |first, second| {
-        [[first, second, "Utilization", "Mean wait", "Queue length"].map(String::from)].into_iter()
+        [first, second, "Utilization", "Mean wait", "Cases waiting"].map(String::from)
     };
     let pools = network.pools.iter().zip(&outcome.pools);
-    report.table(
-        header("Pool", "Servers")
-            .chain(pools.map(|(pool, it)| row(pool.label(), pool.servers.to_string(), it))),
-    );
+    let pools = pools.map(|(pool, it)| row(pool.label(), pool.servers.to_string(), it));
+    report.headed(header("Pool", "Servers"), pools);
     let tasks = network.own_tasks().iter().zip(&outcome.tasks);
     let tasks =
         tasks.map(|(task, it)| row(task.name.clone(), cell(it.work.map(Estimate::as_time)), it));
-    report.table(header("Activity", "Mean work").chain(tasks));
+    report.headed(header("Activity", "Mean work"), tasks);
     report.line("");
     report.line(outcome.method());
 }

@@ -16,6 +16,19 @@ pub struct Guard {
 }
 
 impl Guard {
+    /// The alerts of its own watches. Without any, no readings are asked for.
+    pub fn alerts(&self, readings: impl FnOnce() -> Vec<Reading>) -> Vec<Alert> {
+        if self.watches.is_empty() {
+            return Vec::new();
+        }
+        self.added_to(Subscriptions::default()).alerts(readings())
+    }
+
+    fn added_to(&self, mut all: Subscriptions) -> Subscriptions {
+        self.watches.iter().for_each(|watch| drop(all.watches.add(watch.clone())));
+        all
+    }
+
     /// Publishes a result's readings, and adds the alerts to its report.
     pub fn judge(
         &self,
@@ -23,8 +36,7 @@ impl Guard {
         subscriptions: &Subscriptions,
         readings: impl IntoIterator<Item = Reading>,
     ) -> Report {
-        let (mut all, readings) = (subscriptions.clone(), Vec::from_iter(readings));
-        self.watches.iter().for_each(|watch| drop(all.watches.add(watch.clone())));
+        let (all, readings) = (self.added_to(subscriptions.clone()), Vec::from_iter(readings));
         // A guard that looks at nothing passes, which its owner should know.
         if self.fail_on_watch && all.watches.is_empty() {
             tell(

@@ -95,7 +95,7 @@ fn bad_input_exits_with_2_and_names_the_file() {
     for (line, words) in [
         ("analyze nowhere.ron", "nowhere.ron: cannot be read"),
         ("nowhere.ron", "nowhere.ron: cannot be read"),
-        ("simulate Cargo.toml", "Cargo.toml: line 1"),
+        ("simulate Cargo.toml", "Cargo.toml: is no kind of model"),
         ("info benches/cases/order13.json", "Prosimos JSON goes with a model"),
         (
             "analyze samples/order.ron --params benches/cases/order13.json",
@@ -229,4 +229,30 @@ fn completions_and_a_launcher_entry_are_written() {
     let folder = tempfile::tempdir().unwrap();
     json(&format!("desktop {}", folder.path().display()));
     assert!(folder.path().join("applications/slackline.desktop").is_file());
+}
+
+#[test]
+fn monitor_tells_of_an_alert_while_it_runs() {
+    use std::io::{BufRead, BufReader};
+
+    use crate::support::http::{Connection, address_in};
+
+    let mut monitor = Command::new(env!("CARGO_BIN_EXE_slackline"));
+    monitor.args(["monitor", "--listen=127.0.0.1:0", "--for=1min", "--watch=node load above 1"]);
+    let mut monitor = monitor.stderr(std::process::Stdio::piped()).spawn().unwrap();
+    let mut errors = BufReader::new(monitor.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let address = address_in(&errors.next().unwrap());
+    let host = serde_json::json!({ "key": "host.name", "value": { "stringValue": "attic" } });
+    let span = serde_json::json!({
+        "traceId": "1".repeat(32), "spanId": "2".repeat(16), "name": "get", "kind": 2,
+        "startTimeUnixNano": "1000000000", "endTimeUnixNano": "2000000000",
+    });
+    let batch = serde_json::json!({ "resource": { "attributes": [host] }, "scopeSpans": [{ "spans": [span] }] });
+    let body = serde_json::json!({ "resourceSpans": [batch] }).to_string();
+    assert_eq!(Connection::to(address).post("Content-Type: application/json", body).status, 200);
+    let alert = errors.next().unwrap();
+    assert_eq!(monitor.try_wait().unwrap(), None);
+    monitor.kill().unwrap();
+    monitor.wait().unwrap();
+    assert!(alert.starts_with("alert: ") && alert.contains("attic"), "{alert}");
 }
