@@ -265,14 +265,15 @@ pub(super) fn findings(
     findings.headline = results.headline(answer.placeholders(), outcome.caveat());
     findings.readings =
         Figures { workflow, network, analysis, formula: None, outcome: Some(&outcome) }.readings();
-    findings.exhibits = vec![
-        Exhibit::Chart(results.case_time(formula.as_ref(), &workflow.observed)),
-        Exhibit::Table(results.summary()),
-        Exhibit::Chart(results.utilization(ROWS).0),
-        Exhibit::Chart(results.activity_times(ROWS).0),
-        Exhibit::Table(results.stations()),
-        Exhibit::Table(inputs(project, workflow)),
+    let exhibits = [
+        Some(Exhibit::Chart(results.case_time(formula.as_ref(), &workflow.observed))),
+        Some(Exhibit::Table(results.summary())),
+        (!network.pools.is_empty()).then(|| Exhibit::Chart(results.utilization(ROWS).0)),
+        Some(Exhibit::Chart(results.activity_times(ROWS).0)),
+        Some(Exhibit::Table(results.stations())),
+        Some(Exhibit::Table(inputs(project, workflow))),
     ];
+    findings.exhibits = exhibits.into_iter().flatten().collect();
     let arrivals = format!("The time from one arrival to the next is {}.", workflow.arrivals.every);
     findings
         .assumptions

@@ -70,7 +70,9 @@ pub(super) fn label_area(figure: &Figure) -> Rect {
         (Shape::Band, _) => rect.with_max_x(rect.left() + 30.0).intersect(rect),
         (shape, _) if shape.holds_label() || figure.label.is_empty() => rect,
         (_, Some(offset)) => Rect::from_center_size(rect.center() + offset, OUTER_LABEL),
-        (Shape::Diamond, None) => Align2::CENTER_BOTTOM.anchor_size(rect.center_top(), OUTER_LABEL),
+        (Shape::Diamond, None) => {
+            Align2::CENTER_BOTTOM.anchor_size(rect.center_top() + 3.0 * Vec2::UP, OUTER_LABEL)
+        }
         _ => Align2::CENTER_TOP.anchor_size(rect.center_bottom() + 4.0 * Vec2::DOWN, OUTER_LABEL),
     }
 }
@@ -240,7 +242,7 @@ fn draw_words(
         .filter(fits)
         .unwrap_or_else(|| wrap(SMALL_SIZE.max(least)));
     let align = match figure.shape {
-        Shape::Sheet | Shape::Frame => Align2::LEFT_TOP,
+        Shape::Sheet | Shape::Frame if figure.label_at != Some(Vec2::ZERO) => Align2::LEFT_TOP,
         _ if inside || figure.label_at.is_some() => Align2::CENTER_CENTER,
         Shape::Diamond => Align2::CENTER_BOTTOM,
         _ => Align2::CENTER_TOP,

@@ -83,7 +83,12 @@ impl Estimate {
     pub fn as_share(self) -> String {
         match self.margin() * 100.0 {
             margin if margin.is_nan() || margin < 1e-9 => Share(self.value).to_string(),
-            margin => format!("{} ± {:.1}", Share(self.value), (margin * 10.0).ceil() / 10.0),
+            margin => {
+                // A tiny share gets no more places than its margin has.
+                let rounded = (self.value * 1000.0).round() / 1000.0;
+                let share = Share(if self.value.abs() < 0.01 { rounded } else { self.value });
+                format!("{share} ± {:.1}", (margin * 10.0).ceil() / 10.0)
+            }
         }
     }
 

@@ -88,7 +88,7 @@ impl Histogram {
     }
 
     /// For each of some ascending times, the share of the cases that stay within it.
-    pub fn shares_within(&self, times: impl Iterator<Item = f64>) -> Vec<f64> {
+    pub(crate) fn shares_within(&self, times: impl Iterator<Item = f64>) -> Vec<f64> {
         let total = self.count().max(1) as f64;
         let mut buckets = self.buckets.iter().filter(|bucket| bucket.count > 0).peekable();
         let mut below = 0.0;

@@ -296,3 +296,33 @@ impl Stage for Finish<'_> {
         streams.recycle(batch);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+
+    #[test]
+    fn a_merge_is_a_stable_sort_and_loses_nothing_of_input_that_is_out_of_order() {
+        let mut draws = Key::new(3).draws(0);
+        for round in 0..400 {
+            let mut all: Vec<Token> = (0..draws.random_range(0..60))
+                .map(|case| Token { time: draws.random_range(0..20).into(), case, visit: 0 })
+                .collect();
+            let (cut, is_sorted) = (draws.random_range(0..=all.len()), round % 2 == 0);
+            let sort = |tokens: &mut [Token]| tokens.sort_by_key(|it| it.time.to_bits());
+            if is_sorted {
+                sort(&mut all[..cut]);
+                sort(&mut all[cut..]);
+            }
+            let mut merged = merge(&all[..cut], &all[cut..], Vec::new());
+            if is_sorted {
+                sort(&mut all);
+            } else {
+                merged.sort_by_key(|it| it.case);
+            }
+            assert_eq!(merged, all);
+        }
+    }
+}

@@ -9,6 +9,7 @@ use super::{
     desk::{Desk, Page, Persistence, Seen, Work},
     dialogs::Dialog,
     document::Document,
+    execute::Sequel,
     files::{Files, Leaving},
     menus,
     offers::Offers,
@@ -68,6 +69,7 @@ pub struct Studio {
     pub(super) dialogs: Vec<Dialog>,
     pub(super) search: Option<Search>,
     pub(super) notice: Option<Notice>,
+    pub(super) sequel: Sequel,
     pub(super) may_close: bool,
     pub(super) requests: RefCell<Vec<Request>>,
     /// Whether the canvas had the keys when the last frame ended.
@@ -134,6 +136,7 @@ impl Studio {
             dialogs: Vec::new(),
             search: None,
             notice: None,
+            sequel: Sequel::default(),
             may_close: false,
             requests: RefCell::default(),
             has_keyboard: true,
@@ -230,6 +233,7 @@ impl Studio {
                     .for_each(|ids| ids.retain(|id| drawn.contains(id)));
             }
         }
+        self.follow_change(context);
         self.offers = Offers::of(&mut *self.desk, context, &scene!(self, context));
     }
 

@@ -128,3 +128,10 @@ pub fn selected_area(diagram: &Diagram, selection: &Selection) -> Option<Rect> {
     let connectors = diagram.connectors.iter().filter(|it| selection.connectors.contains(&it.id));
     figures.chain(connectors.map(|it| it.bounds)).reduce(Rect::union)
 }
+
+/// How far to move a copy that covers `area`: to the pointer, or else into the clear below it.
+pub fn paste_offset(diagram: &Diagram, area: Rect, pointer: Option<Pos2>) -> Vec2 {
+    let offset = pointer
+        .map_or_else(|| clear_below(diagram, area, Pos2::ZERO).to_vec2(), |at| at - area.center());
+    (offset / GRID).round() * GRID
+}

@@ -83,7 +83,7 @@ impl Dialog {
             Self::Welcome => return welcome(ui, recent, requests),
             Self::Shortcuts(commands) => return shortcuts(ui, commands),
             Self::Columns(picker) => return picker.show(ui),
-            Self::Path { text, .. } => {
+            Self::Path { text, purpose } => {
                 let id = egui::Id::unique("path");
                 if ui.memory(|memory| memory.focused().is_none()) {
                     select_all(ui, id, text);
@@ -91,7 +91,10 @@ impl Dialog {
                 }
                 ui.add(TextEdit::singleline(text).id(id).desired_width(f32::INFINITY))
                     .accessible_name("Path");
-                "A file can also be opened by dropping it on the window.".to_owned()
+                if purpose.writes() {
+                    return;
+                }
+                "A file can also be dropped on the window.".to_owned()
             }
             Self::Message { lines, .. } => lines.join("\n\n"),
             Self::Unsaved(_) => format!("\"{name}\" has changes that are not saved."),

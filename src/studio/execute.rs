@@ -26,6 +26,13 @@ use crate::{
 
 const ZOOM_STEP: f32 = 1.25;
 
+/// What a [`Change`] does to its selection once that is drawn.
+#[derive(Default)]
+pub(super) struct Sequel {
+    reveal: bool,
+    rename: bool,
+}
+
 impl Studio {
     /// Carries out a request, and then any that a desk made of it.
     pub(super) fn carry_out(&mut self, context: &Context, request: Request) {
@@ -37,12 +44,12 @@ impl Studio {
                 self.run(context, command);
             }
             Request::Run(_) => {}
-            Request::Change(change) => self.change(context, change),
+            Request::Change(change) => self.change(change),
             Request::Gesture(intent) => self.finish_gesture(context, intent, None),
             Request::Reveal(element) => self.reveal(context, element),
             Request::Select(selection) => self.select(selection),
             Request::Show(page) => self.show(page),
-            Request::Scenario(name, changes) => self.add_scenario(context, name, changes),
+            Request::Scenario(name, changes) => self.add_scenario(name, changes),
             Request::View(view) => self.preferences.view = view,
             Request::Carry { ghost, splices } => self.pick_up(context, ghost, splices),
             Request::Choose(hint, commands) => self.search = Some(Search::commands(hint, commands)),
@@ -71,7 +78,7 @@ impl Studio {
         self.notice = Some(Notice { text, is_refusal: false });
     }
 
-    pub(super) fn change(&mut self, context: &Context, change: Change) {
+    pub(super) fn change(&mut self, change: Change) {
         let Change { label, edits, gesture, select, reveal, rename } = change;
         if let Err(error) = self.document.history.apply(label, edits, gesture) {
             return self.refuse(&error.to_string());
@@ -80,11 +87,16 @@ impl Studio {
         if let Some(selection) = select {
             self.selection = selection;
         }
-        if reveal || rename {
-            self.refresh(context);
-        }
         if reveal {
             self.canvas.camera.hold();
+        }
+        self.sequel = Sequel { reveal, rename };
+    }
+
+    /// Does the part of the last change that had to wait for its diagram.
+    pub(super) fn follow_change(&mut self, context: &Context) {
+        let Sequel { reveal, rename } = std::mem::take(&mut self.sequel);
+        if reveal {
             self.reveal_selection();
         }
         if rename {
@@ -104,7 +116,7 @@ impl Studio {
             }
             intent => {
                 if let Some(change) = drawing.change_for(intent, scene) {
-                    self.change(context, Change { gesture, ..change });
+                    self.change(Change { gesture, ..change });
                 }
             }
         }
@@ -165,17 +177,17 @@ impl Studio {
         }
     }
 
-    fn add_scenario(&mut self, context: &Context, name: &str, changes: Vec<Setting>) {
+    fn add_scenario(&mut self, name: &str, changes: Vec<Setting>) {
         let Page::Model(model) = self.page.clone() else { return };
         let scenario = self.document.project().new_scenario(model, name, changes);
         self.what_if.chosen = Some(scenario.id.clone());
-        self.change(context, Change::new("Add scenario", vec![Edit::PutScenario(scenario)]));
+        self.change(Change::new("Add scenario", vec![Edit::PutScenario(scenario)]));
         [what_if::SLIDERS, what_if::COMPARE]
             .into_iter()
             .for_each(|tab| self.preferences.choose(tab));
     }
 
-    fn add_model(&mut self, context: &Context, kind: ModelKind) {
+    fn add_model(&mut self, kind: ModelKind) {
         let project = self.document.project();
         let (add, id, noun): (fn(Id, String) -> Vec<Edit>, _, _) = match kind {
             ModelKind::Workflow => (workflows::add, project.workflows.unused_id(), "Workflow"),
@@ -186,7 +198,7 @@ impl Studio {
             }
         };
         let number = project.models().filter(|model| model.id().0 == kind).count() + 1;
-        self.change(context, Change::new("Add model", add(id.clone(), format!("{noun} {number}"))));
+        self.change(Change::new("Add model", add(id.clone(), format!("{noun} {number}"))));
         self.show(Page::Model(ModelId(kind, id)));
     }
 
@@ -202,17 +214,24 @@ impl Studio {
             Command::Quit => self.leave(context, Leaving::Quit),
             Command::Undo => self.document.history.undo(),
             Command::Redo => self.document.history.redo(),
+            Command::Cut => {
+                self.requests.get_mut().extend([Command::Copy, Command::Delete].map(Request::Run))
+            }
+            Command::Tidy => {
+                self.desk.run(command, context, &scene!(self, context));
+                self.canvas.camera.fit();
+            }
             Command::Paste => context.send_viewport_cmd(ViewportCommand::RequestPaste),
-            Command::AddModel(kind) => self.add_model(context, kind),
+            Command::AddModel(kind) => self.add_model(kind),
             Command::Monitor => {
-                self.add_model(context, ModelKind::Deployment);
+                self.add_model(ModelKind::Deployment);
                 self.requests
                     .get_mut()
                     .push(Request::Run(Command::Deployment(deployments::Action::Listen)));
             }
             Command::DeleteModel => match (self.objection(), self.page.clone()) {
                 (None, Page::Model(id)) => {
-                    self.change(context, Change::new("Delete model", vec![Edit::RemoveModel(id)]))
+                    self.change(Change::new("Delete model", vec![Edit::RemoveModel(id)]))
                 }
                 (reason, _) => reason.into_iter().for_each(|reason| self.refuse(reason)),
             },
@@ -272,7 +291,7 @@ impl Studio {
                 let centres = arrangement.centres(diagram, selection);
                 let change =
                     self.desk.drawing().and_then(|it| it.place(centres, &scene!(self, context)));
-                change.into_iter().for_each(|change| self.change(context, change));
+                change.into_iter().for_each(|change| self.change(change));
             }
             Command::Nudge(direction, far) => {
                 camera.hold();

@@ -1,6 +1,8 @@
 //! Charts and tables in the window. Each can be exported from its right-click menu.
 
-use egui::{Align, Label, Layout, Response, ScrollArea, Sense, Ui, vec2};
+use std::sync::Arc;
+
+use egui::{Align, Label, Layout, Response, ScrollArea, Sense, Ui, WidgetText, vec2};
 use egui_extras::{Column, TableBuilder};
 use lucide_icons::Icon;
 
@@ -70,6 +72,10 @@ pub fn table(
         .inner
 }
 
+fn heading_width(heading: &str) -> f32 {
+    1.05 * text::width(heading, 13.0)
+}
+
 /// Figures get the room that they need, judging by the first rows. Words and headings share the rest.
 fn widths(table: &Table, room: f32, gap: f32) -> Vec<f32> {
     let width = |words: &str| text::width(words, 13.0) + 4.0;
@@ -79,9 +85,9 @@ fn widths(table: &Table, room: f32, gap: f32) -> Vec<f32> {
         let least = if cells.clone().any(|cell| matches!(cell, Cell::Text(_))) {
             widest.min(100.0)
         } else {
-            widest.max(56.0)
+            heading.split(' ').map(heading_width).fold(widest, f32::max)
         };
-        [least, widest.min(480.0).max(1.08 * width(heading) + 12.0).max(least)]
+        [least, widest.min(480.0).max(heading_width(heading) + 12.0).max(least)]
     });
     let needs: Vec<[f32; 2]> = needs.collect();
     let [least, wanted] =
@@ -118,13 +124,19 @@ fn rows(
     let builder = widths
         .iter()
         .fold(builder, |builder, &width| builder.column(Column::exact(width).clip(true)));
-    let builder = builder.header(ROW - 4.0, |mut row| {
+    let is_tall = table.headings.iter().zip(widths).any(|(it, &width)| heading_width(it) > width);
+    let builder = builder.header(if is_tall { 1.5 * ROW } else { ROW - 4.0 }, |mut row| {
         for (column, heading) in table.headings.iter().enumerate() {
             let falling = sorted.filter(|it| it.0 == column).map(|it| it.1);
             let arrow =
                 falling.map(|it| char::from(if it { Icon::ChevronDown } else { Icon::ChevronUp }));
             let label = bold(heading.chars().chain(arrow).collect::<String>());
-            let (_, response) = row.col(|ui| drop(ui.add(Label::new(label).truncate())));
+            let (_, response) = row.col(|ui| {
+                let (style, font) = (ui.style(), egui::FontSelection::Default);
+                let mut words = WidgetText::from(label).into_layout_job(style, font, Align::Min);
+                Arc::make_mut(&mut words).wrap.max_rows = 1 + usize::from(is_tall);
+                ui.add(Label::new(words).wrap());
+            });
             offer_export(&response, scene, export);
             if response.clicked() {
                 sorted = Some((column, falling.map_or(column > 0, |it| !it)));

@@ -1,9 +1,9 @@
 //! Fields for values with units. Each shows its value, and gives a new one when typing ends.
 
-use std::fmt::Display;
+use std::{fmt::Display, ops::RangeInclusive};
 
 use egui::{
-    Atom, Button, ComboBox, Key, Response, TextEdit, Ui,
+    Atom, Button, ComboBox, Key, Response, RichText, TextEdit, Ui,
     text::{CCursor, CCursorRange},
     vec2,
 };
@@ -108,7 +108,7 @@ impl<'a> Field<'a> {
         }
         let edit = TextEdit::singleline(&mut text)
             .id(id)
-            .hint_text(self.hint)
+            .hint_text(RichText::new(self.hint).italics())
             .desired_width(ui.available_width());
         let edit = edit
             .margin(vec2(5.0, 3.0))
@@ -200,13 +200,41 @@ fn parse_like(text: &str, shown: Option<Seconds>) -> Result<Seconds, crate::unit
     Seconds::parse_in(text, unit.unwrap_or(TimeUnit::SECOND))
 }
 
+/// A whole number within some bounds, as people type it.
+pub fn parse_whole<T>(text: &str, bounds: RangeInclusive<T>) -> Result<T, String>
+where
+    T: TryFrom<i64> + PartialOrd + Display,
+{
+    let whole = parse_number(text).ok().filter(|it| it.fract() == 0.0);
+    whole.and_then(|it| T::try_from(it as i64).ok()).filter(|it| bounds.contains(it)).ok_or_else(
+        || {
+            format!(
+                "{:?} is not a whole number from {} to {}",
+                text.trim(),
+                bounds.start(),
+                bounds.end()
+            )
+        },
+    )
+}
+
 pub fn parse_servers(text: &str) -> Result<u32, String> {
-    let whole = parse_number(text)
-        .ok()
-        .filter(|it| it.fract() == 0.0 && (1.0..=f64::from(Pool::MAX_SERVERS)).contains(it));
-    whole
-        .map(|count| count as u32)
-        .ok_or_else(|| format!("{:?} is not a whole number from 1 to 1,000,000", text.trim()))
+    parse_whole(text, 1..=Pool::MAX_SERVERS)
+}
+
+/// Named figures in two columns.
+pub fn facts(
+    ui: &mut Ui,
+    id: &str,
+    facts: impl IntoIterator<Item = (impl Into<RichText>, String)>,
+) {
+    egui::Grid::new(id).min_row_height(0.0).show(ui, |ui| {
+        for (name, value) in facts {
+            ui.weak(name);
+            ui.label(value);
+            ui.end_row();
+        }
+    });
 }
 
 /// The button that deletes a named thing of some kind. Returns whether it was clicked.
@@ -224,7 +252,7 @@ pub fn row<R>(ui: &mut Ui, label: &str, content: impl FnOnce(&mut Ui) -> R) -> R
         let layout = egui::Layout::left_to_right(egui::Align::Center);
         ui.allocate_ui_with_layout(vec2(92.0, ROW - 2.0), layout, |ui| {
             ui.set_min_width(92.0);
-            ui.add(egui::Label::new(egui::RichText::new(label).weak()).truncate());
+            ui.add(egui::Label::new(RichText::new(label).weak()).truncate());
         });
         content(ui)
     });

@@ -14,6 +14,7 @@ use super::{
     scene::{Request, Scene},
     surround,
 };
+use crate::workflow::Element;
 
 /// A drawing's rules, as the canvas asks for them.
 struct Ruled<'a>(&'a dyn Drawing, &'a Scene<'a>);
@@ -49,7 +50,7 @@ impl Studio {
                 panels::tabs(ui, scene, tab, desk, &mut self.inbox, &mut self.what_if)
             });
         }
-        Panel::top("answer").exact_size(54.0).show(ui, |ui| panels::answer_bar(ui, scene, desk));
+        Panel::top("answer").exact_size(58.0).show(ui, |ui| panels::answer_bar(ui, scene, desk));
         if let Some(tab) = open_tab(false) {
             let height = ui.available_height();
             let panel = Panel::bottom("results").resizable(true).default_size(0.33 * height);
@@ -108,7 +109,9 @@ impl Studio {
         }
         if let Some(figure) = shown.hovered.filter(|_| !in_menu) {
             shown.response.on_hover_ui_at_pointer(|ui| {
-                let problems = self.desk.problems().to_vec();
+                let element = Element::Node(diagram.figures[figure].id.clone());
+                let own = self.desk.problems().iter().filter(|it| it.element == element);
+                let problems = Vec::from_iter(own.cloned());
                 let details = |ui: &mut Ui| {
                     self.desk.drawing().into_iter().for_each(|it| it.hover_card(ui, figure, scene))
                 };

@@ -1,6 +1,6 @@
 //! The window: a thin shell over the project and the engines.
 //!
-//! Panels read a [`Scene`](scene::Scene) and queue requests. The app carries them out once the frame
+//! Panels read a `Scene` and queue requests. The app carries them out once the frame
 //! is drawn, so nothing changes under a panel's feet and every change is an undoable edit.
 
 mod app;

@@ -9,7 +9,11 @@ use super::{
     scene::Scene,
     what_if,
 };
-use crate::{experiments, formats::Output, project::ModelKind};
+use crate::{
+    experiments,
+    formats::Output,
+    project::{Model, ModelKind},
+};
 
 /// Where a group of commands is listed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,7 +67,8 @@ impl Offers {
         let mut all = Self { tabs: desk.tabs(), ..Self::default() };
         if let Some(model) = scene.model() {
             all.tabs.extend(what_if::tabs(model));
-            all.tabs.extend([Tab::WATCHES, Tab::PROBLEMS]);
+            all.tabs.extend((!matches!(model, Model::Net(_))).then_some(Tab::WATCHES));
+            all.tabs.push(Tab::PROBLEMS);
         }
         let tabs = (Menu::Unlisted, all.tabs.iter().copied().map(Command::Tab).collect());
         let shell = leading().into_iter().chain([tabs]).map(|group| (group, false));

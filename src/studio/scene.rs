@@ -123,6 +123,12 @@ impl Scene<'_> {
         self.ask(Request::Change(Change::new(label, edits)));
     }
 
+    /// Puts the keyboard in the inspector of the model as a whole.
+    pub fn edit_model(&self) {
+        self.ask(Request::Reveal(Element::Workflow));
+        self.run(Command::EditValues);
+    }
+
     pub fn refuse(&self, reason: impl Into<String>) {
         self.ask(Request::Refuse(reason.into()));
     }

@@ -10,10 +10,7 @@ use super::{
     scene::Scene,
     theme::{GAP, bold},
 };
-use crate::{
-    diagram::Figure,
-    workflow::{Element, Problem},
-};
+use crate::{diagram::Figure, workflow::Problem};
 
 const TOOL: f32 = 27.0;
 
@@ -88,7 +85,7 @@ pub fn hover_card(
     ui.set_max_width(320.0);
     ui.label(bold(if figure.label.is_empty() { figure.noun } else { &figure.label }));
     details(ui);
-    for problem in problems.iter().filter(|it| it.element == Element::Node(figure.id.clone())) {
+    for problem in problems {
         ui.colored_label(scene.palette.problem(problem.severity), &problem.message);
     }
 }

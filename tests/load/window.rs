@@ -69,7 +69,7 @@ fn dragging_and_replicating_change_the_loads_and_can_be_kept_as_a_scenario() {
     assert_eq!(user.places("screening"), "app-1");
     user.chord(CMD, Key::Z);
 
-    user.click("Keep as a scenario");
+    user.click("Keep as scenario");
     user.settle();
     let changes = &user.project().scenarios[0].changes.clone();
     assert!(

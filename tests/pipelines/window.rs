@@ -94,7 +94,7 @@ fn the_token_game_fires_explains_steps_back_and_plays() {
     assert!(user.sees("Clock 30 s") && user.sees("0 of 4 in use"));
     user.key(Key::Comma);
     assert!(user.sees("Clock 0 s") && user.sees("3 of 4 in use"));
-    user.key(Key::F6);
+    user.key(Key::F7);
     user.window.run_steps(420);
     assert!(user.sees("Done at 1 min"));
 }

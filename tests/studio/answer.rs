@@ -124,3 +124,26 @@ fn a_replay_counts_the_queue_and_follows_the_flows() {
         replay.moves(2.9, 3.6).iter().map(|(time, links)| (*time, links.len())).collect();
     assert_eq!(moves, [(3.0, 5), (3.5, 1)]);
 }
+
+#[test]
+fn asking_for_a_fix_without_a_deadline_leads_to_its_field() {
+    let mut user = User::on("start a end");
+    user.key(egui::Key::F6);
+    assert!(user.sees("Set a deadline first"));
+    user.enter("2 s");
+    assert_eq!(user.workflow().deadline, Some(slackline::units::Seconds(2.0)));
+}
+
+#[test]
+fn a_small_but_tall_diagram_opens_where_its_names_can_be_read() {
+    let mut project = User::on("start a b c end").project();
+    let mut rows = (0..).map(|row| Some(egui::pos2(0.0, 900.0 * row as f32)));
+    let stack = |it: &mut slackline::workflow::Workflow| {
+        it.nodes.update(|_| true, |node| node.at = rows.next().unwrap())
+    };
+    project.workflows.update(|_| true, stack);
+    let mut user = User::start(Default::default(), Some(project));
+    assert!(user.rect("Activity a").width() > 50.0 && user.sees("Minimap"));
+    user.command("Fit to window");
+    assert!(user.rect("Activity a").width() < 25.0 && !user.sees("Minimap"));
+}

@@ -75,7 +75,7 @@ fn a_bad_file_or_a_failed_save_is_reported_and_leaves_the_project_open() {
     let mut user = User::on_sample();
     let before = user.project();
     user.drop_files(&[&repository("Cargo.toml")]);
-    assert!(user.sees("Cargo.toml: line 1"));
+    assert!(user.sees("Cargo.toml: is no kind of model"));
     user.key(Key::Enter);
     save_as(&mut user, &repository("no/such/folder.ron"));
     assert!(user.sees("folder.ron: cannot be written") && user.project() == before);

@@ -6,7 +6,7 @@ use super::{Actual, Answer, Explained};
 use crate::{
     chart::{Axis, Block, Chart, Ink, Mark, Marker, Scale},
     diagram::text::shorten,
-    pipeline::{Span, State, Timetable},
+    pipeline::{Span, State, Timetable, Tokens},
     units::Seconds,
 };
 
@@ -37,7 +37,7 @@ pub struct Gantt {
     pub width: f32,
     /// Whether it shows first come, first served in place of the best schedule.
     pub unplanned: bool,
-    /// The jobs to point out.
+    /// The jobs to point out, in rising order.
     pub selected: Vec<usize>,
     /// A run to show beside the schedule.
     pub actual: Option<Actual>,
@@ -249,7 +249,7 @@ impl Sheet<'_> {
         let (mut critical, mut plain, mut slack, mut outlines) = (vec![], vec![], vec![], vec![]);
         for (job, (&span, remark)) in shown.timetable.spans.iter().zip(remarks).enumerate() {
             let Some(block) = self.block(span, lanes[job]) else { continue };
-            let (Block { x, y }, is_selected) = (block, gantt.selected.contains(&job));
+            let (Block { x, y }, is_selected) = (block, gantt.selected.binary_search(&job).is_ok());
             if remark.is_some() { &mut critical } else { &mut plain }.push((job, block));
             if shown.slack[job].0 > 0.0 && (is_selected || gantt.rows != Rows::Packed) {
                 let (middle, limit) = (y[0].midpoint(y[1]), span.end + shown.slack[job].0);
@@ -309,6 +309,19 @@ impl Sheet<'_> {
         }
     }
 
+    /// The steps of a resource's use. Those too narrow to see are joined, at their highest.
+    fn coarsen(&self, usage: &[(f64, Tokens)]) -> Vec<(f64, f64, Tokens)> {
+        let least = 2.0 * (self.time[1] - self.time[0]) / f64::from(self.gantt.width);
+        let mut steps: Vec<(f64, f64, Tokens)> = Vec::new();
+        for &[(start, tokens), (end, _)] in usage.array_windows() {
+            match steps.last_mut() {
+                Some(last) if end - last.0 < least => *last = (last.0, end, last.2.max(tokens)),
+                _ => steps.push((start, end, tokens)),
+            }
+        }
+        steps
+    }
+
     /// One row for each resource, filled as far as it is in use: in the run if there is one.
     fn resources(&mut self, top: usize) {
         let spans = self.gantt.actual_spans().into_iter().map(Option::unwrap_or_default);
@@ -317,9 +330,8 @@ impl Sheet<'_> {
         let (mut partly, mut full) = (Vec::new(), Vec::new());
         for (number, resource) in self.answer.pipeline.resources.iter().enumerate() {
             let floor = (top + number) as f64 + 0.45;
-            for &[(start, tokens), (end, _)] in
-                timetable.usage(&self.answer.plan, number).array_windows()
-            {
+            let usage = timetable.usage(&self.answer.plan, number);
+            for (start, end, tokens) in self.coarsen(&usage) {
                 let part = f64::from(tokens) / f64::from(resource.capacity);
                 let y = (tokens > 0).then_some([floor - 0.85 * part, floor]);
                 let Some(block) = self.block(Span { start, end }, y) else { continue };

@@ -81,7 +81,14 @@ impl Answer {
             true => format!("Takes {finish}: fits its {window} window with {apart} to spare."),
             false => format!("Takes {finish}: misses its {window} window by {apart}."),
         };
-        text.extend(self.chance().map(|it| format!(" {} of runs fit.", it.as_share())));
+        text.extend(self.chance().zip(self.risk.as_ref()).map(|(chance, risk)| {
+            let runs = count(risk.finishes.len(), "run");
+            match chance.value {
+                0.0 => format!(" None of {runs} fits."),
+                1.0 => format!(" All {runs} fit."),
+                _ => format!(" {} of runs fit.", chance.as_share()),
+            }
+        }));
         let outlook = match () {
             _ if !fits => Outlook::Bad,
             _ if self.is_at_risk() => Outlook::Close,

@@ -120,7 +120,9 @@ impl Map {
                     (copy_id(object, copy), noun, shape, label)
                 }
             };
-            Figure { rect, owner, ..Figure::new(id, noun, shape, rect.center(), label) }
+            // A centred name is clear of the arrows, which mostly enter at a side or a corner.
+            let label_at = (shape == Shape::Frame).then_some(emath::Vec2::ZERO);
+            Figure { rect, owner, label_at, ..Figure::new(id, noun, shape, rect.center(), label) }
         };
         let figures: Vec<Figure> =
             self.parts.iter().zip(&self.homes).zip(self.rects(deployment)).map(figure).collect();

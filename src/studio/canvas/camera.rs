@@ -9,6 +9,10 @@ const ZOOMS: Rangef = Rangef { min: 0.0005, max: 4.0 };
 const MARGIN: f32 = 18.0;
 /// The least zoom at which a name is comfortable to read.
 const READABLE: f32 = 0.6;
+/// The zoom below which no name is shown.
+const NAMELESS: f32 = 0.24;
+/// A diagram of more figures says more as a whole, even without names.
+const FEW_FIGURES: usize = 60;
 
 #[derive(Clone, Debug)]
 pub struct Camera {
@@ -16,8 +20,17 @@ pub struct Camera {
     centre: Pos2,
     zoom: f32,
     screen: Rect,
-    /// Whether it keeps all of the diagram in view, as it does until the user takes over.
-    fitting: bool,
+    framing: Framing,
+}
+
+/// What it keeps in view as the diagram and the screen change.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Framing {
+    /// All of the diagram or, if a small one would then show no names, its beginning.
+    Opening,
+    Whole,
+    /// Whatever the user left it on.
+    Held,
 }
 
 impl Default for Camera {
@@ -26,7 +39,7 @@ impl Default for Camera {
             centre: Pos2::ZERO,
             zoom: 1.0,
             screen: Rect::from_min_size(Pos2::ZERO, Vec2::splat(600.0)),
-            fitting: true,
+            framing: Framing::Opening,
         }
     }
 }
@@ -61,22 +74,26 @@ impl Camera {
         // When a panel moves, the diagram stays where it is on screen.
         self.centre += (screen.center() - self.screen.center()) / self.zoom;
         self.screen = screen;
-        if self.fitting {
-            let bounds = diagram.bounds();
-            self.zoom = ZOOMS.clamp(
-                ((screen.size() - Vec2::splat(2.0 * MARGIN)) / bounds.size()).min_elem().min(1.0),
-            );
-            self.centre = bounds.center();
+        if self.framing == Framing::Held {
+            return;
+        }
+        let (bounds, room) = (diagram.bounds(), screen.size() - Vec2::splat(2.0 * MARGIN));
+        self.zoom = ZOOMS.clamp((room / bounds.size()).min_elem().min(1.0));
+        self.centre = bounds.center();
+        let is_small = diagram.figures.len() <= FEW_FIGURES;
+        if self.framing == Framing::Opening && is_small && self.zoom < NAMELESS {
+            self.zoom = READABLE;
+            self.centre = self.centre.min(bounds.min + room / READABLE / 2.0);
         }
     }
 
     pub fn fit(&mut self) {
-        self.fitting = true;
+        self.framing = Framing::Whole;
     }
 
     /// Stays as it is from now on, whatever is added to the diagram.
     pub fn hold(&mut self) {
-        self.fitting = false;
+        self.framing = Framing::Held;
     }
 
     pub fn look_at(&mut self, point: Pos2) {

@@ -307,3 +307,19 @@ fn gesture(
         painter.galley(at.min, words, Color32::PLACEHOLDER);
     }
 }
+
+impl Camera {
+    /// Paints a token that has come a `part` of the way along a path of the diagram.
+    pub fn paint_token(&self, painter: &Painter, path: &[Pos2], part: f32, palette: &Palette) {
+        let segments = || path.array_windows().map(|&[from, to]| (from, to, from.distance(to)));
+        let mut left = part * segments().map(|it| it.2).sum::<f32>();
+        let at = segments().find_map(|(from, to, length)| {
+            left -= length;
+            (left <= 0.0 && length > 0.0).then(|| to.lerp(from, -left / length))
+        });
+        if let Some(at) = at {
+            let (radius, rim) = ((6.0 * self.zoom()).max(3.0), Stroke::new(1.5, palette.canvas));
+            painter.circle(self.to_screen(at), radius, palette.accent, rim);
+        }
+    }
+}

@@ -67,9 +67,9 @@ impl Action {
             }
             Self::Replicate => entry("Replicate", &[(PLAIN, Key::R)]).icon(Icon::CopyPlus),
             Self::Pin => entry("Pin or unpin", &[(PLAIN, Key::P)]).icon(Icon::Pin),
-            Self::TryPlan => entry("Try the plan", &[]),
+            Self::TryPlan => entry("Try the plan", &[(PLAIN, Key::F6)]).while_typing(),
             Self::Reset => entry("Take the moves back", &[]),
-            Self::Keep => entry("Keep as a scenario", &[]),
+            Self::Keep => entry("Keep as scenario", &[]),
             Self::Settle => entry("Make this the baseline", &[]),
             Self::Model => entry("Model this", &[(PLAIN, Key::M)]).icon(Icon::Workflow),
             Self::WholeTime => entry("Count all traces", &[]),
@@ -131,10 +131,7 @@ impl DeploymentDesk {
             Command::Delete => {
                 self.subject.delete(scene).into_iter().for_each(|it| scene.ask(Request::Change(it)))
             }
-            Command::Tidy => {
-                self.subject.edit(scene, "Layout", self.subject.unplace());
-                scene.run(Command::Fit);
-            }
+            Command::Tidy => self.subject.edit(scene, "Layout", self.subject.unplace()),
             _ => {
                 self.errand = None;
                 self.subject.cancel();

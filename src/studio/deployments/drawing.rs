@@ -1,6 +1,6 @@
 //! A deployment on the canvas.
 
-use egui::{Grid, Label, Pos2, Rect, RichText, Ui, vec2};
+use egui::{Label, Pos2, Rect, RichText, Ui, vec2};
 
 use super::{
     Action, DeploymentDesk,
@@ -109,13 +109,7 @@ impl Drawing for DeploymentDesk {
     }
 
     fn hover_card(&self, ui: &mut Ui, figure: usize, _: &Scene) {
-        Grid::new("figures").min_row_height(0.0).show(ui, |ui| {
-            for (name, value) in self.subject.facts(figure) {
-                ui.weak(name);
-                ui.label(value);
-                ui.end_row();
-            }
-        });
+        fields::facts(ui, "figures", self.subject.facts(figure));
     }
 }
 

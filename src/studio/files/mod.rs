@@ -45,8 +45,8 @@ enum Done {
     Picked(Purpose, PathBuf),
     Cancelled,
     NoDialog(Purpose),
-    /// With the revision that was open when reading began.
-    Read(PathBuf, Result<Opened, FileError>, u64),
+    /// With its parameters, and the revision that was open when reading began.
+    Read(PathBuf, Option<PathBuf>, Result<Opened, FileError>, u64),
     Exported(PathBuf, Result<Vec<String>, String>),
     /// With the revision that was calibrated.
     Calibrated(Result<Calibration, Refusal>, u64),
@@ -78,25 +78,24 @@ impl Studio {
                 Ok(Done::Picked(purpose, path)) => self.take_path(context, purpose, path, true),
                 Ok(Done::Cancelled) => {}
                 Ok(Done::NoDialog(purpose)) => self.ask_for_typed_path(purpose),
-                Ok(Done::Read(path, Ok(opened), revision))
+                Ok(Done::Read(path, _, Ok(opened), revision))
                     if revision == self.document.history.revision() =>
                 {
                     self.adopt(&path, opened)
                 }
-                Ok(Done::Read(path, Ok(_), _)) => self.leave(context, Leaving::Open(path, None)),
+                Ok(Done::Read(path, parameters, Ok(_), _)) => {
+                    self.leave(context, Leaving::Open(path, parameters))
+                }
                 Ok(Done::Exported(path, Ok(notes))) => {
                     self.confirm(format!("Exported {}. {}", path.display(), notes.join(" ")));
                 }
                 Ok(Done::Calibrated(Ok(calibration), revision))
                     if revision == self.document.history.revision() =>
                 {
-                    self.change(
-                        context,
-                        Change::new(
-                            "Calibrate",
-                            self.document.project().edits_to(&calibration.project),
-                        ),
-                    );
+                    self.change(Change::new(
+                        "Calibrate",
+                        self.document.project().edits_to(&calibration.project),
+                    ));
                     self.confirm(format!(
                         "Calibrated {} to the log",
                         count(calibration.activities.len(), "activity")
@@ -110,7 +109,7 @@ impl Studio {
                     self.notice = None;
                     self.dialogs.push(Dialog::Columns(picker))
                 }
-                Ok(Done::Read(_, Err(error), _)) => self.dialogs.push(Dialog::failure(error)),
+                Ok(Done::Read(.., Err(error), _)) => self.dialogs.push(Dialog::failure(error)),
                 Ok(
                     Done::Exported(_, Err(failure))
                     | Done::Calibrated(Err(Refusal::Fail(failure)), _),
@@ -151,7 +150,7 @@ impl Studio {
                 self.calibrate(context, log, Layout::default())
             }
             (Some(model), parameters) => self.leave(context, Leaving::Open(model, parameters)),
-            (None, Some(parameters)) => self.import_parameters(context, &parameters),
+            (None, Some(parameters)) => self.import_parameters(&parameters),
             (None, None) => {}
         }
     }
@@ -179,7 +178,7 @@ impl Studio {
                 let revision = self.document.history.revision();
                 self.files.0.push(Job::once(context, move |_| {
                     let opened = formats::open(&path, parameters.as_deref());
-                    Done::Read(path, opened, revision)
+                    Done::Read(path, parameters, opened, revision)
                 }));
             }
             Leaving::Quit => {
@@ -207,7 +206,7 @@ impl Studio {
     pub(super) fn use_path(&mut self, context: &Context, purpose: Purpose, path: PathBuf) {
         match purpose {
             Purpose::Open => self.take_dropped(context, vec![path]),
-            Purpose::Parameters => self.import_parameters(context, &path),
+            Purpose::Parameters => self.import_parameters(&path),
             Purpose::Save(then) => match self.document.save_as(&path) {
                 Ok(()) => {
                     self.preferences.remember(&path);
@@ -268,12 +267,12 @@ impl Studio {
         }));
     }
 
-    fn import_parameters(&mut self, context: &Context, path: &Path) {
+    fn import_parameters(&mut self, path: &Path) {
         let mut project = self.document.project().clone();
         match formats::add_parameters(&mut project, path) {
             Ok(notes) => {
                 let edits = self.document.project().edits_to(&project);
-                self.change(context, Change::new("Import parameters", edits));
+                self.change(Change::new("Import parameters", edits));
                 self.dialogs.extend(Dialog::notes(notes));
             }
             Err(error) => self.dialogs.push(Dialog::failure(error)),

@@ -6,11 +6,12 @@ use std::{
 };
 
 use egui::Context;
+use indexmap::IndexSet;
 
 use super::{Done, Leaving};
 use crate::{
     chart::Exhibit,
-    formats::{Output, logs},
+    formats::{Output, logs, table, traces},
     studio::{app::Studio, command::Command, dialogs::Dialog, job::Job},
 };
 
@@ -48,10 +49,11 @@ impl Purpose {
     /// The endings that its files may have, the usual one first.
     fn endings(&self) -> Vec<&'static str> {
         match self {
-            Self::Open => vec![
-                "ron", "bpmn", "bpmn2", "xml", "pnml", "json", "sm", "csv", "xlsx", "jsonl", "pb",
-                "gz",
-            ],
+            Self::Open => {
+                let models = ["ron", "bpmn", "bpmn2", "xml", "pnml", "sm"];
+                let all = models.iter().chain(&table::ENDINGS).chain(traces::ENDINGS);
+                IndexSet::<_>::from_iter(all.copied()).into_iter().collect()
+            }
             Self::Exhibit(_, ending) => vec![ending],
             Self::Import(_, endings) => endings.to_vec(),
             Self::Parameters => vec!["json"],
@@ -63,7 +65,7 @@ impl Purpose {
         }
     }
 
-    fn writes(&self) -> bool {
+    pub fn writes(&self) -> bool {
         matches!(
             self,
             Self::Save(_) | Self::Export(_) | Self::ExportLog | Self::Exhibit(..) | Self::Report

@@ -87,7 +87,7 @@ impl Action {
             }
             Self::Reverse => keyed("Reverse arc", Key::R, Icon::ArrowLeftRight),
             Self::Game => entry("Token game", &[(PLAIN, Key::F5)]).while_typing(),
-            Self::Run => keyed("Play or pause", Key::F6, Icon::Play),
+            Self::Run => keyed("Play or pause", Key::F7, Icon::Play),
             Self::Step => keyed("Step forward", Key::Period, Icon::StepForward),
             Self::StepBack => keyed("Step back", Key::Comma, Icon::StepBack),
             Self::Restart => keyed("Back to the start", Key::Home, Icon::RotateCcw),
@@ -166,9 +166,6 @@ impl NetDesk {
         let ask = |change| scene.ask(Request::Change(change));
         match command {
             Command::Cancel => self.check.cancel(),
-            Command::Cut => {
-                [Command::Copy, Command::Delete].into_iter().for_each(|it| scene.run(it))
-            }
             Command::Copy => {
                 editor::write_copy(copied()).into_iter().for_each(|it| context.copy_text(it))
             }
@@ -178,10 +175,7 @@ impl NetDesk {
                 let bends = selection.connectors.iter().map(|id| (id.clone(), Vec::new()));
                 ask(change(net, "Straighten", [NetChange::Bend(bends.collect())]));
             }
-            Command::Tidy => {
-                ask(change(net, "Layout", tidy(net)));
-                scene.run(Command::Fit);
-            }
+            Command::Tidy => ask(change(net, "Layout", tidy(net))),
             Command::Net(action) => self.act(action, scene),
             _ => {}
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use egui::{Pos2, Vec2, vec2};
+use egui::{Pos2, Vec2};
 
 use crate::{
     diagram::{Diagram, Figure, Shape, net::diagram},
@@ -14,11 +14,11 @@ use crate::{
         nets::{NetChange, NetEdit},
     },
     studio::{
-        arrange::clear_below,
+        arrange::{clear_below, paste_offset},
         canvas::{Intent, Selection, Target},
+        fields::parse_whole,
         scene::Change,
     },
-    units::parse_number,
 };
 
 /// How far to the right of a node the next one goes.
@@ -119,11 +119,7 @@ pub fn read_copy(text: &str) -> Option<Net> {
 
 /// Adds a copy of some nodes under new ids: at the pointer, or else in the clear below the originals.
 pub fn paste(net: &Net, part: &Net, pointer: Option<Pos2>, canvas: &Diagram) -> Change {
-    let area = diagram(part).bounds();
-    let extent = area.translate(-area.center().to_vec2());
-    let centre =
-        pointer.unwrap_or_else(|| clear_below(canvas, extent, area.center() + vec2(0.0, 20.0)));
-    let by = ((centre - area.center()) / 10.0).round() * 10.0;
+    let by = paste_offset(canvas, diagram(part).bounds(), pointer);
     let places = part.places.iter().map(|it| &it.id).zip(Stencil::Place.unused_ids(net));
     let transitions =
         part.transitions.iter().map(|it| &it.id).zip(Stencil::Transition.unused_ids(net));
@@ -148,11 +144,7 @@ pub fn paste(net: &Net, part: &Net, pointer: Option<Pos2>, canvas: &Diagram) -> 
 
 /// A whole number of tokens, as people type it.
 pub fn parse_tokens(text: &str) -> Result<u32, String> {
-    let whole = parse_number(text)
-        .ok()
-        .filter(|it| it.fract() == 0.0 && (0.0..=u32::MAX.into()).contains(it));
-    let fault = || format!("{:?} is not a whole number from 0 to 4,294,967,295", text.trim());
-    whole.map(|count| count as u32).ok_or_else(fault)
+    parse_whole(text, 0..=u32::MAX)
 }
 
 /// The change that a gesture stands for. Those that select or place are not changes of their own.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use egui::{Context, Pos2, Ui};
+use egui::{Context, Ui};
 use rand::RngExt;
 
 use crate::{
@@ -185,22 +185,8 @@ impl Play {
         let (is_leaving, part) = (self.progress() >= 0.5, (2.0 * self.progress()).fract());
         for (arc, connector) in net.arcs.iter().zip(connectors) {
             if arc.kind == ArcKind::Normal && *id == *if is_leaving { &arc.from } else { &arc.to } {
-                let at = camera.to_screen(along(&connector.points, part));
-                painter.circle_filled(at, (6.0 * camera.zoom()).max(3.0), scene.palette.accent);
+                camera.paint_token(&painter, &connector.points, part, scene.palette);
             }
         }
     }
-}
-
-/// The point that is part of the way along a path.
-fn along(points: &[Pos2], part: f32) -> Pos2 {
-    let segments = || points.array_windows().map(|&[from, to]| (from, to, from.distance(to)));
-    let mut left = part * segments().map(|it| it.2).sum::<f32>();
-    for (from, to, length) in segments() {
-        if left < length {
-            return from.lerp(to, left / length);
-        }
-        left -= length;
-    }
-    points[points.len() - 1]
 }

@@ -1,6 +1,6 @@
 //! The line above the canvas that answers the question.
 
-use egui::{Align, Label, Layout, RichText, Ui};
+use egui::{Align, FontId, Label, Layout, RichText, TextStyle, Ui, text::LayoutJob};
 use lucide_icons::Icon;
 
 use crate::{
@@ -32,10 +32,20 @@ pub fn answer_bar(ui: &mut Ui, scene: &Scene, desk: &mut dyn Desk) {
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             ui.label(RichText::new(char::from(icon)).size(26.0).color(colour));
             ui.vertical(|ui| {
-                ui.spacing_mut().item_spacing.y = 1.0;
-                ui.add_space(5.0);
+                let font = FontId::proportional(12.0);
+                let mut detail = LayoutJob::simple(
+                    detail,
+                    font,
+                    scene.palette.muted.into(),
+                    ui.available_width(),
+                );
+                (detail.wrap.max_rows, detail.wrap.break_anywhere) = (2, false);
+                let detail = ui.painter().layout_job(detail);
+                let heading = ui.text_style_height(&TextStyle::Heading);
+                ui.spacing_mut().item_spacing.y = 0.0;
+                ui.add_space(((ui.available_height() - heading - detail.size().y) / 2.0).max(0.0));
                 ui.add(Label::new(RichText::new(text).heading()).truncate());
-                ui.add(Label::new(RichText::new(detail).weak()).truncate());
+                ui.label(detail);
             });
         });
     });

@@ -66,9 +66,9 @@ impl Action {
             Self::AppendTable => keyed("Append table", Key::T, Icon::Database),
             Self::ResourceArcs => keyed("Show resource arcs", Key::R, Icon::Waypoints),
             Self::SearchLonger => entry("Search longer", &[]),
-            Self::Fit => entry("Make it fit", &[]),
+            Self::Fit => entry("Make it fit", &[(PLAIN, Key::F6)]).while_typing(),
             Self::Game => keyed("Token game", Key::F5, Icon::Dices).while_typing(),
-            Self::Play => keyed("Play or pause", Key::F6, Icon::Play),
+            Self::Play => keyed("Play or pause", Key::F7, Icon::Play),
             Self::Step => keyed("Step forward", Key::Period, Icon::StepForward),
             Self::StepBack => keyed("Step back", Key::Comma, Icon::StepBack),
             Self::Restart => keyed("Back to the start", Key::Home, Icon::RotateCcw),
@@ -146,18 +146,12 @@ impl PipelineDesk {
         match command {
             Command::Cancel if self.runs.is_running() => self.runs.cancel(),
             Command::Cancel => self.live.cancel(),
-            Command::Cut => {
-                [Command::Copy, Command::Delete].into_iter().for_each(|it| scene.run(it))
-            }
             Command::Copy => {
                 editor::write_copy(copy()).into_iter().for_each(|it| context.copy_text(it))
             }
             Command::Duplicate => ask(editor::paste(pipeline, &copy(), None, diagram)),
             Command::Delete => ask(editor::delete(pipeline, diagram, selection)),
-            Command::Tidy => {
-                ask(editor::lay_out(pipeline, diagram));
-                scene.run(Command::Fit);
-            }
+            Command::Tidy => ask(editor::lay_out(pipeline, diagram)),
             Command::Pipeline(action) => self.act(action, scene),
             _ => {}
         }

@@ -1,6 +1,6 @@
 //! A pipeline on the canvas.
 
-use egui::{Grid, Pos2, Ui};
+use egui::{Pos2, Ui};
 
 use super::{
     Action, PipelineDesk,
@@ -19,6 +19,7 @@ use crate::{
         canvas::{Camera, Intent, Target},
         command::Command,
         desk::{Drawing, Seen},
+        fields,
         scene::{Change, Scene},
     },
 };
@@ -108,12 +109,6 @@ impl Drawing for PipelineDesk {
             self.pipeline.jobs[figure].duration.as_ref().map(|it| ("Duration", it.to_string())),
         );
         rows.extend(self.live.fresh().into_iter().flat_map(|answer| facts(answer, figure)));
-        Grid::new("figures").min_row_height(0.0).show(ui, |ui| {
-            for (name, value) in rows {
-                ui.weak(name);
-                ui.label(value);
-                ui.end_row();
-            }
-        });
+        fields::facts(ui, "figures", rows);
     }
 }

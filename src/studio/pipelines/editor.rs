@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use egui::{Pos2, Vec2, vec2};
+use egui::{Pos2, Vec2};
 
 use super::part_of;
 use crate::{
@@ -18,8 +18,8 @@ use crate::{
         pipelines::{Change, PipelineEdit},
     },
     studio::{
-        arrange::clear_below,
-        canvas::{GRID, Intent, Selection, Target},
+        arrange::{clear_below, paste_offset},
+        canvas::{Intent, Selection, Target},
         scene::Change as Step,
     },
 };
@@ -209,10 +209,7 @@ pub fn paste(
     canvas: &Diagram,
 ) -> Step {
     let area = diagram(&Pipeline { resources: Items::default(), ..copy.clone() }).bounds();
-    let extent = area.translate(-area.center().to_vec2());
-    let centre =
-        pointer.unwrap_or_else(|| clear_below(canvas, extent, area.center() + vec2(0.0, 20.0)));
-    let by = ((centre - area.center()) / GRID).round() * GRID;
+    let by = paste_offset(canvas, area, pointer);
     let moved = |at: Option<Pos2>| at.map(|at| at + by);
 
     let mut all = pipeline.clone();

@@ -55,7 +55,7 @@ fn of_pipeline(ui: &mut Ui, scene: &PipelineScene) {
     }
     if let Some(answer) = scene.live.latest() {
         section(ui, "Figures");
-        let unplanned = answer.unplanned.as_ref().map(|it| ("Unplanned", it.timetable.finish()));
+        let unplanned = answer.unplanned.as_ref().map(|it| ("First come", it.timetable.finish()));
         let figures = [
             ("Critical path", answer.plan.critical_path()),
             ("Lower bound", answer.schedule.lower_bound),

@@ -71,13 +71,15 @@ impl PipelineScene<'_> {
     }
 }
 
-/// The numbers of the selected jobs.
+/// The numbers of the selected jobs, in rising order.
 fn selected_jobs(pipeline: &Pipeline, scene: &Scene) -> Vec<usize> {
     let number = |key| match Part::from_key(key)? {
         Part::Job(id) => pipeline.jobs.position(&id),
         _ => None,
     };
-    scene.selection.figures.iter().filter_map(number).collect()
+    let mut numbers = Vec::from_iter(scene.selection.figures.iter().filter_map(number));
+    numbers.sort_unstable();
+    numbers
 }
 
 /// Selects a job, and brings it into view on the canvas.
@@ -244,8 +246,7 @@ impl Desk for PipelineDesk {
             return;
         }
         if self.pipeline.window.is_none() && ui.button("Set a window").clicked() {
-            scene.ask(Request::Reveal(Element::Workflow));
-            scene.run(Command::EditValues);
+            scene.edit_model();
         }
         for action in [Action::Fit, Action::SearchLonger] {
             if scene.offers.is_enabled(action.into()) {

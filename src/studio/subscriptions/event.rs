@@ -95,10 +95,7 @@ fn form(ui: &mut Ui, scene: &Scene, index: &Index, trial: &mut Trial) {
             ui.request_repaint();
         }
     }
-    let parse = |text: &str| {
-        let top = text.trim().parse().ok().filter(|top| (1..=MOST).contains(top));
-        top.ok_or_else(|| format!("{:?} is not a whole number from 1 to {MOST}", text.trim()))
-    };
+    let parse = |text: &str| fields::parse_whole(text, 1..=MOST);
     let field = Field::new(scene, "Matches for the publisher");
     let top =
         fields::row(ui, "Top matches", |ui| field.parsed(ui, &trial.top.to_string(), parse).0);

@@ -36,7 +36,7 @@ fn draws(
         Some((name, draw)) => {
             Ok((name.to_owned(), draw.parse::<Draw>().map_err(|it| it.to_string())?))
         }
-        None => Err(format!("{:?} names no attribute. Write it like {hint}", part.trim())),
+        None => Err(format!("{:?} names no attribute. Write it {hint}", part.trim())),
     };
     let parse = |text: &str| text.split(';').filter(|it| !it.trim().is_empty()).map(pair).collect();
     let (typed, field) = row(ui, label, |ui| {
@@ -48,7 +48,9 @@ fn draws(
 
 /// What the cases of a workflow bring along.
 pub fn attributes(ui: &mut Ui, scene: &Scene, workflow: &Workflow) {
-    if let Some(attributes) = draws(ui, scene, "Attributes", "skill: 0..10", &workflow.attributes) {
+    if let Some(attributes) =
+        draws(ui, scene, "Attributes", "like skill: 0..10", &workflow.attributes)
+    {
         edit(scene, "Set attributes", VersionEdit::SetAttributes(workflow.id.clone(), attributes));
     }
 }
@@ -117,7 +119,7 @@ pub fn of_node(ui: &mut Ui, scene: &Scene, workflow: &Workflow, node: &Node) {
     }
     section(ui, "Variants and versions");
     let (id, at) = (workflow.id.clone(), node.id.clone());
-    if let Some(sets) = draws(ui, scene, "Sets", "skill: +1", &node.sets) {
+    if let Some(sets) = draws(ui, scene, "Sets", "like skill: +1", &node.sets) {
         edit(scene, "Set attributes", VersionEdit::SetEffects(id.clone(), at.clone(), sets));
     }
     if workflow.variant.is_some() && node.kind != Kind::SubProcess {
@@ -143,8 +145,7 @@ pub fn of_flow(ui: &mut Ui, scene: &Scene, workflow: &Workflow, flow: &Flow) {
     };
     let endless = is_endless.then(|| {
         let Some(Endless { cases, horizon }) = flow.endless else { return usual };
-        let parse =
-            |text: &str| text.trim().parse().map_err(|_| format!("{text:?} is not a whole number"));
+        let parse = |text: &str| fields::parse_whole(text, 1..=u32::MAX);
         let typed = row(ui, "Cases", |ui| {
             Field::new(scene, "Cases in the loop").parsed(ui, &cases.to_string(), parse).0
         });

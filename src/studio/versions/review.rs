@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use egui::{AtomExt, Button, Context, Grid, Label, Pos2, RichText, Ui};
+use egui::{AtomExt, Button, Context, Label, Pos2, RichText, Ui};
 
 use super::Action;
 use crate::{
@@ -211,13 +211,12 @@ impl Review {
         let [older, newer] = if self.looks_forward() { [shown, other] } else { [other, shown] };
         for (name, [before, after, change]) in newer.since(older) {
             section(ui, &format!("{name}: {change}"));
-            Grid::new(name).min_row_height(0.0).show(ui, |ui| {
-                for (side, figure) in [(old, before), (new, after)] {
-                    ui.weak(format!("With {side}"));
-                    ui.label(figure.to_string());
-                    ui.end_row();
-                }
-            });
+            let rows = [(old, before), (new, after)];
+            fields::facts(
+                ui,
+                name,
+                rows.map(|(side, it)| (format!("With {side}"), it.to_string())),
+            );
         }
         for (side, effect) in
             [(old, older), (new, newer)].into_iter().filter(|it| !it.1.has_figures())

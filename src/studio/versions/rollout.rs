@@ -183,10 +183,7 @@ impl RolloutTab {
             self.definition = chosen.inner.or(self.definition.take());
         }
         if let Some(comparison) = comparison.filter(|_| self.view == View::OneCase) {
-            let parse = |text: &str| {
-                let case = text.trim().parse::<u32>().ok().and_then(|it| it.checked_sub(1));
-                case.ok_or_else(|| format!("{text:?} is not a whole number from 1"))
-            };
+            let parse = |text: &str| fields::parse_whole(text, 1..=u32::MAX).map(|it| it - 1);
             let shown = (u64::from(self.followed(comparison)) + 1).to_string();
             ui.weak("Case");
             let typed = ui.allocate_ui(narrow(70.0), |ui| {

@@ -98,7 +98,7 @@ impl Sweeper {
                     .auto_shrink(false)
                     .show(ui, |ui| self.controls(ui, scene, knobs));
             });
-        let Some(sweep) = self.sweep.latest() else { return };
+        let Some(sweep) = self.sweep.latest() else { return drop(ui.weak("Sweeping…")) };
         if self.sweep.fresh().is_none() {
             ui.multiply_opacity(0.5);
         }

@@ -134,12 +134,7 @@ impl Workbench {
             | Command::Tidy
             | Command::Workflow(Place(_) | ChoosePlace | ChooseAppend) => on_canvas,
             Command::Workflow(Play) => self.play.is_some() || scene.live.answer.solved.is_some(),
-            Command::Workflow(Size) => scene
-                .live
-                .answer
-                .solved
-                .as_ref()
-                .is_some_and(|(network, _)| network.deadline.is_some()),
+            Command::Workflow(Size) => scene.live.answer.solved.is_some(),
             _ => true,
         }
     }
@@ -149,9 +144,6 @@ impl Workbench {
         let copied = || Fragment::copy(project, workflow, |id| selection.figures.contains(id));
         let change = |change| scene.ask(Request::Change(change));
         match command {
-            Command::Cut => {
-                [Command::Copy, Command::Delete].into_iter().for_each(|it| scene.run(it))
-            }
             Command::Copy => {
                 write_fragment(&copied()).into_iter().for_each(|text| context.copy_text(text))
             }
@@ -164,10 +156,7 @@ impl Workbench {
                     selection.connectors.iter().map(|id| (id.clone(), Vec::new())).collect();
                 scene.edit("Straighten", [WorkflowEdit::Route(routes)]);
             }
-            Command::Tidy => {
-                scene.edit("Layout", tidy(workflow));
-                scene.run(Command::Fit);
-            }
+            Command::Tidy => scene.edit("Layout", tidy(workflow)),
             Command::Table => self.table = self.table.is_none().then(Table::default),
             Command::Workflow(action) => self.act(action, scene),
             _ => {}

@@ -1,6 +1,6 @@
 //! A workflow on the canvas.
 
-use egui::{Grid, Pos2, RichText, Ui, vec2};
+use egui::{Pos2, RichText, Ui, vec2};
 
 use super::{
     Action, WorkflowDesk,
@@ -147,17 +147,11 @@ impl Drawing for WorkflowDesk {
                 rows.extend(
                     simulated
                         .and_then(|it| it.queue)
-                        .map(|queue| ("Queue length", queue.as_number())),
+                        .map(|queue| ("Cases waiting", queue.as_number())),
                 );
             }
         }
-        Grid::new("figures").min_row_height(0.0).show(ui, |ui| {
-            for (name, value) in rows {
-                ui.weak(name);
-                ui.label(value);
-                ui.end_row();
-            }
-        });
+        fields::facts(ui, "figures", rows);
     }
 
     fn locate(&self, element: Element, scene: &Scene) -> Selection {

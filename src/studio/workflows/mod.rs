@@ -28,7 +28,7 @@ use crate::{
     items::{Id, Items},
     project::{Edit, WorkflowEdit},
     subscriptions::Reading,
-    workflow::{Element, Flow, Node, Problem, Workflow},
+    workflow::{Flow, Node, Problem, Workflow},
 };
 
 /// The scene, with the workflow on show and what is known of it.
@@ -60,6 +60,11 @@ struct Subject {
 }
 
 impl Subject {
+    /// Whether the workflow that is answered for, which for a variant is its caller, has one.
+    fn has_deadline(&self) -> bool {
+        self.live.answer.solved.as_ref().is_some_and(|(network, _)| network.deadline.is_some())
+    }
+
     fn scene<'a>(&'a self, scene: &'a Scene) -> WorkflowScene<'a> {
         let workflow = scene.project.workflows.get(&self.workflow.id).unwrap_or(&self.workflow);
         WorkflowScene { scene, workflow, live: &self.live }
@@ -137,9 +142,8 @@ impl Desk for WorkflowDesk {
     fn answer_buttons(&mut self, ui: &mut Ui, scene: &Scene) {
         let Workflow { deadline, variant, .. } = &self.subject.workflow;
         if deadline.is_none() && variant.is_none() && ui.button("Set a deadline").clicked() {
-            scene.ask(Request::Reveal(Element::Workflow));
-            scene.run(Command::EditValues);
-        } else if scene.offers.is_enabled(Action::Size.into()) {
+            scene.edit_model();
+        } else if self.subject.has_deadline() {
             menus::button(ui, scene, Action::Size);
         }
     }
@@ -200,6 +204,10 @@ impl Desk for WorkflowDesk {
                 self.subject.live.cancel();
                 self.versions.cancel();
                 self.staffing.cancel();
+            }
+            Command::Workflow(Action::Size) if !self.subject.has_deadline() => {
+                scene.edit_model();
+                scene.refuse("Set a deadline first. The fix is what it takes to meet it");
             }
             Command::Workflow(Action::Size) => {
                 self.staffing.ask(Aim::Cheapest, &self.subject.scene(scene))

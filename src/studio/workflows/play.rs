@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use egui::{Align2, Context, FontId, Painter, Pos2, Rect, Slider, Stroke, Ui, vec2};
+use egui::{Align2, Context, FontId, Painter, Pos2, Rect, Slider, Ui, vec2};
 use lucide_icons::Icon;
 
 use super::WorkflowScene;
@@ -107,14 +107,8 @@ impl Play {
         let lead = TRAVEL * self.speed;
         for (time, links) in replay.moves(self.clock, self.clock + lead).iter().take(MOST_DOTS) {
             let path = path(network, links, scene, diagram);
-            if let Some(at) = along(&path, 1.0 - ((time - self.clock) / lead) as f32) {
-                painter.circle(
-                    camera.to_screen(at),
-                    (6.0 * camera.zoom()).max(3.0),
-                    scene.palette.accent,
-                    Stroke::new(1.5, scene.palette.canvas),
-                );
-            }
+            let part = 1.0 - ((time - self.clock) / lead) as f32;
+            camera.paint_token(&painter, &path, part, scene.palette);
         }
         // A call shows the cases at all the tasks behind it.
         let mut by_figure = std::collections::BTreeMap::new();
@@ -143,16 +137,6 @@ fn path(network: &Network, links: &[usize], scene: &WorkflowScene, diagram: &Dia
         .iter()
         .filter_map(|&link| scene.workflow.flows.position(network.links[link].flow.as_ref()?));
     flows.flat_map(|flow| &diagram.connectors[flow].points).copied().collect()
-}
-
-/// The point a `part` of the way along a path.
-fn along(path: &[Pos2], part: f32) -> Option<Pos2> {
-    let mut left = part * path.windows(2).map(|ends| ends[0].distance(ends[1])).sum::<f32>();
-    path.windows(2).find_map(|ends| {
-        let length = ends[0].distance(ends[1]);
-        left -= length;
-        (left <= 0.0 && length > 0.0).then(|| ends[1].lerp(ends[0], -left / length))
-    })
 }
 
 /// Discs below an activity for the cases in work, and squares above it for those in its queue.

@@ -13,7 +13,7 @@ use crate::{
     },
     items::Id,
     project::{Edit, Fragment, Project, WorkflowEdit},
-    studio::arrange::clear_below,
+    studio::arrange::{clear_below, paste_offset},
     studio::{
         canvas::{GRID, Selection},
         scene::Change,
@@ -243,13 +243,7 @@ pub fn paste(
     fragment: &Fragment,
     at: Option<Pos2>,
 ) -> Change {
-    let extent = extent(fragment);
-    let offset = at
-        .map_or_else(
-            || clear_below(diagram, extent, Pos2::ZERO),
-            |at| on_grid(at - extent.center().to_vec2()),
-        )
-        .to_vec2();
+    let offset = paste_offset(diagram, extent(fragment), at);
     let (edits, ids) = fragment.paste(project, workflow, offset, None);
     let select = Some(fragment.nodes.iter().map(|node| ids[&node.id].clone()).collect());
     Change { select, reveal: true, ..Change::new("Paste", edits) }

@@ -6,7 +6,7 @@ use crate::{
     answer::Results,
     chart::Chart,
     simulation::Outcome,
-    studio::{exhibit, scene::Request, theme::bold, workflows::WorkflowScene},
+    studio::{exhibit, fields, scene::Request, theme::bold, workflows::WorkflowScene},
     workflow::Element,
 };
 
@@ -26,7 +26,11 @@ pub fn plots(ui: &mut Ui, scene: &WorkflowScene, results: Results) {
         for (ui, (chart, elements)) in
             [(middle, results.utilization(rows)), (right, results.activity_times(rows))]
         {
-            if let Some(tip) = exhibit::chart(ui, scene, &chart).clicked {
+            if elements.is_empty() {
+                ui.weak(
+                    "No pools yet, so nothing queues. Type an activity's servers in the inspector.",
+                );
+            } else if let Some(tip) = exhibit::chart(ui, scene, &chart).clicked {
                 scene.ask(Request::Reveal(elements[tip].clone()));
             }
         }
@@ -58,13 +62,7 @@ fn summary(ui: &mut Ui, scene: &WorkflowScene, outcome: &Outcome) {
         .and_then(|analysis| analysis.critical_path.as_ref())
         .map(|path| ("Critical path", format!("about {}", path.length)));
     ui.label(bold("Case time"));
-    egui::Grid::new("case time").min_row_height(0.0).show(ui, |ui| {
-        for (name, value) in outcome.summary().into_iter().chain(path) {
-            ui.weak(name);
-            ui.label(value);
-            ui.end_row();
-        }
-    });
+    fields::facts(ui, "case time", outcome.summary().into_iter().chain(path));
     for note in
         [outcome.method()].iter().chain(analysis.iter().flat_map(|analysis| &analysis.caveats))
     {

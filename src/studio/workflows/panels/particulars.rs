@@ -103,11 +103,7 @@ fn of_activity(ui: &mut Ui, scene: &WorkflowScene, shown: &Activity) -> Option<A
     let (pools, mut edited) = (&scene.project.pools, shown.clone());
     shown.pool.as_ref()?;
     section(ui, "Queue and other pools");
-    let whole = |text: &str| {
-        text.trim()
-            .parse()
-            .map_err(|_| format!("{text:?} is not a whole number. Higher goes first"))
-    };
+    let whole = |text: &str| fields::parse_whole(text, i32::MIN..=i32::MAX);
     edited.priority = row(ui, "Priority", |ui| {
         Field::new(scene, "Priority").parsed(ui, &shown.priority.to_string(), whole).0
     })
