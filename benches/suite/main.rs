@@ -7,6 +7,9 @@
     reason = "a benchmark that cannot run should stop"
 )]
 
+mod features;
+mod headless;
+mod inputs;
 mod load;
 mod matching;
 mod nets;
@@ -26,6 +29,7 @@ mod window;
 use std::process::{Command, ExitCode};
 
 const BENCHMARKS: &[(&str, fn())] = &[
+    ("features", features::run),
     ("simulate", simulate::run),
     ("real", real::run),
     ("staffing/formulas", staffing::formula_speed),
@@ -48,7 +52,8 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("load/large", load::large),
     ("load/memory", load::live::memory),
     ("load/window", load::live::window),
-    ("window", window::run),
+    ("window/edit", window::edit),
+    ("window/start", window::start),
 ];
 
 fn main() -> ExitCode {

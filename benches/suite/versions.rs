@@ -166,7 +166,7 @@ fn rollout_speed(project: &Project) -> f64 {
 }
 
 /// Every `stride`th activity becomes a definition. Each then gets an equivalent version and a different one.
-fn with_calls(mut project: Project, stride: usize) -> Project {
+pub fn with_calls(mut project: Project, stride: usize) -> Project {
     let picked: Vec<_> =
         project.workflows[0].activities().step_by(stride).map(|it| it.0.id.clone()).collect();
     for id in picked {

@@ -1,112 +1,23 @@
-//! The CPU time that the window's own thread spends, without a renderer: layout, painting and
-//! tessellation at 1920×1080.
+//! The frames of editing a large workflow, and the start of the real program.
 
-use std::time::{Duration, Instant};
+use std::{
+    process::Command,
+    time::{Duration, Instant},
+};
 
-use cpu_time::ThreadTime;
-use eframe::App;
-use egui::{Context, Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, pos2, vec2};
+use egui::{Event, Key, Modifiers, pos2};
 use slackline::{
     diagram::workflow::tidy,
     formats,
     progress::Progress,
     samples::Sample,
     simulation::{Settings, simulate},
-    studio::{Host, Studio},
 };
 
-use crate::support::{Recipe, network};
-
-struct Window {
-    context: Context,
-    studio: Studio,
-    frames: u32,
-}
-
-fn milliseconds(time: Duration) -> f64 {
-    time.as_secs_f64() * 1e3
-}
-
-impl Window {
-    fn output(&mut self, events: Vec<Event>) -> egui::FullOutput {
-        self.frames += 1;
-        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1920.0, 1080.0)));
-        let input = RawInput {
-            events,
-            screen_rect,
-            time: Some(f64::from(self.frames) / 60.0),
-            ..RawInput::default()
-        };
-        let mut output =
-            self.context.run_ui(input, |ui| self.studio.ui(ui, &mut eframe::Frame::_new_kittest()));
-        output.textures_delta.clear();
-        output
-    }
-
-    /// Runs a frame and returns its CPU time in milliseconds.
-    fn frame(&mut self, events: Vec<Event>) -> f64 {
-        let started = ThreadTime::now();
-        let output = self.output(events);
-        std::hint::black_box(self.context.tessellate(output.shapes, output.pixels_per_point));
-        milliseconds(started.elapsed())
-    }
-
-    /// The slowest of the frames that a key sets off.
-    fn key(&mut self, modifiers: Modifiers, key: Key) -> f64 {
-        let event =
-            |pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
-        [vec![event(true)], vec![event(false)], vec![]]
-            .map(|events| self.frame(events))
-            .into_iter()
-            .fold(0.0, f64::max)
-    }
-
-    fn button(&mut self, pos: Pos2, pressed: bool) -> f64 {
-        self.frame(vec![Event::PointerMoved(pos)]);
-        self.frame(vec![Event::PointerButton {
-            pos,
-            button: PointerButton::Primary,
-            pressed,
-            modifiers: Modifiers::NONE,
-        }])
-    }
-
-    /// The frames of a drag round a circle, without the drop.
-    fn drag(&mut self, from: Pos2) -> Vec<f64> {
-        self.button(from, true);
-        let frames = (0..200).map(|step| {
-            self.frame(vec![Event::PointerMoved(
-                from + 90.0 * egui::Vec2::angled(step as f32 / 9.0),
-            )])
-        });
-        let frames = frames.collect();
-        self.key(Modifiers::NONE, Key::Escape);
-        self.button(from, false);
-        frames
-    }
-
-    /// Finds a node by name, and says where it then is on screen.
-    fn find(&mut self, name: &str) -> Pos2 {
-        self.key(Modifiers::COMMAND, Key::F);
-        self.frame(vec![Event::Text(name.to_owned())]);
-        self.key(Modifiers::NONE, Key::Enter);
-        self.context.enable_accesskit();
-        let nodes = self.output(Vec::new()).platform_output.accesskit_update.unwrap().nodes;
-        self.context.disable_accesskit();
-        let node = nodes
-            .iter()
-            .find(|(_, node)| node.label() == Some(&format!("Activity {name}")))
-            .unwrap();
-        let bounds = node.1.bounds().unwrap();
-        pos2(bounds.x0.midpoint(bounds.x1) as f32, bounds.y0.midpoint(bounds.y1) as f32)
-    }
-
-    fn settle(&mut self) {
-        while self.frame(Vec::new()) >= 0.0 && self.studio.is_busy() {
-            std::thread::sleep(Duration::from_millis(20));
-        }
-    }
-}
+use crate::{
+    headless::{Window, milliseconds},
+    support::{Recipe, network},
+};
 
 fn report(what: &str, goal: f64, mut times: Vec<f64>) {
     times.sort_by(f64::total_cmp);
@@ -124,7 +35,7 @@ fn timed(mut work: impl FnMut()) -> Vec<f64> {
     (0..9).map(once).collect()
 }
 
-pub fn run() {
+pub fn edit() {
     println!("| What | Median, ms | 95th percentile, ms | Goal, ms |\n|---|---|---|---|");
     let order = Sample::ORDER.project().unwrap();
     let first_estimate = || {
@@ -141,18 +52,7 @@ pub fn run() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("large.ron");
     formats::save(&path, &project, None).unwrap();
-    let open = || {
-        let (context, file) =
-            (Context::default(), Some((path.clone(), formats::open(&path, None).unwrap())));
-        let studio = Studio::new(
-            &eframe::CreationContext::_new_kittest(context.clone()),
-            Host::default(),
-            file,
-        );
-        let mut window = Window { context, studio, frames: 0 };
-        window.frame(Vec::new());
-        window
-    };
+    let open = || Window::open(&path);
     report(
         &format!("{} nodes: open, to the first frame", workflow.nodes.len()),
         300.0,
@@ -194,4 +94,26 @@ pub fn run() {
             })
             .collect(),
     );
+}
+
+/// From the start of the process until its window is on screen, which is after its first frame.
+/// It needs an X display and xdotool.
+pub fn start() {
+    let once = |_| {
+        let (home, started) = (tempfile::tempdir().unwrap(), Instant::now());
+        let mut program = Command::new(env!("CARGO_BIN_EXE_slackline"));
+        program.env("XDG_DATA_HOME", home.path()).env_remove("WAYLAND_DISPLAY");
+        let mut program = program.spawn().unwrap();
+        let mut search = Command::new("xdotool");
+        search.args(["search", "--onlyvisible", "--pid", &program.id().to_string()]);
+        while search.output().unwrap().stdout.is_empty() {
+            assert_eq!(program.try_wait().unwrap(), None);
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        let time = milliseconds(started.elapsed());
+        program.kill().unwrap();
+        program.wait().unwrap();
+        time
+    };
+    report("Start, to the window on screen", 300.0, (0..9).map(once).collect());
 }

@@ -22,7 +22,7 @@ fn is_json(path: &Path) -> bool {
 }
 
 /// Writes about so many spans as one request.
-fn write(path: &Path, spans: u64, detail: bool) {
+pub fn write(path: &Path, spans: u64, detail: bool) {
     let (mut shop, mut file) = (Shop::new(detail), BufWriter::new(File::create(path).unwrap()));
     for number in 0..spans.div_ceil(BATCH) {
         let batch = shop.batch(number);
@@ -51,11 +51,11 @@ fn decode(path: &Path, bytes: &[u8]) -> f64 {
     seconds
 }
 
-/// The best of three, for the whole process of `slackline load` and for the peer.
+/// The best of some runs, for the whole process of `slackline load` and for the peer.
 fn compare(name: &str, path: &Path) {
     let bytes = std::fs::read(path).unwrap();
-    let runs = [(); 3]
-        .map(|()| (process::slackline(&["load", path.to_str().unwrap()]), decode(path, &bytes)));
+    let once = |_| (process::slackline(&["load", path.to_str().unwrap()]), decode(path, &bytes));
+    let runs = Vec::from_iter((0..(50_000_000 / bytes.len()).max(3)).map(once));
     let spans = runs[0].0.answer["spans"].as_f64().unwrap();
     let [own, peer] =
         runs.iter().fold([f64::MAX; 2], |[own, peer], it| [own.min(it.0.wall), peer.min(it.1)]);
