@@ -12,13 +12,8 @@
 //! assert_eq!(outcome.verdict(), Some(simulation::Verdict::Missed));
 //! ```
 
-pub mod answer;
 pub mod calendar;
 pub mod calibration;
-pub mod chart;
-pub mod cli;
-pub mod diagram;
-pub mod experiments;
 pub mod formats;
 pub mod items;
 pub mod load;
@@ -29,15 +24,30 @@ pub mod progress;
 pub mod project;
 pub mod queueing;
 pub mod random;
-pub mod receiver;
 pub mod runner;
 pub mod samples;
 pub mod simulation;
 pub mod staffing;
-#[cfg(feature = "gui")]
-pub mod studio;
 pub mod subscriptions;
 pub mod units;
 pub mod versions;
-pub mod what_if;
 pub mod workflow;
+
+// The program's own parts, which only its tests and benchmarks use from outside.
+#[doc(hidden)]
+pub mod answer;
+#[doc(hidden)]
+pub mod chart;
+#[doc(hidden)]
+pub mod cli;
+#[doc(hidden)]
+pub mod diagram;
+#[doc(hidden)]
+pub mod experiments;
+#[doc(hidden)]
+pub mod receiver;
+#[cfg(feature = "gui")]
+#[doc(hidden)]
+pub mod studio;
+#[doc(hidden)]
+pub mod what_if;

@@ -25,7 +25,7 @@ impl Progress {
     }
 
     /// One for a part of the work, which stops with this one and whose units do not count here.
-    pub fn unwatched(&self) -> Self {
+    pub(crate) fn unwatched(&self) -> Self {
         Self { cancelled: Arc::clone(&self.cancelled), ..Self::default() }
     }
 

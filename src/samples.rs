@@ -44,7 +44,7 @@ impl Sample {
     };
 
     /// A pipeline to schedule.
-    pub const WAREHOUSE: Self = Self {
+    pub(crate) const WAREHOUSE: Self = Self {
         name: "Warehouse load",
         about: "40 jobs that miss their window until one resource grows",
         content: Content::Project(include_str!("../samples/warehouse.ron")),
@@ -58,28 +58,28 @@ impl Sample {
     };
 
     /// A net with a deadlock.
-    pub const PHILOSOPHERS: Self = Self {
+    pub(crate) const PHILOSOPHERS: Self = Self {
         name: "Dining philosophers",
         about: "A Petri net that can deadlock",
         content: Content::Project(include_str!("../samples/philosophers.ron")),
     };
 
     /// Variants and a rollout.
-    pub const COURSE: Self = Self {
+    pub(crate) const COURSE: Self = Self {
         name: "Adaptive course",
         about: "Variants for each learner, and a change while they study",
         content: Content::Project(include_str!("../samples/course.ron")),
     };
 
     /// An endless loop.
-    pub const NEWSGROUPS: Self = Self {
+    pub(crate) const NEWSGROUPS: Self = Self {
         name: "Newsgroup watch",
         about: "An endless search that gains a faster version in mid-run",
         content: Content::Project(include_str!("../samples/newsgroups.ron")),
     };
 
     /// Subscriptions.
-    pub const JOB_SITE: Self = Self {
+    pub(crate) const JOB_SITE: Self = Self {
         name: "Job site",
         about: "Employers subscribe to job seekers, most specific first",
         content: Content::Project(include_str!("../samples/job-site.ron")),
@@ -93,7 +93,7 @@ impl Sample {
     };
 
     /// A deployment that does not exist yet.
-    pub const BANK_PLAN: Self = Self {
+    pub(crate) const BANK_PLAN: Self = Self {
         name: "Planned bank",
         about: "A deployment drawn by hand, with call rates",
         content: Content::Project(include_str!("../samples/bank-plan.ron")),

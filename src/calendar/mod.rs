@@ -47,19 +47,19 @@ impl Calendar {
     }
 
     /// The id of one of `others` that has the same hours and holidays.
-    pub fn twin_in(&self, others: &Items<Self>) -> Option<Id> {
+    pub(crate) fn twin_in(&self, others: &Items<Self>) -> Option<Id> {
         let twin = others.iter().find(|it| it.hours == self.hours && it.holidays == self.holidays);
         twin.map(|it| it.id.clone())
     }
 
     /// Whether it has no working hours. Over the years, any day that is no holiday has each weekday's.
-    pub fn is_never_open(&self) -> bool {
+    pub(crate) fn is_never_open(&self) -> bool {
         let is_holiday = |day| self.holidays.iter().any(|it| it.falls_on(day));
         self.hours.is_empty() || EPOCH.series(jiff::Span::new().days(1)).take(366).all(is_holiday)
     }
 
     /// Whether it never closes, and so is no calendar at all.
-    pub fn is_always_open(&self) -> bool {
+    pub(crate) fn is_always_open(&self) -> bool {
         self.holidays.is_empty()
             && Timetable::of(self).is_some_and(|it| it.openness() > 1.0 - 1e-12)
     }
@@ -77,7 +77,7 @@ pub struct Period {
 
 impl Period {
     /// From days and times as files spell them. An end of 23:59:59 or later is midnight.
-    pub fn spelled(days: [&str; 2], times: [&str; 2]) -> Result<Self, String> {
+    pub(crate) fn spelled(days: [&str; 2], times: [&str; 2]) -> Result<Self, String> {
         let end = time_of_day(times[1])?;
         let times = [time_of_day(times[0])?, if end >= DAY - 1.0 { DAY } else { end }];
         Ok(Self { days: [weekday(days[0])?, weekday(days[1])?], times })

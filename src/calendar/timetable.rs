@@ -68,7 +68,7 @@ impl Timetable {
     }
 
     /// One in which duty passes at a pace for each hour of a day or a week. None if all are zero.
-    pub fn paced(by_hour: &[f64]) -> Option<Self> {
+    pub(crate) fn paced(by_hour: &[f64]) -> Option<Self> {
         let hours = by_hour
             .iter()
             .enumerate()
@@ -129,7 +129,7 @@ impl Timetable {
     }
 
     /// The open span that a time is in, or else the next. It is quick if that soon follows `last`.
-    pub fn shift_at(&self, time: f64, last: &Shift) -> Shift {
+    pub(crate) fn shift_at(&self, time: f64, last: &Shift) -> Shift {
         let start = last.cycles * self.cycle;
         let near =
             self.spans[last.span..].iter().take(4).filter(|span| start + span.end <= time).count();
@@ -157,7 +157,7 @@ impl Timetable {
     }
 
     /// When the duty from time zero comes to `goal`.
-    pub fn reaching(&self, goal: f64) -> f64 {
+    pub(crate) fn reaching(&self, goal: f64) -> f64 {
         let cycles = whole((goal - SLACK) / self.duty_per_cycle);
         let left = goal - cycles * self.duty_per_cycle;
         let span = &self.spans[self

@@ -39,7 +39,7 @@ pub struct Log {
 
 impl Log {
     /// The instances of each case.
-    pub fn by_case(&self) -> impl Iterator<Item = &[Instance]> {
+    pub(crate) fn by_case(&self) -> impl Iterator<Item = &[Instance]> {
         self.instances.chunk_by(|a, b| a.case == b.case)
     }
 

@@ -24,7 +24,7 @@ impl Fault {
     }
 
     /// A fault on a line, counted from 1.
-    pub fn on_line(line: usize, message: impl fmt::Display) -> Self {
+    pub(crate) fn on_line(line: usize, message: impl fmt::Display) -> Self {
         Self::at(format_args!("line {line}"), message)
     }
 
@@ -44,6 +44,8 @@ impl fmt::Display for Fault {
         f.write_str(".")
     }
 }
+
+impl std::error::Error for Fault {}
 
 /// Something wrong in a file. It names the file, the place and the remedy.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -28,7 +28,7 @@ pub enum Kind {
 
 impl Kind {
     /// Whether it sends a request.
-    pub fn sends(self) -> bool {
+    pub(crate) fn sends(self) -> bool {
         matches!(self, Self::Client | Self::Producer)
     }
 }
@@ -117,7 +117,7 @@ impl Default for Spans {
 
 impl Spans {
     /// The most bytes of a name that are kept.
-    pub const MAX_NAME: usize = 200;
+    pub(crate) const MAX_NAME: usize = 200;
 
     /// How many valid spans there are.
     pub fn len(&self) -> usize {

@@ -115,7 +115,7 @@ pub enum Action {
 
 impl Action {
     /// Whether it needs to see no other token of a case than those that come to it.
-    pub fn is_local(self) -> bool {
+    pub(crate) fn is_local(self) -> bool {
         !matches!(
             self,
             Self::Pick | Self::Gather | Self::Race | Self::Enter | Self::Terminate | Self::Raise(_)
@@ -198,7 +198,7 @@ impl Network {
     }
 
     /// How often the average case takes a link.
-    pub fn link_visits(&self, link: usize) -> f64 {
+    pub(crate) fn link_visits(&self, link: usize) -> f64 {
         self.steps[self.links[link].from].visits * self.links[link].probability
     }
 
@@ -208,7 +208,7 @@ impl Network {
     }
 
     /// Every post. Post `i` is task `i` at its first pool, and those of other pools follow.
-    pub fn posts(&self) -> impl Iterator<Item = Post<'_>> {
+    pub(crate) fn posts(&self) -> impl Iterator<Item = Post<'_>> {
         let tasks = || self.tasks.iter().enumerate();
         let others = tasks().flat_map(|(task, it)| {
             it.others.iter().map(move |(pool, time)| Post { task, pool: Some(*pool), time })
@@ -217,12 +217,12 @@ impl Network {
     }
 
     /// For each pool, its posts. Where no task has a choice of pools, these are its tasks.
-    pub fn posts_by_pool(&self) -> Vec<Vec<usize>> {
+    pub(crate) fn posts_by_pool(&self) -> Vec<Vec<usize>> {
         self.group_posts(self.pools.len(), |post| post.pool)
     }
 
     /// For each task, its posts.
-    pub fn posts_by_task(&self) -> Vec<Vec<usize>> {
+    pub(crate) fn posts_by_task(&self) -> Vec<Vec<usize>> {
         self.group_posts(self.tasks.len(), |post| Some(post.task))
     }
 
@@ -235,7 +235,7 @@ impl Network {
     }
 
     /// The task that a link leads straight to.
-    pub fn task_after(&self, link: usize) -> Option<usize> {
+    pub(crate) fn task_after(&self, link: usize) -> Option<usize> {
         let next = |step: &&Step| {
             (step.action == Action::Merge).then(|| &self.steps[self.links[step.outputs[0]].to])
         };
@@ -251,7 +251,7 @@ impl Network {
     }
 
     /// Whether the time of day matters.
-    pub fn follows_clock(&self) -> bool {
+    pub(crate) fn follows_clock(&self) -> bool {
         !self.calendars.is_empty() || self.sources.iter().any(Source::follows_clock)
     }
 
@@ -262,13 +262,13 @@ impl Network {
     }
 
     /// Whether the way of a token can depend on other tokens, or on time.
-    pub fn has_intricate_flow(&self) -> bool {
+    pub(crate) fn has_intricate_flow(&self) -> bool {
         self.steps.iter().any(|step| !step.action.is_local())
             || self.links.iter().any(|link| link.role != Role::Onward)
     }
 
     /// Whether each job's start is known when it arrives, and its way depends on it alone.
-    pub fn is_first_come_first_served(&self) -> bool {
+    pub(crate) fn is_first_come_first_served(&self) -> bool {
         let plain = |task: &Task| task.others.is_empty() && task.priority == 0;
         self.calendars.is_empty() && self.tasks.iter().all(plain) && !self.has_intricate_flow()
     }

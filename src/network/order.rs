@@ -19,7 +19,7 @@ impl Network {
     }
 
     /// Whether a group from [`components`](Self::components) can be passed more than once.
-    pub fn is_cycle(&self, group: &[usize]) -> bool {
+    pub(crate) fn is_cycle(&self, group: &[usize]) -> bool {
         match *group {
             [step] => self.steps[step].outputs.iter().any(|&link| self.links[link].to == step),
             _ => true,
@@ -28,7 +28,7 @@ impl Network {
 
     /// Walks depth first from each source. Returns the links in the order they were taken, and the
     /// steps in an order in which only the links that close a loop lead backwards.
-    pub fn depth_first(&self) -> (Vec<usize>, Vec<usize>) {
+    pub(crate) fn depth_first(&self) -> (Vec<usize>, Vec<usize>) {
         let (mut links, mut finished) = (Vec::new(), Vec::new());
         let mut seen = vec![false; self.steps.len()];
         let outputs = |step: usize| (step, self.steps[step].outputs.iter());

@@ -52,13 +52,13 @@ impl Source {
     }
 
     /// Whether the clock matters to it.
-    pub fn follows_clock(&self) -> bool {
+    pub(crate) fn follows_clock(&self) -> bool {
         self.opening.is_some() || self.pace.is_some()
     }
 
     /// The arrival after the one at `time`. One that falls outside the calendar moves to its next opening.
     #[inline]
-    pub fn next_arrival(&self, time: f64, gap: f64) -> f64 {
+    pub(crate) fn next_arrival(&self, time: f64, gap: f64) -> f64 {
         let time = self.pace.as_ref().map_or(time + gap, |pace| pace.finish(time, gap));
         self.opening.as_ref().map_or(time, |opening| opening.opening(time))
     }

@@ -73,7 +73,7 @@ impl Rules {
     }
 
     /// These rules with one more transition, which only keeps a marking from being a deadlock.
-    pub fn idling_at(mut self, marking: &[u32]) -> Self {
+    pub(crate) fn idling_at(mut self, marking: &[u32]) -> Self {
         let exactly = |(place, &tokens): (usize, &u32)| Effect {
             place,
             least: tokens.into(),

@@ -118,7 +118,7 @@ fn is_one(weight: &u32) -> bool {
 
 impl Net {
     /// The most places and transitions that a net may have.
-    pub const MAX_NODES: usize = 200_000;
+    pub(crate) const MAX_NODES: usize = 200_000;
 
     /// Its name on one line.
     pub fn label(&self) -> String {
@@ -145,7 +145,7 @@ impl Net {
     }
 
     /// The position of a place or transition, to change.
-    pub fn position_mut(&mut self, id: &Id) -> Option<&mut Option<Pos2>> {
+    pub(crate) fn position_mut(&mut self, id: &Id) -> Option<&mut Option<Pos2>> {
         let place = self.places.get_mut(id).map(|place| &mut place.at);
         place.or_else(|| Some(&mut self.transitions.get_mut(id)?.at))
     }
@@ -166,7 +166,7 @@ impl Net {
     }
 
     /// Why it cannot have this place, if it cannot.
-    pub fn refuses_place(&self, place: &Place) -> Option<&'static str> {
+    pub(crate) fn refuses_place(&self, place: &Place) -> Option<&'static str> {
         if place.capacity.is_some_and(|capacity| capacity < place.tokens.max(1)) {
             return Some("A capacity must be at least 1, and at least the tokens in the place");
         }
@@ -174,7 +174,7 @@ impl Net {
     }
 
     /// Why it cannot have this transition, if it cannot.
-    pub fn refuses_transition(
+    pub(crate) fn refuses_transition(
         &self,
         Transition { id, at, .. }: &Transition,
     ) -> Option<&'static str> {

@@ -191,12 +191,12 @@ labelled!(Pipeline, Resource, Table, Job);
 
 impl Pipeline {
     /// The most jobs that one may have, and the most tables.
-    pub const MAX_JOBS: usize = 50_000;
+    pub(crate) const MAX_JOBS: usize = 50_000;
     /// The most resources that one may have.
-    pub const MAX_RESOURCES: usize = 64;
+    pub(crate) const MAX_RESOURCES: usize = 64;
 
     /// The resource with this id or name, in any letter case.
-    pub fn find_resource(&self, name: &str) -> Option<&Resource> {
+    pub(crate) fn find_resource(&self, name: &str) -> Option<&Resource> {
         let wanted = name.trim().to_lowercase();
         let named = |it: &&Resource| {
             it.label().to_lowercase() == wanted || it.id.as_str().to_lowercase() == wanted
@@ -205,7 +205,7 @@ impl Pipeline {
     }
 
     /// What all jobs together need of a resource: a capacity that holds none of them up.
-    pub fn total_demand(&self, resource: &Id) -> Tokens {
+    pub(crate) fn total_demand(&self, resource: &Id) -> Tokens {
         let demands = self.jobs.iter().filter_map(|job| job.needs.get(resource).copied());
         demands.fold(0, Tokens::saturating_add).min(Resource::MAX_TOKENS)
     }
@@ -222,7 +222,7 @@ impl Pipeline {
 
 impl Resource {
     /// The largest capacity or demand.
-    pub const MAX_TOKENS: Tokens = 2_000_000_000;
+    pub(crate) const MAX_TOKENS: Tokens = 2_000_000_000;
 
     /// A resource whose role, and unit for memory, are what its name suggests.
     pub fn named(name: &str, capacity: Tokens) -> Self {

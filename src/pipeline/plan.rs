@@ -116,7 +116,7 @@ impl Plan {
     }
 
     /// The same with another capacity, which is raised to the largest demand if it is below that.
-    pub fn with_capacity(&self, resource: usize, capacity: Tokens) -> Self {
+    pub(crate) fn with_capacity(&self, resource: usize, capacity: Tokens) -> Self {
         let mut plan = self.clone();
         Arc::make_mut(&mut plan.capacities)[resource] =
             capacity.min(super::Resource::MAX_TOKENS).max(self.largest_demand(resource));

@@ -34,7 +34,7 @@ impl Pipeline {
 
 impl Risk {
     /// As many runs as take a fraction of a second.
-    pub fn usual_runs(plan: &Plan) -> usize {
+    pub(crate) fn usual_runs(plan: &Plan) -> usize {
         (200_000 / plan.len().max(1)).clamp(20, 5000)
     }
 

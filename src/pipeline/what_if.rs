@@ -125,7 +125,7 @@ impl WhatIf {
 
 impl CapacityStudy {
     /// The least capacity tried at which at least this share of runs fits the window.
-    pub fn least_for(&self, share: f64) -> Option<Tokens> {
+    pub(crate) fn least_for(&self, share: f64) -> Option<Tokens> {
         self.curve.iter().find(|trial| trial.chance >= Some(share)).map(|trial| trial.capacity)
     }
 }

@@ -110,7 +110,7 @@ pub(super) fn require(in_range: bool) -> Result<(), EditError> {
 
 impl Edit {
     /// False for edits that only change how the model is drawn.
-    pub fn may_change_answer(&self) -> bool {
+    pub(crate) fn may_change_answer(&self) -> bool {
         use WorkflowEdit::{Label, Place, Resize, Route};
         match self {
             Self::In(_, Place(_) | Route(_) | Resize(..) | Label(..)) => false,

@@ -110,7 +110,7 @@ impl Project {
     }
 
     /// Adds a calendar unless one has the same times, and returns the id. One that never closes is none.
-    pub fn keep_calendar(&mut self, calendar: Calendar) -> Option<Id> {
+    pub(crate) fn keep_calendar(&mut self, calendar: Calendar) -> Option<Id> {
         let alike = calendar.twin_in(&self.calendars);
         (!calendar.is_always_open()).then(|| alike.unwrap_or_else(|| self.calendars.add(calendar)))
     }
@@ -129,7 +129,7 @@ impl Project {
     }
 
     /// Puts a workflow in place of the one with its id, and drops the pools that only the old one used.
-    pub fn restaff(&mut self, workflow: Workflow) {
+    pub(crate) fn restaff(&mut self, workflow: Workflow) {
         let before =
             self.workflows.get(&workflow.id).into_iter().flat_map(Workflow::pools).cloned();
         let mut idle: std::collections::HashSet<Id> = before.collect();

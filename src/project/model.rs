@@ -91,12 +91,6 @@ impl Project {
         }
     }
 
-    /// The workflow with this id or name, in any letter case.
-    pub fn find_workflow(&self, name: &str) -> Option<&Workflow> {
-        let named = |workflow: &&Workflow| workflow.label().to_lowercase() == name.to_lowercase();
-        self.workflows.get(&Id::from(name)).or_else(|| self.workflows.iter().find(named))
-    }
-
     pub(super) fn remove_model(&mut self, model @ ModelId(kind, id): &ModelId) {
         self.scenarios.retain(|scenario| scenario.of != *model);
         match kind {

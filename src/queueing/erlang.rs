@@ -79,7 +79,7 @@ impl Queue {
     }
 
     /// The same with one more server: one step of the Erlang B recursion, which unlike factorials never overflows.
-    pub fn with_one_more(self) -> Self {
+    pub(crate) fn with_one_more(self) -> Self {
         let (servers, lost) = (self.servers + 1, self.arrivals / self.service * self.blocking);
         Self { servers, blocking: lost / (f64::from(servers) + lost), ..self }
     }

@@ -40,7 +40,7 @@ impl PoolLoad {
     }
 
     /// How its waits compare with those of an M/M/c queue.
-    pub fn correction(&self) -> f64 {
+    pub(crate) fn correction(&self) -> f64 {
         self.arrival_variability.midpoint(self.work.variability())
     }
 }

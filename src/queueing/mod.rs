@@ -42,7 +42,11 @@ impl Analysis {
     }
 
     /// Builds on loads that were solved for or measured.
-    pub fn from_loads(network: &Network, pools: Vec<PoolLoad>, tasks: Vec<TaskLoad>) -> Self {
+    pub(crate) fn from_loads(
+        network: &Network,
+        pools: Vec<PoolLoad>,
+        tasks: Vec<TaskLoad>,
+    ) -> Self {
         let own = network.own_tasks();
         let times: Option<Vec<f64>> =
             tasks[..own.len()].iter().map(|it| Some(it.time()?.0)).collect();

@@ -151,7 +151,7 @@ impl Distribution {
     }
 
     /// Whether the formulas for exponential times hold exactly.
-    pub fn is_memoryless(&self) -> bool {
+    pub(crate) fn is_memoryless(&self) -> bool {
         // A cut at 30 means changes one draw in 10¹³.
         matches!(self, Self::Exponential { mean, min, max }
             if min.0 == 0.0 && max.is_none_or(|max| max.0 > 30.0 * mean.0))

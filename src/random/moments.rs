@@ -23,7 +23,7 @@ impl Moments {
     }
 
     /// Variance over squared mean: 0 for a fixed time and 1 for an exponential one.
-    pub fn variability(self) -> f64 {
+    pub(crate) fn variability(self) -> f64 {
         if self.mean > 0.0 { (self.sd() / self.mean).powi(2) } else { 0.0 }
     }
 }
@@ -62,7 +62,7 @@ impl Distribution {
 
     /// The integrals of 1, x and x² over the draws that are at most `time` seconds. The first is
     /// the cumulative probability.
-    pub fn up_to(&self, time: f64) -> [f64; 3] {
+    pub(crate) fn up_to(&self, time: f64) -> [f64; 3] {
         let (min, max) = self.bounds();
         let fallback = self.fallback();
         let atom =

@@ -47,7 +47,7 @@ impl Distribution {
     }
 
     /// Whether every draw is the same, to nine digits.
-    pub fn is_constant(&self) -> bool {
+    pub(crate) fn is_constant(&self) -> bool {
         let (min, max) = self.bounds();
         let spread = match self {
             Self::Exponential { mean, .. } => mean.0 - min,
@@ -103,7 +103,11 @@ impl Sampler {
 
     /// Replaces `times` with one for each of some draws. A loop that does nothing else is faster.
     #[inline]
-    pub fn sample_all(&self, draws: impl ExactSizeIterator<Item = Draws>, times: &mut Vec<f64>) {
+    pub(crate) fn sample_all(
+        &self,
+        draws: impl ExactSizeIterator<Item = Draws>,
+        times: &mut Vec<f64>,
+    ) {
         times.resize(draws.len(), 0.0);
         let slots = times.iter_mut().zip(draws);
         match self.law {

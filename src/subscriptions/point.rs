@@ -12,7 +12,7 @@ pub struct Point(u64);
 
 impl Point {
     /// An attribute that is not there. No interval holds it.
-    pub const MISSING: Self = Self(0);
+    pub(crate) const MISSING: Self = Self(0);
     /// Beyond every interval.
     pub(super) const END: Self = Self(u64::MAX);
     const SIGN: u64 = 1 << 63;

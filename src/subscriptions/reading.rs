@@ -115,7 +115,7 @@ impl Reading {
     }
 
     /// The same reading, as one of a scenario.
-    pub fn in_scenario(self, name: impl Into<String>) -> Self {
+    pub(crate) fn in_scenario(self, name: impl Into<String>) -> Self {
         Self { scenario: Some(name.into()), ..self }
     }
 

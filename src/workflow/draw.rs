@@ -58,7 +58,7 @@ pub enum DrawError {
 
 impl Draw {
     /// What it means.
-    pub fn law(&self) -> &Law {
+    pub(crate) fn law(&self) -> &Law {
         &self.law
     }
 }

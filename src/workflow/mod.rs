@@ -109,7 +109,7 @@ impl Arrivals {
     }
 
     /// Whether it has no factors by hour, or ones that can be used.
-    pub fn has_sound_hours(&self) -> bool {
+    pub(crate) fn has_sound_hours(&self) -> bool {
         let factors = &self.by_hour;
         let usable = factors.iter().all(|it| (0.0..=1e3).contains(it))
             && factors.iter().any(|&it| it >= 1e-3);
@@ -175,10 +175,10 @@ item!(Flow, "flow");
 
 impl Workflow {
     /// The most nodes that a workflow may have.
-    pub const MAX_NODES: usize = 100_000;
+    pub(crate) const MAX_NODES: usize = 100_000;
 
     /// How deep sub-processes may lie within each other.
-    pub const MAX_DEPTH: usize = 100;
+    pub(crate) const MAX_DEPTH: usize = 100;
 
     /// An empty workflow, with a case a minute.
     pub fn new(name: &str) -> Self {
@@ -293,7 +293,7 @@ impl Workflow {
     }
 
     /// Takes a pool away from every activity that uses it.
-    pub fn forget_pool(&mut self, id: &Id) {
+    pub(crate) fn forget_pool(&mut self, id: &Id) {
         let uses =
             |node: &Node| node.activity().is_some_and(|it| it.pools().any(|pool| pool == id));
         self.nodes.update(uses, |node| {

@@ -175,7 +175,7 @@ impl Activity {
     }
 
     /// Replaces each of its pools with another, or with none.
-    pub fn map_pools(&mut self, map: impl Fn(&Id) -> Option<Id>) {
+    pub(crate) fn map_pools(&mut self, map: impl Fn(&Id) -> Option<Id>) {
         let kept = self
             .options()
             .filter_map(|(pool, time)| Some(Alternative { pool: map(pool)?, time: time.clone() }));
@@ -251,7 +251,7 @@ impl Kind {
     }
 
     /// The other node that it names, to change.
-    pub fn reference_mut(&mut self) -> Option<&mut Id> {
+    pub(crate) fn reference_mut(&mut self) -> Option<&mut Id> {
         match self {
             Self::Raise(id)
             | Self::Jump(id)
@@ -311,7 +311,7 @@ impl Node {
     }
 
     /// Whether a point is within the canvas, which reaches 100,000,000 from its origin.
-    pub fn is_on_canvas(point: Pos2) -> bool {
+    pub(crate) fn is_on_canvas(point: Pos2) -> bool {
         point.x.abs() <= 1e8 && point.y.abs() <= 1e8
     }
 

@@ -121,7 +121,7 @@ impl<'a> Table<'a> {
     }
 
     /// Lets rows have cells with no heading.
-    pub fn ragged(self) -> Self {
+    pub(crate) fn ragged(self) -> Self {
         Self { unnamed: (Vec::new(), usize::MAX), ..self }
     }
 
@@ -186,7 +186,7 @@ impl<'a> Row<'a> {
     }
 
     /// Whether it is cut by semicolons, as spreadsheets save it where the comma is the decimal mark.
-    pub fn has_decimal_commas(&self) -> bool {
+    pub(crate) fn has_decimal_commas(&self) -> bool {
         self.has_decimal_commas
     }
 

@@ -217,7 +217,7 @@ mod tests {
     fn eight_bytes_at_a_time_find_what_one_at_a_time_does() {
         let mut draws = Key::new(1).draws(0);
         for length in (0..100).cycle().take(5000) {
-            let bytes: Vec<u8> = (0..length).map(|_| draws.random()).collect();
+            let bytes: Vec<u8> = (0..length).map(|_| draws.random::<u8>()).collect();
             assert_eq!(quote_or_escape(&bytes), bytes.iter().position(|it| b"\"\\".contains(it)));
         }
     }

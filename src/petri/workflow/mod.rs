@@ -97,7 +97,7 @@ impl WorkflowNet {
     }
 
     /// Whether every path of the case has ended.
-    pub fn is_done(&self, tokens: &Tokens) -> bool {
+    pub(crate) fn is_done(&self, tokens: &Tokens) -> bool {
         tokens.iter().all(|&place| place == END)
     }
 

@@ -237,7 +237,10 @@ fn password_file(found: &Keywords, environment: Environment, warnings: &mut Vec<
         return String::new();
     };
     #[cfg(unix)]
-    if path.metadata().is_ok_and(|it| std::os::unix::fs::MetadataExt::mode(&it) & 0o077 != 0) {
+    let is_open = |it: std::fs::Metadata| std::os::unix::fs::MetadataExt::mode(&it) & 0o077 != 0;
+    #[cfg(not(unix))]
+    let is_open = |_| false;
+    if path.metadata().is_ok_and(is_open) {
         let path = path.display();
         warnings.push(format!("{path} is ignored, as others can read it. Run chmod 600 on it."));
         return String::new();

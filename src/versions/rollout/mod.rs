@@ -188,7 +188,7 @@ impl Rollout {
     }
 
     /// As many replications as take under a second for the three policies.
-    pub fn usual_replications(&self) -> u64 {
+    pub(crate) fn usual_replications(&self) -> u64 {
         ((BUDGET / self.steps()) as u64).clamp(4, 2048)
     }
 
