@@ -119,11 +119,12 @@ fn masses(time: &Distribution, limit: f64) -> Masses {
     if time.is_constant() {
         return Masses::fixed(moments.mean.min(limit));
     }
+    let up_to = time.integrals();
     let reach = |steps: i32| moments.mean + moments.sd() * 1.3f64.powi(steps);
-    let end = (4..40).map(reach).find(|&end| time.up_to(end)[0] > 1.0 - 1e-6).unwrap_or(reach(40));
+    let end = (4..40).map(reach).find(|&end| up_to(end)[0] > 1.0 - 1e-6).unwrap_or(reach(40));
     let start = min.max(moments.mean - 8.0 * moments.sd());
     Masses::from_integrals(start.min(limit), end.min(max).min(limit), |edge| {
-        let [mass, integral, _] = time.up_to(edge);
+        let [mass, integral, _] = up_to(edge);
         (mass, integral)
     })
 }

@@ -50,7 +50,7 @@ impl Grid {
         let per_second = if step > 0.0 { 1.0 / step } else { 0.0 };
         for (time, mass) in masses {
             let place = ((time - start) * per_second).clamp(0.0, (points - 1) as f64);
-            let (point, part) = (place as usize, place - f64::from(place as u32));
+            let (point, part) = (place as u32 as usize, place - f64::from(place as u32));
             gathered[point] += mass * (1.0 - part);
             gathered[point + 1] += mass * part;
         }

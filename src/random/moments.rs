@@ -63,26 +63,35 @@ impl Distribution {
     /// The integrals of 1, x and x² over the draws that are at most `time` seconds. The first is
     /// the cumulative probability.
     pub(crate) fn up_to(&self, time: f64) -> [f64; 3] {
-        let (min, max) = self.bounds();
-        let fallback = self.fallback();
-        let atom =
-            [1.0, fallback, fallback * fallback].map(|m| if time >= fallback { m } else { 0.0 });
-        if self.is_constant() {
-            return atom;
-        }
-        if let Self::Empirical(times) = self {
-            let within = times.iter().filter(|it| it.0 <= time);
-            return [0, 1, 2]
-                .map(|k| within.clone().map(|it| it.0.powi(k)).sum::<f64>() / times.len() as f64);
-        }
-        let low = self.uncut_up_to(min);
-        let kept = (self.uncut_up_to(max)[0] - low[0]).min(1.0);
-        if kept < 1e-12 {
-            return atom;
-        }
+        self.integrals()(time)
+    }
+
+    /// The same as a function, with all that does not depend on the time worked out once.
+    pub(crate) fn integrals(&self) -> impl Fn(f64) -> [f64; 3] {
+        let ((min, max), fallback, is_constant) =
+            (self.bounds(), self.fallback(), self.is_constant());
+        let [low, all] =
+            [min, max].map(|it| if is_constant { [0.0; 3] } else { self.uncut_up_to(it) });
+        let kept = (all[0] - low[0]).min(1.0);
         let missed = (1.0 - kept).powi(RETRIES);
-        let high = self.uncut_up_to(time.min(max).max(min));
-        [0, 1, 2].map(|k| (high[k] - low[k]) / kept * (1.0 - missed) + missed * atom[k])
+        move |time| match self {
+            Self::Empirical(times) if !is_constant => {
+                let within = times.iter().filter(|it| it.0 <= time);
+                [0, 1, 2].map(|k| {
+                    within.clone().map(|it| it.0.powi(k)).sum::<f64>() / times.len() as f64
+                })
+            }
+            _ => {
+                let atom =
+                    if time >= fallback { [1.0, fallback, fallback * fallback] } else { [0.0; 3] };
+                if kept < 1e-12 {
+                    return atom;
+                }
+                let (high, scale) =
+                    (self.uncut_up_to(time.min(max).max(min)), (1.0 - missed) / kept);
+                std::array::from_fn(|k| (high[k] - low[k]) * scale + missed * atom[k])
+            }
+        }
     }
 
     /// The same integrals before the bounds apply, for `x` within the bounds.
