@@ -26,7 +26,7 @@ use crate::{
 /// About how many cases are simulated to compare with the log.
 const COMPARED: u64 = 50_000;
 
-/// How to read a log that is a table.
+// How to read a log that is a table.
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Columns of a log, where their headings are not the usual ones")]
 pub struct Columns {

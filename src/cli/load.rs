@@ -43,7 +43,7 @@ pub struct Load {
     question: Question,
 }
 
-/// What `load` and `monitor` are asked about a deployment.
+// What `load` and `monitor` are asked about a deployment.
 #[derive(Debug, clap::Args)]
 pub struct Question {
     /// Use the paper's own definitions: processing time in place of self time, and its scales

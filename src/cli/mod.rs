@@ -63,7 +63,9 @@ struct Arguments {
     threads: Option<u16>,
 }
 
+// Only the chosen command's arguments are built. Doc comments on their structs would replace these.
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Count what a file holds
     #[command(after_help = examples!("info model.bpmn"))]

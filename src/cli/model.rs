@@ -33,7 +33,7 @@ pub struct Source {
     deadline: Option<Seconds>,
 }
 
-/// The same for a model of any kind.
+// The same for a model of any kind.
 #[derive(Debug, clap::Args)]
 pub struct AnySource {
     #[command(flatten)]

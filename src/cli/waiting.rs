@@ -31,20 +31,25 @@ pub fn with_progress<T>(label: &'static str, work: impl FnOnce(&Progress) -> T) 
     let (running, finished) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
-            let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%");
-            let bar = ProgressBar::new(STEPS as u64).with_message(label);
-            bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+            let mut bar = None;
             while finished.recv_timeout(Duration::from_millis(100))
                 == Err(mpsc::RecvTimeoutError::Timeout)
             {
                 if interrupted.load(Relaxed) {
                     progress.cancel();
                 }
+                let bar = bar.get_or_insert_with(|| progress_bar(label));
                 bar.set_position((progress.fraction() * STEPS) as u64);
             }
-            bar.finish_and_clear();
+            bar.iter().for_each(ProgressBar::finish_and_clear);
         });
         let _running = running;
         work(progress)
     })
+}
+
+fn progress_bar(label: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%");
+    let bar = ProgressBar::new(STEPS as u64).with_message(label);
+    bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }

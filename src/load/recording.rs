@@ -41,6 +41,9 @@ impl std::fmt::Debug for Recording {
     }
 }
 
+/// So many spans are done with sooner than other threads wake.
+const FEW: usize = 8192;
+
 fn same_trace(a: &Span, b: &Span) -> bool {
     a.trace == b.trace
 }
@@ -54,12 +57,18 @@ impl Segment {
     /// Brings each trace's spans together, and keeps the first of any duplicates.
     pub fn sort(&mut self) {
         let list = &mut self.spans.list;
-        list.par_sort_unstable_by_key(|span| span.trace);
-        list.par_chunk_by_mut(same_trace).for_each(|trace| {
+        let sort_trace = |trace: &mut [Span]| {
             trace.sort_unstable_by_key(|span| (identity(span), span.order));
             // Spans that come later are numbered from the length of the list, and must lose to these.
             trace.iter_mut().for_each(|span| span.order = 0);
-        });
+        };
+        if list.len() <= FEW {
+            list.sort_unstable_by_key(|span| span.trace);
+            list.chunk_by_mut(same_trace).for_each(sort_trace);
+        } else {
+            list.par_sort_unstable_by_key(|span| span.trace);
+            list.par_chunk_by_mut(same_trace).for_each(sort_trace);
+        }
         let before = list.len();
         list.dedup_by_key(|span| (span.trace, identity(span)));
         self.duplicates += (before - list.len()) as u64;
@@ -77,16 +86,18 @@ impl Segment {
             part.iter().for_each(|(&at, it)| all.entry(at).or_default().add(it, same, same));
             all
         };
-        self.bins = (self.parts().into_par_iter())
-            .map(|part| part.chunk_by(same_trace).fold(Default::default(), count).0)
-            .reduce_with(merge)
-            .unwrap_or_default();
+        let bins_of = |part: &[Span]| part.chunk_by(same_trace).fold(Default::default(), count).0;
+        self.bins = if self.spans.list.len() <= FEW {
+            bins_of(&self.spans.list)
+        } else {
+            self.parts().into_par_iter().map(bins_of).reduce_with(merge).unwrap_or_default()
+        };
     }
 
     /// Whole traces for each thread. Each part has bins of its own, so there are no more than that.
     fn parts(&self) -> Vec<&[Span]> {
         let mut rest = &self.spans.list[..];
-        let size = rest.len().div_ceil(rayon::current_num_threads()).max(4096);
+        let size = rest.len().div_ceil(rayon::current_num_threads()).max(FEW);
         let next = || {
             let last = rest[..size.min(rest.len())].last()?.trace;
             rest.split_off(..rest.partition_point(|span| span.trace <= last))

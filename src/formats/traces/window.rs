@@ -4,7 +4,7 @@ use std::io::Read;
 
 use crate::formats::{Fault, stream::unreadable};
 
-const CHUNK: usize = 256 << 10;
+const CHUNK: usize = 64 << 10;
 /// The most bytes of one span, or of anything else that is read whole.
 const MAX_RECORD: usize = 64 << 20;
 
