@@ -45,17 +45,17 @@ fn workflows() -> Vec<(&'static str, Project, u32)> {
     let one_queue =
         Sketch::arriving(exponential(1.0)).station("a", 1, exponential(0.8)).paths("start a end");
     vec![
-        ("order13", case("order13"), 300),
-        ("one queue", one_queue, 300),
-        ("sequence of 30", plain(30, 0.0, 0.0, 3.0), 300),
-        ("30 in parallel blocks", plain(30, 0.8, 0.0, 3.0), 300),
-        ("30 in choices", plain(30, 0.0, 0.8, 3.0), 300),
-        ("30, up to 240 servers", plain(30, parallel, choice, 200.0), 300),
-        ("500 nested", plain(500, parallel, choice, 3.0), 300),
-        ("order13-shared", case("order13-shared"), 120),
-        ("30 full of loops", tangled(30, 0.5, 0), 120),
-        ("200 full of loops", tangled(200, 0.5, 0), 120),
-        ("30, loops, 4 shared pools", tangled(30, 0.3, 4), 120),
+        ("order13, with one loop", case("order13"), 300),
+        ("one queue", one_queue, 600),
+        ("sequence of 30", plain(30, 0.0, 0.0, 3.0), 600),
+        ("30 in parallel blocks", plain(30, 0.8, 0.0, 3.0), 600),
+        ("30 in choices", plain(30, 0.0, 0.8, 3.0), 600),
+        ("30, up to 240 servers", plain(30, parallel, choice, 200.0), 600),
+        ("500 nested", plain(500, parallel, choice, 3.0), 600),
+        ("order13-shared", case("order13-shared"), 150),
+        ("30 full of loops", tangled(30, 0.5, 0), 150),
+        ("200 full of loops", tangled(200, 0.5, 0), 150),
+        ("30, loops, 4 shared pools", tangled(30, 0.3, 4), 150),
     ]
 }
 

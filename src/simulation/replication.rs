@@ -111,7 +111,7 @@ impl<'a> Replication<'a> {
         // Where a case passes few of the stages, batches grow so that each stage still has work.
         let passes = network.steps_per_case() * network.sources[SUBJECT].rate;
         let busiest = (0..network.steps.len()).map(|step| network.rate(step)).fold(0.0, f64::max);
-        let stride = (BATCH / busiest).max(BATCH / 8.0 * program.stage_count() as f64 / passes);
+        let stride = (BATCH / busiest).max(BATCH / 3.0 * program.stage_count() as f64 / passes);
         let mut cases = Cases::new(network, program.one_token_ends_a_case);
         cases.guide = network.steering.as_ref().map(|steering| Arc::clone(steering).guide(run));
         cases.horizon = start + network.rounds().map_or(0.0, |rounds| rounds.horizon.0);

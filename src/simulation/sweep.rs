@@ -97,14 +97,11 @@ impl Stage for Station<'_> {
         }
         cases.tally.tasks[work.task] = tally;
 
-        let mut departures = streams.fresh();
+        // The few that were held back go before this batch, and its last few are held back.
         let due = self.leaving.partition_point(|token| token.time < horizon);
-        departures.extend(self.leaving.drain(..due));
-        let (now, later) = batch.split_at(batch.partition_point(|token| token.time < horizon));
-        departures.extend_from_slice(now);
-        self.leaving.extend(later);
-        streams.put(self.step.outputs[0], departures);
-        streams.recycle(batch);
+        self.leaving.extend(batch.drain(batch.partition_point(|token| token.time < horizon)..));
+        batch.splice(..0, self.leaving.drain(..due));
+        streams.put(self.step.outputs[0], batch);
     }
 
     fn footprint(&self) -> usize {
