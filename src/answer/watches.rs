@@ -92,6 +92,7 @@ pub fn places(model: Model, reading: &Reading, readings: &[Reading]) -> Vec<Id> 
             .collect(),
         (Model::Workflow(workflow), measure) if measure != Measure::MeanWait => {
             (workflow.nodes.iter())
+                .filter(|_| workflow.id == reading.element)
                 .filter(|node| node.kind == Kind::End && node.within.is_none())
                 .map(|node| node.id.clone())
                 .collect()

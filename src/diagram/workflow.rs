@@ -2,7 +2,7 @@
 //!
 //! Invariant: figure `i` is node `i`, and connector `i` is flow `i`.
 
-use emath::{Rect, vec2};
+use emath::{Rect, Vec2, vec2};
 
 pub use super::tidy::{place_missing, tidy};
 use super::{Connector, Diagram, Figure, Glyph, Line, Router, Shape, text};
@@ -80,10 +80,7 @@ pub fn diagram(workflow: &Workflow) -> Diagram {
         } else {
             node.name.clone()
         },
-        // Flows leave a boundary event downwards, where a name would otherwise go.
-        label_at: node.label_at.or(node
-            .boundary()
-            .map(|_| vec2(10.0 + text::width(&node.name, 11.0).min(100.0) / 2.0, 30.0))),
+        label_at: node.label_at.or_else(|| beside_boundary(workflow, node)),
         owner: node
             .boundary()
             .map(|boundary| &boundary.on)
@@ -127,4 +124,13 @@ pub fn diagram(workflow: &Workflow) -> Diagram {
         }
     }
     diagram
+}
+
+/// Where the name of a boundary event goes. Flows leave it downwards, so that is to its right: level
+/// with it at the corner of its host, and else below the host.
+fn beside_boundary(workflow: &Workflow, node: &Node) -> Option<Vec2> {
+    let host = rect(workflow.nodes.get(&node.boundary()?.on)?);
+    let half = text::width(&node.name, 11.0).min(100.0) / 2.0;
+    let is_at_corner = rect(node).right() > host.right();
+    Some(if is_at_corner { vec2(24.0 + half, 0.0) } else { vec2(10.0 + half, 30.0) })
 }

@@ -85,7 +85,8 @@ fn widths(table: &Table, room: f32, gap: f32) -> Vec<f32> {
         let least = if cells.clone().any(|cell| matches!(cell, Cell::Text(_))) {
             widest.min(100.0)
         } else {
-            heading.split(' ').map(heading_width).fold(widest, f32::max)
+            let words = heading.split(' ').map(heading_width);
+            words.fold(widest.max(0.65 * heading_width(heading)), f32::max)
         };
         [least, widest.min(480.0).max(heading_width(heading) + 12.0).max(least)]
     });

@@ -51,8 +51,8 @@ pub fn pad(ui: &Ui, scene: &Scene, camera: &Camera, around: Rect, mut commands: 
     let size = vec2(commands.len().min(COLUMNS) as f32, commands.len().div_ceil(COLUMNS) as f32)
         * 24.0
         + Vec2::splat(8.0);
-    // Above the node it covers least, because rows run from left to right.
-    let above = around.top() - 10.0 - size.y;
+    // Above the node and its badges it covers least, because rows run from left to right.
+    let above = around.top() - 10.0 - 14.0 * camera.zoom() - size.y;
     let at = egui::pos2(
         around.center().x - size.x / 2.0,
         if above >= screen.top() { above } else { around.bottom() + 12.0 },

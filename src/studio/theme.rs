@@ -114,7 +114,6 @@ fn restyle(style: &mut Style, palette: &Palette) {
     }
     // An empty check box has nothing but this to be seen by.
     widgets.inactive.bg_fill = palette.faint.toward(palette.muted, 0.2).into();
-    widgets.hovered.bg_fill = palette.faint.toward(palette.muted, 0.35).into();
     widgets.noninteractive.bg_stroke = Stroke::new(1.0, palette.faint);
     widgets.active.bg_stroke = Stroke::new(1.0, palette.accent);
 }

@@ -108,7 +108,7 @@ impl<'a> Workspace<'a> {
     }
 
     /// The workflow whose cases come to this one: itself, unless it has no arrivals and is called.
-    pub(super) fn root_of(self, workflow: &'a Workflow) -> &'a Workflow {
+    pub fn root_of(self, workflow: &'a Workflow) -> &'a Workflow {
         let root = self.callers_of(workflow).first().copied();
         root.filter(|_| is_default(&workflow.arrivals)).unwrap_or(workflow)
     }

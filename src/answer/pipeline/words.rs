@@ -139,6 +139,7 @@ impl Answer {
     fn quality(&self) -> String {
         match &*self.schedule {
             it if it.is_optimal() => "No schedule is shorter.".to_owned(),
+            it if it.gap().0 < 1e-3 => "No schedule is more than 0.1% shorter.".to_owned(),
             it => format!("No schedule beats {} (gap {}).", it.lower_bound, it.gap()),
         }
     }

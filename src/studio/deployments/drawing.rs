@@ -138,7 +138,7 @@ impl Subject {
             ("Replies", rate(replies)),
             ("Requests", rate(requests)),
             ("Processing", mean(processing)),
-            ("Own work", mean(self_time)),
+            ("Self time", mean(self_time)),
             ("Busy", (replies > 0.0).then_some(busy)),
         ];
         rows.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()

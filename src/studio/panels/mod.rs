@@ -4,7 +4,7 @@ mod answer_bar;
 mod outline;
 
 pub use answer_bar::answer_bar;
-use egui::{Align, Button, Label, Layout, RichText, ScrollArea, Ui};
+use egui::{Align, AtomExt, Button, Label, Layout, RichText, ScrollArea, Ui};
 use lucide_icons::Icon;
 pub use outline::outline;
 
@@ -76,7 +76,9 @@ pub fn problem_list(ui: &mut Ui, scene: &Scene, problems: &[Problem]) {
                 };
                 let icon =
                     RichText::new(char::from(icon)).color(scene.palette.problem(problem.severity));
-                let button = Button::selectable(false, (icon, &problem.message)).truncate();
+                let button =
+                    Button::selectable(false, (icon, (&problem.message).atom_shrink(true)))
+                        .truncate();
                 if ui
                     .add(button)
                     .accessible_name(&problem.message)

@@ -5,7 +5,7 @@
 
 use std::{collections::VecDeque, time::Instant};
 
-use egui::{Button, RichText, ScrollArea, Ui};
+use egui::{AtomExt, Button, RichText, ScrollArea, Ui};
 use indexmap::IndexMap;
 use lucide_icons::Icon;
 
@@ -190,8 +190,11 @@ fn entry(ui: &mut Ui, scene: &Scene, alert: &Alert, ended: Option<Instant>) -> b
         Some(_) => RichText::new(reading.told("was")).weak(),
     };
     let name = words.text().to_owned();
-    let content =
-        (RichText::new(char::from(icon)).color(colour), words, RichText::new(note).weak());
+    let content = (
+        RichText::new(char::from(icon)).color(colour),
+        words.atom_shrink(true),
+        RichText::new(note).weak(),
+    );
     let response = ui.add(Button::selectable(false, content).truncate()).accessible_name(name);
     response.on_hover_text(alert.to_string()).clicked()
 }

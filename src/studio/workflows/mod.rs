@@ -152,11 +152,13 @@ impl Desk for WorkflowDesk {
         &self.subject.live.answer.problems
     }
 
-    fn readings(&mut self, _: &Scene) -> Option<Vec<Reading>> {
+    fn readings(&mut self, scene: &Scene) -> Option<Vec<Reading>> {
         let Subject { workflow, live } = &self.subject;
         // Estimates wander while they tighten, so only the last is published.
         (live.progress().is_none() && self.published.changed(live.version)).then(|| {
             let (formula, outcome) = (live.formula.as_ref(), live.outcome());
+            // The figures of a variant are those of the workflow that calls it.
+            let workflow = scene.project.workspace().root_of(workflow);
             let solved = live.answer.solved.iter();
             solved
                 .flat_map(|(network, analysis)| {
