@@ -14,6 +14,8 @@ use crate::{
 const LISTED: usize = 16;
 /// The size of the names in the bars.
 const NAME_SIZE: f32 = 10.5;
+/// With more of a thing than this, its detail would be a blur, and slow to draw.
+const CROWD: usize = 300;
 
 /// How jobs are given rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +39,7 @@ pub struct Gantt {
     pub width: f32,
     /// Whether it shows first come, first served in place of the best schedule.
     pub unplanned: bool,
-    /// The jobs to point out, in rising order.
+    /// The jobs to point out.
     pub selected: Vec<usize>,
     /// A run to show beside the schedule.
     pub actual: Option<Actual>,
@@ -221,13 +223,25 @@ impl Sheet<'_> {
             (block, 0.75, if has_room { name() } else { String::new() })
         });
         self.chart.add(name, ink, Mark::Heat(named.collect()));
-        self.chart.add("", ink, Mark::HollowBars(thin.into_iter().map(|it| it.1).collect()));
+        let mark = if thin.len() > CROWD { Mark::Bars } else { Mark::HollowBars };
+        self.chart.add("", ink, mark(thin.into_iter().map(|it| it.1).collect()));
     }
 
-    fn tip(&mut self, job: usize, block: Block, Span { start, end }: Span, more: String) {
+    fn tip(
+        &mut self,
+        job: usize,
+        block: Block,
+        Span { start, end }: Span,
+        more: impl FnOnce() -> String,
+    ) {
         let [start, end, length] = [start, end, end - start].map(Seconds);
         let name = self.answer.pipeline.jobs[job].label();
-        self.chart.tip(block, format!("{name}\n{start} to {end} ({length})\n{more}"));
+        let is_sliver =
+            length.0 * f64::from(self.gantt.width) < 2.0 * (self.time[1] - self.time[0]);
+        let is_lost = is_sliver && self.answer.plan.len() > CROWD;
+        let text =
+            if is_lost { name } else { format!("{name}\n{start} to {end} ({length})\n{}", more()) };
+        self.chart.tip(block, text);
         self.jobs.push(job);
     }
 
@@ -249,7 +263,8 @@ impl Sheet<'_> {
         let (mut critical, mut plain, mut slack, mut outlines) = (vec![], vec![], vec![], vec![]);
         for (job, (&span, remark)) in shown.timetable.spans.iter().zip(remarks).enumerate() {
             let Some(block) = self.block(span, lanes[job]) else { continue };
-            let (Block { x, y }, is_selected) = (block, gantt.selected.binary_search(&job).is_ok());
+            let Block { x, y } = block;
+            let is_selected = gantt.selected.len() <= CROWD && gantt.selected.contains(&job);
             if remark.is_some() { &mut critical } else { &mut plain }.push((job, block));
             if shown.slack[job].0 > 0.0 && (is_selected || gantt.rows != Rows::Packed) {
                 let (middle, limit) = (y[0].midpoint(y[1]), span.end + shown.slack[job].0);
@@ -263,19 +278,16 @@ impl Sheet<'_> {
                     y.map(|y| x.map(|x| [x, y])).into_iter().chain(x.map(|x| y.map(|y| [x, y]))),
                 );
             }
-            self.tip(
-                job,
-                block,
-                span,
-                remark.unwrap_or_else(|| format!("Slack {}", shown.slack[job])),
-            );
+            self.tip(job, block, span, || {
+                remark.unwrap_or_else(|| format!("Slack {}", shown.slack[job]))
+            });
         }
         self.bars("Sets the finish", Ink::Critical, critical);
         self.bars("Has room", if gantt.actual.is_some() { Ink::Muted } else { Ink::Accent }, plain);
         if !slack.is_empty() {
             self.chart.add("Slack", Ink::Muted, Mark::Segments(slack));
         }
-        if !handovers.is_empty() {
+        if (1..=CROWD).contains(&handovers.len()) {
             self.chart.add(
                 "Waited for tokens",
                 Ink::Text,
@@ -301,7 +313,7 @@ impl Sheet<'_> {
                 if let Some(span) = span
                     && let Some(block) = self.block(span, y)
                 {
-                    self.tip(job, block, span, name.into());
+                    self.tip(job, block, span, || name.into());
                     bars.push((job, block));
                 }
             }

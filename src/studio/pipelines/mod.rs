@@ -71,15 +71,13 @@ impl PipelineScene<'_> {
     }
 }
 
-/// The numbers of the selected jobs, in rising order.
+/// The numbers of the selected jobs.
 fn selected_jobs(pipeline: &Pipeline, scene: &Scene) -> Vec<usize> {
     let number = |key| match Part::from_key(key)? {
         Part::Job(id) => pipeline.jobs.position(&id),
         _ => None,
     };
-    let mut numbers = Vec::from_iter(scene.selection.figures.iter().filter_map(number));
-    numbers.sort_unstable();
-    numbers
+    scene.selection.figures.iter().filter_map(number).collect()
 }
 
 /// Selects a job, and brings it into view on the canvas.
