@@ -71,15 +71,14 @@ pub fn run() {
         let size = |executions: f64| {
             [2, (executions / per_case / 2.2) as u64, (executions / per_case / 22.0) as u64]
         };
-        let theirs = median([(); 3].map(|()| {
+        // Each run of ours follows one of theirs at once, so both meet the same load on the machine.
+        let mut pairs = [(); 5].map(|()| {
             let run = peer::simpy(&files, size(1.5e5));
-            run["executions"].as_f64().unwrap() / run["cpu_s"].as_f64().unwrap()
-        }));
-        let ours = median(
-            [(); 3]
-                .map(|()| slackline(&files, 1, size(3e7)))
-                .map(|run| run.executions_per_second()),
-        );
+            let theirs = run["executions"].as_f64().unwrap() / run["cpu_s"].as_f64().unwrap();
+            (slackline(&files, 1, size(3e7)).executions_per_second(), theirs)
+        });
+        pairs.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
+        let (ours, theirs) = pairs[2];
         println!(
             "| {name} | {:.0} | {:.1} | {:.0} | {goal} |",
             theirs / 1e3,
