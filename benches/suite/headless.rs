@@ -115,10 +115,15 @@ impl Window {
 
     /// Runs frames until background work is done. Returns the slowest.
     pub fn settle(&mut self) -> f64 {
-        let mut slowest = self.frame(Vec::new());
-        while self.studio.is_busy() {
-            std::thread::sleep(Duration::from_millis(16));
+        let (mut slowest, mut calm) = (0.0f64, 0);
+        // One job's result may start another a frame later.
+        while calm < 2 {
             slowest = slowest.max(self.frame(Vec::new()));
+            calm += 1;
+            if self.studio.is_busy() {
+                std::thread::sleep(Duration::from_millis(16));
+                calm = 0;
+            }
         }
         slowest
     }

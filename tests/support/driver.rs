@@ -58,16 +58,18 @@ impl User {
         Self::start(Host::default(), Some(sketch.paths(paths)))
     }
 
-    /// Runs frames until background work is done.
+    /// Runs frames until background work is done. One job's result may start another a frame later.
     pub fn settle(&mut self) {
-        let started = Instant::now();
-        self.frames();
-        while self.window.state().is_busy() {
-            assert!(started.elapsed() < Duration::from_secs(120), "the studio never settled");
-            std::thread::sleep(Duration::from_millis(10));
-            self.frames();
+        let (started, mut calm) = (Instant::now(), 0);
+        while calm < 6 {
+            self.window.step();
+            calm += 1;
+            if self.window.state().is_busy() {
+                assert!(started.elapsed() < Duration::from_secs(120), "the studio never settled");
+                std::thread::sleep(Duration::from_millis(10));
+                calm = 0;
+            }
         }
-        self.frames();
     }
 
     pub fn frames(&mut self) {
