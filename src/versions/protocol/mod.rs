@@ -53,6 +53,8 @@ pub struct Revision<T> {
 #[derive(Debug)]
 pub struct Store<T> {
     histories: Shelf<Shelf<Revision<T>>>,
+    /// In commit order, each time that a definition's class gave way to another.
+    closings: Shelf<(Stamp, Definition)>,
     latest: AtomicUsize,
     /// Whoever appends holds this too.
     locks: Mutex<Locks>,
@@ -61,8 +63,8 @@ pub struct Store<T> {
 
 impl<T> Default for Store<T> {
     fn default() -> Self {
-        let (histories, latest, locks, released) = Default::default();
-        Self { histories, latest, locks, released }
+        let (histories, closings, latest, locks, released) = Default::default();
+        Self { histories, closings, latest, locks, released }
     }
 }
 
@@ -110,6 +112,9 @@ impl<T> Store<T> {
             Relation::Equivalent => current.class,
             Relation::Different => stamp,
         });
+        if class == stamp && history.len() > 0 {
+            self.closings.push((stamp, definition));
+        }
         history.push(Revision { number: history.len() + 1, stamp, class, content });
     }
 }

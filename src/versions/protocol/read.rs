@@ -117,8 +117,17 @@ impl<'a, T> Moment<'a, T> {
     /// Moves a timestamp up to the first commit that ends a class that the case has read.
     #[cold]
     fn advance(&self, case: &mut Case) {
-        let closing = |it| Some((self.store.closing(it, case.timestamp)?, it));
-        let stop = case.read.ones().filter_map(closing).min().filter(|it| it.0 <= self.stamp);
+        let closings = &self.store.closings;
+        let [from, to] =
+            [case.timestamp, self.stamp].map(|stamp| closings.count_where(|it| it.0 <= stamp));
+        // Through what has closed since, or through what it may have read: whichever is less.
+        let stop = if to - from < case.read.len() {
+            let since = (from..to).filter_map(|index| closings.get(index).copied());
+            since.filter(|it| case.read.contains(it.1)).min()
+        } else {
+            let closing = |it| Some((self.store.closing(it, case.timestamp)?, it));
+            case.read.ones().filter_map(closing).min().filter(|it| it.0 <= self.stamp)
+        };
         case.timestamp = stop.map_or(self.stamp, |(stamp, _)| stamp - 1);
         case.stopped_by = stop.map(|(_, definition)| definition);
     }

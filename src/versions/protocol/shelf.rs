@@ -53,14 +53,19 @@ impl<T> Shelf<T> {
     /// The last item that `holds` for, where those all come first. It is quickest if that is all.
     #[inline]
     pub fn last_where(&self, holds: impl Fn(&T) -> bool) -> Option<&T> {
-        let (mut low, mut high) = (0, self.len().checked_sub(1)?);
-        if let Some(last) = self.get(high).filter(|last| holds(last)) {
-            return Some(last);
-        }
+        let last = self.get(self.len().checked_sub(1)?).filter(|last| holds(last));
+        last.or_else(|| self.get(self.count_where(holds).checked_sub(1)?))
+    }
+
+    /// How many items it `holds` for, where those all come first.
+    #[inline]
+    pub fn count_where(&self, holds: impl Fn(&T) -> bool) -> usize {
+        let (mut low, mut high) = (0, self.len());
         while low < high {
             let middle = low.midpoint(high);
-            (low, high) = if holds(self.get(middle)?) { (middle + 1, high) } else { (low, middle) };
+            let is_among = self.get(middle).is_some_and(&holds);
+            (low, high) = if is_among { (middle + 1, high) } else { (low, middle) };
         }
-        self.get(low.checked_sub(1)?)
+        low
     }
 }
