@@ -119,7 +119,10 @@ impl Advice {
         };
         let (target, size) =
             (self.network.target, Self::size(&staffing.servers, staffing.cost_per_hour));
-        let reached = format!("{size}: {} on time", Cell::estimate(staffing.on_time, Scale::Share));
+        let reached = match staffing.on_time {
+            None => format!("{size}: overloaded"),
+            share => format!("{size}: {} on time", Cell::estimate(share, Scale::Share)),
+        };
         let change = staffing.change_from(today, &self.network);
         match obstacle {
             Some(obstacle) if self.aim == Aim::Cheapest => Headline::new(

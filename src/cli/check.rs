@@ -68,7 +68,10 @@ impl Check {
         let (mut report, headline) = (Report::new(self.figures(&answer)), answer.headline());
         report.line(format!("{}\n{}", headline.text, headline.detail).trim_end());
         if answer.behaviour.is_bounded().is_none() {
-            report.line(format_args!("The limit is {} MB. Raise it with --memory.", self.memory));
+            report.line(format_args!(
+                "The limits are {} MB, which --memory raises, and 4,294,967,295 tokens in a place.",
+                self.memory
+            ));
         }
         list(&mut report, &answer.problems);
         let tables = [

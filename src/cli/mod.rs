@@ -132,6 +132,25 @@ enum Command {
     Desktop(setup::Desktop),
 }
 
+impl Command {
+    fn takes_parameters(&self) -> bool {
+        use Command::*;
+        matches!(
+            self,
+            Convert(_)
+                | Analyze(_)
+                | Simulate(_)
+                | Size(_)
+                | Sweep(_)
+                | Compare(_)
+                | Report(_)
+                | Calibrate(_)
+                | Check(_)
+                | Rollout(_)
+        )
+    }
+}
+
 /// Runs the program with the process's arguments.
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
@@ -163,6 +182,9 @@ fn run(Arguments { command, file, params, threads, .. }: Arguments) -> Result<Re
         return Err(Failure::input(format_args!("Put {} after the command.", file.display())));
     }
     let params = params.as_deref();
+    if params.is_some() && !command.takes_parameters() {
+        report::tell("note", "This command has no use for --params, and leaves it out.");
+    }
     match command {
         Command::Info(info) => info.run(),
         Command::Convert(convert) => convert.run(params),

@@ -96,6 +96,10 @@ impl Search<'_> {
             Some(staffing) => staffing,
             None => self.confirm(chain.pop().unwrap_or_default())?,
         };
+        if staffing.on_time.is_none() {
+            let obstacle = Some(Obstacle::find(&mut self.judge, &staffing)?);
+            return Ok(Proposal { staffing, obstacle });
+        }
         let obstacle = (!staffing.meets(network.target)).then(|| Obstacle {
             cause: "Sizing each critical activity for its own time does not bring the whole case within its deadline.".to_owned(),
             best_share: None,

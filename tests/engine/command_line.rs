@@ -80,6 +80,12 @@ fn an_answer_without_parameters_says_that_it_rests_on_placeholders() {
 }
 
 #[test]
+fn parameters_that_go_unused_are_mentioned() {
+    let told = |command: &str| run(&format!("{command} {ORDER13}")).2;
+    assert!(told("info").contains("--params") && !told("check").contains("--params"));
+}
+
+#[test]
 fn pictures_are_written_by_their_ending() {
     let folder = tempfile::tempdir().unwrap();
     for (name, start) in

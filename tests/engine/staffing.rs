@@ -227,6 +227,15 @@ fn work_that_no_pool_may_keep_up_with_is_not_called_too_slow() {
 }
 
 #[test]
+fn the_papers_method_names_the_lock_that_leaves_a_pool_overloaded() {
+    let mut project = one_queue(3.0, 1.0, 2, 60.0);
+    project.pools.update(|_| true, |pool| pool.locked = true);
+    let (network, progress) = (network(&project), Progress::default());
+    let proposal = Search::new(&network, 1, &progress).unwrap().by_paper(&[]).unwrap();
+    assert!(proposal.obstacle.unwrap().cause.contains("Raise or unlock"));
+}
+
+#[test]
 fn no_small_change_is_said_to_help_a_pool_that_stays_overloaded() {
     let network = network(&one_queue(100.2, 1.0, 99, 60.0));
     assert_eq!(Search::new(&network, 1, &Progress::default()).unwrap().levers(), Ok(Vec::new()));
