@@ -3,10 +3,11 @@
 //! A clone shares everything with its original, and a change copies only the list of pointers and
 //! the one item. Undo and background work both rest on that.
 
-use std::{fmt, sync::Arc};
+use std::{borrow::Cow, fmt, sync::Arc};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use unicode_normalization::UnicodeNormalization;
 
 /// The stable name of an item. Renaming the item leaves it alone.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -204,14 +205,24 @@ pub(crate) fn label(name: &str, id: &Id) -> String {
     if name.trim().is_empty() { id.to_string() } else { spaced(name) }
 }
 
-/// A name with one plain space between its words.
+/// Text with each letter and its accents as one character. macOS may write them apart.
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfc().collect() }
+}
+
+/// A [`composed`] name with one plain space between its words.
 pub(crate) fn spaced(name: &str) -> String {
-    name.split_whitespace().collect::<Vec<_>>().join(" ")
+    composed(name).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// A name as it is compared: the same in any letter case and with any white space.
 pub(crate) fn folded(name: &str) -> String {
     spaced(name).to_lowercase()
+}
+
+/// Whether two names are the same once [`folded`].
+pub(crate) fn alike(a: &str, b: &str) -> bool {
+    folded(a) == folded(b)
 }
 
 #[cfg(test)]

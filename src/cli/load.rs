@@ -13,6 +13,7 @@ use crate::{
     answer::deployment::{Results, put_heaviest_first},
     diagram,
     formats::{self, Output, traces, traces::Traces},
+    items::alike,
     load::{
         self, Advice, Deployment, Move, MoveKind, Plan, Remedy, Timeline, Traced, Usage, Weights,
     },
@@ -92,9 +93,9 @@ impl Load {
             _ => self.read_traces()?,
         };
         let named = |it: &&Deployment| {
-            self.model.as_ref().is_none_or(|name| {
-                it.id.as_str() == name || it.label().to_lowercase() == name.to_lowercase()
-            })
+            self.model
+                .as_ref()
+                .is_none_or(|name| it.id.as_str() == name || alike(&it.label(), name))
         };
         let Some(deployment) = project.deployments.iter().find(named).cloned() else {
             let name = self.model.map(|name| format!(" \"{name}\"")).unwrap_or_default();

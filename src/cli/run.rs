@@ -16,6 +16,7 @@ use super::{
 use crate::{
     answer::run as tables,
     formats::{self, Output},
+    items::alike,
     pipeline::{Effort, Pipeline, Plan, State, Timetable, schedule},
     progress::Progress,
     project::Project,
@@ -117,9 +118,7 @@ impl Run {
         let again = self.rerun.iter().map(|name| (name, Ruling::Rerun));
         for (name, ruling) in again.chain(self.assume_done.iter().map(|name| (name, Ruling::Done)))
         {
-            let named = || {
-                pipeline.jobs.iter().find(|job| job.label().to_lowercase() == name.to_lowercase())
-            };
+            let named = || pipeline.jobs.iter().find(|job| alike(&job.label(), name));
             let job = pipeline.jobs.get(&name.into()).or_else(named).ok_or_else(|| {
                 self.source.choice.failure(format_args!("has no job \"{name}\". Check the name."))
             })?;

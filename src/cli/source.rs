@@ -8,6 +8,7 @@ use crate::{
         self,
         pipelines::{Capacity, open_table},
     },
+    items::alike,
     project::{Model, ModelId, ModelKind, Project, scenarios::Scenario},
 };
 
@@ -71,9 +72,7 @@ impl Choice {
                 .filter(|it| kinds.contains(&it.0))
                 .unwrap_or(first.id()),
             Some(name) => (models.iter().find(|it| it.id().1.as_str() == name))
-                .or_else(|| {
-                    models.iter().find(|it| it.label().to_lowercase() == name.to_lowercase())
-                })
+                .or_else(|| models.iter().find(|it| alike(&it.label(), name)))
                 .ok_or_else(|| {
                     self.failure(format_args!("has no {nouns} \"{name}\". Pick one of {names}."))
                 })?
@@ -107,15 +106,13 @@ pub fn find_scenario<'a>(
     name: &str,
 ) -> Result<&'a Scenario, String> {
     let all = || project.scenarios.iter().filter(|it| of.is_none_or(|model| it.of == *model));
-    all()
-        .find(|it| it.id.as_str() == name || it.label().to_lowercase() == name.to_lowercase())
-        .ok_or_else(|| {
-            let names: Vec<String> = all().map(|it| format!("\"{}\"", it.label())).collect();
-            let remedy = if names.is_empty() {
-                "Add one in the studio".to_owned()
-            } else {
-                format!("Pick one of {}", names.join(", "))
-            };
-            format!("has no scenario \"{name}\". {remedy}.")
-        })
+    all().find(|it| it.id.as_str() == name || alike(&it.label(), name)).ok_or_else(|| {
+        let names: Vec<String> = all().map(|it| format!("\"{}\"", it.label())).collect();
+        let remedy = if names.is_empty() {
+            "Add one in the studio".to_owned()
+        } else {
+            format!("Pick one of {}", names.join(", "))
+        };
+        format!("has no scenario \"{name}\". {remedy}.")
+    })
 }

@@ -6,7 +6,7 @@ use emath::Pos2;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    items::{Id, Items, is_default, item, label},
+    items::{Id, Items, alike, is_default, item, label},
     random::Distribution,
     units::Seconds,
 };
@@ -197,10 +197,7 @@ impl Pipeline {
 
     /// The resource with this id or name, in any letter case.
     pub(crate) fn find_resource(&self, name: &str) -> Option<&Resource> {
-        let wanted = name.trim().to_lowercase();
-        let named = |it: &&Resource| {
-            it.label().to_lowercase() == wanted || it.id.as_str().to_lowercase() == wanted
-        };
+        let named = |it: &&Resource| alike(&it.label(), name) || alike(it.id.as_str(), name);
         self.resources.get(&Id::from(name)).or_else(|| self.resources.iter().find(named))
     }
 

@@ -10,7 +10,10 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::units::{Seconds, Share, UnitError, parse_number, significant};
+use crate::{
+    items::composed,
+    units::{Seconds, Share, UnitError, parse_number, significant},
+};
 
 /// Text that compares without regard to letter case.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -30,7 +33,7 @@ impl Word {
 
 impl<T: AsRef<str>> From<T> for Word {
     fn from(text: T) -> Self {
-        Self(text.as_ref().trim().into())
+        Self(composed(text.as_ref().trim()).into())
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::{
     chart::Scale,
-    items::Id,
+    items::{Id, folded},
     pipeline::Pipeline,
     project::{Model, Project, scenarios::Setting},
     units::{PerSecond, Seconds, parse_number, significant},
@@ -163,7 +163,7 @@ fn of_pipeline(pipeline: &Pipeline) -> Vec<(String, Setting)> {
 
 /// A name without what people vary when they type it.
 fn plain(name: &str) -> String {
-    let name = name.to_lowercase();
+    let name = folded(name);
     let words = name.split([' ', '-', '_', ':']).filter(|it| !["", "of"].contains(it));
     words.collect::<Vec<_>>().join(" ")
 }

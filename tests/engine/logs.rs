@@ -88,6 +88,23 @@ fn names_are_one_however_they_are_spaced_or_guarded() {
 }
 
 #[test]
+fn names_are_one_whether_accents_are_letters_or_marks() {
+    let row = |name| format!("1,{name},2024-02-01 09:00,2024-02-01 10:00\n");
+    let rows = ["Pru\u{308}fen", "pr\u{fc}fen", "\u{1112}\u{1161}", "\u{d558}"].map(row).concat();
+    let log = read(format!("case,activity,start,end\n{rows}")).unwrap();
+    assert_eq!(log.activities, ["Pr\u{fc}fen", "\u{d558}"]);
+}
+
+#[test]
+fn a_workbook_that_unpacks_to_too_much_is_refused_unread() {
+    let mut bytes = std::fs::read(repository("tests/fixtures/jobs.xlsx")).unwrap();
+    // An entry of the central directory has its unpacked size at byte 24.
+    let entry = bytes.windows(4).position(|it| it == b"PK\x01\x02").unwrap();
+    bytes[entry + 24..][..4].copy_from_slice(&(3u32 << 30).to_le_bytes());
+    assert!(read(bytes).unwrap_err().contains("limit of 2 GB unpacked"));
+}
+
+#[test]
 fn an_endless_row_or_text_is_refused_at_its_limit() {
     for start in [CLEAN, "<log>"] {
         let message = read(start.to_owned() + &"a".repeat(17 << 20)).unwrap_err();

@@ -55,6 +55,12 @@ fn match_lists_the_most_specific_first() {
 }
 
 #[test]
+fn a_sum_below_the_events_is_pointed_out() {
+    let told = |last: &str| match_sample(&format!("id,age\nsum,25\n{last},25\n"), &[]).2;
+    assert!(told("Total").contains("like a sum") && !told("b").contains("like a sum"));
+}
+
+#[test]
 fn a_fault_among_the_events_names_its_file_row_and_column() {
     for (events, message) in [
         ("id,age\na,25\nb,old\n", "events.csv: row 3, column \"age\": \"old\" is not a number"),

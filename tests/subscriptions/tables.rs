@@ -34,6 +34,12 @@ fn a_table_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn text_is_the_same_whether_accents_are_letters_or_marks() {
+    let with = |umlaut: &str| read("id,Gro_sse\na,Ko_ln\n".replace("o_", umlaut)).unwrap();
+    assert_eq!(with("o\u{308}").subscriptions, with("\u{f6}").subscriptions);
+}
+
+#[test]
 fn rows_keep_the_numbers_that_an_editor_shows() {
     for ending in ["\n", "\r\n"] {
         let text = "Title\n\nid,note\n\n\na,\"two\nlines\"\nb,\n\nc,".replace('\n', ending);

@@ -10,9 +10,9 @@ use super::Imported;
 use crate::{
     formats::{
         Fault,
-        table::{Headings, Row, Table},
+        table::{Headings, Row, Table, names_a_sum},
     },
-    items::Id,
+    items::{Id, alike, folded},
     pipeline::{self, Job, Pipeline, Resource, Task, Tokens},
     random::{Distribution, Family},
     units::{Seconds, TimeUnit, parse_number},
@@ -195,8 +195,7 @@ fn resource(heading: &str) -> Resource {
 fn limited(table: &Table, capacities: &[Capacity]) -> Result<HashMap<usize, Resource>, Fault> {
     let headings = table.headings();
     let limit = |capacity: &Capacity| {
-        let wanted = capacity.name.to_lowercase();
-        let named = headings.iter().position(|it| resource(it).label().to_lowercase() == wanted);
+        let named = headings.iter().position(|it| alike(&resource(it).label(), &capacity.name));
         let column = named.map_or_else(|| headings.require(&capacity.name), Ok)?;
         let resource = resource(headings.iter().nth(column).unwrap_or_default());
         let capacity = capacity.tokens(&resource.unit).map_err(Fault::new)?;
@@ -220,7 +219,7 @@ pub fn read(bytes: &[u8], capacities: Option<&[Capacity]>) -> Result<Imported, F
     for (column, heading) in table.headings().iter().enumerate().filter(|(_, it)| !it.is_empty()) {
         let (resource, is_limited) = (resource(heading), limited.contains_key(&column));
         let is_known = columns.0.values().any(|it| it.0 == column);
-        if !seen.insert(resource.label().to_lowercase()) {
+        if !seen.insert(folded(&resource.label())) {
             return Err(table.heading_row().fault(column, "this heading is here twice. Keep one"));
         } else if is_known && is_limited {
             return Err(table.heading_row().fault(column, "this is no resource. Name another"));
@@ -283,7 +282,7 @@ pub fn read(bytes: &[u8], capacities: Option<&[Capacity]>) -> Result<Imported, F
 /// Whether a last row is the sum that a spreadsheet has below its jobs.
 fn is_total(job: &Job) -> bool {
     let is_bare = job.task == Task::Nothing && job.after.is_empty() && job.reads.is_empty();
-    is_bare && ["total", "totals", "sum"].contains(&job.id.as_str().to_lowercase().as_str())
+    is_bare && names_a_sum(job.id.as_str())
 }
 
 fn add_resource(
@@ -308,18 +307,15 @@ fn add_resource(
 /// A table is a source unless a job writes it without reading it.
 fn link(pipeline: &mut Pipeline, rows: &[usize]) -> Result<(), Fault> {
     let jobs = pipeline.jobs.clone();
-    let mut by_lower_case: HashMap<String, Option<&Id>> = HashMap::new();
+    let mut by_name: HashMap<String, Option<&Id>> = HashMap::new();
     for id in jobs.iter().map(|job| &job.id) {
-        by_lower_case
-            .entry(id.as_str().to_lowercase())
-            .and_modify(|it| *it = None)
-            .or_insert(Some(id));
+        by_name.entry(folded(id.as_str())).and_modify(|it| *it = None).or_insert(Some(id));
     }
     let mut spellings: HashMap<String, Id> = HashMap::new();
     for (job, row) in jobs.iter().zip(rows) {
         let mut job = job.clone();
         for id in job.after.iter_mut().filter(|id| !jobs.contains(id)) {
-            let Some(&Some(found)) = by_lower_case.get(&id.as_str().to_lowercase()) else {
+            let Some(&Some(found)) = by_name.get(&folded(id.as_str())) else {
                 let message =
                     format!("there is no job \"{id}\". Mend the name, and put | between names");
                 return Err(Fault::at(format_args!("row {row}, column \"after\""), message));
@@ -327,7 +323,7 @@ fn link(pipeline: &mut Pipeline, rows: &[usize]) -> Result<(), Fault> {
             *id = found.clone();
         }
         for id in job.reads.iter_mut().chain(&mut job.writes) {
-            *id = spellings.entry(id.as_str().to_lowercase()).or_insert(id.clone()).clone();
+            *id = spellings.entry(folded(id.as_str())).or_insert(id.clone()).clone();
         }
         let reads: HashSet<&Id> = job.reads.iter().collect();
         for id in job.reads.iter().chain(&job.writes) {

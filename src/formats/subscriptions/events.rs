@@ -8,7 +8,7 @@ use super::{ID, cells, source};
 use crate::{
     formats::{
         Fault, FileError,
-        table::{Headings, Table, unguarded},
+        table::{Headings, Table, names_a_sum, unguarded},
     },
     items::Id,
     progress::Progress,
@@ -24,6 +24,7 @@ pub struct Events<'a> {
     /// The known columns that it has, with their positions.
     columns: Vec<(&'a Column, usize)>,
     count: usize,
+    ends_in_sum: bool,
 }
 
 impl<'a> Events<'a> {
@@ -48,7 +49,8 @@ impl<'a> Events<'a> {
                 }
             }
             let id_column = table.headings().find(ID);
-            let events = Self { path, id_column, known, columns, table, count: 0 };
+            let events =
+                Self { path, id_column, known, columns, table, count: 0, ends_in_sum: false };
             // A further column does no harm, unless it may be one that is lacking, misspelled.
             if let Some(position) = strange.filter(|_| events.lacking().next().is_some()) {
                 let remedy = format!("Remove it, or use one of {:.300}", names.join(", "));
@@ -70,12 +72,14 @@ impl<'a> Events<'a> {
     pub fn notes(&self) -> Vec<String> {
         let note =
             |it: &Column| format!("has no column \"{}\", so no condition on it is met.", it.name);
-        self.lacking().map(note).collect()
+        let sum = "has a last row that looks like a sum, and was matched as an event. Delete it.";
+        self.lacking().map(note).chain(self.ends_in_sum.then(|| sum.to_owned())).collect()
     }
 
     fn read(&mut self) -> Result<Option<(Id, Event)>, Fault> {
         let Some(row) = self.table.next_row()? else { return Ok(None) };
         self.count += 1;
+        self.ends_in_sum = names_a_sum(row.cell(self.id_column));
         let mut values = SmallVec::<[(Word, Value); 8]>::new();
         for &(column, position) in &self.columns {
             let text = cells::text(&row, position)?;

@@ -16,6 +16,7 @@ use std::{
 };
 
 use csv::StringRecord;
+use unicode_normalization::UnicodeNormalization;
 pub(super) use workbook::is_workbook;
 
 use super::{Fault, stream::unreadable};
@@ -48,7 +49,7 @@ impl Headings {
     /// The first column of this name. Only letters and digits count, and not their case.
     pub fn find(&self, name: &str) -> Option<usize> {
         fn plain(name: &str) -> impl Iterator<Item = char> {
-            name.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase)
+            name.nfc().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase)
         }
         self.iter().position(|heading| plain(heading).eq(plain(name)))
     }
@@ -237,6 +238,11 @@ fn trimmed(cell: &str) -> &str {
         [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => cell,
         _ => cell.trim(),
     }
+}
+
+/// Whether a cell is what people write beside the sums below a table.
+pub(super) fn names_a_sum(cell: &str) -> bool {
+    ["total", "totals", "sum"].iter().any(|it| cell.eq_ignore_ascii_case(it))
 }
 
 /// Text that a spreadsheet will not take for a formula.

@@ -18,7 +18,8 @@ use crate::formats::{
 
 const MAX_SIZE: Limit =
     Limit(128 << 20, "is over the limit of 128 MB for a workbook. Save the sheet as CSV");
-/// The most memory that the cells of one sheet may take.
+/// The most that its parts may take unpacked, and the most memory for the cells of one sheet.
+const MAX_UNPACKED: u64 = 2 << 30;
 const MAX_SHEET: usize = 1 << 30;
 
 /// Whether a file's first bytes are those of a workbook.
@@ -37,6 +38,9 @@ pub fn rows<'a>(
 ) -> Result<(Rows<'a>, Candidate), Fault> {
     let mut bytes = Vec::new();
     Bounded::new(source, MAX_SIZE).read_to_end(&mut bytes).map_err(unreadable)?;
+    if unpacked_size(&bytes) > MAX_UNPACKED {
+        return Err(Fault::new("is over the limit of 2 GB unpacked. Save the sheet as CSV"));
+    }
     let mut workbook =
         calamine::open_workbook_auto_from_rs(Cursor::new(&*bytes)).map_err(damaged)?;
     let mut sheets = workbook.sheets_metadata().to_vec();
@@ -50,6 +54,13 @@ pub fn rows<'a>(
         }
     }
     Ok((listed(best.into_iter()), found))
+}
+
+/// What a zipped workbook says that its parts hold. Unpacking fails on a part that holds more.
+fn unpacked_size(bytes: &[u8]) -> u64 {
+    let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(bytes)) else { return 0 };
+    let sizes = (0..archive.len()).filter_map(|part| Some(archive.by_index_raw(part).ok()?.size()));
+    sizes.fold(0, u64::saturating_add)
 }
 
 fn listed<'a>(mut rows: impl Iterator<Item: Borrow<(usize, StringRecord)>> + 'a) -> Rows<'a> {

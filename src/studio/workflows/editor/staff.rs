@@ -1,6 +1,7 @@
 //! Edits to who does an activity, for the inspector and the table alike.
 
 use crate::{
+    items::alike,
     project::{Edit, Project, WorkflowEdit},
     workflow::{Activity, Kind, Node, Pool, Workflow},
 };
@@ -24,8 +25,7 @@ pub fn change_activities(
 
 /// Gives activities the pool of this name, which is made if there is none, or no pool for no name.
 pub fn assign(project: &Project, workflow: &Workflow, nodes: &[&Node], name: &str) -> Vec<Edit> {
-    let known =
-        project.pools.iter().find(|pool| pool.label().to_lowercase() == name.to_lowercase());
+    let known = project.pools.iter().find(|pool| alike(&pool.label(), name));
     let new = (known.is_none() && !name.is_empty())
         .then(|| Pool { id: project.pools.unused_id(), ..Pool::new(name, 1) });
     let id = known.or(new.as_ref()).map(|pool| pool.id.clone());
