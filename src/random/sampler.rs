@@ -1,8 +1,9 @@
 //! Draws times from a distribution.
 
-use std::sync::Arc;
+use std::{convert::Infallible, sync::Arc};
 
-use rand::RngExt;
+use multiversion::multiversion;
+use rand::{Rng, RngExt};
 use rand_distr::{Exp1, Gamma, LogNormal, Normal, Triangular};
 
 use super::{Distribution, Draws};
@@ -93,7 +94,7 @@ impl Sampler {
         if let Law::Fixed = self.law {
             return self.fallback;
         } else if let Law::Exponential { scale } = self.law {
-            let time = self.min + scale * draws.clone().sample::<f64, _>(Exp1);
+            let time = self.min + scale * standard_exponential(&mut draws.clone());
             if time <= self.max {
                 return time;
             }
@@ -105,19 +106,20 @@ impl Sampler {
     #[inline]
     pub(crate) fn sample_all(
         &self,
-        draws: impl ExactSizeIterator<Item = Draws>,
+        draws: impl ExactSizeIterator<Item = Draws> + Clone,
         times: &mut Vec<f64>,
     ) {
         times.resize(draws.len(), 0.0);
-        let slots = times.iter_mut().zip(draws);
-        match self.law {
-            Law::Exponential { scale } if self.max == f64::INFINITY => {
-                for (time, mut draws) in slots {
-                    let unit: f64 = rand_distr::Distribution::sample(&Exp1, &mut draws);
-                    *time = self.min + scale * unit;
+        match *self {
+            Self { law: Law::Exponential { scale }, min, max: f64::INFINITY, .. } => {
+                // Until its turn, each slot holds the bits of its first number.
+                first_numbers(draws.clone(), times);
+                for (time, draws) in times.iter_mut().zip(draws) {
+                    let mut draws = Primed(Some(time.to_bits()), draws);
+                    *time = min + scale * standard_exponential(&mut draws);
                 }
             }
-            _ => slots.for_each(|(time, draws)| *time = self.sample(draws)),
+            _ => times.iter_mut().zip(draws).for_each(|(time, draws)| *time = self.sample(draws)),
         }
     }
 
@@ -139,5 +141,52 @@ impl Sampler {
             }
         }
         self.fallback
+    }
+}
+
+#[inline(always)]
+fn standard_exponential(draws: &mut impl Rng) -> f64 {
+    rand_distr::Distribution::sample(&Exp1, draws)
+}
+
+#[multiversion(targets = "simd")]
+fn first_numbers<I: Iterator<Item = Draws>>(draws: I, slots: &mut [f64]) {
+    for (slot, mut draws) in slots.iter_mut().zip(draws) {
+        *slot = f64::from_bits(draws.next_u64());
+    }
+}
+
+/// Draws whose first number has been worked out already.
+struct Primed(Option<u64>, Draws);
+
+impl rand::TryRng for Primed {
+    type Error = Infallible;
+
+    #[inline(always)]
+    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
+        let next = self.1.next_u64();
+        Ok(self.0.take().unwrap_or(next))
+    }
+
+    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
+        Ok((self.next_u64() >> 32) as u32)
+    }
+
+    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
+        rand::rand_core::utils::fill_bytes_via_next_word(bytes, || self.try_next_u64())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Key;
+
+    #[test]
+    fn a_batch_gets_the_times_of_its_draws_one_by_one() {
+        let sampler = Sampler::new(&Distribution::exponential(Seconds(2.0)));
+        let (draws, mut times) = ((0..5003u32).map(|it| Key::new(1).draws(it.into())), Vec::new());
+        sampler.sample_all(draws.clone(), &mut times);
+        assert_eq!(times, Vec::from_iter(draws.map(|it| sampler.sample_any(it))));
     }
 }

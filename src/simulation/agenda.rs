@@ -7,6 +7,8 @@
 //! A key is the bits of a time with the lowest ones replaced by the leaf's number. Times that differ
 //! only in those bits count as a tie and leave by leaf number.
 
+use std::hint::select_unpredictable;
+
 /// The key of an empty leaf. It loses to every time.
 const EMPTY: u64 = u64::MAX;
 
@@ -66,40 +68,56 @@ impl<T: Timed> Agenda<T> {
     }
 
     /// Swaps each item of `batch` in turn for the first entry, of which there must be one. What goes
-    /// in is made by `successor` from the item, its number, and the entry that comes out.
+    /// in is made by `successor` from the item, its number, and the time of the entry that comes out.
     #[inline(always)]
     pub fn exchange<'a>(
         &mut self,
         batch: impl Iterator<Item = (&'a mut T, f64)>,
-        successor: impl FnMut(T, f64, T) -> T,
+        mut successor: impl FnMut(T, f64, f64) -> T,
     ) where
         T: 'a,
     {
-        // With its size known at compile time, a small tree needs no loop and no bounds checks.
         match self.entries.len() {
-            2 => Self::exchange_in(&mut self.keys[..4], &mut self.entries[..2], batch, successor),
-            4 => Self::exchange_in(&mut self.keys[..8], &mut self.entries[..4], batch, successor),
-            8 => Self::exchange_in(&mut self.keys[..16], &mut self.entries[..8], batch, successor),
-            _ => Self::exchange_in(&mut self.keys, &mut self.entries, batch, successor),
+            2 => return self.exchange_among::<2>(batch, successor),
+            4 => return self.exchange_among::<4>(batch, successor),
+            8 => return self.exchange_among::<8>(batch, successor),
+            _ => {}
         }
-    }
-
-    #[inline(always)]
-    fn exchange_in<'a>(
-        keys: &mut [u64],
-        entries: &mut [T],
-        batch: impl Iterator<Item = (&'a mut T, f64)>,
-        mut successor: impl FnMut(T, f64, T) -> T,
-    ) where
-        T: 'a,
-    {
+        let (keys, entries) = (&mut self.keys[..], &mut self.entries[..]);
         let mut first = keys[1];
         for (item, number) in batch {
             let leaf = first as usize & (entries.len() - 1);
-            let entry = successor(*item, number, entries[leaf]);
+            let entry = successor(*item, number, entries[leaf].time());
             *item = std::mem::replace(&mut entries[leaf], entry);
             first = replay(keys, leaf, key(entry.time(), leaf, entries.len()));
         }
+    }
+
+    /// So few keys and times stay sorted in registers, and neither waits for the other.
+    #[inline(always)]
+    fn exchange_among<'a, const N: usize>(
+        &mut self,
+        batch: impl Iterator<Item = (&'a mut T, f64)>,
+        mut successor: impl FnMut(T, f64, f64) -> T,
+    ) where
+        T: 'a,
+    {
+        let entries = &mut self.entries[..N];
+        let (mut keys, mut times) = ([0; N], [0.0; N]);
+        for (&key, entry) in self.keys[N..].iter().zip(&*entries) {
+            replace_least(&mut keys, key);
+            replace_least(&mut times, if key == EMPTY { f64::INFINITY } else { entry.time() });
+        }
+        for (item, number) in batch {
+            let (leaf, entry) = (keys[0] as usize % N, successor(*item, number, times[0]));
+            *item = std::mem::replace(&mut entries[leaf], entry);
+            replace_least(&mut keys, key(entry.time(), leaf, N));
+            replace_least(&mut times, entry.time());
+        }
+        for key in keys.into_iter().filter(|&key| key != EMPTY) {
+            self.keys[N + key as usize % N] = key;
+        }
+        self.play_all();
     }
 
     /// Removes the first entry, of which there must be one.
@@ -130,11 +148,25 @@ impl<T: Timed> Agenda<T> {
         for leaf in 0..used {
             self.keys[2 * used + leaf] = key(self.entries[leaf].time(), leaf, 2 * used);
         }
-        for node in (1..2 * used).rev() {
-            self.keys[node] = self.keys[2 * node].min(self.keys[2 * node + 1]);
-        }
+        self.play_all();
         self.vacant.extend((used + 1..2 * used).rev());
         used
+    }
+
+    fn play_all(&mut self) {
+        for node in (1..self.entries.len()).rev() {
+            self.keys[node] = self.keys[2 * node].min(self.keys[2 * node + 1]);
+        }
+    }
+}
+
+/// Drops the first of some ascending values, and sorts another in without a branch.
+#[inline(always)]
+pub fn replace_least<T: Copy + PartialOrd, const N: usize>(sorted: &mut [T; N], new: T) {
+    let old = *sorted;
+    for (index, slot) in sorted.iter_mut().enumerate() {
+        let own = select_unpredictable(index > 0 && old[index] > new, old[index], new);
+        *slot = old.get(index + 1).map_or(own, |&next| select_unpredictable(next < own, next, own));
     }
 }
 
@@ -145,11 +177,13 @@ fn key(time: f64, leaf: usize, leaves: usize) -> u64 {
 
 /// Gives a leaf a new key and returns the key at the root.
 #[inline(always)]
-fn replay(keys: &mut [u64], leaf: usize, mut winner: u64) -> u64 {
-    let mut node = keys.len() / 2 + leaf;
+fn replay(keys: &mut [u64], leaf: usize, key: u64) -> u64 {
+    // The rivals play each other first, while the key is still being worked out.
+    let (mut node, mut rival, mut winner) = (keys.len() / 2 + leaf, EMPTY, key);
     for _ in 1..keys.len().trailing_zeros() {
         keys[node] = winner;
-        winner = winner.min(keys[node ^ 1]);
+        rival = select_unpredictable(keys[node ^ 1] < rival, keys[node ^ 1], rival);
+        winner = select_unpredictable(rival < key, rival, key);
         node /= 2;
     }
     keys[1] = winner;
@@ -162,6 +196,29 @@ mod tests {
 
     use super::*;
     use crate::random::Key;
+
+    #[test]
+    fn an_exchange_is_one_replacement_after_another() {
+        let mut draws = Key::new(6).draws(0);
+        for size in 1..20 {
+            let mut sorted = Vec::from_iter((0..size).map(|_| draws.random::<f64>()));
+            let mut agenda = Agenda::<f64>::default();
+            sorted.iter().for_each(|&time| agenda.push(time));
+            let lengths = [(); 50].map(|()| draws.random::<f64>());
+            let mut left = [0.0; 50];
+            agenda.exchange(left.iter_mut().zip(lengths), |_, length, free| free + length);
+            sorted.sort_by(f64::total_cmp);
+            for (left, length) in left.into_iter().zip(lengths) {
+                assert_eq!(left, sorted[0]);
+                sorted[0] += length;
+                sorted.sort_by(f64::total_cmp);
+            }
+            for time in sorted {
+                assert_eq!(agenda.first(), Some(time));
+                agenda.remove_first();
+            }
+        }
+    }
 
     #[test]
     fn it_always_has_the_least_time_first() {

@@ -4,6 +4,10 @@
 //! window. A case's slot is its number modulo the table's size, and the table doubles when two live
 //! cases would share one.
 
+use std::hint::{black_box, select_unpredictable};
+
+use super::steps::Token;
+
 /// Its size never passes this, which is well past the memory at which a run stops.
 const MAX_SLOTS: usize = 1 << 22;
 
@@ -29,15 +33,33 @@ impl<T: Occupant> CaseTable<T> {
     /// The case's value, or one that is not live if it has none.
     #[inline]
     pub fn entry(&mut self, case: u32) -> &mut T {
-        let (owner, value) = self.slots[self.slot(case)];
-        // One test and not two: whether a slot is live cannot be predicted, but a clash is rare.
-        if (owner ^ case) * u32::from(value.is_live()) != 0 {
+        if clashes(self.slots[self.slot(case)], case) {
             self.make_room(case);
         }
         let slot = self.slot(case);
         let (owner, value) = &mut self.slots[slot];
         *owner = case;
         value
+    }
+
+    /// Visits the [`entry`](Self::entry) of each token's case.
+    #[inline(always)]
+    pub fn for_each(
+        &mut self,
+        tokens: impl Iterator<Item = Token>,
+        mut visit: impl FnMut(Token, &mut T),
+    ) {
+        // Only a clash moves the slots, so between clashes their place stays in registers.
+        let mut slots = &mut self.slots[..];
+        for token in tokens {
+            if clashes(slots[token.case as usize & (slots.len() - 1)], token.case) {
+                self.make_room(token.case);
+                slots = &mut self.slots[..];
+            }
+            let (owner, value) = &mut slots[token.case as usize & (slots.len() - 1)];
+            *owner = token.case;
+            visit(token, value);
+        }
     }
 
     /// The memory it holds, in bytes, or more than any run may hold if it has overflowed.
@@ -64,4 +86,11 @@ impl<T: Occupant> CaseTable<T> {
             self.slots[slot] = (owner, value);
         }
     }
+}
+
+/// Whether a slot is live cannot be predicted, but a clash is rare. So this is one test, which
+/// `black_box` keeps the compiler from making two.
+#[inline(always)]
+fn clashes((owner, value): (u32, impl Occupant), case: u32) -> bool {
+    black_box(select_unpredictable(value.is_live(), owner, case)) != case
 }

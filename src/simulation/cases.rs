@@ -1,6 +1,6 @@
 //! The books of one replication: which cases are under way, and what has been measured.
 
-use std::ops::Range;
+use std::{cell::Cell, ops::Range};
 
 use super::{
     Trace,
@@ -102,9 +102,7 @@ impl Cases {
 
     pub fn arrive(&mut self, tokens: &[Token]) {
         self.live += tokens.len() as u64;
-        for token in tokens {
-            *self.born.entry(token.case) = Born(token.time);
-        }
+        self.born.for_each(tokens.iter().copied(), |token, born| *born = Born(token.time));
         if let Some(guide) = &mut self.guide {
             tokens.iter().for_each(|token| guide.arrive(token.case, token.time));
         }
@@ -186,17 +184,18 @@ impl Cases {
         let (counted, deadline) = (self.counted[SUBJECT].clone(), self.deadline);
         let (mut last_end, mut on_time, mut sum) = (self.last_end, 0, 0.0);
         let mut kept = 0;
-        for index in 0..tokens.len() {
-            let Token { time: ended, case, .. } = tokens[index];
-            let Born(began) = std::mem::take(self.born.entry(case));
+        let cells = Cell::from_mut(&mut *tokens).as_slice_of_cells();
+        self.born.for_each(cells.iter().map(Cell::get), |token, born| {
+            let (Born(began), Token { time: ended, case, .. }) = (std::mem::take(born), token);
             last_end = later(last_end, ended);
             if counted.contains(&case) {
-                tokens[kept].time = later(ended - began, 0.0);
-                sum += tokens[kept].time;
+                let time = later(ended - began, 0.0);
+                cells[kept].set(Token { time, ..token });
+                sum += time;
                 on_time += u64::from(meets(deadline, began, ended));
                 kept += 1;
             }
-        }
+        });
         self.last_end = last_end;
         self.tally.cases += kept as u64;
         self.tally.on_time += on_time;

@@ -2,6 +2,7 @@
 
 use std::{hint::select_unpredictable, ops::Range};
 
+use multiversion::multiversion;
 use rand::Rng;
 
 use super::{
@@ -88,12 +89,34 @@ impl TaskTally {
     pub fn serve(&mut self, token: Token, length: f64, free: f64, counted: &Range<u32>) -> f64 {
         let start = later(token.time, free);
         self.executions += 1;
-        if counted.contains(&token.case) {
-            self.count += 1;
-            self.wait += start - token.time;
-            self.work += length;
-        }
+        // Adding nothing is quicker than choosing between two sums.
+        let is_counted = counted.contains(&token.case);
+        self.count += u64::from(is_counted);
+        self.wait += if is_counted { start - token.time } else { 0.0 };
+        self.work += if is_counted { length } else { 0.0 };
         start + length
+    }
+}
+
+/// Picks one of two links.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Coin {
+    key: Key,
+    threshold: u64,
+}
+
+impl Coin {
+    /// Whether a token takes the second.
+    #[inline(always)]
+    pub fn toss(self, token: Token) -> bool {
+        self.threshold <= self.key.draws(token.draw_index()).next_u64()
+    }
+}
+
+#[multiversion(targets = "simd")]
+fn toss_all(coin: Coin, batch: &[Token], sides: &mut [u32]) {
+    for (side, &token) in sides.iter_mut().zip(batch) {
+        *side = coin.toss(token).into();
     }
 }
 
@@ -117,25 +140,32 @@ impl Chooser {
         }
     }
 
+    /// The same, if it has two links.
+    #[inline]
+    pub fn coin(&self) -> Option<Coin> {
+        let [threshold] = self.thresholds[..] else { return None };
+        Some(Coin { key: self.key, threshold })
+    }
+
     /// Replaces `picks` with the position of the link for each token of a batch.
     pub fn pick_all(&self, batch: &[Token], picks: &mut Vec<u32>) {
-        let Self { key, ref thresholds } = *self;
-        let draws = batch.iter().map(|token| key.draws(token.draw_index()).next_u64());
-        picks.clear();
-        match thresholds[..] {
-            [only] => picks.extend(draws.map(move |draw| u32::from(only <= draw))),
-            _ => picks.extend(batch.iter().map(|&token| self.pick(token) as u32)),
+        picks.resize(batch.len(), 0);
+        match self.coin() {
+            Some(coin) => toss_all(coin, batch, picks),
+            None => {
+                picks.iter_mut().zip(batch).for_each(|(pick, &it)| *pick = self.pick(it) as u32)
+            }
         }
     }
 
     /// The position of the link among the step's outputs.
     #[inline]
     pub fn pick(&self, token: Token) -> usize {
-        let draw = self.key.draws(token.draw_index()).next_u64();
-        match self.thresholds[..] {
-            [only] => usize::from(only <= draw),
-            _ => self.thresholds.partition_point(|&threshold| threshold <= draw),
+        if let Some(coin) = self.coin() {
+            return coin.toss(token).into();
         }
+        let draw = self.key.draws(token.draw_index()).next_u64();
+        self.thresholds.partition_point(|&threshold| threshold <= draw)
     }
 }
 

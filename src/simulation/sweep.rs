@@ -1,6 +1,6 @@
 //! Stages of one step, each a single pass over its batch.
 
-use std::{collections::VecDeque, hint::select_unpredictable};
+use std::{cell::Cell, collections::VecDeque, hint::select_unpredictable};
 
 use super::{
     agenda::Agenda,
@@ -88,8 +88,7 @@ impl Stage for Station<'_> {
                 self.jobs.push(serve(token, length, 0.0));
             }
             let arrivals = batch.iter_mut().zip(self.lengths[idle..].iter().copied());
-            self.jobs
-                .exchange(arrivals, |token, length, previous| serve(token, length, previous.time));
+            self.jobs.exchange(arrivals, serve);
             while let Some(job) = self.jobs.first().filter(|job| job.time < horizon) {
                 batch.push(job);
                 self.jobs.remove_first();
@@ -127,7 +126,8 @@ impl Stage for Partition<'_> {
             let (mut stayed, mut left) = (0, 0);
             let (stay, leave) = (&mut batch[..], &mut other[..]);
             for (index, &pick) in self.picks.iter().enumerate() {
-                (stay[stayed], leave[left]) = (stay[index], stay[index]);
+                let token = stay[index];
+                (stay[stayed], leave[left]) = (token, token);
                 left += pick as usize;
                 stayed = index + 1 - left;
             }
@@ -255,21 +255,23 @@ impl Stage for Pairing<'_> {
     fn advance(&mut self, _: f64, streams: &mut Streams, _: &mut Cases) {
         let (step, mut batch) = (self.inputs.step, self.inputs.gather(streams));
         let (links, mut kept) = (step.inputs.len() as u32, 0);
-        for index in 0..batch.len() {
-            let Token { time, case, visit } = batch[index];
-            let arrived = self.waiting.entry(case);
-            let (time, visit) = (arrived.time.max(time.to_bits()), arrived.visit.max(visit));
-            let is_last = arrived.count + 1 == links;
-            // As a mask, so that the last token empties the slot without a branch.
-            let stays = u64::from(is_last).wrapping_sub(1);
-            *arrived = Arrived {
-                count: (arrived.count + 1) & stays as u32,
-                visit: visit & stays as u32,
-                time: time & stays,
-            };
-            batch[kept] = Token { time: f64::from_bits(time), case, visit };
-            kept += usize::from(is_last);
-        }
+        let tokens = Cell::from_mut(&mut batch[..]).as_slice_of_cells();
+        self.waiting.for_each(
+            tokens.iter().map(Cell::get),
+            |Token { time, case, visit }, arrived| {
+                let (time, visit) = (arrived.time.max(time.to_bits()), arrived.visit.max(visit));
+                let is_last = arrived.count + 1 == links;
+                // As a mask, so that the last token empties the slot without a branch.
+                let stays = u64::from(is_last).wrapping_sub(1);
+                *arrived = Arrived {
+                    count: (arrived.count + 1) & stays as u32,
+                    visit: visit & stays as u32,
+                    time: time & stays,
+                };
+                tokens[kept].set(Token { time: f64::from_bits(time), case, visit });
+                kept += usize::from(is_last);
+            },
+        );
         batch.truncate(kept);
         streams.put(step.outputs[0], batch);
     }

@@ -49,6 +49,8 @@ impl Eq for Event {}
 #[derive(Default)]
 pub struct Events {
     heap: BinaryHeap<Event>,
+    /// Whether the heap's first has happened. It stays, as most events make one that can replace it.
+    is_spent: bool,
     made: u64,
 }
 
@@ -61,17 +63,25 @@ impl Events {
             Happening::Opening(_) => 2,
         };
         self.made += 1;
-        self.heap.push(Event(
-            u128::from(time.to_bits()) << 64 | u128::from(kind << 62 | self.made),
-            happening,
-        ));
+        let event =
+            Event(u128::from(time.to_bits()) << 64 | u128::from(kind << 62 | self.made), happening);
+        if !std::mem::take(&mut self.is_spent) {
+            self.heap.push(event);
+        } else if let Some(mut first) = self.heap.peek_mut() {
+            *first = event;
+        }
     }
 
     /// The next one and its time, if the bits of that are below `until`.
     #[inline]
     pub fn pop_before(&mut self, until: u64) -> Option<(f64, Happening)> {
-        let time = Some((self.heap.peek()?.0 >> 64) as u64).filter(|&time| time < until)?;
-        Some((f64::from_bits(time), self.heap.pop()?.1))
+        if self.is_spent {
+            self.heap.pop();
+        }
+        let next = self.heap.peek().map(|event| ((event.0 >> 64) as u64, event.1));
+        let due = next.filter(|&(time, _)| time < until);
+        self.is_spent = due.is_some();
+        due.map(|(time, happening)| (f64::from_bits(time), happening))
     }
 
     pub fn footprint(&self) -> usize {

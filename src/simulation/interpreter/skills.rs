@@ -30,9 +30,13 @@ impl Partners {
         keys[self.indices[place] as usize] | place as u64
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn least(&self, keys: &[u64]) -> u64 {
-        (0..self.indices.len()).map(|place| self.key(keys, place)).fold(NEVER, u64::min)
+        let mut least = NEVER;
+        for place in 0..self.indices.len() {
+            least = least.min(self.key(keys, place));
+        }
+        least
     }
 
     /// The index and post that a [`key`](Self::key) stands for.

@@ -3,26 +3,30 @@
 //! First come, first served means that a job's start is known the moment it arrives. So a token
 //! books its server at once, and the only event is the end of its work.
 
-use std::collections::HashMap;
+mod compile;
+mod servers;
 
+use std::hint::select_unpredictable;
+
+use self::servers::Servers;
 use super::{
     agenda::{Agenda, Timed},
     cases::Cases,
-    stage::{Program, Stage, Streams},
-    steps::{Chooser, Join, Token, Work},
+    stage::{Stage, Streams},
+    steps::{Chooser, Coin, Join, Token, Work},
 };
-use crate::{
-    network::{Action, Junction, SUBJECT},
-    random::Key,
-};
+use crate::network::{Junction, SUBJECT};
 
 /// A step, with its links resolved to the operations they lead to. Merges need none.
+#[repr(u8)]
 enum Operation {
+    /// With the switch that follows it, or one that has a single way.
     Work {
         work: Work,
         pool: Option<usize>,
-        next: usize,
+        then: Switch,
     },
+    Switch(Switch),
     Choose {
         chooser: Chooser,
         in_loop: bool,
@@ -54,6 +58,27 @@ enum Operation {
     },
 }
 
+/// A choice between two operations, made without a branch.
+#[derive(Clone, Copy)]
+struct Switch {
+    coin: Coin,
+    in_loop: bool,
+    next: [usize; 2],
+}
+
+impl Switch {
+    fn to(next: usize) -> Self {
+        Self { coin: Coin::default(), in_loop: false, next: [next; 2] }
+    }
+
+    #[inline(always)]
+    fn pass(&self, token: &mut Token) -> usize {
+        let side = self.coin.toss(*token);
+        token.visit = token.visit.wrapping_add(u32::from(self.in_loop));
+        select_unpredictable(side, self.next[1], self.next[0])
+    }
+}
+
 /// A token on its way to an operation.
 #[derive(Clone, Copy, Default)]
 struct Event {
@@ -66,12 +91,6 @@ impl Timed for Event {
     fn time(&self) -> f64 {
         self.token.time
     }
-}
-
-/// When each server of a pool that has worked is next free.
-struct Servers {
-    free: Agenda<f64>,
-    unused: u32,
 }
 
 pub struct EventLoop {
@@ -105,23 +124,24 @@ impl Router {
     ) -> Option<Event> {
         loop {
             // Tested first and alone: most tokens go from work to work.
-            if let Operation::Work { work, pool, next } = &self.operations[at] {
-                let servers = pool.map(|pool| &mut self.pools[pool]);
-                let booked =
-                    servers.as_ref().filter(|it| it.unused == 0).and_then(|it| it.free.first());
+            if let Operation::Work { work, pool, then } = &self.operations[at] {
                 let (counted, tally) =
                     (&cases.counted[work.source], &mut cases.tally.tasks[work.task]);
-                let end = tally.serve(token, work.length(token), booked.unwrap_or(0.0), counted);
-                match servers {
-                    Some(servers) if booked.is_some() => servers.free.replace_first(end),
-                    Some(servers) => servers.start_unused(end),
-                    None => {}
+                let length = work.length(token);
+                let mut serve = |free| tally.serve(token, length, free, counted);
+                let end = match pool {
+                    Some(pool) => self.pools[*pool].book(serve),
+                    None => serve(0.0),
+                };
+                let mut next = then.pass(&mut token);
+                while let Operation::Switch(switch) = &self.operations[next] {
+                    next = switch.pass(&mut token);
                 }
-
-                return Some(Event { token: Token { time: end, ..token }, next: *next });
+                return Some(Event { token: Token { time: end, ..token }, next });
             }
             at = match &self.operations[at] {
                 Operation::Work { .. } => at,
+                Operation::Switch(switch) => switch.pass(&mut token),
                 Operation::Choose { chooser, in_loop, next } => {
                     let branch = chooser.pick(token);
                     token.visit = token.visit.wrapping_add(u32::from(*in_loop));
@@ -163,14 +183,6 @@ impl Router {
                 }
             };
         }
-    }
-}
-
-impl Servers {
-    #[cold]
-    fn start_unused(&mut self, until: f64) {
-        self.unused -= 1;
-        self.free.push(until);
     }
 }
 
@@ -227,118 +239,5 @@ fn launch(first: Event, router: &mut Router, agenda: &mut Agenda<Event>, cases: 
             agenda.push(event);
         }
         moving = router.forked.pop();
-    }
-}
-
-impl EventLoop {
-    pub fn new(program: &Program, steps: &[usize], run: Key) -> Self {
-        let network = program.network;
-        let mut compiler = Compiler::default();
-        for &step in steps {
-            compiler.inside.insert(step, compiler.operation_count);
-            compiler.operation_count += match network.steps[step].action {
-                Action::Arrive | Action::Merge => 0,
-                Action::Join => 2 * (network.steps[step].inputs.len() - 1),
-                _ => 1,
-            };
-        }
-        steps.iter().for_each(|&step| compiler.add(program, step, run));
-
-        let mut links: Vec<usize> =
-            steps.iter().flat_map(|&step| &network.steps[step].inputs).copied().collect();
-        links.retain(|&link| !compiler.inside.contains_key(&network.links[link].from));
-        links.sort_by_key(|&link| program.link_rank[link]);
-        let inputs = links.into_iter().map(|link| (link, compiler.target(program, link))).collect();
-        let Compiler { mut router, output_links, .. } = compiler;
-        router.operations.extend((0..output_links.len()).map(|output| Operation::Leave { output }));
-        Self { inputs, output_links, arriving: Vec::new(), agenda: Agenda::default(), router }
-    }
-}
-
-/// Builds the operations of a stage. Those of its steps come first, then one for each way out.
-#[derive(Default)]
-struct Compiler {
-    /// By step, its first operation.
-    inside: HashMap<usize, usize>,
-    operation_count: usize,
-    /// By pool of the network, its place among the stage's.
-    pools: HashMap<usize, usize>,
-    output_links: Vec<usize>,
-    /// By link out of the stage, its operation.
-    exits: HashMap<usize, usize>,
-    router: Router,
-}
-
-impl Compiler {
-    /// The operation that a link leads to.
-    fn target(&mut self, program: &Program, mut link: usize) -> usize {
-        loop {
-            let index = program.network.links[link].to;
-            let step = &program.network.steps[index];
-            let Some(&first) = self.inside.get(&index) else {
-                return *self.exits.entry(link).or_insert_with(|| {
-                    self.output_links.push(link);
-                    self.operation_count + self.output_links.len() - 1
-                });
-            };
-            match step.action {
-                Action::Merge => link = step.outputs[0],
-                // A step's inputs are in the order of the links.
-                Action::Join => return first + step.inputs.partition_point(|&input| input < link),
-                _ => return first,
-            }
-        }
-    }
-
-    fn add(&mut self, program: &Program, index: usize, run: Key) {
-        let network = program.network;
-        let step = &network.steps[index];
-        let source = step.source;
-        let next: Vec<usize> =
-            step.outputs.iter().map(|&link| self.target(program, link)).collect();
-        let operation = match step.action {
-            Action::Arrive | Action::Merge => return,
-            Action::Work(task) => {
-                let pool = network.tasks[task].pool.map(|pool| {
-                    *self.pools.entry(pool).or_insert_with(|| {
-                        let unused = network.pools[pool].servers;
-                        self.router.pools.push(Servers { free: Agenda::default(), unused });
-                        self.router.pools.len() - 1
-                    })
-                });
-                Operation::Work { work: Work::new(network, task, run), pool, next: next[0] }
-            }
-            Action::Choose => {
-                let (chooser, in_loop) = (Chooser::new(network, step, run), program.in_loop[index]);
-                match step.junction {
-                    Some(junction) => Operation::Turn { junction, source, in_loop, next },
-                    None => Operation::Choose { chooser, in_loop, next },
-                }
-            }
-            Action::Fork => {
-                let branches = step.outputs.iter().copied().zip(next).collect();
-                Operation::Fork { source, overlaps: program.overlaps[source], branches }
-            }
-            Action::Join => return self.add_join(index, source, step.inputs.len(), next[0]),
-            // Steps that are not local never come here.
-            _ => Operation::End { source },
-        };
-        self.router.operations.push(operation);
-    }
-
-    /// A tree of pairs. Its first sides are the step's inputs, and the rest take the pairs' results.
-    fn add_join(&mut self, step: usize, source: usize, inputs: usize, after: usize) {
-        let Router { operations, joins, .. } = &mut self.router;
-        let inner = operations.len() + inputs;
-        for next in (inner..inner + inputs - 2).chain([after]) {
-            let join = joins.len();
-            joins.push((Join::default(), (source == SUBJECT).then_some(step)));
-            operations.extend([true, false].map(|first| Operation::Join {
-                source,
-                join,
-                first,
-                next,
-            }));
-        }
     }
 }
