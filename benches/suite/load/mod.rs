@@ -6,6 +6,7 @@ mod shop;
 
 use std::{
     fs::File,
+    hint::black_box,
     io::{BufWriter, Read, Write},
     path::{Path, PathBuf},
     time::Instant,
@@ -14,6 +15,11 @@ use std::{
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
 use prost::Message;
 use shop::{BATCH, Shop};
+use slackline::{
+    formats::traces::Traces,
+    load::{Assessment, Plan},
+    progress::Progress,
+};
 
 use crate::process;
 
@@ -51,18 +57,31 @@ fn decode(path: &Path, bytes: &[u8]) -> f64 {
     seconds
 }
 
-/// The best of some runs, for the whole process of `slackline load` and for the peer.
+/// The seconds from a file to its advice and plan, through the library.
+fn advise(path: &Path) -> f64 {
+    let (started, progress) = (Instant::now(), Progress::default());
+    let deployment = Traces::read(&[path.to_owned()], &progress).unwrap().deployment("");
+    black_box((
+        Assessment::of(&deployment),
+        deployment.plan(Plan::USUAL_MOVES, &progress).unwrap(),
+    ));
+    started.elapsed().as_secs_f64()
+}
+
+/// The best of some runs, for the whole process of `slackline load`, the library and the peer.
 fn compare(name: &str, path: &Path) {
     let bytes = std::fs::read(path).unwrap();
-    let once = |_| (process::slackline(&["load", path.to_str().unwrap()]), decode(path, &bytes));
+    let command = || process::slackline(&["load", path.to_str().unwrap()]);
+    let once = |_| [command().wall, advise(path), decode(path, &bytes)];
     let runs = Vec::from_iter((0..(50_000_000 / bytes.len()).max(3)).map(once));
-    let spans = runs[0].0.answer["spans"].as_f64().unwrap();
-    let [own, peer] =
-        runs.iter().fold([f64::MAX; 2], |[own, peer], it| [own.min(it.0.wall), peer.min(it.1)]);
+    let spans = command().answer["spans"].as_f64().unwrap();
+    let [own, library, peer] =
+        [0, 1, 2].map(|way| runs.iter().map(|it| it[way]).fold(f64::MAX, f64::min));
     let (size, rate) = (bytes.len() as f64 / spans, spans / own);
     println!(
-        "{name}: {spans} spans of {size:.0} bytes, {rate:.0} a second, in {:.2} of the peer's time",
-        own / peer
+        "{name}: {spans} spans of {size:.0} bytes, {rate:.0} a second, in {:.2} of the peer's time; the library in {:.2}",
+        own / peer,
+        library / peer
     );
 }
 
