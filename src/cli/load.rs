@@ -181,9 +181,8 @@ impl Question {
 
     fn pin(&self, deployment: &mut Deployment) {
         for name in &self.pin {
-            let named = |it: &load::Object| {
-                [it.label(), it.service()].iter().any(|it| it.eq_ignore_ascii_case(name))
-            };
+            let named =
+                |it: &load::Object| [it.label(), it.service()].iter().any(|it| alike(it, name));
             if !deployment.objects.iter().any(named) {
                 tell(
                     "warning",

@@ -114,7 +114,9 @@ impl Comparison {
             );
             chart.tip(Block::in_row(row, [f64::MIN, f64::MAX]), tip.trim_end());
         }
-        kind.goal.into_iter().for_each(|goal| chart.add("goal", Ink::Bad, Mark::AtX(goal)));
+        kind.goal
+            .into_iter()
+            .for_each(|goal| chart.add(kind.goal_name(), Ink::Bad, Mark::AtX(goal)));
         chart.add("", Ink::Accent, Mark::Segments(intervals));
         chart.add("", Ink::Accent, Mark::Points(values, Marker::Diamond));
         Some(chart)

@@ -59,6 +59,11 @@ impl Figure {
         Self { name, scale, estimate: Estimate::exact(value), goal: None, groups: Vec::new() }
     }
 
+    /// What the rest of the product calls its goal.
+    pub(super) fn goal_name(&self) -> &'static str {
+        if self.scale == Scale::Share { "target" } else { "window" }
+    }
+
     /// How much more it is than the same figure of another variation.
     pub fn over(&self, base: &Self) -> Estimate {
         let (own, other) = (self.estimate, base.estimate);

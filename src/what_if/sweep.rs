@@ -176,7 +176,7 @@ impl Sweep {
         kind.goal
             .filter(|_| !matches!(knob.base, Setting::Deadline(_)) || kind.scale == Scale::Share)
             .into_iter()
-            .for_each(|goal| chart.add("goal", Ink::Bad, Mark::AtY(goal)));
+            .for_each(|goal| chart.add(kind.goal_name(), Ink::Bad, Mark::AtY(goal)));
         if (values[0]..=values[values.len() - 1]).contains(&knob.base.value()) {
             chart.add("today", Ink::Muted, Mark::AtX(knob.base.value()));
         }
@@ -216,7 +216,7 @@ impl Sweep {
         if kind.goal.is_some() {
             let beyond = |at| figure(at).and_then(|it| Some(it.estimate.value - it.goal?));
             chart.add(
-                "goal",
+                kind.goal_name(),
                 Ink::Bad,
                 Mark::Segments(contour([columns, down.values.len()], beyond, 0.0)),
             );

@@ -171,11 +171,11 @@ impl Answer {
         }
         chart.add_series("", 0, points);
         let now = [resource.capacity.into(), self.schedule.finish().0];
-        chart.add("Now", Ink::Text, Mark::Points(vec![now], Marker::Ring));
+        chart.add("today", Ink::Text, Mark::Points(vec![now], Marker::Ring));
         self.pipeline
             .window
             .into_iter()
-            .for_each(|it| chart.add("Window", Ink::Bad, Mark::AtY(it.0)));
+            .for_each(|it| chart.add("window", Ink::Bad, Mark::AtY(it.0)));
         chart
     }
 
@@ -192,11 +192,11 @@ impl Answer {
             chart.tip([finish, share], format!("{} end within {}", Share(share), Seconds(finish)));
         }
         chart.add("", Ink::Accent, Mark::line(points, Dash::Solid));
-        chart.add("Mean durations", Ink::Muted, Mark::AtX(self.schedule.finish().0));
+        chart.add("mean durations", Ink::Muted, Mark::AtX(self.schedule.finish().0));
         self.pipeline
             .window
             .into_iter()
-            .for_each(|it| chart.add("Window", Ink::Bad, Mark::AtX(it.0)));
+            .for_each(|it| chart.add("window", Ink::Bad, Mark::AtX(it.0)));
 
         let mut jobs: Vec<usize> =
             (0..self.plan.len()).filter(|&it| risk.criticality[it] > 0.0).collect();

@@ -282,14 +282,14 @@ impl Sheet<'_> {
                 remark.unwrap_or_else(|| format!("Slack {}", shown.slack[job]))
             });
         }
-        self.bars("Sets the finish", Ink::Critical, critical);
-        self.bars("Has room", if gantt.actual.is_some() { Ink::Muted } else { Ink::Accent }, plain);
+        self.bars("sets the finish", Ink::Critical, critical);
+        self.bars("has room", if gantt.actual.is_some() { Ink::Muted } else { Ink::Accent }, plain);
         if !slack.is_empty() {
-            self.chart.add("Slack", Ink::Muted, Mark::Segments(slack));
+            self.chart.add("slack", Ink::Muted, Mark::Segments(slack));
         }
         if (1..=CROWD).contains(&handovers.len()) {
             self.chart.add(
-                "Waited for tokens",
+                "waited for tokens",
                 Ink::Text,
                 Mark::Points(handovers, Marker::Diamond),
             );
@@ -301,9 +301,9 @@ impl Sheet<'_> {
         let Some(run) = &self.gantt.actual else { return };
         let spans = self.gantt.actual_spans();
         let kinds = [
-            (State::Done, "Done", Ink::Good),
-            (State::Running, "Running", Ink::Accent),
-            (State::Failed, "Failed", Ink::Bad),
+            (State::Done, "done", Ink::Good),
+            (State::Running, "running", Ink::Accent),
+            (State::Failed, "failed", Ink::Bad),
         ];
         for (state, name, ink) in kinds {
             let mut bars = Vec::new();
@@ -360,24 +360,24 @@ impl Sheet<'_> {
         }
         self.chart.add("", Ink::Muted, Mark::Bars(partly));
         if !full.is_empty() {
-            self.chart.add("All tokens in use", Ink::Warning, Mark::Bars(full));
+            self.chart.add("all tokens in use", Ink::Warning, Mark::Bars(full));
         }
     }
 
     fn deadlines(&mut self) {
         let Self { gantt, answer, .. } = *self;
         let (name, other) = match (&gantt.actual, gantt.unplanned) {
-            (Some(run), _) => ("Expected finish", run.expected_finish),
-            (None, true) => ("Best schedule", Some(answer.schedule.finish().0)),
+            (Some(run), _) => ("expected finish", run.expected_finish),
+            (None, true) => ("best schedule", Some(answer.schedule.finish().0)),
             (None, false) => (
-                "First come, first served",
+                "first come, first served",
                 answer.unplanned.as_ref().map(|it| it.timetable.finish().0),
             ),
         };
         let lines = [
             (name, Ink::Muted, other),
-            ("Window", Ink::Bad, answer.pipeline.window.map(|it| it.0)),
-            ("Now", Ink::Text, gantt.actual.as_ref().map(|run| run.now)),
+            ("window", Ink::Bad, answer.pipeline.window.map(|it| it.0)),
+            ("now", Ink::Text, gantt.actual.as_ref().map(|run| run.now)),
         ];
         for (name, ink, time) in lines {
             time.into_iter().for_each(|time| self.chart.add(name, ink, Mark::AtX(time)));

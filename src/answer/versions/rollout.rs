@@ -196,7 +196,7 @@ impl Comparison {
         }
         if network.deadline.is_some() {
             let points = [0.0, self.rollout.length.0].map(|time| [time, network.target.0]);
-            chart.add("Target", Ink::Muted, Mark::line(points.into(), Dash::Dotted));
+            chart.add("target", Ink::Muted, Mark::line(points.into(), Dash::Dotted));
         }
         chart
     }

@@ -135,9 +135,9 @@ impl AxisView {
         chart.y.ends[1] = chart.y.ends[1].map(|end| end.max(0.6 * rows as f64));
         let [delivered, matching, missing] = bars;
         self.add_crowd(&mut chart, ends);
-        chart.add("To the publisher", Ink::Accent, Mark::Bars(delivered));
-        chart.add("Also matches", Ink::Accent, Mark::HollowBars(matching));
-        chart.add("No match", Ink::Muted, Mark::HollowBars(missing));
+        chart.add("to the publisher", Ink::Accent, Mark::Bars(delivered));
+        chart.add("also matches", Ink::Accent, Mark::HollowBars(matching));
+        chart.add("no match", Ink::Muted, Mark::HollowBars(missing));
         if let Some(at) = position(trial, column) {
             chart.add(format!("Event at {}", column.unit.exact(at)), Ink::Critical, Mark::AtX(at));
         }
