@@ -97,7 +97,7 @@ pub fn edit() {
 }
 
 /// From the start of the process until its window is on screen, which is after its first frame.
-/// It needs an X display and xdotool.
+/// It needs xdotool and an X display: Xvfb with `-noreset`, for one.
 pub fn start() {
     let once = |_| {
         let (home, started) = (tempfile::tempdir().unwrap(), Instant::now());
