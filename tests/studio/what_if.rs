@@ -80,7 +80,7 @@ fn a_scenario_is_edited_beside_its_model_and_a_sweep_and_a_report_follow() {
 
     user.click("Sweep");
     user.settle();
-    assert!(user.sees("Within deadline; goal; today"));
+    assert!(user.sees("Within deadline; target; today"));
     let folder = tempfile::tempdir().unwrap();
     user.chord(CMD, Key::E);
     user.enter(folder.path().join("out").to_str().unwrap());
