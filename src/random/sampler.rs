@@ -128,7 +128,7 @@ impl Sampler {
         for _ in 0..RETRIES {
             let time = match &self.law {
                 Law::Fixed => break,
-                Law::Exponential { scale } => self.min + scale * draws.sample::<f64, _>(Exp1),
+                Law::Exponential { scale } => self.min + scale * standard_exponential(&mut draws),
                 Law::Uniform => self.min + (self.max - self.min) * draws.random::<f64>(),
                 Law::Triangular(law) => draws.sample(law),
                 Law::Normal(law) => draws.sample(law),
@@ -144,6 +144,7 @@ impl Sampler {
     }
 }
 
+/// Not `RngExt::sample`, which stays a call in the simulator's inner loops.
 #[inline(always)]
 fn standard_exponential(draws: &mut impl Rng) -> f64 {
     rand_distr::Distribution::sample(&Exp1, draws)

@@ -18,8 +18,9 @@ use crate::formats::{
 
 const MAX_SIZE: Limit =
     Limit(128 << 20, "is over the limit of 128 MB for a workbook. Save the sheet as CSV");
-/// The most that its parts may take unpacked, and the most memory for the cells of one sheet.
+/// The most bytes that its parts may have, once they are unpacked.
 const MAX_UNPACKED: u64 = 2 << 30;
+/// The most memory that the cells of one sheet may take.
 const MAX_SHEET: usize = 1 << 30;
 
 /// Whether a file's first bytes are those of a workbook.

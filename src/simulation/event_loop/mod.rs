@@ -18,6 +18,7 @@ use super::{
 use crate::network::{Junction, SUBJECT};
 
 /// A step, with its links resolved to the operations they lead to. Merges need none.
+// A tag of its own is quicker to dispatch on than one hidden in a field.
 #[repr(u8)]
 enum Operation {
     /// With the switch that follows it, or one that has a single way.

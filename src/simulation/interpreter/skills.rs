@@ -32,6 +32,7 @@ impl Partners {
 
     #[inline(always)]
     pub fn least(&self, keys: &[u64]) -> u64 {
+        // A `fold` here is not inlined.
         let mut least = NEVER;
         for place in 0..self.indices.len() {
             least = least.min(self.key(keys, place));
