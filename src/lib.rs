@@ -30,6 +30,7 @@ pub mod simulation;
 pub mod staffing;
 pub mod subscriptions;
 pub mod units;
+pub mod verdict;
 pub mod versions;
 pub mod workflow;
 

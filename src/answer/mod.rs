@@ -21,6 +21,7 @@ use crate::{
     progress::{Cancelled, Progress},
     project::{Model, Project},
     subscriptions::Reading,
+    verdict::Verdict,
 };
 
 /// Whether an answer is good news.
@@ -32,6 +33,8 @@ pub enum Outlook {
     Bad,
     /// It is too close to call.
     Close,
+    /// The figures are in doubt.
+    Unknown,
     /// There is no goal.
     #[default]
     Plain,
@@ -39,6 +42,18 @@ pub enum Outlook {
     Waiting,
     /// There is none until the model is mended.
     Broken,
+}
+
+impl From<Option<Verdict>> for Outlook {
+    fn from(verdict: Option<Verdict>) -> Self {
+        match verdict {
+            Some(Verdict::Met) => Self::Good,
+            Some(Verdict::Missed) => Self::Bad,
+            Some(Verdict::Open) => Self::Close,
+            Some(Verdict::Unknown) => Self::Unknown,
+            None => Self::Plain,
+        }
+    }
 }
 
 /// An answer in a sentence.

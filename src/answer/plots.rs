@@ -182,6 +182,7 @@ impl Results<'_> {
             Some(Verdict::Met) => Outlook::Good,
             Some(Verdict::Missed) => Outlook::Bad,
             Some(Verdict::Open) => Outlook::Close,
+            Some(Verdict::Unknown) => Outlook::Unknown,
             None => Outlook::Plain,
         };
         let median = || format!("Half of the cases finish within {}.", outcome.p50.as_time());

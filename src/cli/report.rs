@@ -9,7 +9,11 @@ use crate::{
     answer::Findings,
     chart::{Cell, Exhibit, Table},
     formats::FileError,
+    verdict::{Doubt, Verdict},
 };
+
+/// The most doubts that are printed. The JSON has them all.
+const MAX_DOUBTS_LISTED: usize = 20;
 
 /// An answer.
 #[derive(Debug, Default)]
@@ -17,6 +21,8 @@ pub struct Report {
     lines: Vec<String>,
     json: Value,
     goal_missed: bool,
+    /// Whether its figures rest on something that is known not to be so.
+    in_doubt: bool,
     /// Text that is printed as it is, in place of all else.
     verbatim: Option<String>,
 }
@@ -33,6 +39,26 @@ impl Report {
     /// Marks it as the answer that a goal cannot be met.
     pub fn missed(self) -> Self {
         Self { goal_missed: true, ..self }
+    }
+
+    /// Adds the verdict and the doubts to its JSON, and lists the doubts below what it says so far.
+    pub fn add_verdict(&mut self, verdict: Option<Verdict>, doubts: &[Doubt]) {
+        let entry = |Doubt { cause, element, reason, remedy, checked: _ }: &Doubt| json!({ "cause": cause, "element": element, "reason": reason, "remedy": remedy });
+        self.set("verdict", json!(verdict));
+        self.set("doubts", doubts.iter().map(entry).collect());
+        self.in_doubt = !doubts.is_empty();
+        for doubt in doubts.iter().take(MAX_DOUBTS_LISTED) {
+            self.line(format_args!("Doubt: {doubt}"));
+        }
+        if doubts.len() > MAX_DOUBTS_LISTED {
+            let more = doubts.len() - MAX_DOUBTS_LISTED;
+            self.line(format_args!("And {more} more, which --json lists."));
+        }
+    }
+
+    /// Whether its figures rest on something that is known not to be so.
+    pub fn is_in_doubt(&self) -> bool {
+        self.in_doubt
     }
 
     /// Adds a field to its JSON object.

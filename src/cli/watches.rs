@@ -49,6 +49,11 @@ impl Guard {
         for watch in all.watches.iter().skip(first_given).filter(is_idle) {
             tell("warning", format_args!("This result has no figure for the watch \"{watch}\"."));
         }
+        let is_watched = all.watches.iter().any(|watch| !is_idle(&watch));
+        if self.fail_on_watch && is_watched && report.is_in_doubt() {
+            tell("warning", "The watched figures are in doubt, so the watches cannot pass.");
+            report = report.missed();
+        }
         let alerts = all.alerts(readings);
         report.set("alerts", alerts.iter().map(entry).collect());
         if alerts.is_empty() {

@@ -74,6 +74,7 @@ impl Report {
             Outlook::Good => ("good", "✓ "),
             Outlook::Bad | Outlook::Broken => ("bad", "✗ "),
             Outlook::Close => ("close", "≈ "),
+            Outlook::Unknown => ("close", "? "),
             Outlook::Plain | Outlook::Waiting => ("plain", ""),
         };
         html! {

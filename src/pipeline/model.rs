@@ -9,6 +9,7 @@ use crate::{
     items::{Id, Items, alike, is_default, item, label},
     random::Distribution,
     units::Seconds,
+    verdict::Doubt,
 };
 
 /// An amount of a resource, in that resource's unit.
@@ -42,6 +43,9 @@ pub struct Pipeline {
     /// What runs, once each.
     #[serde(default, skip_serializing_if = "Items::is_empty")]
     pub jobs: Items<Job>,
+    /// What its import or its fit left in doubt.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub doubts: Vec<Doubt>,
 }
 
 /// A place whose tokens jobs hold while they run.

@@ -30,7 +30,7 @@ mod trace;
 pub use estimate::Estimate;
 pub use guided::{Extent, Guided};
 pub use histogram::Histogram;
-pub use outcome::{GroupFigures, Outcome, Split, StationOutcome, Verdict};
+pub use outcome::{GroupFigures, Outcome, Split, StationOutcome};
 pub use plan::{Engine, Plan, Settings};
 use rayon::prelude::*;
 pub use replay::{Occupancy, Replay};
@@ -38,6 +38,7 @@ pub use survey::survey;
 pub use trace::{Execution, Trace};
 
 use self::{replication::Replication, stage::Program, tally::Tally};
+pub use crate::verdict::Verdict;
 use crate::{
     network::Network,
     progress::{Cancelled, Progress},

@@ -8,6 +8,7 @@ use crate::{
     calendar::HOUR,
     network::{Network, Post, Task},
     units::{Share, count},
+    verdict::Verdict,
 };
 
 /// The estimates from some replications. Times are in seconds.
@@ -97,28 +98,6 @@ pub struct StationOutcome {
     pub utilization: Option<Estimate>,
 }
 
-/// Whether enough cases meet the deadline.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// The whole interval is at or above the target.
-    Met,
-    /// The whole interval is below it.
-    Missed,
-    /// The target is inside the interval.
-    Open,
-}
-
-impl Verdict {
-    /// The verdict, to follow "Target 90%: ".
-    pub fn words(self) -> &'static str {
-        match self {
-            Self::Met => "met",
-            Self::Missed => "not met",
-            Self::Open => "too close to call",
-        }
-    }
-}
-
 impl Outcome {
     pub(super) fn estimate(
         network: &Network,
@@ -205,11 +184,7 @@ impl Outcome {
 
     /// Whether the target is met, if there is a deadline.
     pub fn verdict(&self) -> Option<Verdict> {
-        self.on_time.map(|share| match self.target.0 {
-            target if share.low >= target => Verdict::Met,
-            target if share.high < target => Verdict::Missed,
-            _ => Verdict::Open,
-        })
+        self.on_time.map(|share| Verdict::of_interval(share.low, share.high, self.target.0))
     }
 
     /// The time of a case and what it is spent on, by name.

@@ -22,6 +22,7 @@ use crate::{
     random::Distribution,
     subscriptions::{Attributes, Filter},
     units::{Seconds, Share},
+    verdict::Doubt,
 };
 
 /// How far from 100% shares may add up, to allow for 33.3% three times.
@@ -61,6 +62,9 @@ pub struct Workflow {
     /// Evenly spaced quantiles of the case times in the log that it was calibrated to.
     #[serde(default, skip_serializing_if = "is_default")]
     pub observed: Vec<Seconds>,
+    /// What its import or its fit left in doubt.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub doubts: Vec<Doubt>,
 }
 
 fn default_target() -> Share {
@@ -193,6 +197,7 @@ impl Workflow {
             nodes: Items::default(),
             flows: Items::default(),
             observed: Vec::new(),
+            doubts: Vec::new(),
         }
     }
 

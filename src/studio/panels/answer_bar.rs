@@ -19,6 +19,7 @@ pub fn answer_bar(ui: &mut Ui, scene: &Scene, desk: &mut dyn Desk) {
         Outlook::Good => (Icon::CircleCheck, scene.palette.good),
         Outlook::Bad => (Icon::CircleX, scene.palette.bad),
         Outlook::Close => (Icon::CircleEqual, scene.palette.warning),
+        Outlook::Unknown => (Icon::CircleQuestionMark, scene.palette.warning),
         Outlook::Plain => (Icon::Clock, scene.palette.muted),
         Outlook::Waiting => (Icon::Hourglass, scene.palette.muted),
         Outlook::Broken => (Icon::CircleAlert, scene.palette.muted),
