@@ -6,6 +6,7 @@
 
 mod admission;
 mod check;
+mod doubts;
 mod model;
 mod net;
 mod outlook;

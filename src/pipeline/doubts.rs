@@ -1,0 +1,20 @@
+//! What keeps a pipeline's schedule from being trusted.
+
+use super::{Job, Pipeline};
+use crate::verdict::{Cause, Doubt};
+
+impl Pipeline {
+    /// The doubts that still count: those that its import raised, and one for each job without a
+    /// duration. The element of a doubt is the id of a job or of a resource.
+    pub fn doubts(&self) -> Vec<Doubt> {
+        let untimed = self.jobs.iter().filter(|job| job.duration.is_none());
+        let exists = |id: &_| self.jobs.contains(id) || self.resources.contains(id);
+        Doubt::remaining(&self.doubts, untimed.map(missing_duration), exists)
+    }
+}
+
+fn missing_duration(job: &Job) -> Doubt {
+    let reason =
+        format!("Job \"{}\" has no duration, so {} is assumed.", job.label(), Job::STAND_IN);
+    Doubt::new(Cause::Placeholder, reason, "Set its duration.").about(&job.id)
+}
