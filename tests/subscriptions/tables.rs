@@ -66,7 +66,12 @@ fn a_mistake_is_named_by_its_row_and_column() {
         let error = read(CLEAN.replace(from, to)).unwrap_err();
         assert!(error.contains(message), "{error}");
     }
-    assert!(read(b"id,city\na,K\xf6ln\n").unwrap_err().contains("line 2: this is not UTF-8"));
+    assert_eq!(
+        read(b"id,city\na,K\xf6ln\n").unwrap().subscriptions,
+        read("id,city\na,Köln\n").unwrap().subscriptions
+    );
+    let broken = b"\xef\xbb\xbfid,city\na,K\xf6ln\n";
+    assert!(read(broken).unwrap_err().contains("line 2: this is not UTF-8"));
     assert!(read("id,age\na,20-25\n").unwrap().notes[0].contains("not a range"));
     assert!(read("id,,age\na,x,25\n").unwrap_err().contains("column 2: this cell has no heading"));
     assert!(

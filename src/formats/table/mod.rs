@@ -1,8 +1,9 @@
 //! Tables as people type them and spreadsheets save them, read one row at a time.
 //!
-//! Invariant: a reader sees the same headings and cells whatever the separator, line ending, byte
-//! order mark or kind of workbook, and never sees a title, an empty row or the headings again.
+//! Invariant: a reader sees the same headings and cells whatever the separator, line ending,
+//! encoding or kind of workbook, and never sees a title, an empty row or the headings again.
 
+mod encoding;
 mod text;
 mod workbook;
 

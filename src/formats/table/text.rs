@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Read};
 
-use super::{Candidate, Headings, Rows, best_row, preview};
+use super::{Candidate, Headings, Rows, best_row, encoding::Decoded, preview};
 use crate::formats::{
     Fault,
     stream::{Bounded, Limit, unreadable},
@@ -18,8 +18,7 @@ pub fn rows<'a>(
     source: impl Read + 'a,
     known: &impl Fn(&Headings) -> usize,
 ) -> Result<(Rows<'a>, Candidate), Fault> {
-    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-    let mut text = decoder.strip_bom(true).utf8_passthru(true).build(source);
+    let mut text = Decoded::new(source);
     let start = preview(&mut text)?;
     let ending: &[u8] =
         if start.contains(&b'\r') && !start.contains(&b'\n') { b"\r" } else { b"\n" };
@@ -56,9 +55,10 @@ fn cut<'a>(text: impl Read + 'a, separator: u8, ending: &'static [u8]) -> Rows<'
             }
             Ok(more) => Ok(more.then_some(line)),
             Err(csv::ErrorKind::Io(error)) => Err(unreadable(error)),
-            Err(_) => {
-                Err(Fault::on_line(line, "this is not UTF-8 text. Save the file as CSV UTF-8"))
-            }
+            Err(_) => Err(Fault::on_line(
+                line,
+                "this is not UTF-8 text, as the lines above it are. Save the file as CSV UTF-8",
+            )),
         }
     })
 }
