@@ -11,6 +11,7 @@ use crate::{
     progress::{Cancelled, Progress},
     subscriptions::{Measure, Reading},
     units::{PerSecond, Seconds, count, significant},
+    verdict::summarize,
 };
 
 /// The most lines of a chart over time.
@@ -74,7 +75,9 @@ impl Results {
             }
             peak => (Outlook::Close, Some(format!("Your moves do not lower the peak: {peak}."))),
         };
-        let details = [trials, plan.map(Plan::summary), self.basis()];
+        let doubts = summarize(&deployment.doubts());
+        let outlook = if doubts.is_some() { Outlook::Unknown } else { outlook };
+        let details = [doubts, trials, plan.map(Plan::summary), self.basis()];
         Headline::new(outlook, text, details.into_iter().flatten().collect::<Vec<_>>().join(" "))
     }
 

@@ -162,6 +162,7 @@ impl Question {
         let results = Results::of(deployment);
         let mut report = Report::new(figures(&results, &plan, &notes));
         describe(&results, &plan, &mut report);
+        report.add_verdict(None, &results.deployment.doubts());
         Ok(self.guard.judge(report, &project.subscriptions, results.readings()))
     }
 

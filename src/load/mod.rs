@@ -9,6 +9,7 @@
 mod advice;
 mod check;
 mod deployment;
+mod doubts;
 mod live;
 mod measure;
 mod model;

@@ -6,7 +6,7 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use super::{
-    Deployment, Object, Traced,
+    Deployment, Object, Traced, doubts,
     profile::{Crew, Profile, Stop},
     span::OTHER,
 };
@@ -81,10 +81,13 @@ impl Traced {
             let pool = Pool {
                 id: service.into(),
                 cost_per_hour: 1.0,
+                // Traces show how many calls were in hand, not how many could have been.
+                placeholder: true,
                 ..Pool::new(service, servers(crew))
             };
             pools.put(Pool { id: all.add(pool.clone()), ..pool });
         }
+        workflow.doubts = doubts::of_model(&profile, &pools, &self.measure());
         let mut builder = Builder { stops: &profile.stops, pools: &pools, workflow };
         let start = builder.add(Kind::Start, "");
         let last = builder.stop(0, start.into());

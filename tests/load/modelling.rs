@@ -5,7 +5,7 @@ use slackline::{
     load::{Deployment, Modelled},
     project::Project,
     random::Key,
-    workflow::{Kind, Pool},
+    workflow::{Kind, Pool, Severity},
 };
 
 use super::fixtures::{delayed, measure, protobuf, read, trace};
@@ -52,7 +52,9 @@ fn the_workflow_has_the_shape_and_the_numbers_of_the_system() {
     assert_eq!(deployment.entries()[0], ("web".into(), "buy".into()));
     let (project, notes) = model(&deployment, "web", "buy");
     let workflow = &project.workflows[0];
-    assert_eq!(project.lower(workflow).problems, []);
+    let problems = project.lower(workflow).problems;
+    assert!(problems.iter().all(|it| it.severity == Severity::Placeholder), "{problems:?}");
+    assert!(project.pools.iter().all(|pool| pool.placeholder) && workflow.doubts.is_empty());
     assert_eq!(
         Vec::from_iter(project.pools.iter().map(Pool::label)),
         ["card", "cart", "invoice", "price", "web"]
@@ -101,6 +103,18 @@ fn a_pool_has_a_server_for_each_replica_and_each_call_that_it_works_on_at_once()
     let (project, notes) = model(&read(protobuf(&Vec::from_iter(lines))), "web", "op");
     assert_eq!(project.pools[0].servers, 3 + 1);
     assert!(notes[1].contains("web 4 on 2 replicas"));
+    assert!(project.workflows[0].doubts[0].reason.contains("waiting for a worker"));
+}
+
+#[test]
+fn other_work_of_a_modelled_service_is_a_doubt() {
+    let lines = (0..20).flat_map(|it| {
+        let operation = if it % 2 == 0 { "buy" } else { "browse" };
+        delayed(trace(it + 1, &format!("1 0 web@a server 0 5 {operation}")), 10 * it)
+    });
+    let project = model(&read(protobuf(&Vec::from_iter(lines))), "web", "buy").0;
+    let [doubt] = &project.workflows[0].doubts[..] else { panic!("{project:?}") };
+    assert!(doubt.reason.contains("\"browse\"") && doubt.element == Some("web".into()));
 }
 
 #[test]
