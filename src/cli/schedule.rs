@@ -95,9 +95,6 @@ impl Schedule {
         if let Some(it) = obstacle(&pipeline, &[]) {
             return Err(self.source.choice.failure(format_args!("{} {}", it.text, it.detail)));
         }
-        if pipeline.jobs.iter().any(|job| job.duration.is_none()) {
-            pipeline.check().problems.iter().for_each(|it| tell("warning", format_args!("{it}.")));
-        }
         let answer = self.answer(&pipeline, &plan);
         if let Some(path) = &self.gantt {
             formats::exhibit::write(path, &Exhibit::Chart(Gantt::whole(&answer).chart(&answer).0))?;
@@ -129,9 +126,10 @@ impl Schedule {
 }
 
 fn report(answer: &Answer) -> Report {
-    let (mut report, headline) = (Report::new(to_json(answer)), answer.headline());
-    report.line(headline.text);
-    report.line(headline.detail);
+    let mut report = Report::new(to_json(answer));
+    report.line(answer.headline().text);
+    report.add_verdict(answer.verdict(), &answer.doubts);
+    report.line(answer.details());
     let (jobs, mut chain) = (answer.plan.len(), answer.chain_table());
     let cut = chain.rows.split_off(chain.rows.len().min(PRINTED)).len();
     let tables = [

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use emath::Pos2;
 use serde::{Deserialize, Serialize};
 
+use super::fits;
 use crate::{
     items::{Id, Items, alike, is_default, item, label},
     random::Distribution,
@@ -43,6 +44,10 @@ pub struct Pipeline {
     /// What runs, once each.
     #[serde(default, skip_serializing_if = "Items::is_empty")]
     pub jobs: Items<Job>,
+    /// How long the run that it was imported from took, as a multiple of its best schedule then.
+    /// A window that lies between the two lengths is too close to call.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub recorded_ratio: Option<f64>,
     /// What its import or its fit left in doubt.
     #[serde(default, skip_serializing_if = "is_default")]
     pub doubts: Vec<Doubt>,
@@ -211,6 +216,14 @@ impl Pipeline {
         demands.fold(0, Tokens::saturating_add).min(Resource::MAX_TOKENS)
     }
 
+    /// The first job whose mean duration is over its own time-out, so that a run fails there.
+    pub fn job_that_times_out(&self) -> Option<&Job> {
+        self.jobs.iter().find(|job| {
+            let time = job.duration.as_ref().filter(|_| job.timeout.is_some());
+            time.is_some_and(|time| job.times_out_after(Seconds(time.moments().mean)))
+        })
+    }
+
     /// The name of a part, if it is there.
     pub fn label_of(&self, part: &Part) -> Option<String> {
         match part {
@@ -254,6 +267,11 @@ impl Job {
     /// The jobs that it waits for by name, not through a table.
     pub fn awaited(&self) -> impl Iterator<Item = &Id> {
         self.after.iter().chain(&self.gates)
+    }
+
+    /// Whether a try that would take this long is stopped first.
+    pub(super) fn times_out_after(&self, time: Seconds) -> bool {
+        self.timeout.is_some_and(|timeout| !fits(time, timeout))
     }
 
     /// Its duration, or the stand-in.

@@ -6,7 +6,7 @@ use slackline::pipeline::Span;
 use crate::support::oracle::{open, validate};
 
 /// The exit code, standard output and standard error of a command on a file.
-fn run(command: &str, file: &Path, flags: &str) -> (i32, String, String) {
+pub fn run(command: &str, file: &Path, flags: &str) -> (i32, String, String) {
     let mut program = Command::new(env!("CARGO_BIN_EXE_slackline"));
     let output = program.arg(command).arg(file).args(flags.split_whitespace()).output().unwrap();
     let [said, errors] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
@@ -19,7 +19,7 @@ pub fn json(command: &str, file: &Path, flags: &str) -> Value {
     serde_json::from_str(&said).unwrap()
 }
 
-fn table(text: &str) -> tempfile::TempPath {
+pub fn table(text: &str) -> tempfile::TempPath {
     let path = tempfile::Builder::new().suffix(".csv").tempfile().unwrap().into_temp_path();
     std::fs::write(&path, text).unwrap();
     path

@@ -1,6 +1,14 @@
 //! The public pipelines in `SLACKLINE_CORPUS`.
 
-use super::command_line::json;
+use std::{collections::BTreeSet, path::Path};
+
+use serde_json::Value;
+use slackline::{
+    answer::pipeline::Answer, pipeline::Effort, progress::Progress, units::Seconds,
+    verdict::Verdict,
+};
+
+use super::command_line::{json, run};
 use crate::support::oracle::{best, corpus, open};
 
 fn rows(path: &str) -> Vec<Vec<String>> {
@@ -33,6 +41,56 @@ fn dbt_and_wfformat_files_have_their_known_figures_and_valid_schedules() {
             best(&pipeline, 20_000);
         }
     }
+}
+
+/// How long a run took by its own record: dbt's from the first start to the last end.
+fn recorded_length(file: &Path) -> f64 {
+    let read =
+        |path: &Path| serde_json::from_slice::<Value>(&std::fs::read(path).unwrap()).unwrap();
+    if !file.ends_with("manifest.json") {
+        let workflow = &read(file)["workflow"];
+        return workflow.get("execution").unwrap_or(workflow)["makespanInSeconds"]
+            .as_f64()
+            .unwrap();
+    }
+    let run = read(&file.with_file_name("run_results.json"));
+    let results = run["results"].as_array().unwrap().iter();
+    let steps = results.flat_map(|result| result["timing"].as_array().unwrap());
+    let texts = steps.flat_map(|step| ["started_at", "completed_at"].map(|key| step[key].as_str()));
+    let moments: BTreeSet<jiff::Timestamp> =
+        texts.flatten().map(|it| it.parse().unwrap()).collect();
+    moments.last().unwrap().duration_since(*moments.first().unwrap()).as_secs_f64()
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_run_gets_a_verdict_that_its_record_bears_out_or_a_doubt() {
+    let mut decided = 0;
+    for row in &rows("pipelines/expected.csv")[1..] {
+        let file = corpus(&format!("pipelines/{}", row[0]));
+        if row[3].is_empty() {
+            let (code, _, errors) = run("schedule", &file, "--window 1h");
+            assert!(code == 2 && errors.contains("compile times"), "{errors}");
+            continue;
+        }
+        let (pipeline, length) = (open(&file), recorded_length(&file));
+        let (plan, progress) = (pipeline.plan().unwrap(), Progress::default());
+        let mut answer =
+            Answer::search((&pipeline, &plan), &Effort::placing(300_000), &progress, None);
+        for factor in [0.5, 0.9, 0.99, 1.01, 1.1, 2.0] {
+            answer.pipeline.window = Some(Seconds(factor * length));
+            match answer.verdict().unwrap() {
+                Verdict::Met => assert!(factor > 1.0, "{row:?} at {factor}"),
+                Verdict::Missed => assert!(factor < 1.0, "{row:?} at {factor}"),
+                Verdict::Open => assert!((0.9..=1.1).contains(&factor), "{row:?} at {factor}"),
+                Verdict::Unknown => {
+                    assert!(answer.doubts[0].reason.contains(&Seconds(length).to_string()))
+                }
+            }
+        }
+        decided += usize::from(answer.doubts.is_empty());
+    }
+    assert!(decided >= 4, "{decided}");
 }
 
 #[test]

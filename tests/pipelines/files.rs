@@ -35,6 +35,42 @@ fn a_job_table_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_job_table_is_read_in_the_encodings_that_excel_saves() {
+    use encoding_rs::{EUC_KR, GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+    let filler: String = (0..12_000).map(|number| format!("job {number};;1\r\n")).collect();
+    for (encoding, first, second) in [
+        (WINDOWS_1252, "Müller laden", "Prüfung"),
+        (SHIFT_JIS, "顧客データの読み込み", "売上の集計"),
+        (EUC_KR, "고객 데이터 적재", "매출 집계"),
+        (GBK, "加载客户数据", "汇总销售数据"),
+        (WINDOWS_1251, "Загрузка клиентов", "Проверка"),
+    ] {
+        for filler in ["", &filler] {
+            let text =
+                format!("job;after;duration\r\n{filler}{first};;30\r\n{second};{first};20\r\n");
+            let file = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
+            std::fs::write(&file, encoding.encode(&text).0).unwrap();
+            let pipeline = &formats::open(file.path(), None).unwrap().project.pipelines[0];
+            let last = pipeline.jobs.iter().next_back().unwrap();
+            assert_eq!((last.id.as_str(), last.after[0].as_str()), (second, first));
+        }
+    }
+}
+
+#[test]
+fn wfformat_1_6_is_read_with_dependencies_from_either_end() {
+    let text = json!({ "schemaVersion": "1.6", "workflow": {
+        "specification": { "tasks": [{ "id": "a", "children": ["b"] }, { "id": "b" }, { "id": "c", "parents": ["b"] }] },
+        "execution": { "makespanInSeconds": 7, "tasks": [
+            { "id": "a", "runtimeInSeconds": 1 }, { "id": "b", "runtimeInSeconds": 2 }, { "id": "c", "runtimeInSeconds": 4 },
+        ] },
+    } });
+    let pipeline = &open(&[("run.json", &text.to_string())]).unwrap().project.pipelines[0];
+    assert_eq!(pipeline.plan().unwrap().critical_path(), Seconds(7.0));
+    assert_eq!(pipeline.doubts(), []);
+}
+
+#[test]
 fn a_bad_job_table_is_refused_by_its_place() {
     for (text, words) in [
         ("job,duration\na,1\na,2", r#"row 3, column "job": "a" is also in row 2"#),

@@ -6,6 +6,7 @@ mod command_line;
 mod corpus;
 mod files;
 mod schedules;
+mod verdicts;
 mod what_if;
 #[cfg(feature = "gui")]
 mod window;

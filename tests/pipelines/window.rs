@@ -45,6 +45,16 @@ fn a_late_pipeline_names_its_remedy_and_one_click_applies_it() {
 }
 
 #[test]
+fn a_pipeline_with_a_job_that_has_no_duration_is_not_said_to_fit() {
+    let mut two = pipeline(&[], "a 30, b 20");
+    two.window = Some(Seconds(45.0));
+    two.jobs.get_mut(&"b".into()).unwrap().duration = None;
+    place_missing(&mut two);
+    let user = on(two);
+    assert!(user.sees("45 s window is unknown") && !user.sees("fits its"));
+}
+
+#[test]
 fn a_pipeline_is_drawn_by_keyboard_and_answers_as_it_grows() {
     let mut user = on(Pipeline::default());
     for (key, name, duration) in

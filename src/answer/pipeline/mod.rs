@@ -3,6 +3,7 @@
 mod exhibits;
 mod gantt;
 mod marks;
+mod verdict;
 mod words;
 
 use std::sync::Arc;
@@ -21,6 +22,7 @@ use crate::{
     progress::{Cancelled, Progress},
     subscriptions::{Measure, Reading},
     units::Seconds,
+    verdict::Doubt,
 };
 
 /// The chance of fitting the window that counts as safe.
@@ -63,6 +65,8 @@ pub struct Answer {
     pub pipeline: Pipeline,
     /// The same, by number.
     pub plan: Plan,
+    /// What keeps the figures from being trusted.
+    pub doubts: Arc<[Doubt]>,
     /// The shortest schedule found.
     pub schedule: Arc<Schedule>,
     /// The reasons for it.
@@ -84,7 +88,9 @@ impl Answer {
         progress: &Progress,
         mut improved: Option<&mut dyn FnMut(Self)>,
     ) -> Self {
+        let doubts: Arc<[Doubt]> = pipeline.doubts().into();
         let answer = |schedule: Schedule| Self {
+            doubts: doubts.clone(),
             pipeline: pipeline.clone(),
             plan: plan.clone(),
             best: Explained::new(plan, schedule.timetable.clone()),
@@ -118,7 +124,7 @@ impl Answer {
     /// Tries other capacities and faster jobs.
     pub fn add_what_if(&mut self, seed: u64, progress: &Progress) -> Result<(), Cancelled> {
         let mut what_if =
-            WhatIf::study(&self.plan, &self.schedule, self.pipeline.window, progress)?;
+            WhatIf::study(&self.plan, &self.schedule, self.longest_that_fits(), progress)?;
         what_if.add_chances((&self.pipeline, &self.plan), seed, progress)?;
         self.what_if = Some(Arc::new(what_if));
         Ok(())
@@ -129,10 +135,11 @@ impl Answer {
         self.best.timetable.order(&self.plan)
     }
 
-    /// Its figures, for watches.
+    /// Its figures, for watches. A run in which a job times out never finishes.
     pub fn readings(&self) -> Vec<Reading> {
         let (pipeline, timetable) = (&self.pipeline, &self.best.timetable);
-        let finish = timetable.finish().0;
+        let [_, latest] = self.finish_range();
+        let finish = if pipeline.job_that_times_out().is_some() { f64::INFINITY } else { latest.0 };
         let mut readings =
             vec![Reading::new(Measure::Finish, pipeline.id.clone(), pipeline.label(), finish)];
         for (job, span) in pipeline.jobs.iter().zip(&timetable.spans) {

@@ -4,8 +4,8 @@ use super::{Answer, SAFE};
 use crate::{
     answer::{Headline, Outlook},
     pipeline::{CapacityStudy, Lack, Pipeline, Tokens, fits},
-    simulation::Estimate,
     units::{Seconds, count},
+    verdict::{Verdict, summarize},
     workflow::{Problem, Severity},
 };
 
@@ -25,7 +25,7 @@ pub fn obstacle(pipeline: &Pipeline, problems: &[Problem]) -> Option<Headline> {
         (Outlook::Plain, "There are no jobs yet.".into(), "Add one to get a schedule.".into())
     } else if pipeline.jobs.iter().all(|job| job.duration.is_none()) {
         let remedy = "Set them, or run the pipeline once and keep what it measures.";
-        (Outlook::Broken, "No job has a duration yet.".into(), remedy.into())
+        (Outlook::Unknown, "No job has a duration yet.".into(), remedy.into())
     } else {
         return None;
     };
@@ -44,42 +44,61 @@ pub fn lack_in_words(pipeline: &Pipeline, lack: Lack) -> String {
 }
 
 impl Answer {
-    /// The chance of fitting the window, where there is one and durations are random.
-    pub fn chance(&self) -> Option<Estimate> {
-        Some(self.risk.as_ref()?.chance_within(self.pipeline.window?))
-    }
-
-    /// Whether the schedule fits the window, where there is one.
-    pub fn fits(&self) -> Option<bool> {
-        Some(fits(self.schedule.finish(), self.pipeline.window?))
-    }
-
-    /// Whether it misses its window, or does so in too many runs.
-    pub fn is_at_risk(&self) -> bool {
-        self.fits() == Some(false) || self.chance().is_some_and(|it| it.value < SAFE)
-    }
-
-    /// The verdict, and below it the remedy or else the quality of the schedule.
+    /// The verdict, and below it the doubts, the remedy and the quality of the schedule.
     pub fn headline(&self) -> Headline {
-        let (outlook, text) = self.verdict();
-        let untimed = self.pipeline.jobs.iter().filter(|job| job.duration.is_none()).count();
-        let caveat =
-            (untimed > 0).then(|| format!("Durations are missing for {}.", count(untimed, "job")));
-        let details = [caveat, self.remedy(), Some(self.quality()), self.comparison()];
-        Headline::new(outlook, text, details.into_iter().flatten().collect::<Vec<_>>().join(" "))
+        let outlook = match self.verdict() {
+            None if !self.doubts.is_empty() => Outlook::Unknown,
+            None if self.pipeline.job_that_times_out().is_some() => Outlook::Bad,
+            verdict => Outlook::from(verdict),
+        };
+        let detail = match summarize(&self.doubts) {
+            Some(doubts) => doubts,
+            None => self.details(),
+        };
+        Headline::new(outlook, self.verdict_in_words(), detail)
     }
 
-    fn verdict(&self) -> (Outlook, String) {
+    /// The remedy, if there is one, and the quality of the schedule.
+    pub fn details(&self) -> String {
+        let details = [self.remedy(), Some(self.quality()), self.comparison()];
+        details.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    fn verdict_in_words(&self) -> String {
         let finish = self.schedule.finish();
+        if let (Some(window), Some(Verdict::Unknown)) = (self.pipeline.window, self.verdict()) {
+            return format!(
+                "Takes {finish} as modelled: whether a run ends within its {window} window is unknown."
+            );
+        }
+        if let Some(job) = self.pipeline.job_that_times_out() {
+            let (time, timeout) = (job.time().moments().mean, job.timeout.unwrap_or_default());
+            return format!(
+                "Does not finish: job \"{}\" takes {}, and its time-out is {timeout}.",
+                job.label(),
+                Seconds(time)
+            );
+        }
         let Some(window) = self.pipeline.window else {
             let spread = self.risk.as_ref().map(|risk| Seconds(risk.quantile(SAFE).value));
             let spread = spread.map(|time| format!(" 9 runs in 10 end within {time}."));
-            return (Outlook::Plain, format!("Takes {finish}.{}", spread.unwrap_or_default()));
+            return format!("Takes {finish}.{}", spread.unwrap_or_default());
         };
-        let (fits, apart) = (fits(finish, window), Seconds((finish.0 - window.0).abs()));
-        let mut text = match fits {
-            true => format!("Takes {finish}: fits its {window} window with {apart} to spare."),
-            false => format!("Takes {finish}: misses its {window} window by {apart}."),
+        let ([earliest, latest], apart) =
+            (self.finish_range(), Seconds((finish.0 - window.0).abs()));
+        let mut text = if !fits(earliest, window) {
+            format!("Takes {finish}: misses its {window} window by {apart}.")
+        } else if !fits(latest, window) {
+            format!(
+                "Takes {earliest} to {latest}, going by the recorded run: too close to its {window} window to call."
+            )
+        } else if self.verdict() == Some(Verdict::Missed) {
+            format!(
+                "Takes {finish} at mean durations, but misses its {window} window in most runs."
+            )
+        } else {
+            let spare = Seconds((window.0 - latest.0).abs());
+            format!("Takes {finish}: fits its {window} window with {spare} to spare.")
         };
         text.extend(self.chance().zip(self.risk.as_ref()).map(|(chance, risk)| {
             let runs = count(risk.finishes.len(), "run");
@@ -89,19 +108,17 @@ impl Answer {
                 _ => format!(" {} of runs fit.", chance.as_share()),
             }
         }));
-        let outlook = match () {
-            _ if !fits => Outlook::Bad,
-            _ if self.is_at_risk() => Outlook::Close,
-            _ => Outlook::Good,
-        };
-        (outlook, text)
+        text
     }
 
     /// The capacities that would make a late pipeline fit, or one that fits only on average safe,
     /// by resource. Where one resource is enough, it is the one that grows by the smallest factor.
     pub fn fix(&self) -> Option<Vec<(usize, Tokens)>> {
         let what_if = self.what_if.as_ref().filter(|_| self.is_at_risk())?;
-        let (present, is_late) = (self.plan.capacities(), self.fits() == Some(false));
+        if !self.doubts.is_empty() || self.pipeline.job_that_times_out().is_some() {
+            return None;
+        }
+        let (present, is_late) = (self.plan.capacities(), self.is_late());
         let growth = |&(resource, tokens): &(usize, Tokens)| {
             f64::from(tokens) / f64::from(present[resource])
         };
@@ -119,6 +136,9 @@ impl Answer {
     }
 
     fn remedy(&self) -> Option<String> {
+        if self.pipeline.job_that_times_out().is_some() {
+            return Some("Raise the time-out, or make the job faster.".to_owned());
+        }
         let (window, path) = (self.pipeline.window?, self.plan.critical_path());
         if !fits(path, window) {
             return Some(format!("No capacity is enough: the dependencies alone take {path}."));
@@ -128,7 +148,7 @@ impl Answer {
             format!("{} grows from {} to {}", it.label(), it.capacity, it.amount(tokens))
         };
         let changes: Vec<String> = self.fix()?.into_iter().map(change).collect();
-        let effect = match (self.fits()?, &self.risk) {
+        let effect = match (!self.is_late(), &self.risk) {
             (true, _) => "9 runs in 10 fit",
             (false, Some(_)) => "It fits at mean durations",
             (false, None) => "It fits",

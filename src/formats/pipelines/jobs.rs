@@ -6,7 +6,10 @@ use std::{
     str::FromStr,
 };
 
-use super::Imported;
+use super::{
+    Imported,
+    further::{Cell, Further, JobNames, names_in},
+};
 use crate::{
     formats::{
         Fault,
@@ -149,10 +152,7 @@ impl Columns {
     /// `own` is the column of the names.
     fn job(&self, row: &Row, own: usize) -> Result<Job, Fault> {
         let time = |name| self.time(row, name);
-        let list = |name| {
-            let names = row.cell(self.get(name)).split('|').map(str::trim);
-            names.filter(|it| !it.is_empty()).map(Id::from).collect()
-        };
+        let list = |name| names_in(row.cell(self.get(name))).map(Id::from).collect();
         let task = match (row.cell(self.get("sql")), row.cell(self.get("command"))) {
             ("", "") => Task::Nothing,
             (sql, "") => Task::Sql(sql.replace("\r\n", "\n")),
@@ -224,7 +224,9 @@ pub fn read(bytes: &[u8], capacities: Option<&[Capacity]>) -> Result<Imported, F
         } else if is_known && is_limited {
             return Err(table.heading_row().fault(column, "this is no resource. Name another"));
         } else if !is_known {
-            further.push((column, resource, (is_limited || capacities.is_none()).then(Vec::new)));
+            let demands = (is_limited || capacities.is_none()).then(Vec::new);
+            let text = Further { heading: heading.to_owned(), cells: Vec::new() };
+            further.push((column, resource, demands, text));
         }
     }
 
@@ -237,7 +239,11 @@ pub fn read(bytes: &[u8], capacities: Option<&[Capacity]>) -> Result<Imported, F
         } else if rows.len() == Pipeline::MAX_JOBS {
             return Err(row.fault(own, "this is over the limit of 50,000 jobs. Split it"));
         }
-        for (column, resource, demands) in &mut further {
+        for (column, resource, demands, text) in &mut further {
+            let cell = row.cell(*column);
+            if !cell.is_empty() && !limited.contains_key(column) {
+                text.cells.push(Cell { job: job.id.clone(), row: row.number(), text: cell.into() });
+            }
             let Some(list) = demands else { continue };
             match row.parse(*column, |it| parse_tokens(it, &resource.unit)) {
                 Ok(tokens) => list.push(tokens.unwrap_or(0)),
@@ -253,10 +259,16 @@ pub fn read(bytes: &[u8], capacities: Option<&[Capacity]>) -> Result<Imported, F
     }
     let total = pipeline.jobs.iter().skip(2).next_back().filter(|job| is_total(job)).cloned();
     pipeline.jobs.retain(|job| total.as_ref().is_none_or(|total| total.id != job.id));
-    link(&mut pipeline, &rows)?;
+    let names = JobNames::of(&pipeline);
+    link(&mut pipeline, &names, &rows)?;
 
     let (mut unlimited, mut unused) = (Vec::new(), Vec::new());
-    for (column, resource, demands) in further {
+    for (column, resource, demands, mut text) in further {
+        text.cells.retain(|cell| pipeline.jobs.contains(&cell.job));
+        if text.add_dependencies(&mut pipeline, &names)? {
+            continue;
+        }
+        pipeline.doubts.extend(text.doubt(&names));
         let given = limited.get(&column).map(|it| it.capacity);
         let Some(demands) = demands.filter(|it| given.is_some() || it.iter().any(|&it| it > 0))
         else {
@@ -305,22 +317,13 @@ fn add_resource(
 
 /// Finds the jobs that `after` names, in any letter case, and adds the tables that jobs name.
 /// A table is a source unless a job writes it without reading it.
-fn link(pipeline: &mut Pipeline, rows: &[usize]) -> Result<(), Fault> {
+fn link(pipeline: &mut Pipeline, names: &JobNames, rows: &[usize]) -> Result<(), Fault> {
     let jobs = pipeline.jobs.clone();
-    let mut by_name: HashMap<String, Option<&Id>> = HashMap::new();
-    for id in jobs.iter().map(|job| &job.id) {
-        by_name.entry(folded(id.as_str())).and_modify(|it| *it = None).or_insert(Some(id));
-    }
     let mut spellings: HashMap<String, Id> = HashMap::new();
     for (job, row) in jobs.iter().zip(rows) {
         let mut job = job.clone();
         for id in job.after.iter_mut().filter(|id| !jobs.contains(id)) {
-            let Some(&Some(found)) = by_name.get(&folded(id.as_str())) else {
-                let message =
-                    format!("there is no job \"{id}\". Mend the name, and put | between names");
-                return Err(Fault::at(format_args!("row {row}, column \"after\""), message));
-            };
-            *id = found.clone();
+            *id = names.require(id.as_str(), *row, "after")?;
         }
         for id in job.reads.iter_mut().chain(&mut job.writes) {
             *id = spellings.entry(folded(id.as_str())).or_insert(id.clone()).clone();

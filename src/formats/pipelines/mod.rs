@@ -1,8 +1,10 @@
 //! Pipelines from other products, and from job tables.
 
 mod dbt;
+mod further;
 mod jobs;
 mod psplib;
+mod recorded;
 mod wfformat;
 
 use std::{fs::File, path::Path};

@@ -1,13 +1,14 @@
-//! WfCommons' WfFormat, versions 1.4 and 1.5: the tasks of a scientific workflow as they once ran.
+//! WfCommons' WfFormat, versions 1.4 to 1.6: the tasks of a scientific workflow as they once ran.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::{Imported, duration, listed};
+use super::{Imported, duration, listed, recorded};
 use crate::{
     formats::{Fault, json::Json},
     items::Id,
     pipeline::{Job, Pipeline, Resource, Tokens},
     random::Distribution,
+    units::Seconds,
 };
 
 const BYTES_IN_A_TOKEN: f64 = 1e6;
@@ -18,13 +19,13 @@ pub fn recognises(root: &Json) -> bool {
 
 pub fn read(root: &Json) -> Result<Imported, Fault> {
     let (version, workflow) = (root.get("schemaVersion")?, root.get("workflow")?);
-    // Version 1.5 keeps what was planned apart from what happened, and names tasks by their ids.
+    // From version 1.5, what was planned is apart from what happened, and tasks go by their ids.
     let (specification, execution, key) = match version.text()?.as_str() {
         "1.4" => (workflow.clone(), Some(workflow), "name"),
-        "1.5" => (workflow.get("specification")?, workflow.optional("execution"), "id"),
+        "1.5" | "1.6" => (workflow.get("specification")?, workflow.optional("execution"), "id"),
         other => {
             return Err(version.fault(format_args!(
-                "WfFormat {other} is not read. Convert the file to version 1.4 or 1.5"
+                "WfFormat {other} is not read. Convert the file to version 1.4, 1.5 or 1.6"
             )));
         }
     };
@@ -34,12 +35,15 @@ pub fn read(root: &Json) -> Result<Imported, Fault> {
     }
     let name = root.optional("name").map(|it| it.text()).transpose()?.unwrap_or_default();
     let mut pipeline = Pipeline { name, ..Pipeline::default() };
-    for (id, task) in specification.get("tasks")?.entries(key)? {
-        if pipeline.jobs.contains(&Id::from(&id)) {
+    let tasks = specification.get("tasks")?.entries(key)?;
+    for (id, task) in &tasks {
+        if pipeline.jobs.contains(&Id::from(id)) {
             return Err(task.fault(format_args!("\"{id}\" is here twice. Give each its own {key}")));
         }
-        pipeline.jobs.put(job(&id, &task, records.get(&id))?);
+        pipeline.jobs.put(job(id, task, records.get(id))?);
     }
+    add_children(&mut pipeline, &tasks)?;
+    let length = execution.as_ref().and_then(|it| amount(it, &["makespanInSeconds"]));
 
     let mut notes = vec!["The tasks' files and commands were left out.".to_owned()];
     let machines = execution.map(|it| listed(&it, "machines")).transpose()?.unwrap_or_default();
@@ -51,7 +55,28 @@ pub fn read(root: &Json) -> Result<Imported, Fault> {
     let memory = |it: &Json| amount(it, &["memoryInBytes"]).map(|it| it / BYTES_IN_A_TOKEN);
     notes.extend(add_resource(&mut pipeline, "cores", machines.iter().map(cores).sum()));
     notes.extend(add_resource(&mut pipeline, "memory", machines.iter().map(memory).sum()));
+    if let Some(length) = length {
+        let remedy = "Set the capacities that the run really had, and add the time that tasks spent in queues and on moving files.";
+        recorded::compare(&mut pipeline, Seconds(length), remedy);
+    }
     Ok((pipeline, notes))
+}
+
+/// Adds the dependencies that only the earlier task states.
+fn add_children(pipeline: &mut Pipeline, tasks: &[(String, Json)]) -> Result<(), Fault> {
+    let pairs = |job: &Job| Vec::from_iter(job.after.iter().map(|it| (it.clone(), job.id.clone())));
+    let mut known: HashSet<(Id, Id)> = pipeline.jobs.iter().flat_map(pairs).collect();
+    for (parent, task) in tasks {
+        for child in listed(task, "children")? {
+            let (parent, child) = (Id::from(parent), Id::from(child.text()?));
+            if known.insert((parent.clone(), child.clone()))
+                && let Some(job) = pipeline.jobs.get_mut(&child)
+            {
+                job.after.push(parent);
+            }
+        }
+    }
+    Ok(())
 }
 
 /// The first of these members that is a number above zero.

@@ -2,6 +2,9 @@
 //!
 //! Invariant: a duration comes only from a command that ran the node, never from one that compiled it.
 
+mod caveats;
+mod run;
+
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
     path::Path,
@@ -10,7 +13,8 @@ use std::{
 use fixedbitset::FixedBitSet;
 use serde_json::Value;
 
-use super::{Imported, duration, listed};
+use self::run::Run;
+use super::{Imported, listed, recorded};
 use crate::{
     formats::{
         Fault, FileError, Input,
@@ -19,11 +23,9 @@ use crate::{
     items::Id,
     pipeline::{Job, Pipeline, Resource, Table, Tokens},
     random::Distribution,
-    units::{Seconds, count},
+    units::Seconds,
 };
 
-/// The commands whose results hold run times.
-const RUNNING: [&str; 6] = ["run", "build", "test", "seed", "snapshot", "retry"];
 /// The search for gates keeps a bit for pairs of nodes.
 const MAX_NODES: usize = 100_000;
 const THREADS: &str = "threads";
@@ -54,42 +56,6 @@ fn load(path: &Path) -> Result<Value, FileError> {
     input.blame(input.text().and_then(|text| json::parse(&text)))
 }
 
-/// What `run_results.json` says.
-struct Run {
-    command: String,
-    invocation: Value,
-    /// Whether the nodes really ran, on all their rows.
-    is_real: bool,
-    /// The time and the thread of each node that succeeded.
-    succeeded: HashMap<String, (Seconds, Value)>,
-    unsuccessful: usize,
-    threads: Option<u64>,
-}
-
-impl Run {
-    fn read(root: &Json) -> Result<Self, Fault> {
-        let args = &root.value["args"];
-        let command = args["which"].as_str().unwrap_or("an unknown command").to_owned();
-        let mut run = Self {
-            is_real: RUNNING.contains(&command.as_str()) && args["empty"] != true,
-            command,
-            invocation: root.value["metadata"]["invocation_id"].clone(),
-            succeeded: HashMap::new(),
-            unsuccessful: 0,
-            threads: args["threads"].as_u64(),
-        };
-        for (id, result) in root.get("results")?.entries("unique_id")? {
-            if matches!(result.value["status"].as_str(), Some("success" | "pass" | "warn")) {
-                let time = duration(&result.get("execution_time")?)?;
-                run.succeeded.insert(id, (time, result.value["thread_id"].clone()));
-            } else {
-                run.unsuccessful += 1;
-            }
-        }
-        Ok(run)
-    }
-}
-
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     /// Makes a table.
@@ -98,6 +64,35 @@ enum Kind {
     Source,
     /// Is no job, and passes its dependencies through.
     Absent,
+    /// The same, but a whole run would have made its table.
+    Unselected,
+}
+
+impl Kind {
+    /// A node that a whole run needs is a job even if this run has no time for it.
+    fn of(id: &str, node: &Json, run: Option<&Run>) -> Self {
+        let resource_type = node.value["resource_type"].as_str().unwrap_or_default();
+        let kind = match resource_type {
+            "source" => return Self::Source,
+            "operation" | "analysis" => return Self::Absent,
+            _ if node.value["config"]["materialized"] == "ephemeral" => return Self::Absent,
+            _ if node.value["config"]["enabled"] == false => return Self::Absent,
+            "test" => Self::Test,
+            _ => Self::Model,
+        };
+        match run {
+            None => kind,
+            Some(run) if run.results.contains_key(id) => kind,
+            Some(run) if !run.needs(resource_type) => Self::Absent,
+            Some(run) if !run.is_selection() => kind,
+            Some(_) if kind == Self::Test => Self::Absent,
+            Some(_) => Self::Unselected,
+        }
+    }
+
+    fn is_absent(self) -> bool {
+        matches!(self, Self::Absent | Self::Unselected)
+    }
 }
 
 /// A node or source of the manifest.
@@ -105,27 +100,22 @@ struct Node {
     id: Id,
     name: String,
     kind: Kind,
+    is_incremental: bool,
     parents: Vec<usize>,
 }
 
 fn nodes(manifest: &Json, run: Option<&Run>) -> Result<Vec<Node>, Fault> {
     let mut entries = manifest.get("nodes")?.entries("unique_id")?;
-    if let Some(sources) = manifest.optional("sources") {
-        entries.extend(sources.entries("unique_id")?);
+    for section in ["functions", "sources"].into_iter().filter_map(|key| manifest.optional(key)) {
+        entries.extend(section.entries("unique_id")?);
     }
     if entries.len() > MAX_NODES {
         return Err(Fault::new("is over the limit of 100,000 nodes. Split the project"));
     }
     let numbers: HashMap<&str, usize> = entries.iter().map(|(id, _)| &**id).zip(0..).collect();
     let node = |(id, json): &(String, Json)| {
-        let ran = run.is_none_or(|run| run.succeeded.contains_key(id));
-        let kind = match json.value["resource_type"].as_str() {
-            Some("source") => Kind::Source,
-            _ if !ran || json.value["config"]["materialized"] == "ephemeral" => Kind::Absent,
-            Some("test") => Kind::Test,
-            Some("operation" | "analysis") => Kind::Absent,
-            _ => Kind::Model,
-        };
+        let kind = Kind::of(id, json, run);
+        let is_incremental = json.value["config"]["materialized"] == "incremental";
         let named = json.optional("depends_on").map(|it| listed(&it, "nodes")).transpose()?;
         let mut parents: Vec<usize> = (named.iter().flatten())
             .filter_map(|parent| numbers.get(parent.value.as_str()?).copied())
@@ -134,7 +124,7 @@ fn nodes(manifest: &Json, run: Option<&Run>) -> Result<Vec<Node>, Fault> {
         parents.dedup();
         let name = ["source_name", "name"].map(|key| json.value[key].as_str());
         let name = name.into_iter().flatten().collect::<Vec<_>>().join(".");
-        Ok(Node { id: id.into(), name, kind, parents })
+        Ok(Node { id: id.into(), name, kind, is_incremental, parents })
     };
     entries.iter().map(node).collect()
 }
@@ -171,7 +161,7 @@ fn gates(nodes: &[Node], inputs: &[Vec<usize>]) -> Vec<Vec<Id>> {
     for (parents, tests) in tests {
         // Below a single parent, the first jobs are all that need a gate.
         let is_shared = parents.len() > 1;
-        let passes = |it: usize| is_shared || nodes[it].kind == Kind::Absent;
+        let passes = |it: usize| is_shared || nodes[it].kind.is_absent();
         let below = parents.iter().map(|&parent| {
             let search = || reached(parent, |it| &children[it], passes).into_iter().collect();
             known.entry((parent, is_shared)).or_insert_with(search).clone()
@@ -184,9 +174,22 @@ fn gates(nodes: &[Node], inputs: &[Vec<usize>]) -> Vec<Vec<Id>> {
     gates
 }
 
+/// The seconds that each model's unit tests took. dbt runs them on the model's thread, just before
+/// the model, so they count as a part of its job.
+fn unit_test_times<'a>(manifest: &Json<'a>, run: Option<&Run>) -> HashMap<&'a str, f64> {
+    let mut times = HashMap::new();
+    for (id, test) in manifest.value["unit_tests"].as_object().into_iter().flatten() {
+        let model = test["depends_on"]["nodes"][0].as_str();
+        if let (Some(model), Some(time)) = (model, run.and_then(|run| run.time(id))) {
+            *times.entry(model).or_default() += time.0;
+        }
+    }
+    times
+}
+
 fn import(manifest: &Json, run: Option<Run>) -> Result<Imported, Fault> {
     let nodes = nodes(manifest, run.as_ref())?;
-    let is_absent = |node: usize| nodes[node].kind == Kind::Absent;
+    let is_absent = |node: usize| nodes[node].kind.is_absent();
     let inputs_of = |node| {
         if is_absent(node) {
             return Vec::new();
@@ -201,7 +204,7 @@ fn import(manifest: &Json, run: Option<Run>) -> Result<Imported, Fault> {
         _ => vec![Vec::new(); nodes.len()],
     };
     let mut namesakes: HashMap<&str, usize> = HashMap::new();
-    for node in nodes.iter().filter(|node| node.kind != Kind::Absent) {
+    for node in nodes.iter().filter(|node| !node.kind.is_absent()) {
         *namesakes.entry(&node.name).or_default() += 1;
     }
     let name =
@@ -209,7 +212,7 @@ fn import(manifest: &Json, run: Option<Run>) -> Result<Imported, Fault> {
 
     let project = manifest.value["metadata"]["project_name"].as_str().unwrap_or("dbt");
     let mut pipeline = Pipeline { name: project.to_owned(), ..Pipeline::default() };
-    let real = run.as_ref().filter(|run| run.is_real);
+    let unit_tests = unit_test_times(manifest, run.as_ref());
     let mut threads = HashSet::new();
     for ((node, inputs), gates) in nodes.iter().zip(&inputs).zip(gates) {
         if !matches!(node.kind, Kind::Model | Kind::Test) {
@@ -220,12 +223,16 @@ fn import(manifest: &Json, run: Option<Run>) -> Result<Imported, Fault> {
             let (id, source) = (it.id.clone(), it.kind != Kind::Model);
             pipeline.tables.put(Table { id, name: name(it), source, at: None });
         }
-        let result = real.and_then(|run| run.succeeded.get(node.id.as_str()));
-        threads.extend(result.and_then(|(_, thread)| thread.as_str()));
+        let result = run.as_ref().and_then(|run| run.results.get(node.id.as_str()));
+        let time = result.and_then(|result| result.time);
+        if time.is_some() {
+            threads.extend(result.and_then(|result| result.thread.as_deref()));
+        }
+        let testing = unit_tests.get(node.id.as_str()).copied().unwrap_or(0.0);
         pipeline.jobs.put(Job {
             id: node.id.clone(),
             name: name(node),
-            duration: result.map(|&(time, _)| Distribution::Fixed(time)),
+            duration: time.map(|time| Distribution::Fixed(Seconds(time.0 + testing))),
             needs: [(THREADS.into(), 1)].into(),
             reads: inputs.iter().map(|&input| nodes[input].id.clone()).collect(),
             writes: made.iter().map(|it| it.id.clone()).collect(),
@@ -234,40 +241,18 @@ fn import(manifest: &Json, run: Option<Run>) -> Result<Imported, Fault> {
         });
     }
     if pipeline.jobs.is_empty() {
-        return Err(Fault::new(
-            "has no node that succeeded in run_results.json. Run dbt build first",
-        ));
+        return Err(Fault::new("has no model, or none that the run selected. Run dbt build first"));
     }
     let stated = run.as_ref().and_then(|run| run.threads).unwrap_or(threads.len() as u64);
     let capacity = Tokens::try_from(stated).ok().filter(|&it| it > 0).unwrap_or(USUAL_THREADS);
     pipeline.resources.put(Resource::named(THREADS, capacity));
-    let notes = notes(manifest, run.as_ref(), pipeline.jobs.len());
+    if let Some(run) = &run {
+        pipeline.doubts = caveats::doubts(manifest, &nodes, run);
+        if let Some(length) = run.length {
+            let remedy = "dbt starts models in an order of its own and also runs hooks, so go by the recorded time.";
+            recorded::compare(&mut pipeline, length, remedy);
+        }
+    }
+    let notes = caveats::notes(manifest, run.as_ref(), &pipeline);
     Ok((pipeline, notes))
-}
-
-fn notes(manifest: &Json, run: Option<&Run>, jobs: usize) -> Vec<String> {
-    const REMEDY: &str = "so the jobs have no durations. Run dbt build, and open the file again.";
-    let mut notes = vec!["The SQL was left out: only dbt can run its models.".to_owned()];
-    let Some(run) = run else {
-        notes.push(format!("There is no run_results.json beside the manifest, {REMEDY}"));
-        return notes;
-    };
-    let (command, others) = (&run.command, run.succeeded.len().saturating_sub(jobs));
-    if !run.is_real {
-        notes.push(format!(
-            "run_results.json comes from \"{command}\" and holds compile times, not run times, {REMEDY}"
-        ));
-    }
-    if run.invocation != manifest.value["metadata"]["invocation_id"] {
-        notes.push("The manifest and the results come from different invocations of dbt.".into());
-    }
-    if run.unsuccessful > 0 {
-        let nodes = count(run.unsuccessful, "node");
-        notes.push(format!("Left out {nodes} that failed or did not run."));
-    }
-    if others > 0 {
-        let results = count(others, "result");
-        notes.push(format!("Left out {results} of hooks, unit tests or unknown nodes."));
-    }
-    notes
 }
