@@ -35,8 +35,10 @@ impl fmt::Display for Id {
 
 /// Something that [`Items`] can hold.
 pub trait Item: Clone {
-    /// What people call one, which also starts the ids made up for it.
+    /// What people call one.
     const NOUN: &'static str;
+    /// What comes before the number in the ids made up for it.
+    const PREFIX: &'static str = Self::NOUN;
 
     /// Its id.
     fn id(&self) -> &Id;
@@ -47,9 +49,10 @@ pub trait Item: Clone {
 
 /// Implements [`Item`] for a struct with an `id` field.
 macro_rules! item {
-    ($type:ty, $noun:literal) => {
+    ($type:ty, $noun:literal $(, $prefix:literal)?) => {
         impl $crate::items::Item for $type {
             const NOUN: &'static str = $noun;
+            $(const PREFIX: &'static str = $prefix;)?
 
             fn id(&self) -> &$crate::items::Id {
                 &self.id
@@ -65,53 +68,72 @@ pub(crate) use item;
 
 /// Items in a stable order, found by id. In a file they are a list.
 #[derive(Clone, Debug)]
-pub struct Items<T>(Arc<IndexMap<Id, Arc<T>, foldhash::fast::RandomState>>);
+pub struct Items<T> {
+    by_id: Arc<IndexMap<Id, Arc<T>, foldhash::fast::RandomState>>,
+    /// New ids have higher numbers, so that none is that of an item that was removed.
+    last_number: u32,
+}
+
+/// The prefix and the number of an id such as `pool3`.
+pub(crate) fn numbered(id: &str) -> Option<(&str, u32)> {
+    let prefix = id.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    Some((prefix, id[prefix.len()..].parse().ok()?))
+}
+
+/// The number of an item's id if that could have been made up for it, and else 0.
+fn number_of<T: Item>(item: &T) -> u32 {
+    match numbered(item.id().as_str()) {
+        Some((prefix, number)) if prefix == T::PREFIX => number,
+        _ => 0,
+    }
+}
 
 impl<T> Default for Items<T> {
     fn default() -> Self {
-        Self(Arc::default())
+        Self { by_id: Arc::default(), last_number: 0 }
     }
 }
 
 impl<T: Item> Items<T> {
     /// How many there are.
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.by_id.len()
     }
 
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.by_id.is_empty()
     }
 
     /// All of them, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &T> + DoubleEndedIterator + Clone {
-        self.0.values().map(|item| &**item)
+        self.by_id.values().map(|item| &**item)
     }
 
     /// The one with this id.
     pub fn get(&self, id: &Id) -> Option<&T> {
-        self.0.get(id).map(|item| &**item)
+        self.by_id.get(id).map(|item| &**item)
     }
 
     /// The one with this id, to change. Its id must stay.
     pub fn get_mut(&mut self, id: &Id) -> Option<&mut T> {
-        Arc::make_mut(&mut self.0).get_mut(id).map(Arc::make_mut)
+        Arc::make_mut(&mut self.by_id).get_mut(id).map(Arc::make_mut)
     }
 
     /// Whether one has this id.
     pub fn contains(&self, id: &Id) -> bool {
-        self.0.contains_key(id)
+        self.by_id.contains_key(id)
     }
 
     /// Where in the order the one with this id stands.
     pub fn position(&self, id: &Id) -> Option<usize> {
-        self.0.get_index_of(id)
+        self.by_id.get_index_of(id)
     }
 
     /// Replaces the item with the same id in its place, or adds it at the end.
     pub fn put(&mut self, item: T) {
-        Arc::make_mut(&mut self.0).insert(item.id().clone(), Arc::new(item));
+        self.last_number = self.last_number.max(number_of(&item));
+        Arc::make_mut(&mut self.by_id).insert(item.id().clone(), Arc::new(item));
     }
 
     /// Adds an item under its own id if that is free, and else under a new one. Returns the id.
@@ -124,26 +146,46 @@ impl<T: Item> Items<T> {
         id
     }
 
+    /// Adds a copy of an item from anywhere. It keeps an id that somebody chose, if that is free.
+    pub fn add_copy(&mut self, mut item: T) -> Id {
+        if (1..=self.last_number).contains(&number_of(&item)) {
+            *item.id_mut() = self.unused_id();
+        }
+        self.add(item)
+    }
+
     /// Removes the ones that `keep` rejects.
     pub fn retain(&mut self, mut keep: impl FnMut(&T) -> bool) {
-        Arc::make_mut(&mut self.0).retain(|_, item| keep(item));
+        Arc::make_mut(&mut self.by_id).retain(|_, item| keep(item));
     }
 
     /// Changes the ones that `pick` accepts. Their ids must stay.
     pub fn update(&mut self, mut pick: impl FnMut(&T) -> bool, mut change: impl FnMut(&mut T)) {
-        for item in Arc::make_mut(&mut self.0).values_mut().filter(|item| pick(item)) {
+        for item in Arc::make_mut(&mut self.by_id).values_mut().filter(|item| pick(item)) {
             change(Arc::make_mut(item));
         }
     }
 
-    /// An id that none of them has.
+    /// All of them, to change. Their ids must stay.
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        Arc::make_mut(&mut self.by_id).values_mut().map(Arc::make_mut)
+    }
+
+    /// An id that none of them has, or has had.
     pub fn unused_id(&self) -> Id {
-        // A growing stride skips a long run of taken numbers in a few tries.
-        (0u64..)
-            .map(|tries| self.len() as u64 + 1 + tries * (tries + 1) / 2)
-            .map(|number| Id::from(format!("{}{number}", T::NOUN)))
-            .find(|id| !self.contains(id))
-            .unwrap_or_default()
+        self.unused_ids().next().unwrap_or_default()
+    }
+
+    /// Any number of such ids.
+    pub fn unused_ids(&self) -> impl Iterator<Item = Id> + '_ {
+        (u64::from(self.last_number).max(self.len() as u64) + 1..)
+            .map(|number| Id::from(format!("{}{number}", T::PREFIX)))
+            .filter(|id| !self.contains(id))
+    }
+
+    /// The prefix of its new ids, and the number that they come after.
+    pub(crate) fn numbering(&mut self) -> (&'static str, &mut u32) {
+        (T::PREFIX, &mut self.last_number)
     }
 }
 
@@ -151,21 +193,25 @@ impl<T> std::ops::Index<usize> for Items<T> {
     type Output = T;
 
     fn index(&self, position: usize) -> &T {
-        &self.0[position]
+        &self.by_id[position]
     }
 }
 
 impl<T: PartialEq> PartialEq for Items<T> {
     fn eq(&self, other: &Self) -> bool {
         let same = |(a, b): (&Arc<T>, &Arc<T>)| Arc::ptr_eq(a, b) || a == b;
-        Arc::ptr_eq(&self.0, &other.0)
-            || self.0.len() == other.0.len() && self.0.values().zip(other.0.values()).all(same)
+        Arc::ptr_eq(&self.by_id, &other.by_id)
+            || self.by_id.len() == other.by_id.len()
+                && self.by_id.values().zip(other.by_id.values()).all(same)
     }
 }
 
 impl<T: Item> FromIterator<T> for Items<T> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        Self(Arc::new(items.into_iter().map(|item| (item.id().clone(), Arc::new(item))).collect()))
+        let by_id: IndexMap<Id, Arc<T>, _> =
+            items.into_iter().map(|item| (item.id().clone(), Arc::new(item))).collect();
+        let last_number = by_id.values().map(|item| number_of(&**item)).max().unwrap_or(0);
+        Self { by_id: Arc::new(by_id), last_number }
     }
 }
 

@@ -53,12 +53,37 @@ pub struct Convert {
 }
 
 impl Convert {
-    pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
-        Output::for_path(&self.out)?;
+    /// `file` is the one to read.
+    pub fn run(self, file: &Path, params: Option<&Path>) -> Result<Report, Failure> {
+        let notes = match Output::for_path(&self.out)? {
+            Output::Project => self.save_project(file, params)?,
+            output => self.export_model(output, params)?,
+        };
+        let mut report =
+            Report::new(json!({ "written": self.out.to_string_lossy(), "warnings": notes }));
+        report.line(format_args!("Wrote {}", self.out.display()));
+        Ok(report)
+    }
+
+    /// Returns what the import left out.
+    fn save_project(&self, file: &Path, params: Option<&Path>) -> Result<Vec<String>, Failure> {
+        let (project, notes) = match self.source.open(params, &ModelKind::ALL) {
+            Ok(chosen) => (chosen.project, chosen.notes),
+            Err(failure) => match formats::open(file, params) {
+                // There is no model to choose in a project of subscriptions alone.
+                Ok(it) if it.project.models().next().is_none() => (it.project, it.notes),
+                _ => return Err(failure),
+            },
+        };
+        formats::save(&self.out, &project, Some(file))?;
+        Ok(notes)
+    }
+
+    /// Returns what the import and the export left out.
+    fn export_model(&self, output: Output, params: Option<&Path>) -> Result<Vec<String>, Failure> {
         let chosen = self.source.open(params, &ModelKind::ALL)?;
         let (project, model, mut notes) = (&chosen.project, chosen.model()?, chosen.notes.clone());
-        let is_picture =
-            matches!(Output::for_path(&self.out)?, Output::Svg | Output::Png | Output::Pdf);
+        let is_picture = matches!(output, Output::Svg | Output::Png | Output::Pdf);
         let overlay = match model {
             _ if self.plain || !is_picture => None,
             Model::Workflow(workflow) => Answer::of(project, workflow, &Progress::default())
@@ -73,9 +98,6 @@ impl Convert {
         let losses = formats::export(&self.out, project, model, &overlay.unwrap_or_default())?;
         losses.iter().for_each(|note| tell("note", note));
         notes.extend(losses);
-        let mut report =
-            Report::new(json!({ "written": self.out.to_string_lossy(), "warnings": notes }));
-        report.line(format_args!("Wrote {}", self.out.display()));
-        Ok(report)
+        Ok(notes)
     }
 }

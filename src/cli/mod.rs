@@ -10,6 +10,7 @@ mod load;
 mod matching;
 mod model;
 mod monitor;
+mod outputs;
 mod replay;
 mod report;
 mod rollout;
@@ -26,7 +27,7 @@ mod what_if;
 
 use std::{io::Write, path::PathBuf, process::ExitCode};
 
-use clap::{Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::report::{Failure, Report};
 
@@ -153,9 +154,10 @@ impl Command {
 
 /// Runs the program with the process's arguments.
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let matches = Arguments::command().get_matches();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let json = arguments.json;
-    let printed = run(arguments).and_then(|report| {
+    let printed = run(arguments, &matches).and_then(|report| {
         match std::io::stdout().write_all(report.render(json).as_bytes()) {
             // A reader that has seen enough, such as `head`, is no failure.
             Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
@@ -170,7 +172,11 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn run(Arguments { command, file, params, threads, .. }: Arguments) -> Result<Report, Failure> {
+fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Report, Failure> {
+    let Arguments { command, file, params, threads, .. } = arguments;
+    if let Some((name, matches)) = matches.subcommand() {
+        outputs::check(name, matches)?;
+    }
     if let Some(threads) = threads {
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads.into())
@@ -187,7 +193,10 @@ fn run(Arguments { command, file, params, threads, .. }: Arguments) -> Result<Re
     }
     match command {
         Command::Info(info) => info.run(),
-        Command::Convert(convert) => convert.run(params),
+        Command::Convert(convert) => {
+            let file = matches.subcommand().and_then(|(_, it)| it.get_one::<PathBuf>("file"));
+            convert.run(&file.cloned().unwrap_or_default(), params)
+        }
         Command::Erlang(erlang) => erlang.run(),
         Command::Analyze(analyze) => analyze.run(params),
         Command::Simulate(simulate) => simulate.run(params),

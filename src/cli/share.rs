@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::{
     model::AnySource,
+    outputs::has_ending,
     report::{Failure, Report},
     waiting::with_progress,
 };
@@ -26,12 +27,6 @@ pub struct Share {
 
 impl Share {
     pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
-        if !has_ending(&self.output, &["html", "htm"]) {
-            return Err(Failure::input(format_args!(
-                "{}: a report is HTML. End its name in .html.",
-                self.output.display()
-            )));
-        }
         let chosen = self.source.open(params, &ModelKind::ALL)?;
         let model = chosen.model()?;
         let page = with_progress("Reporting", |progress| {
@@ -46,10 +41,6 @@ impl Share {
         report.line(format_args!("{answer}\nWrote {}", self.output.display()));
         Ok(report)
     }
-}
-
-fn has_ending(path: &Path, endings: &[&str]) -> bool {
-    path.extension().is_some_and(|own| endings.iter().any(|it| own.eq_ignore_ascii_case(it)))
 }
 
 /// Writes all of them as HTML, or the first exhibit that the file's ending can hold.

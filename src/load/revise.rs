@@ -83,7 +83,10 @@ impl Deployment {
 
     /// An id, made of a noun and a number, that no node or object has.
     pub fn unused_id(&self, noun: &str) -> Id {
-        let mut ids = (1..).map(|number: u64| Id::from(format!("{noun}{number}")));
-        ids.find(|id| !self.nodes.contains(id) && !self.objects.contains(id)).unwrap_or_default()
+        let id = match noun {
+            "node" => self.nodes.unused_ids().find(|id| !self.objects.contains(id)),
+            _ => self.objects.unused_ids().find(|id| !self.nodes.contains(id)),
+        };
+        id.unwrap_or_default()
     }
 }

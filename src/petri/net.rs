@@ -104,8 +104,8 @@ pub enum ArcKind {
 }
 
 item!(Net, "net");
-item!(Place, "place");
-item!(Transition, "transition");
+item!(Place, "place", "p");
+item!(Transition, "transition", "t");
 item!(Arc, "arc");
 
 fn one() -> u32 {

@@ -78,11 +78,11 @@ impl Fragment {
             let same = project.pools.get(&pool.id).filter(|own| own.label() == pool.label());
             let known = same.map(|own| &own.id).or(by_name.get(&pool.label()).copied());
             let id = known.cloned().unwrap_or_else(|| {
-                let id = pools.add(pool.clone());
+                let id = pools.add_copy(pool.clone());
                 let calendar =
                     pool.calendar.as_ref().and_then(|id| self.calendars.get(id)).map(|own| {
                         own.twin_in(&calendars).unwrap_or_else(|| {
-                            let id = calendars.add(own.clone());
+                            let id = calendars.add_copy(own.clone());
                             edits.push(Edit::PutCalendar(Calendar {
                                 id: id.clone(),
                                 ..own.clone()

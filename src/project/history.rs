@@ -2,6 +2,8 @@
 //!
 //! Invariant: a step is undone by going back to the snapshot before it, so it comes back exactly.
 
+mod ids;
+
 use std::collections::VecDeque;
 
 use super::{Edit, EditError, Project};
@@ -31,7 +33,8 @@ pub struct History {
 
 impl History {
     /// Starts from a project.
-    pub fn new(project: Project) -> Self {
+    pub fn new(mut project: Project) -> Self {
+        project.reserve_ids();
         Self { present: State { project, ..State::default() }, ..Self::default() }
     }
 
@@ -65,6 +68,7 @@ impl History {
         if project == self.present.project {
             return Ok(());
         }
+        project.record_ids(&self.present.project);
         self.revisions += 1;
         let revision = self.revisions;
         let meaning = if changes_answer { revision } else { self.present.meaning };

@@ -323,4 +323,12 @@ impl eframe::App for Studio {
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
         eframe::set_value(storage, eframe::APP_KEY, &self.preferences);
     }
+
+    /// On macOS, Cmd+Q and logging out end the program from here, with no chance to ask. Unsaved
+    /// work is then on the disk before this returns, and the next start offers it.
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        if let Some(mut autosave) = self.autosave.take() {
+            autosave.follow(&self.document);
+        }
+    }
 }

@@ -93,7 +93,7 @@ impl Document {
     }
 
     pub fn save_as(&mut self, path: &Path) -> Result<(), FileError> {
-        formats::save(path, self.project(), self.path())?;
+        formats::save(path, self.project(), self.origin())?;
         self.history.end_gesture();
         (self.file, self.kept) =
             (Some((path.to_owned(), fingerprint(path))), Some(self.history.revision()));

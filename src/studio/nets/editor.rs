@@ -41,16 +41,13 @@ impl Stencil {
         Diagram::of(vec![Figure::new(Id::default(), "", self.shape(), Pos2::ZERO, String::new())])
     }
 
-    /// Ids such as p1 or t1 that the net does not have.
+    /// Ids such as p1 or t1 that the net has never had.
     fn unused_ids(self, net: &Net) -> impl Iterator<Item = Id> {
-        let (letter, count) = if self == Self::Place {
-            ('p', net.places.len())
-        } else {
-            ('t', net.transitions.len())
+        let ids: Box<dyn Iterator<Item = Id>> = match self {
+            Self::Place => Box::new(net.places.unused_ids()),
+            Self::Transition => Box::new(net.transitions.unused_ids()),
         };
-        (count + 1..)
-            .map(move |number| format!("{letter}{number}").into())
-            .filter(|id| !net.has_node(id))
+        ids.filter(|id| !net.has_node(id))
     }
 
     /// The change that adds one, after a node if one is given, and starts naming it.

@@ -195,7 +195,7 @@ fn add_all<T: Item>(
     let add = |original: &T| {
         let mut copy = original.clone();
         shift(&mut copy);
-        (original.id().clone(), items.add(copy))
+        (original.id().clone(), items.add_copy(copy))
     };
     copies.iter().map(add).collect()
 }
