@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     answer::run as tables,
-    formats::{self, Output},
+    formats,
     items::alike,
     pipeline::{Effort, Pipeline, Plan, State, Timetable, schedule},
     progress::Progress,
@@ -65,11 +65,6 @@ pub struct Run {
 impl Run {
     pub fn run(self) -> Result<Report, Failure> {
         let (project, pipeline) = self.source.open()?;
-        if let Some(out) = &self.write_back
-            && Output::for_path(out)? != Output::Project
-        {
-            return Err(Failure::input("--write-back saves a project. Name a .ron file."));
-        }
         self.source.plan(&pipeline)?;
         let setup = self.setup(&pipeline)?;
         let journal = setup.journal.clone();
@@ -153,10 +148,8 @@ impl Run {
         out: &Path,
     ) -> Result<Vec<Lesson>, Failure> {
         let learned = runner::learn(pipeline, journal).map_err(|error| self.failure(error))?;
-        let file = &*self.source.choice.file;
-        let is_project = Output::for_path(file).is_ok_and(|kind| kind == Output::Project);
         project.pipelines.put(learned.pipeline);
-        formats::save(out, &project, is_project.then_some(file))?;
+        formats::save(out, &project, Some(&self.source.choice.file))?;
         Ok(learned.lessons)
     }
 }
@@ -199,7 +192,8 @@ fn preview(Preview { facts, steps, warnings, .. }: &Preview) -> Report {
         };
         json!({ "name": name, "outset": outset, "start_s": start.0, "terms": terms, "text": text })
     };
-    let mut json: Value = facts.iter().map(|(label, it)| (label.to_lowercase(), &**it)).collect();
+    let mut json: Value =
+        facts.iter().map(|(label, it)| (label.to_lowercase().replace(' ', "_"), &**it)).collect();
     json["jobs"] = steps.iter().map(entry).collect();
     json["warnings"] = json!(warnings);
     let mut report = Report::new(json);

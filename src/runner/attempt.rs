@@ -121,6 +121,9 @@ impl<'a> Stage<'a> {
             attempt.say(format_args!("Attempt {number}"));
         }
         let outcome = match (&job.task, self.database) {
+            (_, Some(database)) if database.is_displaced(self.progress) => Err(Mishap::Failed(
+                "Another run of this pipeline began while the connection was lost".to_owned(),
+            )),
             (Task::Command(command), _) => shell::run(&attempt, command),
             (Task::Sql(sql), Some(database)) => {
                 database.run(&attempt, sql, &settings(self.pipeline, job))

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     RunError, Usage,
     attempt::{Mishap, wall_clock},
-    postgres::Backend,
+    postgres::{Backend, Identity},
 };
 use crate::items::Id;
 
@@ -28,8 +28,8 @@ const TAIL: u64 = 16 << 10;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub(super) enum Event {
-    /// The run began, or was resumed.
-    Opened { at: f64, database: Option<String> },
+    /// The run began, or was resumed, with so many `jobs`. `database` is its address.
+    Opened { at: f64, database: Option<String>, identity: Option<Identity>, jobs: Option<usize> },
     /// An attempt began. `text` is the fingerprint of its SQL or command.
     Started { job: Id, at: f64, text: u64 },
     /// It got a connection.
@@ -111,6 +111,12 @@ impl Journal {
         String::from_utf8_lossy(&read().unwrap_or_default()).into_owned()
     }
 
+    /// The batch file of a command of several lines.
+    #[cfg(windows)]
+    pub(super) fn batch_file(&self, job: &Id) -> PathBuf {
+        self.folder.join("output").join(file_name(job) + ".cmd")
+    }
+
     /// The file in which a command's shell notes how it ended.
     pub(super) fn receipt(&self, job: &Id) -> PathBuf {
         self.folder.join("output").join(file_name(job) + ".exit")
@@ -159,6 +165,13 @@ impl Journal {
             Err(TryLockError::WouldBlock) => Err(RunError::Overlap("on this machine".to_owned())),
             Err(TryLockError::Error(error)) => Err(self.blame(error)),
         }
+    }
+
+    /// Whether a run holds the lock.
+    pub(super) fn is_locked(&self) -> bool {
+        let Ok(file) = File::open(self.folder.join("lock")) else { return false };
+        let attempt = file.try_lock_shared().map(|()| Lock(file));
+        matches!(attempt, Err(TryLockError::WouldBlock))
     }
 
     /// Opens the last run to add to it.

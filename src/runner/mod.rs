@@ -8,6 +8,7 @@ mod address;
 mod attempt;
 mod conductor;
 mod journal;
+mod last_run;
 mod learn;
 mod meter;
 mod postgres;
@@ -22,10 +23,13 @@ mod status;
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
+    sync::mpsc::channel,
+    thread,
 };
 
 pub use address::{Address, AddressError, Environment, has_password};
 pub use journal::Journal;
+pub use last_run::LastRun;
 pub use learn::{Learned, Lesson, learn};
 pub use meter::Usage;
 pub use preview::{Outset, Preview, Step};
@@ -69,6 +73,18 @@ pub enum RunError {
     /// Another run is under way, in this place.
     #[error("Another run of this pipeline is under way {0}. Wait for it to end, or stop it.")]
     Overlap(String),
+    /// The run to resume began at this address, and the one given is another.
+    #[error(
+        "The last run began in another database, {0}, and can only go on there. Give that address, \
+         or begin a new run."
+    )]
+    OtherDatabase(String),
+    /// This address no longer leads to the database on which the run to resume began.
+    #[error(
+        "{0} is another database now than when the last run began, so that run cannot go on. \
+         Begin a new run."
+    )]
+    Replaced(String),
     /// A killed run's command has not ended.
     #[error("The last run left job \"{0}\" running. Resume that run, which waits for it.")]
     LeftRunning(String),
@@ -205,9 +221,13 @@ impl Run {
             Err(RunError::Damaged { .. }) if !resume => None,
             past => past?,
         };
-        let open = |address| Database::open(address, self.identity(), progress);
+        let open = |address| Database::open(address, self.lock_key(), progress);
         let database = self.address.as_ref().map(open).transpose()?;
         let past = past.unwrap_or_default();
+        let identity = database.as_ref().map(|database| database.identity);
+        if let Some(place) = self.place().filter(|_| *resume) {
+            past.check_database(&place, identity)?;
+        }
         let writer = match last.filter(|_| *resume) {
             Some(number) => journal.reopen(&lock, number),
             None => {
@@ -216,7 +236,8 @@ impl Run {
             }
         };
         let writer = &writer.map_err(|error| journal.blame(error))?;
-        let opened = Event::Opened { at: wall_clock(), database: self.place() };
+        let jobs = Some(self.pipeline.jobs.len());
+        let opened = Event::Opened { at: wall_clock(), database: self.place(), identity, jobs };
         writer.note(&opened).map_err(|error| journal.blame(error))?;
 
         let (pipeline, secrets, database) = (&self.pipeline, &self.secrets, database.as_ref());
@@ -224,11 +245,18 @@ impl Run {
         let mut status = Status::new(pipeline, self.timetable.finish());
         status.notes = self.warnings(&past);
         let plan = self.within_limits(database, &mut status.notes)?;
-        if *resume {
-            past.recover(stage, &self.setup.rulings, &mut status, &mut report)?;
-        }
-        let conductor = Conductor::new(stage, &plan, &self.timetable, status);
-        let mut status = conductor.conduct(report);
+        let mut status = thread::scope(|scope| {
+            let (_running, end) = channel();
+            if let Some(database) = database {
+                // Without this thread, the lock is still made sure of before each job.
+                let keep_lock = move || database.keep_lock(&end, progress);
+                let _ = thread::Builder::new().spawn_scoped(scope, keep_lock);
+            }
+            if *resume {
+                past.recover(stage, &self.setup.rulings, &mut status, &mut report)?;
+            }
+            Ok::<_, RunError>(Conductor::new(stage, &plan, &self.timetable, status).conduct(report))
+        })?;
         if let Err(error) = writer.flush() {
             status.notes.push(journal.blame(error).to_string());
         }
@@ -240,7 +268,7 @@ impl Run {
     }
 
     /// The same for the same jobs, whatever file they are in and in whatever order.
-    fn identity(&self) -> u64 {
+    fn lock_key(&self) -> u64 {
         let of = |job: &Job| fingerprint(&format!("{} {}", job.id, text_of(job)));
         self.pipeline.jobs.iter().map(of).fold(0, u64::wrapping_add)
     }

@@ -62,6 +62,9 @@ impl Run {
             Some(past) if self.setup.resume => past?,
             past => past.and_then(Result::ok).unwrap_or_default(),
         };
+        if let Some(place) = self.place().filter(|_| self.setup.resume) {
+            past.check_database(&place, None)?;
+        }
         let step = |number: usize| {
             let job = &jobs[number];
             let outset =
@@ -75,20 +78,14 @@ impl Run {
             Step { job: job.id.clone(), name: job.label(), start, outset, terms, text }
         };
         Ok(Preview {
-            facts: self.facts(),
+            facts: self.facts(&past),
             steps: self.timetable.order(&self.plan).into_iter().map(step).collect(),
             warnings: self.warnings(&past),
-            can_resume: self.is_unfinished(&past),
+            can_resume: past.is_unfinished(&self.pipeline),
         })
     }
 
-    fn is_unfinished(&self, past: &Past) -> bool {
-        let is_done =
-            |job: &Job| past.jobs.get(&job.id).is_some_and(|it| matches!(it.fate, Fate::Done(_)));
-        !past.jobs.is_empty() && !self.pipeline.jobs.iter().all(is_done)
-    }
-
-    fn facts(&self) -> Vec<(&'static str, String)> {
+    fn facts(&self, past: &Past) -> Vec<(&'static str, String)> {
         let Self { pipeline, setup, .. } = self;
         let database = self.address.as_ref().map(|it| format!("{it}, {}", it.security()));
         let commands = format!("{} in {}", shell::NAME, setup.folder.display());
@@ -101,6 +98,7 @@ impl Run {
             ("Commands", Some(commands).filter(|_| pipeline.jobs.iter().any(is_command))),
             ("Capacities", Some(capacities.join(", ")).filter(|it| !it.is_empty())),
             ("Schedule", Some(planned)),
+            ("Last run", (!past.jobs.is_empty()).then(|| past.summary())),
             ("Journal", Some(setup.journal.folder().display().to_string())),
         ];
         facts.into_iter().filter_map(|(label, value)| Some((label, value?))).collect()
@@ -131,8 +129,7 @@ impl Run {
             Task::Nothing => String::new(),
             Task::Command(command) => command.clone(),
             Task::Sql(sql) => {
-                let set =
-                    settings(&self.pipeline, job).into_iter().map(|it| format!("SET {it};\n"));
+                let set = settings(&self.pipeline, job).into_iter().map(|it| format!("{it};\n"));
                 set.collect::<String>() + sql.trim()
             }
         }
@@ -146,7 +143,7 @@ impl Run {
             warnings
                 .push(format!("Nothing runs for {} without SQL or a command.", count(idle, "job")));
         }
-        if !resume && self.is_unfinished(past) {
+        if !resume && past.is_unfinished(&self.pipeline) {
             warnings
                 .push("The last run is unfinished. This one begins again, with every job.".into());
         } else if resume && past.jobs.is_empty() {
@@ -154,10 +151,6 @@ impl Run {
         }
         if !resume {
             return warnings;
-        }
-        if let Some(before) = past.database.as_ref().filter(|&it| Some(it) != self.place().as_ref())
-        {
-            warnings.push(format!("The run that is resumed used another database, {before}."));
         }
         let changed = jobs.iter().filter(|job| {
             let record = past.jobs.get(&job.id);

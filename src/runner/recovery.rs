@@ -9,13 +9,14 @@ use super::{
     Journal, Ruling, RunError, Status, Usage,
     attempt::{Mishap, Stage, TICK, reason_to_stop, wall_clock},
     journal::Event,
-    postgres::{Database, Trail},
+    postgres::{Database, Identity, Trail},
     shell::{self, Receipt},
 };
 use crate::{
     items::Id,
     pipeline::{Job, Pipeline, State},
     progress::Progress,
+    units::count,
 };
 
 const CUT_OFF: &str = "The last run lost sight of it";
@@ -34,6 +35,8 @@ pub(super) struct Record {
     pub fate: Fate,
     /// When it began.
     pub at: f64,
+    /// When it ended, or began if no end is recorded.
+    pub ended: f64,
     /// The fingerprint of what it ran.
     pub text: u64,
 }
@@ -42,8 +45,15 @@ pub(super) struct Record {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Past {
     pub jobs: HashMap<Id, Record>,
-    /// Where its SQL last went.
-    pub database: Option<String>,
+    /// When it began.
+    began: f64,
+    /// When it began, or was last resumed.
+    pub opened: f64,
+    /// How many jobs it had to do.
+    size: Option<usize>,
+    /// The address of the database on which it began, and what it found there.
+    database: Option<String>,
+    identity: Option<Identity>,
 }
 
 impl Past {
@@ -57,19 +67,73 @@ impl Past {
 
     fn take_in(&mut self, event: Event) -> Option<()> {
         match event {
-            Event::Opened { database, .. } => self.database = database,
+            Event::Opened { at, database, identity, jobs } => {
+                if self.jobs.is_empty() {
+                    self.began = at;
+                }
+                if self.jobs.is_empty() || self.database.is_none() {
+                    (self.database, self.identity) = (database, identity);
+                }
+                (self.opened, self.size) = (at, jobs);
+            }
             Event::Started { job, at, text } => {
-                self.jobs.insert(job, Record { fate: Fate::Open(Trail::default()), at, text });
+                let fate = Fate::Open(Trail::default());
+                self.jobs.insert(job, Record { fate, at, ended: at, text });
             }
             Event::Connected { job, backend } => self.trail(&job)?.backend = Some(backend),
             Event::Committing { job, transaction } => {
                 self.trail(&job)?.transaction = Some(transaction);
             }
             Event::Exposed { job } => self.trail(&job)?.exposed = true,
-            Event::Done { job, usage, .. } => self.jobs.get_mut(&job)?.fate = Fate::Done(usage),
-            Event::Failed { job, .. } => self.jobs.get_mut(&job)?.fate = Fate::Failed,
+            Event::Done { job, at, usage } => self.end(&job, at, Fate::Done(usage))?,
+            Event::Failed { job, at } => self.end(&job, at, Fate::Failed)?,
         }
         Some(())
+    }
+
+    fn end(&mut self, job: &Id, at: f64, fate: Fate) -> Option<()> {
+        let record = self.jobs.get_mut(job)?;
+        (record.fate, record.ended) = (fate, at);
+        Some(())
+    }
+
+    fn done(&self) -> usize {
+        self.jobs.values().filter(|record| matches!(record.fate, Fate::Done(_))).count()
+    }
+
+    /// Whether it stopped short, with some of a pipeline's jobs left. Adding a job to the pipeline
+    /// does not make a finished run unfinished.
+    pub fn is_unfinished(&self, pipeline: &Pipeline) -> bool {
+        let is_done =
+            |job: &Job| self.jobs.get(&job.id).is_some_and(|it| matches!(it.fate, Fate::Done(_)));
+        !self.jobs.is_empty()
+            && self.size.is_none_or(|size| self.done() < size.max(self.jobs.len()))
+            && !pipeline.jobs.iter().all(is_done)
+    }
+
+    /// When and where it began, and how far it got.
+    pub fn summary(&self) -> String {
+        let began = jiff::Timestamp::from_second(self.began as i64).unwrap_or_default();
+        let place = self.database.as_ref().map_or(String::new(), |it| format!(" in {it}"));
+        let done = match self.size {
+            Some(size) => format!("{} of {}", self.done(), count(size, "job")),
+            None => count(self.done(), "job"),
+        };
+        format!("Began {}{place}, and did {done}", began.strftime("%Y-%m-%d %H:%M UTC"))
+    }
+
+    /// Refuses to go on in another database than the one that has what the run did so far.
+    /// Without the `identity` of the database at `place`, the address alone decides.
+    pub fn check_database(&self, place: &str, identity: Option<Identity>) -> Result<(), RunError> {
+        let Some(began) = self.database.as_ref().filter(|_| !self.jobs.is_empty()) else {
+            return Ok(());
+        };
+        match self.identity.zip(identity) {
+            Some((then, now)) if then == now => Ok(()),
+            _ if began != place => Err(RunError::OtherDatabase(began.clone())),
+            Some((then, now)) if !then.is_like(now) => Err(RunError::Replaced(began.clone())),
+            _ => Ok(()),
+        }
     }
 
     fn trail(&mut self, job: &Id) -> Option<&mut Trail> {

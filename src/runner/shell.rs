@@ -25,6 +25,8 @@ pub(super) const NAME: &str = if cfg!(windows) { "cmd /C" } else { "sh -c" };
 
 pub(super) fn run(attempt: &Attempt, command: &str) -> Result<Usage, Mishap> {
     let receipt = File::create(attempt.stage.journal.receipt(&attempt.job.id))?;
+    #[cfg(windows)]
+    let command = &platform::one_line(command, &attempt.stage.journal.batch_file(&attempt.job.id))?;
     let mut launch = platform::shell(command, receipt)?;
     launch.current_dir(attempt.stage.folder);
     launch.stdout(attempt.output.try_clone()?).stderr(attempt.output.try_clone()?);
@@ -149,7 +151,25 @@ mod platform {
 mod platform {
     use std::{io, os::windows::process::CommandExt, process::Stdio};
 
-    use super::{Command, File};
+    use super::{Command, File, Path, fs};
+
+    /// `cmd /C` stops at the first line break, so several lines go into a batch file to call.
+    pub fn one_line(command: &str, batch_file: &Path) -> io::Result<String> {
+        let lines: Vec<&str> = command.trim().lines().collect();
+        if lines.len() < 2 {
+            return Ok(lines.concat());
+        }
+        // `cmd` reads a batch file in the console's code page.
+        let code_page = if command.is_ascii() { "" } else { "chcp 65001 >nul\r\n" };
+        let lines = lines.join("\r\n");
+        fs::write(
+            batch_file,
+            format!("@echo off\r\n{code_page}{lines}\r\n\r\nexit /b %errorlevel%\r\n"),
+        )?;
+        // `cmd` does not take the long form of a path, which following links gives.
+        let path = std::path::absolute(batch_file)?.display().to_string();
+        Ok(format!("\"{}\"", path.replacen(r"\\?\UNC\", r"\\", 1).replacen(r"\\?\", "", 1)))
+    }
 
     pub fn shell(command: &str, _receipt: File) -> io::Result<Command> {
         let mut shell = Command::new("cmd");

@@ -39,6 +39,13 @@ fn the_text_comes_before_the_service_and_that_before_the_variables() {
 }
 
 #[test]
+fn the_old_variable_for_tls_counts_unless_there_is_an_sslmode() {
+    let required = [("PGREQUIRESSL", "1")];
+    assert!(read("host=h", &required).unwrap().ends_with("with TLS, not verified"));
+    assert!(read("host=h sslmode=disable", &required).unwrap().ends_with(", without TLS"));
+}
+
+#[test]
 fn what_cannot_be_honoured_is_refused_by_name() {
     for (text, words) in [
         ("host=h sslmode=verify", "sslmode is none of"),

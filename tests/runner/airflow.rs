@@ -257,12 +257,20 @@ fn airflow_runs_the_text_as_written_and_lets_a_failure_block_only_its_dependents
             )
         },
         Job { name: "거래처".into(), ..sql("half", "CREATE TABLE half (); SELECT 1 / 0") },
+        sql("call", "CREATE TABLE c (n int); CALL commits(); INSERT INTO c VALUES (2)"),
+        command("script", "./load.sh"),
         command("broken", "exit 99"),
         command("blocked", "touch blocked").after("broken"),
         command("free", "touch free"),
     ];
     let timed = jobs.map(|job| Job { timeout: Some(Seconds(60.0)), ..job.needs("memory", 64) });
     std::fs::create_dir(site.path("dags")).unwrap();
+    // The folder may be read-only, so nothing may be put there to run the script.
+    site.write("dags/load.sh", "#!/bin/sh\nls tmp* >/dev/null 2>&1 || touch loaded\n");
+    Command::new("chmod").arg("+x").arg(site.path("dags/load.sh")).status().unwrap();
+    database.ask(
+        "CREATE PROCEDURE commits() LANGUAGE plpgsql AS 'BEGIN INSERT INTO c VALUES (1); COMMIT; END'",
+    );
     export(&site, "dags/load.py", &pipeline(&[("memory", 64)], timed));
     export(&site, "dags/party.py", &party());
     let run = |arguments: &[&str], succeeds: bool| {
@@ -280,5 +288,7 @@ fn airflow_runs_the_text_as_written_and_lets_a_failure_block_only_its_dependents
     run(&["dags", "test", "load"], false);
     assert_eq!(site.read("dags/said.sh"), format!("3{text}"));
     assert_eq!(database.ask("SELECT *, to_regclass('half') FROM k"), format!("{text}|{{{{1}}}}|"));
+    assert_eq!(database.ask("TABLE c ORDER BY n"), "1\n2");
+    assert!(site.path("dags/loaded").exists());
     assert!(site.path("dags/free").exists() && !site.path("dags/blocked").exists());
 }

@@ -4,7 +4,7 @@ use std::{fs, os::unix::fs::PermissionsExt, process::Command};
 
 use crate::support::{
     server::Database,
-    site::{Ended, Site, command, pipeline, sql, wait_for},
+    site::{Ended, Site, With, command, pipeline, sql, wait_for},
 };
 
 const IS_ENCRYPTED: &str = "SELECT 'tls=' || ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()";
@@ -24,6 +24,35 @@ fn connect(site: &Site, text: &str) -> Option<bool> {
         .unwrap();
     assert_eq!(own, verdict(&String::from_utf8_lossy(&peer.stdout)), "{text}: {ended:?} {peer:?}");
     own
+}
+
+/// The name of the user who owns a file.
+fn owner(path: &str) -> String {
+    let said = Command::new("stat").args(["-c", "%U", path]).output().unwrap().stdout;
+    String::from_utf8(said).unwrap().trim().to_owned()
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn the_variables_give_the_session_that_psql_gets() {
+    const SHOW: &str =
+        "SELECT concat_ws(' ', 'got', current_setting('TimeZone'), current_setting('geqo'),
+        '2024-03-01 23:30+00'::timestamptz::date, to_char('01/02/2024'::date, 'Mon'))";
+    let database = Database::new();
+    let mut site = database.site(pipeline(&[], [sql("a", SHOW), sql("b", SHOW).after("a")]));
+    let variables = [
+        ("PGTZ", "Asia/Seoul"),
+        ("PGDATESTYLE", "ISO, DMY"),
+        ("PGGEQO", "off"),
+        ("PGOPTIONS", "-c timezone=UTC"),
+    ];
+    site.variables.extend(variables.map(|(name, value)| (name, value.to_owned())));
+    let mut psql = Command::new("psql");
+    let peer = psql.envs(site.variables.iter().cloned()).args(["-XAtwc", SHOW]).output().unwrap();
+    let expected = String::from_utf8(peer.stdout).unwrap();
+    assert_eq!(expected, "got Asia/Seoul off 2024-03-02 Feb\n");
+    site.run(&[]).is("done done");
+    assert!(site.output("a").contains(&expected) && site.output("b").contains(&expected));
 }
 
 fn write_private(site: &Site, name: &str, text: &str) {
@@ -61,6 +90,17 @@ fn each_sslmode_checks_what_it_should() {
         (format!("sslmode=verify-full {wrong} {named}"), None),
         (format!("sslmode=verify-full {named}"), None),
         (format!("host={folder} sslmode=require"), Some(false)),
+        ("requiressl=1 sslsni=0 sslcompression=0 krbsrvname=x".to_owned(), Some(true)),
+        ("sslmode=require ssl_max_protocol_version=TLSv1.2".to_owned(), Some(true)),
+        ("sslmode=require ssl_min_protocol_version=TLSv1.3".to_owned(), Some(true)),
+        ("tcp_user_timeout=5000 keepalives_count=3".to_owned(), Some(true)),
+        ("target_session_attrs=primary".to_owned(), Some(true)),
+        ("target_session_attrs=read-write".to_owned(), Some(true)),
+        ("target_session_attrs=prefer-standby".to_owned(), Some(true)),
+        ("target_session_attrs=standby".to_owned(), None),
+        ("target_session_attrs=read-only".to_owned(), None),
+        (format!("host={folder} requirepeer=nobody"), None),
+        (format!("host={folder} requirepeer={}", owner(folder)), Some(false)),
         ("user=certified sslmode=require".to_owned(), None),
         (
             format!("user=certified sslcert={folder}/client.crt sslkey={}", key.display()),

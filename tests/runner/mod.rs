@@ -7,6 +7,7 @@ mod addresses;
 mod airflow;
 mod commands;
 mod connections;
+mod continuity;
 mod crashes;
 mod scripts;
 mod sql;

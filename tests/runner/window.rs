@@ -3,10 +3,11 @@
 use egui::Key;
 use slackline::{random::Distribution, studio::Host, units::Seconds};
 
+use super::continuity::PROMOTE;
 use crate::support::{
     driver::{CMD, User},
     server::Database,
-    site::{Site, With, command, is_alive, pipeline, project, sql, wait_for},
+    site::{Site, With, command, is_alive, kill, pipeline, project, sql, wait_for},
 };
 
 fn open(site: &Site) -> User {
@@ -69,6 +70,54 @@ fn a_run_can_be_stopped_and_then_resumed() {
     user.click("Resume now");
     user.settle();
     assert!(user.sees("2 of 2 jobs done") && site.read("log") == "a\n");
+}
+
+#[test]
+fn a_run_that_was_killed_is_on_show_when_its_pipeline_opens() {
+    let waits =
+        "echo halfway; echo $$ >shell; timeout 30 sh -c 'until test -e go; do sleep 0.02; done'";
+    let site = Site::of([command("a", "echo a >>log"), command("b", waits).after("a")]);
+    let runner = site.start(&[]);
+    site.pid("shell");
+    assert!(open(&site).sees("Another program is running it"));
+    kill(runner);
+    site.write("go", "");
+    let mut user = open(&site);
+    assert!(user.sees("The last run did not finish") && user.sees("did 1 of 2 jobs"));
+    user.click("Run");
+    assert!(user.sees("Output of b") && user.sees("halfway") && !user.sees("Nothing has run"));
+    user.command("Run the pipeline");
+    user.click("Resume now");
+    user.settle();
+    assert!(user.sees("2 of 2 jobs done") && site.read("log") == "a\n");
+
+    // A job that is added later does not make that run unfinished.
+    let mut longer = site.open("p.ron");
+    longer.jobs.put(command("c", "true"));
+    site.save(longer);
+    let mut user = open(&site);
+    user.command("Run the pipeline");
+    assert!(user.sees("Run now") && !user.sees("did not finish"));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn the_question_does_not_resume_on_another_database() {
+    let [staging, live] = [(); 2].map(|()| Database::with_table());
+    live.ask("CREATE TABLE report AS SELECT 7 n");
+    let site = Site::of([sql("load", PROMOTE[0]), sql("publish", PROMOTE[1]).after("load")]);
+    site.run(&["--database", &staging.url()]).is("done failed");
+    let mut user = open(&site);
+    user.command("Run the pipeline");
+    user.click("Address");
+    user.text(&live.url());
+    assert!(user.sees("began in another database"));
+    user.click("Resume now");
+    assert_eq!(live.ask("TABLE report"), "7");
+    user.click("Go on with the last run, and repeat nothing that it finished");
+    user.click("Run now");
+    user.settle();
+    assert_eq!(live.ask("TABLE report"), "42");
 }
 
 #[test]

@@ -34,9 +34,10 @@ FOLDER = str(Path(__file__).parent)
 
 
 def command(task_id, text, **options):
+    # Without the line break, Airflow would take text that ends in .sh for a script to copy here.
     return BashOperator(
         task_id=task_id,
-        bash_command=literal(text),
+        bash_command=literal(text + "\n"),
         cwd=literal(FOLDER),
         skip_on_exit_code=None,
         do_xcom_push=False,
@@ -45,23 +46,53 @@ def command(task_id, text, **options):
 "#;
 
 const SQL: &str = r#"
+from airflow.providers.common.sql.operators.sql import BaseSQLOperator
+
 # The Airflow connection on which SQL runs.
 CONNECTION = "slackline"
 
 
-def sql(task_id, statements, **options):
-    from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator
+def transaction(cursor, begin, statements):
+    """Runs statements together. One that PostgreSQL refuses in a transaction runs on its own."""
+    cursor.execute(begin)
+    for number, statement in enumerate(statements):
+        try:
+            cursor.execute(statement)
+        except Exception as error:
+            code = getattr(error, "pgcode", None) or getattr(error, "sqlstate", None)
+            if code not in ("25001", "2D000") or statement.upper().startswith("SET"):
+                raise
+            cursor.execute("ROLLBACK")
+            transaction(cursor, begin, statements[:number])
+            cursor.execute(statement)
+            return transaction(cursor, begin, statements[number + 1 :])
+    cursor.execute("COMMIT")
 
-    # The statements open and commit their own transactions.
-    return SQLExecuteQueryOperator(
-        task_id=task_id,
-        conn_id=CONNECTION,
-        sql=literal(statements),
-        autocommit=True,
-        split_statements=False,
-        do_xcom_push=False,
-        **options,
-    )
+
+class SqlJob(BaseSQLOperator):
+    """Each step is a statement, or a list of a BEGIN and the statements of its transaction."""
+
+    def __init__(self, *, steps, **options):
+        super().__init__(**options)
+        self.steps = steps
+
+    def execute(self, context):
+        connection = self.get_db_hook().get_conn()
+        try:
+            connection.autocommit = True
+            cursor = connection.cursor()
+            for step in self.steps:
+                self.log.info("Running %s", step)
+                if isinstance(step, str):
+                    cursor.execute(step)
+                else:
+                    transaction(cursor, step[0], step[1:])
+        finally:
+            connection.close()
+
+
+def sql(task_id, steps, **options):
+    return SqlJob(task_id=task_id, conn_id=CONNECTION, steps=steps, **options)
 "#;
 
 const GATE: &str = r#"
@@ -140,19 +171,23 @@ fn string(text: &str, indent: usize) -> String {
     pieces.join(&format!("\n{:indent$}", ""))
 }
 
-/// What the runner would send for some SQL.
-fn statements(pipeline: &Pipeline, job: &Job, sql: &str) -> Vec<String> {
+/// What the runner would send for some SQL, as the steps of a `SqlJob` in Python.
+fn steps(pipeline: &Pipeline, job: &Job, sql: &str) -> Vec<String> {
     // Airflow's own time-out ends the task, but leaves its statement running.
     let milliseconds = job.timeout.map(|limit| ((limit.0 * 1e3).ceil() as i32).max(1));
     let mut settings = settings(pipeline, job);
-    settings.extend(milliseconds.map(|limit| format!("statement_timeout = {limit}")));
+    settings.extend(milliseconds.map(|limit| format!("SET statement_timeout = {limit}")));
     let script = Script::new(sql);
-    let parts = script.parts().flat_map(|part| {
+    let parts = script.parts().map(|part| {
         let own = script.statements[part.statements].iter().map(|it| it.text);
-        let [begin, commit] = [script.begin, "COMMIT"].map(|it| part.in_transaction.then_some(it));
-        begin.into_iter().chain(own).chain(commit).map(str::to_owned)
+        if !part.in_transaction {
+            return own.map(|text| string(text, 12)).collect();
+        }
+        let line = |text| format!("{:16}{},\n", "", string(text, 16));
+        let lines: String = [script.begin].into_iter().chain(own).map(line).collect();
+        format!("[\n{lines}{:12}]", "")
     });
-    settings.iter().map(|setting| format!("SET {setting}")).chain(parts).collect()
+    settings.iter().map(|setting| string(setting, 12)).chain(parts).collect()
 }
 
 struct Dag<'a> {
@@ -185,7 +220,7 @@ impl Dag<'_> {
     fn task(&self, number: usize, out: &mut String) -> std::fmt::Result {
         let (job, id) = (&self.pipeline.jobs[number], &self.ids[number]);
         let list = match &job.task {
-            Task::Sql(sql) => statements(self.pipeline, job, sql),
+            Task::Sql(sql) => steps(self.pipeline, job, sql),
             _ => Vec::new(),
         };
         write!(out, "    job[{id:?}] = ")?;
@@ -196,7 +231,7 @@ impl Dag<'_> {
             _ if list.is_empty() => writeln!(out, "EmptyOperator(\n        task_id={id:?},")?,
             _ => {
                 writeln!(out, "sql(\n        {id:?},\n        [")?;
-                list.iter().try_for_each(|it| writeln!(out, "            {},", string(it, 12)))?;
+                list.iter().try_for_each(|it| writeln!(out, "            {it},"))?;
                 writeln!(out, "        ],")?;
             }
         }

@@ -3,16 +3,19 @@
 //!
 //! Invariant: nothing here opens a socket, and no password is ever displayed.
 
+mod demands;
 mod parse;
 mod tls;
 
 use std::{
     fmt,
+    hash::{BuildHasher, RandomState},
     net::IpAddr,
     path::{Path, PathBuf},
     time::Duration,
 };
 
+pub(super) use demands::{RefusedLogins, Target};
 use parse::{KEYWORDS, Keywords};
 use tokio_postgres::{Config, config::SslMode};
 use tokio_postgres_rustls::MakeRustlsConnect;
@@ -34,7 +37,7 @@ impl AddressError {
 pub fn has_password(text: &str) -> bool {
     parse::keywords(text).map_or_else(
         |_| text.contains('@') || text.to_lowercase().contains("password"),
-        |found| found.contains_key("password"),
+        |found| found.contains_key("password") || found.contains_key("sslpassword"),
     )
 }
 
@@ -50,6 +53,13 @@ pub struct Address {
     sslmode: String,
     check: Check,
     pub(super) tls: MakeRustlsConnect,
+    pub(super) refused_logins: RefusedLogins,
+    /// The user who must run a server that is reached by a Unix socket.
+    pub(super) peer: Option<String>,
+    /// Each is looked for on every server, before the next is.
+    pub(super) targets: &'static [Target],
+    /// What puts the servers in a random order, if they are to be.
+    shuffle: Option<RandomState>,
     /// What libpq would warn of.
     pub(super) warnings: Vec<String>,
 }
@@ -73,7 +83,7 @@ impl Address {
         let user = user.ok_or(AddressError::new("It names no user. Add one, or set PGUSER"))?;
         let database = found.get("dbname").unwrap_or(&user).clone();
         let (sslmode, check, tls) = tls::connector(&found, &environment)?;
-        let mut common = common_settings(&found)?;
+        let mut common = common_settings(&found, &environment)?;
         common.user(&user).dbname(&database);
 
         let mut warnings = Vec::new();
@@ -107,7 +117,24 @@ impl Address {
             }
         };
         let servers = places(&found)?.into_iter().map(server).collect();
-        Ok(Self { user, database, servers, sslmode, check, tls, warnings })
+        let shuffle = match found.get("load_balance_hosts").map_or("disable", String::as_str) {
+            "disable" => None,
+            "random" => Some(RandomState::new()),
+            _ => return Err(AddressError::new("Its load_balance_hosts is not disable or random")),
+        };
+        Ok(Self {
+            user,
+            database,
+            servers,
+            sslmode,
+            check,
+            tls,
+            refused_logins: RefusedLogins::of(&found)?,
+            peer: found.get("requirepeer").cloned(),
+            targets: Target::of(&found)?,
+            shuffle,
+            warnings,
+        })
     }
 
     /// How the connection is protected, in a few words.
@@ -128,8 +155,13 @@ impl Address {
         format!("{} on {}", self.database, servers.join(" or "))
     }
 
-    pub(super) fn servers(&self) -> &[Server] {
-        &self.servers
+    /// In the order in which they are tried, which is the same for all the jobs of a run.
+    pub(super) fn servers(&self) -> Vec<&Server> {
+        let mut servers: Vec<&Server> = self.servers.iter().collect();
+        if let Some(shuffle) = &self.shuffle {
+            servers.sort_by_key(|server| shuffle.hash_one(&server.name));
+        }
+        servers
     }
 
     /// The passwords that it logs in with.
@@ -162,6 +194,9 @@ fn personal_file(environment: Environment, [unix, windows]: [&str; 2]) -> Option
 fn complete(given: Keywords, environment: Environment) -> Result<Keywords, AddressError> {
     let variables = KEYWORDS.iter().filter_map(|&(key, name)| Some((key, environment(name?)?)));
     let mut found: Keywords = variables.collect();
+    if environment("PGREQUIRESSL").is_some_and(|flag| flag.starts_with('1')) {
+        found.entry("sslmode").or_insert_with(|| "require".to_owned());
+    }
     if let Some(name) = given.get("service").or(found.get("service")).cloned() {
         let own = environment("PGSERVICEFILE").map(PathBuf::from);
         let own = own.or_else(|| personal_file(environment, [".pg_service.conf"; 2]));
@@ -177,26 +212,66 @@ fn complete(given: Keywords, environment: Environment) -> Result<Keywords, Addre
 }
 
 /// What applies to every server. The driver reads these values itself.
-fn common_settings(found: &Keywords) -> Result<Config, AddressError> {
+fn common_settings(found: &Keywords, environment: Environment) -> Result<Config, AddressError> {
     let invalid = |keyword: &str| AddressError::new(format!("Its {keyword} is not valid"));
     if found.get("gssencmode").is_some_and(|mode| mode == "require") {
         return Err(AddressError::new("GSSAPI is not supported. Use sslmode=verify-full"));
     }
-    let mut text = "connect_timeout=15 application_name=slackline".to_owned();
-    let passed = ["options", "application_name", "connect_timeout", "sslnegotiation"]
-        .into_iter()
-        .chain(["channel_binding", "target_session_attrs"])
-        .chain(["keepalives", "keepalives_idle", "keepalives_interval"]);
+    if found.get("min_protocol_version").is_some_and(|version| version != "3.0") {
+        return Err(AddressError::new("Its min_protocol_version can only be 3.0"));
+    }
+    let mut text = String::new();
+    let passed = ["connect_timeout", "sslnegotiation", "channel_binding"].into_iter().chain([
+        "keepalives",
+        "keepalives_idle",
+        "keepalives_interval",
+    ]);
     for (keyword, value) in passed.filter_map(|keyword| Some((keyword, found.get(keyword)?))) {
         text += &format!(" {keyword}='{}'", value.replace('\\', r"\\").replace('\'', r"\'"));
         text.parse::<Config>().map_err(|_| invalid(keyword))?;
     }
     let mut config: Config = text.parse().map_err(|_| invalid("text"))?;
+    let name = found.get("application_name").or(found.get("fallback_application_name"));
+    config.application_name(name.map_or("slackline", String::as_str));
+    if let Some(options) = options(found, environment) {
+        config.options(options);
+    }
+    // The driver has another unit for the first of these, and another name for the second.
+    let number = |keyword: &str| {
+        found
+            .get(keyword)
+            .map_or(Ok(0), |it| it.trim().parse::<u32>())
+            .map_err(|_| invalid(keyword))
+    };
+    if let milliseconds @ 1.. = number("tcp_user_timeout")? {
+        config.tcp_user_timeout(Duration::from_millis(milliseconds.into()));
+    }
+    if let count @ 1.. = number("keepalives_count")? {
+        config.keepalives_retries(count);
+    }
+    if !found.contains_key("connect_timeout") {
+        config.connect_timeout(Duration::from_secs(15));
+    }
     // A statement can be silent for hours, and the system's default takes two to notice a dead link.
     if !found.contains_key("keepalives_idle") {
         config.keepalives_idle(Duration::from_secs(60));
     }
     Ok(config)
+}
+
+/// The server's settings for a session: `options`, and after them the variables that win over it.
+fn options(found: &Keywords, environment: Environment) -> Option<String> {
+    let mut options = Vec::from_iter(found.get("options").cloned());
+    for (variable, name) in [("PGDATESTYLE", "datestyle"), ("PGTZ", "timezone"), ("PGGEQO", "geqo")]
+    {
+        if let Some(value) = environment(variable).filter(|it| !it.eq_ignore_ascii_case("default"))
+        {
+            // The server splits options at white space, and takes a letter after a backslash as it is.
+            let escaped = value.replace('\\', r"\\").replace(char::is_whitespace, r"\ ");
+            options.push(format!("-c {name}={escaped}"));
+        }
+    }
+    (!options.is_empty()).then(|| options.join(" "))
 }
 
 fn default_host() -> &'static str {

@@ -12,7 +12,7 @@ use super::AddressError;
 pub type Keywords = BTreeMap<&'static str, String>;
 
 /// The keywords that are understood, each with its environment variable if it has one.
-pub const KEYWORDS: [(&str, Option<&str>); 24] = [
+pub const KEYWORDS: [(&str, Option<&str>); 42] = [
     ("host", Some("PGHOST")),
     ("hostaddr", Some("PGHOSTADDR")),
     ("port", Some("PGPORT")),
@@ -33,10 +33,30 @@ pub const KEYWORDS: [(&str, Option<&str>); 24] = [
     ("channel_binding", Some("PGCHANNELBINDING")),
     ("target_session_attrs", Some("PGTARGETSESSIONATTRS")),
     ("gssencmode", Some("PGGSSENCMODE")),
-    ("client_encoding", None),
+    ("require_auth", Some("PGREQUIREAUTH")),
+    ("requirepeer", Some("PGREQUIREPEER")),
+    ("load_balance_hosts", Some("PGLOADBALANCEHOSTS")),
+    ("sslcertmode", Some("PGSSLCERTMODE")),
+    ("sslcrldir", Some("PGSSLCRLDIR")),
+    ("sslsni", Some("PGSSLSNI")),
+    ("ssl_min_protocol_version", Some("PGSSLMINPROTOCOLVERSION")),
+    ("ssl_max_protocol_version", Some("PGSSLMAXPROTOCOLVERSION")),
+    ("min_protocol_version", Some("PGMINPROTOCOLVERSION")),
+    ("fallback_application_name", None),
+    ("tcp_user_timeout", None),
+    ("keepalives_count", None),
     ("keepalives", None),
     ("keepalives_idle", None),
     ("keepalives_interval", None),
+    // These change nothing for a client that speaks UTF-8 and protocol 3.0, without GSSAPI,
+    // compression or encrypted keys.
+    ("client_encoding", None),
+    ("max_protocol_version", None),
+    ("krbsrvname", None),
+    ("gsslib", None),
+    ("gssdelegation", None),
+    ("sslcompression", None),
+    ("sslpassword", None),
 ];
 
 const SHAPE: &str = "It is not like postgresql://user@host:5432/name or host=… dbname=…. \
@@ -61,6 +81,9 @@ pub fn keywords(text: &str) -> Result<Keywords, AddressError> {
 pub fn set(found: &mut Keywords, keyword: &str, value: String) -> Result<(), AddressError> {
     let (keyword, value) = match (keyword, &*value) {
         ("ssl", "true") => ("sslmode", "require".to_owned()),
+        ("requiressl", flag) => {
+            ("sslmode", if flag.starts_with('1') { "require" } else { "prefer" }.to_owned())
+        }
         _ => (keyword, value),
     };
     let Some((keyword, _)) = KEYWORDS.iter().find(|(known, _)| *known == keyword) else {

@@ -8,6 +8,7 @@ use std::{
 
 use rustls::{
     CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
+    SupportedProtocolVersion,
     client::{
         WebPkiServerVerifier,
         danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
@@ -66,15 +67,35 @@ pub fn connector(
     };
     #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
     let provider = Arc::new(crypto::ring::default_provider());
-    let trust = (check != Check::Nothing)
-        .then(|| Trust::read(roots.as_deref(), file("sslcrl", "root.crl").as_deref(), &provider));
+    let mut revoked = Vec::from_iter(file("sslcrl", "root.crl"));
+    if let Some(folder) = found.get("sslcrldir").map(Path::new).filter(|_| check != Check::Nothing)
+    {
+        // `openssl rehash` gives lists of revoked certificates the endings r0, r1 and so on.
+        let is_list = |path: &PathBuf| {
+            let ending = path.extension().unwrap_or_default().to_string_lossy();
+            ending.strip_prefix('r').is_some_and(|number| number.parse::<u32>().is_ok())
+        };
+        let entries = folder.read_dir().map_err(unusable(folder))?.flatten();
+        let lists: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(is_list).collect();
+        if lists.is_empty() {
+            return Err(AddressError::new("Its sslcrldir has no list. Run openssl rehash there"));
+        }
+        revoked.extend(lists);
+    }
+    let trust =
+        (check != Check::Nothing).then(|| Trust::read(roots.as_deref(), &revoked, &provider));
     let verifier = Verifier { check, trust: trust.transpose()?, provider: Arc::clone(&provider) };
     let builder = ClientConfig::builder_with_provider(provider)
-        .with_safe_default_protocol_versions()
+        .with_protocol_versions(&versions(found)?)
         .map_err(|error| AddressError::new(error.to_string()))?
         .dangerous()
         .with_custom_certificate_verifier(Arc::new(verifier));
-    let mut config = match file("sslcert", "postgresql.crt").filter(|_| mode != "disable") {
+    let sends_certificate = match found.get("sslcertmode").map_or("allow", String::as_str) {
+        "allow" => mode != "disable",
+        "disable" => false,
+        _ => return Err(AddressError::new("Its sslcertmode can only be allow or disable")),
+    };
+    let mut config = match file("sslcert", "postgresql.crt").filter(|_| sends_certificate) {
         None => builder.with_no_client_auth(),
         Some(certificate) => {
             let path = file("sslkey", "postgresql.key").unwrap_or(certificate.clone());
@@ -82,8 +103,27 @@ pub fn connector(
             builder.with_client_auth_cert(read_pem(&certificate)?, key).map_err(unusable(&path))?
         }
     };
+    config.enable_sni = found.get("sslsni").is_none_or(|flag| flag.starts_with('1'));
     config.alpn_protocols = vec![b"postgresql".to_vec()];
     Ok((mode.to_owned(), check, MakeRustlsConnect::new(config)))
+}
+
+/// The versions of TLS that lie between the least and the most that are asked for.
+fn versions(found: &Keywords) -> Result<Vec<&'static SupportedProtocolVersion>, AddressError> {
+    let minor = |keyword: &str, usual: usize| {
+        let Some(name) = found.get(keyword) else { return Ok(usual) };
+        let names = ["TLSv1", "TLSv1.1", "TLSv1.2", "TLSv1.3"];
+        let position = names.iter().position(|known| known.eq_ignore_ascii_case(name));
+        position.ok_or_else(|| AddressError::new(format!("Its {keyword} is not like TLSv1.3")))
+    };
+    let wanted = minor("ssl_min_protocol_version", 2)?..=minor("ssl_max_protocol_version", 3)?;
+    let known = [(3, &rustls::version::TLS13), (2, &rustls::version::TLS12)];
+    let versions: Vec<_> =
+        known.into_iter().filter(|it| wanted.contains(&it.0)).map(|it| it.1).collect();
+    if versions.is_empty() {
+        return Err(AddressError::new("It allows neither TLSv1.2 nor TLSv1.3. Allow one"));
+    }
+    Ok(versions)
 }
 
 fn unusable<E: Display>(path: &Path) -> impl Fn(E) -> AddressError {
@@ -109,17 +149,18 @@ impl Trust {
     /// Without a file of roots, the system's are used.
     fn read(
         file: Option<&Path>,
-        revoked: Option<&Path>,
+        revoked: &[PathBuf],
         provider: &Arc<CryptoProvider>,
     ) -> Result<Self, AddressError> {
         let roots =
             file.map_or_else(|| Ok(rustls_native_certs::load_native_certs().certs), read_pem)?;
-        let revoked = revoked.map(read_pem::<CertificateRevocationListDer>).transpose()?;
+        let revoked: Vec<Vec<CertificateRevocationListDer>> =
+            revoked.iter().map(|path| read_pem(path)).collect::<Result<_, _>>()?;
         let mut store = RootCertStore::empty();
         store.add_parsable_certificates(roots.iter().cloned());
         let chains =
             WebPkiServerVerifier::builder_with_provider(store.into(), Arc::clone(provider))
-                .with_crls(revoked.unwrap_or_default())
+                .with_crls(revoked.into_iter().flatten())
                 .build();
         Ok(Self {
             roots,

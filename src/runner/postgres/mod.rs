@@ -4,14 +4,20 @@
 //! server can say later what became of that number.
 
 mod job;
+mod login;
 mod session;
+mod socket;
 
 use std::{
-    sync::{Mutex, PoisonError},
+    sync::{
+        Mutex, PoisonError,
+        mpsc::{Receiver, RecvTimeoutError},
+    },
     thread,
     time::{Duration, Instant},
 };
 
+use serde::{Deserialize, Serialize};
 pub(super) use session::Backend;
 use session::{Fault, Session, microseconds};
 
@@ -28,6 +34,9 @@ const PARTING: Duration = Duration::from_secs(1);
 /// How long one is given to end a session when told to, or to come back after it dropped one.
 const SETTLING: Duration = Duration::from_secs(10);
 
+/// How often the lock is made sure of while no job starts.
+const ROUNDS: Duration = Duration::from_millis(500);
+
 /// Three quarters of the connections that the server, the role and the database still allow.
 const SPARE_CONNECTIONS: &str = "
     WITH used AS (SELECT * FROM pg_stat_activity WHERE datid IS NOT NULL)
@@ -38,6 +47,39 @@ const SPARE_CONNECTIONS: &str = "
             FROM pg_roles WHERE rolname = session_user AND rolconnlimit >= 0),
         (SELECT datconnlimit - (SELECT count(*) FROM used WHERE datid = d.oid)
             FROM pg_database d WHERE datname = current_database() AND datconnlimit >= 0)) / 4)";
+
+/// Tells a database from others, whatever address leads to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Identity {
+    /// Its cluster's number, which standbys and physical copies share. Not every server tells it.
+    cluster: Option<i64>,
+    /// Its number in the cluster.
+    database: i64,
+    /// When its server started, which no copy shares.
+    started: i64,
+}
+
+impl Identity {
+    fn of(session: &Session) -> Result<Self, Fault> {
+        let started = microseconds("pg_postmaster_start_time()");
+        let rows = session.ask(&format!(
+            "SELECT oid, {started} FROM pg_database WHERE datname = current_database()"
+        ))?;
+        let [database, started] = [0, 1].map(|column| rows.first_row(column).unwrap_or(0));
+        let cluster = match session.ask("SELECT system_identifier FROM pg_control_system()") {
+            Ok(rows) => rows.first_row(0),
+            Err(Fault::Refused(_)) => None,
+            Err(lost) => return Err(lost),
+        };
+        Ok(Self { cluster, database, started })
+    }
+
+    /// Whether the two are one database, or one is a standby or a physical copy of the other.
+    pub fn is_like(self, other: Self) -> bool {
+        self.database == other.database
+            && self.cluster.zip(other.cluster).is_none_or(|(a, b)| a == b)
+    }
+}
 
 /// How far an attempt got, as the journal has it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -69,6 +111,7 @@ impl Trail {
 
 pub(super) struct Database {
     address: Address,
+    pub identity: Identity,
     /// Names the pipeline's advisory lock.
     key: i64,
     idle: Mutex<Vec<Session>>,
@@ -80,6 +123,10 @@ pub(super) struct Database {
 /// The session that holds the lock and watches the others.
 struct Lookout {
     session: Option<Session>,
+    /// The last process to hold the lock, which may outlive its connection.
+    holder: Backend,
+    /// Whether another run took the lock while that connection was gone.
+    is_displaced: bool,
     looked: Instant,
     /// Each parallel worker's leader, and the worker.
     workers: Option<Vec<(u32, u32)>>,
@@ -92,28 +139,41 @@ impl Database {
         let session = Session::open(address, &|| progress.check().is_err());
         progress.check()?;
         let session = session.map_err(RunError::Database)?;
-        let (key, began) = (key as i64, Instant::now());
-        while !lock(&session, key).map_err(failed)? {
-            if began.elapsed() > PARTING {
-                return Err(RunError::Overlap(format!("in the database {}", address.place())));
-            }
-            thread::sleep(TICK);
+        let key = key as i64;
+        if !wait_for_lock(&session, key).map_err(failed)? {
+            return Err(RunError::Overlap(format!("in the database {}", address.place())));
         }
         let spare = session.ask(SPARE_CONNECTIONS).map_err(failed)?.first_row(0).unwrap_or(1);
         Ok(Self {
             address: address.clone(),
+            identity: Identity::of(&session).map_err(failed)?,
             key,
             idle: Mutex::default(),
-            lookout: Mutex::new(Lookout { session: Some(session), looked: began, workers: None }),
+            lookout: Mutex::new(Lookout {
+                holder: session.backend.clone(),
+                session: Some(session),
+                is_displaced: false,
+                looked: Instant::now(),
+                workers: None,
+            }),
             connections: MAX_CONNECTIONS.min(spare),
         })
+    }
+
+    /// A new session on this very database. An address with several hosts could lead to another.
+    fn connect(&self, give_up: &dyn Fn() -> bool) -> Result<Session, String> {
+        let session = Session::open(&self.address, give_up)?;
+        if !Identity::of(&session).map_err(|fault| fault.to_string())?.is_like(self.identity) {
+            return Err(format!("{} now leads to another database", self.address.place()));
+        }
+        Ok(session)
     }
 
     /// A session that is as good as new.
     fn borrow(&self, give_up: &dyn Fn() -> bool) -> Result<Session, String> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
         let alive = std::iter::from_fn(idle).find(|session| session.ask("DISCARD ALL").is_ok());
-        alive.map_or_else(|| Session::open(&self.address, give_up), Ok)
+        alive.map_or_else(|| self.connect(give_up), Ok)
     }
 
     fn give_back(&self, session: Session) {
@@ -123,23 +183,57 @@ impl Database {
     /// A backend's parallel workers, if the server says. One look serves all the jobs of a moment.
     fn workers_of(&self, leader: u32, give_up: &dyn Fn() -> bool) -> Option<Vec<u32>> {
         let mut lookout = self.lookout.try_lock().ok()?;
-        if lookout.looked.elapsed() >= TICK {
-            let reconnect = || {
-                let session = Session::open(&self.address, give_up).ok()?;
-                lock(&session, self.key).is_ok().then_some(session)
-            };
-            let session = lookout.session.take().or_else(reconnect);
-            let sql =
-                "SELECT leader_pid, pid FROM pg_stat_get_activity(NULL) WHERE leader_pid <> pid";
-            let rows = session.as_ref().and_then(|session| session.ask(sql).ok());
-            *lookout = Lookout {
-                session: session.filter(|_| rows.is_some()),
-                looked: Instant::now(),
-                workers: rows.map(|rows| rows.column(0).zip(rows.column(1)).collect()),
-            };
-        }
+        self.look(&mut lookout, give_up);
         let own = lookout.workers.as_ref()?.iter().filter(|pair| pair.0 == leader);
         Some(own.map(|pair| pair.1).collect())
+    }
+
+    /// Lists the parallel workers unless that was just done, and takes the lock again if its
+    /// connection is gone.
+    fn look(&self, lookout: &mut Lookout, give_up: &dyn Fn() -> bool) {
+        const WORKERS: &str =
+            "SELECT leader_pid, pid FROM pg_stat_get_activity(NULL) WHERE leader_pid <> pid";
+        if lookout.is_displaced || lookout.looked.elapsed() < TICK {
+            return;
+        }
+        let answer = lookout.session.as_ref().map(|session| session.ask(WORKERS));
+        lookout.workers = None;
+        match answer {
+            Some(Ok(rows)) => lookout.workers = Some(rows.column(0).zip(rows.column(1)).collect()),
+            Some(Err(Fault::Refused(_))) => {}
+            // A server that cannot be reached is tried again at the next look.
+            Some(Err(Fault::Lost(_))) | None => drop(self.lock_again(lookout, give_up)),
+        }
+        lookout.looked = Instant::now();
+    }
+
+    fn lock_again(&self, lookout: &mut Lookout, give_up: &dyn Fn() -> bool) -> Result<(), Fault> {
+        lookout.session = None;
+        let session = self.connect(give_up).map_err(Fault::Lost)?;
+        inquire(&session, &lookout.holder, None, give_up)?;
+        lookout.holder = session.backend.clone();
+        // A process that has left the list of sessions can take a moment more to free its locks.
+        if wait_for_lock(&session, self.key)? {
+            lookout.session = Some(session);
+        } else {
+            lookout.is_displaced = true;
+        }
+        Ok(())
+    }
+
+    /// Makes sure of the lock. True if another run has taken it, so that no job may start.
+    pub fn is_displaced(&self, progress: &Progress) -> bool {
+        let mut lookout = self.lookout.lock().unwrap_or_else(PoisonError::into_inner);
+        let began = Instant::now();
+        self.look(&mut lookout, &|| progress.check().is_err() || began.elapsed() > 2 * PARTING);
+        lookout.is_displaced
+    }
+
+    /// Keeps making sure of the lock, until the sender of `end` is dropped.
+    pub fn keep_lock(&self, end: &Receiver<()>, progress: &Progress) {
+        while end.recv_timeout(ROUNDS) == Err(RecvTimeoutError::Timeout) {
+            self.is_displaced(progress);
+        }
     }
 
     /// Ends what is left of an attempt whose connection is gone, and finds out whether it committed.
@@ -150,7 +244,7 @@ impl Database {
             || began.elapsed() > if progress.check().is_ok() { SETTLING } else { PARTING };
         let status = loop {
             let Some(backend) = &trail.backend else { break None };
-            let session = Session::open(&self.address, &give_up).ok();
+            let session = self.connect(&give_up).ok();
             match session.map(|session| inquire(&session, backend, trail.transaction, &give_up)) {
                 Some(Ok(status)) => break status,
                 _ if give_up() => break None,
@@ -161,10 +255,18 @@ impl Database {
     }
 }
 
-fn lock(session: &Session, key: i64) -> Result<bool, Fault> {
+/// False if another session keeps the lock.
+fn wait_for_lock(session: &Session, key: i64) -> Result<bool, Fault> {
     // With the keep-alive, the server frees the lock of a machine that has lost its power.
     let sql = format!("SET tcp_keepalives_idle = 60; SELECT pg_try_advisory_lock({key})::text");
-    Ok(session.ask(&sql)?.first_row(0) == Some(true))
+    let began = Instant::now();
+    while session.ask(&sql)?.first_row(0) != Some(true) {
+        if began.elapsed() > PARTING {
+            return Ok(false);
+        }
+        thread::sleep(TICK);
+    }
+    Ok(true)
 }
 
 /// Waits until a backend has obeyed the order to end, then asks what became of its transaction.

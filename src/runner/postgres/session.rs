@@ -15,10 +15,15 @@ use tokio::{runtime::Runtime, task::JoinHandle, time::timeout};
 use tokio_postgres::{
     AsyncMessage, Client, Config, SimpleQueryMessage,
     error::{DbError, Severity},
+    tls::MakeTlsConnect,
 };
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use crate::runner::{Address, attempt::TICK, meter::is_postgres};
+use super::{
+    login::Watched,
+    socket::{Endpoint, Socket},
+};
+use crate::runner::{Address, address::Target, attempt::TICK, meter::is_postgres};
 
 /// How long the server may take over one of the runner's own questions, or to heed a cancel.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -26,6 +31,9 @@ const PATIENCE: Duration = Duration::from_secs(10);
 const REMINDER: Duration = Duration::from_millis(250);
 /// Makes the server give up a statement whose runner was killed. Not every server has it.
 const WATCH_CLIENT: &str = "SET client_connection_check_interval = '1s';";
+
+/// Keeps a session that only holds a lock from being ended as idle. Not every server has it.
+const STAY: &str = "SET idle_session_timeout = 0";
 
 /// A server's process, in a form that no other process of any server has.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,6 +77,12 @@ impl From<tokio_postgres::Error> for Fault {
     }
 }
 
+impl From<std::io::Error> for Fault {
+    fn from(error: std::io::Error) -> Self {
+        Self::Lost(error.to_string())
+    }
+}
+
 fn no_answer() -> Fault {
     Fault::Lost("the server did not answer".to_owned())
 }
@@ -108,6 +122,8 @@ pub struct Session {
     client: Client,
     driver: Driver,
     notices: Receiver<DbError>,
+    endpoint: Endpoint,
+    config: Config,
     tls: MakeRustlsConnect,
     /// What makes the server watch for a killed runner, if it can.
     watch_client: &'static str,
@@ -120,10 +136,16 @@ impl Session {
     /// Connects to the first server that will have it, unless `give_up` says so first.
     pub fn open(address: &Address, give_up: &dyn Fn() -> bool) -> Result<Self, String> {
         let mut causes = Vec::new();
-        for server in address.servers() {
+        let servers = address.servers();
+        let tries = address.targets.iter().flat_map(|&it| servers.iter().map(move |own| (it, own)));
+        for (target, server) in tries {
             for way in &server.ways {
-                match Self::connect(way, &address.tls, give_up) {
+                match Self::connect(way, address, give_up) {
                     Ok(Some(mut session)) => {
+                        if let Err(fault) = session.suit(target) {
+                            causes.push(fault.to_string());
+                            break;
+                        }
                         session.is_visible = server.is_local && is_postgres(session.backend.pid);
                         return Ok(session);
                     }
@@ -143,18 +165,26 @@ impl Session {
     /// None if the server does not answer in time.
     fn connect(
         config: &Config,
-        tls: &MakeRustlsConnect,
+        address: &Address,
         give_up: &dyn Fn() -> bool,
     ) -> Result<Option<Self>, Fault> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        let runtime = runtime.map_err(|error| Fault::Lost(error.to_string()))?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let (mut driver, began) = (Driver { runtime, traffic: None }, Instant::now());
-        let mut connecting = pin!(config.connect(tls.clone()));
-        let (client, mut connection) = loop {
+        let mut connecting = pin!(async {
+            let (endpoint, socket) = Endpoint::find(config, address.peer.as_deref()).await?;
+            let Ok(tls) = MakeTlsConnect::<Watched<Socket>>::make_tls_connect(
+                &mut address.tls.clone(),
+                endpoint.name(),
+            );
+            let refused = &address.refused_logins;
+            let (socket, tls) = (Watched::new(socket, refused), Watched::new(tls, refused));
+            Ok::<_, Fault>((endpoint, config.connect_raw(socket, tls).await?))
+        });
+        let (endpoint, (client, mut connection)) = loop {
             if let Some(connected) = driver.within(TICK, &mut connecting) {
                 break connected?;
             }
-            // The driver's own limit is for each address of a host, and leaves out the handshake.
+            // The socket's limit is for each address of a host, and leaves out the handshake.
             if give_up() || config.get_connect_timeout().is_some_and(|it| began.elapsed() > *it * 2)
             {
                 return Ok(None);
@@ -168,9 +198,17 @@ impl Session {
                 }
             }
         }));
-        let (tls, backend) = (tls.clone(), Backend::default());
-        let mut session =
-            Self { client, driver, notices, tls, backend, watch_client: "", is_visible: false };
+        let mut session = Self {
+            client,
+            driver,
+            notices,
+            endpoint,
+            config: config.clone(),
+            tls: address.tls.clone(),
+            backend: Backend::default(),
+            watch_client: "",
+            is_visible: false,
+        };
         session.introduce()?;
         Ok(Some(session))
     }
@@ -185,7 +223,31 @@ impl Session {
         let [pid, born, era] = [0, 1, 2].map(|column| rows.first_row(column).unwrap_or(0));
         self.backend = Backend { pid: pid as u32, born, era };
         self.watch_client = self.ask(WATCH_CLIENT).map_or("", |_| WATCH_CLIENT);
+        let _ = self.ask(STAY);
         Ok(())
+    }
+
+    /// Fails unless it is the kind of session that is wanted.
+    fn suit(&self, target: Target) -> Result<(), Fault> {
+        if target == Target::Any {
+            return Ok(());
+        }
+        let rows = self.ask(
+            "SELECT pg_is_in_recovery()::text, current_setting('transaction_read_only')::bool::text",
+        )?;
+        let [is_standby, is_read_only] = [0, 1].map(|column| rows.first_row(column) == Some(true));
+        match target.objection(is_standby, is_read_only) {
+            Some(objection) => Err(Fault::Lost(objection.to_owned())),
+            None => Ok(()),
+        }
+    }
+
+    /// Asks the server, on another connection, to cancel the statement that runs.
+    async fn cancel(&self) -> Result<(), Fault> {
+        let socket = self.endpoint.open(&self.config).await?;
+        let Ok(tls) =
+            MakeTlsConnect::<Socket>::make_tls_connect(&mut self.tls.clone(), self.endpoint.name());
+        Ok(self.client.cancel_token().cancel_query_raw(socket, tls).await?)
     }
 
     /// Puts a question of the runner's own.
@@ -195,9 +257,9 @@ impl Session {
         Ok(Rows(answer.ok_or_else(no_answer)??))
     }
 
-    /// Takes on settings of the form `name = value`.
+    /// Runs the statements that give a job its settings.
     pub fn configure(&self, settings: &[String]) -> Result<(), Fault> {
-        let each = settings.iter().map(|setting| format!("SET {setting};"));
+        let each = settings.iter().map(|setting| format!("{setting};"));
         self.ask(&each.chain([self.watch_client.to_owned()]).collect::<String>()).map(drop)
     }
 
@@ -224,8 +286,7 @@ impl Session {
                 if first_cancel.get_or_insert_with(Instant::now).elapsed() > PATIENCE / 2 {
                     return Err(no_answer());
                 }
-                let token = self.client.cancel_token();
-                self.driver.within(PATIENCE / 2, token.cancel_query(self.tls.clone()));
+                self.driver.within(PATIENCE / 2, self.cancel());
                 next_cancel = Instant::now() + REMINDER;
             }
         }

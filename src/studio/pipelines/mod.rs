@@ -227,7 +227,7 @@ impl Desk for PipelineDesk {
         self.catch_up(scene);
         self.live.follow(context, scene, &self.pipeline);
         self.game.follow(context);
-        self.runs.follow(scene);
+        self.runs.follow(scene, &self.pipeline);
         self.follow_run();
     }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use egui::Context;
 
-use self::question::{Answer, Question, setup};
+use self::question::{Answer, Question, hasty_timetable, setup};
 use super::{
     desk::{Persistence, Work},
     job::Job,
@@ -19,7 +19,7 @@ use crate::{
     answer::{Headline, Outlook},
     pipeline::{Pipeline, Timetable},
     project::{Edit, pipelines::PipelineEdit},
-    runner::{Run, RunError, Status, learn},
+    runner::{LastRun, Run, RunError, Setup, Status, learn},
     units::count,
 };
 
@@ -28,6 +28,9 @@ use crate::{
 pub struct Runs {
     question: Option<Question>,
     latest: Option<Latest>,
+    /// Whether the journal has been looked at, and whether anything is known to have run.
+    has_looked: bool,
+    has_run: bool,
     /// Changes whenever [`status`](Self::status) does.
     pub version: u64,
 }
@@ -35,9 +38,26 @@ pub struct Runs {
 /// The run that goes on, or else the last.
 struct Latest {
     run: Arc<Run>,
-    job: Job<Result<Status, RunError>>,
+    source: Source,
     status: Option<Status>,
     tab: tab::Memory,
+}
+
+/// Where the news of a run comes from.
+enum Source {
+    Here(Job<Result<Status, RunError>>),
+    /// It did not finish, and the pipeline has been opened since.
+    Journal(LastRun),
+}
+
+impl Latest {
+    /// The work behind it, while that goes on in this window.
+    fn job(&self) -> Option<&Job<Result<Status, RunError>>> {
+        match &self.source {
+            Source::Here(job) if job.is_running() => Some(job),
+            _ => None,
+        }
+    }
 }
 
 impl Runs {
@@ -68,28 +88,63 @@ impl Runs {
         let job = Job::streaming(context, move |reporter| {
             reporter.send(own.execute(&reporter.progress, |status| reporter.send(Ok(status))));
         });
-        self.latest = Some(Latest { run, job, status: None, tab: tab::Memory::default() });
+        self.has_run = true;
+        self.latest = Some(Latest {
+            run,
+            source: Source::Here(job),
+            status: None,
+            tab: tab::Memory::default(),
+        });
         self.version += 1;
         true
     }
 
+    /// Puts the last run on show, if it did not finish.
+    fn recall(&mut self, scene: &Scene, pipeline: &Pipeline) {
+        let setup = setup(scene, pipeline);
+        let Some(last) = LastRun::read(&setup.journal, pipeline) else { return };
+        self.has_run = true;
+        if !last.is_unfinished {
+            return;
+        }
+        // The variables name passwords to mask. Nothing connects, so it can do without them.
+        let environment = |name: &str| std::env::var(name).ok();
+        let run =
+            Run::prepare(pipeline, setup.clone(), &environment, hasty_timetable).or_else(|_| {
+                let setup = Setup { database: Some(String::new()), ..setup };
+                Run::prepare(pipeline, setup, &|_| None, hasty_timetable)
+            });
+        let Ok(run) = run else { return };
+        let (status, tab) = (Some(last.status(&run)), tab::Memory::default());
+        self.latest = Some(Latest { run: run.into(), source: Source::Journal(last), status, tab });
+        self.version += 1;
+    }
+
     /// Takes in the news of the run, before each frame.
-    pub fn follow(&mut self, scene: &Scene) {
-        let Some(latest) = &mut self.latest else { return };
-        while let Some(news) = latest.job.poll() {
+    pub fn follow(&mut self, scene: &Scene, pipeline: &Pipeline) {
+        if !std::mem::replace(&mut self.has_looked, true) {
+            self.recall(scene, pipeline);
+        }
+        let Some(Latest { source: Source::Here(job), status, .. }) = &mut self.latest else {
+            return;
+        };
+        while let Some(news) = job.poll() {
             self.version += 1;
             match news {
-                Ok(Ok(status)) => latest.status = Some(status),
+                Ok(Ok(news)) => *status = Some(news),
                 Ok(Err(RunError::Cancelled(_))) => {}
                 Ok(Err(error)) => scene.ask(Request::Fail(error.to_string())),
                 Err(failure) => scene.ask(Request::Fail(failure)),
             }
         }
-        self.latest.take_if(|latest| latest.status.is_none() && !latest.job.is_running());
+        if self.latest.take_if(|it| it.status.is_none() && it.job().is_none()).is_some() {
+            // It never began, so the run before it is still the last.
+            (self.has_looked, self.has_run) = (false, false);
+        }
     }
 
     pub fn is_running(&self) -> bool {
-        self.latest.as_ref().is_some_and(|latest| latest.job.is_running())
+        self.latest.as_ref().is_some_and(|latest| latest.job().is_some())
     }
 
     /// How the latest run stands. Its jobs are those of [`run`](Self::run), which edits do not reach.
@@ -102,18 +157,20 @@ impl Runs {
     }
 
     pub fn work(&self) -> Option<Work> {
-        let progress = self.latest.as_ref().filter(|_| self.is_running())?.job.progress();
+        let progress = self.latest.as_ref()?.job()?.progress();
         let label = if progress.check().is_ok() { "Running" } else { "Stopping" };
         Some(Work { label, done: progress.fraction() })
     }
 
     pub fn cancel(&self) {
-        self.latest.iter().for_each(|latest| latest.job.progress().cancel());
+        if let Some(job) = self.latest.as_ref().and_then(Latest::job) {
+            job.progress().cancel();
+        }
     }
 
     /// Forgets a run that is over, so that the desk shows the plan alone again.
     pub fn dismiss(&mut self) {
-        self.version += u64::from(self.latest.take_if(|it| !it.job.is_running()).is_some());
+        self.version += u64::from(self.latest.take_if(|it| it.job().is_none()).is_some());
     }
 
     pub fn persistence(&self) -> Persistence {
@@ -126,6 +183,18 @@ impl Runs {
 
     /// The latest run in a sentence.
     pub fn headline(&self) -> Option<Headline> {
+        if let Source::Journal(last) = &self.latest.as_ref()?.source {
+            let (outlook, text, remedy) = if last.is_under_way {
+                (
+                    Outlook::Plain,
+                    "Another program is running it.",
+                    "This is how it stood on opening.",
+                )
+            } else {
+                (Outlook::Bad, "The last run did not finish.", "Resume it from the Run tab.")
+            };
+            return Some(Headline::new(outlook, text, format!("{}. {remedy}", last.summary())));
+        }
         let (status, window) = (self.status()?, self.run()?.pipeline().window);
         let fits = window.map(|window| status.expected_finish <= window);
         let outlook = match fits {

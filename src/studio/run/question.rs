@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 use egui::{Button, Context, Frame, Label, Modal, RichText, ScrollArea, TextEdit, Ui};
 
 use crate::{
-    pipeline::{Effort, Pipeline, Task, Timetable, schedule},
+    pipeline::{Effort, Pipeline, Plan, Task, Timetable, schedule},
     progress::Progress,
     runner::{Journal, Outset, Preview, Ruling, Run, RunError, Setup, Step},
     studio::{
@@ -42,6 +42,11 @@ pub fn setup(scene: &Scene, pipeline: &Pipeline) -> Setup {
     })
 }
 
+/// A schedule for a pipeline that has none yet.
+pub fn hasty_timetable(plan: &Plan) -> Timetable {
+    schedule(plan, &Effort::lasting(HASTY), &Progress::default(), drop).timetable
+}
+
 pub struct Question {
     pipeline: Pipeline,
     timetable: Timetable,
@@ -60,14 +65,13 @@ impl Question {
         pipeline: &Pipeline,
         known: Option<&Timetable>,
     ) -> Result<Self, RunError> {
-        let (plan, effort) = (pipeline.plan()?, Effort::lasting(HASTY));
-        let search = || schedule(&plan, &effort, &Progress::default(), drop).timetable;
+        let plan = pipeline.plan()?;
         let mut question = Self {
             pipeline: pipeline.clone(),
             timetable: known
                 .filter(|it| it.spans.len() == plan.len())
                 .cloned()
-                .unwrap_or_else(search),
+                .unwrap_or_else(|| hasty_timetable(&plan)),
             setup: setup(scene, pipeline),
             database: pipeline.database.clone(),
             password: String::new(),

@@ -38,7 +38,7 @@ impl Runs {
         pipeline: &Pipeline,
         timetable: Option<&Timetable>,
     ) {
-        if self.latest.is_none() {
+        if !self.has_run {
             ui.weak("Nothing has run here yet. You will see what runs and where before it does.");
         }
         ui.horizontal(|ui| {
