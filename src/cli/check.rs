@@ -104,8 +104,11 @@ impl Check {
         };
         let dead: Vec<usize> = answer.dead_transitions().collect();
         let unbounded = answer.unbounded_places().into_iter().map(|it| json!(net.places[it].id));
+        let doubts = net.doubts();
+        let is_decided = behaviour.is_bounded().is_some() && doubts.is_empty();
         let mut figures = json!({
-            "verdict": if behaviour.is_bounded().is_some() { "decided" } else { "unknown" },
+            "verdict": if is_decided { "decided" } else { "unknown" },
+            "doubts": doubts,
             "bounded": behaviour.is_bounded(),
             "states": behaviour.size.map(|size| size.states),
             "edges": behaviour.size.map(|size| size.edges),

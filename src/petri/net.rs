@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     items::{Id, Items, is_default, item, label},
+    verdict::Doubt,
     workflow::Node,
 };
 
@@ -30,6 +31,9 @@ pub struct Net {
     /// What each transition needs and gives.
     #[serde(default)]
     pub arcs: Items<Arc>,
+    /// What its import left in doubt.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub doubts: Vec<Doubt>,
 }
 
 /// Somewhere for tokens to lie.
@@ -119,6 +123,11 @@ fn is_one(weight: &u32) -> bool {
 impl Net {
     /// The most places and transitions that a net may have.
     pub(crate) const MAX_NODES: usize = 200_000;
+
+    /// The doubts that still count.
+    pub fn doubts(&self) -> Vec<Doubt> {
+        Doubt::remaining(&self.doubts, [], |id| self.has_node(id))
+    }
 
     /// Its name on one line.
     pub fn label(&self) -> String {

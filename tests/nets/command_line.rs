@@ -113,3 +113,12 @@ fn a_deadlock_beyond_the_proper_end_has_a_witness_of_its_own() {
         [&json!(["good"]), &json!(["stray", "on"])]
     );
 }
+
+#[test]
+fn a_net_whose_guard_is_left_out_is_not_said_to_be_free_of_deadlock() {
+    let arcs = "<arc source='p' target='t'/><arc source='t' target='p'/>";
+    let nodes = "<place id='p' initialMarking='1'/><transition id='t' guard='false'/>";
+    let guarded = file(".pnml", format!("<pnml><net id='n'>{nodes}{arcs}</net></pnml>"));
+    assert_eq!(answer("check", guarded.path(), &[])["verdict"], "unknown");
+    assert!(run("check", guarded.path(), &[]).1.starts_with("Whether it can deadlock is unknown"));
+}

@@ -108,6 +108,42 @@ fn what_is_left_out_is_listed() {
 }
 
 #[test]
+fn what_forbids_firings_and_is_left_out_is_a_doubt_that_an_export_keeps() {
+    let transition = |id: &str, label: &str, value: &str| {
+        format!("<transition id='{id}'><{label}><value>{value}</value></{label}></transition>")
+    };
+    let pair = |label, [a, b]: [&str; 2]| transition("a", label, a) + &transition("b", label, b);
+    for (content, words) in [
+        ("<transition id='t' guard='x &gt; 1'/>".to_owned(), "1 guard"),
+        ("<transition id='t'><delay/></transition>".to_owned(), "<delay>"),
+        ("<place id='p' invariant='&lt;= 5'/>".to_owned(), "age of tokens"),
+        (pair("priority", ["1", "2"]), "priorities"),
+        (pair("timed", ["true", "false"]), "priorities or times"),
+    ] {
+        let net = read(&content);
+        assert!(net.doubts()[0].reason.contains(words), "{:?}", net.doubts);
+        assert_eq!(open(write(&net)).unwrap().project.nets[0].doubts, net.doubts);
+    }
+    for content in
+        [pair("priority", ["1", "1"]), pair("timed", ["true"; 2]), pair("rate", ["1", "2"])]
+    {
+        assert_eq!(read(&content).doubts(), []);
+    }
+}
+
+#[test]
+fn an_arc_of_tapaal_is_read_if_it_takes_tokens_of_any_age() {
+    let with = |ages: &str| {
+        let arc =
+            format!("<arc source='p' target='t' type='timed' inscription='{ages}' weight='2'/>");
+        open(document(&format!("<place id='p' invariant='&lt; inf'/><transition id='t'/>{arc}")))
+    };
+    let net = &with("[0,inf)").unwrap().project.nets[0];
+    assert_eq!((net.arcs[0].kind, net.arcs[0].weight, net.doubts()), (ArcKind::Normal, 2, vec![]));
+    assert!(with("[1,3]").unwrap_err().contains("timed arc"));
+}
+
+#[test]
 fn bends_run_from_the_tail_whichever_way_they_are_listed() {
     let nodes = "<place id='p' positionX='0' positionY='0'/><transition id='t' positionX='200' positionY='0'/>";
     for [first, last] in [[0, 200], [200, 0]] {

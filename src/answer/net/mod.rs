@@ -12,6 +12,7 @@ use crate::{
     petri::{Behaviour, Bound, Count, Invariant, Net, Rules, Settings},
     progress::{Cancelled, Progress},
     units::count,
+    verdict::summarize,
     workflow::{Element, Problem, Severity},
 };
 
@@ -96,8 +97,16 @@ impl NetAnswer {
         self.stops_at_goal && self.behaviour.size.is_some_and(|size| size.deadlocks == Count::ONE)
     }
 
-    /// The verdict, and the size of the search.
+    /// The verdict, and below it the doubts or else the size of the search.
     pub fn headline(&self) -> Headline {
+        let by_tokens = self.headline_by_tokens();
+        let Some(doubts) = summarize(&self.net.doubts()) else { return by_tokens };
+        let detail =
+            format!("{doubts} By its tokens alone: {} {}", by_tokens.text, by_tokens.detail);
+        Headline::new(Outlook::Unknown, "Whether it can deadlock is unknown.", detail)
+    }
+
+    fn headline_by_tokens(&self) -> Headline {
         let Behaviour { size, deadlock, listed, .. } = self.behaviour;
         let growing: Vec<usize> = self.unbounded_places();
         let (outlook, text) = match (self.stop(), deadlock, size) {

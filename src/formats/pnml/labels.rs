@@ -84,6 +84,8 @@ pub fn arc_kind(arc: &Element) -> Result<ArcKind, Fault> {
     let interval = arc.attribute("inscription").filter(|it| it.starts_with(['[', '(']));
     match (&*kind.to_lowercase(), interval) {
         ("normal" | "regular" | "inputarc" | "outputarc", None) => Ok(ArcKind::Normal),
+        // TAPAAL calls every arc from a place timed. This one takes tokens of any age.
+        ("timed" | "inputarc", Some("[0,inf)")) => Ok(ArcKind::Normal),
         ("read" | "test", None) => Ok(ArcKind::Read),
         ("inhibitor" | "inhibitorarc" | "tapninhibitor", None | Some("[0,inf)")) => {
             Ok(ArcKind::Inhibitor)

@@ -2,6 +2,7 @@
 //! TINA and TAPAAL.
 
 mod labels;
+mod left_out;
 mod pages;
 mod positions;
 mod read;
@@ -31,7 +32,7 @@ pub(super) fn read(root: &Element, name: &str) -> Result<Opened, Fault> {
     let (mut project, mut notes) = (Project::default(), Vec::new());
     first_net(root)?;
     for net in root.children_named("net") {
-        project.nets.add(read::net(net, name, &mut notes)?);
+        project.nets.add(read::net(root, net, name, &mut notes)?);
     }
     Ok(Opened { project, notes, imported: true })
 }

@@ -1,10 +1,10 @@
 //! Reads one net.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::{
-    TOOL,
     labels::{Counter, arc_kind, coloured, label, own, text, title},
+    left_out,
     pages::Contents,
     positions,
 };
@@ -13,28 +13,8 @@ use crate::{
     formats::{Fault, xml::Element},
     items::Id,
     petri::{Arc, ArcKind, Net, Place, Transition},
-    units::count,
 };
 
-/// The labels that are read, or that say nothing about a net.
-const KNOWN: [&str; 14] = [
-    "name",
-    "graphics",
-    "initialMarking",
-    "finalMarking",
-    "finalmarkings",
-    "capacity",
-    "inscription",
-    "type",
-    "arctype",
-    "arcpath",
-    "orientation",
-    "tagged",
-    "token",
-    "toolspecific",
-];
-/// The tools whose own elements hold only ids and hints.
-const HARMLESS: [&str; 3] = [TOOL, "ProM", "nupn"];
 /// How far references to references are followed.
 const MAX_HOPS: usize = 100;
 
@@ -44,8 +24,14 @@ struct Reader<'a> {
     counter: Counter<'a>,
 }
 
-/// The whole net, with a position for every node. Adds what it leaves out to `notes`.
-pub fn net(element: &Element, file: &str, notes: &mut Vec<String>) -> Result<Net, Fault> {
+/// A whole net of the document `root`, with a position for every node. Adds what it leaves out to
+/// `notes`.
+pub fn net(
+    root: &Element,
+    element: &Element,
+    file: &str,
+    notes: &mut Vec<String>,
+) -> Result<Net, Fault> {
     let contents = Contents::of(element, true);
     let (mut net, arc_pages) = build(element, &contents)?;
     net.name = label(element, "name").unwrap_or(file).to_owned();
@@ -57,7 +43,8 @@ pub fn net(element: &Element, file: &str, notes: &mut Vec<String>) -> Result<Net
         infer_goal(&mut net);
     }
     place_missing(&mut net);
-    notes.extend(left_out(&contents));
+    net.doubts = left_out::doubts(root, element, &contents);
+    notes.extend(left_out::notes(&contents));
     Ok(net)
 }
 
@@ -197,32 +184,7 @@ fn name(node: &Element) -> &str {
     label(node, "name").filter(|name| Some(*name) != node.attribute("id")).unwrap_or_default()
 }
 
-fn final_markings<'a>(contents: &'a Contents) -> impl Iterator<Item = &'a Element> {
+pub fn final_markings<'a>(contents: &'a Contents) -> impl Iterator<Item = &'a Element> {
     let lists = contents.others.iter().filter(|it| it.name == "finalmarkings");
     lists.flat_map(|list| list.children_named("marking"))
-}
-
-fn left_out(contents: &Contents) -> Vec<String> {
-    let nodes = [&contents.places, &contents.transitions, &contents.arcs].into_iter().flatten();
-    let labels = nodes.flat_map(|it| &it.0.children).chain(contents.others.iter().copied());
-    let unread = labels.filter_map(|label| match label.attribute("tool") {
-        Some(tool) => (!HARMLESS.contains(&tool)).then(|| format!("the settings of {tool}")),
-        None => (!KNOWN.contains(&&*label.name)).then(|| format!("<{}>", label.name)),
-    });
-    let mut unread: BTreeSet<String> = unread.collect();
-    let is_guarded =
-        |it: &&(&Element, usize)| it.0.attribute("guard").is_some_and(|it| it != "true");
-    let guards = contents.transitions.iter().filter(is_guarded).count();
-    unread.extend((guards > 0).then(|| count(guards, "guard")));
-    let goals = final_markings(contents).count();
-    unread.extend((goals > 1).then(|| "all final markings but the first".to_owned()));
-    let (unread, unfolded) = (Vec::from_iter(unread), contents.unfolded.len());
-    let notes = [
-        (!unread.is_empty()).then(|| {
-            format!("Transitions fire by their tokens alone. Left out: {}.", unread.join(", "))
-        }),
-        (unfolded > 0)
-            .then(|| format!("Sub-processes are replaced by their contents ({unfolded}).")),
-    ];
-    notes.into_iter().flatten().collect()
 }

@@ -41,6 +41,7 @@ pub fn document(net: &Net, is_workflow: bool) -> String {
         nodes.partition(|it| Taken::default().claim(it.as_str()) == it.as_str());
     let ids: HashMap<&Id, String> =
         valid.into_iter().chain(others).map(|id| (id, names.claim(id.as_str()))).collect();
+    let doubts: String = net.doubts().iter().map(|it| label("doubt", &it.reason)).collect();
     let mut lines = vec![
         r#"<?xml version="1.0" encoding="UTF-8"?>"#.to_owned(),
         r#"<pnml xmlns="http://www.pnml.org/version-2009/grammar/pnml">"#.to_owned(),
@@ -48,7 +49,7 @@ pub fn document(net: &Net, is_workflow: bool) -> String {
             r#"  <net id="{}" type="http://www.pnml.org/version-2009/grammar/ptnet">"#,
             names.claim(net.id.as_str())
         ),
-        format!("    {}{}", label("name", net.label()), own("")),
+        format!("    {}{}", label("name", net.label()), own(&doubts)),
         format!(r#"    <page id="{}">"#, names.claim("page")),
     ];
     for place in net.places.iter() {
