@@ -43,6 +43,13 @@ impl Sample {
         content: Content::Project(include_str!("../samples/claims.ron")),
     };
 
+    /// Cases that fail or do not count.
+    pub const HOTLINE: Self = Self {
+        name: "Hotline",
+        about: "Callers who hang up, wrong numbers, and 600 calls each open day",
+        content: Content::Project(include_str!("../samples/hotline.ron")),
+    };
+
     /// A pipeline to schedule.
     pub(crate) const WAREHOUSE: Self = Self {
         name: "Warehouse load",
@@ -104,6 +111,7 @@ impl Sample {
         Self::HELP_DESK,
         Self::ORDER,
         Self::CLAIMS,
+        Self::HOTLINE,
         Self::WAREHOUSE,
         Self::PARTY,
         Self::PHILOSOPHERS,

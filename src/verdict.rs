@@ -120,21 +120,35 @@ impl Doubt {
         found: impl IntoIterator<Item = Self>,
         exists: impl Fn(&Id) -> bool,
     ) -> Vec<Self> {
-        let (checked, unchecked): (Vec<&Self>, Vec<&Self>) =
-            saved.iter().partition(|doubt| doubt.checked);
-        let checked: HashSet<_> = checked.into_iter().map(Self::identity).collect();
-        let unchecked =
-            unchecked.into_iter().filter(|doubt| doubt.element.as_ref().is_none_or(&exists));
-        let found = found.into_iter().filter(|doubt| !checked.contains(&doubt.identity()));
-        unchecked.cloned().chain(found).collect()
+        let mut doubts: Vec<Self> = saved.to_vec();
+        doubts.retain(|doubt| doubt.element.as_ref().is_none_or(&exists));
+        doubts.extend(found);
+        Self::drop_checked(&mut doubts, saved);
+        doubts
     }
 
-    /// Marks this doubt as checked among a model's `saved` ones, and adds it if it is not there.
-    pub fn mark_checked(self, saved: &mut Vec<Self>) {
-        match saved.iter_mut().find(|doubt| doubt.identity() == self.identity()) {
-            Some(doubt) => doubt.checked = true,
-            None => saved.push(Self { checked: true, ..self }),
-        }
+    /// Removes the doubts that are marked as checked among a model's `saved` ones.
+    pub fn drop_checked(doubts: &mut Vec<Self>, saved: &[Self]) {
+        let checked = saved.iter().filter(|doubt| doubt.checked);
+        let checked: HashSet<_> = checked.map(Self::identity).collect();
+        doubts.retain(|doubt| !checked.contains(&doubt.identity()));
+    }
+
+    /// Marks some doubts as checked among a model's `saved` ones, and adds those that are not there.
+    pub fn mark_checked(mut doubts: Vec<Self>, saved: &mut Vec<Self>) {
+        doubts.iter_mut().for_each(|doubt| doubt.checked = true);
+        Self::drop_checked(saved, &doubts);
+        saved.append(&mut doubts);
+    }
+
+    /// Makes all of a model's `saved` doubts count again. Those that are worked out each time were
+    /// saved only to be marked.
+    pub fn reopen(saved: &mut Vec<Self>) {
+        let is_worked_out = |doubt: &Self| {
+            matches!(doubt.cause, Cause::Placeholder | Cause::UnstatedOutcome | Cause::Unsettled)
+        };
+        saved.retain(|doubt| !(doubt.checked && is_worked_out(doubt)));
+        saved.iter_mut().for_each(|doubt| doubt.checked = false);
     }
 
     /// What makes two doubts the same one.

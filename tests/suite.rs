@@ -17,4 +17,5 @@ mod runner;
 mod studio;
 mod subscriptions;
 mod support;
+mod verdicts;
 mod versions;

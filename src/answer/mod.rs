@@ -5,7 +5,7 @@ pub mod deployment;
 pub mod net;
 pub mod pipeline;
 mod plots;
-
+mod prediction;
 pub mod run;
 pub mod versions;
 pub mod watches;
@@ -13,6 +13,7 @@ mod workflow;
 
 pub use advice::{Advice, Aim};
 pub use plots::Results;
+pub use prediction::Prediction;
 pub use workflow::{Answer, View};
 
 use crate::{

@@ -1,16 +1,16 @@
 //! A simulated workflow in a sentence, in charts and in tables.
 
-use super::{Answer, Findings, Headline, Outlook, View, watches::Figures};
+use super::{Answer, Findings, Headline, Outlook, Prediction, View};
 use crate::{
     calibration::distance,
     chart::{Axis, Block, Cell, Chart, Dash, Exhibit, Ink, Mark, Scale, Table},
-    network::Network,
-    petri::Soundness,
+    network::{End, Network, SUBJECT},
     progress::{Cancelled, Progress},
     project::Project,
     queueing::Spread,
-    simulation::{Estimate, Halt, Outcome, Settings, StationOutcome, Verdict, simulate},
+    simulation::{EndCounts, Estimate, Outcome, StationOutcome},
     units::{Seconds, Share, count, significant},
+    verdict::summarize,
     workflow::{Element, Severity, Workflow},
 };
 
@@ -160,34 +160,19 @@ impl Results<'_> {
         Table::new("Case time", ["Figure", "Time"], self.outcome.times().map(row))
     }
 
-    /// The answer, with a `caveat` if there is one.
-    pub fn headline(self, placeholders: usize, caveat: Option<&str>) -> Headline {
+    /// How many cases got to each end, unless all are done at the same one.
+    pub fn ends(self) -> Option<Table> {
         let Self { network, outcome } = self;
-        let cost = network.cost_per_hour();
-        let details = [
-            (placeholders > 0)
-                .then(|| format!("This rests on {}.", count(placeholders, "placeholder"))),
-            Some(format!(
-                "Mean {}, 90th percentile {}.",
-                outcome.mean.as_time(),
-                outcome.p90.as_time()
-            )),
-            (cost > 0.0).then(|| format!("Cost {} an hour.", significant(cost, 4))),
-            network
-                .beyond_formulas()
-                .map(|cause| format!("With {cause}, all figures are simulated.")),
-            caveat.map(String::from),
-        ];
-        let outlook = match outcome.verdict().filter(|_| placeholders == 0) {
-            Some(Verdict::Met) => Outlook::Good,
-            Some(Verdict::Missed) => Outlook::Bad,
-            Some(Verdict::Open) => Outlook::Close,
-            Some(Verdict::Unknown) => Outlook::Unknown,
-            None => Outlook::Plain,
+        let ends = network.ends.iter().zip(&outcome.ends).filter(|(_, counts)| counts.total() > 0);
+        let row = |(end, counts): (&End, &EndCounts)| {
+            let share = counts.total() as f64 / (outcome.laps + outcome.ignored) as f64;
+            let [done, failed, ignored] = [counts.done, counts.failed, counts.ignored]
+                .map(|count| Cell::Number(count as f64, Scale::Whole));
+            [end.name.as_str().into(), Cell::Number(share, Scale::Share), done, failed, ignored]
         };
-        let median = || format!("Half of the cases finish within {}.", outcome.p50.as_time());
-        let details: Vec<String> = details.into_iter().flatten().collect();
-        Headline::new(outlook, outcome.answer(network).unwrap_or_else(median), details.join(" "))
+        let table =
+            Table::new("Ends", ["End", "Of all cases", "Done", "Failed", "Ignored"], ends.map(row));
+        (table.rows.len() > 1 || outcome.failures().is_some()).then_some(table)
     }
 }
 
@@ -219,13 +204,20 @@ impl Answer {
     /// Why there is no answer, if an error stands in its way.
     pub fn obstacle(&self) -> Option<Headline> {
         let error = self.problems.first().filter(|problem| problem.severity == Severity::Error)?;
-        Some(match self.solved.as_ref().is_some_and(|(_, analysis)| !analysis.is_stable()) {
-            true => Headline::new(
+        Some(match summarize(&self.doubts) {
+            _ if !self.is_overloaded() => {
+                Headline::new(Outlook::Broken, "No answer yet.", &error.message)
+            }
+            None => Headline::new(
                 Outlook::Bad,
                 "Overloaded: cases pile up without end.",
                 &error.message,
             ),
-            false => Headline::new(Outlook::Broken, "No answer yet.", &error.message),
+            Some(doubts) => Headline::new(
+                Outlook::Unknown,
+                "Overloaded as modelled, but the model is in doubt.",
+                format!("{error} {doubts}"),
+            ),
         })
     }
 }
@@ -235,50 +227,43 @@ pub(super) fn findings(
     workflow: &Workflow,
     progress: &Progress,
 ) -> Result<Findings, Cancelled> {
-    let mut answer = Answer::of(project, workflow, progress)?;
-    answer.add_flaws(Soundness::of(workflow, progress)?.flaws);
+    let prediction = Prediction::of(project, workflow, progress, |_| {})?;
+    let answer = &prediction.answer;
+    let doubts = prediction.doubts().iter().map(|doubt| format!("Doubt: {doubt}"));
+    let problems = answer.problems.iter().filter(|it| it.severity != Severity::Placeholder);
     let mut findings = Findings {
-        headline: answer.obstacle().unwrap_or_default(),
+        headline: prediction.headline(),
         overlay: answer.overlay(workflow, View::CriticalPath, None),
-        assumptions: answer.problems.iter().map(ToString::to_string).collect(),
+        assumptions: doubts.chain(problems.map(ToString::to_string)).collect(),
+        readings: prediction.readings(workflow),
         ..Findings::default()
     };
-    if let Some((network, analysis)) = &answer.solved {
-        findings.readings =
-            Figures { workflow, network, analysis, formula: None, outcome: None }.readings();
-    }
-    let Some((network, analysis)) = answer.solved.as_ref().filter(|_| answer.obstacle().is_none())
-    else {
+    let (Some(results), Some((network, analysis))) = (prediction.results(), &answer.solved) else {
         return Ok(findings);
     };
-    let outcome = match simulate(network, analysis, &Settings::default(), progress, drop) {
-        Ok(outcome) => outcome,
-        Err(Halt::Cancelled(cancelled)) => return Err(cancelled),
-        Err(halt) => {
-            return Ok(Findings {
-                headline: Headline::new(Outlook::Broken, "No answer.", halt.to_string()),
-                ..findings
-            });
-        }
-    };
-    let (results, formula) =
-        (Results { network, outcome: &outcome }, analysis.case_time(network, progress)?);
-    findings.headline = results.headline(answer.placeholders(), outcome.caveat());
-    findings.readings =
-        Figures { workflow, network, analysis, formula: None, outcome: Some(&outcome) }.readings();
     let exhibits = [
-        Some(Exhibit::Chart(results.case_time(formula.as_ref(), &workflow.observed))),
+        Some(Exhibit::Chart(results.case_time(prediction.formula.as_deref(), &workflow.observed))),
         Some(Exhibit::Table(results.summary())),
+        results.ends().map(Exhibit::Table),
         (!network.pools.is_empty()).then(|| Exhibit::Chart(results.utilization(ROWS).0)),
         Some(Exhibit::Chart(results.activity_times(ROWS).0)),
         Some(Exhibit::Table(results.stations())),
         Some(Exhibit::Table(inputs(project, workflow))),
     ];
     findings.exhibits = exhibits.into_iter().flatten().collect();
-    let arrivals = format!("The time from one arrival to the next is {}.", workflow.arrivals.every);
-    findings
-        .assumptions
-        .splice(..0, [arrivals, outcome.method()].into_iter().chain(analysis.caveats.clone()));
+    let source = &network.sources[SUBJECT];
+    let counted = if source.opening.is_some() && !workflow.arrivals.on_the_clock {
+        "open time"
+    } else {
+        "time"
+    };
+    let arrivals = format!(
+        "The {counted} from one arrival to the next is {}, which makes {} cases a week.",
+        source.every,
+        significant(source.cases_a_week(), 3)
+    );
+    findings.assumptions.extend([arrivals, results.outcome.method()]);
+    findings.assumptions.extend(analysis.caveats.clone());
     Ok(findings)
 }
 

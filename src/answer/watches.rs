@@ -1,6 +1,6 @@
 //! Results as readings for the watches, and what the watches say of them.
 
-use super::Findings;
+use super::{Findings, Outlook};
 use crate::{
     chart::{Cell, Exhibit, Scale, Table},
     diagram::{self, Badge, Diagram, Overlay, Tone},
@@ -195,8 +195,11 @@ impl Findings {
             self.exhibits.insert(0, Exhibit::Table(table(&alerts)));
         }
         if !looking.is_empty() {
-            let start =
-                if alerts.is_empty() { "None of these watches fires" } else { "The watches are" };
+            let start = match self.headline.outlook {
+                _ if !alerts.is_empty() => "The watches are",
+                Outlook::Unknown => "The figures are in doubt, so these watches cannot pass",
+                _ => "None of these watches fires",
+            };
             self.assumptions.push(format!("{start}: {}.", looking.join("; ")));
         }
         self

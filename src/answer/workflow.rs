@@ -4,12 +4,13 @@ use crate::{
     diagram::{ConnectorMarks, FigureMarks, Gauge, Overlay, Tone},
     items::Id,
     network::{Lowered, Network},
-    petri::Flaw,
+    petri::{Flaw, Soundness},
     progress::{Cancelled, Progress},
     project::Project,
     queueing::Analysis,
     simulation::{Halt, Outcome, survey},
     units::{Seconds, Share, count},
+    verdict::Doubt,
     workflow::{Element, Kind, Problem, Severity, Workflow},
 };
 
@@ -18,6 +19,8 @@ use crate::{
 pub struct Answer {
     /// Everything to mend, errors first.
     pub problems: Vec<Problem>,
+    /// What its figures rest on that is known not to be so.
+    pub doubts: Vec<Doubt>,
     /// The network and its analysis, unless the drawing has an error.
     pub solved: Option<(Network, Analysis)>,
     /// The flows by which a case goes wrong, if the workflow is known to be unsound.
@@ -53,7 +56,22 @@ impl Answer {
         workflow: &Workflow,
         progress: &Progress,
     ) -> Result<Self, Cancelled> {
-        let Lowered { network, mut problems } = project.lower(workflow);
+        let (answer, soundness) = rayon::join(
+            || Self::of_loads(project, workflow, progress),
+            || Soundness::of(workflow, progress),
+        );
+        let mut answer = answer?;
+        answer.add_flaws(soundness?.flaws);
+        Ok(answer)
+    }
+
+    /// Everything but the check of soundness.
+    fn of_loads(
+        project: &Project,
+        workflow: &Workflow,
+        progress: &Progress,
+    ) -> Result<Self, Cancelled> {
+        let Lowered { network, mut problems, doubts } = project.lower(workflow);
         let (errors, solved) = match network.map(|network| (survey(&network, progress), network)) {
             None => (Vec::new(), None),
             Some((Ok(analysis), network)) => {
@@ -66,12 +84,12 @@ impl Answer {
             }
         };
         problems.splice(..0, errors);
-        Ok(Self { problems, solved, wrong_path: Vec::new() })
+        Ok(Self { problems, doubts, solved, wrong_path: Vec::new() })
     }
 
     /// Adds the flaws that have a path. One explains the error on its node if there is one, and is
     /// else a warning, since the odds may rule its path out.
-    pub fn add_flaws(&mut self, flaws: Vec<Flaw>) {
+    fn add_flaws(&mut self, flaws: Vec<Flaw>) {
         for Flaw { problem, path } in flaws.into_iter().rev().filter(|it| !it.path.is_empty()) {
             let errors = self.problems.partition_point(|it| it.severity == Severity::Error);
             let is_same = |it: &&mut Problem| {
@@ -85,6 +103,11 @@ impl Answer {
             }
             self.wrong_path = path;
         }
+    }
+
+    /// Whether a pool falls ever further behind its work.
+    pub fn is_overloaded(&self) -> bool {
+        self.solved.as_ref().is_some_and(|(_, analysis)| !analysis.is_stable())
     }
 
     /// How many of the numbers that it rests on are placeholders.
@@ -110,6 +133,11 @@ impl Answer {
         }
         for flow in self.wrong_path.iter().filter_map(|id| workflow.flows.position(id)) {
             overlay.connectors[flow].tone = Some(Tone::Bad);
+        }
+        let doubted =
+            self.doubts.iter().filter_map(|it| workflow.nodes.position(it.element.as_ref()?));
+        for node in doubted {
+            overlay.figures[node].problem.get_or_insert(Severity::Placeholder);
         }
         for problem in self.problems.iter().rev() {
             let mark = match &problem.element {

@@ -2,13 +2,16 @@
 
 mod timetable;
 
-use std::{fmt, str::FromStr};
+use std::{collections::HashSet, fmt, str::FromStr};
 
 use jiff::civil::{Date, date};
 use serde::{Deserialize, Serialize};
 pub use timetable::{Shift, Timetable};
 
-use crate::items::{Id, Items, is_default, item};
+use crate::{
+    items::{Id, Items, is_default, item},
+    units::Seconds,
+};
 
 /// An hour in seconds.
 pub const HOUR: f64 = 3600.0;
@@ -44,6 +47,14 @@ impl Calendar {
     /// What to call it in a report.
     pub fn label(&self) -> String {
         crate::items::label(&self.name, &self.id)
+    }
+
+    /// How long it is open on an average day on which a shift begins.
+    pub fn open_day(&self) -> Seconds {
+        let week = Timetable::of(&Self { hours: self.hours.clone(), ..Self::default() });
+        let days: HashSet<usize> =
+            self.hours.iter().flat_map(|period| period.shifts()).map(|(day, _)| day).collect();
+        Seconds(week.map_or(DAY, |week| week.duty(WEEK) / days.len() as f64))
     }
 
     /// The id of one of `others` that has the same hours and holidays.

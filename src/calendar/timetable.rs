@@ -76,6 +76,21 @@ impl Timetable {
         Self::from_spans(hours.collect(), by_hour.len() as f64 * HOUR)
     }
 
+    /// The same open spans, in which duty passes at a pace for each hour of a day or a week. None if
+    /// that is zero whenever it is open.
+    pub(crate) fn at_paces(&self, by_hour: &[f64]) -> Option<Self> {
+        if by_hour.is_empty() {
+            return Some(self.clone());
+        }
+        let by_the_hour = self.spans.iter().flat_map(|span| {
+            ((span.begin / HOUR) as usize..(span.end / HOUR).ceil() as usize).map(|hour| {
+                let [begin, end] = [hour, hour + 1].map(|it| it as f64 * HOUR);
+                (begin.max(span.begin), end.min(span.end), by_hour[hour % by_hour.len()])
+            })
+        });
+        Self::from_spans(by_the_hour.collect(), self.cycle)
+    }
+
     fn from_spans(sorted: Vec<(f64, f64, f64)>, cycle: f64) -> Option<Self> {
         let mut spans: Vec<Span> = Vec::new();
         for (begin, end, pace) in

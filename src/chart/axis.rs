@@ -16,6 +16,10 @@ pub enum Scale {
     Time,
     /// A number per second, written per the unit that suits.
     Rate,
+    /// The same, never written for a day, which would be taken for an open day.
+    RateWithinDay,
+    /// The same, always written for a day.
+    RatePerDay,
 }
 
 impl Scale {
@@ -27,7 +31,18 @@ impl Scale {
             Self::Share => Share(value).to_string(),
             Self::Time if value < 0.0 => format!("−{}", Seconds(-value)),
             Self::Time => Seconds(value).to_string(),
-            Self::Rate => PerSecond(value).to_string(),
+            Self::Rate | Self::RateWithinDay | Self::RatePerDay => {
+                PerSecond(value).spelled_in(self.rate_units())
+            }
+        }
+    }
+
+    /// The units that a rate may be written for, shortest first.
+    fn rate_units(self) -> &'static [TimeUnit] {
+        match self {
+            Self::RateWithinDay => &TimeUnit::ALL[1..4],
+            Self::RatePerDay => &TimeUnit::ALL[4..],
+            _ => &TimeUnit::ALL[1..],
         }
     }
 
@@ -40,9 +55,10 @@ impl Scale {
                 let unit = TimeUnit::suiting(Seconds(largest / 2.0));
                 (unit.measure(Seconds(1.0)), format!(" {}", unit.symbol))
             }
-            Self::Rate => {
+            Self::Rate | Self::RateWithinDay | Self::RatePerDay => {
                 let often = |unit: &&TimeUnit| largest * unit.times(1.0).0 >= 2.0;
-                let unit = TimeUnit::ALL[1..].iter().find(often).unwrap_or(&TimeUnit::ALL[4]);
+                let units = self.rate_units();
+                let unit = units.iter().find(often).or(units.last()).unwrap_or(&TimeUnit::DAY);
                 (unit.times(1.0).0, format!("/{}", unit.symbol))
             }
         }

@@ -12,6 +12,7 @@ use super::{
 use crate::{
     progress::Progress,
     queueing::Spread,
+    simulation::Settings,
     units::{Seconds, Share},
 };
 
@@ -25,15 +26,33 @@ pub struct Analyze {
 
 impl Analyze {
     pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
-        let model = self.source.solve(params)?;
+        let mut model = self.source.solve(params)?;
         model.analysis.caveats.iter().for_each(|caveat| tell("note", caveat));
-        let case_time = model
-            .analysis
-            .case_time(&model.network, &Progress::default())
-            .map_err(|_| Failure::interrupted())?;
-        let mut report = Report::new(model.json(figures(&model, case_time.as_ref())));
-        describe(&model, case_time.as_ref(), &mut report);
-        let readings = model.readings(case_time.as_ref(), None);
+        model.prediction.add_formula(&Progress::default()).map_err(|_| Failure::interrupted())?;
+        let by_formula = model.prediction.clone();
+        // Formulas only approximate the share on time, so they never give the verdict.
+        if model.network.deadline.is_some() && by_formula.verdict().is_none() {
+            model
+                .simulate(&Settings { until_verdict: true, ..Settings::default() }, &self.source)?;
+        }
+        let (case_time, verdict) = (by_formula.formula.as_deref(), model.prediction.verdict());
+        let mut report = Report::new(model.json(figures(&model, case_time)));
+        model.overloads.iter().for_each(|overload| report.line(overload));
+        if let Some((time, deadline)) = case_time.zip(model.network.deadline) {
+            let share = time.share_within(deadline);
+            report.line(format_args!("By formula, about {share} finish within {deadline}."));
+        }
+        if let Some(verdict) = verdict {
+            let method = if model.prediction.outcome.is_some() { ", by simulation" } else { "" };
+            report.line(format_args!(
+                "Target {}{method}: {}.",
+                model.network.target,
+                verdict.words()
+            ));
+        }
+        report.add_verdict(verdict, model.prediction.doubts());
+        describe(&model, case_time, &mut report);
+        let readings = model.prediction.readings(&model.workflow);
         Ok(self.guard.judge(report, &model.project.subscriptions, readings))
     }
 }
@@ -88,13 +107,6 @@ fn figures(model: &Model, case_time: Option<&Spread>) -> Value {
 
 fn describe(model: &Model, case_time: Option<&Spread>, report: &mut Report) {
     let Model { network, analysis, .. } = model;
-    model.overloads.iter().for_each(|overload| report.line(overload));
-    if let Some((time, deadline)) = case_time.zip(network.deadline) {
-        let share = time.share_within(deadline);
-        report.line(format_args!(
-            "By formula, about {share} finish within {deadline}. Simulate to be sure."
-        ));
-    }
     if let (Some(path), Some(names)) = (&analysis.critical_path, critical_names(model))
         && !names.is_empty()
     {

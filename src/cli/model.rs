@@ -7,16 +7,16 @@ use serde_json::{Value, json};
 use super::{
     report::{Failure, tell},
     source::{Choice, Chosen},
+    waiting::with_progress,
 };
 use crate::{
-    answer::{Answer, watches::Figures},
+    answer::{Answer, Prediction},
     formats::pipelines::Capacity,
     network::Network,
     progress::Progress,
     project::{ModelKind, Project, scenarios::Setting},
-    queueing::{Analysis, Spread},
-    simulation::Outcome,
-    subscriptions::Reading,
+    queueing::Analysis,
+    simulation::{Halt, Settings},
     units::{Seconds, count},
     workflow::{Problem, Severity, Workflow},
 };
@@ -61,7 +61,8 @@ pub struct Model {
     pub analysis: Analysis,
     pub overloads: Vec<Problem>,
     warnings: Vec<String>,
-    placeholders: usize,
+    /// What the checks and the loads say, for a command to go on from.
+    pub prediction: Prediction,
 }
 
 impl Source {
@@ -104,27 +105,19 @@ impl Source {
     ) -> Result<Model, Failure> {
         let answer = Answer::of(&project, &workflow, &Progress::default())
             .map_err(|_| Failure::interrupted())?;
-        let placeholders = answer.placeholders();
-        let (errors, others): (Vec<_>, Vec<_>) =
-            answer.problems.into_iter().partition(|it| it.severity == Severity::Error);
-        let Some((network, analysis)) = answer.solved else {
+        let with =
+            |severity: Severity| answer.problems.iter().filter(move |it| it.severity == severity);
+        let errors: Vec<Problem> = with(Severity::Error).cloned().collect();
+        let Some((network, analysis)) = answer.solved.clone() else {
             let listed: Vec<String> =
                 errors.iter().take(MAX_LISTED).map(Problem::to_string).collect();
             return Err(self.failure(listed.join("\n")));
         };
-        let mut found: Vec<String> = others
-            .into_iter()
-            .filter(|it| it.severity == Severity::Warning)
-            .map(|it| it.message)
-            .collect();
-        if placeholders > 0 {
-            let count = count(placeholders, "placeholder");
-            found.insert(
-                0,
-                format!(
-                    "The answer rests on {count}. Add --params, or set the numbers in the studio."
-                ),
-            );
+        let mut found: Vec<String> = with(Severity::Warning).map(Problem::to_string).collect();
+        if answer.placeholders() > 0 {
+            let count = count(answer.placeholders(), "placeholder");
+            let remedy = "Add --params, or set the numbers in the studio.";
+            found.insert(0, format!("The model has {count}. {remedy}"));
         }
         found.iter().take(MAX_LISTED).for_each(|warning| tell("warning", warning));
         warnings.extend(found);
@@ -135,7 +128,7 @@ impl Source {
             analysis,
             overloads: errors,
             warnings,
-            placeholders,
+            prediction: answer.into(),
         })
     }
 
@@ -145,10 +138,16 @@ impl Source {
 }
 
 impl Model {
-    /// Its figures by formula or by simulation, for the watches.
-    pub fn readings(&self, formula: Option<&Spread>, outcome: Option<&Outcome>) -> Vec<Reading> {
-        let Self { workflow, network, analysis, .. } = self;
-        Figures { workflow, network, analysis, formula, outcome }.readings()
+    /// Simulates it, and shows how far that is.
+    pub fn simulate(&mut self, settings: &Settings, source: &Source) -> Result<(), Failure> {
+        with_progress("Simulating", |progress| {
+            self.prediction.simulate(settings, progress, |_| {})
+        })
+        .map_err(|_| Failure::interrupted())?;
+        match &self.prediction.halt {
+            Some(Halt::Impossible(problem)) => Err(source.failure(problem)),
+            _ => Ok(()),
+        }
     }
 
     /// A command's own figures, between the fields that every answer about a workflow has.
@@ -159,7 +158,7 @@ impl Model {
             json!({
                 "cost_per_hour": self.network.cost_per_hour(),
                 "overloads": self.overloads.iter().map(|problem| &problem.message).collect::<Vec<_>>(),
-                "placeholders": self.placeholders,
+                "placeholders": self.prediction.answer.placeholders(),
                 "warnings": self.warnings,
             }),
         ];

@@ -43,10 +43,8 @@ impl Report {
 
     /// Adds the verdict and the doubts to its JSON, and lists the doubts below what it says so far.
     pub fn add_verdict(&mut self, verdict: Option<Verdict>, doubts: &[Doubt]) {
-        let entry = |Doubt { cause, element, reason, remedy, checked: _ }: &Doubt| json!({ "cause": cause, "element": element, "reason": reason, "remedy": remedy });
         self.set("verdict", json!(verdict));
-        self.set("doubts", doubts.iter().map(entry).collect());
-        self.in_doubt = !doubts.is_empty();
+        self.set_doubts(doubts);
         for doubt in doubts.iter().take(MAX_DOUBTS_LISTED) {
             self.line(format_args!("Doubt: {doubt}"));
         }
@@ -54,6 +52,18 @@ impl Report {
             let more = doubts.len() - MAX_DOUBTS_LISTED;
             self.line(format_args!("And {more} more, which --json lists."));
         }
+    }
+
+    /// Adds the doubts to its JSON.
+    pub fn set_doubts(&mut self, doubts: &[Doubt]) {
+        let entry = |Doubt { cause, element, reason, remedy, checked: _ }: &Doubt| json!({ "cause": cause, "element": element, "reason": reason, "remedy": remedy });
+        self.set("doubts", doubts.iter().map(entry).collect());
+        self.in_doubt = !doubts.is_empty();
+    }
+
+    /// Notes that some of its figures are in doubt, where it says why in its own way.
+    pub fn set_in_doubt(&mut self) {
+        self.in_doubt = true;
     }
 
     /// Whether its figures rest on something that is known not to be so.

@@ -7,13 +7,15 @@ use serde_json::{Value, json};
 use super::{
     model::{Model, Source},
     report::{Failure, Report, cell, tell},
-    waiting::with_progress,
     watches::Guard,
 };
 use crate::{
+    answer::Results,
+    calendar::{HOUR, WEEK},
     formats::logs,
+    network::SUBJECT,
     progress::Progress,
-    simulation::{Estimate, Halt, Outcome, Settings, StationOutcome, Trace, simulate},
+    simulation::{EndCounts, Estimate, Halt, Outcome, Settings, StationOutcome, Trace},
 };
 
 const MAX_LOGGED_STEPS: f64 = 2e7;
@@ -44,20 +46,10 @@ pub struct Simulate {
 impl Simulate {
     pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
         let Self { source, cases, warmup, replications, seed, log, guard } = self;
-        let model = source.solve(params)?;
+        let mut model = source.solve(params)?;
         let settings = Settings { cases, warmup, replications, seed, ..Settings::default() };
-        let outcome = match with_progress("Simulating", |progress| {
-            simulate(&model.network, &model.analysis, &settings, progress, drop)
-        }) {
-            Ok(outcome) => Some(outcome),
-            Err(Halt::Cancelled(_)) => return Err(Failure::interrupted()),
-            Err(Halt::Impossible(problem)) => return Err(source.failure(problem)),
-            Err(Halt::Overloaded) => None,
-            Err(crowded @ Halt::Crowded) => {
-                tell("warning", format_args!("{crowded} Use fewer --cases, or more servers."));
-                None
-            }
-        };
+        model.simulate(&settings, &source)?;
+        let prediction = &model.prediction;
         if let Some(path) = log {
             let cases = cases.unwrap_or(1000);
             if cases as f64 * model.network.steps_per_case() > MAX_LOGGED_STEPS {
@@ -69,17 +61,19 @@ impl Simulate {
                 .map_err(|halt| source.failure(halt))?;
             logs::write(&path, &model.network, &trace)?;
         }
-        let mut report = Report::new(model.json(figures(&model, outcome.as_ref())));
+        let mut report = Report::new(model.json(figures(&model, prediction.outcome.as_deref())));
         model.overloads.iter().for_each(|overload| report.line(overload));
-        if let Some(outcome) = &outcome {
-            outcome.caveat().into_iter().for_each(|caveat| tell("warning", caveat));
-            describe(&model, outcome, &mut report);
+        if let Some(Results { network, outcome }) = prediction.results() {
+            let no_deadline = "There is no deadline to meet. Give one with --deadline.";
+            report.line(outcome.answer(network).as_deref().unwrap_or(no_deadline));
         }
-        Ok(guard.judge(
-            report,
-            &model.project.subscriptions,
-            model.readings(None, outcome.as_ref()),
-        ))
+        report.add_verdict(prediction.verdict(), prediction.doubts());
+        if let Some(results) = prediction.results() {
+            describe(results, &mut report);
+        } else if let Some(crowded @ Halt::Crowded) = &prediction.halt {
+            tell("warning", format_args!("{crowded} Use fewer --cases, or more servers."));
+        }
+        Ok(guard.judge(report, &model.project.subscriptions, prediction.readings(&model.workflow)))
     }
 }
 
@@ -100,7 +94,15 @@ fn figures(Model { network, .. }: &Model, outcome: Option<&Outcome>) -> Value {
             outcome.map(|it| &it.pools[index]),
         )
     });
+    let ends = network.ends.iter().zip(outcome.into_iter().flat_map(|it| &it.ends));
+    let ends = ends.filter(|(end, counts)| end.is_outermost || counts.total() > 0).map(|(end, counts)| {
+        let EndCounts { done, failed, ignored } = *counts;
+        let id = &network.steps[end.step].node;
+        json!({ "id": id, "name": end.name, "count": counts.total(), "done": done, "failed": failed, "ignored": ignored })
+    });
     json!({
+        "arrivals_per_week": network.sources[SUBJECT].cases_a_week(),
+        "cost_per_week": network.cost_per_hour() * WEEK / HOUR,
         "executions": outcome.map_or(0, |it| it.executions),
         "replications": outcome.map(|it| it.replications),
         "cases": outcome.map(|it| it.plan.cases),
@@ -112,20 +114,27 @@ fn figures(Model { network, .. }: &Model, outcome: Option<&Outcome>) -> Value {
         "p90_s": outcome.map(|it| it.p90),
         "p99_s": outcome.map(|it| it.p99),
         "share_within_deadline": outcome.and_then(|it| it.on_time),
+        "share_failed": outcome.map(|it| it.failed),
+        "ends": ends.collect::<Value>(),
         "case_time_split_s": outcome.map(|it| it.split),
-    "cost_per_case": outcome.map(|it| it.cost_per_case),
+        "cost_per_case": outcome.map(|it| it.cost_per_case),
         "activities": activities.collect::<Value>(),
         "pools": pools.collect::<Value>(),
     })
 }
 
-fn describe(Model { network, .. }: &Model, outcome: &Outcome, report: &mut Report) {
-    report.line(
-        outcome
-            .answer(network)
-            .unwrap_or("There is no deadline to meet. Give one with --deadline.".to_owned()),
-    );
+fn describe(results: Results, report: &mut Report) {
+    let Results { network, outcome } = results;
+    if let Some(caveat) = outcome.caveat() {
+        tell("warning", caveat);
+    }
+    if let Some(failures) = outcome.failures() {
+        report.line(failures);
+    }
     report.table(outcome.summary().into_iter().map(|(name, figure)| [name.to_owned(), figure]));
+    if let Some(ends) = results.ends() {
+        report.figures(&ends);
+    }
     let row = |name: String, second: String, it: &StationOutcome| {
         let [share, time, number] = [Estimate::as_share, Estimate::as_time, Estimate::as_number];
         [

@@ -94,6 +94,7 @@ fn key(figure: &Figure) -> String {
 
 fn entry(mut entry: Value, measured: &Measured) -> Value {
     measured.figures.iter().for_each(|figure| entry[key(figure)] = json!(figure.estimate));
+    entry["verdict"] = json!(measured.verdict);
     entry["remark"] = json!(Some(&measured.remark).filter(|it| !it.is_empty()));
     entry
 }
@@ -186,6 +187,9 @@ impl Compare {
         let mut report =
             Report::new(json!({ "scenarios": entries.collect::<Value>(), "seed": seed }));
         report.say(&comparison.findings());
+        if comparison.entries.iter().any(|(_, _, measured)| !measured.doubts.is_empty()) {
+            report.set_in_doubt();
+        }
         if let Some(path) = output {
             write_findings(path, &model.label(), "Scenarios", comparison.findings())?;
         }

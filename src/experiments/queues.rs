@@ -175,7 +175,7 @@ fn mean_time(
         )
     });
     let text = format!(
-        r#"(format: 1, pools: [(id: "a", servers: 1), (id: "b", servers: 1), (id: "c", servers: 1)], workflows: [(
+        r#"(format: 2, pools: [(id: "a", servers: 1), (id: "b", servers: 1), (id: "c", servers: 1)], workflows: [(
             arrivals: (every: Exponential(mean: {})),
             nodes: [(id: "start", kind: Start), {}, (id: "again", kind: Exclusive), (id: "end", kind: End)],
             flows: [(from: "start", to: "a"), (from: "a", to: "b"), (from: "b", to: "c"), (from: "c", to: "again"),

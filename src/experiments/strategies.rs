@@ -52,7 +52,7 @@ fn row(network: &Network, progress: &Progress) -> Result<Row, Refusal> {
 
 fn at_rate(project: &Project, rate: f64) -> Option<Network> {
     let model = Model::Workflow(project.workflows.iter().next()?).id();
-    network_of(&project.changed(&model, &[Setting::Arrivals(PerSecond(rate))]).ok()?)
+    network_of(&project.changed(&model, &[Setting::Arrivals(PerSecond(rate).into())]).ok()?)
 }
 
 pub fn run(progress: &Progress) -> Result<Findings, Cancelled> {

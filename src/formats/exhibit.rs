@@ -55,7 +55,7 @@ fn csv(table: &Table) -> Result<Vec<u8>, csv::Error> {
         let mut scales = cells().filter_map(Cell::figure).map(|(_, scale)| scale);
         let unit = match scales.next().filter(|&first| scales.all(|it| it == first)) {
             Some(Scale::Time) => " (s)",
-            Some(Scale::Rate) => " (per s)",
+            Some(Scale::Rate | Scale::RateWithinDay | Scale::RatePerDay) => " (per s)",
             _ => "",
         };
         let width = if cells().any(|cell| interval(cell).is_some()) { 3 } else { 1 };

@@ -10,6 +10,7 @@ pub(crate) mod image;
 mod input;
 mod json;
 pub mod logs;
+mod migrate;
 mod output;
 mod parameters;
 pub mod pipelines;

@@ -3,7 +3,7 @@
 use ron::{Options, extensions::Extensions, ser::PrettyConfig};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Counts, Fault, pipelines, pnml, traces, whole};
+use super::{Counts, Fault, migrate::migrate, pipelines, pnml, traces, whole};
 use crate::{
     diagram,
     items::Items,
@@ -45,6 +45,8 @@ fn print(value: &impl Serialize, depth: usize) -> Result<String, Fault> {
 /// Reads a project, and lays out the nodes that have no position.
 pub fn read(text: &str) -> Result<Project, Fault> {
     let mut project: Project = parse(text)?;
+    migrate(&mut project);
+    resolve_mixed_units(&mut project);
     check(&project)?;
     project.workflows.update(|_| true, diagram::workflow::place_missing);
     project.repository.workflows_mut().for_each(diagram::workflow::place_missing);
@@ -53,6 +55,14 @@ pub fn read(text: &str) -> Result<Project, Fault> {
     // What is laid out beside a node at the very edge lies past it, and would not open once saved.
     check(&project)?;
     Ok(project)
+}
+
+fn resolve_mixed_units(Project { calendars, workflows, repository, .. }: &mut Project) {
+    let resolve = |Workflow { arrivals, .. }: &mut Workflow| {
+        arrivals.resolve_mixed_units(arrivals.calendar.as_ref().and_then(|id| calendars.get(id)));
+    };
+    workflows.update(|_| true, resolve);
+    repository.workflows_mut().for_each(resolve);
 }
 
 fn check(project: &Project) -> Result<(), Fault> {

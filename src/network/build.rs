@@ -1,14 +1,14 @@
 //! Adds one checked workflow to a network: each node becomes the steps that it implies.
 
 use super::{
-    Action, Junction, Link, Network, Role, Source, Step, Task,
+    Action, End, Junction, Link, Network, Role, SUBJECT, Source, Step, Task,
     check::Resources,
     reach::{Entry, Reach, called_by},
 };
 use crate::{
     items::Id,
     random::{Distribution, Key, Sampler},
-    workflow::{Activity, Kind, Node, Workflow},
+    workflow::{Activity, CaseOutcome, Kind, Node, Workflow},
 };
 
 /// The draws that estimate how often one time beats another.
@@ -47,6 +47,11 @@ impl Builder<'_> {
                 let (flow, mut to) = (way.flow.map(|it| &workflow.flows[it]), chains[way.to].entry);
                 if flow.is_some_and(|flow| flow.endless.is_some()) {
                     to = self.round(&nodes[node], to);
+                }
+                let (link, exit) =
+                    (self.network.links.len(), &mut self.network.steps[chains[node].exit]);
+                if exit.action == Action::Pick && flow.is_some_and(|flow| flow.default) {
+                    exit.default_link.get_or_insert(link);
                 }
                 self.link(chains[node].exit, to, way.probability, flow.map(|it| it.id.clone()));
             }
@@ -120,7 +125,24 @@ impl Builder<'_> {
             Kind::Delay(time) => self.task(node, body, &Activity::new(time.clone())),
             _ => {}
         }
-        Chain { entry, body, exit: self.network.steps.len() - 1 }
+        let exit = self.network.steps.len() - 1;
+        self.network.steps[entry].follows_cut = self.reach.cuts_off[position];
+        if self.reach.ways[position].is_empty() && self.network.sources.len() == SUBJECT {
+            self.end(node, exit);
+        }
+        Chain { entry, body, exit }
+    }
+
+    /// Makes a step the last of a path. An error end counts as one only where nothing catches it.
+    fn end(&mut self, node: &Node, step: usize) {
+        let uncaught = matches!(node.kind, Kind::Raise(_)).then_some(CaseOutcome::Failed);
+        self.network.steps[step].end = Some(self.network.ends.len());
+        self.network.ends.push(End {
+            name: node.label(),
+            step,
+            given: node.given_outcome().or(uncaught),
+            is_outermost: self.reach.is_outermost(self.workflow, node),
+        });
     }
 
     fn task(&mut self, node: &Node, step: usize, activity: &Activity) {
@@ -270,6 +292,9 @@ impl Builder<'_> {
             outputs: Vec::new(),
             visits: 0.0,
             junction: None,
+            end: None,
+            default_link: None,
+            follows_cut: false,
         });
         self.network.steps.len() - 1
     }

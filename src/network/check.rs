@@ -2,10 +2,12 @@
 
 use super::reach::Reach;
 use crate::{
-    calendar::Calendar,
+    calendar::{Calendar, Timetable},
     items::{Id, Items},
     units::Share,
-    workflow::{Element, Flow, Kind, Node, Pool, Problem, ROUNDING, Workflow, probabilities},
+    workflow::{
+        CaseOutcome, Element, Flow, Kind, Node, Pool, Problem, ROUNDING, Workflow, probabilities,
+    },
 };
 
 /// What a workflow draws on.
@@ -29,10 +31,6 @@ pub(super) fn check(
     if reach.top().nodes.is_empty() && reach.processes.is_empty() {
         let message = "The workflow has no start. Add one and connect it to the first activity.";
         problems.push(Problem::error(Element::Workflow, message));
-    }
-    if workflow.arrivals.placeholder {
-        let message = "The time between arrivals is a placeholder. Set the real one.";
-        problems.push(Problem::placeholder(Element::Workflow, message));
     }
     for flow in workflow.sequence_flows() {
         let fault = flow_fault(workflow, flow);
@@ -63,22 +61,20 @@ pub(super) fn check(
                 "leads nowhere, so its path ends there. Connect it to the next step or an end.",
             );
         }
-        match node.kind {
-            _ if !node.placeholder => {}
-            Kind::Exclusive | Kind::Inclusive => {
-                report(Problem::placeholder, "has placeholder probabilities. Set the real ones.")
-            }
-            Kind::Boundary(_) => report(
-                Problem::placeholder,
-                "has placeholder numbers. Set how often and when it happens.",
-            ),
-            _ => report(Problem::placeholder, "has a placeholder time. Set the real one."),
-        }
         if let Some(fault) = node_fault(workflow, node, flows, resources) {
             report(Problem::error, &fault);
         }
     }
     problems.extend(starved_joins(workflow, &reach));
+    let last_nodes = workflow.nodes.iter().zip(&reach.ways).zip(&reach.reached);
+    let mut outcomes = last_nodes
+        .filter(|&((node, ways), &reached)| reached && ways.is_empty() && node.kind.is_step())
+        .map(|((node, _), _)| node.outcome)
+        .peekable();
+    if outcomes.peek().is_some() && outcomes.all(|it| it == Some(CaseOutcome::Ignored)) {
+        let message = "Every end is ignored, so no case counts. Set the outcome of one to done.";
+        problems.push(Problem::error(Element::Workflow, message));
+    }
     reach
 }
 
@@ -106,8 +102,14 @@ fn arrival_fault(Workflow { arrivals, .. }: &Workflow, resources: Resources) -> 
                 .to_owned(),
         )
     } else {
-        calendar_fault(arrivals.calendar.as_ref(), resources)
-            .map(|fault| format!("Arrivals follow {fault}"))
+        if let Some(fault) = calendar_fault(arrivals.calendar.as_ref(), resources) {
+            return Some(format!("Arrivals follow {fault}"));
+        }
+        let opening = Timetable::of(resources.calendars.get(arrivals.calendar.as_ref()?)?)?;
+        let never = !arrivals.on_the_clock && opening.at_paces(&arrivals.by_hour).is_none();
+        never.then(|| {
+            "The rate by hour is 0 whenever the arrivals' calendar is open. Correct one of them.".to_owned()
+        })
     }
 }
 
@@ -177,12 +179,9 @@ pub(super) fn pool_problem(pool: &Pool, resources: Resources) -> Option<Problem>
             element,
             format!("Pool \"{name}\" has no servers. Give it at least one."),
         ))
-    } else if let Some(fault) = calendar_fault(pool.calendar.as_ref(), resources) {
-        Some(Problem::error(element, format!("Pool \"{name}\" follows {fault}")))
     } else {
-        let message =
-            format!("Pool \"{name}\" has a placeholder number of servers. Set the real one.");
-        pool.placeholder.then(|| Problem::placeholder(element, message))
+        let fault = calendar_fault(pool.calendar.as_ref(), resources)?;
+        Some(Problem::error(element, format!("Pool \"{name}\" follows {fault}")))
     }
 }
 

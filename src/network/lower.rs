@@ -8,6 +8,7 @@ use super::{
     Blocks, Network, Rounds, SUBJECT, Step,
     build::Builder,
     check::{Resources, check, pool_problem},
+    doubts::{Placeholder, unstated_outcomes},
     reach::Reach,
     traffic,
 };
@@ -16,6 +17,7 @@ use crate::{
     items::{Id, Items},
     random::Distribution,
     units::Seconds,
+    verdict::{Cause, Doubt},
     workflow::{Activity, Element, Kind, Pool, Problem, Severity, Workflow},
 };
 
@@ -26,9 +28,22 @@ pub struct Lowered {
     pub network: Option<Network>,
     /// Everything to mend, errors first.
     pub problems: Vec<Problem>,
+    /// What any answer would rest on that is known not to be so. The network has the same.
+    pub doubts: Vec<Doubt>,
 }
 
 impl Lowered {
+    /// Makes `doubts` its own and its network's, but for those that `subject` has marked as checked.
+    pub(crate) fn set_doubts(&mut self, mut doubts: Vec<Doubt>, subject: &Workflow) {
+        Doubt::drop_checked(&mut doubts, &subject.doubts);
+        if let Some(network) = &mut self.network {
+            network.doubts = doubts.as_slice().into();
+            network.accepts_unsettled_runs =
+                subject.doubts.iter().any(|it| it.checked && it.cause == Cause::Unsettled);
+        }
+        self.doubts = doubts;
+    }
+
     /// The network, or the problems that prevent it.
     pub fn into_result(self) -> Result<Network, Vec<Problem>> {
         self.network.ok_or(self.problems)
@@ -45,20 +60,26 @@ pub fn lower(
     let (included, pools) = competitors(subject, workflows, pools);
     let resources = Resources { pools: &pools, calendars };
     let mut problems = Vec::new();
-    let mut reaches = Vec::new();
+    let (mut reaches, mut doubts) = (Vec::new(), Vec::new());
     for (source, workflow) in included.iter().enumerate() {
         let mut found = Vec::new();
-        reaches.push(check(workflow, resources, &mut found));
+        let reach = check(workflow, resources, &mut found);
+        let placeholders = Placeholder::all_in(workflow, &reach);
+        found.extend(placeholders.iter().map(Placeholder::problem));
+        let own = doubts_of(workflow, &reach, placeholders);
+        doubts.extend(own.into_iter().filter_map(|doubt| attribute_doubt(doubt, source, workflow)));
+        reaches.push(reach);
         problems
             .extend(found.into_iter().filter_map(|problem| attribute(problem, source, workflow)));
     }
     let used: HashSet<&Id> = included.iter().flat_map(|workflow| workflow.pools()).collect();
-    problems.extend(
-        pools
-            .iter()
-            .filter(|pool| used.contains(&pool.id))
-            .filter_map(|pool| pool_problem(pool, resources)),
-    );
+    for pool in pools.iter().filter(|pool| used.contains(&pool.id)) {
+        problems.extend(pool_problem(pool, resources));
+        if let Some(placeholder) = Placeholder::of_pool(pool) {
+            problems.push(placeholder.problem());
+            doubts.push(placeholder.doubt);
+        }
+    }
 
     let sound = problems.iter().all(|problem| problem.severity != Severity::Error);
     let network = sound.then(|| build(&included, &reaches, resources)).and_then(|built| {
@@ -67,7 +88,31 @@ pub fn lower(
             .ok()
     });
     problems.sort_by_key(|problem| problem.severity);
-    Lowered { network, problems }
+    let mut lowered = Lowered { network, problems, doubts: Vec::new() };
+    lowered.set_doubts(doubts, subject);
+    lowered
+}
+
+/// The saved doubts of one workflow, and those that its drawing shows.
+fn doubts_of(workflow: &Workflow, reach: &Reach, placeholders: Vec<Placeholder>) -> Vec<Doubt> {
+    // Where nothing queues, it does not matter how often cases come.
+    let queues = workflow.pools().next().is_some();
+    let mattering = placeholders.into_iter().filter(|it| queues || it.element != Element::Workflow);
+    let found = mattering.map(|it| it.doubt).chain(unstated_outcomes(workflow, reach));
+    let used: HashSet<&Id> = workflow.pools().collect();
+    let exists =
+        |id: &Id| workflow.nodes.contains(id) || workflow.flows.contains(id) || used.contains(id);
+    Doubt::remaining(&workflow.doubts, found, exists)
+}
+
+/// Another workflow's doubts are this one's too, since its work is in the same queues. How its cases
+/// end changes no queue.
+fn attribute_doubt(doubt: Doubt, source: usize, workflow: &Workflow) -> Option<Doubt> {
+    if source == SUBJECT {
+        return Some(doubt);
+    }
+    let reason = format!("In \"{}\", which shares a pool: {}", workflow.label(), doubt.reason);
+    (doubt.cause != Cause::UnstatedOutcome).then_some(Doubt { element: None, reason, ..doubt })
 }
 
 /// The steps and links of one workflow alone, whatever its pools and arrivals, and whether or not
@@ -147,6 +192,9 @@ fn assemble(workflows: &[&Workflow], reaches: &[Reach], resources: Resources) ->
             .collect(),
         deadline: workflows[SUBJECT].deadline,
         target: workflows[SUBJECT].target,
+        ends: Vec::new(),
+        doubts: [].into(),
+        accepts_unsettled_runs: false,
         steering: None,
     };
     for (workflow, reach) in workflows.iter().zip(reaches) {

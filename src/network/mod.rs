@@ -7,6 +7,7 @@
 mod blocks;
 mod build;
 mod check;
+mod doubts;
 mod endless;
 mod lower;
 mod order;
@@ -28,7 +29,8 @@ use crate::{
     items::Id,
     random::{Distribution, Key},
     units::{Seconds, Share},
-    workflow::{Boundary, Pool},
+    verdict::Doubt,
+    workflow::{Boundary, CaseOutcome, Pool},
 };
 
 /// The workflow in question, with every other workflow that competes for its pools.
@@ -52,6 +54,12 @@ pub struct Network {
     pub deadline: Option<Seconds>,
     /// The share of cases that should meet the deadline.
     pub target: Share,
+    /// The nodes at which the paths of the workflow in question end.
+    pub ends: Vec<End>,
+    /// What the model rests on that is known not to be so.
+    pub doubts: Arc<[Doubt]>,
+    /// Whether the user has accepted runs that stop before they settle.
+    pub accepts_unsettled_runs: bool,
     /// What decides at the [guided](Junction::Guided) steps of the workflow in question.
     pub steering: Option<Arc<dyn Steering>>,
 }
@@ -80,6 +88,34 @@ pub struct Step {
     pub visits: f64,
     /// Set on a choice that is not left to chance. The odds of its links are then estimates.
     pub junction: Option<Junction>,
+    /// For the last step of one of [`Network::ends`], the index of that end.
+    pub end: Option<usize>,
+    /// For an [`Action::Pick`], the link that is taken when no other is.
+    pub default_link: Option<usize>,
+    /// Whether it begins the path from a timer or an error that has cut off work.
+    pub follows_cut: bool,
+}
+
+/// A node at which a path ends.
+#[derive(Clone, Debug)]
+pub struct End {
+    /// Its name.
+    pub name: String,
+    /// Its last step.
+    pub step: usize,
+    /// The outcome that it gives a case, if that does not depend on the way there.
+    pub given: Option<CaseOutcome>,
+    /// Whether it lies in no sub-process or called process.
+    pub is_outermost: bool,
+}
+
+impl End {
+    /// What it makes of a case whose work was or was not just cut off. An end within a sub-process
+    /// leaves that to the end that follows, unless it states an outcome.
+    pub fn outcome(&self, was_cut_off: bool) -> Option<CaseOutcome> {
+        let by_way = if was_cut_off { CaseOutcome::Failed } else { CaseOutcome::Done };
+        self.given.or(self.is_outermost.then_some(by_way))
+    }
 }
 
 /// What a step does with a token.
@@ -273,6 +309,24 @@ impl Network {
         self.calendars.is_empty() && self.tasks.iter().all(plain) && !self.has_intricate_flow()
     }
 
+    /// Whether any case of the workflow in question can end as failed.
+    pub(crate) fn can_fail(&self) -> bool {
+        self.ends.iter().any(|end| end.given == Some(CaseOutcome::Failed))
+            || self.steps.iter().any(|step| step.source == SUBJECT && step.follows_cut)
+    }
+
+    /// Whether nothing in it is left to chance, so that every run is the same.
+    pub(crate) fn is_deterministic(&self) -> bool {
+        let is_fixed = |time: &Distribution| time.bounds().0 == time.bounds().1;
+        let is_certain = |link: &Link| match &link.role {
+            Role::Boundary(it) => it.probability.0 == 1.0 && it.after.iter().all(is_fixed),
+            _ => !matches!(self.steps[link.from].action, Action::Choose | Action::Pick),
+        };
+        self.sources.iter().all(|source| is_fixed(&source.every))
+            && self.posts().all(|post| is_fixed(post.time))
+            && self.links.iter().all(is_certain)
+    }
+
     /// The endless loop of the workflow in question, if it has one.
     pub fn rounds(&self) -> Option<Rounds> {
         self.sources[SUBJECT].rounds
@@ -284,6 +338,13 @@ impl Network {
             () if self.sources.iter().any(|it| it.rounds.is_some()) => Some("an endless loop"),
             () if self.follows_clock() => Some("working hours"),
             () if self.has_intricate_flow() => Some("events or scopes"),
+            () if self
+                .ends
+                .iter()
+                .any(|end| end.given.is_some_and(|it| it != CaseOutcome::Done)) =>
+            {
+                Some("cases that fail or are ignored")
+            }
             () => (!self.is_first_come_first_served()).then_some("priorities or a choice of pools"),
         }
     }

@@ -19,6 +19,8 @@ pub(super) struct Reach {
     pub processes: Vec<usize>,
     /// For each node, whether any case gets there.
     pub reached: Vec<bool>,
+    /// For each node, whether it is a timer or an error that cuts off work.
+    pub cuts_off: Vec<bool>,
 }
 
 pub(super) struct Way {
@@ -58,16 +60,40 @@ impl Reach {
         };
         let processes: Vec<usize> = (0..nodes.len()).filter(runs).collect();
 
-        let mut reached = vec![false; nodes.len()];
-        let mut open = [&processes[..], &entries[nodes.len()].nodes].concat();
+        let cuts_off = cuts_off(workflow);
+        let mut reach =
+            Self { ways, boundaries, entries, processes, reached: Vec::new(), cuts_off };
+        reach.reached = reach.spread(workflow, reach.beginnings(), |_| true);
+        reach
+    }
+
+    /// The nodes at which cases begin.
+    pub fn beginnings(&self) -> Vec<usize> {
+        [&self.processes[..], &self.top().nodes].concat()
+    }
+
+    /// For each node, whether cases get there from some `open` ones, by nodes that they `may_pass`.
+    pub fn spread(
+        &self,
+        workflow: &Workflow,
+        mut open: Vec<usize>,
+        may_pass: impl Fn(usize) -> bool,
+    ) -> Vec<bool> {
+        let mut reached = vec![false; workflow.nodes.len()];
         while let Some(node) = open.pop() {
-            if !std::mem::replace(&mut reached[node], true) {
-                open.extend(ways[node].iter().map(|way| way.to));
-                open.extend(boundaries[node].iter().chain(&entries[node].nodes));
-                open.extend(called_by(workflow, &nodes[node]));
+            if may_pass(node) && !std::mem::replace(&mut reached[node], true) {
+                open.extend(self.ways[node].iter().map(|way| way.to));
+                open.extend(self.boundaries[node].iter().chain(&self.entries[node].nodes));
+                open.extend(called_by(workflow, &workflow.nodes[node]));
             }
         }
-        Self { ways, boundaries, entries, processes, reached }
+        reached
+    }
+
+    /// Whether a node lies in no sub-process or called process, so that a path which ends there is over.
+    pub fn is_outermost(&self, workflow: &Workflow, node: &Node) -> bool {
+        let scope = node.within.as_ref().and_then(|id| workflow.nodes.position(id));
+        scope.is_none_or(|scope| self.processes.binary_search(&scope).is_ok())
     }
 
     pub fn top(&self) -> &Entry {
@@ -78,6 +104,33 @@ impl Reach {
 /// The process that a node calls, if it is a call.
 pub(super) fn called_by(workflow: &Workflow, node: &Node) -> Option<usize> {
     if let Kind::Call(process) = &node.kind { workflow.nodes.position(process) } else { None }
+}
+
+/// A boundary event without a type counts as a timer if it has a time, and else as an error. A timer
+/// on a mere wait cuts off no work.
+fn cuts_off(workflow: &Workflow) -> Vec<bool> {
+    let nodes = &workflow.nodes;
+    let does_work = |node: &Node| match node.kind {
+        Kind::Activity(_) => node.style != "receiveTask",
+        Kind::Call(_) => true,
+        _ => false,
+    };
+    let mut working: HashSet<&Id> = HashSet::new();
+    for node in nodes.iter().filter(|node| does_work(node)) {
+        let mut around = Some(node);
+        while let Some(node) = around.filter(|node| working.insert(&node.id)) {
+            around = node.within.as_ref().and_then(|id| nodes.get(id));
+        }
+    }
+    let cuts_off = |node: &Node| {
+        node.boundary().is_some_and(|boundary| match node.style.as_str() {
+            _ if !boundary.interrupts => false,
+            "" | "timer" if boundary.after.is_some() => working.contains(&boundary.on),
+            "" | "timer" | "error" => true,
+            _ => false,
+        })
+    };
+    nodes.iter().map(cuts_off).collect()
 }
 
 fn ways(workflow: &Workflow, node: &Node, flows: &[&Flow]) -> Vec<Way> {

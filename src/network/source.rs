@@ -7,17 +7,17 @@ use crate::{
     workflow::Arrivals,
 };
 
-/// The arrivals that are drawn to find the rate that a calendar leaves.
+/// The arrivals that are drawn to find the rate that a calendar leaves of gaps on the clock.
 const TRIALS: u64 = 100_000;
 
 /// Where the cases of one workflow come from.
 #[derive(Clone, Debug)]
 pub struct Source {
-    /// The time between arrivals.
+    /// The time between arrivals, as `pace` counts it.
     pub every: Distribution,
     /// When cases can arrive.
     pub opening: Option<Timetable>,
-    /// How fast the time between arrivals passes, hour by hour.
+    /// How fast the time between arrivals passes, hour by hour. Closed hours may not count at all.
     pub pace: Option<Timetable>,
     /// Cases a second on the clock, in the long run.
     pub rate: f64,
@@ -32,14 +32,15 @@ pub struct Source {
 impl Source {
     /// The source for some arrivals, whose calendar this is.
     pub fn new(arrivals: &Arrivals, calendar: Option<&Calendar>, step: usize) -> Self {
-        let (opening, pace) = (
-            calendar.filter(|it| !it.is_always_open()).and_then(Timetable::of),
-            Timetable::paced(&arrivals.by_hour),
-        );
-        let rate = pace.as_ref().map_or(1.0, Timetable::openness) / arrivals.every.moments().mean;
-        let every = arrivals.every.clone();
+        let opening = calendar.filter(|it| !it.is_always_open()).and_then(Timetable::of);
+        let pace = match &opening {
+            Some(opening) if !arrivals.on_the_clock => opening.at_paces(&arrivals.by_hour),
+            _ => Timetable::paced(&arrivals.by_hour),
+        };
+        let every = arrivals.gaps(calendar);
+        let rate = pace.as_ref().map_or(1.0, Timetable::openness) / every.moments().mean;
         let mut source = Self { every, opening, pace, rate, step, blocks: None, rounds: None };
-        if let Some(opening) = &source.opening {
+        if let Some(opening) = source.opening.as_ref().filter(|_| arrivals.on_the_clock) {
             // With very many cases to a shift, the one more that each opening brings does not count.
             let (gaps, by_share) = (Sampler::new(&source.every), rate * opening.openness());
             let last = (0..TRIALS).fold(0.0, |time, case| {
@@ -49,6 +50,11 @@ impl Source {
                 if last > 50.0 * crate::calendar::WEEK { TRIALS as f64 / last } else { by_share };
         }
         source
+    }
+
+    /// How many cases arrive in an average week.
+    pub fn cases_a_week(&self) -> f64 {
+        self.rate * crate::calendar::WEEK
     }
 
     /// Whether the clock matters to it.

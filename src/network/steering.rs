@@ -48,6 +48,8 @@ pub struct Lap {
     pub ended: f64,
     /// Whether it met the deadline.
     pub on_time: bool,
+    /// False if its outcome is to be ignored.
+    pub is_counted: bool,
     /// Whether the case ends with it.
     pub is_last: bool,
 }

@@ -10,7 +10,8 @@ use crate::{
     calendar::Calendar,
     items::Id,
     units::{Seconds, Share},
-    workflow::{Arrivals, Flow, Kind, Node, Pool, Workflow},
+    verdict::Doubt,
+    workflow::{Arrivals, CaseOutcome, Flow, Kind, Node, Pool, Workflow},
 };
 
 /// One change to a project.
@@ -28,6 +29,10 @@ pub enum Edit {
     PutWorkflow(Workflow),
     /// Removes a model of any kind.
     RemoveModel(ModelId),
+    /// Marks doubts about a workflow or a pipeline as checked, so that they no longer count.
+    CheckDoubts(ModelId, Vec<Doubt>),
+    /// Makes the checked doubts of a workflow or a pipeline count again.
+    ReopenDoubts(ModelId),
     /// Changes the workflow with this id.
     In(Id, WorkflowEdit),
     /// Adds a scenario, or replaces the one with its id.
@@ -67,6 +72,10 @@ pub enum WorkflowEdit {
     Label(Id, String),
     /// Changes what a node does. Flows that it can no longer have are removed.
     SetKind(Id, Kind),
+    /// States how the cases that reach an end have ended, or leaves that to their way.
+    SetOutcome(Id, Option<CaseOutcome>),
+    /// Makes a flow the one default flow of its gateway, or an ordinary one.
+    SetDefault(Id, bool),
     /// Makes a node part of a sub-process or process, or of none.
     SetWithin(Id, Option<Id>),
     /// Changes a node's width and height.
@@ -147,6 +156,10 @@ impl Edit {
             }
             Self::PutWorkflow(workflow) => project.workflows.put(workflow),
             Self::RemoveModel(id) => project.remove_model(&id),
+            Self::CheckDoubts(model, doubts) => {
+                Doubt::mark_checked(doubts, project.saved_doubts_mut(&model)?)
+            }
+            Self::ReopenDoubts(model) => Doubt::reopen(project.saved_doubts_mut(&model)?),
             Self::PutScenario(scenario) => {
                 scenario.check(project).map_err(EditError::Invalid)?;
                 project.scenarios.put(scenario);
@@ -209,6 +222,13 @@ impl WorkflowEdit {
             Self::SetKind(id, kind) => {
                 rewire::set_kind(workflow, &id, kind)?;
                 require(node(workflow, &id)?.is_in_range())?;
+            }
+            Self::SetOutcome(id, outcome) => node(workflow, &id)?.outcome = outcome,
+            Self::SetDefault(id, is_default) => {
+                let from = flow(workflow, &id)?.from.clone();
+                workflow
+                    .flows
+                    .update(|it| it.from == from, |it| it.default = is_default && it.id == id);
             }
             Self::SetWithin(id, scope) => rewire::set_within(workflow, &id, scope)?,
             Self::Resize(id, size) => {

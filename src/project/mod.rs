@@ -27,7 +27,7 @@ use crate::{
     pipeline::Pipeline,
     subscriptions::Subscriptions,
     versions::Repository,
-    workflow::{Pool, Workflow},
+    workflow::{Arrivals, Pool, Workflow},
 };
 
 /// Models and all that goes with them. A clone is a cheap snapshot.
@@ -65,14 +65,20 @@ pub struct Project {
     pub subscriptions: Subscriptions,
 }
 
-/// The number of the file layout that this version reads and writes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// The number of a file layout that this version reads. The default is the one that it writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "u64", into = "u64")]
-pub struct Format;
+pub struct Format(u64);
+
+impl Default for Format {
+    fn default() -> Self {
+        Self(2)
+    }
+}
 
 impl From<Format> for u64 {
-    fn from(_: Format) -> Self {
-        1
+    fn from(Format(number): Format) -> Self {
+        number
     }
 }
 
@@ -80,14 +86,12 @@ impl TryFrom<u64> for Format {
     type Error = String;
 
     fn try_from(number: u64) -> Result<Self, String> {
-        let known = u64::from(Self);
-        match number.cmp(&known) {
-            std::cmp::Ordering::Equal => Ok(Self),
-            std::cmp::Ordering::Less => {
-                Err(format!("there is no format {number}. Write format: {known}"))
-            }
-            std::cmp::Ordering::Greater => Err(format!(
-                "format {number} is newer than format {known}, which this version reads. Update Slackline"
+        let Self(newest) = Self::default();
+        match number {
+            0 => Err(format!("there is no format 0. Write format: {newest}")),
+            number if number <= newest => Ok(Self(number)),
+            _ => Err(format!(
+                "format {number} is newer than format {newest}, which this version reads. Update Slackline"
             )),
         }
     }
@@ -139,6 +143,11 @@ impl Project {
             idle.remove(pool);
         }
         self.pools.retain(|pool| !idle.contains(&pool.id));
+    }
+
+    /// The calendar that some arrivals keep, if any.
+    pub fn calendar_of(&self, arrivals: &Arrivals) -> Option<&Calendar> {
+        self.calendars.get(arrivals.calendar.as_ref()?)
     }
 
     /// Checks a workflow and makes it ready for the engines.

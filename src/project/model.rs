@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Project;
-use crate::{items::Id, load::Deployment, petri::Net, pipeline::Pipeline, workflow::Workflow};
+use super::{EditError, Project};
+use crate::{
+    items::Id, load::Deployment, petri::Net, pipeline::Pipeline, verdict::Doubt, workflow::Workflow,
+};
 
 /// What sort of thing a model is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -50,7 +52,16 @@ pub enum Model<'a> {
     Deployment(&'a Deployment),
 }
 
-impl Model<'_> {
+impl<'a> Model<'a> {
+    /// The doubts that are saved with it, checked or not.
+    pub fn saved_doubts(self) -> &'a [Doubt] {
+        match self {
+            Self::Workflow(it) => &it.doubts,
+            Self::Pipeline(it) => &it.doubts,
+            Self::Net(_) | Self::Deployment(_) => &[],
+        }
+    }
+
     /// Its kind and id.
     pub fn id(self) -> ModelId {
         match self {
@@ -89,6 +100,27 @@ impl Project {
             ModelKind::Net => self.nets.get(id).map(Model::Net),
             ModelKind::Deployment => self.deployments.get(id).map(Model::Deployment),
         }
+    }
+
+    /// The doubts about a model that still count, but for those that only a run can raise.
+    pub fn doubts_of(&self, model: Model) -> Vec<Doubt> {
+        match model {
+            Model::Workflow(workflow) => self.lower(workflow).doubts,
+            Model::Pipeline(pipeline) => pipeline.doubts(),
+            Model::Net(_) | Model::Deployment(_) => Vec::new(),
+        }
+    }
+
+    pub(super) fn saved_doubts_mut(
+        &mut self,
+        ModelId(kind, id): &ModelId,
+    ) -> Result<&mut Vec<Doubt>, EditError> {
+        let doubts = match kind {
+            ModelKind::Workflow => self.workflows.get_mut(id).map(|it| &mut it.doubts),
+            ModelKind::Pipeline => self.pipelines.get_mut(id).map(|it| &mut it.doubts),
+            ModelKind::Net | ModelKind::Deployment => None,
+        };
+        doubts.ok_or_else(|| EditError::Missing(id.clone()))
     }
 
     pub(super) fn remove_model(&mut self, model @ ModelId(kind, id): &ModelId) {

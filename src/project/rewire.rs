@@ -148,6 +148,7 @@ pub(super) fn set_kind(workflow: &mut Workflow, id: &Id, kind: Kind) -> Result<(
         return Ok(());
     }
     (node.size, node.label_at, node.style) = (None, None, String::new());
+    node.outcome.take_if(|_| !matches!(kind, Kind::End | Kind::Terminate));
     if was_scope && !kind.is_scope() {
         let outer = node.within.clone();
         workflow.nodes.update(|it| it.within.as_ref() == Some(id), |it| it.within = outer.clone());

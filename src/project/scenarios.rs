@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     items::{Id, is_default, item, label},
-    units::{PerSecond, Seconds},
-    workflow::{Arrivals, Kind, Pool},
+    units::{ArrivalRate, PerSecond, Seconds},
+    workflow::{Kind, Pool},
 };
 
 /// Some changes to one model.
@@ -38,7 +38,7 @@ item!(Scenario, "scenario");
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Setting {
     /// How often cases arrive. The distribution of the gaps keeps its shape.
-    Arrivals(PerSecond),
+    Arrivals(ArrivalRate),
     /// A workflow's deadline, or a pipeline's window.
     Deadline(Seconds),
     /// The servers of a pool.
@@ -55,7 +55,7 @@ impl Setting {
     /// Its number, in seconds or per second.
     pub fn value(&self) -> f64 {
         match *self {
-            Self::Arrivals(PerSecond(value))
+            Self::Arrivals(ArrivalRate { rate: PerSecond(value), .. })
             | Self::Deadline(Seconds(value))
             | Self::Time(_, Seconds(value)) => value,
             Self::Servers(_, count) | Self::Capacity(_, count) => count.into(),
@@ -66,7 +66,7 @@ impl Setting {
     /// The same parameter with another number.
     pub fn with(&self, value: f64) -> Self {
         match self.clone() {
-            Self::Arrivals(_) => Self::Arrivals(PerSecond(value)),
+            Self::Arrivals(old) => Self::Arrivals(ArrivalRate { rate: PerSecond(value), ..old }),
             Self::Deadline(_) => Self::Deadline(Seconds(value)),
             Self::Servers(pool, _) => Self::Servers(pool, value.round() as u32),
             Self::Time(id, _) => Self::Time(id, Seconds(value)),
@@ -92,7 +92,8 @@ impl Setting {
     }
 
     fn is_in_range(&self) -> bool {
-        let seconds = if let Self::Arrivals(rate) = self { rate.0.recip() } else { self.value() };
+        let seconds =
+            if let Self::Arrivals(rate) = self { rate.rate.0.recip() } else { self.value() };
         Seconds(seconds).is_in_range() && self.value().is_finite()
     }
 
@@ -100,16 +101,8 @@ impl Setting {
     pub fn edit(&self, project: &Project, model: Model) -> Option<Edit> {
         let id = model.id().1;
         Some(match (self, model) {
-            (Self::Arrivals(rate), Model::Workflow(workflow)) => {
-                let every = workflow.arrivals.every.with_mean(Seconds(rate.0.recip()));
-                Edit::In(
-                    id,
-                    WorkflowEdit::SetArrivals(Arrivals {
-                        every,
-                        placeholder: false,
-                        ..workflow.arrivals.clone()
-                    }),
-                )
+            (&Self::Arrivals(rate), Model::Workflow(workflow)) => {
+                Edit::In(id, WorkflowEdit::SetArrivals(workflow.arrivals.at_rate(rate)))
             }
             (&Self::Deadline(time), Model::Workflow(_)) => {
                 Edit::In(id, WorkflowEdit::SetDeadline(Some(time)))

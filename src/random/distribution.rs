@@ -9,49 +9,57 @@ use crate::{items::is_default, units::Seconds};
 /// A distribution of times.
 ///
 /// `mean` and `sd` describe it before `min` and `max` cut it. A draw outside those bounds, or below
-/// zero, is drawn again.
+/// zero, is drawn again. `T` is another type only while a file is read or written.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[expect(missing_docs, reason = "the variants describe their fields")]
-pub enum Distribution {
+#[serde(bound(
+    serialize = "T: Serialize + Default + PartialEq",
+    deserialize = "T: Deserialize<'de> + Default"
+))]
+pub enum Distribution<T = Seconds> {
     /// Always the same.
-    Fixed(Seconds),
+    Fixed(T),
     /// `min` plus an exponential time, together averaging `mean`.
     Exponential {
-        mean: Seconds,
+        mean: T,
         #[serde(default, skip_serializing_if = "is_default")]
-        min: Seconds,
+        min: T,
         #[serde(default, skip_serializing_if = "is_default")]
-        max: Option<Seconds>,
+        max: Option<T>,
     },
     /// Anything from `min` to `max`, all alike.
-    Uniform { min: Seconds, max: Seconds },
+    Uniform { min: T, max: T },
     /// From `min` to `max`, most likely `mode`.
-    Triangular { min: Seconds, mode: Seconds, max: Seconds },
+    Triangular { min: T, mode: T, max: T },
     /// The bell curve.
-    Normal(Bell),
+    Normal(Bell<T>),
     /// Skewed, with a heavy tail.
-    LogNormal(Bell),
+    LogNormal(Bell<T>),
     /// Skewed, with a light tail.
-    Gamma(Bell),
+    Gamma(Bell<T>),
     /// One of these times, all alike.
-    Empirical(Vec<Seconds>),
+    Empirical(Vec<T>),
 }
 
 /// The parameters of a distribution that is given by its mean and standard deviation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Bell {
+#[serde(bound(
+    serialize = "T: Serialize + Default + PartialEq",
+    deserialize = "T: Deserialize<'de> + Default"
+))]
+pub struct Bell<T = Seconds> {
     /// The mean.
-    pub mean: Seconds,
+    pub mean: T,
     /// The standard deviation.
-    pub sd: Seconds,
+    pub sd: T,
     /// The shortest time allowed.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub min: Seconds,
+    pub min: T,
     /// The longest time allowed.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub max: Option<Seconds>,
+    pub max: Option<T>,
     /// Where a log-normal or gamma time starts from, in seconds. It may be below zero.
     #[serde(default, skip_serializing_if = "is_default")]
     pub shift: f64,
@@ -225,30 +233,17 @@ impl Distribution {
         }
     }
 
+    /// The same shape, with every time multiplied by a factor.
+    pub fn scaled(&self, factor: f64) -> Self {
+        self.map_times(|time| Seconds(time.0 * factor))
+    }
+
     fn map_times(&self, map: impl Fn(Seconds) -> Seconds) -> Self {
-        let bell = |Bell { mean, sd, min, max, shift }: Bell| Bell {
-            shift: map(Seconds(shift.abs())).0.copysign(shift),
-            mean: map(mean),
-            sd: map(sd),
-            min: map(min),
-            max: max.map(&map),
-        };
-        match *self {
-            Self::Fixed(time) => Self::Fixed(map(time)),
-            Self::Exponential { mean, min, max } => {
-                Self::Exponential { mean: map(mean), min: map(min), max: max.map(&map) }
-            }
-            Self::Uniform { min, max } => Self::Uniform { min: map(min), max: map(max) },
-            Self::Triangular { min, mode, max } => {
-                Self::Triangular { min: map(min), mode: map(mode), max: map(max) }
-            }
-            Self::Normal(parameters) => Self::Normal(bell(parameters)),
-            Self::LogNormal(parameters) => Self::LogNormal(bell(parameters)),
-            Self::Gamma(parameters) => Self::Gamma(bell(parameters)),
-            Self::Empirical(ref times) => {
-                Self::Empirical(times.iter().copied().map(&map).collect())
-            }
+        let mut mapped = self.convert(&map);
+        if let Self::Normal(bell) | Self::LogNormal(bell) | Self::Gamma(bell) = &mut mapped {
+            bell.shift = map(Seconds(bell.shift.abs())).0.copysign(bell.shift);
         }
+        mapped
     }
 
     /// Whether every number in it is a time that a file can hold.
@@ -273,6 +268,35 @@ impl Distribution {
                 Some("the standard deviation is over 1,000 times the mean")
             }
             _ => None,
+        }
+    }
+}
+
+impl<T: Copy> Distribution<T> {
+    /// The same distribution with each of its times converted.
+    pub(crate) fn convert<U>(&self, map: impl Fn(T) -> U) -> Distribution<U> {
+        let bell = |Bell { mean, sd, min, max, shift }: Bell<T>| Bell {
+            mean: map(mean),
+            sd: map(sd),
+            min: map(min),
+            max: max.map(&map),
+            shift,
+        };
+        match *self {
+            Self::Fixed(time) => Distribution::Fixed(map(time)),
+            Self::Exponential { mean, min, max } => {
+                Distribution::Exponential { mean: map(mean), min: map(min), max: max.map(&map) }
+            }
+            Self::Uniform { min, max } => Distribution::Uniform { min: map(min), max: map(max) },
+            Self::Triangular { min, mode, max } => {
+                Distribution::Triangular { min: map(min), mode: map(mode), max: map(max) }
+            }
+            Self::Normal(parameters) => Distribution::Normal(bell(parameters)),
+            Self::LogNormal(parameters) => Distribution::LogNormal(bell(parameters)),
+            Self::Gamma(parameters) => Distribution::Gamma(bell(parameters)),
+            Self::Empirical(ref times) => {
+                Distribution::Empirical(times.iter().copied().map(&map).collect())
+            }
         }
     }
 }

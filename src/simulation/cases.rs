@@ -9,8 +9,8 @@ use super::{
     tally::Tally,
 };
 use crate::{
-    network::{Guide, Junction, Lap, Network, SUBJECT},
-    workflow::Problem,
+    network::{Guide, Junction, Lap, Network, SUBJECT, Step},
+    workflow::{CaseOutcome, Problem},
 };
 
 /// When a case arrived, or infinity for a free slot.
@@ -36,12 +36,29 @@ struct Paths {
     moving: u32,
     parked: u32,
     last_end: f64,
+    /// What the ends that it has reached so far make of it.
+    outcome: CaseOutcome,
 }
 
 impl Occupant for Paths {
     #[inline]
     fn is_live(&self) -> bool {
         self.moving != 0
+    }
+}
+
+/// The last step of a path, in a network in which no work is cut off.
+#[derive(Clone, Copy, Debug)]
+pub struct Exit {
+    /// Its index among the network's ends. The last round of an endless loop stops at none.
+    end: Option<usize>,
+    outcome: CaseOutcome,
+}
+
+impl Exit {
+    pub fn at(network: &Network, step: &Step) -> Self {
+        let outcome = step.end.and_then(|end| network.ends[end].outcome(false));
+        Self { end: step.end, outcome: outcome.unwrap_or(CaseOutcome::Done) }
     }
 }
 
@@ -108,7 +125,8 @@ impl Cases {
         }
         if let Some(paths) = &mut self.paths {
             for token in tokens {
-                *paths.entry(token.case) = Paths { moving: 1, parked: 0, last_end: token.time };
+                *paths.entry(token.case) =
+                    Paths { moving: 1, last_end: token.time, ..Paths::default() };
             }
         }
     }
@@ -127,7 +145,7 @@ impl Cases {
             (Junction::Round, _) if source == SUBJECT && time >= self.horizon => 1,
             (Junction::Round, _) if source == SUBJECT => {
                 let Born(began) = std::mem::replace(self.born.entry(case), Born(time));
-                self.record(case, began, time, false);
+                self.record(case, began, time, CaseOutcome::Done, false);
                 0
             }
             _ => 0,
@@ -154,12 +172,29 @@ impl Cases {
         }
     }
 
-    /// A token came to an end.
+    /// Counts that a case got to the end with this index, which gave it an outcome.
     #[inline]
-    pub fn end(&mut self, Token { mut time, case, .. }: Token) {
+    pub fn count_at_end(&mut self, case: u32, end: usize, outcome: CaseOutcome) {
+        self.tally.ends[end][outcome as usize] += u64::from(self.counted[SUBJECT].contains(&case));
+    }
+
+    /// A token came to the last step of a path.
+    #[inline]
+    pub fn reach(&mut self, token: Token, Exit { end, outcome }: Exit) {
+        if let Some(end) = end {
+            self.count_at_end(token.case, end, outcome);
+        }
+        self.end(token, outcome);
+    }
+
+    /// A token is done with, and the case too if that was its last.
+    #[inline]
+    pub fn end(&mut self, Token { mut time, case, .. }: Token, mut outcome: CaseOutcome) {
         if let Some(paths) = &mut self.paths {
             let paths = paths.entry(case);
             paths.moving = paths.moving.saturating_sub(1);
+            paths.outcome = paths.outcome.max(outcome);
+            outcome = paths.outcome;
             paths.last_end = later(paths.last_end, time);
             time = paths.last_end;
             if paths.moving > 0 {
@@ -171,13 +206,13 @@ impl Cases {
         let Born(born) = std::mem::take(self.born.entry(case));
         self.live = self.live.saturating_sub(1);
         self.last_end = later(self.last_end, time);
-        self.record(case, born, time, true);
+        self.record(case, born, time, outcome, true);
     }
 
-    /// Tokens came to an end. They are used up.
-    pub fn end_all(&mut self, tokens: &mut [Token]) {
-        if self.paths.is_some() || self.guide.is_some() {
-            return tokens.iter().for_each(|&token| self.end(token));
+    /// Tokens came to the last step of a path. They are used up.
+    pub fn reach_all(&mut self, tokens: &mut [Token], exit: Exit) {
+        if self.paths.is_some() || self.guide.is_some() || exit.outcome != CaseOutcome::Done {
+            return tokens.iter().for_each(|&token| self.reach(token, exit));
         }
         // The same in short passes, whose steps do not wait for each other.
         self.live = self.live.saturating_sub(tokens.len() as u64);
@@ -198,6 +233,9 @@ impl Cases {
         });
         self.last_end = last_end;
         self.tally.cases += kept as u64;
+        if let Some(end) = exit.end {
+            self.tally.ends[end][CaseOutcome::Done as usize] += kept as u64;
+        }
         self.tally.on_time += on_time;
         self.tally.time += sum;
         tokens[..kept].iter().for_each(|token| self.tally.histogram.record(token.time));
@@ -205,13 +243,14 @@ impl Cases {
 
     /// Measures a case, or a round of one.
     #[inline]
-    fn record(&mut self, case: u32, began: f64, ended: f64, is_last: bool) {
-        let on_time = meets(self.deadline, began, ended);
+    fn record(&mut self, case: u32, began: f64, ended: f64, outcome: CaseOutcome, is_last: bool) {
+        let on_time = meets(self.deadline, began, ended) && outcome == CaseOutcome::Done;
         if self.counted[SUBJECT].contains(&case) {
-            self.tally.record_case(later(ended - began, 0.0), on_time);
+            self.tally.record_case(later(ended - began, 0.0), on_time, outcome);
         }
         if let Some(guide) = &mut self.guide {
-            guide.finish(case, Lap { began, ended, on_time, is_last });
+            let is_counted = outcome != CaseOutcome::Ignored;
+            guide.finish(case, Lap { began, ended, on_time, is_counted, is_last });
         }
     }
 }

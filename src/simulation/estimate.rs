@@ -48,7 +48,32 @@ impl Estimate {
         Self { value, low: value - margin, high: value + margin }
     }
 
-    /// A figure that is not in doubt.
+    /// The same for the share that `hits` are of `cases`. Where hits or misses are rare, groups agree
+    /// by luck, so the interval is at least that of a Poisson count. It reaches 0 or 1 only if there
+    /// was no hit or no miss.
+    pub(super) fn allowing_for_rarity(self, hits: u64, cases: u64) -> Self {
+        const RARE: u64 = 20;
+        let (mut low, mut high) = (self.low, self.high);
+        let at_most = |seen: u64| (seen as f64 + 2.0 * (seen as f64).sqrt() + 3.7) / cases as f64;
+        let at_least = |seen: u64| f64::from(seen > 0) * 0.025 / cases as f64;
+        let misses = cases - hits;
+        if low.is_nan() {
+            return self;
+        }
+        if misses < RARE {
+            low = low.min(1.0 - at_most(misses));
+        }
+        if hits < RARE {
+            high = high.max(at_most(hits));
+        }
+        Self {
+            value: self.value,
+            low: low.max(at_least(hits)),
+            high: high.min(1.0 - at_least(misses)),
+        }
+    }
+
+    /// A figure that has no error.
     pub fn exact(value: f64) -> Self {
         Self { value, low: value, high: value }
     }
@@ -79,7 +104,7 @@ impl Estimate {
         format!("{} {}", self.spelled(unit.measure(Seconds(1.0))), unit.symbol)
     }
 
-    /// As a share: `72.5% ± 0.4`.
+    /// As a share: `72.5% ± 0.4`, or `100% (at least 99.9%)` where that would pass an end.
     pub fn as_share(self) -> String {
         match self.margin() * 100.0 {
             margin if margin.is_nan() || margin < 1e-9 => Share(self.value).to_string(),
@@ -87,7 +112,14 @@ impl Estimate {
                 // A tiny share gets no more places than its margin has.
                 let rounded = (self.value * 1000.0).round() / 1000.0;
                 let share = Share(if self.value.abs() < 0.01 { rounded } else { self.value });
-                format!("{share} ± {:.1}", (margin * 10.0).ceil() / 10.0)
+                let margin = (margin * 10.0).ceil() / 10.0;
+                if self.high <= 1.0 && self.value * 100.0 + margin > 100.0 {
+                    format!("{share} (at least {})", Share((self.low * 1000.0).floor() / 1000.0))
+                } else if self.low >= 0.0 && self.value * 100.0 < margin {
+                    format!("{share} (at most {})", Share((self.high * 1000.0).ceil() / 1000.0))
+                } else {
+                    format!("{share} ± {margin:.1}")
+                }
             }
         }
     }

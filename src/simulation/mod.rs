@@ -30,7 +30,7 @@ mod trace;
 pub use estimate::Estimate;
 pub use guided::{Extent, Guided};
 pub use histogram::Histogram;
-pub use outcome::{GroupFigures, Outcome, Split, StationOutcome};
+pub use outcome::{EndCounts, GroupFigures, Outcome, Split, StationOutcome};
 pub use plan::{Engine, Plan, Settings};
 use rayon::prelude::*;
 pub use replay::{Occupancy, Replay};
@@ -53,7 +53,7 @@ const GROUPS: usize = 32;
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Halt {
     /// It was cancelled.
-    #[error(transparent)]
+    #[error("The simulation was cancelled.")]
     Cancelled(#[from] Cancelled),
     /// A pool is overloaded, so there is no steady state to measure.
     #[error("A pool is overloaded, so its queue grows without end.")]

@@ -1,5 +1,7 @@
 //! What a simulation found.
 
+use std::sync::Arc;
+
 use super::{
     Estimate, Histogram, Plan,
     tally::{Tally, TaskTally},
@@ -8,7 +10,8 @@ use crate::{
     calendar::HOUR,
     network::{Network, Post, Task},
     units::{Share, count},
-    verdict::Verdict,
+    verdict::{Cause, Doubt, Verdict},
+    workflow::CaseOutcome,
 };
 
 /// The estimates from some replications. Times are in seconds.
@@ -34,6 +37,14 @@ pub struct Outcome {
     pub on_time: Option<Estimate>,
     /// The share that should.
     pub target: Share,
+    /// The share of cases that fail. None of them is on time.
+    pub failed: Estimate,
+    /// How many cases were left out of these figures, because their outcome is to be ignored.
+    pub ignored: u64,
+    /// By end of the network, how often cases got there.
+    pub ends: Vec<EndCounts>,
+    /// What the figures rest on that is known not to be so: the network's doubts, and the run's.
+    pub doubts: Arc<[Doubt]>,
     /// The times of all counted cases.
     pub histogram: Histogram,
     /// What a case's time is spent on.
@@ -46,6 +57,25 @@ pub struct Outcome {
     pub pools: Vec<StationOutcome>,
     /// Each group's own figures, to [pair](Estimate::difference) with those of a run of the same settings.
     pub groups: GroupFigures,
+}
+
+/// How often cases got to one end, by the outcome that it gave them. An end within a sub-process
+/// counts only if it states an outcome.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub struct EndCounts {
+    /// As done.
+    pub done: u64,
+    /// As failed.
+    pub failed: u64,
+    /// To be ignored.
+    pub ignored: u64,
+}
+
+impl EndCounts {
+    /// With any outcome.
+    pub fn total(self) -> u64 {
+        self.done + self.failed + self.ignored
+    }
 }
 
 /// Figures by group of replications.
@@ -139,6 +169,21 @@ impl Outcome {
                 .map(|(_, sum)| sum.executions)
                 .sum()
         };
+        let total = |sum: &dyn Fn(&Tally) -> u64| groups.iter().map(sum).sum::<u64>();
+        let share = |hits: &dyn Fn(&Tally) -> u64, is_certain: bool| {
+            let share = per_case(&|group| hits(group) as f64).at_most(1.0);
+            if is_certain {
+                share
+            } else {
+                share.allowing_for_rarity(total(hits), total(&|it| it.cases))
+            }
+        };
+        let end_counts = |end: usize| {
+            let [done, failed, ignored] =
+                CaseOutcome::ALL.map(|outcome| total(&|group| group.ends[end][outcome as usize]));
+            EndCounts { done, failed, ignored }
+        };
+        let is_deterministic = network.is_deterministic();
         let sole_pool = |task: &Task| task.pool.filter(|_| task.others.is_empty());
         Self {
             groups: GroupFigures {
@@ -157,8 +202,12 @@ impl Outcome {
             p50,
             p90,
             p99,
-            on_time: network.deadline.map(|_| per_case(&|group| group.on_time as f64).at_most(1.0)),
+            on_time: network.deadline.map(|_| share(&|group| group.on_time, is_deterministic)),
             target: network.target,
+            failed: share(&|group| group.failed, is_deterministic || !network.can_fail()),
+            ignored: total(&|group| group.ignored),
+            ends: (0..network.ends.len()).map(end_counts).collect(),
+            doubts: doubts(network, plan),
             histogram,
             split: Split { working, queueing, off_hours, delays },
             cost_per_case: per_case(&cost).at_most(f64::MAX),
@@ -182,9 +231,30 @@ impl Outcome {
         self.plan.settles && self.mean.margin() <= super::plan::MEAN_PRECISION * self.mean.value
     }
 
-    /// Whether the target is met, if there is a deadline.
+    /// Whether the target is met, if there is a deadline. It is unknown while there are doubts.
     pub fn verdict(&self) -> Option<Verdict> {
-        self.on_time.map(|share| Verdict::of_interval(share.low, share.high, self.target.0))
+        Verdict::judge(self.verdict_by_figures(), &self.doubts)
+    }
+
+    /// What the verdict would be without doubts. An overloaded workflow never meets its target,
+    /// whatever a finite run of it shows.
+    pub fn verdict_by_figures(&self) -> Option<Verdict> {
+        let Estimate { low, high, .. } = self.on_time?;
+        Some(if self.plan.stable {
+            Verdict::of_interval(low, high, self.target.0)
+        } else {
+            Verdict::Missed
+        })
+    }
+
+    /// The share that fails and the share that is ignored, in a sentence, unless all cases are done.
+    pub fn failures(&self) -> Option<String> {
+        let ignored = Share(self.ignored as f64 / (self.ignored + self.laps) as f64);
+        let parts = [
+            (self.failed.value > 0.0).then(|| format!("{} of cases fail.", self.failed.as_share())),
+            (self.ignored > 0).then(|| format!("{ignored} of arrivals are ignored.")),
+        ];
+        parts.into_iter().flatten().reduce(|first, second| format!("{first} {second}"))
     }
 
     /// The time of a case and what it is spent on, by name.
@@ -233,12 +303,8 @@ impl Outcome {
             Some(
                 "There is no steady state. These figures are for this finite run, and grow with its length.",
             )
-        } else if !self.plan.settles {
-            Some(
-                "The model settles too slowly for a full warm-up, so these figures may be too low.",
-            )
         } else {
-            (!self.is_precise())
+            (self.plan.settles && !self.is_precise())
                 .then_some("The mean is not known to 1%. More cases would narrow the intervals.")
         }
     }
@@ -252,6 +318,19 @@ impl Outcome {
             network.deadline?, self.target
         ))
     }
+}
+
+/// The network's doubts, and one more if the run counted cases before it had settled.
+fn doubts(network: &Network, plan: &Plan) -> Arc<[Doubt]> {
+    if plan.settles || network.accepts_unsettled_runs {
+        return Arc::clone(&network.doubts);
+    }
+    let unsettled = Doubt::new(
+        Cause::Unsettled,
+        "The warm-up was too short for the queues to settle, so the times may be too low.",
+        "Simulate with a longer --warmup, or relieve the fullest pool.",
+    );
+    network.doubts.iter().cloned().chain([unsettled]).collect()
 }
 
 /// A group's total case time, split in the order of [`Split`].

@@ -25,6 +25,9 @@ const LONG_RUN: (f64, u64) = (1e8, 8);
 /// The part of the wanted margins that counts as room to spare.
 const TO_SPARE: f64 = 0.8;
 
+/// A run counts as settled if no more than this share of its counted cases come before it has.
+const UNSETTLED_SHARE: f64 = 0.05;
+
 /// What the user asks of a simulation. Whatever is left out is chosen.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Settings {
@@ -108,7 +111,7 @@ pub struct Plan {
     pub seed: u64,
     /// Whether the network has a steady state. If not, the figures are those of a finite run.
     pub stable: bool,
-    /// False if the warm-up had to be cut short of what the network needs.
+    /// False if the warm-up is short of what the network needs.
     pub settles: bool,
     /// The time that an endless loop runs to. Every figure of a case is then that of a round.
     pub horizon: Option<Seconds>,
@@ -167,8 +170,8 @@ impl Plan {
         let steps_per_case =
             rounds.map_or(network.steps_per_case(), |it| it.steps / f64::from(it.cases));
         let affordable = (BUDGET / LEAST_REPLICATIONS as f64 / steps_per_case).max(4.0);
-        let needed =
-            if stable { (settling_time(network, analysis) * rate).max(100.0) } else { 0.0 };
+        let settling = if stable { settling_time(network, analysis) * rate } else { 0.0 };
+        let needed = if stable { settling.max(100.0) } else { 0.0 };
         let warmup = settings.warmup.unwrap_or_else(|| match settings.cases {
             Some(_) => needed.min(16.0 * affordable) as u64,
             None => needed.min(affordable / 2.0) as u64,
@@ -220,7 +223,8 @@ impl Plan {
             cases,
             seed: settings.seed,
             stable,
-            settles: rounds.is_some() || settings.warmup.is_some() || warmup >= needed as u64,
+            settles: rounds.is_some()
+                || settling - warmup as f64 <= (UNSETTLED_SHARE * cases as f64).max(1.0),
             horizon: rounds.map(|it| it.horizon),
             sections: if replications == Replications::Exactly(1) && rounds.is_none() {
                 cases.min(16)
@@ -278,7 +282,7 @@ impl Plan {
 
 /// How many times as wide as wanted the worse of the two margins is.
 fn too_wide(outcome: &Outcome) -> f64 {
-    let is_open = outcome.verdict() == Some(Verdict::Open);
+    let is_open = outcome.verdict_by_figures() == Some(Verdict::Open);
     let share_precision = if is_open { CLOSE_CALL_PRECISION } else { SHARE_PRECISION };
     (outcome.mean.margin() / (MEAN_PRECISION * outcome.mean.value))
         .max(outcome.on_time.map_or(0.0, |share| share.margin() / share_precision))

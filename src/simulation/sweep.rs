@@ -5,7 +5,7 @@ use std::{cell::Cell, collections::VecDeque, hint::select_unpredictable};
 use super::{
     agenda::Agenda,
     case_table::{CaseTable, Occupant},
-    cases::Cases,
+    cases::{Cases, Exit},
     stage::{Program, Stage, Streams},
     steps::{Chooser, Token, Work},
 };
@@ -42,7 +42,7 @@ pub fn for_step<'a>(program: &Program<'a>, index: usize, run: Key) -> Option<Box
             inputs: Interleave { step, in_order: program.in_order[index] },
             waiting: CaseTable::default(),
         }),
-        Action::End => Box::new(Finish { step }),
+        Action::End => Box::new(Finish { step, exit: Exit::at(network, step) }),
         _ => return None,
     })
 }
@@ -284,13 +284,14 @@ impl Stage for Pairing<'_> {
 /// An end.
 struct Finish<'a> {
     step: &'a Step,
+    exit: Exit,
 }
 
 impl Stage for Finish<'_> {
     fn advance(&mut self, _: f64, streams: &mut Streams, cases: &mut Cases) {
         let mut batch = streams.take(self.step.inputs[0]);
         if self.step.source == SUBJECT {
-            cases.end_all(&mut batch);
+            cases.reach_all(&mut batch, self.exit);
         }
         streams.recycle(batch);
     }

@@ -1,7 +1,7 @@
 //! The sums that a stretch of simulation adds up to. Their size does not depend on its length.
 
 use super::Histogram;
-use crate::network::Network;
+use crate::{network::Network, workflow::CaseOutcome};
 
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
@@ -13,7 +13,13 @@ pub struct Tally {
     pub cases: u64,
     /// Those that met the deadline.
     pub on_time: u64,
-    /// The sum of their times.
+    /// Those that failed.
+    pub failed: u64,
+    /// The counted cases that finished with an outcome to be ignored. They are in no sum above.
+    pub ignored: u64,
+    /// By end, how often a counted case got there, by the outcome that this gave it.
+    pub ends: Vec<[u64; 3]>,
+    /// The sum of the times of `cases`.
     pub time: f64,
     pub histogram: Histogram,
     /// By post.
@@ -36,7 +42,8 @@ pub struct TaskTally {
 impl Tally {
     pub fn new(network: &Network) -> Self {
         let tasks = vec![TaskTally::default(); network.posts().count()];
-        Self { tasks, on_duty: vec![0.0; network.calendars.len()], ..Self::default() }
+        let ends = vec![[0; 3]; network.ends.len()];
+        Self { tasks, ends, on_duty: vec![0.0; network.calendars.len()], ..Self::default() }
     }
 
     /// The sums of some posts together.
@@ -52,9 +59,14 @@ impl Tally {
     }
 
     #[inline]
-    pub fn record_case(&mut self, time: f64, on_time: bool) {
+    pub fn record_case(&mut self, time: f64, on_time: bool, outcome: CaseOutcome) {
+        if outcome == CaseOutcome::Ignored {
+            self.ignored += 1;
+            return;
+        }
         self.cases += 1;
         self.on_time += u64::from(on_time);
+        self.failed += u64::from(outcome == CaseOutcome::Failed);
         self.time += time;
         self.histogram.record(time);
     }
@@ -64,6 +76,11 @@ impl Tally {
         self.on_duty.iter_mut().zip(&other.on_duty).for_each(|(duty, other)| *duty += other);
         self.cases += other.cases;
         self.on_time += other.on_time;
+        self.failed += other.failed;
+        self.ignored += other.ignored;
+        for (own, other) in self.ends.as_flattened_mut().iter_mut().zip(other.ends.as_flattened()) {
+            *own += other;
+        }
         self.time += other.time;
         self.histogram.add(&other.histogram);
         self.tasks.iter_mut().zip(&other.tasks).for_each(|(task, other)| task.add(other));

@@ -23,6 +23,7 @@ use crate::{
     items::Id,
     project::{Model, ModelId, ModelKind, Project},
     subscriptions::Reading,
+    verdict::Doubt,
     workflow::{Element, Problem},
 };
 
@@ -74,7 +75,7 @@ impl Tab {
     pub const RESOURCES: Self = Self::beside("Resources");
     /// The shell fills this one, from [`Desk::readings`].
     pub const WATCHES: Self = Self::below("Watches");
-    /// The shell fills this one, from [`Desk::problems`].
+    /// The shell fills this one, from [`Desk::doubts`] and [`Desk::problems`].
     pub const PROBLEMS: Self = Self::below("Problems");
 
     pub const fn beside(name: &'static str) -> Self {
@@ -115,6 +116,11 @@ pub trait Desk {
     fn answer_buttons(&mut self, _ui: &mut Ui, _scene: &Scene) {}
 
     fn problems(&self) -> &[Problem] {
+        &[]
+    }
+
+    /// What its answer rests on that is known not to be so.
+    fn doubts(&self) -> &[Doubt] {
         &[]
     }
 

@@ -89,7 +89,10 @@ impl Diff {
             let detail = take(flow).map(|old| {
                 listed([
                     (old.name != flow.name, "label"),
-                    (old.probability != flow.probability, "probability"),
+                    (
+                        (old.probability, old.default) != (flow.probability, flow.default),
+                        "probability",
+                    ),
                     ((old.kind, old.endless) != (flow.kind, flow.endless), "kind"),
                 ])
             });
@@ -135,6 +138,7 @@ fn node_changes(old: &Node, new: &Node) -> String {
     listed([
         (old.name != new.name, "name"),
         (!what.is_empty(), &what),
+        (old.outcome != new.outcome, "outcome"),
         (old.concept != new.concept, "concept"),
         (old.sets != new.sets, "attributes"),
         (old.within != new.within, "scope"),

@@ -11,6 +11,7 @@ use crate::{
     network::{Action, Junction, Lowered, Network, SUBJECT},
     subscriptions::Attributes,
     units::Share,
+    verdict::Doubt,
     workflow::{Draw, Element, Flow, Kind, Node, Problem, Workflow},
 };
 
@@ -71,6 +72,12 @@ fn part(id: &Id, name: &str) -> Id {
     format!("{id}\u{1f}{name}").into()
 }
 
+/// Whether a variant can decide how a case ends, so that its ends must stay ends.
+fn bears_on_outcome(variant: &Workflow) -> bool {
+    let interrupts = |node: &Node| node.boundary().is_some_and(|boundary| boundary.interrupts);
+    variant.nodes.iter().any(|node| node.given_outcome().is_some() || interrupts(node))
+}
+
 impl Flat {
     /// Flattens `root`. Steps and problems will name the elements of the workflow with the id `focus`.
     pub fn of(root: &Workflow, catalog: &Catalog, focus: &Id) -> Result<Self, Problem> {
@@ -111,7 +118,7 @@ impl Flat {
     }
 
     /// Makes what came of lowering it speak of the workflow in focus.
-    pub fn relocate(&self, Lowered { network, problems }: &mut Lowered) {
+    pub fn relocate(&self, Lowered { network, problems, doubts }: &mut Lowered) {
         if let Some(Network { steps, links, .. }) = network {
             let place = |element| match self.origins.get(&element) {
                 Some(Element::Node(id) | Element::Flow(id)) => Some(id.clone()),
@@ -123,6 +130,16 @@ impl Flat {
             for step in steps.iter_mut().filter(|step| step.source == SUBJECT) {
                 step.node = place(Element::Node(step.node.clone())).unwrap_or_default();
             }
+        }
+        for doubt in doubts {
+            let Some(id) = doubt.element.clone().filter(|id| self.workflow.nodes.contains(id))
+            else {
+                continue;
+            };
+            doubt.element = match self.origins.get(&Element::Node(id)) {
+                Some(Element::Node(origin)) => Some(origin.clone()),
+                _ => None,
+            };
         }
         let mut seen = HashSet::new();
         problems.retain_mut(|problem| {
@@ -156,6 +173,11 @@ impl<'a> Inliner<'a> {
             );
         }
         let own = |id: &Id| Id::from(format!("{prefix}{id}"));
+        if *depth > 0 {
+            let copy =
+                |doubt: &Doubt| Doubt { element: doubt.element.as_ref().map(own), ..doubt.clone() };
+            self.flat.workflow.doubts.extend(workflow.doubts.iter().map(copy));
+        }
         self.watched = workflow.nodes.iter().filter_map(Node::boundary).map(|it| &it.on).collect();
         let exits: HashMap<&Id, Id> =
             workflow.nodes.iter().map(|node| (&node.id, self.copy_node(instance, node))).collect();
@@ -253,8 +275,9 @@ impl<'a> Inliner<'a> {
                 exit: Some(exit.clone()),
                 behind: element.clone(),
             };
-            let is_single_file = *(self.is_single_file.entry(index))
-                .or_insert_with(|| Outline::of(workflow, str::to_owned).is_single_file());
+            let is_single_file = *(self.is_single_file.entry(index)).or_insert_with(|| {
+                !bears_on_outcome(workflow) && Outline::of(workflow, str::to_owned).is_single_file()
+            });
             let start = workflow.nodes.iter().find(|node| node.kind == Kind::Start);
             let first = match start.filter(|_| is_single_file) {
                 Some(start) => format!("{}{}", copy.prefix, start.id).into(),

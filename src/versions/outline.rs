@@ -32,10 +32,11 @@ impl Outline {
             let (id, within, style) = (node.id.clone(), node.within.clone(), node.style.clone());
             Node { id, within, style, ..Node::new(kind, &name) }
         };
-        let bare = |Flow { id, from, to, .. }: &Flow| Flow {
+        let bare = |Flow { id, from, to, default, .. }: &Flow| Flow {
             id: id.clone(),
             from: from.clone(),
             to: to.clone(),
+            default: *default,
             ..Flow::default()
         };
         let workflow = Workflow {

@@ -129,8 +129,14 @@ impl<'a> Workspace<'a> {
             root.arrivals = Arrivals { placeholder: true, ..Workflow::new("").arrivals };
         }
         match workspace.bind_drafts(&root, &subject.id) {
-            Ok(bound) => workspace.lower_bound(&bound, !bound.rules.catalog.leaves_no_choice()),
-            Err(problem) => Lowered { network: None, problems: vec![problem] },
+            Ok(bound) => {
+                let mut lowered =
+                    workspace.lower_bound(&bound, !bound.rules.catalog.leaves_no_choice());
+                // Only now do they name the elements of the subject, as its checked ones do.
+                lowered.set_doubts(lowered.doubts.clone(), subject);
+                lowered
+            }
+            Err(problem) => Lowered { network: None, problems: vec![problem], doubts: Vec::new() },
         }
     }
 

@@ -34,7 +34,7 @@ impl Comparison {
         let words = |scenario: &Scenario| {
             let changes = scenario.changes.iter().map(|change| {
                 match knobs.iter().find(|it| it.base.is_about(change)) {
-                    Some(knob) => knob.describe(change.value()),
+                    Some(knob) => knob.describe(knob.value_of(change)),
                     None if change.edit(project, model).is_some() => change.to_string(),
                     None => format!("{change} (left out: it is no longer in the model)"),
                 }

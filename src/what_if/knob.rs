@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use crate::{
+    calendar::DAY,
     chart::Scale,
     items::{Id, folded},
     pipeline::Pipeline,
     project::{Model, Project, scenarios::Setting},
-    units::{PerSecond, Seconds, parse_number, significant},
+    units::{Seconds, parse_number, significant},
     workflow::{Activity, Kind, Workflow},
 };
 
@@ -18,6 +19,8 @@ pub struct Knob {
     pub name: String,
     /// The parameter, with the value that the model has.
     pub base: Setting,
+    /// How long a day is in a rate: one open day, where arrivals keep a calendar.
+    pub day: Seconds,
 }
 
 impl Knob {
@@ -28,7 +31,23 @@ impl Knob {
             Model::Pipeline(pipeline) => of_pipeline(pipeline),
             Model::Net(_) | Model::Deployment(_) => Vec::new(),
         };
-        named.into_iter().map(|(name, base)| Self { name, base }).collect()
+        let day = match model {
+            Model::Workflow(Workflow { arrivals, .. }) => {
+                arrivals.day(project.calendar_of(arrivals))
+            }
+            _ => Seconds(DAY),
+        };
+        named.into_iter().map(|(name, base)| Self { name, base, day }).collect()
+    }
+
+    /// The number of a setting of the same parameter, in the unit of its own values.
+    pub fn value_of(&self, setting: &Setting) -> f64 {
+        match (&self.base, setting) {
+            (Setting::Arrivals(own), Setting::Arrivals(rate)) => {
+                rate.converted(own.per_day, self.day).rate.0
+            }
+            _ => setting.value(),
+        }
     }
 
     /// The one with a name, in any letter case. `arrivals`, a pool's own name, and an id in place of
@@ -76,6 +95,8 @@ impl Knob {
     /// How its values are written.
     pub fn scale(&self) -> Scale {
         match self.base {
+            Setting::Arrivals(rate) if rate.per_day => Scale::RatePerDay,
+            Setting::Arrivals(_) if self.day.0 != DAY => Scale::RateWithinDay,
             Setting::Arrivals(_) => Scale::Rate,
             Setting::Deadline(_) | Setting::Time(..) => Scale::Time,
             Setting::Servers(..) | Setting::Capacity(..) | Setting::Hosts(..) => Scale::Whole,
@@ -87,11 +108,14 @@ impl Knob {
         let text = text.trim();
         let factor =
             text.strip_suffix(['x', '×']).zip(Some(1.0)).or(text.strip_suffix('%').zip(Some(0.01)));
+        let is_rate = matches!(self.base, Setting::Arrivals(_));
         let value = match (factor, self.scale()) {
             (Some((number, unit)), _) => {
                 parse_number(number).map(|it| it * unit * self.base.value())
             }
-            (None, Scale::Rate) => text.parse().map(|PerSecond(rate)| rate),
+            (None, _) if is_rate => {
+                text.parse().map(|rate| self.value_of(&Setting::Arrivals(rate)))
+            }
             (None, Scale::Time) => text.parse().map(|Seconds(time)| time),
             (None, _) => parse_number(text),
         };
@@ -100,7 +124,7 @@ impl Knob {
                 Err(format!("{text:?} is not a whole number from 1 up"))
             }
             (value, Scale::Whole) => Ok(value.round()),
-            (value, scale) if value < 0.0 || value == 0.0 && scale == Scale::Rate => {
+            (value, _) if value < 0.0 || value == 0.0 && is_rate => {
                 Err(format!("{text:?} is not above 0"))
             }
             (value, _) => Ok(value),
@@ -127,8 +151,9 @@ impl Knob {
 }
 
 fn of_workflow(project: &Project, workflow: &Workflow) -> Vec<(String, Setting)> {
-    let rate = Some(workflow.arrivals.every.stated_mean().0.recip()).filter(|it| it.is_finite());
-    let rate = rate.map(|it| ("Arrival rate".to_owned(), Setting::Arrivals(PerSecond(it))));
+    let rate = workflow.arrivals.rate();
+    let rate =
+        rate.rate.0.is_finite().then(|| ("Arrival rate".to_owned(), Setting::Arrivals(rate)));
     let deadline = workflow.deadline.map(|it| ("Deadline".to_owned(), Setting::Deadline(it)));
     // A call's work is done by the pools of the variants that it may bind.
     let variants = project.workflows.iter().filter(|it| it.variant.is_some());

@@ -3,13 +3,14 @@
 use rayon::prelude::*;
 
 use crate::{
-    answer::{Answer, deployment, watches},
+    answer::{Answer, Prediction, deployment},
     chart::Scale,
     pipeline::{self, Pipeline, Risk},
     progress::{Cancelled, Progress},
     project::{Model, ModelId, Project, scenarios::Setting},
-    simulation::{Estimate, Halt, Settings, simulate},
+    simulation::{Estimate, Settings},
     subscriptions::{Measure, Reading},
+    verdict::{Doubt, Verdict, summarize},
     workflow::Workflow,
 };
 
@@ -87,6 +88,10 @@ pub struct Measured {
     pub figures: Vec<Figure>,
     /// Why figures are missing or in doubt, if any are.
     pub remark: String,
+    /// Whether it meets its goal, if it has one.
+    pub verdict: Option<Verdict>,
+    /// What its figures rest on that is known not to be so.
+    pub doubts: Vec<Doubt>,
     /// Its results, for the watches.
     pub readings: Vec<Reading>,
 }
@@ -129,7 +134,7 @@ pub(super) fn measure(
         Settings::shared(stable.clone(), effort.steps * 4f64.powi(times as i32), 16, effort.seed)
     });
     let settings = longer.clone().find(settles).or(longer.next_back()).unwrap_or_default();
-    let run = |(changed, answer): &(Result<Project, _>, Answer)| {
+    let run = |(changed, answer): (Result<Project, _>, Answer)| {
         let measured = match changed.as_ref().map(|project| project.model(model)) {
             Ok(Some(Model::Workflow(it))) => {
                 workflow(it, answer, &settings, &progress.unwatched())?
@@ -144,8 +149,8 @@ pub(super) fn measure(
                 )];
                 Measured {
                     figures,
-                    remark: String::new(),
                     readings: results.readings().into_iter().collect(),
+                    ..Measured::default()
                 }
             }
             Ok(_) => Measured::failed("It has no figures to compare."),
@@ -154,7 +159,7 @@ pub(super) fn measure(
         progress.advance(1);
         Ok(measured)
     };
-    prepared.par_iter().with_max_len(1).map(run).collect()
+    prepared.into_par_iter().with_max_len(1).map(run).collect()
 }
 
 /// The warm-up is held to half of a run, so one of less was long enough.
@@ -164,20 +169,18 @@ fn settles(settings: &Settings) -> bool {
 
 fn workflow(
     workflow: &Workflow,
-    answer: &Answer,
+    answer: Answer,
     settings: &Settings,
     progress: &Progress,
 ) -> Result<Measured, Cancelled> {
-    let Some((network, analysis)) = &answer.solved else {
-        return Ok(Measured::failed(answer.obstacle().unwrap_or_default().detail));
+    let mut prediction = Prediction::from(answer);
+    if !prediction.answer.is_overloaded() {
+        prediction.simulate(settings, progress, |_| {})?;
+    }
+    let (Some((network, _)), None) = (&prediction.answer.solved, &prediction.halt) else {
+        return Ok(Measured::failed(prediction.headline().detail));
     };
-    let outcome =
-        match analysis.is_stable().then(|| simulate(network, analysis, settings, progress, drop)) {
-            Some(Ok(outcome)) => Some(outcome),
-            Some(Err(Halt::Cancelled(cancelled))) => return Err(cancelled),
-            Some(Err(halt)) => return Ok(Measured::failed(halt)),
-            None => None,
-        };
+    let outcome = prediction.outcome.as_deref();
     let sampled =
         |figure, estimate, groups: &[f64]| Figure { estimate, groups: groups.to_vec(), ..figure };
     // In the long run no case of an overloaded workflow is on time.
@@ -195,28 +198,23 @@ fn workflow(
         )
     });
     let cost = Some(network.cost_per_hour()).filter(|&cost| cost > 0.0);
-    let remark = match &outcome {
-        None => answer.obstacle().unwrap_or_default().detail,
-        Some(_) if settles(settings) => String::new(),
-        Some(_) => {
-            "It settles too slowly for a full warm-up, so its times may be too low.".to_owned()
-        }
-    };
+    let failed = outcome.filter(|_| network.can_fail()).map(|it| Figure {
+        estimate: it.failed,
+        ..Figure::exact("Share failed", Scale::Share, 0.0)
+    });
+    let obstacle = prediction.answer.obstacle().map(|it| it.detail);
+    let remark = obstacle.or_else(|| summarize(prediction.doubts())).unwrap_or_default();
     Ok(Measured {
         figures: share
             .into_iter()
             .chain(times)
+            .chain(failed)
             .chain(cost.map(|it| Figure::exact("Cost an hour", Scale::Number, it)))
             .collect(),
         remark,
-        readings: watches::Figures {
-            workflow,
-            network,
-            analysis,
-            formula: None,
-            outcome: outcome.as_ref(),
-        }
-        .readings(),
+        verdict: prediction.verdict(),
+        doubts: prediction.doubts().to_vec(),
+        readings: prediction.readings(workflow),
     })
 }
 
@@ -261,5 +259,5 @@ fn schedule(
     }
     let readings =
         vec![Reading::new(Measure::Finish, pipeline.id.clone(), pipeline.label(), finish)];
-    Ok(Measured { figures, remark: String::new(), readings })
+    Ok(Measured { figures, readings, ..Measured::default() })
 }

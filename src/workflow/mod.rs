@@ -3,6 +3,7 @@
 //! Any drawing is a valid value, however unfinished. [`crate::network`] decides whether it can be
 //! answered.
 
+mod arrivals;
 mod draw;
 mod node;
 mod pool;
@@ -10,9 +11,10 @@ mod problem;
 
 use std::collections::{HashMap, HashSet};
 
+pub use arrivals::Arrivals;
 pub use draw::{Draw, DrawError, Law};
 use emath::{Pos2, Vec2};
-pub use node::{Activity, Alternative, Boundary, Kind, Node};
+pub use node::{Activity, Alternative, Boundary, CaseOutcome, Kind, Node};
 pub use pool::Pool;
 pub use problem::{Element, Problem, Severity};
 use serde::{Deserialize, Serialize};
@@ -82,45 +84,6 @@ pub struct Variant {
     pub when: Filter,
 }
 
-/// When cases arrive.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Arrivals {
-    /// The time from one arrival to the next.
-    pub every: Distribution,
-    /// When they can come. One that is due outside it comes when it next opens.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub calendar: Option<Id>,
-    /// A factor on the rate for each hour of the day, or of the week from Monday.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub by_hour: Vec<f64>,
-    /// Whether that time is a stand-in that nobody has set yet.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub placeholder: bool,
-}
-
-impl Default for Arrivals {
-    /// None at all.
-    fn default() -> Self {
-        Self::new(Distribution::Fixed(Seconds(0.0)))
-    }
-}
-
-impl Arrivals {
-    /// Arrivals with this time between them.
-    pub fn new(every: Distribution) -> Self {
-        Self { every, calendar: None, by_hour: Vec::new(), placeholder: false }
-    }
-
-    /// Whether it has no factors by hour, or ones that can be used.
-    pub(crate) fn has_sound_hours(&self) -> bool {
-        let factors = &self.by_hour;
-        let usable = factors.iter().all(|it| (0.0..=1e3).contains(it))
-            && factors.iter().any(|&it| it >= 1e-3);
-        factors.is_empty() || matches!(factors.len(), 24 | 168) && usable
-    }
-}
-
 /// An arrow along which cases move.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -138,6 +101,9 @@ pub struct Flow {
     /// Out of a choice, how often it is taken. Flows without one share what is left equally.
     #[serde(default, skip_serializing_if = "is_default")]
     pub probability: Option<Share>,
+    /// Out of an inclusive gateway, whether it is taken exactly when no other flow is.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub default: bool,
     /// The points it passes, from end to end. Without any, it is routed automatically.
     #[serde(default, skip_serializing_if = "is_default")]
     pub route: Vec<Pos2>,
@@ -329,12 +295,19 @@ pub fn probabilities(flows: &[&Flow]) -> Vec<f64> {
     flows.iter().map(|flow| flow.probability.unwrap_or(rest).0).collect()
 }
 
-/// The probability of each flow out of a node of any kind. An inclusive gateway's are 50% if unstated.
+/// The probability of each flow out of a node of any kind. An inclusive gateway's are 50% if
+/// unstated, and its default flow has the chance that no other is taken.
 pub fn odds(kind: &Kind, flows: &[&Flow]) -> Vec<f64> {
     match kind {
         Kind::Exclusive if flows.len() > 1 => probabilities(flows),
         Kind::Inclusive if flows.len() > 1 => {
-            flows.iter().map(|flow| flow.probability.map_or(0.5, |it| it.0)).collect()
+            let own = |flow: &&Flow| flow.probability.map_or(0.5, |it| it.0);
+            let mut odds: Vec<f64> = flows.iter().map(own).collect();
+            if let Some(default) = flows.iter().position(|flow| flow.default) {
+                odds[default] = 0.0;
+                odds[default] = odds.iter().map(|taken| 1.0 - taken).product();
+            }
+            odds
         }
         _ => vec![1.0; flows.len()],
     }

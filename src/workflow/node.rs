@@ -22,6 +22,9 @@ pub struct Node {
     pub name: String,
     /// What it does.
     pub kind: Kind,
+    /// For an end, how the cases that reach it have ended. Without one, the way there decides.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub outcome: Option<CaseOutcome>,
     /// What an activity or call counts as when versions are compared, if not as its name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub concept: String,
@@ -41,7 +44,8 @@ pub struct Node {
     #[serde(default, skip_serializing_if = "is_default")]
     pub label_at: Option<Vec2>,
     /// Its type in BPMN, such as `userTask` or `message`. That changes only its look, except that
-    /// nothing starts an `eventSubProcess`. For a process, it is the id of the BPMN process behind it.
+    /// nothing starts an `eventSubProcess`, and errors and timers bear on the [`CaseOutcome`]. For a
+    /// process, it is the id of the BPMN process behind it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub style: String,
     /// Whether its time or probabilities are stand-ins that nobody has set yet.
@@ -50,6 +54,32 @@ pub struct Node {
 }
 
 item!(Node, "node");
+
+/// How a case has ended. Of the several ends that one case may reach, the greatest counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum CaseOutcome {
+    /// It is left out of the times and shares, like a wrong number at a call centre.
+    #[default]
+    Ignored,
+    /// It got what it came for.
+    Done,
+    /// It did not. It is never on time, but counts in the times.
+    Failed,
+}
+
+impl CaseOutcome {
+    /// Every outcome, in the order in which to offer them.
+    pub const ALL: [Self; 3] = [Self::Done, Self::Failed, Self::Ignored];
+
+    /// What people call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Done => "Done",
+            Self::Failed => "Failed",
+            Self::Ignored => "Ignored",
+        }
+    }
+}
 
 /// What a node does. As in BPMN, several flows into anything but a parallel or inclusive gateway are
 /// alternatives, and several flows out of anything but a gateway all run at once.
@@ -299,6 +329,7 @@ impl Node {
             id,
             name,
             kind,
+            outcome: None,
             concept: String::new(),
             sets: Attributes::default(),
             within: None,
@@ -341,6 +372,13 @@ impl Node {
     /// Its kind and label, to start a sentence: `Activity "Pack"`.
     pub fn title(&self) -> String {
         format!("{} \"{}\"", self.kind.noun(), self.label())
+    }
+
+    /// The outcome of the cases that end here, if that does not depend on their way: the stated one,
+    /// or failure at an error that nothing catches.
+    pub fn given_outcome(&self) -> Option<CaseOutcome> {
+        let is_error = matches!(self.kind, Kind::End | Kind::Terminate) && self.style == "error";
+        self.outcome.or(is_error.then_some(CaseOutcome::Failed))
     }
 
     /// Its work, if it is an activity.

@@ -49,7 +49,7 @@ fn a_project_saved_by_windows_reads_the_same() {
 fn a_wrong_project_is_refused_with_the_file_the_place_and_the_cause() {
     let good = text("samples/help-desk.ron");
     for (from, to, words) in [
-        ("format: 1", "format: 2", "format 2 is newer"),
+        ("format: 2", "format: 3", "format 3 is newer"),
         ("servers: 3", "servers: 3, colour: 1", "line 5, column"),
         ("servers: 3", "servers: 3, colour: 1", "`colour`"),
         ("servers: 3", "servers: 3000000", "at most 1,000,000"),

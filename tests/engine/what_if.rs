@@ -57,7 +57,8 @@ fn a_small_difference_is_known_far_better_than_either_figure() {
 
 #[test]
 fn a_scenario_follows_its_model_survives_saving_and_names_what_is_gone() {
-    let changes = vec![Setting::Servers("a".into(), 2), Setting::Arrivals(PerSecond(1.0 / 0.7))];
+    let changes =
+        vec![Setting::Servers("a".into(), 2), Setting::Arrivals(PerSecond(1.0 / 0.7).into())];
     let mut project = with_scenario(one_queue(), "Two", changes);
     let id = project.workflows[0].id.clone();
     let slower = Setting::Time("a".into(), Seconds(1.0))
@@ -144,6 +145,7 @@ fn names_stay_text_in_reports_pictures_and_tables() {
 #[test]
 fn a_name_that_two_parameters_share_is_refused_and_their_ids_tell_them_apart() {
     let time = |id: &str| Knob {
+        day: Seconds(86_400.0),
         name: "Time of Review".into(),
         base: Setting::Time(id.into(), Seconds(1.0)),
     };

@@ -85,7 +85,7 @@ fn a_bad_file_or_a_failed_save_is_reported_and_leaves_the_project_open() {
 fn a_model_opens_with_placeholders_until_its_parameters_are_dropped_too() {
     let mut user = User::on_sample();
     user.drop_files(&[&repository("benches/cases/order13.bpmn")]);
-    assert!(user.sees("This rests on 16 placeholders"));
+    assert!(user.sees("There are 14 more doubts"));
     user.drop_files(&[&repository("benches/cases/order13.json")]);
     assert!(!user.sees("placeholder") && user.project().pools.len() == 13);
 }

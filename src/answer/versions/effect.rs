@@ -1,11 +1,13 @@
 //! The answer with one version of a variant, and how it differs from that with another.
 
+use std::sync::Arc;
+
 use crate::{
-    answer::{Answer, Headline, Outlook, Results},
+    answer::{Answer, Headline, Prediction},
     chart::{Cell, Scale},
     progress::{Cancelled, Progress},
     project::Project,
-    simulation::{Estimate, Halt, Outcome, Settings, simulate},
+    simulation::{Estimate, Outcome, Settings},
     workflow::Workflow,
 };
 
@@ -21,7 +23,7 @@ type Figure = fn(&Outcome) -> Option<(Estimate, &[f64])>;
 pub struct Effect {
     /// The answer, or why there is none.
     pub headline: Headline,
-    outcome: Option<Outcome>,
+    outcome: Option<Arc<Outcome>>,
 }
 
 impl Effect {
@@ -35,28 +37,14 @@ impl Effect {
         let answers = answers.collect::<Result<Vec<_>, _>>()?;
         let solved = answers.iter().filter_map(|it| it.solved.as_ref()).map(|it| (&it.0, &it.1));
         let settings = Settings::shared(solved, STEPS, REPLICATIONS, Settings::default().seed);
-        answers.iter().map(|answer| Self::simulate(answer, &settings, progress)).collect()
-    }
-
-    fn simulate(
-        answer: &Answer,
-        settings: &Settings,
-        progress: &Progress,
-    ) -> Result<Self, Cancelled> {
-        let obstacle = answer.obstacle();
-        let Some((network, analysis)) = answer.solved.as_ref().filter(|_| obstacle.is_none())
-        else {
-            return Ok(Self { headline: obstacle.unwrap_or_default(), outcome: None });
-        };
-        let (headline, outcome) = match simulate(network, analysis, settings, progress, drop) {
-            Ok(outcome) => {
-                let results = Results { network, outcome: &outcome };
-                (results.headline(answer.placeholders(), outcome.caveat()), Some(outcome))
+        let simulate = |answer: Answer| {
+            let mut prediction = Prediction::from(answer);
+            if !prediction.answer.is_overloaded() {
+                prediction.simulate(&settings, progress, |_| {})?;
             }
-            Err(Halt::Cancelled(cancelled)) => return Err(cancelled),
-            Err(halt) => (Headline::new(Outlook::Broken, "No answer.", halt.to_string()), None),
+            Ok(Self { headline: prediction.headline(), outcome: prediction.outcome })
         };
-        Ok(Self { headline, outcome })
+        answers.into_iter().map(simulate).collect()
     }
 
     /// False if it has an obstacle in place of an answer.
@@ -71,7 +59,7 @@ impl Effect {
             ("Mean time", Scale::Time, |it| Some((it.mean, &it.groups.mean))),
         ];
         let row = |(name, scale, figure): (_, _, Figure)| {
-            let [old, new] = [older, self].map(|it| it.outcome.as_ref().and_then(figure));
+            let [old, new] = [older, self].map(|it| it.outcome.as_deref().and_then(figure));
             let change = old.zip(new).map_or(Cell::Empty, |(old, new)| {
                 Cell::Change(
                     Estimate::difference((new.0.value, new.1), (old.0.value, old.1)),

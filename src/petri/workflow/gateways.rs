@@ -9,14 +9,16 @@ impl Translator<'_> {
     /// A split decides on one branch after another, and remembers only whether it has taken any.
     pub fn pick(&mut self, step: usize, input: usize) {
         let network = self.network;
-        let links = &network.steps[step].outputs;
+        let default = network.steps[step].default_link;
+        let mut links = network.steps[step].outputs.clone();
+        links.retain(|&link| Some(link) != default);
         let (mut none, mut some) = (Some(input), None);
         for (number, &link) in links.iter().enumerate() {
             let is_last = number + 1 == links.len();
             let is_optional = network.links[link].probability < 1.0;
             let next_some = (!is_last).then(|| self.place_within(step));
-            let next_none =
-                none.filter(|_| is_optional && !is_last).map(|_| self.place_within(step));
+            let may_take_none = is_optional && (!is_last || default.is_some());
+            let next_none = none.filter(|_| may_take_none).map(|_| self.place_within(step));
             let taken: Vec<usize> = next_some.into_iter().chain([self.place(link)]).collect();
             for before in none.into_iter().chain(some) {
                 self.add(step, &[before], &taken);
@@ -28,6 +30,10 @@ impl Translator<'_> {
                 self.add(step, &[before], next_some.as_slice());
             }
             (none, some) = (next_none, next_some);
+        }
+        if let Some((none, default)) = none.zip(default) {
+            let taken = self.place(default);
+            self.add(step, &[none], &[taken]);
         }
     }
 

@@ -8,6 +8,7 @@ use crate::{
     random::Key,
     simulation::{
         agenda::Agenda,
+        cases::Exit,
         stage::Program,
         steps::{Chooser, Join, Work},
     },
@@ -111,7 +112,7 @@ impl Compiler {
             }
             Action::Join => return self.add_join(index, source, step.inputs.len(), next[0]),
             // Steps that are not local never come here.
-            _ => Operation::End { source },
+            _ => Operation::End { source, exit: Exit::at(network, step) },
         };
         self.router.operations.push(operation);
     }

@@ -11,7 +11,7 @@ use std::hint::select_unpredictable;
 use self::servers::Servers;
 use super::{
     agenda::{Agenda, Timed},
-    cases::Cases,
+    cases::{Cases, Exit},
     stage::{Stage, Streams},
     steps::{Chooser, Coin, Join, Token, Work},
 };
@@ -53,6 +53,7 @@ enum Operation {
     },
     End {
         source: usize,
+        exit: Exit,
     },
     Leave {
         output: usize,
@@ -172,9 +173,9 @@ impl Router {
                     }
                     paired.then_some(*next)?
                 }
-                Operation::End { source } => {
+                Operation::End { source, exit } => {
                     if *source == SUBJECT {
-                        cases.end(token);
+                        cases.reach(token, *exit);
                     }
                     return None;
                 }

@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use super::roster::Server;
-use crate::simulation::steps::Token;
+use crate::{simulation::steps::Token, workflow::CaseOutcome};
 
 /// Names a frame. It stops being live when the frame closes, though its slot is used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,6 +24,12 @@ pub struct Frame {
     /// Tokens that wait at joins within it: the link that each came by, and its visit.
     pub parked: Vec<(usize, u32)>,
     pub started: Option<Started>,
+    /// Whether the token that will leave it has done no work since a timer or an error cut some off.
+    pub was_cut_off: bool,
+    /// The joins within it at which such a token waits.
+    pub cut_off_at: Vec<usize>,
+    /// For a whole case, what the ends that it has reached so far make of it.
+    pub outcome: Option<CaseOutcome>,
 }
 
 /// A job in hand.
@@ -54,6 +60,7 @@ impl Frames {
         });
         let frame = &mut self.slots[slot as usize];
         (frame.parent, frame.step, frame.token, frame.started) = (parent, step, token, None);
+        (frame.was_cut_off, frame.outcome) = (false, None);
         let id = FrameId { slot, generation: frame.generation };
         parent.into_iter().for_each(|parent| self[parent].children.push(id));
         id
@@ -70,6 +77,7 @@ impl Frames {
         }
         self[id].generation = id.generation.wrapping_add(1);
         self[id].parked.clear();
+        self[id].cut_off_at.clear();
         self.vacant.push(id.slot);
     }
 

@@ -36,6 +36,8 @@ struct Move {
     link: usize,
     scope: FrameId,
     token: Token,
+    /// Whether it has done no work since a timer or an error cut some off.
+    was_cut_off: bool,
 }
 
 pub struct Interpreter<'a> {
@@ -244,7 +246,12 @@ impl Stage for Interpreter<'_> {
             if let Some((step, token)) = arrival {
                 self.now = token.time;
                 let scope = self.frames.open(None, step, token);
-                self.moves.push(Move { link: self.network.steps[step].outputs[0], scope, token });
+                self.moves.push(Move {
+                    link: self.network.steps[step].outputs[0],
+                    scope,
+                    token,
+                    was_cut_off: false,
+                });
                 self.run_moves(cases);
             }
         }

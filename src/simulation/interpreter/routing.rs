@@ -2,10 +2,14 @@
 
 use rand::RngExt;
 
-use super::{Happening, Interpreter, Move, frames::FrameId};
+use super::{
+    Happening, Interpreter, Move,
+    frames::{Frame, FrameId},
+};
 use crate::{
-    network::{Action, Role, SUBJECT},
+    network::{Action, Role, SUBJECT, Step},
     simulation::{cases::Cases, steps::Token},
+    workflow::CaseOutcome,
 };
 
 /// The most moves in one instant. More would mean a loop or a recursion that takes no time and never ends.
@@ -36,7 +40,7 @@ impl Interpreter<'_> {
         }
     }
 
-    fn take(&mut self, Move { link, scope, mut token }: Move, cases: &mut Cases) {
+    fn take(&mut self, Move { link, scope, mut token, was_cut_off }: Move, cases: &mut Cases) {
         if !self.frames.is_live(scope) {
             return;
         }
@@ -44,7 +48,7 @@ impl Interpreter<'_> {
         let index = network.links[link].to;
         let step = &network.steps[index];
         token.time = self.now;
-        let onward = |link: usize, token: Token| Move { link, scope, token };
+        let onward = |link: usize, token: Token| Move { link, scope, token, was_cut_off };
         match step.action {
             Action::Arrive | Action::Merge | Action::Choose => match step.junction {
                 Some(junction) => {
@@ -56,6 +60,7 @@ impl Interpreter<'_> {
             },
             Action::Work(task) => {
                 let job = self.open_host(scope, index, token);
+                self.frames[job].was_cut_off = was_cut_off && network.tasks[task].is_delay;
                 self.submit(job, task);
             }
             Action::Enter => {
@@ -67,6 +72,7 @@ impl Interpreter<'_> {
                     link,
                     scope: inner,
                     token: token.on_branch(link),
+                    was_cut_off,
                 }));
             }
             Action::Fork => {
@@ -94,6 +100,9 @@ impl Interpreter<'_> {
                 self.moves.extend(winner.map(|link| onward(link, token)));
             }
             Action::Join | Action::Gather => {
+                if was_cut_off {
+                    self.frames[scope].cut_off_at.push(index);
+                }
                 let parked = &mut self.frames[scope].parked;
                 parked.push((link, token.visit));
                 let complete = || {
@@ -104,8 +113,12 @@ impl Interpreter<'_> {
                 }
                 self.unsettled.push(scope);
             }
-            Action::End => self.unsettled.push(scope),
+            Action::End => {
+                self.reach_end(index, scope, was_cut_off, cases);
+                self.unsettled.push(scope);
+            }
             Action::Terminate => {
+                self.reach_end(index, scope, was_cut_off, cases);
                 self.empty(scope, cases);
                 self.complete(scope, cases);
             }
@@ -122,10 +135,35 @@ impl Interpreter<'_> {
                     around.find_map(|frame| Some((frame, catching(frame)?)))
                 {
                     self.set_off(host, link, cases);
+                } else {
+                    self.reach_end(index, scope, was_cut_off, cases);
                 }
                 self.unsettled.push(scope);
             }
         }
+    }
+
+    /// Notes what the last step of a path makes of its case.
+    #[inline]
+    fn reach_end(&mut self, step: usize, scope: FrameId, was_cut_off: bool, cases: &mut Cases) {
+        let Some(end) = self.network.steps[step].end else { return };
+        let Some(outcome) = self.network.ends[end].outcome(was_cut_off) else {
+            self.frames[scope].was_cut_off |= was_cut_off;
+            return;
+        };
+        let mut case = scope;
+        while let Some(outer) = self.frames[case].parent {
+            case = outer;
+        }
+        let case = &mut self.frames[case];
+        case.outcome = case.outcome.max(Some(outcome));
+        cases.count_at_end(case.token.case, end, outcome);
+    }
+
+    /// The move of a token along the link of a boundary event.
+    fn boundary_move(&self, link: usize, scope: FrameId, token: Token) -> Move {
+        let was_cut_off = self.network.steps[self.network.links[link].to].follows_cut;
+        Move { link, scope, token: token.on_branch(link), was_cut_off }
     }
 
     /// The link that a token is on after the choices and merges ahead of it, or after many of them.
@@ -141,13 +179,17 @@ impl Interpreter<'_> {
         link
     }
 
-    /// Each link by its own odds or, if that leaves none, one in proportion to them.
+    /// Each link by its own odds or, if that leaves none, the default or one in proportion to them.
     fn pick(&self, step: usize, token: Token) -> Vec<usize> {
-        let (links, odds) =
-            (&self.network.steps[step].outputs, |link: usize| self.network.links[link].probability);
+        let Step { outputs: links, default_link, .. } = &self.network.steps[step];
+        let odds = |link: usize| self.network.links[link].probability;
         let mut draws = self.keys[step].draws(token.draw_index());
-        let mut picked: Vec<usize> =
-            links.iter().copied().filter(|&link| draws.random::<f64>() < odds(link)).collect();
+        let is_taken =
+            |&link: &usize| Some(link) != *default_link && draws.random::<f64>() < odds(link);
+        let mut picked: Vec<usize> = links.iter().copied().filter(is_taken).collect();
+        if picked.is_empty() {
+            picked.extend(default_link);
+        }
         if picked.is_empty() {
             let mut left =
                 draws.random::<f64>() * links.iter().map(|&link| odds(link)).sum::<f64>();
@@ -201,7 +243,7 @@ impl Interpreter<'_> {
             self.frames.close(host);
             self.unsettled.push(scope);
         }
-        self.moves.push(Move { link, scope, token: token.on_branch(link) });
+        self.moves.push(self.boundary_move(link, scope, token));
     }
 
     /// Cancels all that is within a frame, innermost first.
@@ -219,21 +261,21 @@ impl Interpreter<'_> {
 
     /// A job, a scope or a whole case has run its course.
     pub(super) fn complete(&mut self, frame: FrameId, cases: &mut Cases) {
-        let (parent, step, token) =
-            (self.frames[frame].parent, self.frames[frame].step, self.frames[frame].token);
+        let Frame { parent, step, token, was_cut_off, outcome, .. } = self.frames[frame];
         self.close_job(frame, true, cases);
         self.frames.close(frame);
         let Some(scope) = parent else {
             if self.network.steps[step].source == SUBJECT {
-                cases.end(Token { time: self.now, ..token });
+                cases.end(Token { time: self.now, ..token }, outcome.unwrap_or(CaseOutcome::Done));
             }
             return;
         };
-        let mut onward = Move { link: self.network.steps[step].outputs[0], scope, token };
+        let mut onward =
+            Move { link: self.network.steps[step].outputs[0], scope, token, was_cut_off };
         for (link, _) in
             self.armed(step, token).into_iter().rev().filter(|(_, time)| time.is_none())
         {
-            let event = Move { link, scope, token: token.on_branch(link) };
+            let event = self.boundary_move(link, scope, token);
             if self.network.links[link].interrupts() {
                 onward = event
             } else {
@@ -253,10 +295,12 @@ impl Interpreter<'_> {
             Some(frame.parked.remove(frame.parked.iter().position(|it| it.0 == input)?).1)
         });
         let visit = taken.max().unwrap_or(0);
+        let was_cut_off = frame.cut_off_at.extract_if(.., |at| *at == join).count() > 0;
         self.moves.push(Move {
             link: step.outputs[0],
             scope,
             token: Token { visit, ..frame.token },
+            was_cut_off,
         });
     }
 

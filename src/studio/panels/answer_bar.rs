@@ -25,7 +25,7 @@ pub fn answer_bar(ui: &mut Ui, scene: &Scene, desk: &mut dyn Desk) {
         Outlook::Broken => (Icon::CircleAlert, scene.palette.muted),
     };
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-        let problems = desk.problems().len();
+        let problems = super::problems::count(desk);
         if problems > 0 && ui.button(count(problems, "problem")).clicked() {
             scene.run(Command::Tab(Tab::PROBLEMS));
         }

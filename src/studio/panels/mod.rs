@@ -2,23 +2,22 @@
 
 mod answer_bar;
 mod outline;
+mod problems;
 
 pub use answer_bar::answer_bar;
-use egui::{Align, AtomExt, Button, Label, Layout, RichText, ScrollArea, Ui};
-use lucide_icons::Icon;
+use egui::{Align, Button, Label, Layout, RichText, Ui};
 pub use outline::outline;
+pub use problems::problem_list;
 
 use super::{
     app::Notice,
     command::Command,
     desk::{Desk, Tab, Work},
     menus,
-    scene::{Request, Scene},
+    scene::Scene,
     subscriptions::Inbox,
-    theme::ROW,
     what_if::WhatIf,
 };
-use crate::workflow::{Problem, Severity};
 
 /// The tabs of the side panel or of the results, and under them the one that is `open`.
 pub fn tabs(
@@ -34,7 +33,7 @@ pub fn tabs(
         ui.spacing_mut().item_spacing = egui::vec2(2.0, 2.0);
         for &tab in scene.offers.tabs.iter().filter(|tab| tab.is_beside == open.is_beside) {
             let count = match tab {
-                Tab::PROBLEMS => desk.problems().len(),
+                Tab::PROBLEMS => problems::count(desk),
                 Tab::WATCHES => inbox.firing(scene.page),
                 _ => 0,
             };
@@ -48,48 +47,20 @@ pub fn tabs(
     let mut inside = ui.new_child(egui::UiBuilder::new().id_salt(open.name).max_rect(area));
     inside.shrink_clip_rect(area.expand(3.0));
     match open {
-        Tab::PROBLEMS => problem_list(&mut inside, scene, desk.problems()),
-        Tab::WATCHES => inbox.show(&mut inside, scene),
+        Tab::PROBLEMS => problem_list(&mut inside, scene, desk.doubts(), desk.problems()),
+        Tab::WATCHES => {
+            if !desk.doubts().is_empty() {
+                let warning =
+                    "The figures are in doubt, so a watch that does not fire proves nothing.";
+                inside.colored_label(scene.palette.warning, warning);
+            }
+            inbox.show(&mut inside, scene)
+        }
         _ if what_if.show(open, &mut inside, scene) => {}
         _ => desk.show_tab(open, &mut inside, scene),
     }
     // Whatever is in it, the panel keeps the size that the user gave it.
     ui.advance_cursor_after_rect(area);
-}
-
-pub fn problem_list(ui: &mut Ui, scene: &Scene, problems: &[Problem]) {
-    if problems.is_empty() {
-        ui.weak(
-            "No problems. Any that an edit causes will be listed here and marked on the canvas.",
-        );
-    }
-    ScrollArea::vertical().auto_shrink(false).show_rows(
-        ui,
-        ROW - 2.0,
-        problems.len(),
-        |ui, rows| {
-            for problem in &problems[rows] {
-                let icon = match problem.severity {
-                    Severity::Error => Icon::CircleAlert,
-                    Severity::Warning => Icon::TriangleAlert,
-                    Severity::Placeholder => Icon::SquarePen,
-                };
-                let icon =
-                    RichText::new(char::from(icon)).color(scene.palette.problem(problem.severity));
-                let button =
-                    Button::selectable(false, (icon, (&problem.message).atom_shrink(true)))
-                        .truncate();
-                if ui
-                    .add(button)
-                    .accessible_name(&problem.message)
-                    .on_hover_text(&problem.message)
-                    .clicked()
-                {
-                    scene.ask(Request::Reveal(problem.element.clone()));
-                }
-            }
-        },
-    );
 }
 
 /// What a click will do or what has just happened, and the work under way.

@@ -45,7 +45,7 @@ impl Sliders {
                     });
                     let scope = egui::UiBuilder::new().scope_id(egui::Id::unique(("slider", row)));
                     let moved = ui.scope_builder(scope, |ui| {
-                        self.slider(ui, scene, knob, own.map(|it| it.value()))
+                        self.slider(ui, scene, knob, own.map(|it| knob.value_of(it)))
                     });
                     let Some((value, gesture)) = moved.inner else { continue };
                     let edits = match scenario.cloned() {

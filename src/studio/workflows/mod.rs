@@ -23,11 +23,12 @@ use super::{
     versions::{self, Versions},
 };
 use crate::{
-    answer::{Aim, Headline, Outlook, View, watches::Figures},
+    answer::{Aim, Headline, Prediction, View},
     formats::project::read_fragment,
     items::{Id, Items},
     project::{Edit, WorkflowEdit},
     subscriptions::Reading,
+    verdict::Doubt,
     workflow::{Flow, Node, Problem, Workflow},
 };
 
@@ -120,23 +121,7 @@ impl Desk for WorkflowDesk {
     }
 
     fn headline(&self, _: &Scene) -> Headline {
-        let live = &self.subject.live;
-        if let Some(obstacle) = self.versions.headline().or_else(|| live.answer.obstacle()) {
-            return obstacle;
-        } else if let Some(results) = live.latest().filter(|_| live.outcome().is_some()) {
-            let caveat = results.outcome.caveat().filter(|_| live.progress().is_none());
-            return results.headline(live.answer.placeholders(), live.halt.as_deref().or(caveat));
-        }
-        let deadline = live.answer.solved.as_ref().and_then(|(network, _)| network.deadline);
-        let text = live.formula.as_ref().zip(deadline).map(|(time, deadline)| {
-            format!("By formula, about {} finish within {deadline}.", time.share_within(deadline))
-        });
-        let detail = live.halt.as_deref().unwrap_or("Simulating…");
-        Headline::new(
-            Outlook::Waiting,
-            text.as_deref().unwrap_or("Working out the answer."),
-            detail,
-        )
+        self.versions.headline().unwrap_or_else(|| self.subject.live.prediction().headline())
     }
 
     fn answer_buttons(&mut self, ui: &mut Ui, scene: &Scene) {
@@ -152,19 +137,17 @@ impl Desk for WorkflowDesk {
         &self.subject.live.answer.problems
     }
 
+    fn doubts(&self) -> &[Doubt] {
+        let live = &self.subject.live;
+        live.current.as_ref().map_or(&live.answer.doubts, Prediction::doubts)
+    }
+
     fn readings(&mut self, scene: &Scene) -> Option<Vec<Reading>> {
         let Subject { workflow, live } = &self.subject;
         // Estimates wander while they tighten, so only the last is published.
         (live.progress().is_none() && self.published.changed(live.version)).then(|| {
-            let (formula, outcome) = (live.formula.as_ref(), live.outcome());
             // The figures of a variant are those of the workflow that calls it.
-            let workflow = scene.project.workspace().root_of(workflow);
-            let solved = live.answer.solved.iter();
-            solved
-                .flat_map(|(network, analysis)| {
-                    Figures { workflow, network, analysis, formula, outcome }.readings()
-                })
-                .collect()
+            live.prediction().readings(scene.project.workspace().root_of(workflow))
         })
     }
 

@@ -132,9 +132,11 @@ impl Observer for Ledger {
     fn finished(&mut self, rules: &Rules, notes: &Notes, case: u32, lap: Lap) {
         let period = self.period(lap.began);
         let laps = &mut self.laps[period];
-        laps.count += 1.0;
-        laps.on_time += f64::from(lap.on_time);
-        laps.time += lap.ended - lap.began;
+        if lap.is_counted {
+            laps.count += 1.0;
+            laps.on_time += f64::from(lap.on_time);
+            laps.time += lap.ended - lap.began;
+        }
         if !lap.is_last {
             return;
         }

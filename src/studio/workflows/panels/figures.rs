@@ -5,7 +5,6 @@ use egui::{RichText, ScrollArea, Ui};
 use crate::{
     answer::Results,
     chart::Chart,
-    simulation::Outcome,
     studio::{exhibit, fields, scene::Request, theme::bold, workflows::WorkflowScene},
     workflow::Element,
 };
@@ -21,7 +20,8 @@ pub fn plots(ui: &mut Ui, scene: &WorkflowScene, results: Results) {
     let rows = Chart::rows_within(ui.available_height());
     ui.spacing_mut().item_spacing.x = 16.0;
     ui.columns_const(|[left, middle, right]| {
-        let formula = scene.live.formula.as_ref().filter(|_| is_fresh);
+        let formula =
+            scene.live.current.as_ref().and_then(|it| it.formula.as_deref()).filter(|_| is_fresh);
         exhibit::chart(left, scene, &results.case_time(formula, &scene.workflow.observed));
         for (ui, (chart, elements)) in
             [(middle, results.utilization(rows)), (right, results.activity_times(rows))]
@@ -46,23 +46,39 @@ pub fn show(ui: &mut Ui, scene: &WorkflowScene, results: Results) {
                 ScrollArea::vertical()
                     .id_salt("summary")
                     .auto_shrink(false)
-                    .show(ui, |ui| summary(ui, scene, results.outcome));
+                    .show(ui, |ui| summary(ui, scene, results));
             },
         );
-        let is_selected = |row| matches!(results.element(row), Element::Node(id) if scene.selection.figures.contains(&id));
- if let Some(row) = ui.vertical(|ui| exhibit::table(ui, scene, &results.stations(), is_selected)).inner {
- scene.ask(Request::Reveal(results.element(row)));
- }
+        let is_selected = |row| match results.element(row) {
+            Element::Node(id) => scene.selection.figures.contains(&id),
+            _ => false,
+        };
+        let table = ui.vertical(|ui| exhibit::table(ui, scene, &results.stations(), is_selected));
+        if let Some(row) = table.inner {
+            scene.ask(Request::Reveal(results.element(row)));
+        }
     });
 }
 
-fn summary(ui: &mut Ui, scene: &WorkflowScene, outcome: &Outcome) {
+fn summary(ui: &mut Ui, scene: &WorkflowScene, results: Results) {
+    let outcome = results.outcome;
     let analysis = scene.live.answer.solved.as_ref().map(|(_, analysis)| analysis);
     let path = analysis
         .and_then(|analysis| analysis.critical_path.as_ref())
         .map(|path| ("Critical path", format!("about {}", path.length)));
     ui.label(bold("Case time"));
     fields::facts(ui, "case time", outcome.summary().into_iter().chain(path));
+    if let Some(ends) = results.ends() {
+        ui.label(bold("Cases at each end"));
+        let counts = ends.rows.iter().map(|row| {
+            let by_outcome = row[2..].iter().zip(&ends.headings[2..]);
+            let parts = by_outcome
+                .filter(|(count, _)| count.figure().is_some_and(|(count, _)| count > 0.0))
+                .map(|(count, outcome)| format!("{count} {}", outcome.to_lowercase()));
+            (row[0].to_string(), format!("{}: {}", row[1], parts.collect::<Vec<_>>().join(", ")))
+        });
+        fields::facts(ui, "ends", counts);
+    }
     for note in
         [outcome.method()].iter().chain(analysis.iter().flat_map(|analysis| &analysis.caveats))
     {

@@ -2,7 +2,7 @@
 
 use egui::{ScrollArea, Ui};
 
-use super::{calendars, particulars};
+use super::{arrivals, particulars};
 use crate::{
     project::WorkflowEdit,
     studio::{
@@ -12,8 +12,9 @@ use crate::{
         workflows::WorkflowScene,
         workflows::editor::{assign, change_activities, set_servers},
     },
-    units::{PerSecond, Seconds, Share, count, parse_number},
-    workflow::{Activity, Arrivals, Element, Flow, Kind, Node, odds},
+    units::{Share, count},
+    verdict::Cause,
+    workflow::{Activity, Element, Flow, Kind, Node, odds},
 };
 
 pub fn show(ui: &mut Ui, scene: &WorkflowScene) {
@@ -36,6 +37,13 @@ pub fn show(ui: &mut Ui, scene: &WorkflowScene) {
                     scene.live.answer.problems.iter().filter(|problem| problem.element == element)
                 {
                     ui.colored_label(scene.palette.problem(problem.severity), &problem.message);
+                }
+                let Element::Node(node) = &element else { return };
+                // A placeholder has just been shown as a problem.
+                for doubt in scene.live.answer.doubts.iter().filter(|doubt| {
+                    doubt.element.as_ref() == Some(node) && doubt.cause != Cause::Placeholder
+                }) {
+                    ui.colored_label(scene.palette.warning, doubt.to_string());
                 }
             },
         );
@@ -66,48 +74,7 @@ fn of_workflow(ui: &mut Ui, scene: &WorkflowScene) -> Element {
         scene.edit("Set target", [WorkflowEdit::SetTarget(target)]);
     }
 
-    section(ui, "Arrivals");
-    let set = |arrivals| scene.edit("Set arrivals", [WorkflowEdit::SetArrivals(arrivals)]);
-    let every = &workflow.arrivals.every;
-    let shown = PerSecond(1.0 / every.stated_mean().0).to_string();
-    let unit = shown.rsplit('/').next().unwrap_or_default();
-    let parse = |text: &str| {
-        text.parse::<PerSecond>().and_then(|rate| {
-            if text.trim().ends_with(char::is_alphabetic) {
-                Ok(rate)
-            } else {
-                format!("{text}/{unit}").parse()
-            }
-        })
-    };
-    let by_rate =
-        row(ui, "Cases", |ui| Field::new(scene, "Arrival rate").parsed(ui, &shown, parse).0);
-    let by_gap = row(ui, "One every", |ui| {
-        Field::new(scene, "Mean time between arrivals").duration(ui, Some(every.stated_mean()))
-    });
-    let by_mean =
-        by_rate.map(|rate| Seconds(1.0 / rate.0)).or(by_gap).map(|mean| every.with_mean(mean));
-    if let Some(every) = fields::distribution(ui, scene, "Arrival", every).or(by_mean) {
-        set(Arrivals { every, placeholder: false, ..workflow.arrivals.clone() });
-    }
-    if let Some(calendar) = row(ui, "Hours", |ui| {
-        calendars::choose(ui, scene, "Hours of arrivals", workflow.arrivals.calendar.as_ref())
-    }) {
-        set(Arrivals { calendar, ..workflow.arrivals.clone() });
-    }
-    let shown = workflow.arrivals.by_hour.iter().map(f64::to_string).collect::<Vec<_>>().join(" ");
-    let parse = |text: &str| {
-        text.split([' ', '\t', ';'])
-            .filter(|it| !it.is_empty())
-            .map(|it| parse_number(it.trim_end_matches(',')))
-            .collect()
-    };
-    let (by_hour, field) = row(ui, "Rate by hour", |ui| {
-        Field::new(scene, "Rate by hour").hint("24 or 168 factors").parsed(ui, &shown, parse)
-    });
-    field
-        .on_hover_text("A factor on the rate for each hour of the day, or of the week from Monday");
-    by_hour.into_iter().for_each(|by_hour| set(Arrivals { by_hour, ..workflow.arrivals.clone() }));
+    arrivals::show(ui, scene);
     versions::inspector::attributes(ui, scene, workflow);
     ui.add_space(6.0);
     ui.weak("Select a node or a flow to edit its values here.");
@@ -259,11 +226,17 @@ fn of_flow(ui: &mut Ui, scene: &WorkflowScene, flow: &Flow) -> Element {
     }
     let own = branches.iter().zip(odds(kind, &branches)).find(|(branch, _)| branch.id == flow.id);
     if let Some((_, probability)) = own.filter(|_| branches.len() > 1) {
+        let mut is_default = flow.default;
+        if *kind == Kind::Inclusive && ui.checkbox(&mut is_default, "Default flow").changed() {
+            scene.edit("Set default flow", [WorkflowEdit::SetDefault(flow.id.clone(), is_default)]);
+        }
         row(ui, "Probability", |ui| {
             of_probability(ui, scene, flow, probability, "Probability", true)
         });
         ui.weak(if kind.chooses() {
             "The other flows of this choice share the rest."
+        } else if flow.default {
+            "It is taken when no other flow is."
         } else {
             "Each flow is taken by its own probability."
         });
@@ -280,7 +253,11 @@ fn of_probability(
     name: &str,
     leading: bool,
 ) {
-    if let Some(share) = Field::new(scene, name).leading(leading).share(ui, Share(shown)) {
+    let is_inclusive =
+        scene.workflow.nodes.get(&flow.from).is_some_and(|it| it.kind == Kind::Inclusive);
+    if flow.default && is_inclusive {
+        ui.weak(format!("{}, as the default", Share(shown)));
+    } else if let Some(share) = Field::new(scene, name).leading(leading).share(ui, Share(shown)) {
         scene.edit("Set probability", [WorkflowEdit::SetProbability(flow.id.clone(), share)]);
     }
 }

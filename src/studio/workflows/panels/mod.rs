@@ -1,5 +1,6 @@
 //! The tabs beside and below a workflow, and its table view.
 
+mod arrivals;
 mod calendars;
 mod cells;
 mod figures;
@@ -24,7 +25,7 @@ pub fn show(tab: Tab, ui: &mut Ui, scene: &WorkflowScene) {
     let (live, problems) = (scene.live, &scene.live.answer.problems);
     let has_answer = live.outcome().is_some()
         || live.progress().is_some()
-        || live.halt.is_some() && problems.is_empty();
+        || live.current.as_ref().is_some_and(|it| it.halt.is_some()) && problems.is_empty();
     match (tab, live.latest().filter(|_| has_answer)) {
         (Tab::INSPECTOR, _) => inspector::show(ui, scene),
         (Tab::RESOURCES, _) => resources::show(ui, scene),
@@ -36,7 +37,7 @@ pub fn show(tab: Tab, ui: &mut Ui, scene: &WorkflowScene) {
         }
         _ => {
             ui.weak("Results appear here once these are mended.");
-            problem_list(ui, scene, problems);
+            problem_list(ui, scene, &[], problems);
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::{
         versions,
         workflows::WorkflowScene,
     },
-    workflow::{Activity, Alternative, Boundary, Kind, Node},
+    workflow::{Activity, Alternative, Boundary, CaseOutcome, Kind, Node},
 };
 
 /// The most further pools that get fields. A discovered model may have hundreds.
@@ -26,6 +26,7 @@ pub fn show(ui: &mut Ui, scene: &WorkflowScene, node: &Node) {
         Kind::Call(id) => {
             return versions::inspector::callee(ui, scene, scene.workflow, node, id);
         }
+        Kind::End | Kind::Terminate => return of_end(ui, scene, node),
         Kind::Jump(id) => {
             other(ui, scene, "Goes on at", id, |it| it.kind == Kind::Milestone && beside(it))
                 .map(Kind::Jump)
@@ -45,6 +46,23 @@ pub fn show(ui: &mut Ui, scene: &WorkflowScene, node: &Node) {
     changed
         .into_iter()
         .for_each(|kind| scene.edit("Edit values", [WorkflowEdit::SetKind(node.id.clone(), kind)]));
+}
+
+fn of_end(ui: &mut Ui, scene: &WorkflowScene, node: &Node) {
+    let name = |outcome: Option<CaseOutcome>| outcome.map_or("By the way here", CaseOutcome::name);
+    let options = [None].into_iter().chain(CaseOutcome::ALL.map(Some));
+    let options = options.map(|outcome| (name(outcome).to_owned(), outcome));
+    if let Some(outcome) =
+        row(ui, "Outcome", |ui| fields::choose(ui, "Outcome", name(node.outcome), options))
+    {
+        scene.edit("Set outcome", [WorkflowEdit::SetOutcome(node.id.clone(), outcome)]);
+    }
+    ui.weak(match node.given_outcome() {
+        None => "A case fails if it comes here right after a timer or an error has cut off its work. Else it is done.",
+        Some(CaseOutcome::Done) => "A case that ends here is on time if it meets the deadline.",
+        Some(CaseOutcome::Failed) => "A case that ends here is never on time, but counts in the times.",
+        Some(CaseOutcome::Ignored) => "A case that ends only here is left out of the times and shares.",
+    });
 }
 
 fn time(

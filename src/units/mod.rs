@@ -3,8 +3,11 @@
 //! Invariant: [`Seconds::exact`] and [`Share::exact`] parse back to the very same number, so saving
 //! a project never changes its answer. `Display` rounds, for reading only.
 
+mod open_days;
+
 use std::{fmt, marker::PhantomData, str::FromStr};
 
+pub use open_days::{ArrivalRate, Gap};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// Text that is not the quantity it should be. The message shows a spelling that works.
@@ -101,13 +104,15 @@ const fn unit(
 impl TimeUnit {
     /// The second.
     pub const SECOND: Self = unit("s", 1e3, &["sec", "secs", "second", "seconds"]);
+    /// The day.
+    pub const DAY: Self = unit("d", 8.64e7, &["day", "days"]);
     /// Every unit, shortest first.
     pub const ALL: [Self; 5] = [
         unit("ms", 1.0, &["msec", "millisecond", "milliseconds"]),
         Self::SECOND,
         unit("min", 6e4, &["m", "mins", "minute", "minutes"]),
         unit("h", 3.6e6, &["hr", "hrs", "hour", "hours"]),
-        unit("d", 8.64e7, &["day", "days"]),
+        Self::DAY,
     ];
 
     /// The unit with this symbol or name, in any letter case.
@@ -152,9 +157,14 @@ impl Seconds {
 
     /// The shortest spelling that loses nothing.
     pub fn exact(self) -> String {
-        [TimeUnit::suiting(self)]
-            .into_iter()
-            .chain(TimeUnit::ALL.into_iter().rev().filter(|unit| unit.measure(self) >= 1.0))
+        self.exact_in(&TimeUnit::ALL)
+    }
+
+    /// The same in one of some units.
+    fn exact_in(self, units: &[TimeUnit]) -> String {
+        let suiting = [TimeUnit::suiting(self)].into_iter().filter(|unit| units.contains(unit));
+        suiting
+            .chain(units.iter().copied().rev().filter(|unit| unit.measure(self) >= 1.0))
             .map(|unit| format!("{} {}", significant(unit.measure(self), 6), unit.symbol))
             .find(|text| text.parse() == Ok(self))
             .unwrap_or_else(|| format!("{} s", self.0))
@@ -162,10 +172,15 @@ impl Seconds {
 
     /// Reads `200 ms`, `1 h 30 min` or `1:30:00`. A bare number counts in `bare`.
     pub fn parse_in(text: &str, bare: TimeUnit) -> Result<Self, UnitError> {
+        Self::parse_with_day(text, bare, TimeUnit::DAY.times(1.0))
+    }
+
+    /// The same where a day has another length.
+    fn parse_with_day(text: &str, bare: TimeUnit, day: Self) -> Result<Self, UnitError> {
         let total = if text.contains(':') {
             clock_time(text)
         } else if text.trim_end().ends_with(char::is_alphabetic) {
-            sum_of_parts(text.trim())?
+            sum_of_parts(text.trim(), day)?
         } else {
             Some(bare.times(parse_number(text)?).0)
         };
@@ -189,7 +204,7 @@ fn clock_time(text: &str) -> Option<f64> {
     }
 }
 
-fn sum_of_parts(mut text: &str) -> Result<Option<f64>, UnitError> {
+fn sum_of_parts(mut text: &str, day: Seconds) -> Result<Option<f64>, UnitError> {
     let mut total = 0.0;
     while let Some(start) = text.find(|c: char| c.is_alphabetic() && c != 'e' && c != 'E') {
         let (number, rest) = text.split_at(start);
@@ -198,7 +213,8 @@ fn sum_of_parts(mut text: &str) -> Result<Option<f64>, UnitError> {
         let Some(unit) = TimeUnit::named(name).filter(|_| !number.trim().is_empty()) else {
             return Ok(None);
         };
-        total += unit.times(parse_number(number)?).0;
+        let amount = parse_number(number)?;
+        total += if unit == TimeUnit::DAY { amount * day.0 } else { unit.times(amount).0 };
         text = rest;
     }
     Ok(text.is_empty().then_some(total))
@@ -230,6 +246,25 @@ impl PerSecond {
             .filter(|text| text.parse() == Ok(self))
             .unwrap_or_else(|| format!("{}/s", self.0))
     }
+
+    /// Reads `8`, `8/s` or `30 per hour`, and says which unit it named.
+    fn parse_with_unit(text: &str) -> Result<(Self, TimeUnit), UnitError> {
+        let lower = text.to_lowercase();
+        let (number, unit) =
+            lower.split_once('/').or_else(|| lower.split_once("per")).unwrap_or((&lower, "s"));
+        match (parse_number(number)?, TimeUnit::named(unit)) {
+            (number, Some(unit)) if number > 0.0 => Ok((Self(number / unit.times(1.0).0), unit)),
+            _ => refuse(text, "is not a rate above 0. Write it like 8/s or 30/h"),
+        }
+    }
+
+    /// For the shortest of some units in which it happens once at least, or else for the longest.
+    pub(crate) fn spelled_in(self, units: &[TimeUnit]) -> String {
+        let per = |unit: &TimeUnit| self.0 * unit.times(1.0).0;
+        let unit = units.iter().find(|unit| per(unit) >= 1.0).or(units.last());
+        let unit = unit.unwrap_or(&TimeUnit::SECOND);
+        format!("{}/{}", significant(per(unit), 4), unit.symbol)
+    }
 }
 
 impl FromStr for PerSecond {
@@ -237,22 +272,13 @@ impl FromStr for PerSecond {
 
     /// Reads `8`, `8/s` or `30 per hour`.
     fn from_str(text: &str) -> Result<Self, UnitError> {
-        let lower = text.to_lowercase();
-        let (number, unit) =
-            lower.split_once('/').or_else(|| lower.split_once("per")).unwrap_or((&lower, "s"));
-        match (parse_number(number)?, TimeUnit::named(unit)) {
-            (number, Some(unit)) if number > 0.0 => Ok(Self(number / unit.times(1.0).0)),
-            _ => refuse(text, "is not a rate above 0. Write it like 8/s or 30/h"),
-        }
+        Ok(Self::parse_with_unit(text)?.0)
     }
 }
 
 impl fmt::Display for PerSecond {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let per = |unit: &TimeUnit| self.0 * unit.times(1.0).0;
-        let [_, units @ .., day] = TimeUnit::ALL;
-        let unit = units.into_iter().find(|unit| per(unit) >= 1.0).unwrap_or(day);
-        f.pad(&format!("{}/{}", significant(per(&unit), 4), unit.symbol))
+        f.pad(&self.spelled_in(&TimeUnit::ALL[1..]))
     }
 }
 
@@ -337,7 +363,7 @@ macro_rules! spelled_in_files {
     )*};
 }
 
-spelled_in_files!(Seconds, Share, PerSecond);
+spelled_in_files!(Seconds, Share, PerSecond, Gap, ArrivalRate);
 
 #[cfg(test)]
 mod tests {

@@ -1,0 +1,119 @@
+//! The list of a model's doubts and problems.
+
+use egui::{Align, AtomExt, Button, Layout, RichText, ScrollArea, Ui};
+use lucide_icons::Icon;
+
+use crate::{
+    project::{Edit, Model},
+    studio::{
+        desk::Desk,
+        scene::{Request, Scene},
+        theme::ROW,
+    },
+    units,
+    verdict::Doubt,
+    workflow::{Element, Problem, Severity},
+};
+
+enum Row<'a> {
+    Problem(&'a Problem),
+    Doubt(&'a Doubt),
+}
+
+/// Errors, then doubts, then warnings. A placeholder is listed as a doubt, if it matters.
+fn rows<'a>(doubts: &'a [Doubt], problems: &'a [Problem]) -> impl Iterator<Item = Row<'a>> {
+    let with =
+        |severity| problems.iter().filter(move |it| it.severity == severity).map(Row::Problem);
+    with(Severity::Error).chain(doubts.iter().map(Row::Doubt)).chain(with(Severity::Warning))
+}
+
+/// How many rows the list has for a desk.
+pub fn count(desk: &dyn Desk) -> usize {
+    rows(desk.doubts(), desk.problems()).count()
+}
+
+pub fn problem_list(ui: &mut Ui, scene: &Scene, doubts: &[Doubt], problems: &[Problem]) {
+    let rows: Vec<Row> = rows(doubts, problems).collect();
+    let model = scene.page.model(scene.project);
+    if rows.is_empty() {
+        ui.weak(
+            "No problems. Any that an edit causes will be listed here and marked on the canvas.",
+        );
+    }
+    if let Some(model) = model {
+        buttons_for_all(ui, scene, model, doubts);
+    }
+    ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW - 2.0, rows.len(), |ui, shown| {
+        for row in &rows[shown] {
+            match (row, model) {
+                (Row::Problem(problem), _) => entry(ui, scene, problem),
+                (Row::Doubt(doubt), Some(model)) => doubt_entry(ui, scene, model, doubt),
+                (Row::Doubt(_), None) => {}
+            }
+        }
+    });
+}
+
+fn buttons_for_all(ui: &mut Ui, scene: &Scene, model: Model, doubts: &[Doubt]) {
+    let checked = model.saved_doubts().iter().filter(|doubt| doubt.checked).count();
+    if doubts.is_empty() && checked == 0 {
+        return;
+    }
+    ui.horizontal(|ui| {
+        if !doubts.is_empty() {
+            ui.weak(
+                "The verdict is unknown until each doubt is mended, or checked and found harmless.",
+            );
+        }
+        if doubts.len() > 1 && ui.button("Mark all as checked").clicked() {
+            scene.change("Mark as checked", vec![Edit::CheckDoubts(model.id(), doubts.to_vec())]);
+        }
+        if checked > 0
+            && ui.button(format!("Reopen {}", units::count(checked, "checked doubt"))).clicked()
+        {
+            scene.change("Reopen doubts", vec![Edit::ReopenDoubts(model.id())]);
+        }
+    });
+}
+
+fn doubt_entry(ui: &mut Ui, scene: &Scene, model: Model, doubt: &Doubt) {
+    let size = egui::vec2(ui.available_width() - 12.0, ROW - 2.0);
+    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+        if ui.button("Mark as checked").clicked() {
+            scene.change(
+                "Mark as checked",
+                vec![Edit::CheckDoubts(model.id(), vec![doubt.clone()])],
+            );
+        }
+        let problem = Problem::placeholder(element_of(scene, model, doubt), doubt.to_string());
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| entry(ui, scene, &problem));
+    });
+}
+
+/// What a click on a doubt shows.
+fn element_of(scene: &Scene, model: Model, doubt: &Doubt) -> Element {
+    match (doubt.element.clone(), model) {
+        (None, _) => Element::Workflow,
+        (Some(id), Model::Pipeline(_)) => Element::Node(crate::pipeline::Part::Job(id).key()),
+        (Some(id), Model::Workflow(it)) if it.flows.contains(&id) => Element::Flow(id),
+        (Some(id), Model::Workflow(it))
+            if !it.nodes.contains(&id) && scene.project.pools.contains(&id) =>
+        {
+            Element::Pool(id)
+        }
+        (Some(id), _) => Element::Node(id),
+    }
+}
+
+fn entry(ui: &mut Ui, scene: &Scene, problem: &Problem) {
+    let icon = match problem.severity {
+        Severity::Error => Icon::CircleAlert,
+        Severity::Warning => Icon::TriangleAlert,
+        Severity::Placeholder => Icon::CircleQuestionMark,
+    };
+    let icon = RichText::new(char::from(icon)).color(scene.palette.problem(problem.severity));
+    let button = Button::selectable(false, (icon, (&problem.message).atom_shrink(true))).truncate();
+    if ui.add(button).accessible_name(&problem.message).on_hover_text(&problem.message).clicked() {
+        scene.ask(Request::Reveal(problem.element.clone()));
+    }
+}

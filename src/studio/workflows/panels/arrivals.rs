@@ -1,0 +1,118 @@
+//! The inspector's fields for when cases arrive.
+
+use egui::Ui;
+
+use super::calendars;
+use crate::{
+    calendar::{Calendar, DAY},
+    network::SUBJECT,
+    project::WorkflowEdit,
+    studio::{
+        fields::{self, Field, row},
+        theme::section,
+        workflows::WorkflowScene,
+    },
+    units::{ArrivalRate, Gap, Seconds, TimeUnit, parse_number, significant},
+    workflow::Arrivals,
+};
+
+pub fn show(ui: &mut Ui, scene: &WorkflowScene) {
+    let arrivals = &scene.workflow.arrivals;
+    let calendar = scene.project.calendar_of(arrivals);
+    section(ui, "Arrivals");
+    let edits = [
+        rate(ui, scene, arrivals),
+        mean_gap(ui, scene, arrivals, calendar),
+        spread(ui, scene, arrivals, calendar),
+        hours(ui, scene, arrivals),
+        factors_by_hour(ui, scene, arrivals),
+    ];
+    if let Some(edited) = edits.into_iter().flatten().next() {
+        scene.edit("Set arrivals", [WorkflowEdit::SetArrivals(edited)]);
+    }
+}
+
+/// A bare number counts in the unit that is shown, which is what follows its `mark`.
+fn with_unit(text: &str, shown: &str, mark: char) -> String {
+    match shown.rsplit_once(mark) {
+        Some((_, unit)) if parse_number(text).is_ok() => format!("{text}{mark}{unit}"),
+        _ => text.to_owned(),
+    }
+}
+
+fn rate(ui: &mut Ui, scene: &WorkflowScene, arrivals: &Arrivals) -> Option<Arrivals> {
+    let shown = arrivals.rate().to_string();
+    let parse = |text: &str| with_unit(text, &shown, '/').parse::<ArrivalRate>();
+    let typed =
+        row(ui, "Cases", |ui| Field::new(scene, "Arrival rate").parsed(ui, &shown, parse).0);
+    let a_week = match &scene.live.answer.solved {
+        Some((network, _)) => {
+            format!("{} cases a week", significant(network.sources[SUBJECT].cases_a_week(), 3))
+        }
+        None => String::new(),
+    };
+    row(ui, "", |ui| ui.weak(a_week));
+    Some(arrivals.at_rate(typed?))
+}
+
+fn mean_gap(
+    ui: &mut Ui,
+    scene: &WorkflowScene,
+    arrivals: &Arrivals,
+    calendar: Option<&Calendar>,
+) -> Option<Arrivals> {
+    let (stated, open) = (arrivals.every.stated_mean(), arrivals.gaps(calendar).stated_mean());
+    let shown = match open.0 >= DAY {
+        _ if arrivals.in_days && stated.0 >= DAY => fields::spell(stated),
+        true => format!("{} h", significant(TimeUnit::ALL[3].measure(open), 6)),
+        false => fields::spell(open),
+    };
+    let parse = |text: &str| with_unit(text, &shown, ' ').parse::<Gap>();
+    let field = Field::new(scene, "Mean time between arrivals");
+    let gap = row(ui, "One every", |ui| field.parsed(ui, &shown, parse).0)?;
+    Some(if gap.in_days == gap.total && gap.total > Seconds(0.0) {
+        arrivals.with_mean_gap(gap.total, true)
+    } else {
+        arrivals.with_mean_gap(gap.open_time(arrivals.day(calendar)), false)
+    })
+}
+
+/// The spread is shown in open time, like the mean.
+fn spread(
+    ui: &mut Ui,
+    scene: &WorkflowScene,
+    arrivals: &Arrivals,
+    calendar: Option<&Calendar>,
+) -> Option<Arrivals> {
+    let gaps = fields::distribution(ui, scene, "Arrival", &arrivals.gaps(calendar))?;
+    let every = if arrivals.in_days { gaps.scaled(DAY / arrivals.day(calendar).0) } else { gaps };
+    Some(Arrivals { every, placeholder: false, ..arrivals.clone() })
+}
+
+fn hours(ui: &mut Ui, scene: &WorkflowScene, arrivals: &Arrivals) -> Option<Arrivals> {
+    let chosen = arrivals.calendar.as_ref();
+    let calendar = row(ui, "Hours", |ui| calendars::choose(ui, scene, "Hours of arrivals", chosen));
+    let mut on_the_clock = arrivals.on_the_clock;
+    if chosen.is_some() {
+        ui.checkbox(&mut on_the_clock, "Gaps count closed hours too").on_hover_text(
+            "A case that is due while it is closed then comes at the next opening, as in Prosimos. \
+             Otherwise only open time counts, and a day is one open day",
+        );
+    }
+    let calendar = calendar.unwrap_or_else(|| arrivals.calendar.clone());
+    let is_changed = (&calendar, on_the_clock) != (&arrivals.calendar, arrivals.on_the_clock);
+    is_changed.then(|| Arrivals { calendar, on_the_clock, ..arrivals.clone() })
+}
+
+fn factors_by_hour(ui: &mut Ui, scene: &WorkflowScene, arrivals: &Arrivals) -> Option<Arrivals> {
+    let shown = arrivals.by_hour.iter().map(f64::to_string).collect::<Vec<_>>().join(" ");
+    let parse = |text: &str| {
+        let factors = text.split([' ', '\t', ';']).filter(|it| !it.is_empty());
+        factors.map(|it| parse_number(it.trim_end_matches(','))).collect()
+    };
+    let field = Field::new(scene, "Rate by hour").hint("24 or 168 factors");
+    let (by_hour, field) = row(ui, "Rate by hour", |ui| field.parsed(ui, &shown, parse));
+    field
+        .on_hover_text("A factor on the rate for each hour of the day, or of the week from Monday");
+    Some(Arrivals { by_hour: by_hour?, ..arrivals.clone() })
+}

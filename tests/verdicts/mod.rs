@@ -1,0 +1,55 @@
+//! No answer is confidently wrong: outcomes, doubts and arrivals in open time.
+
+mod arrivals;
+mod doubts;
+mod outcomes;
+#[cfg(feature = "gui")]
+mod window;
+
+use std::{path::Path, process::Command};
+
+use serde_json::Value;
+use slackline::{formats::project, project::Project};
+
+use crate::support::repository;
+
+fn fault(name: &str) -> String {
+    std::fs::read_to_string(repository(&format!("tests/fixtures/faults/workflows/{name}.ron")))
+        .unwrap()
+}
+
+/// A project of one workflow with a deadline of 10 s, whose cases come a second apart on average.
+/// It has the nodes `start` and `end` besides, and `flows` lists paths such as `start a end, a b`.
+fn drawn(nodes: &str, flows: &str) -> Project {
+    let flows = flows.split(',').flat_map(|path| {
+        let path: Vec<&str> = path.split_whitespace().collect();
+        let flow = |pair: &[&str]| {
+            let from = pair[0].split(':').next().unwrap();
+            let (to, more) = pair[1].split_once(':').unwrap_or((pair[1], ""));
+            format!("(from: {from:?}, to: {to:?}, {}),", more.replace('=', ": "))
+        };
+        path.windows(2).map(flow).collect::<Vec<_>>()
+    });
+    project::read(&format!(
+        r#"(format: 2, workflows: [(arrivals: (every: Exponential(mean: "1 s")), deadline: "10 s",
+            nodes: [(id: "start", kind: Start), (id: "end", kind: End), {nodes}], flows: [{}])])"#,
+        flows.collect::<String>()
+    ))
+    .unwrap()
+}
+
+/// The exit code and the JSON of a command on a file.
+fn ask(command: &str, file: &Path, flags: &[&str]) -> (i32, Value) {
+    let mut program = Command::new(env!("CARGO_BIN_EXE_slackline"));
+    let output = program.arg(command).arg(file).args(flags).arg("--json").output().unwrap();
+    let json = serde_json::from_slice(&output.stdout);
+    (output.status.code().unwrap(), json.unwrap_or_else(|_| panic!("{output:?}")))
+}
+
+/// The same for the text of a project.
+fn ask_about(command: &str, text: &str, flags: &[&str]) -> (i32, Value) {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("model.ron");
+    std::fs::write(&file, text).unwrap();
+    ask(command, &file, flags)
+}
