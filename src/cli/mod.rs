@@ -3,6 +3,7 @@
 mod analyze;
 mod calibrate;
 mod check;
+mod doubts;
 mod erlang;
 mod experiment;
 mod files;
@@ -101,6 +102,9 @@ enum Command {
     /// Find deadlocks and other faults in a net, workflow or pipeline
     #[command(after_help = examples!("check net.pnml", "check order.ron"))]
     Check(check::Check),
+    /// List what keeps a verdict unknown, or mark it as checked
+    #[command(after_help = examples!("doubts model.ron", "doubts model.ron --checked 1,3"))]
+    Doubts(doubts::Doubts),
     /// Find a pipeline's shortest schedule within its resources
     #[command(after_help = examples!("schedule jobs.csv --capacity cpu=8 --time-limit 2s"))]
     Schedule(schedule::Schedule),
@@ -147,6 +151,7 @@ impl Command {
                 | Report(_)
                 | Calibrate(_)
                 | Check(_)
+                | Doubts(_)
                 | Rollout(_)
         )
     }
@@ -197,6 +202,7 @@ fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Report, Failure> {
             let file = matches.subcommand().and_then(|(_, it)| it.get_one::<PathBuf>("file"));
             convert.run(&file.cloned().unwrap_or_default(), params)
         }
+        Command::Doubts(doubts) => doubts.run(params),
         Command::Erlang(erlang) => erlang.run(),
         Command::Analyze(analyze) => analyze.run(params),
         Command::Simulate(simulate) => simulate.run(params),

@@ -29,9 +29,9 @@ pub enum Edit {
     PutWorkflow(Workflow),
     /// Removes a model of any kind.
     RemoveModel(ModelId),
-    /// Marks doubts about a workflow or a pipeline as checked, so that they no longer count.
+    /// Marks doubts about a model as checked, so that they no longer count.
     CheckDoubts(ModelId, Vec<Doubt>),
-    /// Makes the checked doubts of a workflow or a pipeline count again.
+    /// Makes the checked doubts of a model count again.
     ReopenDoubts(ModelId),
     /// Changes the workflow with this id.
     In(Id, WorkflowEdit),

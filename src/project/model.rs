@@ -58,7 +58,8 @@ impl<'a> Model<'a> {
         match self {
             Self::Workflow(it) => &it.doubts,
             Self::Pipeline(it) => &it.doubts,
-            Self::Net(_) | Self::Deployment(_) => &[],
+            Self::Net(it) => &it.doubts,
+            Self::Deployment(_) => &[],
         }
     }
 
@@ -107,7 +108,8 @@ impl Project {
         match model {
             Model::Workflow(workflow) => self.lower(workflow).doubts,
             Model::Pipeline(pipeline) => pipeline.doubts(),
-            Model::Net(_) | Model::Deployment(_) => Vec::new(),
+            Model::Net(net) => net.doubts(),
+            Model::Deployment(_) => Vec::new(),
         }
     }
 
@@ -118,7 +120,8 @@ impl Project {
         let doubts = match kind {
             ModelKind::Workflow => self.workflows.get_mut(id).map(|it| &mut it.doubts),
             ModelKind::Pipeline => self.pipelines.get_mut(id).map(|it| &mut it.doubts),
-            ModelKind::Net | ModelKind::Deployment => None,
+            ModelKind::Net => self.nets.get_mut(id).map(|it| &mut it.doubts),
+            ModelKind::Deployment => None,
         };
         doubts.ok_or_else(|| EditError::Missing(id.clone()))
     }
