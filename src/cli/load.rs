@@ -1,6 +1,6 @@
 //! `load`: which node and object carry the load, and what to move.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
@@ -61,7 +61,7 @@ pub struct Question {
     #[arg(value_parser = clap::value_parser!(u8).range(0..=Plan::MAX_MOVES as i64))]
     moves: u8,
     /// Also save the deployment as a project
-    #[arg(short, long, value_name = "OUT.ron", value_parser = parse_project_path)]
+    #[arg(short, long, value_name = "OUT.ron")]
     out: Option<PathBuf>,
     /// Add to that project a workflow made from the traces of an operation, as NAME or "SERVICE NAME"
     #[arg(long, value_name = "OPERATION", requires = "out")]
@@ -77,11 +77,6 @@ fn parse_weights(text: &str) -> Result<Weights, &'static str> {
         .and_then(|it| it.try_into().ok())
         .map(|[requests, replies, time]: [f64; 3]| Weights { requests, replies, time });
     weights.filter(Weights::is_in_range).ok_or("write three numbers from 0 to 1000, like 1,2,3")
-}
-
-fn parse_project_path(text: &str) -> Result<PathBuf, &'static str> {
-    let is_project = |path: &PathBuf| Output::for_path(path) == Ok(Output::Project);
-    Some(text.into()).filter(is_project).ok_or("a project's name ends in .ron")
 }
 
 impl Load {
@@ -105,7 +100,12 @@ impl Load {
             )));
         };
         let deployment = self.narrow(deployment)?;
-        self.question.answer(&mut project, deployment, notes)
+        self.question.answer(
+            &mut project,
+            self.files.first().map(PathBuf::as_path),
+            deployment,
+            notes,
+        )
     }
 
     fn read_traces(&self) -> Result<(Project, Vec<String>), Failure> {
@@ -138,10 +138,11 @@ impl Load {
 }
 
 impl Question {
-    /// Answers for a deployment, which takes its place in the project.
+    /// Answers for a deployment, which takes its place in the project from `file`.
     pub fn answer(
         &self,
         project: &mut Project,
+        file: Option<&Path>,
         mut deployment: Deployment,
         mut notes: Vec<String>,
     ) -> Result<Report, Failure> {
@@ -156,7 +157,7 @@ impl Question {
         }
         if let Some(path) = &self.out {
             project.deployments.put(deployment.clone());
-            formats::save(path, project, Some(path))?;
+            formats::save(path, project, file)?;
         }
         notes.iter().for_each(|note| tell("note", note));
         let results = Results::of(deployment);

@@ -73,7 +73,7 @@ impl Monitor {
         let mut project = Project::default();
         let mut deployment = Traces { recording, notes: Vec::new() }.deployment("Monitor");
         deployment.id = project.deployments.unused_id();
-        self.question.answer(&mut project, deployment, notes)
+        self.question.answer(&mut project, None, deployment, notes)
     }
 
     fn listen(&self, receiver: &Receiver, progress: &Progress) {

@@ -66,6 +66,7 @@ fn every_output_checks_its_ending() {
 fn an_input_is_not_replaced_by_another_kind_of_file() {
     let site = inputs();
     let sweep = "sweep a.ron --vary arrivals=1/s..2/s -o";
+    site.write("wishes.csv", "name,salary\nA,>10\n");
     fs::copy(site.path("a.ron"), site.path("project.svg")).unwrap();
     for (command, file, words) in [
         ("convert a.ron", "run_results.json", "dbt"),
@@ -74,6 +75,7 @@ fn an_input_is_not_replaced_by_another_kind_of_file() {
         ("--params a.json convert a.bpmn", "a.json", "also an input"),
         ("simulate a.ron --cases 10 --log", "jobs.csv", "a table of jobs"),
         (sweep, "jobs.csv", "a table of jobs"),
+        (sweep, "wishes.csv", "a table that"),
         (sweep, "log.csv", "an event log"),
     ] {
         assert_spared(&site, &format!("{command} {file}"), file, words);
@@ -84,6 +86,8 @@ fn an_input_is_not_replaced_by_another_kind_of_file() {
     for _ in 0..2 {
         succeed(&site, "simulate a.ron --cases 10 --log simulated.csv");
     }
+    succeed(&site, "sweep a.ron --vary Billing=3..4 -o findings.csv");
+    succeed(&site, &format!("{sweep} findings.csv"));
 }
 
 #[test]

@@ -13,11 +13,11 @@ use atomic_write_file::AtomicWriteFile;
 use quick_xml::events::Event;
 
 use crate::formats::{
-    Fault, FileError,
+    Fault, FileError, has_ending,
     input::MAX_SIZE,
     logs::{self, Layout},
     pipelines::is_job_table,
-    table::is_workbook,
+    table::{self, is_workbook},
     traces,
 };
 
@@ -87,9 +87,18 @@ fn input_at_risk(path: &Path, new: &[u8]) -> io::Result<Option<&'static str>> {
         Some("a table of jobs")
     } else if logs::read(path, &Layout::default()).is_ok() {
         Some("an event log")
+    } else if has_ending(path, &table::ENDINGS) && is_foreign_table(&old) {
+        Some("a table that Slackline did not write")
     } else {
         None
     })
+}
+
+/// Whether text has rows, and is not laid out as tables of findings are: with a byte order mark,
+/// and with bare line feeds. It may be subscriptions, or a log with headings of its own.
+fn is_foreign_table(text: &[u8]) -> bool {
+    let has_rows = text.trim_ascii().contains(&b'\n');
+    has_rows && (!text.starts_with("\u{feff}".as_bytes()) || text.contains(&b'\r'))
 }
 
 /// The kind of input that some bytes begin like. Text tables have no such mark.

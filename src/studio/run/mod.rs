@@ -191,7 +191,11 @@ impl Runs {
                     "This is how it stood on opening.",
                 )
             } else {
-                (Outlook::Bad, "The last run did not finish.", "Resume it from the Run tab.")
+                (
+                    Outlook::Bad,
+                    "The last run did not finish.",
+                    "In the Run tab, resume it or go back to the plan.",
+                )
             };
             return Some(Headline::new(outlook, text, format!("{}. {remedy}", last.summary())));
         }
