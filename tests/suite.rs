@@ -8,6 +8,7 @@
 )]
 
 mod engine;
+mod fitting;
 mod load;
 mod nets;
 mod pipelines;

@@ -1,6 +1,6 @@
 //! Working hours from the moments at which something was seen to happen.
 
-use crate::calendar::{Calendar, DAY, HOUR, Period};
+use crate::calendar::{Calendar, DAY, HOUR, Period, Timetable};
 
 /// A day or an hour with less than this part of the average is taken for overtime, and is closed.
 const RARE: f64 = 0.05;
@@ -23,6 +23,25 @@ pub fn observed(name: &str, moments: impl Iterator<Item = f64>) -> Calendar {
     let hours =
         days.iter().flat_map(|days| hours.iter().map(move |hours| period(days, hours))).collect();
     Calendar { name: name.to_owned(), hours, ..Calendar::default() }
+}
+
+/// The share of some moments at which a timetable is open.
+pub fn share_within(timetable: &Timetable, moments: &[f64]) -> f64 {
+    let open = moments.iter().filter(|&&moment| timetable.opening(moment) <= moment);
+    open.count() as f64 / moments.len().max(1) as f64
+}
+
+/// Whether a log bears out a calendar that a model states: work is seldom `seen` outside it, and it
+/// has few hours beyond those `observed`, where there was enough work to observe any.
+pub fn agree(stated: &Calendar, seen: &[f64], observed: Option<&Calendar>) -> bool {
+    let Some(weekly) = Timetable::of(&Calendar { holidays: Vec::new(), ..stated.clone() }) else {
+        return false;
+    };
+    let quarters = (0..7 * 24 * 4).map(|quarter| (f64::from(quarter) + 0.5) * HOUR / 4.0);
+    let open: Vec<f64> = quarters.filter(|&moment| weekly.opening(moment) <= moment).collect();
+    let is_used = |observed: Timetable| share_within(&observed, &open) >= 1.0 - RARE;
+    share_within(&weekly, seen) >= 1.0 - RARE
+        && observed.and_then(Timetable::of).is_none_or(is_used)
 }
 
 /// The runs of slots that are in use, each from its first to just past its last.

@@ -13,6 +13,8 @@ pub struct Instance {
     pub offset: i32,
     /// When it began and ended, in seconds of UTC from [`EPOCH`](crate::calendar::EPOCH).
     pub times: [f64; 2],
+    /// For how many seconds in between it was suspended.
+    pub suspended: f64,
 }
 
 impl Instance {
@@ -27,13 +29,15 @@ impl Instance {
 pub struct Log {
     /// By case, and within a case by start.
     pub instances: Vec<Instance>,
+    /// Work that was begun and then aborted, by case. It is part of a case's time, not of an activity's.
+    pub aborted: Vec<Instance>,
     /// The names of the activities.
     pub activities: Vec<String>,
     /// The names of those who did them.
     pub resources: Vec<String>,
     /// How many starts had no end, or ends no start.
     pub unpaired: usize,
-    /// How many events were neither a start nor an end.
+    /// How many events did not start, suspend, resume or end any work.
     pub passed_over: usize,
 }
 
@@ -46,10 +50,19 @@ impl Log {
     /// From each case's first start to its last end, in seconds, shortest first.
     pub fn case_times(&self) -> Vec<f64> {
         let length = |case: &[Instance]| {
-            case.iter().map(|it| it.times[1] - case[0].times[0]).fold(0.0, f64::max)
+            let aborted =
+                &self.aborted[self.aborted.partition_point(|it| it.case < case[0].case)..];
+            let aborted = aborted.iter().take_while(|it| it.case == case[0].case);
+            extent(case.iter().chain(aborted).map(|it| it.times)).unwrap_or(0.0)
         };
         let mut times: Vec<f64> = self.by_case().map(length).collect();
         times.sort_unstable_by(f64::total_cmp);
         times
     }
+}
+
+/// The time from the first start to the last end.
+pub(super) fn extent(spans: impl Iterator<Item = [f64; 2]>) -> Option<f64> {
+    let [start, end] = spans.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
+    Some(end - start)
 }

@@ -1,25 +1,30 @@
 //! Fits a workflow's numbers to an event log: what really happened, to whom, and when.
 
+mod arrivals;
+mod comparison;
+mod coverage;
 mod hours;
 mod log;
 mod replay;
+mod roles;
 mod staff;
 
 use std::collections::HashMap;
 
+pub(crate) use arrivals::at_rate;
+pub use comparison::Comparison;
 pub use log::{Instance, Log};
 use rayon::prelude::*;
 
-use self::staff::Staff;
+use self::{comparison::compare, staff::Staff};
 use crate::{
-    calendar::Timetable,
     items::{Id, folded},
-    network::Source,
     project::Project,
-    random::{Distribution, best_fit, bin_means},
+    random::{Distribution, bin_means},
     simulation::Histogram,
-    units::{Seconds, count},
-    workflow::{Activity, Arrivals, Kind, Workflow},
+    units::Seconds,
+    verdict::Cause,
+    workflow::{Activity, Kind, Workflow},
 };
 
 /// How many quantiles of the log's case times are kept.
@@ -28,12 +33,14 @@ const QUANTILES: usize = 100;
 /// A project with numbers from a log.
 #[derive(Clone, Debug)]
 pub struct Calibration {
-    /// The project.
+    /// The project. Its workflow holds the doubts that the fit raised.
     pub project: Project,
     /// The activities that were found in the log.
     pub activities: Vec<Fitted>,
     /// What could not be matched or measured.
     pub notes: Vec<String>,
+    /// How well the fitted model reproduces the log.
+    pub comparison: Comparison,
 }
 
 /// The time of one activity, over all who do it.
@@ -62,116 +69,87 @@ pub enum Mismatch {
     TooShort,
 }
 
-fn some_of<'a>(names: impl Iterator<Item = &'a String>) -> String {
-    let names: Vec<String> = names.map(|name| format!("\"{name}\"")).collect();
-    let rest = names
-        .len()
-        .checked_sub(6)
-        .map(|more| format!(" and {} more", more + 1))
-        .unwrap_or_default();
-    names[..names.len().min(5)].join(", ") + &rest
-}
-
-/// Sets the arrivals, times, probabilities, pools and calendars of a workflow from a log.
+/// Sets the arrivals, times, probabilities, pools and calendars of a workflow from a log, and keeps
+/// all that a log cannot tell. The doubts of this fit take the place of those of an earlier one.
 pub fn calibrate(
     project: &Project,
     workflow: &Workflow,
     log: &Log,
 ) -> Result<Calibration, Mismatch> {
     let (mut project, mut workflow) = (project.clone(), workflow.clone());
-    let by_name: HashMap<String, usize> =
-        log.activities.iter().map(|name| folded(name)).zip(0..).collect();
-    let matched: Vec<(Id, usize)> = workflow
-        .activities()
-        .filter_map(|(node, _)| Some((node.id.clone(), *by_name.get(&folded(&node.label()))?)))
-        .collect();
-    let mut in_model = vec![false; log.activities.len()];
-    matched.iter().for_each(|&(_, activity)| in_model[activity] = true);
+    let matched = matching_activities(&workflow, log);
     if matched.is_empty() {
-        return Err(Mismatch::NoActivity(some_of(log.activities.iter())));
+        return Err(Mismatch::NoActivity(coverage::some_of(log.activities.iter())));
     }
+    let stated = workflow.arrivals.clone();
+    let with_stated_hours = arrivals::with_stated_hours(log, &stated, &project);
+    let keeps_hours = with_stated_hours.is_some();
+    workflow.arrivals = match with_stated_hours {
+        Some(arrivals) => arrivals,
+        None => arrivals::fit(log, &stated, &mut project)?,
+    };
+    let activities = fit_activities(log, &matched, &mut workflow, &mut project);
+    let replay = replay::set_probabilities(&project, &mut workflow, log, &matched);
+    let case_times = log.case_times();
+    workflow.observed = bin_means(&case_times, QUANTILES);
 
-    workflow.arrivals = arrivals(log, &mut project)?;
-    let staff = Staff::find(log, &in_model, &mut project);
-    let fits: Vec<(Fitted, Activity)> =
-        matched.par_iter().map(|&(_, activity)| staff.fit(log, activity)).collect();
-    for ((id, _), (_, fitted)) in matched.iter().zip(&fits) {
-        if let Some(node) = workflow.nodes.get_mut(id) {
-            let priority = node.activity().map_or(0, |activity| activity.priority);
-            (node.kind, node.placeholder) =
-                (Kind::Activity(Activity { priority, ..fitted.clone() }), false);
+    // A log does not show when cases came, so the model's own hours stay unless the log's do better.
+    let mut comparison = compare(&project, &workflow, log, &case_times);
+    if keeps_hours && !comparison.doubts.is_empty() {
+        let (mut other_project, mut other) = (project.clone(), workflow.clone());
+        other.arrivals = arrivals::fit(log, &stated, &mut other_project)?;
+        let second = compare(&other_project, &other, log, &case_times);
+        if second.doubts.is_empty() {
+            (project, workflow, comparison) = (other_project, other, second);
         }
     }
-    let mut notes = replay::set_probabilities(&project, &mut workflow, log, &matched);
-    workflow.observed = bin_means(&log.case_times(), QUANTILES);
 
-    let unmatched =
-        log.activities.iter().zip(&in_model).filter(|(_, known)| !**known).map(|(name, _)| name);
-    let unlogged: Vec<String> = workflow
-        .activities()
-        .map(|(node, _)| node.label())
-        .filter(|it| !by_name.contains_key(&folded(it)))
-        .collect();
-    let remarks = [
-        (some_of(unmatched), "are in the log but not in the model, so their work is not counted."),
-        (
-            some_of(unlogged.iter()),
-            "are in the model but not in the log, and keep the numbers they had.",
-        ),
-    ];
-    notes.extend(
-        remarks
-            .into_iter()
-            .filter(|(names, _)| !names.is_empty())
-            .map(|(names, remark)| format!("{names} {remark}")),
-    );
-    if log.resources.is_empty() {
-        notes.push(
-            "The log names no resources, so activities have no pools and nothing queues."
-                .to_owned(),
-        );
+    let mut notes = coverage::notes(log, &workflow, &matched);
+    notes.extend(replay.notes);
+    if workflow.arrivals.by_hour != stated.by_hour {
+        notes.push("The arrival rates by hour did not fit the log, and were removed.".to_owned());
     }
-    if log.unpaired > 0 {
-        notes.push(format!(
-            "{} had no start or no end. Without a start, work counts as taking no time.",
-            count(log.unpaired, "event")
-        ));
-    }
-    if log.passed_over > 0 {
-        notes.push(format!(
-            "Left out {} with a transition other than start or complete. Work that was suspended counts in full.",
-            count(log.passed_over, "event")
-        ));
-    }
+    let incomplete = coverage::doubts(log, &workflow, &project);
+    workflow.doubts.retain(|it| !matches!(it.cause, Cause::PoorFit | Cause::PartialEvidence));
+    workflow.doubts.extend(comparison.doubts.iter().cloned().chain(replay.doubt).chain(incomplete));
     project.restaff(workflow);
-    Ok(Calibration {
-        project,
-        activities: fits.into_iter().map(|(fitted, _)| fitted).collect(),
-        notes,
-    })
+    Ok(Calibration { project, activities, notes, comparison })
 }
 
-/// A case arrives when its first activity starts.
-fn arrivals(log: &Log, project: &mut Project) -> Result<Arrivals, Mismatch> {
-    let mut times: Vec<f64> = log.by_case().map(|case| case[0].local()[0]).collect();
-    times.sort_by(f64::total_cmp);
-    let calendar = hours::observed("Arrivals", times.iter().copied());
-    let timetable = Timetable::of(&calendar).ok_or(Mismatch::TooShort)?;
-    let gaps: Vec<f64> =
-        times.windows(2).map(|pair| timetable.duty(pair[1]) - timetable.duty(pair[0])).collect();
-    let open = gaps.iter().sum::<f64>();
-    if open <= 0.0 {
-        return Err(Mismatch::TooShort);
+/// The nodes that the log has work of, each with the index of its activity there.
+fn matching_activities(workflow: &Workflow, log: &Log) -> Vec<(Id, usize)> {
+    let mut is_done = vec![false; log.activities.len()];
+    log.instances.iter().for_each(|it| is_done[it.activity as usize] = true);
+    let names = log.activities.iter().map(|name| folded(name)).zip(0..);
+    let by_name: HashMap<String, usize> = names.filter(|&(_, index)| is_done[index]).collect();
+    workflow
+        .activities()
+        .filter_map(|(node, _)| Some((node.id.clone(), *by_name.get(&folded(&node.label()))?)))
+        .collect()
+}
+
+/// Sets who does each matched activity, and how long they take.
+fn fit_activities(
+    log: &Log,
+    matched: &[(Id, usize)],
+    workflow: &mut Workflow,
+    project: &mut Project,
+) -> Vec<Fitted> {
+    let staff = Staff::find(log, matched, workflow, project);
+    let fits: Vec<(&Id, (Fitted, Activity))> = matched
+        .par_iter()
+        .filter_map(|(id, activity)| {
+            Some((id, staff.fit(log, *activity, workflow.nodes.get(id)?.activity()?, project)))
+        })
+        .collect();
+    let mut activities = Vec::new();
+    for (id, (fitted, activity)) in fits {
+        if let Some(node) = workflow.nodes.get_mut(id) {
+            (node.kind, node.placeholder) = (Kind::Activity(activity), false);
+        }
+        activities.push(fitted);
     }
-    let rate = gaps.len() as f64 / open * timetable.openness();
-    let mut arrivals = Arrivals::new(best_fit(gaps));
-    // A gap that runs past closing time is cut short, so gaps must be a little longer to give the log's rate.
-    for _ in 0..if calendar.is_always_open() { 0 } else { 4 } {
-        let stretch = Source::new(&arrivals, Some(&calendar), 0).rate / rate;
-        arrivals.every =
-            arrivals.every.with_mean(Seconds(arrivals.every.stated_mean().0 * stretch));
-    }
-    Ok(Arrivals { calendar: project.keep_calendar(calendar), ..arrivals })
+    activities
 }
 
 /// The earth mover's distance from a log's case times to simulated ones: how far, on average, each

@@ -1,7 +1,8 @@
 //! Branch probabilities from a log, by replaying each case on the model and counting its choices.
 //!
 //! Between two logged activities, tokens pass gateways unseen. The replay takes the way with the
-//! fewest steps. Cases repeat each other, so each search is done once.
+//! fewest steps, and passes over an activity that a case lacks only where there is no other way.
+//! Cases repeat each other, so each search is done once.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
@@ -11,23 +12,62 @@ use crate::{
     network::{Action, Network, Role, SUBJECT},
     project::Project,
     units::{Share, count},
+    verdict::{Cause, Doubt},
     workflow::Workflow,
 };
 
 /// The markings that one search, and all of them, may look at.
 const SEARCH: usize = 2000;
 const BUDGET: usize = 1_000_000;
+/// The share of cases that may stray from the model before the fit is in doubt.
+const STRAYS: f64 = 0.1;
 
 /// The links that hold tokens, sorted.
 type Marking = Vec<usize>;
-/// Where a search ended, and the links that choices took on the way.
-type Way = (Marking, Vec<usize>);
+
+/// What a search looks for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Goal {
+    /// To do this activity of the log.
+    Activity(usize),
+    /// To end every path.
+    End,
+    /// To end every path or bring it to a join.
+    Join,
+}
+
+/// Where a search has got to.
+#[derive(Clone, Default)]
+struct Way {
+    marking: Marking,
+    /// The links that choices took.
+    choices: Vec<usize>,
+    /// Whether it passed an activity that the case did not do.
+    strays: bool,
+}
+
+impl Way {
+    fn then(&self, (marking, choice): (Marking, Option<usize>)) -> Self {
+        let choices = self.choices.iter().copied().chain(choice).collect();
+        Self { marking, choices, strays: self.strays }
+    }
+}
 
 struct Replayer<'a> {
     network: &'a Network,
     /// By step, the activity of the log that it is.
     logged: Vec<Option<usize>>,
+    /// The links that may get a token beside the usual ones: those to boundary events, and those
+    /// out of inclusive gateways.
+    side_links: Vec<usize>,
     budget: usize,
+}
+
+/// What a replay found besides the probabilities.
+#[derive(Default)]
+pub struct Findings {
+    pub notes: Vec<String>,
+    pub doubt: Option<Doubt>,
 }
 
 impl Replayer<'_> {
@@ -41,6 +81,9 @@ impl Replayer<'_> {
                 return Vec::new();
             };
             rest.remove(position);
+        }
+        if step.action == Action::Gather {
+            rest.retain(|held| !step.inputs.contains(held));
         }
         let with = |links: &[usize]| {
             let mut marking = [&rest, links].concat();
@@ -60,59 +103,114 @@ impl Replayer<'_> {
         }
     }
 
-    /// The shortest way to do a logged activity or, for none, to end every path.
-    fn search(&mut self, from: &Marking, goal: Option<usize>) -> Option<Way> {
-        let (mut open, mut seen) =
-            (VecDeque::from([(from.clone(), Vec::new())]), HashSet::from([from.clone()]));
-        while let Some((marking, choices)) = open.pop_front().filter(|_| seen.len() < SEARCH) {
-            self.budget = self.budget.checked_sub(1)?;
-            let logged = |link: &usize| self.logged[self.network.links[*link].to];
-            if let Some(&link) = marking.iter().find(|link| goal.is_some() && logged(link) == goal)
-            {
-                return self.fire(&marking, link).pop().map(|(marking, _)| (marking, choices));
-            } else if goal.is_none() && marking.is_empty() {
-                return Some((marking, choices));
+    /// The marking after a token takes a side link, unless that interrupts a step that has none.
+    fn branch_off(&self, marking: &Marking, side_link: usize) -> Option<Marking> {
+        let (link, mut marking) = (&self.network.links[side_link], marking.clone());
+        if link.interrupts() {
+            let host = &self.network.steps[link.from];
+            let at_host = |held: &usize| host.inputs.contains(held) || host.outputs.contains(held);
+            marking.remove(marking.iter().position(at_host)?);
+        }
+        marking.push(side_link);
+        marking.sort_unstable();
+        Some(marking)
+    }
+
+    fn activity_after(&self, link: usize) -> Option<usize> {
+        self.logged[self.network.links[link].to]
+    }
+
+    /// The way that reaches a goal with no further step but the goal's own activity.
+    fn arrive(&self, way: &Way, goal: Goal) -> Option<Way> {
+        let action = |link: &usize| self.network.steps[self.network.links[*link].to].action;
+        let is_over = match goal {
+            Goal::Activity(activity) => {
+                let link =
+                    way.marking.iter().find(|&&it| self.activity_after(it) == Some(activity))?;
+                return self.fire(&way.marking, *link).pop().map(|step| way.then(step));
             }
-            let silent = marking
-                .iter()
-                .filter(|link| logged(link).is_none())
-                .map(|&link| self.fire(&marking, link));
-            let moves: Vec<_> = silent.filter(|moves| !moves.is_empty()).collect();
+            Goal::End => {
+                way.marking.is_empty()
+                    || way.marking.iter().any(|it| action(it) == Action::Terminate)
+            }
+            Goal::Join => way.marking.iter().all(|it| action(it) == Action::Join),
+        };
+        is_over.then(|| way.clone())
+    }
+
+    /// The shortest way to a goal, of those with the fewest detours.
+    fn search(&mut self, from: &Marking, goal: Goal) -> Option<Way> {
+        let mut open = VecDeque::from([Way { marking: from.clone(), ..Way::default() }]);
+        let (mut detours, mut seen) = (VecDeque::new(), HashSet::new());
+        while let Some(way) = open.pop_front().or_else(|| detours.pop_front()) {
+            if !seen.insert(way.marking.clone()) {
+                continue;
+            } else if seen.len() > SEARCH {
+                return None;
+            }
+            self.budget = self.budget.checked_sub(1)?;
+            if let Some(found) = self.arrive(&way, goal) {
+                return Some(found);
+            }
+            let (logged, silent): (Vec<usize>, Vec<usize>) =
+                way.marking.iter().partition(|&&link| self.activity_after(link).is_some());
+            let moves: Vec<_> = silent.iter().map(|&link| self.fire(&way.marking, link)).collect();
             // A step with one way on can as well go now, which spares trying it in every order.
-            let forced = moves.iter().position(|moves| moves.len() == 1);
-            for (next, choice) in moves
-                .into_iter()
-                .enumerate()
-                .filter(|(index, _)| forced.is_none_or(|it| it == *index))
-                .flat_map(|it| it.1)
-            {
-                if seen.insert(next.clone()) {
-                    open.push_back((next, choices.iter().copied().chain(choice).collect()));
+            let steps = match moves.iter().find(|moves| moves.len() == 1) {
+                Some(forced) => forced.clone(),
+                None => moves.concat(),
+            };
+            open.extend(steps.into_iter().map(|step| way.then(step)));
+
+            let is_activity = matches!(goal, Goal::Activity(_));
+            for &link in &self.side_links {
+                // Only an interruption can help a case to end.
+                if (is_activity || goal == Goal::End && self.network.links[link].interrupts())
+                    && detours.len() < SEARCH
+                    && let Some(marking) = self.branch_off(&way.marking, link)
+                {
+                    detours.push_back(way.then((marking, None)));
                 }
+            }
+            if is_activity {
+                let skips = logged.iter().flat_map(|&link| self.fire(&way.marking, link));
+                detours.extend(skips.map(|step| Way { strays: true, ..way.then(step) }));
             }
         }
         None
     }
+
+    /// The way that a case took to a goal. If it cannot end, each of its paths that can is followed
+    /// alone: to count only the choices that lead to more work would favour them.
+    fn follow(&mut self, from: &Marking, goal: Goal) -> Way {
+        self.search(from, goal).unwrap_or_else(|| {
+            let mut way = Way { marking: from.clone(), choices: Vec::new(), strays: true };
+            for &link in from.iter().filter(|_| goal == Goal::End) {
+                if let Some(path) = self.search(&vec![link], Goal::Join) {
+                    way.choices.extend(path.choices);
+                }
+            }
+            way
+        })
+    }
 }
 
-/// Sets the probabilities of the exclusive gateways that cases passed. Returns what did not fit.
+/// Sets the probabilities of the exclusive gateways that cases passed.
 pub fn set_probabilities(
     project: &Project,
     workflow: &mut Workflow,
     log: &Log,
     matched: &[(Id, usize)],
-) -> Vec<String> {
+) -> Findings {
     // With even odds every branch is part of the network, whatever the model said before.
     let mut even = workflow.clone();
     even.flows.update(|flow| flow.probability.is_some(), |flow| flow.probability = None);
     let network = match project.lower(&even).into_result() {
         Ok(network) => network,
         Err(problems) => {
-            return problems
-                .iter()
-                .take(1)
-                .map(|it| format!("Probabilities were not measured. {it}"))
-                .collect();
+            let notes = problems.iter().take(1);
+            let notes = notes.map(|it| format!("Probabilities were not measured. {it}")).collect();
+            return Findings { notes, doubt: None };
         }
     };
     let activities: HashMap<&Id, usize> =
@@ -123,35 +221,33 @@ pub fn set_probabilities(
             .copied()
             .filter(|_| it.source == SUBJECT && matches!(it.action, Action::Work(_)))
     });
-    let mut replayer = Replayer { network: &network, logged: logged.collect(), budget: BUDGET };
+    let side_links = (0..network.links.len()).filter(|&link| {
+        let (link, step) = (&network.links[link], &network.steps[network.links[link].from]);
+        step.source == SUBJECT
+            && (step.action == Action::Pick || matches!(link.role, Role::Boundary(_)))
+    });
+    let (logged, side_links) = (logged.collect(), side_links.collect());
+    let mut replayer = Replayer { network: &network, logged, side_links, budget: BUDGET };
     let known: HashSet<usize> = activities.into_values().collect();
 
     let mut markings =
         indexmap::IndexSet::from([network.steps[network.sources[SUBJECT].step].outputs.clone()]);
-    // By marking and goal, the marking after it and the choices on the way.
+    // By marking and goal, the way there and the index of the marking after it.
     let mut searched = foldhash::HashMap::default();
-    let (mut taken, mut misfits) = (vec![0u64; network.links.len()], 0usize);
+    let (mut taken, mut cases, mut misfits) = (vec![0u64; network.links.len()], 0usize, 0usize);
     for case in log.by_case() {
-        let (mut marking, mut fits) = (0, true);
-        for goal in case
-            .iter()
-            .map(|it| it.activity as usize)
-            .filter(|it| known.contains(it))
-            .map(Some)
-            .chain([None])
-        {
-            let way = searched.entry((marking, goal)).or_insert_with(|| {
-                replayer
-                    .search(&markings[marking], goal)
-                    .map(|(after, choices)| (markings.insert_full(after).0, choices))
+        let (mut marking, mut strays) = (0, false);
+        let done = case.iter().map(|it| it.activity as usize).filter(|it| known.contains(it));
+        for goal in done.map(Goal::Activity).chain([Goal::End]) {
+            let (after, way) = searched.entry((marking, goal)).or_insert_with(|| {
+                let way = replayer.follow(&markings[marking], goal);
+                (markings.insert_full(way.marking.clone()).0, way)
             });
-            fits &= way.is_some();
-            if let Some((after, choices)) = way {
-                choices.iter().for_each(|&link| taken[link] += 1);
-                marking = *after;
-            }
+            way.choices.iter().for_each(|&link| taken[link] += 1);
+            (marking, strays) = (*after, strays || way.strays);
         }
-        misfits += usize::from(!fits);
+        cases += 1;
+        misfits += usize::from(strays);
     }
 
     let before = workflow.clone();
@@ -173,19 +269,22 @@ pub fn set_probabilities(
             });
         }
     }
-    let mut notes = Vec::from_iter((misfits > 0).then(|| {
-        format!(
-            "{} did not follow the model. The steps that did not fit were not counted.",
-            count(misfits, "case")
-        )
-    }));
+    let mut findings = Findings::default();
+    let strayed =
+        format!("{misfits} of the log's {} did not follow the model.", count(cases, "case"));
+    if misfits as f64 > STRAYS * cases as f64 {
+        let remedy = "Draw the paths that they took, or leave unfinished cases out of the log, and calibrate again.";
+        findings.doubt = Some(Doubt::new(Cause::PoorFit, strayed, remedy));
+    } else if misfits > 0 {
+        findings.notes.push(format!("{strayed} The steps that did not fit were not counted."));
+    }
     if let Some(problem) =
         project.lower(workflow).into_result().err().and_then(|problems| problems.into_iter().next())
     {
-        notes.push(format!(
+        findings.notes.push(format!(
             "The measured probabilities were not kept, because with them: {problem}"
         ));
         *workflow = before;
     }
-    notes
+    findings
 }

@@ -1,16 +1,19 @@
-//! Pools from a log: those who were seen doing the same activities are one pool.
+//! Pools, their hours and their speeds from a log. What a log cannot tell of a pool is kept.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
-use super::{Fitted, Instance, Log, hours};
+use super::{
+    Fitted, Instance, Log, hours,
+    roles::{self, Role},
+};
 use crate::{
-    calendar::Timetable,
+    calendar::{Calendar, Timetable},
     items::Id,
     project::Project,
     random::best_fit,
-    workflow::{Activity, Alternative, Pool},
+    workflow::{Activity, Alternative, Pool, Workflow},
 };
 
 /// The instances from which a pool gets hours of its own, and a speed of its own at an activity.
@@ -32,76 +35,75 @@ fn moments(instance: &Instance) -> [f64; 2] {
 }
 
 impl Staff {
-    /// Adds the pools and their calendars to the project.
-    pub fn find(log: &Log, in_model: &[bool], project: &mut Project) -> Self {
-        let (mut skills, mut instances) =
-            (vec![BTreeSet::new(); log.resources.len()], vec![Vec::new(); log.activities.len()]);
-        for (index, instance) in
-            log.instances.iter().enumerate().filter(|(_, it)| in_model[it.activity as usize])
-        {
+    /// Puts the pools and their calendars in the project.
+    pub fn find(
+        log: &Log,
+        matched: &[(Id, usize)],
+        workflow: &Workflow,
+        project: &mut Project,
+    ) -> Self {
+        let mut instances = vec![Vec::new(); log.activities.len()];
+        for (index, instance) in log.instances.iter().enumerate() {
             instances[instance.activity as usize].push(index);
-            if let Some(resource) = instance.resource {
-                skills[resource as usize].insert(instance.activity);
-            }
         }
-        let mut roles: IndexMap<&BTreeSet<u32>, Vec<&str>> = IndexMap::new();
-        for (skills, name) in
-            skills.iter().zip(&log.resources).filter(|(skills, _)| !skills.is_empty())
-        {
-            roles.entry(skills).or_default().push(name);
-        }
-        let pool_of: Vec<Option<usize>> =
-            skills.iter().map(|skills| roles.get_index_of(skills)).collect();
-        let mut work: Vec<Vec<&Instance>> = vec![Vec::new(); roles.len()];
-        for instance in instances.iter().flatten().map(|&index| &log.instances[index]) {
-            instance
-                .resource
-                .and_then(|it| pool_of[it as usize])
-                .into_iter()
-                .for_each(|pool| work[pool].push(instance));
-        }
-
         let everyone = hours::observed("Working hours", log.instances.iter().flat_map(moments));
-        let costs: HashMap<String, f64> =
-            project.pools.iter().map(|pool| (pool.label(), pool.cost_per_hour)).collect();
-        let pool = |(names, work): (&Vec<&str>, &Vec<&Instance>)| {
-            let name = pool_name(names);
-            let own = (work.len() >= OWN_HOURS).then(|| {
-                hours::observed(&format!("Hours of {name}"), work.iter().copied().flat_map(moments))
-            });
-            let calendar = own.unwrap_or_else(|| everyone.clone());
+        let others = project.workflows.iter().filter(|other| other.id != workflow.id);
+        let shared: HashSet<Id> = others.flat_map(Workflow::pools).cloned().collect();
+
+        let (mut pools, mut pool_of) = (Vec::new(), vec![None; log.resources.len()]);
+        for role in roles::find(log, matched, workflow, project) {
+            let name = role.name(log);
+            let mut pool = match &role.before {
+                Some(before) if role.is_heir => before.clone(),
+                Some(before) => Pool {
+                    cost_per_hour: before.cost_per_hour,
+                    locked: before.locked,
+                    ..Pool::new(&name, 0)
+                },
+                None => Pool::new(&name, 0),
+            };
+            let calendar = calendar_of(&role, &pool.label(), &everyone, project);
             let timetable = Timetable::of(&calendar);
             // One name that is seen on several things at once stands for several people.
-            let servers = names
-                .len()
-                .max(timetable.as_ref().map_or(0, |it| least_servers(work, it)))
-                .min(Pool::MAX_SERVERS as usize);
-            let cost_per_hour = costs.get(&name).copied().unwrap_or(0.0);
-            let pool = Pool {
-                calendar: project.keep_calendar(calendar),
-                cost_per_hour,
-                ..Pool::new(&name, servers as u32)
+            let at_once = timetable.as_ref().map_or(0, |it| least_servers(&role.work, it));
+            let seen = role.members.len().max(at_once).min(Pool::MAX_SERVERS as usize) as u32;
+            // The log of one workflow need not show all of a pool that others use too.
+            pool.servers = if shared.contains(&pool.id) { pool.servers.max(seen) } else { seen };
+            pool.calendar = if project.calendars.contains(&calendar.id) {
+                Some(calendar.id)
+            } else {
+                project.keep_calendar(calendar)
             };
-            (project.pools.add(pool), timetable)
-        };
-        Self { pools: roles.values().zip(&work).map(pool).collect(), pool_of, instances }
+            role.members.iter().for_each(|&member| pool_of[member] = Some(pools.len()));
+            if role.is_heir {
+                pools.push((pool.id.clone(), timetable));
+                project.pools.put(pool);
+            } else {
+                pools.push((project.pools.add(pool), timetable));
+            }
+        }
+        Self { pools, pool_of, instances }
     }
 
     /// An activity's time on duty over everyone, and the activity with each pool at its own speed.
-    pub fn fit(&self, log: &Log, activity: usize) -> (Fitted, Activity) {
+    /// Where the log does not say who did it, it keeps the pools that it had `before`.
+    pub fn fit(
+        &self,
+        log: &Log,
+        activity: usize,
+        before: &Activity,
+        project: &Project,
+    ) -> (Fitted, Activity) {
+        let stated = before.pools().filter_map(|id| project.pools.get(id));
+        let stated: Vec<&Pool> = stated.filter(|pool| !pool.placeholder).collect();
+        let stated_hours = stated
+            .first()
+            .and_then(|pool| Timetable::of(project.calendars.get(pool.calendar.as_ref()?)?));
         let mut by_pool: IndexMap<Option<usize>, Vec<f64>> = IndexMap::new();
         for instance in self.instances[activity].iter().map(|&index| &log.instances[index]) {
-            let (pool, [start, end]) =
-                (instance.resource.and_then(|it| self.pool_of[it as usize]), instance.local());
-            // Only work that began and ended on duty can have paused. Overtime counts in full.
-            let on_duty = |timetable: &&Timetable| {
-                moments(instance).iter().all(|&moment| timetable.opening(moment) <= moment)
-            };
-            let timetable = pool.and_then(|pool| self.pools[pool].1.as_ref()).filter(on_duty);
-            by_pool
-                .entry(pool)
-                .or_default()
-                .push(timetable.map_or(end - start, |it| it.duty(end) - it.duty(start)));
+            let pool = instance.resource.and_then(|it| self.pool_of[it as usize]);
+            let timetable = pool.map_or(&stated_hours, |pool| &self.pools[pool].1);
+            by_pool.entry(pool).or_default().push(time_worked(instance, timetable.as_ref()));
         }
         let time = best_fit(by_pool.values().flatten().copied().collect());
         by_pool.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
@@ -111,22 +113,57 @@ impl Staff {
                 if several && times.len() >= OWN_SPEED { best_fit(times) } else { time.clone() };
             Some(Alternative { pool: self.pools[pool?].0.clone(), time: own })
         });
-        let work = Activity::by(options, time.clone());
+        let mut options: Vec<Alternative> = options.collect();
+        if options.is_empty() {
+            options.extend(
+                stated.iter().map(|pool| Alternative { pool: pool.id.clone(), time: time.clone() }),
+            );
+        }
+        let Activity { pool, time: first_time, or, .. } = Activity::by(options, time.clone());
+        let (name, instances) = (log.activities[activity].clone(), self.instances[activity].len());
         (
-            Fitted {
-                name: log.activities[activity].clone(),
-                instances: self.instances[activity].len(),
-                time,
-            },
-            work,
+            Fitted { name, instances, time },
+            Activity { pool, time: first_time, or, ..before.clone() },
         )
+    }
+}
+
+/// The calendar that a role's pool had, if the log agrees with it, and else a new one with its holidays.
+fn calendar_of(role: &Role, name: &str, everyone: &Calendar, project: &Project) -> Calendar {
+    let seen: Vec<f64> = role.work.iter().copied().flat_map(moments).collect();
+    let own = (role.work.len() >= OWN_HOURS)
+        .then(|| hours::observed(&format!("Hours of {name}"), seen.iter().copied()));
+    let before = role.before.as_ref().and_then(|it| project.calendars.get(it.calendar.as_ref()?));
+    match before {
+        Some(before) if hours::agree(before, &seen, own.as_ref()) => before.clone(),
+        _ => Calendar {
+            holidays: before.map(|it| it.holidays.clone()).unwrap_or_default(),
+            ..own.unwrap_or_else(|| everyone.clone())
+        },
+    }
+}
+
+/// The length of an instance without its pauses: those that the log gives, or else hours off duty.
+fn time_worked(instance: &Instance, timetable: Option<&Timetable>) -> f64 {
+    let [start, end] = instance.local();
+    // Only work that began and ended on duty can have paused. Overtime counts in full.
+    match timetable {
+        Some(timetable)
+            if instance.suspended == 0.0
+                && hours::share_within(timetable, &moments(instance)) == 1.0 =>
+        {
+            timetable.duty(end) - timetable.duty(start)
+        }
+        _ => (end - start - instance.suspended).max(0.0),
     }
 }
 
 /// The most instances under way at once, leaving out the busiest twentieth of their starts.
 fn least_servers(work: &[&Instance], timetable: &Timetable) -> usize {
     let [starts, ends] = [0, 1].map(|edge| {
-        let mut times: Vec<f64> = work.iter().map(|it| timetable.duty(it.local()[edge])).collect();
+        // Whoever suspends one thing is free for another.
+        let unbroken = work.iter().filter(|it| it.suspended == 0.0);
+        let mut times: Vec<f64> = unbroken.map(|it| timetable.duty(it.local()[edge])).collect();
         times.sort_unstable_by(f64::total_cmp);
         times
     });
@@ -136,20 +173,4 @@ fn least_servers(work: &[&Instance], timetable: &Timetable) -> usize {
     let mut counts: Vec<usize> = starts.iter().enumerate().map(at_once).collect();
     counts.sort_unstable();
     counts.get(counts.len() * 19 / 20).copied().unwrap_or(0)
-}
-
-/// What numbered names such as `Clerk-1` and `Clerk-2` share, or else the first of them.
-fn pool_name(names: &[&str]) -> String {
-    let stem = |name: &str| {
-        name.trim_end_matches(|it: char| it.is_ascii_digit() || " _-#".contains(it)).to_owned()
-    };
-    match names {
-        [first, _, ..]
-            if !stem(first).is_empty() && names.iter().all(|name| stem(name) == stem(first)) =>
-        {
-            stem(first)
-        }
-        [first, rest @ ..] if !rest.is_empty() => format!("{first} and {} more", rest.len()),
-        _ => names.concat(),
-    }
 }

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     answer::{Answer, Results},
-    calibration::{Calibration, Log, calibrate, distance},
+    calibration::{Calibration, Log, calibrate},
     chart::Exhibit,
     formats::{
         self, Output,
@@ -23,7 +23,7 @@ use crate::{
     workflow::Workflow,
 };
 
-/// About how many cases are simulated to compare with the log.
+/// About how many cases are simulated for the plot.
 const COMPARED: u64 = 50_000;
 
 // How to read a log that is a table.
@@ -92,27 +92,24 @@ impl Calibrate {
         let log = self.columns.read(&self.log)?;
         let calibration = calibrate(&project, &workflow, &log)
             .map_err(|error| Failure::input(format_args!("{}: {error}.", self.log.display())))?;
-        let Calibration { project, activities, notes } = &calibration;
+        let Calibration { project, activities, notes, comparison } = &calibration;
         notes.iter().for_each(|note| tell("note", note));
         formats::save(&self.out, project, Some(&self.source.choice.file))?;
 
         let (workflow, times) =
             (project.workflows.get(&workflow.id).unwrap_or(&workflow), log.case_times());
         let observed = times.iter().sum::<f64>() / times.len() as f64;
-        let (network, outcome) = rerun(&calibration, workflow, times.len() as u64).unzip();
-        if let Some((path, (network, outcome))) =
-            self.plot.as_ref().zip(network.as_ref().zip(outcome.as_ref()))
-        {
-            let chart = Results { network, outcome }.case_time(None, &workflow.observed);
-            formats::exhibit::write(path, &Exhibit::Chart(chart))?;
-        } else if self.plot.is_some() {
-            tell(
-                "warning",
-                "The calibrated model cannot be simulated, so there is no plot. Open it to see its problems.",
-            );
+        if let Some(path) = &self.plot {
+            if let Some((network, outcome)) = &rerun(&calibration, workflow, times.len() as u64) {
+                let chart = Results { network, outcome }.case_time(None, &workflow.observed);
+                formats::exhibit::write(path, &Exhibit::Chart(chart))?;
+            } else {
+                tell(
+                    "warning",
+                    "The calibrated model cannot be simulated, so there is no plot. Open it to see its problems.",
+                );
+            }
         }
-        let apart =
-            outcome.as_ref().and_then(|outcome| distance(&workflow.observed, &outcome.histogram));
         let fits = activities.iter().map(|it| {
             json!({ "name": it.name, "mean_s": it.time.moments().mean, "distribution": it.time.family().name().to_lowercase(), "instances": it.instances })
         });
@@ -125,9 +122,9 @@ impl Calibrate {
             "activities": fits.collect::<Value>(),
             "pools": pools.collect::<Value>(),
             "log_mean_s": observed,
-            "simulated_mean_s": outcome.as_ref().map(|outcome| outcome.mean),
-            "distance_s": apart.map(|distance| distance.0),
-            "stable": outcome.as_ref().map(|outcome| outcome.plan.stable),
+            "simulated_mean_s": comparison.simulated_mean,
+            "distance_s": comparison.distance.map(|distance| distance.0),
+            "stable": comparison.stable,
             "warnings": notes,
         }));
         report.line(format_args!(
@@ -135,16 +132,14 @@ impl Calibrate {
             self.out.display(),
             count(times.len(), "case")
         ));
-        if let Some((outcome, apart)) = outcome.zip(apart) {
-            let means = format!(
-                "{} in the log and {} simulated",
-                Seconds(observed),
-                outcome.mean.as_time()
-            );
+        if let Some((simulated, apart)) = comparison.simulated_mean.zip(comparison.distance) {
+            let means =
+                format!("{} in the log and {} simulated", Seconds(observed), simulated.as_time());
             report.line(format_args!(
                 "Mean case time is {means}. The two distributions are {apart} apart."
             ));
         }
+        report.add_verdict(None, &project.lower(workflow).doubts);
         let rows = activities
             .iter()
             .map(|it| [it.name.clone(), it.instances.to_string(), it.time.to_string()]);

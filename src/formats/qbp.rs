@@ -38,6 +38,7 @@ pub fn read(root: &Element, project: &mut Project) -> Result<Vec<String>, Fault>
             id,
             timetable.attribute("name").unwrap_or_default(),
             hours.collect::<Result<_, _>>()?,
+            None,
         );
         if timetable.flag("default") == Some(true) {
             default.clone_from(&calendar);
@@ -58,20 +59,17 @@ pub fn read(root: &Element, project: &mut Project) -> Result<Vec<String>, Fault>
         setter.workflow.arrivals = Arrivals { calendar: hours(gap), ..Arrivals::new(every) };
     }
     for resource in all("resources", "resource") {
-        let (id, name) =
-            (resource.required("id")?.into(), resource.attribute("name").unwrap_or_default());
+        let (id, servers) = (resource.required("id")?, resource.number("totalAmount"));
+        let before = setter.pool_before(id, resource.attribute("name").unwrap_or_default());
         let pool = Pool {
-            id,
-            cost_per_hour: resource.number("costPerHour").unwrap_or(0.0),
+            cost_per_hour: resource.number("costPerHour").unwrap_or(before.cost_per_hour),
             calendar: hours(resource),
-            ..Pool::new(name, 1)
+            placeholder: servers.is_none(),
+            ..before
         };
-        let servers = resource.number("totalAmount");
-        setter
-            .pool(Pool { placeholder: servers.is_none(), ..pool }, servers.unwrap_or(1.0))
-            .map_err(|fault| resource.fault(fault))?;
+        setter.pool(id, pool, servers.unwrap_or(1.0)).map_err(|fault| resource.fault(fault))?;
     }
-    let mut strays = 0;
+    let mut strays = Vec::new();
     for element in all("elements", "element") {
         let Some(time) = element
             .children_named("durationDistribution")
@@ -86,26 +84,42 @@ pub fn read(root: &Element, project: &mut Project) -> Result<Vec<String>, Fault>
             .descendants()
             .filter(|it| it.name == "resourceId" && !it.text.trim().is_empty());
         let pools = pools
-            .map(|it| Alternative { pool: it.text.trim().into(), time: time.clone() })
+            .map(|it| Alternative { pool: setter.pool_of(it.text.trim()), time: time.clone() })
             .collect();
-        strays +=
-            usize::from(setter.time(element.required("elementId")?, time, Some(pools)).is_err());
+        let id = element.required("elementId")?;
+        // Editors leave the parameters of deleted elements behind, and those change nothing.
+        if setter.time(id, time, Some(pools)).is_err() {
+            strays.push((id, setter.workflow.nodes.contains(&id.into())));
+        }
     }
     for (flow, odds) in all("sequenceFlows", "sequenceFlow")
         .filter_map(|flow| Some((flow, flow.number("executionProbability")?)))
     {
-        strays += usize::from(setter.probability(flow.required("elementId")?, odds).is_err());
+        let id = flow.required("elementId")?;
+        if setter.probability(id, odds).is_err() {
+            strays.push((id, setter.workflow.flows.contains(&id.into())));
+        }
     }
-    setter.finish();
+    for (id, _) in strays.iter().filter(|(_, exists)| *exists) {
+        let reason = format!(
+            "BIMP's parameters of \"{id}\" name no resource of the file or are out of range, and were left out."
+        );
+        setter.leave_out(None, reason, "Set them by hand, and mark this as checked.");
+    }
+    if arrivals.next().is_some() {
+        let reason = "BIMP's arrivals have several distributions and only the first is used, so the load may be wrong.";
+        setter.leave_out(
+            None,
+            reason.to_owned(),
+            "Give the arrivals rates by hour, and mark this as checked.",
+        );
+    }
+    let left_out = setter.finish();
 
     let losses = [
         (
-            strays > 0,
-            "Some BIMP parameters name no element or resource of the model, or are out of range. They were left out.",
-        ),
-        (
-            arrivals.next().is_some(),
-            "BIMP arrivals follow several timetables. Only the first is used, so the load may be too low.",
+            strays.iter().any(|(_, exists)| !exists),
+            "Some BIMP parameters name no element of the model. They were left out.",
         ),
         (
             all("elements", "element")
@@ -117,7 +131,8 @@ pub fn read(root: &Element, project: &mut Project) -> Result<Vec<String>, Fault>
             "BIMP histograms were left out, and placeholders stand in for them.",
         ),
     ];
-    Ok(losses.into_iter().filter(|it| it.0).map(|it| it.1.to_owned()).collect())
+    let notes = losses.into_iter().filter(|it| it.0).map(|it| it.1.to_owned());
+    Ok(left_out.into_iter().chain(notes).collect())
 }
 
 fn period(rule: &Element) -> Result<Period, Fault> {

@@ -132,7 +132,8 @@ impl Project {
             .collect()
     }
 
-    /// Puts a workflow in place of the one with its id, and drops the pools that only the old one used.
+    /// Puts a workflow in place of the one with its id, and drops the pools that only the old one used
+    /// and that no scenario names.
     pub(crate) fn restaff(&mut self, workflow: Workflow) {
         let before =
             self.workflows.get(&workflow.id).into_iter().flat_map(Workflow::pools).cloned();
@@ -141,6 +142,12 @@ impl Project {
         let all = self.workflows.iter().chain(self.repository.workflows());
         for pool in all.flat_map(Workflow::pools) {
             idle.remove(pool);
+        }
+        let changes = self.scenarios.iter().flat_map(|scenario| &scenario.changes);
+        for setting in changes {
+            if let scenarios::Setting::Servers(pool, _) = setting {
+                idle.remove(pool);
+            }
         }
         self.pools.retain(|pool| !idle.contains(&pool.id));
     }

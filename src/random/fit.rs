@@ -1,6 +1,8 @@
 //! Chooses a distribution for some measured times.
 
-use super::{Distribution, Family};
+use statrs::distribution::{ContinuousCDF, Normal};
+
+use super::{Bell, Distribution, Family};
 use crate::units::{Seconds, significant};
 
 /// The times at which a fit is compared with the data, and the most that an empirical one keeps.
@@ -26,6 +28,24 @@ pub fn bin_means(sorted: &[f64], most: usize) -> Vec<Seconds> {
         (from / bins..to.div_ceil(bins)).map(part).sum::<f64>() / count as f64
     };
     (0..bins).map(mean).map(rounded).collect()
+}
+
+/// A log-normal time as equally likely times, for one whose moments are out of range until its
+/// maximum cuts it. None if it has no maximum, or if next to nothing lies within its bounds.
+pub fn cut_log_normal(bell: Bell) -> Option<Distribution> {
+    const SLICES: usize = 1000;
+    let ((mu, sigma), normal) = (bell.log_parameters(), Normal::standard());
+    let bounds =
+        [bell.min.0, bell.max?.0].map(|time| ((time - bell.shift).max(0.0).ln() - mu) / sigma);
+    if bounds.iter().any(|bound| bound.is_nan()) {
+        return None;
+    }
+    let [low, high] = bounds.map(|bound| normal.cdf(bound));
+    let middle = |slice: usize| {
+        let share = low + (high - low) * (slice as f64 + 0.5) / SLICES as f64;
+        rounded(bell.shift + (mu + sigma * normal.inverse_cdf(share)).exp())
+    };
+    (high - low > 1e-9).then(|| Distribution::Empirical((0..SLICES).map(middle).collect()))
 }
 
 /// The family that fits best, by its moments, or the times themselves if none fits well.

@@ -8,6 +8,7 @@ mod sampler;
 
 pub use distribution::{Bell, Distribution, Family};
 pub use draws::{Draws, Key};
+pub(crate) use fit::cut_log_normal;
 pub use fit::{best_fit, bin_means};
 pub use moments::Moments;
 pub use sampler::Sampler;

@@ -36,8 +36,14 @@ pub fn calibrate_to(
     layout: Layout,
 ) -> Result<Calibration, Refusal> {
     match logs::read(&path, &layout) {
-        Ok(log) => calibrate(project, workflow, &log)
-            .map_err(|error| Refusal::Fail(format!("{}: {error}.", path.display()))),
+        Ok(log) => {
+            let mut calibration = calibrate(project, workflow, &log)
+                .map_err(|error| Refusal::Fail(format!("{}: {error}.", path.display())))?;
+            // That the model does not reproduce the log is the first thing to tell.
+            let doubts = calibration.comparison.doubts.iter().map(ToString::to_string);
+            calibration.notes.splice(..0, doubts);
+            Ok(calibration)
+        }
         Err(error) if error.headings.is_empty() => Err(Refusal::Fail(error.to_string())),
         Err(error) => Err(Refusal::Ask(Box::new(Picker { path, layout, error }))),
     }

@@ -149,14 +149,16 @@ fn calibrating_to_a_simulated_log_finds_the_model_again() {
 fn calibration_finds_shifts_and_takes_pauses_out_of_times() {
     let (folder, truth) = (tempfile::tempdir().unwrap(), Sample::CLAIMS.project().unwrap());
     simulated_log(&truth, 5000, &folder.path().join("log.csv"));
+    let mut blank = truth.clone();
+    blank.pools.update(|_| true, |pool| pool.calendar = None);
     let found = calibrate(
-        &truth,
-        &truth.workflows[0],
+        &blank,
+        &blank.workflows[0],
         &logs::read(&folder.path().join("log.csv"), &Layout::default()).unwrap(),
     )
     .unwrap();
     for (name, hours) in
-        [("Assessors", "Mon-Fri 09:00-17:00"), ("Late clerks #1", "Mon-Sat 14:00-22:00")]
+        [("Assessors", "Mon-Fri 09:00-17:00"), ("Late clerks", "Mon-Sat 14:00-22:00")]
     {
         let pool = found.project.pools.iter().find(|pool| pool.name == name).unwrap();
         assert_eq!(

@@ -1,11 +1,14 @@
 //! Gathers the records of any kind of log into instances.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 
 use indexmap::IndexMap;
 use rayon::slice::ParallelSliceMut;
 
-use super::stamp::{DateOrder, Dates, Stamp};
+use super::{
+    lifecycle::{self, Event, Transition},
+    stamp::{DateOrder, Dates, Stamp},
+};
 use crate::{
     calibration::{Instance, Log},
     formats::Fault,
@@ -23,8 +26,10 @@ pub struct Record<'a> {
     pub resource: &'a str,
     pub start: &'a str,
     pub end: &'a str,
-    /// `start` or `complete`, where a record is one event and `end` is its time.
+    /// Such as `start` or `complete`, where a record is one event and `end` is its time.
     pub transition: &'a str,
+    /// What the events of one piece of work share.
+    pub label: &'a str,
 }
 
 /// Numbers names, which are the same in any letter case and with any white space. It keeps the first spelling.
@@ -53,22 +58,26 @@ pub struct Collector {
     cases: HashMap<Box<str>, u32, foldhash::fast::RandomState>,
     activities: Names,
     resources: Names,
+    labels: HashMap<Box<str>, u32, foldhash::fast::RandomState>,
     instances: Vec<Instance>,
-    /// Single events, each with whether it is a start.
-    events: Vec<(Instance, bool)>,
+    /// Those that were aborted, where each row has a start and an end.
+    aborted: Vec<Instance>,
+    events: Vec<Event>,
     passed_over: usize,
 }
 
 impl Collector {
     pub fn new(order: DateOrder) -> Self {
-        let (cases, activities, resources, instances, events) = Default::default();
+        let (cases, activities, resources, labels, instances, aborted, events) = Default::default();
         Self {
             dates: Dates::new(order),
             headings: Vec::new(),
             cases,
             activities,
             resources,
+            labels,
             instances,
+            aborted,
             events,
             passed_over: 0,
         }
@@ -77,17 +86,17 @@ impl Collector {
     /// An error says what is wrong, and the caller says where.
     pub fn add(
         &mut self,
-        Record { case, activity, resource, start, end, transition }: Record,
+        Record { case, activity, resource, start, end, transition, label }: Record,
     ) -> Result<(), String> {
-        let is = |name: &str| transition.eq_ignore_ascii_case(name);
-        if !(transition.is_empty() || is("start") || is("complete")) {
+        let named = Transition::named(transition);
+        if named.is_none() && !transition.is_empty() {
             self.passed_over += 1;
             return Ok(());
         } else if case.is_empty() || activity.is_empty() {
             return Err(
                 "the case or the activity is empty. Fill it in, or delete the row".to_owned()
             );
-        } else if self.instances.len() + self.events.len() >= MAX_RECORDS {
+        } else if self.instances.len() + self.aborted.len() + self.events.len() >= MAX_RECORDS {
             return Err(
                 "the log is over the limit of 20,000,000 rows. Export a shorter period".to_owned()
             );
@@ -116,10 +125,22 @@ impl Collector {
             resource: (!resource.is_empty()).then(|| self.resources.number(resource)),
             offset,
             times: [from, until],
+            suspended: 0.0,
         };
-        match (began, ended) {
-            (Some(_), Some(_)) => self.instances.push(instance),
-            _ => self.events.push((instance, is("start") || ended.is_none())),
+        match (began.and(ended), named) {
+            (Some(_), Some(Transition::Abort)) => self.aborted.push(instance),
+            (Some(_), Some(Transition::Suspend | Transition::Resume)) => self.passed_over += 1,
+            (Some(_), _) => self.instances.push(instance),
+            (None, _) => {
+                let transition = match named {
+                    None | Some(Transition::Complete) if ended.is_none() => Transition::Start,
+                    named => named.unwrap_or(Transition::Complete),
+                };
+                let next = self.labels.len() as u32;
+                let label =
+                    (!label.is_empty()).then(|| *self.labels.entry(label.into()).or_insert(next));
+                self.events.push(Event { at: instance, transition, label });
+            }
         }
         Ok(())
     }
@@ -137,55 +158,37 @@ impl Collector {
         Ok(number)
     }
 
-    /// Pairs each end with the oldest open start of the same case, activity and resource.
-    pub fn finish(mut self) -> Result<Log, Fault> {
+    pub fn finish(self) -> Result<Log, Fault> {
         if self.dates.seem_year_first() {
             let fault =
                 "has dates that seem to begin with a year of two digits. Write years in four";
             return Err(Fault::new(fault));
         }
-        self.events.par_sort_by(|(a, a_starts), (b, b_starts)| {
-            a.times[0].total_cmp(&b.times[0]).then(b_starts.cmp(a_starts))
-        });
-        let (mut open, mut unpaired): (HashMap<_, VecDeque<Instance>>, usize) = Default::default();
-        let has_starts =
-            !self.instances.is_empty() || self.events.iter().any(|(_, starts)| *starts);
-        for (event, starts) in self.events {
-            let key = (event.case, event.activity, event.resource);
-            let waiting = open.entry(key).or_default();
-            if starts {
-                waiting.push_back(event);
-                continue;
-            }
-            let start = waiting.pop_front();
-            if waiting.is_empty() {
-                open.remove(&key);
-            }
-            unpaired += usize::from(start.is_none());
-            self.instances.push(start.map_or(event, |start| Instance {
-                times: [start.times[0], event.times[0]],
-                ..start
-            }));
-        }
-        if self.instances.is_empty() || !has_starts {
+        let has_starts = !self.instances.is_empty()
+            || self.events.iter().any(|event| event.transition == Transition::Start);
+        let [activities, resources] =
+            [self.activities, self.resources].map(|names| names.folded.into_values().collect());
+        let mut log = Log {
+            instances: self.instances,
+            aborted: self.aborted,
+            activities,
+            resources,
+            passed_over: self.passed_over,
+            unpaired: 0,
+        };
+        lifecycle::pair(self.events, &mut log);
+        if log.instances.is_empty() || !has_starts {
             return Err(Fault::new(
                 "holds no activity with both a start and an end. Export the log with both times",
             ));
         }
-        self.instances.par_sort_by(|a, b| {
+        log.aborted.sort_by_key(|it| it.case);
+        log.instances.par_sort_by(|a, b| {
             a.case
                 .cmp(&b.case)
                 .then(a.times[0].total_cmp(&b.times[0]))
                 .then(a.times[1].total_cmp(&b.times[1]))
         });
-        let [activities, resources] =
-            [self.activities, self.resources].map(|names| names.folded.into_values().collect());
-        Ok(Log {
-            instances: self.instances,
-            activities,
-            resources,
-            passed_over: self.passed_over,
-            unpaired: unpaired + open.values().map(VecDeque::len).sum::<usize>(),
-        })
+        Ok(log)
     }
 }

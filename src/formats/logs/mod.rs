@@ -1,6 +1,7 @@
 //! Event logs: CSV, XES and workbooks in, gzipped or not, and simulated ones out.
 
 mod collect;
+mod lifecycle;
 mod stamp;
 mod table;
 mod write;

@@ -87,6 +87,7 @@ pub fn read(source: impl Read, layout: &Layout, collector: &mut Collector) -> Re
         );
         return Err(Trouble(Fault::new(fault), collector.headings.clone()));
     }
+    let labels = table.headings().find("concept:instance");
     while let Some(row) = table.next_row()? {
         let [case, activity, start, end, resource, transition] =
             found.map(|column| unguarded(row.cell(column)));
@@ -94,7 +95,9 @@ pub fn read(source: impl Read, layout: &Layout, collector: &mut Collector) -> Re
         let is_remark =
             start.is_empty() && end.is_empty() && (case.is_empty() || activity.is_empty());
         if !is_remark {
-            let added = collector.add(Record { case, activity, resource, start, end, transition });
+            let label = row.cell(labels);
+            let added =
+                collector.add(Record { case, activity, resource, start, end, transition, label });
             added.map_err(|fault| Fault::at(format_args!("row {}", row.number()), fault))?;
         }
     }

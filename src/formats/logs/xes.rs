@@ -11,8 +11,14 @@ use crate::formats::{
     xml,
 };
 
-const KEYS: [&str; 5] =
-    ["concept:name", "org:resource", "start_timestamp", "time:timestamp", "lifecycle:transition"];
+const KEYS: [&str; 6] = [
+    "concept:name",
+    "org:resource",
+    "start_timestamp",
+    "time:timestamp",
+    "lifecycle:transition",
+    "concept:instance",
+];
 /// The depths of a trace and of an event, below the log. Defaults under `global` are not events.
 const TRACE: usize = 2;
 const EVENT: usize = 3;
@@ -72,10 +78,10 @@ pub fn read(source: impl Read, collector: &mut Collector) -> Result<(), Fault> {
             }
             Event::End(_) => {
                 if let (Some(values), Some(case)) = (event.take_if(|_| depth == EVENT), &case) {
-                    let [activity, resource, start, end, transition] =
+                    let [activity, resource, start, end, transition, label] =
                         values.each_ref().map(|value| value.trim());
                     collector
-                        .add(Record { case, activity, resource, start, end, transition })
+                        .add(Record { case, activity, resource, start, end, transition, label })
                         .map_err(|fault| Fault::on_line(line, fault))?;
                 }
                 case.take_if(|_| depth == TRACE);

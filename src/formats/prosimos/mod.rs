@@ -2,6 +2,7 @@
 
 mod distribution;
 mod read;
+mod runnable;
 mod write;
 
 pub use read::read;

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use serde_json::Value;
+
 use super::distribution;
 use crate::{
     calendar::Period,
@@ -28,6 +30,12 @@ const UNSUPPORTED: [&str; 7] = [
     "multitask",
 ];
 
+/// Prosimos stops a case that has passed one gateway so often, unless the file gives another limit.
+const USUAL_GATEWAY_LIMIT: f64 = 1000.0;
+
+/// Begins each doubt, so that the next import can tell those of the last.
+const DOUBT: &str = "The Prosimos parameters'";
+
 /// Applies the parameters to the workflow that has their tasks, and returns what was left out.
 pub fn read(text: &str, project: &mut Project) -> Result<Vec<String>, Fault> {
     let document = json::parse(text)?;
@@ -44,16 +52,20 @@ pub fn read(text: &str, project: &mut Project) -> Result<Vec<String>, Fault> {
     let tasks = root.get("task_resource_distribution")?.entries("task_id")?;
     let mut setter = Setter::new(project, tasks.first().map(|(id, _)| Id::from(id)).as_ref())?;
 
-    let calendar =
-        setter.calendar("arrivals", "Arrivals", periods(&root.get("arrival_time_calendar")?)?);
+    let before = setter.workflow.arrivals.clone();
+    let hours = periods(&root.get("arrival_time_calendar")?)?;
+    // Rates by hour keep their shape, and the file gives their level.
+    let level = before.by_hour.iter().sum::<f64>() / before.by_hour.len() as f64;
     setter.workflow.arrivals = Arrivals {
-        calendar,
+        calendar: setter.calendar("arrivals", "Arrivals", hours, before.calendar.as_ref()),
+        on_the_clock: true,
+        by_hour: before.by_hour.iter().map(|it| it / level.max(f64::MIN_POSITIVE)).collect(),
         ..Arrivals::new(distribution::read(&root.get("arrival_time_distribution")?)?)
     };
     read_pools(&profiles, &root.get("resource_calendars")?, &mut setter)?;
     for (id, task) in tasks {
         let option = |(pool, time): &(String, Json)| {
-            Ok(Alternative { pool: pool.into(), time: distribution::read(time)? })
+            Ok(Alternative { pool: setter.pool_of(pool), time: distribution::read(time)? })
         };
         let resources =
             task.optional("resources").unwrap_or(task.clone()).entries("resource_id")?;
@@ -78,15 +90,29 @@ pub fn read(text: &str, project: &mut Project) -> Result<Vec<String>, Fault> {
             setter.probability(&id, value.number()?).map_err(|fault| value.fault(fault))?;
         }
     }
-    setter.finish();
+    leave_out_the_rest(&root, &mut setter);
+    Ok(setter.finish())
+}
 
-    let in_use = |key: &&str| {
-        root.optional(key).is_some_and(|it| it.value.as_array().is_none_or(|list| !list.is_empty()))
+fn leave_out_the_rest(root: &Json, setter: &mut Setter) {
+    setter.workflow.doubts.retain(|doubt| !doubt.reason.starts_with(DOUBT));
+    let is_used = |key: &&str| match root.optional(key).map(|it| it.value) {
+        Some(Value::Array(list)) => !list.is_empty(),
+        Some(Value::Object(members)) => !members.is_empty(),
+        other => other.is_some(),
     };
-    let note = |key| {
-        format!("The parameters' \"{key}\" is not supported, so the answer is as if it were empty.")
+    let is_low = |key: &&str| {
+        root.optional(key).is_some_and(|it| it.number().is_ok_and(|it| it < USUAL_GATEWAY_LIMIT))
     };
-    Ok(UNSUPPORTED.into_iter().filter(in_use).map(note).collect())
+    let limit = ["gateway_execution_limit"].into_iter().filter(is_low);
+    for key in UNSUPPORTED.into_iter().filter(is_used).chain(limit) {
+        let reason = format!(
+            "{DOUBT} \"{key}\" is not supported, so the answer is as if it were not there."
+        );
+        let remedy =
+            "Give the model the same effect by hand, or mark this as checked if it has none.";
+        setter.leave_out(None, reason, remedy);
+    }
 }
 
 fn name(owner: &Json) -> Result<String, Fault> {
@@ -94,30 +120,29 @@ fn name(owner: &Json) -> Result<String, Fault> {
 }
 
 fn read_pools(profiles: &Json, calendars: &Json, setter: &mut Setter) -> Result<(), Fault> {
-    let (written, mut known): (HashMap<String, Json>, HashMap<String, Option<Id>>) =
-        (calendars.entries("id")?.into_iter().collect(), HashMap::new());
+    let written: HashMap<String, Json> = calendars.entries("id")?.into_iter().collect();
+    // By the id of a calendar in the file and that of the one it replaces, its id in the project.
+    let mut known: HashMap<(String, Option<Id>), Option<Id>> = HashMap::new();
     for (_, profile) in profiles.entries("id")? {
         for (id, resource) in profile.get("resource_list")?.entries("id")? {
+            let before = setter.pool_before(&id, &name(&resource)?);
             // In the keyed layout a calendar has the id of its resource.
             let key = resource.optional("calendar").map_or(Ok(id.clone()), |key| key.text())?;
-            if !known.contains_key(&key) {
+            let pair = (key.clone(), before.calendar.clone());
+            if !known.contains_key(&pair) {
                 let calendar = written.get(&key).ok_or_else(|| {
                     resource.fault(format_args!("no calendar has the id \"{key}\". Add it"))
                 })?;
                 let hours =
                     periods(&calendar.optional("time_periods").unwrap_or(calendar.clone()))?;
-                known.insert(key.clone(), setter.calendar(&key, &name(calendar)?, hours));
+                let own = setter.calendar(&key, &name(calendar)?, hours, before.calendar.as_ref());
+                known.insert(pair.clone(), own);
             }
-            let cost_per_hour =
-                resource.optional("cost_per_hour").map_or(Ok(0.0), |cost| cost.number())?;
-            let pool = Pool {
-                id: id.into(),
-                cost_per_hour,
-                calendar: known[&key].clone(),
-                ..Pool::new(&name(&resource)?, 0)
-            };
+            let cost = resource.optional("cost_per_hour");
+            let cost_per_hour = cost.map_or(Ok(before.cost_per_hour), |cost| cost.number())?;
+            let pool = Pool { cost_per_hour, calendar: known[&pair].clone(), ..before };
             setter
-                .pool(pool, resource.get("amount")?.number()?)
+                .pool(&id, pool, resource.get("amount")?.number()?)
                 .map_err(|fault| resource.fault(fault))?;
         }
     }

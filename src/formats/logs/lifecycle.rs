@@ -1,0 +1,103 @@
+//! Pairs the single events of a log into activity instances, by the standard lifecycle of XES.
+
+use std::collections::{HashMap, VecDeque};
+
+use rayon::slice::ParallelSliceMut;
+
+use crate::calibration::{Instance, Log};
+
+/// The most open instances of one activity and case that are searched for the one an event is of.
+const SEARCHED: usize = 1000;
+
+/// What an event does to a piece of work.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Transition {
+    Start,
+    Suspend,
+    Resume,
+    Complete,
+    Abort,
+}
+
+impl Transition {
+    /// None for those that leave the work as it is, such as `schedule` and `reassign`.
+    pub fn named(name: &str) -> Option<Self> {
+        let names = [
+            ("start", Self::Start),
+            ("suspend", Self::Suspend),
+            ("resume", Self::Resume),
+            ("complete", Self::Complete),
+            ("ate_abort", Self::Abort),
+            ("pi_abort", Self::Abort),
+        ];
+        names.into_iter().find(|it| it.0.eq_ignore_ascii_case(name)).map(|it| it.1)
+    }
+}
+
+/// Something that happened at one moment.
+#[derive(Clone, Copy)]
+pub struct Event {
+    /// Its case, activity, resource and time.
+    pub at: Instance,
+    pub transition: Transition,
+    /// Stands for its `concept:instance`, which all events of one piece of work share.
+    pub label: Option<u32>,
+}
+
+/// Work that has started and not ended.
+struct Open {
+    start: Event,
+    suspended_since: Option<f64>,
+}
+
+/// The open work that an event is of: that with its label, or else the oldest of its resource, or
+/// else the oldest, which has then changed hands.
+fn find(open: &VecDeque<Open>, event: &Event) -> Option<usize> {
+    let rank = |start: &Event| match (start.label, event.label) {
+        (Some(own), Some(other)) => (own == other).then_some(0),
+        _ if start.at.resource == event.at.resource => Some(1),
+        _ => Some(2),
+    };
+    let ranked = open.iter().take(SEARCHED).zip(0..);
+    ranked.filter_map(|(it, index)| Some((rank(&it.start)?, index))).min().map(|it| it.1)
+}
+
+/// Adds the instances that some events make to a log, and counts the events that make none.
+pub fn pair(mut events: Vec<Event>, log: &mut Log) {
+    events.par_sort_by(|a, b| {
+        let comes_later = |event: &Event| event.transition != Transition::Start;
+        a.at.times[0].total_cmp(&b.at.times[0]).then(comes_later(a).cmp(&comes_later(b)))
+    });
+    let mut all_open: HashMap<(u32, u32), VecDeque<Open>> = HashMap::new();
+    for event in events {
+        let (key, now) = ((event.at.case, event.at.activity), event.at.times[0]);
+        let open = all_open.entry(key).or_default();
+        if event.transition == Transition::Start {
+            open.push_back(Open { start: event, suspended_since: None });
+        } else if let Some(index) = find(open, &event) {
+            let Open { start: Event { at: work, .. }, suspended_since } = &mut open[index];
+            if let Some(since) = suspended_since.take() {
+                work.suspended += now - since;
+            }
+            work.times[1] = now;
+            work.resource = work.resource.or(event.at.resource);
+            match event.transition {
+                Transition::Suspend => *suspended_since = Some(now),
+                Transition::Complete => {
+                    log.instances.extend(open.remove(index).map(|it| it.start.at))
+                }
+                Transition::Abort => log.aborted.extend(open.remove(index).map(|it| it.start.at)),
+                Transition::Start | Transition::Resume => {}
+            }
+        } else if event.transition == Transition::Complete {
+            log.instances.push(event.at);
+            log.unpaired += 1;
+        } else {
+            log.passed_over += 1;
+        }
+        if open.is_empty() {
+            all_open.remove(&key);
+        }
+    }
+    log.unpaired += all_open.values().map(VecDeque::len).sum::<usize>();
+}
