@@ -17,10 +17,12 @@ impl Deployment {
     /// The doubts about its loads.
     pub fn doubts(&self) -> Vec<Doubt> {
         let census = self.census.unwrap_or_default();
+        // A trace may begin in a caller that is not traced, which loses nothing.
+        let orphans = census.missing_parents.saturating_sub(census.traces);
         let losses = [
             (census.rejected, "invalid ids or times", "no load"),
             (census.untimed, "no length", "no time"),
-            (census.missing_parents, "no parent in the traces", "no link"),
+            (orphans, "no parent in the traces", "no link"),
         ];
         let mut doubts = Vec::new();
         for (spans, flaw, figure) in losses {

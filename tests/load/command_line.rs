@@ -136,7 +136,11 @@ fn a_watch_does_not_pass_on_traces_that_lack_their_callers() {
     let folder = tempfile::tempdir().unwrap();
     let (caller, callee) =
         ("1 0 web@a server 0 50; 2 1 web@a client 5 45", "3 2 cart@b server 10 40");
-    for (spans, code) in [(format!("{caller}; {callee}"), 0), (callee.to_owned(), 1)] {
+    for (spans, code) in [
+        (format!("{caller}; {callee}"), 0),
+        (callee.to_owned(), 0),
+        (format!("{callee}; 5 4 cart@b server 60 70"), 1),
+    ] {
         let path = file(&folder, "a.pb", protobuf(&trace(1, &spans)));
         let watch = ["--watch", "node load above 100", "--fail-on-watch"];
         assert_eq!(run(&[&["load", path.to_str().unwrap()], &watch[..]].concat()).0, code);
