@@ -32,8 +32,7 @@ pub struct Doubts {
 
 impl Doubts {
     pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
-        let kinds = [ModelKind::Workflow, ModelKind::Pipeline, ModelKind::Net];
-        let mut chosen = self.choice.open_with(params, &kinds, &[])?;
+        let mut chosen = self.choice.open_with(params, &ModelKind::ALL, &[])?;
         let edit = if self.reopen {
             Some(Edit::ReopenDoubts(chosen.id.clone()))
         } else {

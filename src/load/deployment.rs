@@ -12,6 +12,7 @@ use super::{Census, Recording};
 use crate::{
     items::{Id, Items, is_default, item, label},
     units::Seconds,
+    verdict::Doubt,
 };
 
 /// A system of services on their hosts.
@@ -50,6 +51,9 @@ pub struct Deployment {
     /// Those traces, until the project is closed.
     #[serde(skip)]
     pub traced: Option<Traced>,
+    /// The doubts about its traces that the user has checked.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub doubts: Vec<Doubt>,
 }
 
 /// The traces behind a deployment, and the stretch of them that it counts.
@@ -229,6 +233,7 @@ impl Default for Deployment {
             operations: Vec::new(),
             census: None,
             traced: None,
+            doubts: Vec::new(),
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::{
 const USUAL_LOSS: f64 = 0.1;
 
 impl Deployment {
-    /// The doubts about its loads.
+    /// The doubts about its loads that still count.
     pub fn doubts(&self) -> Vec<Doubt> {
         let census = self.census.unwrap_or_default();
         // A trace may begin in a caller that is not traced, which loses nothing.
@@ -33,7 +33,7 @@ impl Deployment {
                 doubts.push(Doubt::new(Cause::PartialEvidence, reason, remedy));
             }
         }
-        doubts
+        Doubt::remaining(&self.doubts, doubts, |_| true)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::items::Id;
 
 impl Deployment {
     /// Takes the counts and times of a new measurement, and keeps what the user has chosen: weights,
-    /// positions, pins, trials, and nodes with their names.
+    /// positions, pins, trials, checked doubts, and nodes with their names.
     pub fn remeasure(&mut self, mut fresh: Self) {
         let in_use: HashSet<&Id> = self.objects.iter().flat_map(|it| &it.node).collect();
         let tried: HashSet<&Id> = self.objects.iter().flat_map(|it| &it.try_on).collect();
@@ -27,7 +27,8 @@ impl Deployment {
         }
         let (id, name) = (self.id.clone(), self.name.clone());
         let arrows = if self.objects.is_empty() { fresh.arrows } else { self.arrows };
-        *self = Self { id, name, scoring: self.scoring, arrows, ..fresh };
+        let doubts = std::mem::take(&mut self.doubts);
+        *self = Self { id, name, scoring: self.scoring, arrows, doubts, ..fresh };
     }
 
     /// Removes nodes and objects, with the objects on those nodes and all that refers to any of them.

@@ -59,7 +59,7 @@ impl<'a> Model<'a> {
             Self::Workflow(it) => &it.doubts,
             Self::Pipeline(it) => &it.doubts,
             Self::Net(it) => &it.doubts,
-            Self::Deployment(_) => &[],
+            Self::Deployment(it) => &it.doubts,
         }
     }
 
@@ -109,7 +109,7 @@ impl Project {
             Model::Workflow(workflow) => self.lower(workflow).doubts,
             Model::Pipeline(pipeline) => pipeline.doubts(),
             Model::Net(net) => net.doubts(),
-            Model::Deployment(_) => Vec::new(),
+            Model::Deployment(deployment) => deployment.doubts(),
         }
     }
 
@@ -121,7 +121,7 @@ impl Project {
             ModelKind::Workflow => self.workflows.get_mut(id).map(|it| &mut it.doubts),
             ModelKind::Pipeline => self.pipelines.get_mut(id).map(|it| &mut it.doubts),
             ModelKind::Net => self.nets.get_mut(id).map(|it| &mut it.doubts),
-            ModelKind::Deployment => None,
+            ModelKind::Deployment => self.deployments.get_mut(id).map(|it| &mut it.doubts),
         };
         doubts.ok_or_else(|| EditError::Missing(id.clone()))
     }

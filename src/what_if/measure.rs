@@ -3,13 +3,13 @@
 use rayon::prelude::*;
 
 use crate::{
-    answer::{Answer, Prediction, deployment},
+    answer::{self, Answer, Prediction, deployment},
     chart::Scale,
     pipeline::{self, Pipeline, Risk},
     progress::{Cancelled, Progress},
     project::{Model, ModelId, Project, scenarios::Setting},
     simulation::{Estimate, Settings},
-    subscriptions::{Measure, Reading},
+    subscriptions::Reading,
     verdict::{Doubt, Verdict, summarize},
     workflow::Workflow,
 };
@@ -147,10 +147,13 @@ pub(super) fn measure(
                     Scale::Number,
                     results.assessment.loads.peak(),
                 )];
+                let doubts = it.doubts();
                 Measured {
                     figures,
-                    readings: results.readings().into_iter().collect(),
-                    ..Measured::default()
+                    remark: summarize(&doubts).unwrap_or_default(),
+                    verdict: None,
+                    doubts,
+                    readings: results.readings(),
                 }
             }
             Ok(_) => Measured::failed("It has no figures to compare."),
@@ -229,35 +232,28 @@ fn schedule(
     };
     let search =
         pipeline::Effort { seed: effort.seed, ..pipeline::Effort::placing(effort.placements) };
-    let best = pipeline::schedule(&plan, &search, progress, drop);
+    let mut answer = answer::pipeline::Answer::search((pipeline, &plan), &search, progress, None);
     progress.check()?;
-    let finish = best.timetable.finish().0;
+    let affordable = effort.placements as usize / 10 / plan.len().max(1);
+    answer.add_risk(
+        Some(Risk::usual_runs(&plan).min(affordable).max(20)),
+        effort.seed,
+        progress,
+    )?;
+
     let mut figures = vec![Figure {
         goal: pipeline.window.map(|it| it.0),
-        ..Figure::exact("Finish", Scale::Time, finish)
+        ..Figure::exact("Finish", Scale::Time, answer.schedule.finish().0)
     }];
-    if pipeline.is_random() {
-        let runs = Risk::usual_runs(&plan)
-            .min(effort.placements as usize / 10 / plan.len().max(1))
-            .max(20);
-        let risk = Risk::simulate(
-            (pipeline, &plan),
-            &best.timetable.order(&plan),
-            runs,
-            effort.seed,
-            progress,
-        )?;
-        let chance =
-            pipeline.window.map(|it| ("Within window", Scale::Share, risk.chance_within(it)));
-        let drawn = chance.into_iter().chain([("Mean finish", Scale::Time, risk.mean())]);
-        figures.extend(
-            drawn.map(|(name, scale, estimate)| Figure {
-                estimate,
-                ..Figure::exact(name, scale, 0.0)
-            }),
-        );
-    }
-    let readings =
-        vec![Reading::new(Measure::Finish, pipeline.id.clone(), pipeline.label(), finish)];
-    Ok(Measured { figures, readings, ..Measured::default() })
+    let drawn = |name, scale, estimate| Figure { estimate, ..Figure::exact(name, scale, 0.0) };
+    figures.extend(answer.chance().map(|chance| drawn("Within window", Scale::Share, chance)));
+    figures.extend(answer.risk.as_ref().map(|risk| drawn("Mean finish", Scale::Time, risk.mean())));
+    let failure = pipeline.job_that_times_out().map(|_| answer.headline().text);
+    Ok(Measured {
+        figures,
+        remark: summarize(&answer.doubts).or(failure).unwrap_or_default(),
+        verdict: answer.verdict(),
+        doubts: answer.doubts.to_vec(),
+        readings: answer.readings(),
+    })
 }

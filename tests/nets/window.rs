@@ -5,6 +5,7 @@ use slackline::{
     petri::{ArcKind, Net},
     project::Project,
     studio::Host,
+    verdict::{Cause, Doubt},
 };
 
 use super::models::{net, philosophers};
@@ -135,4 +136,15 @@ fn the_witness_plays_into_the_deadlock_and_an_edit_starts_the_game_over() {
 fn a_workflow_shows_why_a_case_gets_stuck() {
     let user = User::on("start c x a p end, x b p");
     assert!(user.sees(r#"waits for ever for "b" when "x" leads to "a""#));
+}
+
+#[test]
+fn a_net_in_doubt_has_no_verdict_until_the_doubt_is_checked() {
+    let doubt = Doubt::new(Cause::LeftOut, "A guard was left out.", "Model it.");
+    let mut user = on(Net { doubts: vec![doubt], ..net("a=1", "t: a > a") });
+    assert!(user.sees("Whether it can deadlock is unknown"));
+    user.click("1 problem");
+    user.click("Mark as checked");
+    user.settle();
+    assert!(user.sees("No deadlock") && !user.sees("is unknown"));
 }

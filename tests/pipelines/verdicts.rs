@@ -78,6 +78,20 @@ fn project(jobs: &str) -> tempfile::TempPath {
     path
 }
 
+#[test]
+fn a_sweep_gives_the_verdict_that_a_schedule_does() {
+    for (second, verdicts) in
+        [("", ["unknown"; 2]), (r#"duration: Fixed("1 s")"#, ["not met", "met"])]
+    {
+        let jobs = format!(r#"(id: "a", duration: Fixed("20 s")), (id: "b", {second})"#);
+        let file = project(&jobs);
+        let text = std::fs::read_to_string(&file).unwrap();
+        std::fs::write(&file, text.replace("jobs:", r#"window: "1 s", jobs:"#)).unwrap();
+        let points = &json("sweep", &file, "--vary window=10s..30s --points 2")["points"];
+        assert_eq!([&points[0]["verdict"], &points[1]["verdict"]], verdicts);
+    }
+}
+
 /// An exponential time passes twice its mean with the chance e⁻², on each try.
 #[test]
 fn random_runs_that_time_out_on_every_try_do_not_fit() {

@@ -50,8 +50,12 @@ fn a_pipeline_with_a_job_that_has_no_duration_is_not_said_to_fit() {
     two.window = Some(Seconds(45.0));
     two.jobs.get_mut(&"b".into()).unwrap().duration = None;
     place_missing(&mut two);
-    let user = on(two);
+    let mut user = on(two);
     assert!(user.sees("45 s window is unknown") && !user.sees("fits its"));
+    user.click("1 problem");
+    user.click("Mark as checked");
+    user.settle();
+    assert!(user.sees("Takes 30 s: fits"));
 }
 
 #[test]

@@ -29,6 +29,7 @@ use crate::{
     load::{Arrows, Deployment},
     project::{Edit, deployments::DeploymentEdit},
     subscriptions::Reading,
+    verdict::Doubt,
     workflow::Problem,
 };
 
@@ -100,6 +101,10 @@ impl Desk for DeploymentDesk {
         };
         let offered = buttons.iter().filter(|&&action| scene.offers.is_enabled(action.into()));
         offered.for_each(|&action| menus::button(ui, scene, action));
+    }
+
+    fn doubts(&self) -> &[Doubt] {
+        &self.subject.doubts
     }
 
     fn problems(&self) -> &[Problem] {

@@ -23,6 +23,7 @@ use crate::{
         job::{Answering, Reporter},
         scene::{Change, Request, Scene},
     },
+    verdict::Doubt,
     workflow::{Element, Problem},
 };
 
@@ -46,6 +47,7 @@ pub struct Subject {
     pub results: Results,
     pub map: Map,
     pub problems: Vec<Problem>,
+    pub doubts: Vec<Doubt>,
     pub listings: Listings,
     /// Changes whenever the above do.
     pub version: u64,
@@ -89,6 +91,7 @@ impl Subject {
                 .for_each(|fresh| deployment.remeasure(fresh));
             let notes = deployment.census.unwrap_or_default().notes().into_iter();
             self.problems = notes.map(|note| Problem::warning(Element::Workflow, note)).collect();
+            self.doubts = deployment.doubts();
             (self.map, self.listings) = (Map::of(&deployment), Listings::default());
             self.results = Results::of(deployment);
             self.version += 1;

@@ -24,6 +24,7 @@ use crate::{
     items::Id,
     petri::Net,
     project::{Edit, nets::NetEdit},
+    verdict::Doubt,
     workflow::Problem,
 };
 
@@ -43,6 +44,7 @@ impl Checked {
 #[derive(Default)]
 struct NetDesk {
     net: Net,
+    doubts: Vec<Doubt>,
     /// It starts afresh whenever the project's meaning changes.
     check: Answering<(), Checked>,
     meaning: Seen<u64>,
@@ -68,6 +70,7 @@ impl NetDesk {
     fn catch_up(&mut self, scene: &Scene) {
         scene.project.nets.get(&self.net.id).into_iter().for_each(|net| self.net = net.clone());
         if self.meaning.changed(scene.history.meaning()) {
+            self.doubts = self.net.doubts();
             self.check = Answering::default();
             self.play.iter_mut().for_each(|play| play.start_over(&self.net));
         }
@@ -108,6 +111,10 @@ impl Desk for NetDesk {
         for action in offered.into_iter().filter(|&it| scene.offers.is_enabled(it.into())) {
             menus::button(ui, scene, action);
         }
+    }
+
+    fn doubts(&self) -> &[Doubt] {
+        &self.doubts
     }
 
     fn problems(&self) -> &[Problem] {

@@ -13,6 +13,7 @@ use crate::{
         job::{Answering, Reporter},
         scene::Scene,
     },
+    verdict::Doubt,
     workflow::Problem,
 };
 
@@ -22,6 +23,7 @@ const LONGER: Duration = Duration::from_secs(30);
 #[derive(Default)]
 pub struct Live {
     pub problems: Vec<Problem>,
+    pub doubts: Vec<Doubt>,
     /// There is none while something stands in the way of a schedule.
     plan: Option<Plan>,
     checked: Seen<u64>,
@@ -39,6 +41,7 @@ impl Live {
         if self.checked.changed(scene.history.meaning()) {
             let Checked { plan, problems } = pipeline.check();
             self.plan = plan.filter(|_| obstacle(pipeline, &problems).is_none());
+            self.doubts = pipeline.doubts();
             (self.problems, self.checks, self.searches) = (problems, self.checks + 1, 0);
         }
     }

@@ -38,6 +38,7 @@ use crate::{
     },
     runner::Status,
     subscriptions::Reading,
+    verdict::Doubt,
     workflow::{Element, Problem},
 };
 
@@ -251,6 +252,10 @@ impl Desk for PipelineDesk {
                 menus::button(ui, scene, action);
             }
         }
+    }
+
+    fn doubts(&self) -> &[Doubt] {
+        &self.live.doubts
     }
 
     fn problems(&self) -> &[Problem] {
