@@ -53,10 +53,9 @@ pub struct Convert {
 }
 
 impl Convert {
-    /// `file` is the one to read.
-    pub fn run(self, file: &Path, params: Option<&Path>) -> Result<Report, Failure> {
+    pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
         let notes = match Output::for_path(&self.out)? {
-            Output::Project => self.save_project(file, params)?,
+            Output::Project => self.save_project(params)?,
             output => self.export_model(output, params)?,
         };
         let mut report =
@@ -66,7 +65,8 @@ impl Convert {
     }
 
     /// Returns what the import left out.
-    fn save_project(&self, file: &Path, params: Option<&Path>) -> Result<Vec<String>, Failure> {
+    fn save_project(&self, params: Option<&Path>) -> Result<Vec<String>, Failure> {
+        let file = self.source.file();
         let (project, notes) = match self.source.open(params, &ModelKind::ALL) {
             Ok(chosen) => (chosen.project, chosen.notes),
             Err(failure) => match formats::open(file, params) {

@@ -198,10 +198,7 @@ fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Report, Failure> {
     }
     match command {
         Command::Info(info) => info.run(),
-        Command::Convert(convert) => {
-            let file = matches.subcommand().and_then(|(_, it)| it.get_one::<PathBuf>("file"));
-            convert.run(&file.cloned().unwrap_or_default(), params)
-        }
+        Command::Convert(convert) => convert.run(params),
         Command::Doubts(doubts) => doubts.run(params),
         Command::Erlang(erlang) => erlang.run(),
         Command::Analyze(analyze) => analyze.run(params),

@@ -44,6 +44,10 @@ pub struct AnySource {
 }
 
 impl AnySource {
+    pub fn file(&self) -> &Path {
+        &self.source.choice.file
+    }
+
     pub fn open(&self, params: Option<&Path>, kinds: &[ModelKind]) -> Result<Chosen, Failure> {
         self.source.open_with(params, kinds, &self.capacities)
     }

@@ -65,7 +65,7 @@ fn every_output_checks_its_ending() {
 #[test]
 fn an_input_is_not_replaced_by_another_kind_of_file() {
     let site = inputs();
-    let sweep = "sweep a.ron --vary arrivals=1/s..2/s -o";
+    let sweep = "sweep a.ron --vary Billing=3..4 -o";
     site.write("wishes.csv", "name,salary\nA,>10\n");
     fs::copy(site.path("a.ron"), site.path("project.svg")).unwrap();
     for (command, file, words) in [
@@ -86,7 +86,7 @@ fn an_input_is_not_replaced_by_another_kind_of_file() {
     for _ in 0..2 {
         succeed(&site, "simulate a.ron --cases 10 --log simulated.csv");
     }
-    succeed(&site, "sweep a.ron --vary Billing=3..4 -o findings.csv");
+    site.write("findings.csv", "\u{feff}Arrivals,Mean (s)\n1,2\n");
     succeed(&site, &format!("{sweep} findings.csv"));
 }
 

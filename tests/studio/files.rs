@@ -127,3 +127,18 @@ fn work_that_was_never_saved_is_offered_at_the_next_start_and_only_then() {
     drop(user);
     assert_eq!(folder.path().join("recovery").read_dir().unwrap().count(), 0);
 }
+
+#[test]
+fn work_is_kept_when_the_system_ends_the_program_without_asking() {
+    let folder = tempfile::tempdir().unwrap();
+    let start = || {
+        User::start(Host { data_folder: Some(folder.path().to_owned()), ..Host::default() }, None)
+    };
+    let mut user = start();
+    user.fill("Deadline", "7");
+    // After Cmd+Q on macOS, this is the last call that the studio gets.
+    eframe::App::on_exit(user.window.state_mut(), None);
+    let mut next = start();
+    next.click("Recover");
+    assert_eq!(next.project(), user.project());
+}
