@@ -13,7 +13,7 @@ const PICTURE: &[&str] = &["svg", "png", "pdf"];
 const FINDINGS: &[&str] = &["html", "htm", "csv", "svg", "png", "pdf"];
 
 /// Each command's arguments that name a file to write, with the endings that it may have.
-const OUTPUTS: [(&str, &str, &[&str]); 13] = [
+const OUTPUTS: [(&str, &str, &[&str]); 14] = [
     ("convert", "out", &["ron", "bpmn", "json", "pnml", "py", "svg", "png", "pdf"]),
     ("simulate", "log", &["csv", "xes"]),
     ("size", "output", &["ron", "html", "htm", "csv", "svg", "png", "pdf"]),
@@ -24,6 +24,7 @@ const OUTPUTS: [(&str, &str, &[&str]); 13] = [
     ("calibrate", "out", PROJECT),
     ("calibrate", "plot", PICTURE),
     ("schedule", "gantt", PICTURE),
+    ("doubts", "output", PROJECT),
     ("run", "write_back", PROJECT),
     ("load", "out", PROJECT),
     ("monitor", "out", PROJECT),
