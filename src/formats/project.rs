@@ -50,6 +50,7 @@ pub fn read(text: &str) -> Result<Project, Fault> {
     check(&project)?;
     project.workflows.update(|_| true, diagram::workflow::place_missing);
     project.repository.workflows_mut().for_each(diagram::workflow::place_missing);
+    project.reserve_ids();
     project.nets.update(|_| true, diagram::net::place_missing);
     project.pipelines.update(|_| true, diagram::pipeline::place_missing);
     // What is laid out beside a node at the very edge lies past it, and would not open once saved.
@@ -85,6 +86,7 @@ pub fn write(project: &Project) -> Result<String, Fault> {
         deployments,
         scenarios,
         subscriptions,
+        last_ids,
     } = project.clone();
     // Such items lie at different depths, so each part is printed as a project of its own.
     let none = Project::default;
@@ -94,6 +96,7 @@ pub fn write(project: &Project) -> Result<String, Fault> {
         (2, Project { scenarios, ..none() }),
         (3, Project { subscriptions, ..none() }),
         (8, Project { repository, ..none() }),
+        (1, Project { last_ids, ..none() }),
     ];
     let empty = print(&none(), 1)?;
     let head = empty.trim_end_matches(')');

@@ -2,8 +2,6 @@
 //!
 //! Invariant: a step is undone by going back to the snapshot before it, so it comes back exactly.
 
-mod ids;
-
 use std::collections::VecDeque;
 
 use super::{Edit, EditError, Project};
@@ -33,8 +31,7 @@ pub struct History {
 
 impl History {
     /// Starts from a project.
-    pub fn new(mut project: Project) -> Self {
-        project.reserve_ids();
+    pub fn new(project: Project) -> Self {
         Self { present: State { project, ..State::default() }, ..Self::default() }
     }
 

@@ -4,6 +4,7 @@ pub mod deployments;
 mod edit;
 mod fragment;
 mod history;
+mod ids;
 mod model;
 pub mod nets;
 pub mod pipelines;
@@ -15,6 +16,7 @@ pub mod versions;
 pub use edit::{Edit, EditError, WorkflowEdit};
 pub use fragment::Fragment;
 pub use history::History;
+pub use ids::LastIds;
 pub use model::{Model, ModelId, ModelKind};
 use serde::{Deserialize, Serialize};
 
@@ -63,6 +65,9 @@ pub struct Project {
     /// Who wants to hear of what.
     #[serde(default, skip_serializing_if = "is_default")]
     pub subscriptions: Subscriptions,
+    /// The ids that have been given out, so that none is given out again.
+    #[serde(default, skip_serializing_if = "LastIds::is_empty")]
+    pub last_ids: LastIds,
 }
 
 /// The number of a file layout that this version reads. The default is the one that it writes.

@@ -4,15 +4,19 @@ use std::collections::HashSet;
 
 use rand::RngExt;
 use slackline::{
-    formats::project::read,
+    formats::project::{read, write},
     items::Id,
-    project::{Edit, History, WorkflowEdit},
+    project::{Edit, History, Project, WorkflowEdit},
     random::Key,
     workflow::{Kind, Node, Pool},
 };
 
+fn reopened(project: &Project) -> Project {
+    read(&write(project).unwrap()).unwrap()
+}
+
 #[test]
-fn ids_are_not_used_again_after_deleting() {
+fn ids_are_not_used_again_after_deleting_saving_and_opening() {
     let mut history = History::new(read(r#"(format: 1, workflows: [(id: "w")])"#).unwrap());
     let (mut draws, mut seen) = (Key::new(1).draws(0), HashSet::new());
     let within = |edit| Edit::In("w".into(), edit);
@@ -35,7 +39,10 @@ fn ids_are_not_used_again_after_deleting() {
             3 if !nodes.is_empty() => {
                 within(WorkflowEdit::RemoveNodes(vec![nodes[nodes.len() - 1].id.clone()]))
             }
-            _ => continue,
+            _ => {
+                history = History::new(reopened(&project));
+                continue;
+            }
         };
         history.apply("Edit", vec![edit], None).unwrap();
     }
@@ -49,7 +56,6 @@ fn ids_that_an_old_file_still_mentions_are_set_aside() {
             scenarios: [(of: (Workflow, "w"), changes: [Servers("pool1", 9), Time("node1", "1 s")])])"#,
     )
     .unwrap();
-    let project = History::new(project).project().clone();
     assert_eq!(project.pools.unused_id(), "pool2".into());
     assert_eq!(project.workflows[0].nodes.unused_id(), "node2".into());
 }

@@ -5,16 +5,28 @@
 
 use std::collections::BTreeMap;
 
-use crate::{
-    items::{Id, numbered},
-    project::{Project, scenarios::Setting},
-};
+use serde::{Deserialize, Serialize};
+
+use super::{Project, scenarios::Setting};
+use crate::items::{Id, numbered};
 
 /// The highest number that each prefix has had.
-#[derive(Default)]
-struct LastIds(BTreeMap<String, u32>);
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct LastIds(BTreeMap<String, u32>);
+
+/// Projects are the same if they hold the same, whatever they held before.
+impl PartialEq for LastIds {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
 
 impl LastIds {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     fn raise(&mut self, prefix: &str, number: u32) {
         match self.0.get_mut(prefix) {
             Some(last) => *last = number.max(*last),
@@ -29,6 +41,7 @@ impl Project {
     fn each_list(&mut self, mut visit: impl FnMut((&'static str, &mut u32))) {
         let Self {
             format: _,
+            last_ids: _,
             repository: _,
             calendars,
             pools,
@@ -76,13 +89,14 @@ impl Project {
 
     /// After an edit of `before`, records the ids that either has used.
     pub(super) fn record_ids(&mut self, before: &Self) {
-        let mut used = LastIds::default();
+        let mut used = before.last_ids.clone();
         before.clone().each_list(|(prefix, last)| used.raise(prefix, *last));
         self.each_list(|(prefix, last)| used.raise(prefix, *last));
         self.skip_ids(&used);
+        self.last_ids = used;
     }
 
-    /// After reading a file, sets aside the ids that it still mentions.
+    /// After reading a file, sets aside the ids that it records, and those that it still mentions.
     pub(crate) fn reserve_ids(&mut self) {
         let mut mentioned: Vec<&str> = Vec::new();
         for setting in self.scenarios.iter().flat_map(|scenario| &scenario.changes) {
@@ -101,7 +115,7 @@ impl Project {
             mentioned.extend(workflow.nodes.iter().map(|node| node.id.as_str()));
             mentioned.extend(workflow.flows.iter().map(|flow| flow.id.as_str()));
         }
-        let mut used = LastIds::default();
+        let mut used = self.last_ids.clone();
         for (prefix, number) in mentioned.into_iter().filter_map(numbered) {
             used.raise(prefix, number);
         }
