@@ -61,8 +61,11 @@ fn has_ending(path: &Path, endings: &[&str]) -> bool {
 fn open_model(input: &Input) -> Result<Opened, FileError> {
     if xml::recognises(&input.bytes) {
         let root = input.blame(xml::parse(&input.bytes))?;
-        let read = if pnml::recognises(&root) { pnml::read } else { bpmn::read };
-        return input.blame(read(&root, &input.name()));
+        return input.blame(if pnml::recognises(&root) {
+            pnml::read(&root, &input.name())
+        } else {
+            bpmn::open(&root, &input.bytes, &input.name())
+        });
     }
     pipelines::read(input).unwrap_or_else(|| {
         let project = input.blame(input.text().and_then(|text| project::read(&text)))?;

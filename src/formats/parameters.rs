@@ -4,11 +4,9 @@
 
 use std::collections::HashMap;
 
-use jiff::{Span, SpanRelativeTo, Unit};
-
 use super::Fault;
 use crate::{
-    calendar::{Calendar, Period, Timetable},
+    calendar::{Calendar, DAY, HOUR, Period, Timetable},
     items::{Id, Items, folded},
     project::Project,
     random::{Bell, Distribution, cut_log_normal},
@@ -31,15 +29,26 @@ pub struct Setter<'a> {
     left_out: Vec<Doubt>,
 }
 
-/// An ISO 8601 duration, such as `PT5M`.
+/// An ISO 8601 duration, such as `PT5M` or `P0.5D`. A year is 365 days, and a month 30.
 pub fn iso_duration(text: &str) -> Option<Seconds> {
-    let seconds = text
-        .trim()
-        .parse::<Span>()
-        .ok()?
-        .total((Unit::Second, SpanRelativeTo::days_are_24_hours()))
-        .ok()?;
-    Some(Seconds(seconds)).filter(|it| it.is_in_range())
+    let text = text.trim().to_uppercase();
+    let text = text.strip_prefix('P').filter(|rest| !matches!(*rest, "" | "T"))?;
+    let (date, time) = text.split_once('T').unwrap_or((text, ""));
+    let date_units = [('Y', 365.0 * DAY), ('M', 30.0 * DAY), ('W', 7.0 * DAY), ('D', DAY)];
+    let time_units = [('H', HOUR), ('M', 60.0), ('S', 1.0)];
+    let mut total = Seconds(0.0);
+    for (mut rest, units) in [(date, &date_units[..]), (time, &time_units[..])] {
+        for &(unit, seconds) in units {
+            if let Some((number, after)) = rest.split_once(unit) {
+                total.0 += number.replace(',', ".").parse::<f64>().ok()? * seconds;
+                rest = after;
+            }
+        }
+        if !rest.is_empty() {
+            return None;
+        }
+    }
+    total.is_in_range().then_some(total)
 }
 
 /// A maximum that no draw comes near is only a format's way of saying that there is none.

@@ -67,15 +67,7 @@ impl Builder<'_> {
                 door.into_iter()
                     .for_each(|door| self.link(body, door, 1.0, None).role = Role::Inward);
             }
-            if let (Kind::Raise(_), Some(boundary)) =
-                (&nodes[node].kind, nodes[node].kind.reference().and_then(|id| nodes.position(id)))
-            {
-                self.network.steps[exit].action = if reach.reached[boundary] {
-                    Action::Raise(chains[boundary].entry)
-                } else {
-                    Action::End
-                };
-            }
+            self.raise(&nodes[node], exit, &chains);
             reach.boundaries[node]
                 .iter()
                 .for_each(|&boundary| self.attach(body, &nodes[boundary], chains[boundary].entry));
@@ -133,9 +125,30 @@ impl Builder<'_> {
         Chain { entry, body, exit }
     }
 
+    /// Makes the last step of an end throw its event to the scopes around it, if it has one to throw.
+    fn raise(&mut self, node: &Node, step: usize, chains: &[Chain]) {
+        let Self { workflow, reach, .. } = *self;
+        let is_nested = !reach.is_outermost(workflow, node);
+        let first = match &node.kind {
+            Kind::Raise(boundary) => Some(boundary),
+            Kind::Terminate if node.style == "error" && is_nested => None,
+            _ => return,
+        };
+        let catchers = first.into_iter().chain(&node.also_sets_off).filter_map(|id| {
+            let position = workflow.nodes.position(id)?;
+            let can_catch =
+                reach.reached[position] && workflow.nodes[position].boundary().is_some();
+            can_catch.then_some(chains[position].entry)
+        });
+        let step = &mut self.network.steps[step];
+        step.catchers = catchers.collect();
+        step.action = Action::Raise { is_error: node.style != "escalation" };
+    }
+
     /// Makes a step the last of a path. An error end counts as one only where nothing catches it.
     fn end(&mut self, node: &Node, step: usize) {
-        let uncaught = matches!(node.kind, Kind::Raise(_)).then_some(CaseOutcome::Failed);
+        let is_error = matches!(node.kind, Kind::Raise(_)) && node.style != "escalation";
+        let uncaught = is_error.then_some(CaseOutcome::Failed);
         self.network.steps[step].end = Some(self.network.ends.len());
         self.network.ends.push(End {
             name: node.label(),
@@ -217,6 +230,7 @@ impl Builder<'_> {
                 // Each is a scope of its own, so that a terminate end in one leaves the others running.
                 let [enter, end] =
                     [Action::Enter, Action::End].map(|action| self.step(action, first, "process"));
+                self.network.steps[enter].begins_process = true;
                 self.link(fork, enter, 1.0, None);
                 self.link(enter, end, 1.0, None);
                 self.link(enter, door, 1.0, None).role = Role::Inward;
@@ -295,6 +309,8 @@ impl Builder<'_> {
             end: None,
             default_link: None,
             follows_cut: false,
+            catchers: Vec::new(),
+            begins_process: false,
         });
         self.network.steps.len() - 1
     }

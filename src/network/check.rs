@@ -43,6 +43,9 @@ pub(super) fn check(
             problems.push(make(Element::Node(node.id.clone()), format!("{} {text}", node.title())));
         };
         if !reached {
+            if workflow.nodes.position(&node.id).is_some_and(|node| reach.compensates[node]) {
+                continue;
+            }
             // What lies in a sub-process that is never reached needs no warning of its own.
             let scope = node.within.as_ref().and_then(|id| workflow.nodes.position(id));
             if scope

@@ -94,6 +94,10 @@ pub struct Step {
     pub default_link: Option<usize>,
     /// Whether it begins the path from a timer or an error that has cut off work.
     pub follows_cut: bool,
+    /// For an [`Action::Raise`], the first steps of the boundary events that can catch it.
+    pub catchers: Vec<usize>,
+    /// Whether it begins one of the processes that a case runs side by side.
+    pub begins_process: bool,
 }
 
 /// A node at which a path ends.
@@ -145,8 +149,11 @@ pub enum Action {
     Enter,
     /// Takes away every token of its scope.
     Terminate,
-    /// Takes it away, and sets off the boundary event that starts at this step.
-    Raise(usize),
+    /// Takes it away, and sets off the nearest of the step's catchers.
+    Raise {
+        /// Whether it ends its whole process if none of them is around it.
+        is_error: bool,
+    },
 }
 
 impl Action {
@@ -154,7 +161,12 @@ impl Action {
     pub(crate) fn is_local(self) -> bool {
         !matches!(
             self,
-            Self::Pick | Self::Gather | Self::Race | Self::Enter | Self::Terminate | Self::Raise(_)
+            Self::Pick
+                | Self::Gather
+                | Self::Race
+                | Self::Enter
+                | Self::Terminate
+                | Self::Raise { .. }
         )
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::{
     items::Id,
-    workflow::{Flow, Kind, Node, Workflow, odds},
+    workflow::{Flow, FlowKind, Kind, Node, Workflow, odds},
 };
 
 /// Numbers are positions of nodes or flows.
@@ -21,6 +21,8 @@ pub(super) struct Reach {
     pub reached: Vec<bool>,
     /// For each node, whether it is a timer or an error that cuts off work.
     pub cuts_off: Vec<bool>,
+    /// For each node, whether it is there only to undo work, which is not simulated.
+    pub compensates: Vec<bool>,
 }
 
 pub(super) struct Way {
@@ -42,12 +44,16 @@ impl Reach {
         let ways: Vec<Vec<Way>> =
             nodes.iter().zip(outgoing).map(|(node, flows)| ways(workflow, node, flows)).collect();
         let mut boundaries = vec![Vec::new(); nodes.len()];
-        for (index, boundary) in
-            nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.boundary()?)))
-        {
-            nodes.position(&boundary.on).into_iter().for_each(|host| boundaries[host].push(index));
+        let compensates = compensates(workflow);
+        for (index, node) in nodes.iter().enumerate().filter(|&(index, _)| !compensates[index]) {
+            if let Some(host) = node.boundary().and_then(|boundary| nodes.position(&boundary.on)) {
+                boundaries[host].push(index);
+            }
         }
-        let entries = entries(workflow);
+        let mut entries = entries(workflow);
+        for entry in &mut entries {
+            entry.nodes.retain(|&node| !compensates[node]);
+        }
         let called: HashSet<&Id> = nodes
             .iter()
             .filter(|it| matches!(it.kind, Kind::Call(_)))
@@ -61,8 +67,15 @@ impl Reach {
         let processes: Vec<usize> = (0..nodes.len()).filter(runs).collect();
 
         let cuts_off = cuts_off(workflow);
-        let mut reach =
-            Self { ways, boundaries, entries, processes, reached: Vec::new(), cuts_off };
+        let mut reach = Self {
+            ways,
+            boundaries,
+            entries,
+            processes,
+            reached: Vec::new(),
+            cuts_off,
+            compensates,
+        };
         reach.reached = reach.spread(workflow, reach.beginnings(), |_| true);
         reach
     }
@@ -131,6 +144,23 @@ fn cuts_off(workflow: &Workflow) -> Vec<bool> {
         })
     };
     nodes.iter().map(cuts_off).collect()
+}
+
+/// The compensation events that never happen, and the activities that are tied to them.
+fn compensates(workflow: &Workflow) -> Vec<bool> {
+    let nodes = &workflow.nodes;
+    let is_event = |node: &Node| {
+        node.style == "compensate" && node.boundary().is_some_and(|it| it.probability.0 == 0.0)
+    };
+    let mut compensates: Vec<bool> = nodes.iter().map(is_event).collect();
+    for flow in workflow.flows.iter().filter(|flow| flow.kind == FlowKind::Association) {
+        if nodes.get(&flow.from).is_some_and(is_event)
+            && let Some(handler) = nodes.position(&flow.to)
+        {
+            compensates[handler] = nodes[handler].kind != Kind::Start;
+        }
+    }
+    compensates
 }
 
 fn ways(workflow: &Workflow, node: &Node, flows: &[&Flow]) -> Vec<Way> {

@@ -120,6 +120,8 @@ impl Fragment {
             if let Some(named) = node.kind.reference_mut().filter(|_| !stays) {
                 *named = ids.get(named).unwrap_or(named).clone();
             }
+            node.also_sets_off
+                .extend(original.also_sets_off.iter().filter_map(|id| ids.get(id)).cloned());
             add(WorkflowEdit::AddNode(node));
         }
         for flow in self.flows.iter() {

@@ -143,6 +143,9 @@ pub(super) fn set_kind(workflow: &mut Workflow, id: &Id, kind: Kind) -> Result<(
     let same_numbers = node.kind.times() == kind.times() && !matches!(kind, Kind::Boundary(_));
     node.placeholder &= same_shape && same_numbers;
     let was_scope = node.kind.is_scope();
+    if node.kind != kind {
+        node.also_sets_off.clear();
+    }
     node.kind = kind.clone();
     if same_shape {
         return Ok(());

@@ -133,7 +133,10 @@ fn node_changes(old: &Node, new: &Node) -> String {
             (old.priority != new.priority, "priority".to_owned()),
             ((old.within, old.share) != (new.within, new.share), "time limit".to_owned()),
         ]),
-        _ => listed([(old.kind != new.kind, "what it does")]),
+        _ => listed([(
+            (&old.kind, &old.also_sets_off) != (&new.kind, &new.also_sets_off),
+            "what it does",
+        )]),
     };
     listed([
         (old.name != new.name, "name"),

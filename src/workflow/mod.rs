@@ -9,7 +9,10 @@ mod node;
 mod pool;
 mod problem;
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 pub use arrivals::Arrivals;
 pub use draw::{Draw, DrawError, Law};
@@ -67,6 +70,9 @@ pub struct Workflow {
     /// What its import or its fit left in doubt.
     #[serde(default, skip_serializing_if = "is_default")]
     pub doubts: Vec<Doubt>,
+    /// The text of the BPMN file that it came from. An export changes in it only what was edited.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bpmn: Option<Arc<str>>,
 }
 
 fn default_target() -> Share {
@@ -164,6 +170,7 @@ impl Workflow {
             flows: Items::default(),
             observed: Vec::new(),
             doubts: Vec::new(),
+            bpmn: None,
         }
     }
 

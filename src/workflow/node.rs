@@ -25,6 +25,10 @@ pub struct Node {
     /// For an end, how the cases that reach it have ended. Without one, the way there decides.
     #[serde(default, skip_serializing_if = "is_default")]
     pub outcome: Option<CaseOutcome>,
+    /// For an error end in a process that is called from several places, the boundary events that
+    /// catch it on the other calls. The nearest one around the case happens.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub also_sets_off: Vec<Id>,
     /// What an activity or call counts as when versions are compared, if not as its name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub concept: String,
@@ -330,6 +334,7 @@ impl Node {
             name,
             kind,
             outcome: None,
+            also_sets_off: Vec::new(),
             concept: String::new(),
             sets: Attributes::default(),
             within: None,

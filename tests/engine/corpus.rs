@@ -50,10 +50,9 @@ fn every_model_opens_simulates_and_is_exported_as_it_was() {
             .filter(|it| it.severity == Severity::Error && !it.message.contains("overloaded"))
             .collect();
         if name.ends_with("B.2.0.bpmn") {
-            // One of its parallel joins waits for a boundary event that may never happen.
-            assert!(
-                matches!(errors[..], [only] if only.message.contains("keeps some cases for ever"))
-            );
+            // Some of its parallel joins wait for a branch or an event that may never come.
+            let waits = |error: &&slackline::workflow::Problem| error.message.contains("for ever");
+            assert!(!errors.is_empty() && errors.iter().all(waits), "{errors:?}");
         } else {
             assert!(errors.is_empty(), "{name}: {errors:?}");
             assert!(
@@ -67,6 +66,9 @@ fn every_model_opens_simulates_and_is_exported_as_it_was() {
             "{name}"
         );
 
+        // Without the file that it came from, whose faults an export would keep.
+        let mut project = project;
+        project.workflows.update(|_| true, |workflow| workflow.bpmn = None);
         let export = folder.path().join(name.replace('/', "-")).with_extension("bpmn");
         formats::export(
             &export,

@@ -92,7 +92,7 @@ fn what_cannot_be_simulated_is_listed_with_its_effect() {
     let model = text("benches/cases/order13.bpmn").replace("parallelGateway", "complexGateway");
     assert_eq!(
         open("a.bpmn", model).unwrap().notes,
-        ["Complex gateways (2) act as inclusive ones."]
+        ["Complex gateways that join (1) act as inclusive ones."]
     );
 }
 

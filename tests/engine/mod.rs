@@ -1,6 +1,8 @@
 //! The engines and files against theory, brute force and peers. No window is needed.
 
 mod analysis;
+mod bpmn_export;
+mod bpmn_import;
 mod command_line;
 mod corpus;
 mod damage;

@@ -2,13 +2,17 @@
 
 use std::collections::HashMap;
 
-use super::{EVENTS, GATEWAYS, MODEL, SUBPROCESSES, TASKS, reference};
+use super::{
+    EVENTS, GATEWAYS, MODEL, OWN, SUBPROCESSES, TASKS,
+    events::{Events, Links, first_firing},
+    reference,
+};
 use crate::{
-    formats::{Fault, parameters::iso_duration, xml::Element},
+    formats::{Fault, xml::Element},
     items::Id,
     random::Distribution,
     units::{Seconds, Share},
-    workflow::{Activity, Boundary, Kind, Node, Workflow},
+    workflow::{Activity, Boundary, CaseOutcome, Kind, Node},
 };
 
 const PLACEHOLDER: Distribution = Distribution::exponential(Seconds(600.0));
@@ -38,36 +42,15 @@ pub fn is_step(element: &Element) -> bool {
     *element.namespace == *MODEL && names.iter().any(|names| names.contains(&&*element.name))
 }
 
-fn definition(element: &Element) -> Option<(&str, &Element)> {
-    element
-        .children
-        .iter()
-        .find_map(|child| Some((child.name.strip_suffix("EventDefinition")?, child)))
-}
-
-/// What pairs the two ends of a link: the name of their definition, or else their own.
-fn link_name(event: &Element) -> Option<&str> {
-    let (_, link) = definition(event).filter(|(trigger, _)| *trigger == "link")?;
-    let own = link.attribute("name").filter(|name| !name.is_empty());
-    Some(own.or(event.attribute("name")).unwrap_or_default())
-}
-
-/// By their names, the ids of the links that a scope catches.
-pub fn links(scope: &Element) -> HashMap<&str, &str> {
-    let catches = scope.children_named("intermediateCatchEvent");
-    catches.filter_map(|it| link_name(it).zip(it.attribute("id"))).collect()
-}
-
 /// The node for an element, if it makes one. `links` are those of its scope.
 pub fn read(
     element: &Element,
-    links: &HashMap<&str, &str>,
+    events: &Events,
+    links: &Links,
     processes: &HashMap<&str, Id>,
 ) -> Result<Option<Read>, Fault> {
-    let (name, (trigger, details)) = (&*element.name, definition(element).unzip());
-    let duration = details
-        .and_then(|it| iso_duration(&it.children_named("timeDuration").next()?.text))
-        .map(Distribution::Fixed);
+    let (name, (trigger, details)) = (&*element.name, events.definition(element).unzip());
+    let duration = details.and_then(first_firing).map(Distribution::Fixed);
     let called = element.attribute("calledElement").and_then(|id| processes.get(reference(id)));
     let mut style = trigger.unwrap_or_default();
     let kind = match (name, trigger) {
@@ -75,11 +58,17 @@ pub fn read(
         ("endEvent", Some("terminate" | "error" | "cancel")) => Kind::Terminate,
         ("endEvent", _) => Kind::End,
         ("intermediateThrowEvent", Some("link")) => {
-            let target = link_name(element).and_then(|name| links.get(name));
-            Kind::Jump(target.copied().unwrap_or_default().into())
+            Kind::Jump(links.target(element, events).unwrap_or_default().into())
         }
         ("intermediateThrowEvent", _) | ("intermediateCatchEvent", Some("link")) => Kind::Milestone,
         ("intermediateCatchEvent", _) => Kind::Delay(duration.clone().unwrap_or(PLACEHOLDER)),
+        // Compensation undoes work that has ended, so it never happens while the work is under way.
+        ("boundaryEvent", Some("compensate")) => Kind::Boundary(Boundary {
+            on: reference(element.required("attachedToRef")?).into(),
+            interrupts: false,
+            probability: Share(0.0),
+            after: None,
+        }),
         ("boundaryEvent", _) => Kind::Boundary(Boundary {
             on: reference(element.required("attachedToRef")?).into(),
             interrupts: element.flag("cancelActivity").unwrap_or(true),
@@ -110,33 +99,17 @@ pub fn read(
         }
     };
     let placeholder = matches!(kind, Kind::Activity(_) | Kind::Delay(_) | Kind::Boundary(_))
-        && duration.is_none();
+        && duration.is_none()
+        && trigger != Some("compensate");
     Ok(Some(Read { kind, style: style.to_owned(), placeholder }))
 }
 
-/// Ties each end that throws to the nearest boundary event around it that catches the same kind.
-/// That event then happens when it is thrown, and not by chance.
-pub fn connect_errors(workflow: &mut Workflow) {
-    let nodes = workflow.nodes.clone();
-    let catchers: HashMap<(&Id, &str), &Id> =
-        nodes.iter().filter_map(|it| Some(((&it.boundary()?.on, &*it.style), &it.id))).collect();
-    let throws = |node: &&Node| {
-        matches!(node.kind, Kind::End | Kind::Terminate)
-            && matches!(&*node.style, "error" | "escalation" | "cancel")
-    };
-    for end in nodes.iter().filter(throws) {
-        let mut around =
-            std::iter::successors(end.within.as_ref(), |scope| nodes.get(scope)?.within.as_ref());
-        let Some(&catcher) = around.find_map(|scope| catchers.get(&(scope, &*end.style))) else {
-            continue;
-        };
-        workflow.nodes.put(Node { kind: Kind::Raise(catcher.clone()), ..end.clone() });
-        if let Some(Node { kind: Kind::Boundary(boundary), placeholder, .. }) =
-            workflow.nodes.get_mut(catcher)
-        {
-            (boundary.probability, *placeholder) = (Share(0.0), false);
-        }
-    }
+/// The outcome that an export of Slackline's has stated for an end.
+pub fn outcome(element: &Element) -> Option<CaseOutcome> {
+    let extensions = element.children_named("extensionElements");
+    let stated =
+        extensions.flat_map(|it| it.children_named("outcome")).find(|it| *it.namespace == *OWN)?;
+    CaseOutcome::ALL.into_iter().find(|outcome| outcome.name() == stated.text.trim())
 }
 
 /// The name of a node's element, and the kind of its event if it has one. Only known names come out.

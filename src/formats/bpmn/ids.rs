@@ -1,6 +1,10 @@
 //! Ids that XML allows. One that is legal and free is kept as it is.
 
-use crate::{formats::xml::Taken, workflow::Workflow};
+use crate::{
+    formats::xml::Taken,
+    items::Id,
+    workflow::{Flow, Node, Workflow},
+};
 
 /// The ids of a workflow's nodes and flows in a BPMN file, in their order.
 pub struct Ids {
@@ -10,10 +14,16 @@ pub struct Ids {
 }
 
 impl Ids {
-    pub fn of(workflow: &Workflow) -> Self {
-        let mut taken = Taken::default();
-        let nodes = workflow.nodes.iter().map(|node| taken.claim(node.id.as_str())).collect();
-        let flows = workflow.flows.iter().map(|flow| taken.claim(flow.id.as_str())).collect();
+    /// For a file whose ids are `taken`. The nodes and flows that it has already keep theirs.
+    pub(super) fn among(
+        workflow: &Workflow,
+        mut taken: Taken,
+        has_node: impl Fn(&Node) -> bool,
+        has_flow: impl Fn(&Flow) -> bool,
+    ) -> Self {
+        let mut id = |id: &Id, kept| if kept { id.to_string() } else { taken.claim(id.as_str()) };
+        let nodes = workflow.nodes.iter().map(|node| id(&node.id, has_node(node))).collect();
+        let flows = workflow.flows.iter().map(|flow| id(&flow.id, has_flow(flow))).collect();
         Self { nodes, flows, taken }
     }
 }

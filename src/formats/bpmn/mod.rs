@@ -2,18 +2,22 @@
 
 mod drawing;
 mod elements;
+mod errors;
+mod events;
 mod ids;
-mod notes;
+mod left_out;
 mod read;
 mod write;
 
 pub(super) use ids::Ids;
-pub(super) use read::read;
-pub use write::write;
+pub(super) use read::open;
+pub(super) use write::export;
 
 use super::{Fault, xml::Element};
 
 const MODEL: &str = "http://www.omg.org/spec/BPMN/20100524/MODEL";
+/// The namespace of what Slackline says in a file and BPMN has no word for.
+const OWN: &str = "urn:slackline";
 
 const TASKS: &[&str] = &[
     "task",

@@ -1,11 +1,25 @@
 //! Reads a BPMN file as one workflow, with placeholders for the numbers that it lacks.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
-use super::{MODEL, drawing::Drawings, elements, notes, reference, require_bpmn};
+use super::{
+    MODEL,
+    drawing::Drawings,
+    elements, errors,
+    events::{Events, Links},
+    left_out, reference, require_bpmn,
+};
 use crate::{
     diagram::workflow::place_missing,
-    formats::{Fault, Opened, bpsim, project::check_graph, qbp, xml::Element},
+    formats::{
+        Fault, Opened, bpsim,
+        project::check_graph,
+        qbp,
+        xml::{self, Element},
+    },
     items::{Id, Items},
     project::Project,
     random::Distribution,
@@ -20,11 +34,22 @@ const ACTIVITIES_PER_SERVER: usize = 3;
 struct Reader<'a> {
     workflow: Workflow,
     drawings: Drawings<'a>,
+    events: Events<'a>,
+    /// By id, the elements that became nodes.
+    elements: HashMap<Id, &'a Element>,
     /// By the id of each process that has anything in it, the node that stands for it.
     processes: HashMap<&'a str, Id>,
 }
 
-pub(in crate::formats) fn read(root: &Element, file_name: &str) -> Result<Opened, Fault> {
+/// Imports the file of some `bytes`, and keeps its text with the workflow for an export.
+pub(in crate::formats) fn open(root: &Element, bytes: &[u8], name: &str) -> Result<Opened, Fault> {
+    let mut opened = read(root, name)?;
+    let text: Arc<str> = xml::decode(bytes).into();
+    opened.project.workflows.update(|_| true, |workflow| workflow.bpmn = Some(text.clone()));
+    Ok(opened)
+}
+
+pub(super) fn read(root: &Element, file_name: &str) -> Result<Opened, Fault> {
     require_bpmn(root)?;
     let has_steps = |process: &&Element| process.children.iter().any(elements::is_step);
     let Some(main) = root.children_named("process").find(has_steps) else {
@@ -38,7 +63,13 @@ pub(in crate::formats) fn read(root: &Element, file_name: &str) -> Result<Opened
         arrivals,
         ..Workflow::new(name)
     };
-    let mut reader = Reader { workflow, drawings: Drawings::of(root), processes: HashMap::new() };
+    let mut reader = Reader {
+        workflow,
+        drawings: Drawings::of(root),
+        events: Events::of(root),
+        elements: HashMap::new(),
+        processes: HashMap::new(),
+    };
 
     let participants =
         root.children_named("collaboration").flat_map(|it| it.children_named("participant"));
@@ -51,7 +82,10 @@ pub(in crate::formats) fn read(root: &Element, file_name: &str) -> Result<Opened
         let id = reader.add_node(participant, Kind::Process, process, None)?;
         reader.processes.extend(processes.contains(process).then_some((process, id)));
     }
-    for process in root.children_named("process").filter(has_steps).filter(|_| several) {
+    // One without a start begins at all that nothing leads to, as only a process node does.
+    let needs_node =
+        |process: &&Element| several || process.children_named("startEvent").count() == 0;
+    for process in root.children_named("process").filter(has_steps).filter(needs_node) {
         if !reader.processes.contains_key(process.required("id")?) {
             let id = reader.add_node(process, Kind::Process, "", None)?;
             reader.processes.insert(process.required("id")?, id);
@@ -81,7 +115,7 @@ impl<'a> Reader<'a> {
 
     fn add_node(
         &mut self,
-        element: &Element,
+        element: &'a Element,
         kind: Kind,
         style: &str,
         within: Option<&Id>,
@@ -92,9 +126,11 @@ impl<'a> Reader<'a> {
             id: self.claim(element)?,
             within: within.cloned(),
             style: style.to_owned(),
+            outcome: elements::outcome(element),
             ..Node::new(kind, name)
         };
         self.drawings.place(&mut node);
+        self.elements.insert(node.id.clone(), element);
         Ok(self.workflow.nodes.add(node))
     }
 
@@ -104,7 +140,7 @@ impl<'a> Reader<'a> {
         scope: &'a Element,
         within: Option<&Id>,
     ) -> Result<Vec<(&'a Element, Option<Id>)>, Fault> {
-        let (mut inner, links) = (Vec::new(), elements::links(scope));
+        let (mut inner, links) = (Vec::new(), Links::of(scope, &self.events));
         let lanes = scope
             .children_named("laneSet")
             .flat_map(Element::descendants)
@@ -118,16 +154,16 @@ impl<'a> Reader<'a> {
                 "messageFlow" => FlowKind::Message,
                 "association" => FlowKind::Association,
                 _ => {
-                    let Some(read) = elements::read(element, &links, &self.processes)? else {
+                    let Some(read) =
+                        elements::read(element, &self.events, &links, &self.processes)?
+                    else {
                         continue;
                     };
                     let is_scope = read.kind == Kind::SubProcess;
                     let id = self.add_node(element, read.kind, &read.style, within)?;
-                    self.workflow
-                        .nodes
-                        .get_mut(&id)
-                        .into_iter()
-                        .for_each(|node| node.placeholder = read.placeholder);
+                    if let Some(node) = self.workflow.nodes.get_mut(&id) {
+                        node.placeholder = read.placeholder;
+                    }
                     inner.extend(is_scope.then_some((element, Some(id))));
                     continue;
                 }
@@ -146,13 +182,25 @@ impl<'a> Reader<'a> {
     fn finish(self, root: &Element) -> Result<Opened, Fault> {
         let mut workflow = self.workflow;
         let nodes = workflow.nodes.clone();
-        let flows = workflow.flows.len();
         workflow.flows.retain(|flow| {
             flow.is_sequence() || nodes.contains(&flow.from) && nodes.contains(&flow.to)
         });
-        let mut notes = notes::left_out(root, flows - workflow.flows.len());
+        // Some products declare a boundary event inside the sub-process that it is on.
+        for node in nodes.iter() {
+            if let Some(host) = node.boundary().and_then(|boundary| nodes.get(&boundary.on))
+                && host.within != node.within
+            {
+                workflow.nodes.put(Node { within: host.within.clone(), ..node.clone() });
+            }
+        }
+        let is_default = |flow: &Flow| {
+            let named = self.elements.get(&flow.from).and_then(|it| it.attribute("default"));
+            named == Some(flow.id.as_str())
+                && nodes.get(&flow.from).is_some_and(|node| node.kind == Kind::Inclusive)
+        };
+        workflow.flows.update(is_default, |flow| flow.default = true);
         check_graph(&workflow.nodes, &workflow.flows)?;
-        elements::connect_errors(&mut workflow);
+        errors::connect(&mut workflow, &self.elements, &self.events);
         let splits = workflow
             .nodes
             .iter()
@@ -164,6 +212,8 @@ impl<'a> Reader<'a> {
         // What is laid out beside a node at the very edge lies past it.
         check_graph(&workflow.nodes, &workflow.flows)?;
 
+        let (mut notes, doubts) = left_out::find(root, &workflow, &self.elements, &self.events);
+        workflow.doubts = doubts;
         let pools = staff_lanes(root, &mut workflow);
         let mut project = Project::of(workflow, pools);
         notes.extend(qbp::read(root, &mut project)?);

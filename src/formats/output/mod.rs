@@ -81,14 +81,11 @@ pub fn export(
     model: Model,
     overlay: &Overlay,
 ) -> Result<Vec<String>, FileError> {
-    const DIAGRAM_ONLY: &str = "BPMN holds the diagram only. Times, pools and probabilities go in a Prosimos file (.json).";
     let picture = || svg::write(&diagram::of(model), overlay, &model.label());
     let whole = |bytes| (bytes, Vec::new());
     let made = match (Output::for_path(path)?, model) {
         (Output::Project, _) => return save(path, project, Some(path)).map(|()| Vec::new()),
-        (Output::Bpmn, Model::Workflow(workflow)) => {
-            bpmn::write(workflow).map(|bytes| (bytes, vec![DIAGRAM_ONLY.to_owned()]))
-        }
+        (Output::Bpmn, Model::Workflow(workflow)) => bpmn::export(project, workflow),
         (Output::Prosimos, Model::Workflow(workflow)) => prosimos::write(project, workflow),
         (Output::Pnml, _) => pnml::write(model),
         (Output::Airflow, Model::Pipeline(pipeline)) => airflow::write(pipeline),

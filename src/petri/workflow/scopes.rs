@@ -4,7 +4,7 @@
 //! To cancel it is to take that token away, which stops all within it and lets its tokens drain.
 
 use super::{END, translate::Translator};
-use crate::network::{Action, Role};
+use crate::network::{Action, Role, Step};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scope {
@@ -24,7 +24,11 @@ impl Translator<'_> {
     pub fn unfold(&mut self, host: usize, input: usize, door: usize, exit: usize) {
         let (network, parent) = (self.network, self.scope);
         let events: Vec<_> = self.boundaries(host).map(|link| (link, self.place(link))).collect();
-        let is_plain = exit == END && network.steps.iter().all(|it| it.action != Action::Terminate);
+        let terminates = |step: &Step| {
+            step.action == Action::Terminate
+                || step.action == (Action::Raise { is_error: true }) && step.catchers.is_empty()
+        };
+        let is_plain = exit == END && !network.steps.iter().any(terminates);
         let running = (!is_plain).then(|| self.place_within(host));
         let scope = self.scopes.len();
         self.scopes.push(Scope { parent, host, running, exit, closings: Vec::new() });
@@ -71,22 +75,38 @@ impl Translator<'_> {
     }
 
     pub fn terminate(&mut self, step: usize, input: usize) {
-        let Scope { running: Some(running), exit, .. } = self.scopes[self.scope] else {
+        self.cancel(self.scope, step, input);
+    }
+
+    /// Makes a step end all of a scope that it lies in.
+    fn cancel(&mut self, scope: usize, step: usize, input: usize) {
+        let Scope { running: Some(running), exit, .. } = self.scopes[scope] else {
             return self.end(step, input);
         };
-        let cancelled = self.cancellation(self.scope, exit);
+        let cancelled = self.cancellation(scope, exit);
         self.add(step, &[input, running], &[cancelled]);
     }
 
-    /// `event` is the first step of the boundary event that is set off.
-    pub fn raise(&mut self, step: usize, input: usize, event: usize) {
-        let link = self.network.steps[event].inputs[0];
-        let host = self.network.links[link].from;
-        let catching = around(&self.scopes, self.scope).find(|&it| self.scopes[it].host == host);
-        let Some((scope, running)) = catching.and_then(|it| Some((it, self.scopes[it].running?)))
-        else {
-            return self.end(step, input);
+    /// Sets off the nearest boundary event that catches what a step throws.
+    pub fn raise(&mut self, step: usize, input: usize, is_error: bool) {
+        let network = self.network;
+        let catching = around(&self.scopes, self.scope).find_map(|scope| {
+            let mut links = self.boundaries(self.scopes[scope].host);
+            let link =
+                links.find(|&it| network.steps[step].catchers.contains(&network.links[it].to))?;
+            Some((scope, self.scopes[scope].running?, link))
+        });
+        let Some((scope, running, link)) = catching else {
+            let process = around(&self.scopes, self.scope).find(|&scope| {
+                let Scope { parent, host, .. } = self.scopes[scope];
+                parent == 0 || network.steps[host].begins_process
+            });
+            return match process {
+                Some(process) if is_error => self.cancel(process, step, input),
+                _ => self.end(step, input),
+            };
         };
+        let event = network.links[link].to;
         let after = self.place(link);
         if self.network.links[link].interrupts() {
             let cancelled = self.cancellation(scope, after);

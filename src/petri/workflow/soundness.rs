@@ -95,7 +95,10 @@ fn ranks(net: &WorkflowNet, network: &Network) -> Vec<(usize, usize)> {
 /// Whether a step cancels every other token of its scope.
 fn ends_scope(network: &Network, step: usize) -> bool {
     match network.steps[step].action {
-        Action::Raise(event) => network.links[network.steps[event].inputs[0]].interrupts(),
+        Action::Raise { is_error } => match network.steps[step].catchers.first() {
+            Some(&event) => network.links[network.steps[event].inputs[0]].interrupts(),
+            None => is_error,
+        },
         action => action == Action::Terminate,
     }
 }

@@ -114,7 +114,7 @@ impl<'a> Translator<'a> {
             }
             Action::End => self.end(index, input),
             Action::Terminate => self.terminate(index, input),
-            Action::Raise(boundary) => self.raise(index, input, boundary),
+            Action::Raise { is_error } => self.raise(index, input, is_error),
         }
     }
 

@@ -122,21 +122,27 @@ impl Interpreter<'_> {
                 self.empty(scope, cases);
                 self.complete(scope, cases);
             }
-            Action::Raise(boundary) => {
+            Action::Raise { is_error } => {
                 let catching = |frame: FrameId| {
-                    network.steps[self.frames[frame].step]
-                        .outputs
-                        .iter()
-                        .find(|&&it| network.links[it].to == boundary)
+                    let mut links = network.steps[self.frames[frame].step].outputs.iter();
+                    links.find(|&&link| step.catchers.contains(&network.links[link].to))
                 };
-                let mut around =
-                    std::iter::successors(Some(scope), |&frame| self.frames[frame].parent);
+                let around =
+                    || std::iter::successors(Some(scope), |&frame| self.frames[frame].parent);
                 if let Some((host, &link)) =
-                    around.find_map(|frame| Some((frame, catching(frame)?)))
+                    around().find_map(|frame| Some((frame, catching(frame)?)))
                 {
                     self.set_off(host, link, cases);
                 } else {
+                    let process = around().find(|&frame| {
+                        let Frame { parent, step, .. } = self.frames[frame];
+                        parent.is_none() || network.steps[step].begins_process
+                    });
                     self.reach_end(index, scope, was_cut_off, cases);
+                    if is_error && let Some(process) = process {
+                        self.empty(process, cases);
+                        self.complete(process, cases);
+                    }
                 }
                 self.unsettled.push(scope);
             }

@@ -1,9 +1,12 @@
 //! An XML document as a tree whose elements know their namespace and line.
 
+mod document;
+
 use std::{collections::HashSet, error::Error, io::ErrorKind, rc::Rc};
 
+pub use document::{Document, Tag};
 use quick_xml::{
-    NsReader, XmlVersion,
+    NsReader, Reader, XmlVersion,
     encoding::DecodingReader,
     escape::resolve_predefined_entity,
     events::{BytesStart, Event},
@@ -171,6 +174,22 @@ pub fn parse(bytes: &[u8]) -> Result<Element, Fault> {
     }
 }
 
+/// The text of a document, with a declaration that is true of it once it is written as UTF-8.
+pub fn decode(bytes: &[u8]) -> String {
+    let mut reader = Reader::from_reader(DecodingReader::new(bytes));
+    let declared = match reader.read_event_into(&mut Vec::new()) {
+        Ok(Event::Decl(declaration)) => declaration.encoder(),
+        _ => None,
+    };
+    let (text, ..) = declared.unwrap_or(reader.get_ref().encoding()).decode(bytes);
+    match text.split_once("?>") {
+        Some((_, rest)) if declared.is_some_and(|it| it != encoding_rs::UTF_8) => {
+            format!(r#"<?xml version="1.0" encoding="UTF-8"?>{rest}"#)
+        }
+        _ => text.into_owned(),
+    }
+}
+
 fn element(tag: &BytesStart) -> quick_xml::Result<Element> {
     let mut attributes = Vec::new();
     for attribute in tag.attributes() {
@@ -198,6 +217,11 @@ pub fn escape(text: &str) -> String {
 pub struct Taken(HashSet<String>);
 
 impl Taken {
+    /// Keeps an id that the document has already from being given out.
+    pub fn reserve(&mut self, id: &str) {
+        self.0.insert(id.to_owned());
+    }
+
     /// A legal id like `wanted` that has not been given out before.
     pub fn claim(&mut self, wanted: &str) -> String {
         let legal =
