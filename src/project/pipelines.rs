@@ -98,8 +98,11 @@ impl Change {
             Self::ShowResourceArcs(shown) => pipeline.resource_arcs = shown,
             Self::PutJob(job) => pipeline.jobs.put(*job),
             Self::PutTable(table) => pipeline.tables.put(table),
-            Self::PutResource(resource) => pipeline.resources.put(resource),
-            Self::SetCapacity(id, tokens) => find(&mut pipeline.resources, &id)?.capacity = tokens,
+            Self::PutResource(resource) => pipeline.put_resource(resource),
+            Self::SetCapacity(id, capacity) => {
+                let resource = find(&mut pipeline.resources, &id)?.clone();
+                pipeline.put_resource(Resource { capacity, ..resource });
+            }
             Self::Rename(part, name) => *name_and_place(pipeline, &part)?.0 = name,
             Self::Place(places) => {
                 for (part, at) in places {

@@ -74,6 +74,11 @@ fn probabilities_decide_an_event_based_gateway() {
     assert_near(visits("Yes"), 0.9, 1e-9);
     assert_near(visits("No"), 0.1, 1e-9);
     assert!(project.workflows[0].nodes.iter().all(|node| !node.placeholder));
+    let folder = tempfile::tempdir().unwrap();
+    let (path, model) =
+        (folder.path().join("a.bpmn"), slackline::project::Model::Workflow(&project.workflows[0]));
+    formats::export(&path, &project, model, &Default::default()).unwrap();
+    assert!(std::fs::read_to_string(path).unwrap().contains("<eventBasedGateway"));
 }
 
 #[test]

@@ -64,6 +64,21 @@ fn a_column_of_job_names_is_read_or_is_a_doubt() {
 }
 
 #[test]
+fn a_column_of_demands_is_a_doubt_until_it_has_a_capacity() {
+    let file = table("job,duration,CPU\na,1,2\nb,1,2\n");
+    assert_unknown(&file, "CPU");
+    assert_eq!(judged(&file, "--window 1.5s --capacity cpu=2").0, "not met");
+    let mut pipeline = slackline::formats::open(&file, None).unwrap().project.pipelines[0].clone();
+    assert_eq!(pipeline.doubts().len(), 1);
+    "cpu=2"
+        .parse::<slackline::formats::pipelines::Capacity>()
+        .unwrap()
+        .apply(&mut pipeline)
+        .unwrap();
+    assert_eq!(pipeline.doubts(), []);
+}
+
+#[test]
 fn a_job_that_is_longer_than_its_time_out_does_not_fit() {
     let file = table("job,duration,timeout\nload,10 min,5 min\n");
     assert_eq!(judged(&file, "--window 1h"), (json!("not met"), json!(false), String::new()));

@@ -31,6 +31,10 @@ const LATER: [&str; 5] = ["downstream", "successor", "dependents", "before", "ru
 const WEIGHTY: [&str; 7] =
     ["notbefore", "earliest", "pool", "resource", "stdev", "stddev", "standarddeviation"];
 
+/// What people call a column of what jobs compete for.
+const SCARCE: [&str; 9] =
+    ["cpu", "core", "gpu", "mem", "ram", "worker", "thread", "slot", "connection"];
+
 /// The jobs of a table by name, in any letter case.
 pub struct JobNames(HashMap<String, Vec<Id>>);
 
@@ -125,6 +129,13 @@ impl Further {
             }
         }
         Ok(true)
+    }
+
+    /// The doubt that comes of giving it no capacity, if it seems to hold what jobs compete for.
+    pub fn doubt_without_capacity(&self) -> Option<Doubt> {
+        let reason = format!("Nothing limits \"{}\", so all ready jobs run at once.", self.heading);
+        (self.is_headed(&SCARCE) && !self.cells.is_empty())
+            .then(|| Doubt::new(Cause::PartialEvidence, reason, "Set its capacity."))
     }
 
     /// The doubt that comes of not using it, if it seems to bear on the schedule.

@@ -72,7 +72,7 @@ impl Capacity {
             });
         };
         let capacity = self.tokens(&resource.unit)?;
-        pipeline.resources.put(Resource { capacity, ..resource.clone() });
+        pipeline.put_resource(Resource { capacity, ..resource.clone() });
         Ok(())
     }
 
@@ -270,12 +270,16 @@ pub fn read(bytes: &[u8], capacities: Option<&[Capacity]>) -> Result<Imported, F
         }
         pipeline.doubts.extend(text.doubt(&names));
         let given = limited.get(&column).map(|it| it.capacity);
+        // Whoever names some capacities has chosen which columns are resources.
+        let uncapped = text.doubt_without_capacity().filter(|_| limited.is_empty());
         let Some(demands) = demands.filter(|it| given.is_some() || it.iter().any(|&it| it > 0))
         else {
             unused.push(resource.label());
+            pipeline.doubts.extend(uncapped);
             continue;
         };
         unlimited.extend(given.is_none().then(|| resource.label()));
+        pipeline.doubts.extend(uncapped.map(|doubt| doubt.about(&resource.id)));
         add_resource(&mut pipeline, resource, given, demands);
     }
     let note = |names: Vec<String>, text: &str| {
