@@ -3,11 +3,12 @@
 use super::{Findings, Headline, Outlook};
 use crate::{
     chart::{Axis, Cell, Chart, Dash, Exhibit, Ink, Mark, Marker, Scale, Table},
-    network::Network,
+    network::{Network, SUBJECT},
     progress::Progress,
     project::scenarios::Setting,
-    staffing::{Lever, Peak, Point, Promise, Proposal, Refusal, Search, Staffing},
+    staffing::{Goal, Lever, Peak, Point, Promise, Proposal, Refusal, Search, Staffing},
     units::{Share, count, significant},
+    verdict::{Verdict, summarize},
     workflow::Workflow,
 };
 
@@ -124,40 +125,88 @@ impl Advice {
             share => format!("{size}: {} on time", Cell::estimate(share, Scale::Share)),
         };
         let change = staffing.change_from(today, &self.network);
-        match obstacle {
-            Some(obstacle) if self.aim == Aim::Cheapest => Headline::new(
-                Outlook::Bad,
-                format!("No staffing reaches {target}."),
+        let (text, detail) = match obstacle {
+            Some(obstacle) if self.aim == Aim::Cheapest => (
+                format!("No staffing reaches {target}"),
                 format!("{obstacle} The best staffing: {change}."),
             ),
-            Some(obstacle) => Headline::new(
-                Outlook::Bad,
-                format!("{reached}, short of {target}."),
-                format!("{obstacle} {change}."),
-            ),
-            None if staffing.meets(target) => {
-                Headline::new(Outlook::Good, format!("{reached}."), format!("{change}."))
+            Some(obstacle) if staffing.meets(target) => (reached, format!("{obstacle} {change}.")),
+            Some(obstacle) => {
+                (format!("{reached}, short of {target}"), format!("{obstacle} {change}."))
             }
-            None => Headline::new(
-                Outlook::Close,
-                format!("{reached}, short of {target}."),
-                format!("{change}."),
-            ),
+            None if staffing.meets(target) => (reached, format!("{change}.")),
+            None => (format!("{reached}, short of {target}"), format!("{change}.")),
+        };
+        let others = staffing.goals.iter().zip(&today.goals).skip(SUBJECT + 1);
+        let others = others.filter(|_| staffing.keeps_up()).filter_map(|it| self.shortfall(it));
+        let details: Vec<String> = [detail].into_iter().chain(others).collect();
+        let detail = details.join(" ");
+        if let Some(doubts) = summarize(&staffing.doubts) {
+            let text = format!("Unknown. If the model is right: {text}.");
+            return Headline::new(Outlook::Unknown, text, format!("{doubts} {detail}"));
         }
+        let outlook = if obstacle.is_some() { Outlook::Bad } else { staffing.verdict().into() };
+        Headline::new(outlook, format!("{text}."), detail)
+    }
+
+    /// What becomes of another workflow, if the proposal does not meet its target.
+    fn shortfall(&self, (proposed, today): (&Goal, &Goal)) -> Option<String> {
+        if proposed.verdict? == Verdict::Met {
+            return None;
+        }
+        let Goal { name, target, .. } = proposed;
+        let [before, after] = [today, proposed].map(|goal| {
+            goal.share.map_or("overloaded".to_owned(), |share| Share(share.value).to_string())
+        });
+        let means = if matches!(self.aim, Aim::Budget(_)) { " on this budget" } else { "" };
+        let fate = if proposed.is_no_worse_than(today) { "is left no worse" } else { "gets worse" };
+        Some(format!(
+            "\"{name}\" cannot be brought to its {target}{means}, and {fate}: {before} → {after}."
+        ))
+    }
+
+    /// How each workflow fares today and with the proposal, if several share the pools.
+    pub fn goals(&self) -> Option<Table> {
+        let (today, Proposal { staffing, .. }) = self.found.as_ref()?;
+        let figure = |staffing: &Staffing, goal: &Goal| match goal.share {
+            None if staffing.keeps_up() => "keeps up".to_owned().into(),
+            None => "overloaded".to_owned().into(),
+            share => Cell::estimate(share, Scale::Share),
+        };
+        let rows = today.goals.iter().zip(&staffing.goals).map(|(before, after)| {
+            let goal = after.deadline.map(|deadline| format!("{} within {deadline}", after.target));
+            let verdict = Verdict::judge(after.verdict, &staffing.doubts);
+            [
+                after.name.clone().into(),
+                goal.unwrap_or("none".to_owned()).into(),
+                figure(today, before),
+                figure(staffing, after),
+                verdict.map_or(Cell::Empty, |it| it.words().to_owned().into()),
+            ]
+        });
+        let headings = ["Workflow", "Goal", "Today", "Proposed", "Verdict"];
+        (staffing.goals.len() > 1).then(|| Table::new("Workflows that share pools", headings, rows))
     }
 
     /// How many arrivals today's staffing holds, in a sentence.
     pub fn capacity(&self) -> Option<String> {
         let Peak { rate, factor, .. } = self.peak?;
+        let is_shared = self.network.sources.len() > 1;
+        let others = if is_shared { " Other workflows may miss theirs sooner." } else { "" };
+        let opening = if self.network.doubts.is_empty() {
+            "Today's"
+        } else {
+            "If the model is right, today's"
+        };
         Some(format!(
-            "Today's staffing meets the target up to {rate}, which is {}% of today's arrivals.",
+            "{opening} staffing meets the target up to {rate}, which is {}% of today's arrivals.{others}",
             significant(100.0 * factor, 3)
         ))
     }
 
     /// Cost against share. Its first tips are the points of the curve.
     pub fn chart(&self) -> Chart {
-        let is_free = self.network.cost_per_hour() == 0.0;
+        let is_free = self.network.pools.iter().all(|pool| pool.cost_per_hour == 0.0);
         let spent = |servers: &[u32], cost: f64| {
             if is_free { servers.iter().copied().map(f64::from).sum() } else { cost }
         };
@@ -227,6 +276,7 @@ impl Advice {
         let exhibits = [
             (!self.curve.is_empty()).then(|| Exhibit::Chart(self.chart())),
             Some(Exhibit::Table(Table::new("Servers", ["Pool", "Today", "Proposed"], rows))),
+            self.goals().map(Exhibit::Table),
             (!self.levers.is_empty()).then(|| Exhibit::Table(self.ranking())),
         ];
         let method = format!(

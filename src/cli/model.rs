@@ -30,7 +30,7 @@ pub struct Source {
     pub choice: Choice,
     /// How long a case may take, like 5s or 1.5h [default: the project's]
     #[arg(long, value_name = "D")]
-    deadline: Option<Seconds>,
+    pub deadline: Option<Seconds>,
 }
 
 // The same for a model of any kind.
@@ -72,7 +72,7 @@ pub struct Model {
 impl Source {
     /// The project, the workflow in it, and what the import left out.
     pub fn open(&self, params: Option<&Path>) -> Result<(Project, Workflow, Vec<String>), Failure> {
-        let Chosen { mut project, id, notes } =
+        let Chosen { mut project, id, notes, .. } =
             self.open_with(params, &[ModelKind::Workflow], &[])?;
         let workflow = project
             .workflows
@@ -83,7 +83,7 @@ impl Source {
     }
 
     /// Opens a model of one of these kinds, and gives it the deadline that was asked for.
-    fn open_with(
+    pub fn open_with(
         &self,
         params: Option<&Path>,
         kinds: &[ModelKind],

@@ -13,12 +13,12 @@ use super::{
 use crate::{
     answer::{Advice, Aim},
     formats,
-    project::Model,
+    project::{ModelKind, Project, scenarios::Setting},
     simulation::{Halt, Settings},
-    staffing::{Proposal, Refusal, Staffing},
+    staffing::{Proposal, Refusal, Staffing, parse_limits},
     units::{Share, parse_number},
+    verdict::Verdict,
     what_if::Knob,
-    workflow::Pool,
 };
 
 #[derive(Debug, clap::Args)]
@@ -46,7 +46,7 @@ pub struct Size {
     /// Fixes the result, on any number of threads
     #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
     seed: u64,
-    /// Also write the project with these servers (.ron), or the findings (.html, .svg, .png, .pdf, .csv)
+    /// Also write the project with these servers (.ron; with --scenario they go into it), or the findings (.html, .svg, .png, .pdf, .csv)
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
@@ -61,28 +61,25 @@ enum Method {
 
 impl Size {
     pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
-        let (base, mut workflow, warnings) = self.source.open(params)?;
-        workflow.target = self.share.unwrap_or(workflow.target);
-        let (knobs, mut project) = (Knob::all(&base, Model::Workflow(&workflow)), base.clone());
-        let locks = self.lock.iter().map(|name| Ok((&**name, None)));
-        let limits = self.limit.iter().map(|text| {
-            text.rsplit_once('=')
-                .map(|(name, range)| (name, Some(range)))
-                .ok_or(format!("--limit {text} has no =. Write it like Billing=2..5"))
-        });
-        for entry in locks.chain(limits) {
-            let bound = entry.and_then(|(name, range)| {
-                restrict(
-                    Knob::named(&knobs, &format!("servers {name}"))?
-                        .base
-                        .id()
-                        .and_then(|id| project.pools.get_mut(id)),
-                    range,
-                )
-            });
-            bound.map_err(|fault| self.source.failure(format_args!("{fault}.")))?;
+        let chosen = self.source.open_with(params, &[ModelKind::Workflow], &[])?;
+        let project_path = self
+            .output
+            .as_ref()
+            .filter(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron")));
+        if project_path.is_some() && chosen.scenario.as_ref().is_some_and(|it| it.of != chosen.id) {
+            return Err(self.source.failure(
+                "The scenario is of another model, so it cannot hold this staffing. Leave out --model or -o.",
+            ));
         }
-        let model = self.source.solve_in(project, workflow, warnings)?;
+        let goal = [self.source.deadline.map(Setting::Deadline), self.share.map(Setting::Target)];
+        let goal: Vec<Setting> = goal.into_iter().flatten().collect();
+        let project = chosen.project.changed(&chosen.id, &goal);
+        let mut project = project.map_err(|error| self.source.failure(error))?;
+        self.restrict(&mut project)
+            .map_err(|fault| self.source.failure(format_args!("{fault}.")))?;
+        let workflow = project.workflows.get(&chosen.id.1).cloned();
+        let workflow = workflow.ok_or_else(|| self.source.failure("has no workflow."))?;
+        let model = self.source.solve_in(project, workflow, chosen.notes)?;
         let aim = self.budget.map_or(
             if self.method == Method::Mns { Aim::Paper } else { Aim::Cheapest },
             Aim::Budget,
@@ -93,7 +90,7 @@ impl Size {
         });
         let advice = advice.map_err(|refusal| match refusal {
             Refusal::Halted(Halt::Cancelled(_)) => Failure::interrupted(),
-            refusal @ Refusal::Budget(_) => {
+            refusal @ (Refusal::Budget(_) | Refusal::BudgetForOthers(_)) => {
                 Failure { code: 1.into(), ..self.source.failure(refusal) }
             }
             Refusal::NoDeadline => {
@@ -102,36 +99,45 @@ impl Size {
             refusal => self.source.failure(refusal),
         })?;
         let Some((today, proposal)) = &advice.found else { return Err(Failure::interrupted()) };
-        match &self.output {
-            Some(path) if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron")) => {
-                let id = Model::Workflow(&model.workflow).id();
-                let mut staffed = base
-                    .changed(&id, &advice.changes(&proposal.staffing.servers))
-                    .map_err(Failure::input)?;
-                staffed.workflows.put(model.workflow.clone());
-                formats::save(path, &staffed, Some(&self.source.choice.file))?;
+        if let Some(path) = project_path {
+            let changes = [goal, advice.changes(&proposal.staffing.servers)].concat();
+            let mut staffed = chosen.saved;
+            for edit in staffed.edits_in(&chosen.id, chosen.scenario.as_ref(), &changes) {
+                edit.apply(&mut staffed).map_err(Failure::input)?;
             }
-            Some(path) => {
-                write_findings(path, &model.workflow.label(), "Staffing", advice.findings())?
-            }
-            None => {}
+            formats::save(path, &staffed, Some(&self.source.choice.file))?;
+        } else if let Some(path) = &self.output {
+            write_findings(path, &model.workflow.label(), "Staffing", advice.findings())?;
         }
         let mut report = Report::new(model.json(figures(&advice, today, proposal)));
         report.set("cost_per_hour", json!(proposal.staffing.cost_per_hour));
         report.set("stable", json!(proposal.staffing.on_time.is_some()));
         report.say(&advice.findings());
+        report.add_verdict(proposal.staffing.verdict(), &proposal.staffing.doubts);
         Ok(if proposal.obstacle.is_some() { report.missed() } else { report })
     }
-}
 
-/// Bounds a pool to a range, or locks it.
-fn restrict(pool: Option<&mut Pool>, range: Option<&str>) -> Result<(), String> {
-    let Some(pool) = pool else { return Ok(()) };
-    pool.locked = range.is_none();
-    if let Some(range) = range {
-        [pool.at_least, pool.at_most] = crate::staffing::parse_limits(range)?;
+    /// Bounds and locks the pools as asked. A lock wins over a limit.
+    fn restrict(&self, project: &mut Project) -> Result<(), String> {
+        let knobs = Knob::of_pools(project);
+        let id =
+            |name: &str| Knob::named(&knobs, &format!("servers {name}")).map(|it| it.base.id());
+        for text in &self.limit {
+            let (name, range) = text
+                .rsplit_once('=')
+                .ok_or(format!("--limit {text} has no =. Write it like Billing=2..5"))?;
+            if let Some(pool) = id(name)?.and_then(|id| project.pools.get_mut(id)) {
+                [pool.at_least, pool.at_most] = parse_limits(range)?;
+                pool.locked = false;
+            }
+        }
+        for name in &self.lock {
+            if let Some(pool) = id(name)?.and_then(|id| project.pools.get_mut(id)) {
+                pool.locked = true;
+            }
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 fn figures(advice: &Advice, today: &Staffing, Proposal { staffing, obstacle }: &Proposal) -> Value {
@@ -142,8 +148,11 @@ fn figures(advice: &Advice, today: &Staffing, Proposal { staffing, obstacle }: &
     };
     let curve = advice.curve.iter().map(|it| json!({ "cost_per_hour": it.cost_per_hour, "share_within_deadline": it.share, "servers": it.servers }));
     let levers = advice.levers.iter().map(|it| json!({ "change": it.change.describe(network), "share_within_deadline": it.on_time, "mean_s": it.mean }));
+    let goals = staffing.goals.iter().map(|it| json!({ "name": it.name, "verdict": Verdict::judge(it.verdict, &staffing.doubts), "share": it.share }));
+    let is_feasible = staffing.meets(network.target) && obstacle.is_none();
     json!({
-        "feasible": staffing.meets(network.target),
+        "feasible": staffing.doubts.is_empty().then_some(is_feasible),
+        "goals": goals.collect::<Value>(),
         "target": network.target.0,
         "servers": staffing.servers.iter().copied().map(u64::from).sum::<u64>(),
         "pools": pools(&staffing.servers),

@@ -29,6 +29,10 @@ pub struct Chosen {
     pub project: Project,
     pub id: ModelId,
     pub notes: Vec<String>,
+    /// The scenario whose changes have been made.
+    pub scenario: Option<Scenario>,
+    /// The project as the file has it, without those changes or the command line's.
+    pub saved: Project,
 }
 
 impl Chosen {
@@ -49,6 +53,7 @@ impl Choice {
         let table = (!capacities.is_empty()).then(|| open_table(&self.file, capacities)).flatten();
         let formats::Opened { mut project, mut notes, .. } =
             table.unwrap_or_else(|| formats::open(&self.file, params))?;
+        let saved = project.clone();
         let scenario =
             self.scenario.as_ref().map(|name| find_scenario(&project, None, name).cloned());
         let scenario = scenario.transpose().map_err(|fault| self.failure(fault))?;
@@ -91,7 +96,7 @@ impl Choice {
             capacity.apply(pipeline).map_err(|error| self.failure(error))?;
         }
         notes.iter().for_each(|note| tell("note", note));
-        Ok(Chosen { project, id, notes })
+        Ok(Chosen { project, id, notes, scenario, saved })
     }
 
     pub fn failure(&self, message: impl std::fmt::Display) -> Failure {

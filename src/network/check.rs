@@ -145,8 +145,19 @@ fn node_fault(
     let unless = |sound: bool, fault: &str| (!sound).then(|| fault.to_owned());
     match &node.kind {
         Kind::Activity(activity) => {
-            let unknown = activity.pools().find(|pool| !resources.pools.contains(pool))?;
-            Some(format!("uses the unknown pool \"{unknown}\". Add that pool or pick another."))
+            if let Some(unknown) = activity.pools().find(|pool| !resources.pools.contains(pool)) {
+                return Some(format!(
+                    "uses the unknown pool \"{unknown}\". Add that pool or pick another."
+                ));
+            }
+            let pools = || activity.pools().filter_map(|pool| resources.pools.get(pool));
+            let first = pools().next()?.label();
+            unless(
+                pools().any(|pool| pool.servers > 0),
+                &format!(
+                    "has no servers in any pool that can do it. Give \"{first}\" at least one."
+                ),
+            )
         }
         Kind::Exclusive if flows.len() > 1 => {
             let sum: f64 = probabilities(flows).iter().sum();
@@ -176,16 +187,9 @@ fn node_fault(
 
 /// What is wrong with a pool that activities use.
 pub(super) fn pool_problem(pool: &Pool, resources: Resources) -> Option<Problem> {
-    let (element, name) = (Element::Pool(pool.id.clone()), pool.label());
-    if pool.servers == 0 {
-        Some(Problem::error(
-            element,
-            format!("Pool \"{name}\" has no servers. Give it at least one."),
-        ))
-    } else {
-        let fault = calendar_fault(pool.calendar.as_ref(), resources)?;
-        Some(Problem::error(element, format!("Pool \"{name}\" follows {fault}")))
-    }
+    let fault = calendar_fault(pool.calendar.as_ref(), resources)?;
+    let message = format!("Pool \"{}\" follows {fault}", pool.label());
+    Some(Problem::error(Element::Pool(pool.id.clone()), message))
 }
 
 /// Parallel gateways that cases reach by one flow and never by another.

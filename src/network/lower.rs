@@ -1,6 +1,6 @@
 //! Turns drawings into a network, or into the problems that prevent one.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::Arc};
 
 use indexmap::IndexSet;
 
@@ -47,6 +47,35 @@ impl Lowered {
     /// The network, or the problems that prevent it.
     pub fn into_result(self) -> Result<Network, Vec<Problem>> {
         self.network.ok_or(self.problems)
+    }
+}
+
+/// What a network was made from.
+#[derive(Debug)]
+pub(super) struct Drawings {
+    /// By source.
+    workflows: Vec<Workflow>,
+    pools: Items<Pool>,
+    calendars: Items<Calendar>,
+}
+
+impl Network {
+    /// By source, the workflow that it was made from.
+    pub fn workflows(&self) -> &[Workflow] {
+        &self.drawings.workflows
+    }
+
+    /// The network that times the cases of this source instead. It has the same pools, in the same order.
+    pub fn seen_from(&self, source: usize) -> Result<Self, Problem> {
+        if source == SUBJECT {
+            return Ok(self.clone());
+        }
+        let Drawings { workflows, pools, calendars } = &*self.drawings;
+        let all = workflows.iter().cloned().collect();
+        let Lowered { network, mut problems, .. } =
+            lower(&workflows[source], &all, pools, calendars);
+        let network = network.ok_or_else(|| problems.swap_remove(0))?;
+        Ok(Self { pools: self.pools.clone(), ..network })
     }
 }
 
@@ -196,6 +225,11 @@ fn assemble(workflows: &[&Workflow], reaches: &[Reach], resources: Resources) ->
         doubts: [].into(),
         accepts_unsettled_runs: false,
         steering: None,
+        drawings: Arc::new(Drawings {
+            workflows: workflows.iter().copied().cloned().collect(),
+            pools: pools.clone(),
+            calendars: resources.calendars.clone(),
+        }),
     };
     for (workflow, reach) in workflows.iter().zip(reaches) {
         Builder { network: &mut network, workflow, reach, resources }.add();

@@ -62,6 +62,7 @@ pub struct Network {
     pub accepts_unsettled_runs: bool,
     /// What decides at the [guided](Junction::Guided) steps of the workflow in question.
     pub steering: Option<Arc<dyn Steering>>,
+    drawings: Arc<lower::Drawings>,
 }
 
 /// The index in [`Network::sources`] of the workflow in question.
@@ -223,6 +224,14 @@ pub struct Task {
     pub is_delay: bool,
 }
 
+impl Task {
+    /// Each pool that can do it, with the time that it takes there.
+    pub fn options(&self) -> impl Iterator<Item = (usize, &Distribution)> {
+        let others = self.others.iter().map(|(pool, time)| (*pool, time));
+        self.pool.map(|pool| (pool, &self.time)).into_iter().chain(others)
+    }
+}
+
 /// A task as one of its pools does it.
 #[derive(Clone, Copy, Debug)]
 pub struct Post<'a> {
@@ -253,6 +262,17 @@ impl Network {
     /// The tasks of the workflow in question. They come first, so their indices are unchanged.
     pub fn own_tasks(&self) -> &[Task] {
         &self.tasks[..self.tasks.partition_point(|task| self.steps[task.step].source == SUBJECT)]
+    }
+
+    /// By pool, how many servers it has.
+    pub fn servers(&self) -> Vec<u32> {
+        self.pools.iter().map(|pool| pool.servers).collect()
+    }
+
+    /// Whether all the pools of some task are without servers. Such a network cannot be run.
+    pub(crate) fn has_unstaffed_task(&self) -> bool {
+        let is_empty = |(pool, _): (usize, _)| self.pools[pool].servers == 0;
+        self.tasks.iter().any(|task| task.pool.is_some() && task.options().all(is_empty))
     }
 
     /// Every post. Post `i` is task `i` at its first pool, and those of other pools follow.
@@ -301,12 +321,6 @@ impl Network {
     /// Whether the time of day matters.
     pub(crate) fn follows_clock(&self) -> bool {
         !self.calendars.is_empty() || self.sources.iter().any(Source::follows_clock)
-    }
-
-    /// Whether work can be called off.
-    pub fn cancels(&self) -> bool {
-        self.links.iter().any(Link::interrupts)
-            || self.steps.iter().any(|step| step.action == Action::Terminate)
     }
 
     /// Whether the way of a token can depend on other tokens, or on time.

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     items::{Id, is_default, item, label},
-    units::{ArrivalRate, PerSecond, Seconds},
+    units::{ArrivalRate, PerSecond, Seconds, Share},
     workflow::{Kind, Pool},
 };
 
@@ -41,6 +41,8 @@ pub enum Setting {
     Arrivals(ArrivalRate),
     /// A workflow's deadline, or a pipeline's window.
     Deadline(Seconds),
+    /// The share of a workflow's cases that should meet its deadline.
+    Target(Share),
     /// The servers of a pool.
     Servers(Id, u32),
     /// The mean time of an activity, a delay or a job. Its distribution keeps its shape.
@@ -57,6 +59,7 @@ impl Setting {
         match *self {
             Self::Arrivals(ArrivalRate { rate: PerSecond(value), .. })
             | Self::Deadline(Seconds(value))
+            | Self::Target(Share(value))
             | Self::Time(_, Seconds(value)) => value,
             Self::Servers(_, count) | Self::Capacity(_, count) => count.into(),
             Self::Hosts(_, ref nodes) => nodes.len() as f64,
@@ -68,6 +71,7 @@ impl Setting {
         match self.clone() {
             Self::Arrivals(old) => Self::Arrivals(ArrivalRate { rate: PerSecond(value), ..old }),
             Self::Deadline(_) => Self::Deadline(Seconds(value)),
+            Self::Target(_) => Self::Target(Share(value)),
             Self::Servers(pool, _) => Self::Servers(pool, value.round() as u32),
             Self::Time(id, _) => Self::Time(id, Seconds(value)),
             Self::Capacity(resource, _) => Self::Capacity(resource, value.round() as u32),
@@ -83,7 +87,7 @@ impl Setting {
     /// The id of what it changes, unless that is the model itself.
     pub fn id(&self) -> Option<&Id> {
         match self {
-            Self::Arrivals(_) | Self::Deadline(_) => None,
+            Self::Arrivals(_) | Self::Deadline(_) | Self::Target(_) => None,
             Self::Servers(id, _)
             | Self::Time(id, _)
             | Self::Capacity(id, _)
@@ -106,6 +110,9 @@ impl Setting {
             }
             (&Self::Deadline(time), Model::Workflow(_)) => {
                 Edit::In(id, WorkflowEdit::SetDeadline(Some(time)))
+            }
+            (&Self::Target(share), Model::Workflow(_)) => {
+                Edit::In(id, WorkflowEdit::SetTarget(share))
             }
             (Self::Servers(pool, servers), Model::Workflow(_)) => Edit::PutPool(Pool {
                 servers: *servers,
@@ -151,6 +158,7 @@ impl fmt::Display for Setting {
         match self {
             Self::Arrivals(rate) => write!(f, "Arrival rate {rate}"),
             Self::Deadline(time) => write!(f, "Deadline {time}"),
+            Self::Target(share) => write!(f, "Target {share}"),
             Self::Servers(id, count) => write!(f, "Servers of {id} {count}"),
             Self::Time(id, time) => write!(f, "Time of {id} {time}"),
             Self::Capacity(id, count) => write!(f, "Capacity of {id} {count}"),
@@ -195,6 +203,15 @@ impl Scenario {
         }
     }
 
+    /// The same scenario with some more changes.
+    pub fn with(&self, changes: &[Setting]) -> Self {
+        let mut scenario = self.clone();
+        for setting in changes {
+            scenario.set(setting.clone());
+        }
+        scenario
+    }
+
     pub(super) fn check(&self, project: &Project) -> Result<(), String> {
         let fault = match project.model(&self.of) {
             None => format!(
@@ -226,6 +243,19 @@ impl Project {
     /// The edits for some changes to a model. Those that name something that is gone have none.
     pub fn edits_for(&self, model: &ModelId, changes: &[Setting]) -> Vec<Edit> {
         changes.iter().filter_map(|setting| setting.edit(self, self.model(model)?)).collect()
+    }
+
+    /// The edits that put some changes into a scenario or, without one, into the model itself.
+    pub fn edits_in(
+        &self,
+        model: &ModelId,
+        scenario: Option<&Scenario>,
+        changes: &[Setting],
+    ) -> Vec<Edit> {
+        match scenario {
+            Some(scenario) => vec![Edit::PutScenario(scenario.with(changes))],
+            None => self.edits_for(model, changes),
+        }
     }
 
     /// The project with some changes made to a model.

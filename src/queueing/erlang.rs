@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// A load within rounding of full counts as full: 0.1 s of work ten times a second fills a server.
-const FULL: f64 = 1.0 - 1e-12;
+pub(super) const FULL: f64 = 1.0 - 1e-12;
 
 /// The fewest servers that keep up with `work` servers' worth of it.
 pub(super) fn servers_to_keep_up(work: f64) -> u64 {

@@ -31,6 +31,9 @@ pub struct PoolLoad {
     pub wait_probability: f64,
     /// The mean wait, unless the pool is overloaded.
     pub wait: Option<Seconds>,
+    /// If its work can be called off or go elsewhere, how long its queue takes to forget its past.
+    /// The load alone does not tell that.
+    pub relaxation: Option<Seconds>,
 }
 
 impl PoolLoad {

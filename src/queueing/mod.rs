@@ -2,12 +2,14 @@
 
 mod case_time;
 mod critical_path;
+mod demand;
 mod erlang;
 mod loads;
 mod masses;
 mod spread;
 
 pub use critical_path::CriticalPath;
+pub(crate) use demand::Demand;
 pub use erlang::{Queue, Sizing, SizingError};
 pub use loads::{PoolLoad, TaskLoad};
 pub use spread::Spread;

@@ -74,6 +74,8 @@ pub struct Cases {
     pub stuck: Option<u32>,
     /// Whether one went round and round without time passing.
     pub endless: bool,
+    /// How many jobs of any workflow were called off after waiting for a server.
+    pub given_up: u64,
     /// By source, the cases that are measured.
     pub counted: Vec<Range<u32>>,
     pub tally: Tally,
@@ -97,6 +99,7 @@ impl Cases {
             live: 0,
             stuck: None,
             endless: false,
+            given_up: 0,
             counted: vec![u32::MAX..u32::MAX; network.sources.len()],
             tally: Tally::new(network),
             last_end: 0.0,

@@ -152,8 +152,8 @@ impl Plan {
     }
 
     /// A run that is measured over the time of its arrivals, whether or not it keeps up with them.
-    pub(super) fn pilot(cases: u32, sections: u64) -> Self {
-        Self { stable: true, sections, ..Self::single_run(cases, 0) }
+    pub(super) fn pilot(cases: u32) -> Self {
+        Self { stable: true, ..Self::single_run(cases, 0) }
     }
 
     pub(super) fn choose(
@@ -293,14 +293,15 @@ fn too_wide(outcome: &Outcome) -> f64 {
 /// That is four relaxation times of the slowest pool, and the time for cases to spread through the
 /// whole workflow.
 fn settling_time(network: &Network, analysis: &Analysis) -> f64 {
-    // A pool may be nearly full and yet settle fast, if its work can go elsewhere or be called off.
-    let relieved = network.cancels() || network.tasks.iter().any(|task| !task.others.is_empty());
     let busy = analysis.pools.iter().enumerate().filter(|(_, load)| load.utilization > 0.0);
     let relaxation = busy.map(|(pool, load)| {
-        let utilization = if relieved { load.utilization.min(0.9) } else { load.utilization };
+        // A pool may be nearly full and yet settle fast, if its work can go elsewhere or be called off.
+        let is_relieved = load.relaxation.is_some();
+        let utilization = if is_relieved { load.utilization.min(0.9) } else { load.utilization };
         let gap = (1.0 - utilization.sqrt()).powi(2) * f64::from(network.pools[pool].servers);
         let on_duty = load.work.mean * (load.correction().max(0.5) / gap + load.work.variability());
-        on_duty / network.timetable(pool).map_or(1.0, Timetable::openness)
+        let by_load = on_duty / network.timetable(pool).map_or(1.0, Timetable::openness);
+        by_load.max(load.relaxation.map_or(0.0, |time| time.0))
     });
     let passage = analysis.critical_path.as_ref().map_or(0.0, |path| path.length.0);
     4.0 * relaxation.fold(0.0, f64::max)

@@ -95,6 +95,11 @@ pub struct Replication<'a> {
     horizon: f64,
     /// The time from one horizon to the next.
     stride: f64,
+    /// When it began, and when other workflows stop arriving.
+    start: f64,
+    last_call: f64,
+    /// How many steps a case takes in all workflows, by the traffic equations.
+    steps_per_case: f64,
 }
 
 impl<'a> Replication<'a> {
@@ -128,6 +133,9 @@ impl<'a> Replication<'a> {
             cases,
             horizon: start,
             stride,
+            start,
+            last_call: f64::INFINITY,
+            steps_per_case: network.steps_per_case(),
         }
     }
 
@@ -221,6 +229,13 @@ impl<'a> Replication<'a> {
                 counted.end = if arrivals.source.rounds.is_some() { 0 } else { arrivals.next.case };
             }
         }
+        let network = self.program.network;
+        if network.rounds().is_none() && network.tasks.iter().any(|task| task.priority != 0) {
+            // Their urgent work could keep these cases waiting for ever, so it ends long after they should have.
+            let passage: f64 = network.own_tasks().iter().map(|it| it.time.moments().mean).sum();
+            let closed = if network.follows_clock() { WEEK } else { 0.0 };
+            self.last_call = self.horizon + 4.0 * (self.horizon - self.start + passage + closed);
+        }
         while self.cases.live > 0 {
             self.streams.put(self.arrivals[SUBJECT].link, Vec::new());
             self.advance(self.horizon + self.stride, progress)?;
@@ -237,7 +252,7 @@ impl<'a> Replication<'a> {
         for arrivals in &mut self.arrivals[SUBJECT + 1..] {
             let mut batch = self.streams.fresh();
             arrivals.issue(
-                horizon,
+                horizon.min(self.last_call),
                 arrivals.source.rounds.map_or(u32::MAX, |it| it.cases),
                 &mut batch,
             );
@@ -248,7 +263,7 @@ impl<'a> Replication<'a> {
             stage.advance(horizon, &mut self.streams, &mut self.cases);
             footprint += stage.footprint();
         }
-        if footprint > MAX_FOOTPRINT + (self.stages.len() << 16) {
+        if footprint > MAX_FOOTPRINT + (self.stages.len() << 16) || self.is_thrashing() {
             return Err(Halt::Crowded);
         }
         if let Some(problem) = self.cases.lost.take() {
@@ -259,6 +274,16 @@ impl<'a> Replication<'a> {
             return Err(Problem::error(Element::Workflow, message).into());
         }
         self.cases.stuck.map_or(Ok(()), |case| Err(self.deadlock(case).into()))
+    }
+
+    /// Whether cases give up on a queue and come back to it so often that the run might never end.
+    fn is_thrashing(&self) -> bool {
+        const TIMES_THE_USUAL: f64 = 20.0;
+        let Self { arrivals, cases, .. } = self;
+        let own = f64::from(arrivals[SUBJECT].next.case) * self.steps_per_case;
+        let others: f64 = arrivals[SUBJECT + 1..].iter().map(|it| f64::from(it.next.case)).sum();
+        cases.given_up as f64 > 1e5 + TIMES_THE_USUAL * (own + others)
+            && arrivals.iter().all(|it| it.source.rounds.is_none())
     }
 
     fn deadlock(&mut self, case: u32) -> Problem {

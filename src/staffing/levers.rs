@@ -5,9 +5,11 @@ use rayon::prelude::*;
 use super::{Refusal, Search};
 use crate::{
     network::{Network, SUBJECT},
+    queueing::Demand,
     random::Distribution,
-    simulation::{Estimate, Outcome, survey},
+    simulation::{Estimate, Outcome},
     units::{PerSecond, Seconds},
+    workflow::Pool,
 };
 
 /// The part of its time that faster work takes.
@@ -15,6 +17,8 @@ const FASTER: f64 = 0.9;
 /// The most changes that are tried, by the formulas' ranking.
 const MOST: usize = 200;
 const REPLICATIONS: u64 = 8;
+/// The least and the most multiples of today's arrivals that are tried.
+const FACTORS: [f64; 2] = [1.0 / 256.0, 4096.0];
 
 /// A small change to a network.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,22 +87,21 @@ fn busier(network: &Network, factor: f64) -> Network {
 }
 
 impl Search<'_> {
-    /// What one more server, or faster work, buys at each place, the best first. An overloaded
-    /// network has no figures to improve on, and gets none.
+    /// What one more server, or faster work, buys at each place, the best first. Locks and limits
+    /// hold. An overloaded network has no figures to improve on, and gets none.
     pub fn levers(&self) -> Result<Vec<Lever>, Refusal> {
         let (judge, network) = (&self.judge, self.judge.network);
-        if !survey(network, &judge.progress.unwatched())?.is_stable() {
+        if judge.analyse(network)?.is_none() {
             return Ok(Vec::new());
         }
         let Some(base) = judge.run(network, REPLICATIONS)? else { return Ok(Vec::new()) };
-        let hires = judge.market.offers.iter().zip(&network.pools).enumerate().map(
-            |(index, (offer, pool))| {
-                (
-                    offer.delay(pool.servers.max(1)) - offer.delay(pool.servers + 1),
-                    Move::Hire(index),
-                )
-            },
-        );
+        let can_grow = |pool: &Pool| {
+            !pool.locked && pool.servers < pool.at_most.unwrap_or(u32::MAX).min(Pool::MAX_SERVERS)
+        };
+        let pools = judge.market.offers.iter().zip(&network.pools).enumerate();
+        let hires = pools.filter(|(_, (_, pool))| can_grow(pool)).map(|(index, (offer, pool))| {
+            (offer.delay(pool.servers) - offer.delay(pool.servers + 1), Move::Hire(index))
+        });
         let speed_ups = network.own_tasks().iter().enumerate().map(|(index, task)| {
             let visit = [base.tasks[index].work, base.tasks[index].wait]
                 .into_iter()
@@ -141,12 +144,25 @@ impl Search<'_> {
     pub fn peak(&self) -> Result<Option<Peak>, Refusal> {
         let (judge, network) = (&self.judge, self.judge.network);
         let passes = |factor: f64| {
-            Ok::<_, Refusal>(judge.trial_of(&busier(network, factor))?.share >= network.target.0)
+            let network = busier(network, factor);
+            // A short run can meet a distant deadline while a queue grows.
+            if Demand::of(&network).overloads(&network.servers()).iter().any(Option::is_some) {
+                return Ok::<_, Refusal>(false);
+            }
+            let on_time = judge.run(&network, 4)?.and_then(|outcome| outcome.on_time);
+            Ok(on_time.is_some_and(|share| share.value >= network.target.0))
         };
-        let [mut low, mut high] = [1.0 / 256.0, 4096.0];
-        if !passes(low)? || passes(high)? {
-            return Ok(None);
+        // Outwards from today's rate, since a trickle among other workflows' cases is slow to simulate.
+        let holds_today = passes(1.0)?;
+        let step: f64 = if holds_today { 4.0 } else { 0.25 };
+        let mut near: f64 = 1.0;
+        while passes(near * step)? == holds_today {
+            near *= step;
+            if near <= FACTORS[0] || near >= FACTORS[1] {
+                return Ok(None);
+            }
         }
+        let [mut low, mut high] = [near.min(near * step), near.max(near * step)];
         while high / low > 1.004 {
             let middle = (low * high).sqrt();
             *if passes(middle)? { &mut low } else { &mut high } = middle;

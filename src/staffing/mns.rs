@@ -1,6 +1,11 @@
 //! Son and Kim's minimal number of servers (MNS), for each activity on the critical path.
 
-use super::{Obstacle, Proposal, Refusal, Search, staffed};
+use super::{
+    Obstacle, Proposal, Refusal, Search,
+    goal::{Need, Standard},
+    market::at_least,
+    staffed,
+};
 use crate::{
     network::Network,
     queueing::{Analysis, Queue},
@@ -78,7 +83,7 @@ pub fn minimal_servers(
 
 impl Search<'_> {
     /// The paper's staffing. Times that are left out get the most slack, the same for all, with
-    /// which the whole case meets its deadline.
+    /// which the whole case meets its deadline. No pool gets less than other workflows need.
     pub fn by_paper(&mut self, promises: &[Promise]) -> Result<Proposal, Refusal> {
         let (network, mut chain) = (self.judge.network, Vec::new());
         for step in 0..STEPS {
@@ -86,26 +91,33 @@ impl Search<'_> {
             chain.push(minimal_servers(network, promises, slack)?);
             self.judge.progress.check().map_err(crate::simulation::Halt::from)?;
         }
+        self.for_others = None;
+        let mut for_others = self.for_others()?;
+        if network.sources.len() > 1
+            && let Some(floor) = self.floor(&mut for_others)?
+        {
+            chain = chain.iter().map(|servers| at_least(servers, &floor)).collect();
+        }
         chain.dedup();
         self.judge.tried.clear();
-        let retry = |search: &mut Self, bar| {
-            search.judge.bisect(chain.len(), |index| chain[index].clone(), bar)
+        let retry = |search: &mut Self, standard: &Standard| {
+            search.judge.bisect(chain.len(), |index| chain[index].clone(), standard)
         };
-        retry(self, network.target.0)?;
-        let staffing = match self.settle(network.target.0, retry)? {
+        let mut standard = for_others.asking(Need::Target, network.target.0);
+        retry(self, &standard)?;
+        let staffing = match self.settle(&mut standard, retry)? {
             Some(staffing) => staffing,
             None => self.confirm(chain.pop().unwrap_or_default())?,
         };
-        if staffing.on_time.is_none() {
-            let obstacle = Some(Obstacle::find(&mut self.judge, &staffing)?);
-            return Ok(Proposal { staffing, obstacle });
-        }
-        let obstacle = (!staffing.meets(network.target)).then(|| Obstacle {
-            cause: "Sizing each critical activity for its own time does not bring the whole case within its deadline.".to_owned(),
-            best_share: None,
-            best_deadline: None,
-            slow: Vec::new(),
-        });
+        let obstacle = if !staffing.keeps_up() {
+            Some(Obstacle::find(&mut self.judge, &staffing)?)
+        } else if !staffing.meets(network.target) {
+            Some(Obstacle::plain(
+                "Sizing each critical activity for its own time does not bring the whole case within its deadline.",
+            ))
+        } else {
+            Obstacle::of_others(&for_others, &staffing)
+        };
         Ok(Proposal { staffing, obstacle })
     }
 }

@@ -5,9 +5,12 @@
 //! one server more or fewer does in each pool. A knapsack over those effects proposes cheaper
 //! staffings, which are tried in turn.
 //!
-//! Invariant: a staffing is only said to meet the target when a full simulation on other random
-//! numbers than the search saw has its whole interval at or above the target.
+//! Invariants: no proposal harms a workflow that shares a pool. A staffing is only said to meet a
+//! target when a full simulation, on other random numbers than the search saw, has its whole
+//! interval at or above it.
 
+mod budget;
+mod goal;
 mod judge;
 mod knapsack;
 mod levers;
@@ -15,7 +18,9 @@ mod market;
 mod mns;
 mod obstacle;
 mod search;
+mod trades;
 
+pub use goal::Goal;
 pub use levers::{Lever, Move, Peak};
 pub use mns::{Promise, minimal_servers};
 pub use obstacle::Obstacle;
@@ -25,6 +30,7 @@ use crate::{
     network::Network,
     simulation::{Estimate, Halt},
     units::{Share, significant},
+    verdict::{Doubt, Verdict},
     workflow::{Pool, Problem},
 };
 
@@ -37,6 +43,10 @@ pub struct Staffing {
     pub cost_per_hour: f64,
     /// The share of cases within the deadline, unless a pool is overloaded.
     pub on_time: Option<Estimate>,
+    /// How each workflow of the network fares, the one in question first.
+    pub goals: Vec<Goal>,
+    /// What these figures rest on that is known not to be so.
+    pub doubts: Vec<Doubt>,
 }
 
 /// What a search came to.
@@ -60,6 +70,12 @@ pub enum Refusal {
     /// Even the least staffing costs this much.
     #[error("The fewest servers that keep up already cost {}. Raise the budget.", significant(*.0, 4))]
     Budget(f64),
+    /// The least staffing that harms no other workflow costs this much.
+    #[error(
+        "The fewest servers that keep up, and harm no workflow that shares a pool, already cost {}. Raise the budget.",
+        significant(*.0, 4)
+    )]
+    BudgetForOthers(f64),
     /// A simulation could not be made.
     #[error(transparent)]
     Halted(#[from] Halt),
@@ -72,9 +88,19 @@ impl From<Problem> for Refusal {
 }
 
 impl Staffing {
-    /// Whether its whole interval is at or above a target.
+    /// Whether its whole interval is at or above a target, doubts aside.
     pub fn meets(&self, target: Share) -> bool {
         self.on_time.is_some_and(|share| share.low >= target.0)
+    }
+
+    /// The verdict on the workflow that fares worst.
+    pub fn verdict(&self) -> Option<Verdict> {
+        Verdict::judge(self.goals.iter().filter_map(|goal| goal.verdict).max(), &self.doubts)
+    }
+
+    /// Whether no pool is overloaded.
+    pub fn keeps_up(&self) -> bool {
+        self.on_time.is_some()
     }
 
     /// How it differs from the network's own: `+1 Packing, −1 Billing: same cost, 72.5% → 91.5%`.
@@ -83,9 +109,10 @@ impl Staffing {
             return moves(network, &self.servers);
         }
         let total = |it: &Self| it.servers.iter().copied().map(f64::from).sum::<f64>();
+        let is_free = today.cost_per_hour == 0.0 && self.cost_per_hour == 0.0;
         let cost = match (self.cost_per_hour - today.cost_per_hour, total(self) - total(today)) {
-            (_, 0.0) if today.cost_per_hour == 0.0 => "as many servers".to_owned(),
-            (_, more) if today.cost_per_hour == 0.0 => format!("{} in all", signed(more)),
+            (_, 0.0) if is_free => "as many servers".to_owned(),
+            (_, more) if is_free => format!("{} in all", signed(more)),
             (more, _) if more.abs() <= 1e-9 * today.cost_per_hour => "same cost".to_owned(),
             (more, _) => format!("cost {} an hour", signed(more)),
         };
@@ -118,8 +145,7 @@ pub fn parse_limits(text: &str) -> Result<[Option<u32>; 2], String> {
         .map(|end| (!end.is_empty()).then(|| end.parse::<u32>()).transpose());
     match ends {
         [Ok(least), Ok(most)]
-            if least.unwrap_or(1).max(1)
-                <= most.unwrap_or(Pool::MAX_SERVERS).min(Pool::MAX_SERVERS) =>
+            if least.unwrap_or(0) <= most.unwrap_or(Pool::MAX_SERVERS).min(Pool::MAX_SERVERS) =>
         {
             Ok([least, most])
         }

@@ -87,6 +87,7 @@ macro_rules! scene {
             project: $studio.document.project(),
             origin: $studio.document.origin(),
             page: &$studio.page,
+            chosen_scenario: $studio.what_if.chosen.clone(),
             diagram: &$studio.diagram,
             selection: &$studio.selection,
             offers: &$studio.offers,

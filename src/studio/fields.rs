@@ -174,7 +174,7 @@ impl<'a> Field<'a> {
                 ui,
                 Icon::Minus,
                 "Remove a server from",
-                shown.filter(|&it| it > 1).map(|it| it - 1),
+                shown.and_then(|it| it.checked_sub(1)),
             );
             let text = shown.map(|count| count.to_string()).unwrap_or_default();
             let typed = ui.allocate_ui(vec2(ui.available_width() - ROW - 3.0, ROW - 2.0), |ui| {
@@ -219,7 +219,7 @@ where
 }
 
 pub fn parse_servers(text: &str) -> Result<u32, String> {
-    parse_whole(text, 1..=Pool::MAX_SERVERS)
+    parse_whole(text, 0..=Pool::MAX_SERVERS)
 }
 
 /// Named figures in two columns.

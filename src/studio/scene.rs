@@ -14,7 +14,11 @@ use crate::{
     answer::View,
     chart::Exhibit,
     diagram::{Diagram, Palette},
-    project::{Edit, History, Model, Project, WorkflowEdit, scenarios::Setting},
+    items::Id,
+    project::{
+        Edit, History, Model, Project, WorkflowEdit,
+        scenarios::{Scenario, Setting},
+    },
     samples::Sample,
     workflow::{Element, Workflow},
 };
@@ -96,6 +100,8 @@ pub struct Scene<'a> {
     /// The project's file, or else the one that it was imported from.
     pub origin: Option<&'a std::path::Path>,
     pub page: &'a Page,
+    /// The scenario that is chosen under What if. It may since have been deleted.
+    pub chosen_scenario: Option<Id>,
     /// What is on the canvas.
     pub diagram: &'a Diagram,
     pub selection: &'a Selection,
@@ -109,6 +115,11 @@ impl Scene<'_> {
     /// The model on show.
     pub fn model(&self) -> Option<Model<'_>> {
         self.page.model(self.project)
+    }
+
+    /// The scenario of that model that is chosen under What if, unless the base is.
+    pub fn scenario(&self) -> Option<&Scenario> {
+        self.project.scenarios.get(self.chosen_scenario.as_ref()?)
     }
 
     pub fn ask(&self, request: Request) {

@@ -9,7 +9,7 @@ use crate::{
     pipeline::Pipeline,
     project::{Model, Project, scenarios::Setting},
     units::{Seconds, parse_number, significant},
-    workflow::{Activity, Kind, Workflow},
+    workflow::{Activity, Kind, Pool, Workflow},
 };
 
 /// One parameter.
@@ -38,6 +38,12 @@ impl Knob {
             _ => Seconds(DAY),
         };
         named.into_iter().map(|(name, base)| Self { name, base, day }).collect()
+    }
+
+    /// Those for the servers of every pool of a project.
+    pub fn of_pools(project: &Project) -> Vec<Self> {
+        let knob = |(name, base)| Self { name, base, day: Seconds(DAY) };
+        project.pools.iter().map(of_pool).map(knob).collect()
     }
 
     /// The number of a setting of the same parameter, in the unit of its own values.
@@ -84,7 +90,7 @@ impl Knob {
         let names = match &self.base {
             Setting::Arrivals(_) => vec!["arrivals", "rate"],
             Setting::Deadline(_) => vec!["deadline"],
-            Setting::Time(..) => Vec::new(),
+            Setting::Time(..) | Setting::Target(_) => Vec::new(),
             Setting::Servers(id, _) | Setting::Capacity(id, _) | Setting::Hosts(id, _) => {
                 vec![own, id.as_str()]
             }
@@ -99,8 +105,14 @@ impl Knob {
             Setting::Arrivals(_) if self.day.0 != DAY => Scale::RateWithinDay,
             Setting::Arrivals(_) => Scale::Rate,
             Setting::Deadline(_) | Setting::Time(..) => Scale::Time,
+            Setting::Target(_) => Scale::Share,
             Setting::Servers(..) | Setting::Capacity(..) | Setting::Hosts(..) => Scale::Whole,
         }
+    }
+
+    /// The least that it may be, if it is a count. A pool may be empty where others can do its work.
+    pub fn fewest(&self) -> f64 {
+        if matches!(self.base, Setting::Servers(..)) { 0.0 } else { 1.0 }
     }
 
     /// Reads a value with its unit, or a multiple of the model's: `2x`, `90%`.
@@ -120,8 +132,10 @@ impl Knob {
             (None, _) => parse_number(text),
         };
         match (value.map_err(|error| error.to_string())?, self.scale()) {
-            (value, Scale::Whole) if value < 0.5 || factor.is_none() && value.fract() != 0.0 => {
-                Err(format!("{text:?} is not a whole number from 1 up"))
+            (value, Scale::Whole)
+                if value.round() < self.fewest() || factor.is_none() && value.fract() != 0.0 =>
+            {
+                Err(format!("{text:?} is not a whole number from {} up", self.fewest()))
             }
             (value, Scale::Whole) => Ok(value.round()),
             (value, _) if value < 0.0 || value == 0.0 && is_rate => {
@@ -159,9 +173,7 @@ fn of_workflow(project: &Project, workflow: &Workflow) -> Vec<(String, Setting)>
     let variants = project.workflows.iter().filter(|it| it.variant.is_some());
     let used: HashSet<&Id> = variants.chain([workflow]).flat_map(|it| it.pools()).collect();
     let pools = project.pools.iter().filter(|pool| used.contains(&pool.id));
-    let servers = pools.map(|it| {
-        (format!("Servers of {}", it.label()), Setting::Servers(it.id.clone(), it.servers))
-    });
+    let servers = pools.map(of_pool);
     let times = workflow.nodes.iter().filter_map(|node| {
         let (Kind::Activity(Activity { time, .. }) | Kind::Delay(time)) = &node.kind else {
             return None;
@@ -172,6 +184,10 @@ fn of_workflow(project: &Project, workflow: &Workflow) -> Vec<(String, Setting)>
         ))
     });
     rate.into_iter().chain(deadline).chain(servers).chain(times).collect()
+}
+
+fn of_pool(pool: &Pool) -> (String, Setting) {
+    (format!("Servers of {}", pool.label()), Setting::Servers(pool.id.clone(), pool.servers))
 }
 
 fn of_pipeline(pipeline: &Pipeline) -> Vec<(String, Setting)> {

@@ -1,3 +1,5 @@
+use std::ops::RangeInclusive;
+
 use slackline::{
     network::Network,
     progress::Progress,
@@ -11,7 +13,7 @@ use slackline::{
 
 use crate::support::*;
 
-fn cheapest(network: &Network) -> Proposal {
+pub fn cheapest(network: &Network) -> Proposal {
     Search::new(network, 1, &Progress::default()).unwrap().cheapest(drop).unwrap()
 }
 
@@ -21,7 +23,7 @@ fn one_queue(arrivals: f64, service: f64, servers: u32, deadline: f64) -> Projec
 }
 
 /// The share on time, from other random numbers than any search sees.
-fn share(network: &Network, servers: &[u32], cases: u64) -> f64 {
+pub fn share(network: &Network, servers: &[u32], cases: u64) -> f64 {
     let (network, progress) = (staffed(network, servers), Progress::default());
     let analysis = simulation::survey(&network, &progress).unwrap();
     let settings = Settings { seed: 77, ..runs(8, cases) };
@@ -29,6 +31,16 @@ fn share(network: &Network, servers: &[u32], cases: u64) -> f64 {
         .is_stable()
         .then(|| simulation::simulate(&network, &analysis, &settings, &progress, drop).unwrap());
     outcome.map_or(0.0, |it| it.on_time.unwrap().value)
+}
+
+/// Every staffing within a range for each pool.
+pub fn every_staffing(ranges: &[RangeInclusive<u32>]) -> impl Iterator<Item = Vec<u32>> + use<> {
+    let extend = |heads: Vec<Vec<u32>>, range: &RangeInclusive<u32>| {
+        let longer =
+            |head| range.clone().map(move |count| [Vec::as_slice(head), &[count]].concat());
+        heads.iter().flat_map(longer).collect()
+    };
+    ranges.iter().fold(vec![Vec::new()], extend).into_iter()
 }
 
 #[test]
@@ -150,23 +162,24 @@ fn work_that_is_too_slow_is_named_with_the_best_that_can_be_had() {
 }
 
 #[test]
-fn with_working_hours_the_winner_meets_the_target_and_no_server_can_go() {
+fn with_working_hours_no_cheaper_staffing_meets_the_target() {
     let network = network(&Sample::CLAIMS.project().unwrap());
     let found = cheapest(&network).staffing;
-    assert!(
-        found.meets(network.target)
-            && found.cost_per_hour
-                < found
-                    .servers
-                    .iter()
-                    .zip(&network.pools)
-                    .map(|(&n, it)| f64::from(n) * it.cost_per_hour)
-                    .sum()
-    );
-    for pool in (0..found.servers.len()).filter(|&pool| found.servers[pool] > 1) {
-        let mut fewer = found.servers.clone();
-        fewer[pool] -= 1;
-        assert!(share(&network, &fewer, 5000) < network.target.0 + 0.01, "{fewer:?}");
+    assert!(share(&network, &found.servers, 5000) > network.target.0 - 0.01, "{found:?}");
+    // Clerks and assessors are paid for five days of 8 h and late clerks for six, less two holidays.
+    let cost = |servers: &[u32]| {
+        let hourly = [30.0 * 40.0, 36.0 * 48.0, 55.0 * 40.0].map(|weekly| weekly / 168.0);
+        servers.iter().zip(hourly).map(|(&count, cost)| f64::from(count) * cost).sum::<f64>()
+    };
+    assert!((found.cost_per_hour / cost(&found.servers) - 1.0).abs() < 0.01, "{found:?}");
+    let cheaper = every_staffing(&[1..=9, 0..=6, 1..=5]);
+    let cheaper: Vec<_> = cheaper.filter(|it| cost(it) < 0.999 * cost(&found.servers)).collect();
+    assert!(cheaper.len() > 3);
+    for servers in cheaper {
+        assert!(
+            share(&network, &servers, 5000) < network.target.0 + 0.01,
+            "{servers:?} beats {found:?}"
+        );
     }
 }
 
@@ -239,4 +252,23 @@ fn the_papers_method_names_the_lock_that_leaves_a_pool_overloaded() {
 fn no_small_change_is_said_to_help_a_pool_that_stays_overloaded() {
     let network = network(&one_queue(100.2, 1.0, 99, 60.0));
     assert_eq!(Search::new(&network, 1, &Progress::default()).unwrap().levers(), Ok(Vec::new()));
+}
+
+#[test]
+fn levers_keep_to_locks_and_limits() {
+    let mut project = Sample::ORDER.project().unwrap();
+    let hires = |project: &Project| {
+        let network = network(project);
+        let levers = Search::new(&network, 1, &Progress::default()).unwrap().levers().unwrap();
+        let pools = levers.into_iter().filter_map(|it| match it.change {
+            Move::Hire(pool) => Some(network.pools[pool].id.clone()),
+            Move::SpeedUp(_) => None,
+        });
+        pools.collect::<Vec<_>>()
+    };
+    let free = hires(&project);
+    project.pools.update(|it| it.id == free[0], |it| it.locked = true);
+    project.pools.update(|it| it.id == free[1], |it| it.at_most = Some(it.servers));
+    project.pools.update(|it| it.id == free[2], |it| it.at_most = Some(it.servers + 1));
+    assert_eq!(hires(&project), free[2..]);
 }

@@ -88,3 +88,43 @@ fn a_scenario_is_edited_beside_its_model_and_a_sweep_and_a_report_follow() {
     let page = std::fs::read_to_string(folder.path().join("out.html")).unwrap();
     assert!(page.contains("The cheapest fix") && page.contains("Scenario changes nothing"));
 }
+
+#[test]
+fn while_a_scenario_is_chosen_the_fix_is_for_it_and_goes_into_it() {
+    let mut user = on_one_queue();
+    user.click("What if");
+    user.click("New scenario");
+    user.fill("Arrival rate", "300%");
+    user.settle();
+    user.key(Key::F6);
+    user.settle();
+    assert!(user.sees("For the scenario"));
+    user.click("Apply");
+    user.settle();
+    // Erlang's formula asks for 4 servers at that rate.
+    let project = user.project();
+    assert_eq!(project.pools[0].servers, 1);
+    assert_eq!(project.scenarios[0].changes[1..], [Setting::Servers("desk".into(), 4)]);
+}
+
+#[test]
+fn the_fix_shows_and_keeps_the_goal_of_a_workflow_that_shares_the_pool() {
+    let path = repository("tests/fixtures/faults/workflows/shared-pool.ron");
+    let project = slackline::formats::open(&path, None).unwrap().project;
+    let mut user = User::start(Host::default(), Some(project));
+    user.key(Key::F6);
+    user.settle();
+    assert!(user.reads("Counter (goal: 90% within 15 min)").ends_with(", met"));
+    user.click("Apply");
+    user.settle();
+    assert_eq!(user.project().pools[0].servers, 7);
+}
+
+#[test]
+fn a_pool_can_be_emptied_and_work_without_any_server_is_an_error() {
+    let mut user = on_one_queue();
+    user.click("Resources");
+    user.fill("Servers of desk", "0");
+    user.settle();
+    assert!(user.project().pools[0].servers == 0 && user.sees("has no servers in any pool"));
+}

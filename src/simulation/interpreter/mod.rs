@@ -202,6 +202,7 @@ impl<'a> Interpreter<'a> {
                 Started { time: self.now, post: task, server: None, work: 0.0, queued }
             }
         };
+        cases.given_up += u64::from(!done && start > token.time);
         let tally = &mut cases.tally.tasks[post];
         tally.executions += u64::from(started.is_some());
         if cases.counted[self.network.steps[step].source].contains(&token.case) {

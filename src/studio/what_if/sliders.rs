@@ -98,7 +98,7 @@ impl Sliders {
         });
         let is_count = knob.scale() == Scale::Whole;
         let range = |middle: f64| {
-            if is_count { 1.0..=2.0 * middle + 4.0 } else { middle / 4.0..=middle * 4.0 }
+            if is_count { knob.fewest()..=2.0 * middle + 4.0 } else { middle / 4.0..=middle * 4.0 }
         };
         let middle = self.middles.entry(knob.name.clone()).or_insert(value);
         if !range(*middle).contains(&value) && !ui.input(|input| input.pointer.any_down())

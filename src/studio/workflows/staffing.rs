@@ -4,8 +4,10 @@ use egui::{Context, Label, RichText, ScrollArea, Ui};
 
 use super::{Action, WorkflowScene};
 use crate::{
-    answer::{Advice, Aim, Headline, Outlook},
-    project::{Model, scenarios::Setting},
+    answer::{Advice, Aim, Answer, Headline, Outlook},
+    chart::Cell,
+    progress::Progress,
+    project::{Model, Project, scenarios::Setting},
     simulation::{Halt, Settings},
     staffing::{Move, Refusal},
     studio::{
@@ -19,7 +21,8 @@ use crate::{
         theme::bold,
     },
     units::{Share, parse_number, significant},
-    workflow::Element,
+    verdict::summarize,
+    workflow::{Element, Problem, Workflow},
 };
 
 pub const TAB: Tab = Tab::below("Staffing");
@@ -28,8 +31,8 @@ pub const TAB: Tab = Tab::below("Staffing");
 #[derive(Default)]
 pub struct Staffing {
     aim: Option<Aim>,
-    /// By the meaning of the project.
-    advice: Answering<(u64, Aim), Result<Advice, Refusal>>,
+    /// By the meaning of the project, the aim, and the changes of the chosen scenario.
+    advice: Answering<(u64, Aim, Vec<Setting>), Result<Advice, Refusal>>,
     /// The servers of the point of the curve that was clicked.
     picked: Option<Vec<u32>>,
 }
@@ -42,33 +45,24 @@ impl Staffing {
 
     pub fn follow(&mut self, context: &Context, scene: &WorkflowScene) {
         let Some(aim) = self.aim else { return };
-        let solved = scene.live.checked().and_then(|answer| answer.solved.as_ref());
-        match solved.filter(|_| {
-            scene.offers.is_on(Command::Tab(TAB))
-                || self.advice.is_about(&(scene.history.meaning(), aim))
-        }) {
-            None => self.advice.put_aside(),
-            Some((network, _)) => {
-                self.advice.follow(context, scene, (scene.history.meaning(), aim), || {
-                    let (workflow, network) = (scene.workflow.clone(), network.clone());
-                    self.picked = None;
-                    move |reporter| {
-                        let grown = |advice: &Advice| reporter.send(Ok(advice.clone()));
-                        match Advice::seek(
-                            (&workflow, &network),
-                            aim,
-                            true,
-                            Settings::default().seed,
-                            &reporter.progress,
-                            grown,
-                        ) {
-                            Err(Refusal::Halted(Halt::Cancelled(_))) => {}
-                            result => reporter.send(result),
-                        }
-                    }
-                })
-            }
+        let changes = scene.scenario().map(|it| it.changes.clone()).unwrap_or_default();
+        let question = (scene.history.meaning(), aim, changes.clone());
+        let is_solved = scene.live.checked().is_some_and(|answer| answer.solved.is_some());
+        let is_wanted = scene.offers.is_on(Command::Tab(TAB)) || self.advice.is_about(&question);
+        if !is_solved || !is_wanted {
+            return self.advice.put_aside();
         }
+        self.advice.follow(context, scene, question, || {
+            let (project, workflow) = (scene.project.clone(), scene.workflow.clone());
+            self.picked = None;
+            move |reporter| {
+                let grown = |advice: &Advice| reporter.send(Ok(advice.clone()));
+                match seek(&project, &workflow, &changes, aim, &reporter.progress, grown) {
+                    Err(Refusal::Halted(Halt::Cancelled(_))) => {}
+                    result => reporter.send(result),
+                }
+            }
+        })
     }
 
     pub fn work(&self) -> Option<Work> {
@@ -90,6 +84,10 @@ impl Staffing {
             let left = &mut left.new_child(egui::UiBuilder::new().layout(egui::Layout::default()));
             ScrollArea::vertical().auto_shrink(false).show(left, |ui| {
                 asked = self.choose_aim(ui, scene);
+                if let Some(scenario) = scene.scenario() {
+                    let name = scenario.label();
+                    ui.weak(format!("For the scenario \"{name}\", which is chosen under What if."));
+                }
                 self.proposal(ui, scene);
             });
             let Some(Ok(advice)) = self.advice.latest() else { return };
@@ -173,14 +171,12 @@ impl Staffing {
                     Advice::size(&point.servers, point.cost_per_hour),
                     Share(point.share)
                 );
-                (
-                    Headline::new(
-                        Outlook::Plain,
-                        text,
-                        crate::staffing::moves(&advice.network, &point.servers),
-                    ),
-                    Some(&point.servers),
-                )
+                let moves = crate::staffing::moves(&advice.network, &point.servers);
+                let detail = match summarize(&advice.network.doubts) {
+                    Some(doubts) => format!("{doubts} {moves}"),
+                    None => moves,
+                };
+                (Headline::new(Outlook::Plain, text, detail), Some(&point.servers))
             }
             None => (
                 advice.headline(),
@@ -197,20 +193,55 @@ impl Staffing {
             ui.horizontal_wrapped(|ui| {
                 ui.spacing_mut().item_spacing.x = 6.0;
                 if ui.button("Apply").clicked() {
-                    scene.change(
-                        "Apply staffing",
-                        scene.project.edits_for(&Model::Workflow(scene.workflow).id(), &changes),
-                    );
+                    let model = Model::Workflow(scene.workflow).id();
+                    let edits = scene.project.edits_in(&model, scene.scenario(), &changes);
+                    scene.change("Apply staffing", edits);
                 }
                 if ui.button("Keep as scenario").clicked() {
-                    scene.ask(Request::Scenario(
-                        if point.is_some() { "Staffing" } else { "Cheapest fix" },
-                        changes,
-                    ));
+                    let name = if point.is_some() { "Staffing" } else { "Cheapest fix" };
+                    let changes = match scene.scenario() {
+                        Some(scenario) => scenario.with(&changes).changes,
+                        None => changes,
+                    };
+                    scene.ask(Request::Scenario(name, changes));
                 }
             });
         }
         ui.add(Label::new(detail).selectable(true));
-        advice.capacity().into_iter().for_each(|text| drop(ui.label(RichText::new(text).weak())));
+        if let (None, Some(goals)) = (point, advice.goals()) {
+            for row in &goals.rows {
+                if let [name, goal, today, proposed, verdict] = &row[..] {
+                    let verdict = if *verdict == Cell::Empty {
+                        String::new()
+                    } else {
+                        format!(", {verdict}")
+                    };
+                    ui.label(format!("{name} (goal: {goal}): {today} → {proposed}{verdict}"));
+                }
+            }
+        }
+        if let Some(capacity) = advice.capacity() {
+            ui.label(RichText::new(capacity).weak());
+        }
     }
+}
+
+/// All the advice for a workflow with a scenario's changes made.
+fn seek(
+    project: &Project,
+    workflow: &Workflow,
+    changes: &[Setting],
+    aim: Aim,
+    progress: &Progress,
+    grown: impl Fn(&Advice),
+) -> Result<Advice, Refusal> {
+    let refuse = |message: String| Problem::error(Element::Workflow, message);
+    let project = project.changed(&Model::Workflow(workflow).id(), changes);
+    let project = project.map_err(|error| refuse(error.to_string()))?;
+    let workflow = project.workflows.get(&workflow.id).unwrap_or(workflow);
+    let answer = Answer::of(&project, workflow, &progress.unwatched()).map_err(Halt::from)?;
+    let Some((network, _)) = &answer.solved else {
+        return Err(refuse(answer.obstacle().unwrap_or_default().detail).into());
+    };
+    Advice::seek((workflow, network), aim, true, Settings::default().seed, progress, grown)
 }
