@@ -122,7 +122,7 @@ impl Demand {
 fn may_be_called_off(network: &Network) -> Vec<bool> {
     let mut ends_others = vec![false; network.sources.len()];
     for step in &network.steps {
-        ends_others[step.source] |= matches!(step.action, Action::Terminate | Action::Raise(_));
+        ends_others[step.source] |= matches!(step.action, Action::Terminate | Action::Raise { .. });
     }
     // A boundary event without a time happens when its host is done, or is raised from within.
     let is_timeout = |link: &Link| matches!(&link.role, Role::Boundary(it) if it.interrupts && it.after.is_some());
@@ -146,10 +146,16 @@ fn may_be_called_off(network: &Network) -> Vec<bool> {
 
 /// By step, whether the work that is done there may differ from what the traffic equations give.
 fn reached_by_timing(network: &Network, called_off: &[bool]) -> Vec<bool> {
+    // An error that nothing catches keeps its case from leaving the scopes around it.
+    let raises = network.steps.iter().filter(|step| matches!(step.action, Action::Raise { .. }));
+    let raising: BTreeSet<usize> = raises.map(|step| step.source).collect();
     let is_estimated = |link: &&Link| {
         let from = &network.steps[link.from];
         matches!(link.role, Role::Boundary(_))
             || matches!(from.action, Action::Race | Action::Pick | Action::Gather)
+            || from.action == Action::Enter
+                && link.role == Role::Onward
+                && raising.contains(&from.source)
             || from.junction.is_some()
             || network.sources[from.source].rounds.is_some()
     };

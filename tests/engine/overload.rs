@@ -208,3 +208,21 @@ fn a_queue_that_creeps_up_to_its_time_out_is_given_time_to_get_there() {
     let outcome = simulate(&sketch.paths("start desk end, leave end2"), &settings).unwrap();
     assert!(outcome.on_time.unwrap().value < 0.01, "{:?}", outcome.on_time);
 }
+
+#[test]
+fn work_that_an_uncaught_error_never_reaches_is_no_load() {
+    // Half of the cases end within the sub-process, so the desk is 75% busy and not 150%.
+    let mut project = Sketch::arriving(exponential(1.0))
+        .station("desk", 1, exponential(1.5))
+        .node("check", Kind::SubProcess)
+        .node("fault", Kind::Terminate)
+        .paths("start check desk end, start2 x 0.5 fault, x end2");
+    let change = |workflow: &mut slackline::workflow::Workflow| {
+        let is_inner = |id: &str| ["start2", "x", "fault", "end2"].contains(&id);
+        workflow.nodes.update(|it| is_inner(it.id.as_str()), |it| it.within = Some("check".into()));
+        workflow.nodes.update(|it| it.id == "fault".into(), |it| it.style = "error".into());
+    };
+    project.workflows.update(|_| true, change);
+    let load = &loads(&project).pools[0];
+    assert!(!load.is_overloaded() && (load.utilization - 0.75).abs() < 0.02, "{load:?}");
+}
