@@ -11,44 +11,70 @@
 //! let outcome = simulation::simulate(&network, &analysis, &settings, &progress, drop).unwrap();
 //! assert_eq!(outcome.verdict(), Some(simulation::Verdict::Missed));
 //! ```
+//!
+//! This crate is the program. The engines live in a crate for each subject, and the modules here
+//! gather what a user of the library needs from them.
 
-pub mod calendar;
-pub mod calibration;
 pub mod formats;
-pub mod items;
-pub mod load;
-pub mod network;
-pub mod petri;
-pub mod pipeline;
-pub mod progress;
-pub mod project;
-pub mod queueing;
-pub mod random;
-pub mod runner;
 pub mod samples;
-pub mod simulation;
-pub mod staffing;
-pub mod subscriptions;
-pub mod units;
-pub mod verdict;
-pub mod versions;
-pub mod workflow;
 
 // The program's own parts, which only its tests and benchmarks use from outside.
 #[doc(hidden)]
-pub mod answer;
-#[doc(hidden)]
-pub mod chart;
-#[doc(hidden)]
 pub mod cli;
 #[doc(hidden)]
-pub mod diagram;
-#[doc(hidden)]
 pub mod experiments;
-#[doc(hidden)]
-pub mod receiver;
 #[cfg(feature = "gui")]
 #[doc(hidden)]
 pub mod studio;
-#[doc(hidden)]
-pub mod what_if;
+
+pub use slackline_base::{calendar, items, progress, random, units, verdict};
+pub use slackline_mining::calibration;
+pub use slackline_pipeline as pipeline;
+pub use slackline_runner as runner;
+pub use slackline_simulation::{queueing, staffing};
+pub use slackline_traces::load;
+pub use slackline_workflow::versions;
+
+/// The flat form of a workflow that the engines read, and how a drawing becomes one.
+pub mod network {
+    pub use slackline_simulation::network::*;
+    pub use slackline_workflow::lower::{Lowered, lower, skeleton};
+}
+
+/// Petri nets, and the soundness of workflows.
+pub mod petri {
+    pub use slackline_petri::*;
+    pub use slackline_workflow::soundness::{Flaw, Soundness, net_of};
+}
+
+/// The document: everything a user has made, the edits that change it, and their history.
+pub mod project {
+    pub use slackline_base::edit::EditError;
+    pub use slackline_project::*;
+    pub use slackline_workflow::edit::WorkflowEdit;
+}
+
+/// Answers by simulation.
+pub mod simulation {
+    pub use slackline_base::{estimate::Estimate, verdict::Verdict};
+    pub use slackline_simulation::simulator::*;
+}
+
+/// Conditions, the broker that matches events to them, and watches.
+pub mod subscriptions {
+    pub use slackline_base::{
+        conditions::*,
+        reading::{Measure, Reading},
+    };
+    pub use slackline_subscriptions::*;
+}
+
+/// A workflow as its author draws it.
+pub mod workflow {
+    pub use slackline_base::problem::{Element, Problem, Severity};
+    pub use slackline_simulation::{
+        Arrivals, Pool,
+        network::{Boundary, CaseOutcome},
+    };
+    pub use slackline_workflow::*;
+}

@@ -1,9 +1,7 @@
 //! The projects that come with the program.
 
-use crate::{
-    formats::{Fault, project, traces},
-    project::Project,
-};
+use slackline_base::files::Fault;
+use slackline_project::Project;
 
 /// An embedded project.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,8 +123,10 @@ impl Sample {
     /// Reads it.
     pub fn project(&self) -> Result<Project, Fault> {
         match self.content {
-            Content::Project(text) => project::read(text),
-            Content::Traces(bytes) => traces::project_of(self.name, bytes),
+            Content::Project(text) => slackline_project::file::read(text),
+            Content::Traces(bytes) => {
+                slackline_traces::import::deployment_of(self.name, bytes).map(Project::from)
+            }
         }
     }
 }

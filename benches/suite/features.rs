@@ -4,24 +4,19 @@
 use std::{hint::black_box, path::Path, time::Instant};
 
 use egui::{Event, Key, Modifiers};
-use slackline::{
-    answer::{net::NetAnswer, versions::Comparison},
-    calibration::calibrate,
-    formats::{
-        self, logs,
-        report::Report,
-        subscriptions::{Events, Listing},
-    },
-    load::{Assessment, Plan},
-    pipeline::{Effort, schedule},
-    progress::Progress,
-    project::Project,
-    queueing::Analysis,
-    simulation::Settings,
-    staffing::Search,
-    subscriptions::Broker,
-    versions::rollout::Rollout,
+use slackline::formats;
+use slackline_base::progress::Progress;
+use slackline_mining::{calibration::calibrate, logs};
+use slackline_petri::answer::NetAnswer;
+use slackline_pipeline::{Effort, schedule};
+use slackline_project::{Project, report::report_on};
+use slackline_simulation::{queueing::Analysis, simulator::Settings, staffing::Search};
+use slackline_subscriptions::{
+    Broker,
+    tables::{Events, Listing},
 };
+use slackline_traces::load::{Assessment, Plan};
+use slackline_workflow::{answer::versions::Comparison, versions::rollout::Rollout};
 
 use crate::{
     headless::{Window, milliseconds},
@@ -85,8 +80,8 @@ const FEATURES: [Feature; 11] = [
         sizes: [3, 8, 80],
         library: |path, progress| {
             let project = open(path);
-            let report = Report::on(&project, project.models().next().unwrap(), progress).unwrap();
-            report.write(&path.with_extension("html")).unwrap();
+            let report = report_on(&project, project.models().next().unwrap(), progress).unwrap();
+            formats::write_report(&path.with_extension("html"), &report).unwrap();
         },
         asking: &["Export a report", "OUT.html"],
         ..WORKFLOW

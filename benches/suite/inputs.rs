@@ -3,17 +3,12 @@
 use std::{fmt::Write, path::Path, sync::Arc};
 
 use rand::RngExt;
-use slackline::{
-    formats,
-    petri::{self, ArcKind, Net, Place, Transition},
-    progress::Progress,
-    project::Project,
-    queueing::Analysis,
-    random::Key,
-    simulation::Trace,
-    subscriptions::Subscription,
-    units::Seconds,
-};
+use slackline::formats;
+use slackline_base::{progress::Progress, random::Key, units::Seconds};
+use slackline_petri::{ArcKind, Net, Place, Transition};
+use slackline_project::Project;
+use slackline_simulation::{queueing::Analysis, simulator::Trace};
+use slackline_subscriptions::Subscription;
 
 use crate::support::{Recipe, network, oracle};
 
@@ -43,7 +38,7 @@ pub fn logged(path: &Path, rows: usize) {
     let per_case: f64 = network.tasks.iter().map(|it| network.steps[it.step].visits).sum();
     let trace =
         Trace::record(&network, (rows as f64 / per_case) as u32, SEED, &Progress::default());
-    formats::logs::write(&path.with_extension("csv"), &network, &trace.unwrap()).unwrap();
+    formats::write_log(&path.with_extension("csv"), &network, &trace.unwrap()).unwrap();
     save(path, &project);
 }
 
@@ -82,7 +77,7 @@ pub fn net(path: &Path, machines: usize) {
             let place = |(name, machine): (&str, usize)| format!("{name}{machine}").into();
             let inputs = inputs.map(|it| [place(it), id.clone()]);
             for [from, to] in inputs.into_iter().chain(outputs.map(|it| [id.clone(), place(it)])) {
-                net.arcs.add(petri::Arc::new(&from, &to, ArcKind::Normal, 1));
+                net.arcs.add(slackline_petri::Arc::new(&from, &to, ArcKind::Normal, 1));
             }
         }
     }

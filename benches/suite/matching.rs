@@ -3,13 +3,15 @@
 
 use std::{fmt::Write, hint::black_box, time::Instant};
 
-use crate::{process, support::driver};
 use rand::RngExt;
-use slackline::{
+use slackline_base::{
+    conditions::{Interval, Point},
     random::Key,
-    subscriptions::{Handle, Interval, IntervalSkipList, Point},
 };
+use slackline_subscriptions::{Handle, IntervalSkipList};
 use superintervals::IntervalMap;
+
+use crate::{process, support::driver};
 
 const TOP: usize = 10;
 const MILLION: usize = 1_000_000;
@@ -160,7 +162,9 @@ fn whole_process(Case { name, intervals, queries, .. }: &Case) {
 /// The CPU time of frames in which the event is dragged over 100,000 subscriptions, without a renderer.
 fn window(Case { intervals, .. }: &Case) {
     use egui_kittest::kittest::Queryable;
-    use slackline::{project::Project, studio::Host, subscriptions::Subscription};
+    use slackline::studio::Host;
+    use slackline_project::Project;
+    use slackline_subscriptions::Subscription;
 
     let subscription = |id: usize| {
         let ([low, high], [_, most]) = (intervals[2 * id], intervals[2 * id + 1]);

@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use slackline::pipeline::{Job, Pipeline};
+use slackline_pipeline::{Job, Pipeline};
 
 use crate::support::{
     server::Database,

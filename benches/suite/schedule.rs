@@ -5,7 +5,9 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use slackline::{formats, pipeline::Span, project::Project};
+use slackline::formats;
+use slackline_pipeline::Span;
+use slackline_project::Project;
 
 use crate::{
     process,

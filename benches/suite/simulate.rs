@@ -4,7 +4,7 @@
 
 use std::path::PathBuf;
 
-use slackline::project::Project;
+use slackline_project::Project;
 
 use crate::{
     process,

@@ -4,14 +4,13 @@
 
 use std::time::Instant;
 
-use slackline::{
-    formats,
+use slackline::formats;
+use slackline_base::{
     progress::Progress,
-    project::Project,
-    queueing::Analysis,
-    staffing::Search,
     units::{Seconds, Share},
 };
+use slackline_project::Project;
+use slackline_simulation::{queueing::Analysis, staffing::Search};
 
 use crate::{
     process,

@@ -4,24 +4,27 @@ use std::hint::black_box;
 
 use cpu_time::ThreadTime;
 use rand::RngExt;
-use slackline::{
+use slackline_base::{progress::Progress, random::Key, units::Seconds};
+use slackline_project::{Project, versions::extract};
+use slackline_simulation::{
     network::{Action, Network},
-    progress::Progress,
-    project::{Project, versions::extract},
-    random::Key,
-    simulation::{Settings, simulate, survey},
-    units::Seconds,
+    simulator::{Settings, simulate, survey},
+};
+use slackline_workflow::{
+    Kind, Workflow,
     versions::{
         Verdict, compare,
         protocol::{Case, Policy, Relation, Store},
         rollout::Rollout,
     },
-    workflow::{Kind, Workflow},
 };
 
 use crate::support::{
     Recipe, case, network, runs,
-    shapes::{Shape, Shape::*, commit, sample, step},
+    shapes::{
+        Shape::{self, *},
+        commit, sample, step,
+    },
 };
 
 const VERSIONS: usize = 10_000;

@@ -6,13 +6,10 @@ use std::{
 };
 
 use egui::{Event, Key, Modifiers, pos2};
-use slackline::{
-    diagram::workflow::tidy,
-    formats,
-    progress::Progress,
-    samples::Sample,
-    simulation::{Settings, simulate},
-};
+use slackline::{formats, samples::Sample};
+use slackline_base::progress::Progress;
+use slackline_simulation::simulator::{Settings, simulate};
+use slackline_workflow::diagram::tidy;
 
 use crate::{
     headless::{Window, milliseconds},
@@ -40,7 +37,7 @@ pub fn edit() {
     let order = Sample::ORDER.project().unwrap();
     let first_estimate = || {
         let (progress, network) = (Progress::default(), network(&order));
-        let analysis = slackline::queueing::Analysis::of(&network);
+        let analysis = slackline_simulation::queueing::Analysis::of(&network);
         analysis.case_time(&network, &progress).unwrap();
         simulate(&network, &analysis, &Settings::default(), &progress, |_| progress.cancel())
             .unwrap_err();

@@ -3,17 +3,16 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use slackline_base::{
+    progress::Progress,
+    units::{Seconds, Share},
+};
+use slackline_simulation::{queueing::Spread, simulator::Settings};
 
 use super::{
     model::{Model, Source},
     report::{Failure, Report, cell, tell},
     watches::Guard,
-};
-use crate::{
-    progress::Progress,
-    queueing::Spread,
-    simulation::Settings,
-    units::{Seconds, Share},
 };
 
 #[derive(Debug, clap::Args)]

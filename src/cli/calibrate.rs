@@ -3,25 +3,29 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use slackline_base::{
+    progress::Progress,
+    units::{Seconds, count},
+};
+use slackline_mining::{
+    calibration::{Calibration, Log, calibrate},
+    logs::{self, DateOrder, Layout},
+};
+use slackline_simulation::{
+    network::Network,
+    simulator::{Outcome, Settings, simulate},
+};
+use slackline_view::chart::Exhibit;
+use slackline_workflow::{
+    Workflow,
+    answer::{Answer, Results},
+};
 
 use super::{
     model::Source,
     report::{Failure, Report, tell},
 };
-use crate::{
-    answer::{Answer, Results},
-    calibration::{Calibration, Log, calibrate},
-    chart::Exhibit,
-    formats::{
-        self, Output,
-        logs::{self, DateOrder, Layout},
-    },
-    network::Network,
-    progress::Progress,
-    simulation::{Outcome, Settings, simulate},
-    units::{Seconds, count},
-    workflow::Workflow,
-};
+use crate::formats::{self, Output};
 
 /// About how many cases are simulated for the plot.
 const COMPARED: u64 = 50_000;
@@ -102,7 +106,7 @@ impl Calibrate {
         if let Some(path) = &self.plot {
             if let Some((network, outcome)) = &rerun(&calibration, workflow, times.len() as u64) {
                 let chart = Results { network, outcome }.case_time(None, &workflow.observed);
-                formats::exhibit::write(path, &Exhibit::Chart(chart))?;
+                formats::write_exhibit(path, &Exhibit::Chart(chart))?;
             } else {
                 tell(
                     "warning",
@@ -151,7 +155,7 @@ impl Calibrate {
 /// Runs as long as the log, and from empty as it presumably did.
 fn rerun(calibration: &Calibration, workflow: &Workflow, cases: u64) -> Option<(Network, Outcome)> {
     let (network, analysis) =
-        Answer::of(&calibration.project, workflow, &Progress::default()).ok()?.solved?;
+        Answer::of(calibration.project.workspace(), workflow, &Progress::default()).ok()?.solved?;
     let (cases, replications) = (Some(cases.min(COMPARED)), Some((COMPARED / cases).clamp(2, 32)));
     simulate(
         &network,

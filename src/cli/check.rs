@@ -3,21 +3,23 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use slackline_base::{
+    problem::{Element, Problem, Severity},
+    progress::Cancelled,
+    units::count,
+};
+use slackline_petri::{Bound, Invariant, Net, Settings, answer::NetAnswer};
+use slackline_pipeline::{Pipeline, import::Capacity};
+use slackline_project::{Model, ModelKind, Project};
+use slackline_workflow::{
+    Workflow,
+    soundness::{Flaw, Soundness},
+};
 
 use super::{
     report::{Failure, Report},
     source::Choice,
     waiting::with_progress,
-};
-use crate::{
-    answer::net::NetAnswer,
-    formats::pipelines::Capacity,
-    petri::{Bound, Flaw, Invariant, Net, Settings, Soundness},
-    pipeline::Pipeline,
-    progress::Cancelled,
-    project::{Model, ModelKind, Project},
-    units::count,
-    workflow::{Element, Problem, Severity, Workflow},
 };
 
 /// The most problems that are printed.

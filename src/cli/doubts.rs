@@ -3,17 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use slackline_base::{units::count, verdict::Doubt};
+use slackline_project::{Edit, ModelKind};
 
 use super::{
     report::{Failure, Report},
     source::Choice,
 };
-use crate::{
-    formats,
-    project::{Edit, ModelKind},
-    units::count,
-    verdict::Doubt,
-};
+use crate::formats;
 
 #[derive(Debug, clap::Args)]
 pub struct Doubts {

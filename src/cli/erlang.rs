@@ -1,13 +1,10 @@
 //! `erlang`: one M/M/c queue.
 
 use serde_json::json;
+use slackline_base::units::{PerSecond, Seconds, Share, count};
+use slackline_simulation::{Pool, queueing::Queue};
 
 use super::report::{Failure, Report};
-use crate::{
-    queueing::Queue,
-    units::{PerSecond, Seconds, Share, count},
-    workflow::Pool,
-};
 
 #[derive(Debug, clap::Args)]
 #[command(group = clap::ArgGroup::new("goal").required(true))]

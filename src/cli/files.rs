@@ -3,18 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use slackline_base::progress::Progress;
+use slackline_mining::logs;
+use slackline_pipeline::import::is_job_table;
+use slackline_project::{Model, ModelKind, answer::findings_of};
+use slackline_workflow::answer::{Answer, View};
 
 use super::{
     calibrate::Columns,
     model::AnySource,
     report::{Failure, Report, tell},
 };
-use crate::{
-    answer::{Answer, Findings, View},
-    formats::{self, Output, logs, pipelines::is_job_table},
-    progress::Progress,
-    project::{Model, ModelKind},
-};
+use crate::formats::{self, Output};
 
 #[derive(Debug, clap::Args)]
 pub struct Info {
@@ -86,12 +86,14 @@ impl Convert {
         let is_picture = matches!(output, Output::Svg | Output::Png | Output::Pdf);
         let overlay = match model {
             _ if self.plain || !is_picture => None,
-            Model::Workflow(workflow) => Answer::of(project, workflow, &Progress::default())
-                .ok()
-                .filter(|answer| answer.placeholders() == 0)
-                .map(|answer| answer.overlay(workflow, View::CriticalPath, None)),
+            Model::Workflow(workflow) => {
+                Answer::of(project.workspace(), workflow, &Progress::default())
+                    .ok()
+                    .filter(|answer| answer.placeholders() == 0)
+                    .map(|answer| answer.overlay(workflow, View::CriticalPath, None))
+            }
             Model::Deployment(_) => {
-                Findings::of(project, model, &Progress::default()).ok().map(|it| it.overlay)
+                findings_of(project, model, &Progress::default()).ok().map(|it| it.overlay)
             }
             Model::Pipeline(_) | Model::Net(_) => None,
         };

@@ -3,25 +3,27 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use slackline_base::{
+    items::alike,
+    progress::Progress,
+    units::{Seconds, parse_number},
+};
+use slackline_project::Project;
+use slackline_subscriptions::Alert;
+use slackline_traces::{
+    answer::{Results, put_heaviest_first},
+    import::Traces,
+    load::{
+        self, Advice, Deployment, Move, MoveKind, Plan, Remedy, Timeline, Traced, Usage, Weights,
+    },
+};
 
 use super::{
     report::{Failure, Report, tell},
     waiting::with_progress,
     watches::Guard,
 };
-use crate::{
-    answer::deployment::{Results, put_heaviest_first},
-    diagram,
-    formats::{self, Output, traces, traces::Traces},
-    items::alike,
-    load::{
-        self, Advice, Deployment, Move, MoveKind, Plan, Remedy, Timeline, Traced, Usage, Weights,
-    },
-    progress::Progress,
-    project::Project,
-    subscriptions::Alert,
-    units::{Seconds, parse_number},
-};
+use crate::formats::{self, Output};
 
 /// The most rows of a table in the text. JSON has them all.
 const ROWS: usize = 15;
@@ -114,7 +116,10 @@ impl Load {
                 .map_err(|error| progress.check().map_or(Failure::interrupted(), |()| error.into()))
         };
         let traces = with_progress("Reading", read)?;
-        Ok((traces.project(&traces::name_of(&self.files[0])), traces.notes))
+        Ok((
+            traces.deployment(&slackline_traces::import::name_of(&self.files[0])).into(),
+            traces.notes,
+        ))
     }
 
     /// Measures the stretch between `--from` and `--to`.
@@ -220,7 +225,7 @@ fn add_workflow(
         )));
     };
     let mut made = traced.model(service, name, &project.pools).map_err(Failure::input)?;
-    diagram::workflow::place_missing(&mut made.workflow);
+    slackline_workflow::diagram::place_missing(&mut made.workflow);
     made.pools.iter().for_each(|pool| project.pools.put(pool.clone()));
     project.workflows.add(made.workflow);
     Ok(made.notes)

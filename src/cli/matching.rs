@@ -9,17 +9,17 @@ use std::{
 
 use rayon::prelude::*;
 use serde::Serialize;
+use slackline_base::{conditions::Event, items::Id, progress::Progress};
+use slackline_subscriptions::{
+    Broker,
+    tables::{Events, Listing},
+};
 
 use super::{
     report::{Failure, Report, tell},
     waiting::with_progress,
 };
-use crate::{
-    formats::subscriptions::{Events, Listing},
-    items::Id,
-    progress::Progress,
-    subscriptions::{Broker, Event},
-};
+use crate::formats::open_subscriptions;
 
 /// The most events that are matched at a time, and the most ids that are then held.
 const BATCH_EVENTS: usize = 4096;
@@ -69,7 +69,7 @@ impl Match {
         let size = |path: &PathBuf| path.metadata().map_or(0, |file| file.len());
         progress.set_total(size(&self.subscriptions) + size(&self.events));
         let Listing { subscriptions, columns, notes } =
-            Listing::open(&self.subscriptions, progress)?;
+            open_subscriptions(&self.subscriptions, progress)?;
         let mut events = Events::open(&self.events, &columns, progress)?;
         warn(&self.subscriptions, notes);
         let most_ids = self.top().min(subscriptions.len()).max(1);

@@ -3,22 +3,28 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use slackline_base::{
+    problem::{Problem, Severity},
+    progress::Progress,
+    setting::Setting,
+    units::{Seconds, count},
+};
+use slackline_pipeline::import::Capacity;
+use slackline_project::{ModelKind, Project};
+use slackline_simulation::{
+    network::Network,
+    queueing::Analysis,
+    simulator::{Halt, Settings},
+};
+use slackline_workflow::{
+    Workflow,
+    answer::{Answer, Prediction},
+};
 
 use super::{
     report::{Failure, tell},
     source::{Choice, Chosen},
     waiting::with_progress,
-};
-use crate::{
-    answer::{Answer, Prediction},
-    formats::pipelines::Capacity,
-    network::Network,
-    progress::Progress,
-    project::{ModelKind, Project, scenarios::Setting},
-    queueing::Analysis,
-    simulation::{Halt, Settings},
-    units::{Seconds, count},
-    workflow::{Problem, Severity, Workflow},
 };
 
 /// The most problems that are printed.
@@ -107,7 +113,7 @@ impl Source {
         workflow: Workflow,
         mut warnings: Vec<String>,
     ) -> Result<Model, Failure> {
-        let answer = Answer::of(&project, &workflow, &Progress::default())
+        let answer = Answer::of(project.workspace(), &workflow, &Progress::default())
             .map_err(|_| Failure::interrupted())?;
         let with =
             |severity: Severity| answer.problems.iter().filter(move |it| it.severity == severity);

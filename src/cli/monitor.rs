@@ -6,19 +6,22 @@ use std::{
     time::{Duration, Instant},
 };
 
+use slackline_base::{
+    progress::Progress,
+    units::{Seconds, count},
+};
+use slackline_project::Project;
+use slackline_subscriptions::Alert;
+use slackline_traces::{
+    import::Traces,
+    load::Retention,
+    receiver::{Receiver, Settings, parse_address},
+};
+
 use super::{
     load::Question,
     report::{Failure, Report, tell},
     waiting::with_progress,
-};
-use crate::{
-    formats::traces::Traces,
-    load::Retention,
-    progress::Progress,
-    project::Project,
-    receiver::{Receiver, Settings, parse_address},
-    subscriptions::Alert,
-    units::{Seconds, count},
 };
 
 const POLL: Duration = Duration::from_millis(50);

@@ -2,9 +2,10 @@
 //!
 //! What a file holds is checked as it is replaced, in `formats::write`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::ArgMatches;
+use slackline_base::files::has_ending;
 
 use super::report::Failure;
 
@@ -29,11 +30,6 @@ const OUTPUTS: [(&str, &str, &[&str]); 14] = [
     ("load", "out", PROJECT),
     ("monitor", "out", PROJECT),
 ];
-
-/// Whether a file's name has one of some endings, in any letter case.
-pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
-    path.extension().is_some_and(|own| endings.iter().any(|it| own.eq_ignore_ascii_case(it)))
-}
 
 /// The paths that were given for an argument. None if it is not about files.
 fn paths<'a>(arguments: &'a ArgMatches, id: &str) -> impl Iterator<Item = &'a PathBuf> + use<'a> {

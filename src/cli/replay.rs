@@ -2,17 +2,15 @@
 
 use std::path::PathBuf;
 
-use clap::{ValueEnum, builder::PossibleValue};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
+use slackline_base::files::Fault;
+use slackline_workflow::versions::{
+    protocol::Policy,
+    script::{Read, Replayed},
+};
 
 use super::report::{Failure, Report, tell};
-use crate::{
-    formats::{Fault, script},
-    versions::{
-        protocol::Policy,
-        script::{Read, Replayed},
-    },
-};
 
 /// The most remarks that are printed.
 const MAX_LISTED: usize = 20;
@@ -23,23 +21,21 @@ pub struct Replay {
     #[arg(value_name = "SCRIPT.csv")]
     script: PathBuf,
     /// How cases choose among versions
-    #[arg(long, default_value = "semantic", ignore_case = true)]
+    #[arg(long, default_value = "semantic", ignore_case = true, value_parser = policy())]
     protocol: Policy,
 }
 
-impl ValueEnum for Policy {
-    fn value_variants<'a>() -> &'a [Self] {
-        &Self::ALL
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(self.name()))
-    }
+/// Reads the name of a policy, and lists the names in the help.
+pub fn policy() -> impl TypedValueParser<Value = Policy> {
+    PossibleValuesParser::new(Policy::ALL.map(Policy::name)).try_map(|name| {
+        let named = Policy::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(&name));
+        named.ok_or("there is no such policy")
+    })
 }
 
 impl Replay {
     pub fn run(self) -> Result<Report, Failure> {
-        let script = script::read(&self.script)?;
+        let script = slackline_workflow::versions::script_table::read(&self.script)?;
         let Replayed { reads, remarks } =
             (script.replay(self.protocol)).map_err(|(row, fault)| {
                 Fault::at(format_args!("row {row}"), fault).in_file(&self.script)

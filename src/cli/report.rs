@@ -3,14 +3,15 @@
 use std::{fmt::Display, io::Write, process::ExitCode};
 
 use serde_json::{Value, json};
-use unicode_width::UnicodeWidthStr;
-
-use crate::{
-    answer::Findings,
-    chart::{Cell, Exhibit, Table},
-    formats::FileError,
+use slackline_base::{
+    files::FileError,
     verdict::{Doubt, Verdict},
 };
+use slackline_view::{
+    chart::{Cell, Exhibit, Table},
+    findings::Findings,
+};
+use unicode_width::UnicodeWidthStr;
 
 /// The most doubts that are printed. The JSON has them all.
 const MAX_DOUBTS_LISTED: usize = 20;

@@ -3,21 +3,21 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use slackline_base::units::Seconds;
+use slackline_project::{Edit, versions::VersionEdit};
+use slackline_simulation::simulator::{Halt, Plan, Settings};
+use slackline_workflow::{
+    answer::versions::{Comparison, story},
+    versions::{
+        protocol::Policy,
+        rollout::{self, Call, Outcome, Period},
+    },
+};
 
 use super::{
     model::Source,
     report::{Failure, Report, tell},
     waiting::with_progress,
-};
-use crate::{
-    answer::versions::{Comparison, story},
-    project::{Edit, versions::VersionEdit},
-    simulation::{Halt, Plan, Settings},
-    units::Seconds,
-    versions::{
-        protocol::Policy,
-        rollout::{self, Call, Outcome, Period},
-    },
 };
 
 #[derive(Debug, clap::Args)]
@@ -34,7 +34,7 @@ pub struct Rollout {
     #[arg(long, value_name = "CASE", value_parser = clap::value_parser!(u32).range(1..))]
     follow: Option<u32>,
     /// The policy of the case that is followed
-    #[arg(long, default_value = "semantic", ignore_case = true, requires = "follow")]
+    #[arg(long, default_value = "semantic", ignore_case = true, value_parser = super::replay::policy(), requires = "follow")]
     protocol: Policy,
     /// Independent runs to make of each policy
     #[arg(long, value_name = "R", value_parser = clap::value_parser!(u64).range(1..=Plan::MAX_REPLICATIONS))]

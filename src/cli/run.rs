@@ -7,24 +7,24 @@ use std::{
 };
 
 use serde_json::{Value, json};
+use slackline_base::{
+    items::alike,
+    progress::Progress,
+    units::{Seconds, count},
+};
+use slackline_pipeline::{Effort, Pipeline, Plan, State, Timetable, schedule};
+use slackline_project::Project;
+use slackline_runner::{
+    JobStatus, Journal, Lesson, Outset, Preview, Ruling, RunError, Setup, Status, Step,
+    answer as tables,
+};
 
 use super::{
     report::{Failure, Report, tell},
     schedule::Source,
     waiting::with_progress,
 };
-use crate::{
-    answer::run as tables,
-    formats,
-    items::alike,
-    pipeline::{Effort, Pipeline, Plan, State, Timetable, schedule},
-    progress::Progress,
-    project::Project,
-    runner::{
-        self, JobStatus, Journal, Lesson, Outset, Preview, Ruling, RunError, Setup, Status, Step,
-    },
-    units::{Seconds, count},
-};
+use crate::formats;
 
 /// How many of a failed job's last lines of output are printed.
 const LAST_LINES: usize = 10;
@@ -69,8 +69,9 @@ impl Run {
         let setup = self.setup(&pipeline)?;
         let journal = setup.journal.clone();
         let environment = |name: &str| std::env::var(name).ok();
-        let prepare =
-            || runner::Run::prepare(&pipeline, setup, &environment, |it| self.schedule(it));
+        let prepare = || {
+            slackline_runner::Run::prepare(&pipeline, setup, &environment, |it| self.schedule(it))
+        };
         let run = (!self.no_run).then(prepare).transpose().map_err(|error| self.failure(error))?;
         if let Some(run) = run.as_ref().filter(|_| self.dry_run) {
             return Ok(preview(&run.preview().map_err(|error| self.failure(error))?));
@@ -132,7 +133,7 @@ impl Run {
         schedule(plan, &effort, &Progress::default(), drop).timetable
     }
 
-    fn execute(&self, run: &runner::Run) -> Result<Status, Failure> {
+    fn execute(&self, run: &slackline_runner::Run) -> Result<Status, Failure> {
         let mut log = Log { pipeline: run.pipeline(), seen: Status::default() };
         let status = with_progress("Running", |it| run.execute(it, |status| log.follow(status)));
         let status = status.map_err(|error| self.failure(error))?;
@@ -147,7 +148,8 @@ impl Run {
         journal: &Journal,
         out: &Path,
     ) -> Result<Vec<Lesson>, Failure> {
-        let learned = runner::learn(pipeline, journal).map_err(|error| self.failure(error))?;
+        let learned =
+            slackline_runner::learn(pipeline, journal).map_err(|error| self.failure(error))?;
         project.pipelines.put(learned.pipeline);
         formats::save(out, &project, Some(&self.source.choice.file))?;
         Ok(learned.lessons)
@@ -206,7 +208,7 @@ fn preview(Preview { facts, steps, warnings, .. }: &Preview) -> Report {
     report
 }
 
-fn figures(run: &runner::Run, status: &Status, journal: &Journal) -> Value {
+fn figures(run: &slackline_runner::Run, status: &Status, journal: &Journal) -> Value {
     let entry = |(number, job): (usize, &JobStatus)| {
         let (planned, usage) = (run.timetable().spans[number], job.usage);
         json!({
@@ -239,7 +241,7 @@ fn figures(run: &runner::Run, status: &Status, journal: &Journal) -> Value {
     })
 }
 
-fn describe(run: &runner::Run, status: &Status, report: &mut Report) {
+fn describe(run: &slackline_runner::Run, status: &Status, report: &mut Report) {
     report.line(status.summary());
     report.figures(&tables::jobs(run, status));
     let jobs = run.pipeline().jobs.iter().zip(&status.jobs);

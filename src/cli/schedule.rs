@@ -3,6 +3,17 @@
 use std::{path::PathBuf, time::Duration};
 
 use serde_json::{Value, json};
+use slackline_base::{
+    problem::Severity,
+    units::{Seconds, count},
+};
+use slackline_pipeline::{
+    Checked, Effort, Pipeline, Plan, WhatIf,
+    answer::{Answer, Gantt, obstacle},
+    import::Capacity,
+};
+use slackline_project::{ModelKind, Project};
+use slackline_view::chart::Exhibit;
 
 use super::{
     report::{Failure, Report, tell},
@@ -10,18 +21,7 @@ use super::{
     waiting::with_progress,
     watches::Guard,
 };
-use crate::{
-    answer::pipeline::{Answer, Gantt, obstacle},
-    chart::Exhibit,
-    formats::{
-        self,
-        pipelines::{Capacity, open_table},
-    },
-    pipeline::{Checked, Effort, Pipeline, Plan, WhatIf},
-    project::{ModelKind, Project},
-    units::{Seconds, count},
-    workflow::Severity,
-};
+use crate::formats::{self, open_table};
 
 /// Up to this many jobs, or problems, are printed.
 const PRINTED: usize = 50;
@@ -97,7 +97,7 @@ impl Schedule {
         }
         let answer = self.answer(&pipeline, &plan);
         if let Some(path) = &self.gantt {
-            formats::exhibit::write(path, &Exhibit::Chart(Gantt::whole(&answer).chart(&answer).0))?;
+            formats::write_exhibit(path, &Exhibit::Chart(Gantt::whole(&answer).chart(&answer).0))?;
         }
         Ok(self.guard.judge(report(&answer), &project.subscriptions, answer.readings()))
     }

@@ -3,18 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use slackline_base::files::has_ending;
+use slackline_project::{ModelKind, report::report_on};
+use slackline_view::findings::Findings;
 
 use super::{
     model::AnySource,
-    outputs::has_ending,
     report::{Failure, Report},
     waiting::with_progress,
 };
-use crate::{
-    answer::Findings,
-    formats::{self, exhibit},
-    project::ModelKind,
-};
+use crate::formats;
 
 #[derive(Debug, clap::Args)]
 pub struct Share {
@@ -29,12 +27,11 @@ impl Share {
     pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
         let chosen = self.source.open(params, &ModelKind::ALL)?;
         let model = chosen.model()?;
-        let page = with_progress("Reporting", |progress| {
-            formats::report::Report::on(&chosen.project, model, progress)
-        });
+        let page =
+            with_progress("Reporting", |progress| report_on(&chosen.project, model, progress));
         let mut page = page.map_err(|_| Failure::interrupted())?;
         page.sections[0].1.assumptions.extend(chosen.notes.iter().cloned());
-        page.write(&self.output)?;
+        formats::write_report(&self.output, &page)?;
         let answer = &page.sections[0].1.headline.text;
         let mut report =
             Report::new(json!({ "written": self.output.to_string_lossy(), "answer": answer }));
@@ -51,15 +48,19 @@ pub fn write_findings(
     findings: Findings,
 ) -> Result<(), Failure> {
     if has_ending(path, &["html", "htm"]) {
-        return Ok(formats::report::Report::of(title, heading, findings).write(path)?);
+        return Ok(formats::write_report(
+            path,
+            &slackline_view::report::Report::of(title, heading, findings),
+        )?);
     }
-    match findings.exhibits.iter().find(|it| has_ending(path, exhibit::endings(it))) {
-        Some(it) => Ok(exhibit::write(path, it)?),
+    match findings.exhibits.iter().find(|it| has_ending(path, slackline_view::export::endings(it)))
+    {
+        Some(it) => Ok(formats::write_exhibit(path, it)?),
         None => {
             let mut endings: Vec<&str> = findings
                 .exhibits
                 .iter()
-                .flat_map(exhibit::endings)
+                .flat_map(slackline_view::export::endings)
                 .copied()
                 .chain(["html"])
                 .collect();

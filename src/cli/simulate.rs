@@ -3,20 +3,23 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use slackline_base::{
+    calendar::{HOUR, WEEK},
+    estimate::Estimate,
+    progress::Progress,
+};
+use slackline_simulation::{
+    network::SUBJECT,
+    simulator::{EndCounts, Halt, Outcome, Settings, StationOutcome, Trace},
+};
+use slackline_workflow::answer::Results;
 
 use super::{
     model::{Model, Source},
     report::{Failure, Report, cell, tell},
     watches::Guard,
 };
-use crate::{
-    answer::Results,
-    calendar::{HOUR, WEEK},
-    formats::logs,
-    network::SUBJECT,
-    progress::Progress,
-    simulation::{EndCounts, Estimate, Halt, Outcome, Settings, StationOutcome, Trace},
-};
+use crate::formats;
 
 const MAX_LOGGED_STEPS: f64 = 2e7;
 
@@ -59,7 +62,7 @@ impl Simulate {
             }
             let trace = Trace::record(&model.network, cases as u32, seed, &Progress::default())
                 .map_err(|halt| source.failure(halt))?;
-            logs::write(&path, &model.network, &trace)?;
+            formats::write_log(&path, &model.network, &trace)?;
         }
         let mut report = Report::new(model.json(figures(&model, prediction.outcome.as_deref())));
         model.overloads.iter().for_each(|overload| report.line(overload));

@@ -3,6 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use slackline_base::{
+    setting::Setting,
+    units::{Share, parse_number},
+    verdict::Verdict,
+};
+use slackline_project::{ModelKind, Project, what_if::Knob};
+use slackline_simulation::{
+    simulator::{Halt, Settings},
+    staffing::{Proposal, Refusal, Staffing, parse_limits},
+};
+use slackline_workflow::answer::{Advice, Aim};
 
 use super::{
     model::Source,
@@ -10,16 +21,7 @@ use super::{
     share::write_findings,
     waiting::with_progress,
 };
-use crate::{
-    answer::{Advice, Aim},
-    formats,
-    project::{ModelKind, Project, scenarios::Setting},
-    simulation::{Halt, Settings},
-    staffing::{Proposal, Refusal, Staffing, parse_limits},
-    units::{Share, parse_number},
-    verdict::Verdict,
-    what_if::Knob,
-};
+use crate::formats;
 
 #[derive(Debug, clap::Args)]
 pub struct Size {

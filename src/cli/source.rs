@@ -2,15 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use slackline_base::items::alike;
+use slackline_pipeline::import::Capacity;
+use slackline_project::{Model, ModelId, ModelKind, Project, file::Opened, scenarios::Scenario};
+
 use super::report::{Failure, tell};
-use crate::{
-    formats::{
-        self,
-        pipelines::{Capacity, open_table},
-    },
-    items::alike,
-    project::{Model, ModelId, ModelKind, Project, scenarios::Scenario},
-};
+use crate::formats::{self, open_table};
 
 #[derive(Debug, clap::Args)]
 pub struct Choice {
@@ -51,7 +48,7 @@ impl Choice {
         capacities: &[Capacity],
     ) -> Result<Chosen, Failure> {
         let table = (!capacities.is_empty()).then(|| open_table(&self.file, capacities)).flatten();
-        let formats::Opened { mut project, mut notes, .. } =
+        let Opened { mut project, mut notes, .. } =
             table.unwrap_or_else(|| formats::open(&self.file, params))?;
         let saved = project.clone();
         let scenario =

@@ -10,13 +10,11 @@ use std::{
 };
 
 use indicatif::{ProgressBar, ProgressStyle};
-
 use signal_hook::{
     consts::{SIGINT, SIGTERM},
     flag,
 };
-
-use crate::progress::Progress;
+use slackline_base::progress::Progress;
 
 const STEPS: f32 = 1000.0;
 

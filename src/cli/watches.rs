@@ -1,9 +1,10 @@
 //! The arguments that hold a command's result to the project's watches.
 
 use serde_json::{Value, json};
+use slackline_base::reading::Reading;
+use slackline_subscriptions::{Alert, Subscriptions, Watch};
 
 use super::report::{Report, tell};
-use crate::subscriptions::{Alert, Reading, Subscriptions, Watch};
 
 #[derive(Debug, clap::Args)]
 pub struct Guard {

@@ -3,6 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use slackline_base::setting::Setting;
+use slackline_project::{
+    ModelKind,
+    what_if::{self, Comparison, Effort, Figure, Knob, Measured, Range},
+};
+use slackline_view::chart::{Cell, Scale};
 
 use super::{
     model::AnySource,
@@ -11,11 +17,6 @@ use super::{
     source::find_scenario,
     waiting::with_progress,
     watches::Guard,
-};
-use crate::{
-    chart::{Cell, Scale},
-    project::{ModelKind, scenarios::Setting},
-    what_if::{self, Comparison, Effort, Figure, Knob, Measured, Range},
 };
 
 const KINDS: [ModelKind; 3] = [ModelKind::Workflow, ModelKind::Pipeline, ModelKind::Deployment];

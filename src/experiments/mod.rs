@@ -4,14 +4,14 @@ mod queues;
 mod strategies;
 mod subscriptions;
 
-use crate::{
-    answer::Findings,
+use slackline_base::progress::{Cancelled, Progress};
+use slackline_project::Project;
+use slackline_simulation::{
     network::Network,
-    progress::{Cancelled, Progress},
-    project::Project,
     queueing::Analysis,
-    simulation::{Outcome, Settings, simulate},
+    simulator::{Outcome, Settings, simulate},
 };
+use slackline_view::findings::Findings;
 
 /// One experiment.
 #[derive(Clone, Copy, Debug)]

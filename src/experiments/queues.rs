@@ -1,14 +1,17 @@
 //! Son and Kim's experiments on one activity, and on a loop.
 
-use super::network_of;
-use crate::{
-    answer::{Findings, Headline, Outlook},
-    chart::{Axis, Cell, Chart, Exhibit, Ink, Mark, Scale, Table},
+use slackline_base::{
+    estimate::Estimate,
     progress::{Cancelled, Progress},
-    queueing::Queue,
-    simulation::Estimate,
     units::{PerSecond, Seconds, Share},
 };
+use slackline_simulation::queueing::Queue;
+use slackline_view::{
+    chart::{Axis, Cell, Chart, Exhibit, Ink, Mark, Scale, Table},
+    findings::{Findings, Headline, Outlook},
+};
+
+use super::network_of;
 
 /// The rows of Table 1: μ, λ, t and β, and the servers that the paper gives.
 const TABLE: [([f64; 4], u32); 4] = [
@@ -185,7 +188,7 @@ fn mean_time(
         activities.collect::<Vec<_>>().join(", "),
         1.0 - leave,
     );
-    let Some(network) = crate::formats::project::read(&text).ok().and_then(|it| network_of(&it))
+    let Some(network) = slackline_project::file::read(&text).ok().and_then(|it| network_of(&it))
     else {
         return Ok(None);
     };
@@ -213,7 +216,10 @@ pub fn loop_and_sequence(progress: &Progress) -> Result<Findings, Cancelled> {
     chart.add(
         "Σ 1/(pμ − λ)",
         Ink::Muted,
-        Mark::line(rates.iter().map(|&it| [it, formula(it)]).collect(), crate::chart::Dash::Solid),
+        Mark::line(
+            rates.iter().map(|&it| [it, formula(it)]).collect(),
+            slackline_view::chart::Dash::Solid,
+        ),
     );
     for (index, name) in ["loop", "sequence"].into_iter().enumerate() {
         chart.add_series(

@@ -1,20 +1,25 @@
 //! Son and Kim's three ways to staff the order process, and the cheapest fix as a fourth.
 
 use rand::RngExt;
-
-use super::{network_of, simulated};
-use crate::{
-    answer::{Findings, Headline, Outlook},
-    chart::{Axis, Cell, Chart, Exhibit, Ink, Mark, Scale, Table},
-    network::Network,
+use slackline_base::{
     progress::{Cancelled, Progress},
-    project::{Model, Project, scenarios::Setting},
     random::Key,
-    samples::Sample,
-    simulation::Halt,
-    staffing::{Refusal, Search, staffed},
+    setting::Setting,
     units::PerSecond,
 };
+use slackline_project::{Model, Project};
+use slackline_simulation::{
+    network::Network,
+    simulator::Halt,
+    staffing::{Refusal, Search, staffed},
+};
+use slackline_view::{
+    chart::{Axis, Cell, Chart, Exhibit, Ink, Mark, Scale, Table},
+    findings::{Findings, Headline, Outlook},
+};
+
+use super::{network_of, simulated};
+use crate::samples::Sample;
 
 const NAMES: [&str; 4] = ["NDS", "MNS", "RNS", "Cheapest"];
 const RATES: [f64; 6] = [1.0, 2.0, 4.0, 6.0, 8.0, 12.0];

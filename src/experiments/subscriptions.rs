@@ -6,14 +6,16 @@
 use std::{hint::black_box, time::Instant};
 
 use rand::RngExt;
-
-use crate::{
-    answer::{Findings, Headline, Outlook},
-    chart::{Axis, Cell, Chart, Exhibit, Scale, Table},
+use slackline_base::{
+    conditions::{Interval, Point},
     progress::{Cancelled, Progress},
     random::Key,
-    subscriptions::{Interval, IntervalSkipList, Point},
     units::{Share, significant},
+};
+use slackline_subscriptions::IntervalSkipList;
+use slackline_view::{
+    chart::{Axis, Cell, Chart, Exhibit, Scale, Table},
+    findings::{Findings, Headline, Outlook},
 };
 
 const SIZES: [usize; 9] = [1000, 1500, 2000, 2500, 3000, 3500, 4000, 4500, 5000];

@@ -1,76 +1,62 @@
 //! Files in and out. Reading one never runs anything, and writing one is atomic.
 
-mod airflow;
-mod bpmn;
-mod bpsim;
-mod comments;
-mod error;
-pub mod exhibit;
-pub(crate) mod image;
-mod input;
-mod json;
-pub mod logs;
-mod migrate;
 mod output;
-mod parameters;
-pub mod pipelines;
-mod pnml;
-pub mod project;
-mod prosimos;
-mod qbp;
-pub mod report;
-pub mod script;
-mod stream;
-pub mod subscriptions;
-mod svg;
-pub mod table;
-pub mod traces;
-mod xml;
 
 use std::path::Path;
 
-pub use error::{Fault, FileError};
-use input::Input;
-pub use output::{Output, export, save, write};
+pub use output::{Output, export, save, write, write_exhibit, write_log, write_report};
+pub use slackline_base::files::{Counts, Fault, FileError, table};
+use slackline_base::{
+    files::{has_ending, input::Input, whole, xml},
+    progress::Progress,
+};
+use slackline_bpmn::prosimos;
+pub use slackline_mining::logs;
+use slackline_petri::pnml;
+pub use slackline_pipeline::import as pipelines;
+use slackline_project::Project;
+pub use slackline_project::file::{self as project, Opened};
+pub use slackline_subscriptions::tables as subscriptions;
+pub use slackline_traces::import as traces;
+pub use slackline_view::report;
+pub use slackline_workflow::versions::script_table as script;
 
-use crate::project::Project;
-
-/// What a file holds, by the names that `info` prints.
-pub type Counts = Vec<(&'static str, serde_json::Value)>;
-
-fn whole(counts: impl IntoIterator<Item = (&'static str, usize)>) -> Counts {
-    counts.into_iter().map(|(name, count)| (name, count.into())).collect()
-}
-
-/// A project that was read from a file.
-#[derive(Clone, Debug)]
-pub struct Opened {
-    /// The project. Every node has a position.
-    pub project: Project,
-    /// What the file held that the project does not.
-    pub notes: Vec<String>,
-    /// Whether the file is another product's, which saving must not overwrite.
-    pub imported: bool,
-}
-
-/// Whether a file's name has one of some endings, in any letter case.
-fn has_ending(path: &Path, endings: &[&str]) -> bool {
-    path.extension().is_some_and(|own| endings.iter().any(|it| own.eq_ignore_ascii_case(it)))
-}
+use self::{pipelines::Capacity, subscriptions::Listing};
 
 fn open_model(input: &Input) -> Result<Opened, FileError> {
     if xml::recognises(&input.bytes) {
         let root = input.blame(xml::parse(&input.bytes))?;
-        return input.blame(if pnml::recognises(&root) {
-            pnml::read(&root, &input.name())
-        } else {
-            bpmn::open(&root, &input.bytes, &input.name())
-        });
+        return input.blame(open_xml(&root, &input.bytes, &input.name()));
     }
-    pipelines::read(input).unwrap_or_else(|| {
-        let project = input.blame(input.text().and_then(|text| project::read(&text)))?;
-        Ok(Opened { project, notes: Vec::new(), imported: false })
-    })
+    if let Some(read) = pipelines::read(input) {
+        return read.map(|(pipeline, notes)| Opened::imported(pipeline, notes));
+    }
+    let project = input.blame(input.text().and_then(|text| project::read(&text)))?;
+    Ok(Opened { project, notes: Vec::new(), imported: false })
+}
+
+fn open_xml(root: &xml::Element, bytes: &[u8], name: &str) -> Result<Opened, Fault> {
+    if pnml::recognises(root) {
+        let (nets, notes) = pnml::read(root, name)?;
+        return Ok(Opened::imported(Project { nets, ..Project::default() }, notes));
+    }
+    slackline_bpmn::open(root, bytes, name)
+}
+
+/// Opens a job table in which the columns with a capacity, and no others, are resources.
+/// There is nothing to return for any other kind of file.
+pub fn open_table(path: &Path, capacities: &[Capacity]) -> Option<Result<Opened, FileError>> {
+    let read = pipelines::read_table(path, capacities)?;
+    Some(read.map(|(pipeline, notes)| Opened::imported(pipeline, notes)))
+}
+
+/// Reads a table of subscriptions, or takes those of a project. Progress is counted in bytes.
+pub fn open_subscriptions(path: &Path, progress: &Progress) -> Result<Listing, FileError> {
+    if has_ending(path, &["ron"]) {
+        Ok(Listing::of(&open(path, None)?.project.subscriptions.subscribers))
+    } else {
+        Listing::open(path, progress)
+    }
 }
 
 /// Counts what a file of models or traces holds.
@@ -82,7 +68,7 @@ pub fn counts(path: &Path) -> Result<Counts, FileError> {
             .transpose()?;
         match root {
             Some(root) if pnml::recognises(&root) => input.blame(pnml::counts(&root)),
-            Some(root) => input.blame(bpmn::counts(&root)).map(whole),
+            Some(root) => input.blame(slackline_bpmn::counts(&root)).map(whole),
             None => Ok(project::counts(&open_model(&input)?.project)),
         }
     })
@@ -90,7 +76,10 @@ pub fn counts(path: &Path) -> Result<Counts, FileError> {
 
 /// Opens a project, or imports another product's file, with the Prosimos `parameters` if there are any.
 pub fn open(path: &Path, parameters: Option<&Path>) -> Result<Opened, FileError> {
-    let mut opened = traces::open(path).unwrap_or_else(|| open_model(&Input::read(path)?))?;
+    let mut opened = match traces::read_if_recognised(path).transpose()? {
+        Some(read) => Opened::imported(read.deployment(&traces::name_of(path)), read.notes),
+        None => open_model(&Input::read(path)?)?,
+    };
     if let Some(parameters) = parameters {
         opened.notes.extend(add_parameters(&mut opened.project, parameters)?);
         opened.imported = true;

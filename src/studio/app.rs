@@ -3,6 +3,10 @@
 use std::{cell::RefCell, collections::HashSet, path::PathBuf};
 
 use egui::{Context, Ui, ViewportCommand};
+use slackline_base::items::{Id, Items};
+use slackline_project::{Project, file::Opened};
+use slackline_view::diagram::{Diagram, Overlay};
+use slackline_workflow::Workflow;
 
 use super::{
     canvas::{Canvas, Selection},
@@ -21,14 +25,7 @@ use super::{
     theme,
     what_if::WhatIf,
 };
-use crate::{
-    diagram::{Diagram, Overlay},
-    formats::Opened,
-    items::{Id, Items},
-    project::Project,
-    samples::Sample,
-    workflow::Workflow,
-};
+use crate::samples::Sample;
 
 /// What the studio may use of the computer it runs on.
 #[derive(Clone, Debug, Default)]

@@ -1,9 +1,10 @@
 //! Where figures stand to each other: lining them up, finding room, and stepping from one to the next.
 
 use egui::{Pos2, Rect, Vec2};
+use slackline_base::items::Id;
+use slackline_view::diagram::Diagram;
 
 use super::canvas::{GRID, Selection, Target};
-use crate::{diagram::Diagram, items::Id};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arrangement {

@@ -2,12 +2,13 @@
 
 use egui::{Key, KeyboardShortcut, Modifiers, ThemePreference};
 use lucide_icons::Icon;
+use slackline_project::ModelKind;
 
 use super::{
     arrange::Arrangement, deployments, desk::Tab, nets, pipelines, subscriptions, versions,
     workflows,
 };
-use crate::{experiments::Experiment, formats::Output, project::ModelKind};
+use crate::{experiments::Experiment, formats::Output};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {

@@ -7,6 +7,17 @@
 use std::path::PathBuf;
 
 use egui::{Context, Pos2, Ui};
+use slackline_base::{
+    items::Id,
+    problem::{Element, Problem},
+    reading::Reading,
+    verdict::Doubt,
+};
+use slackline_project::{Model, ModelId, ModelKind, Project};
+use slackline_view::{
+    diagram::{Diagram, Figure, Overlay},
+    findings::Headline,
+};
 
 use super::{
     canvas::{Camera, Intent, Selection, Target},
@@ -16,15 +27,6 @@ use super::{
     pipelines,
     scene::{Change, Scene},
     subscriptions, workflows,
-};
-use crate::{
-    answer::Headline,
-    diagram::{Diagram, Figure, Overlay},
-    items::Id,
-    project::{Model, ModelId, ModelKind, Project},
-    subscriptions::Reading,
-    verdict::Doubt,
-    workflow::{Element, Problem},
 };
 
 /// What the window can have on show.

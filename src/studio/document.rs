@@ -5,10 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{
-    formats::{self, FileError},
-    project::{History, Project},
-};
+use slackline_base::files::FileError;
+use slackline_project::{History, Project};
+
+use crate::formats;
 
 pub struct Document {
     pub history: History,

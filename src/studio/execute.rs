@@ -1,6 +1,9 @@
 //! Carries out requests and commands.
 
 use egui::{Context, ViewportCommand};
+use slackline_base::{items::Id, problem::Element, setting::Setting};
+use slackline_project::{Edit, ModelId, ModelKind};
+use slackline_view::diagram::Diagram;
 
 use super::{
     app::{Notice, Studio, scene},
@@ -16,12 +19,6 @@ use super::{
     scene::{Change, Request},
     search::Search,
     what_if, workflows,
-};
-use crate::{
-    diagram::Diagram,
-    items::Id,
-    project::{Edit, ModelId, ModelKind, scenarios::Setting},
-    workflow::Element,
 };
 
 const ZOOM_STEP: f32 = 1.25;

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use egui::{Align, Label, Layout, Response, ScrollArea, Sense, Ui, WidgetText, vec2};
 use egui_extras::{Column, TableBuilder};
 use lucide_icons::Icon;
+use slackline_view::{
+    chart::{Cell, Chart, Exhibit, Frame, Table},
+    diagram::text,
+    export::endings,
+};
 
 use super::{
     canvas::{Camera, ScreenPen},
     scene::{Request, Scene},
     theme::{GAP, ROW, bold, section},
-};
-use crate::{
-    chart::{Cell, Chart, Exhibit, Frame, Table},
-    diagram::text,
-    formats::exhibit::endings,
 };
 
 pub struct Plotted {

@@ -1,6 +1,7 @@
 //! The page of one of the papers' experiments, which runs when it is opened.
 
 use egui::{Context, Ui};
+use slackline_view::findings::{Findings, Headline, Outlook};
 
 use super::{
     command::Command,
@@ -9,10 +10,7 @@ use super::{
     job::Answering,
     scene::Scene,
 };
-use crate::{
-    answer::{Findings, Headline, Outlook},
-    experiments::Experiment,
-};
+use crate::experiments::Experiment;
 
 struct Laboratory {
     experiment: Experiment,

@@ -8,15 +8,15 @@ use egui::{
     vec2,
 };
 use lucide_icons::Icon;
+use slackline_base::{
+    random::{Bell, Distribution, Family},
+    units::{Seconds, Share, TimeUnit, parse_number, significant},
+};
+use slackline_simulation::Pool;
 
 use super::{
     scene::{Request, Scene},
     theme::ROW,
-};
-use crate::{
-    random::{Bell, Distribution, Family},
-    units::{Seconds, Share, TimeUnit, parse_number, significant},
-    workflow::Pool,
 };
 
 /// Selects all the text of a field, so that typing replaces it.
@@ -195,7 +195,10 @@ pub fn spell(time: Seconds) -> String {
         .unwrap_or_else(|| format!("{} {}", significant(unit.measure(time), 6), unit.symbol))
 }
 
-fn parse_like(text: &str, shown: Option<Seconds>) -> Result<Seconds, crate::units::UnitError> {
+fn parse_like(
+    text: &str,
+    shown: Option<Seconds>,
+) -> Result<Seconds, slackline_base::units::UnitError> {
     let unit = shown.and_then(|time| TimeUnit::named(spell(time).rsplit(' ').next()?));
     Seconds::parse_in(text, unit.unwrap_or(TimeUnit::SECOND))
 }

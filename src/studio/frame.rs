@@ -1,6 +1,7 @@
 //! The layout of one frame: the panels, and the canvas among them.
 
 use egui::{CentralPanel, Frame, Panel, Ui};
+use slackline_base::problem::Element;
 
 use super::{
     app::{Studio, scene},
@@ -14,7 +15,6 @@ use super::{
     scene::{Request, Scene},
     surround,
 };
-use crate::workflow::Element;
 
 /// A drawing's rules, as the canvas asks for them.
 struct Ruled<'a>(&'a dyn Drawing, &'a Scene<'a>);

@@ -9,11 +9,12 @@ use std::{
     },
 };
 
+use slackline_base::progress::{Cancelled, Progress};
+
 use super::{
     desk::{Seen, Work},
     scene::{Request, Scene},
 };
-use crate::progress::{Cancelled, Progress};
 
 /// A result, or what went wrong inside the job.
 pub type News<T> = Result<T, String>;

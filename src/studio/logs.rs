@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use egui::Ui;
+use slackline_base::progress::Progress;
+use slackline_mining::{
+    calibration::{Calibration, calibrate},
+    logs::{self, DateOrder, Field, Layout, LogError},
+};
+use slackline_project::Project;
+use slackline_simulation::simulator::{Settings, Trace};
+use slackline_workflow::Workflow;
 
 use super::fields::{choose, row};
-use crate::{
-    calibration::{Calibration, calibrate},
-    formats::logs::{self, DateOrder, Field, Layout, LogError},
-    progress::Progress,
-    project::Project,
-    simulation::{Settings, Trace},
-    workflow::Workflow,
-};
+use crate::formats;
 
 /// The cases in an exported log.
 const CASES: u32 = 1000;
@@ -61,7 +62,7 @@ pub fn export(
         .map_err(|_| "The workflow has errors. Mend them to simulate a log.")?;
     let trace = Trace::record(&network, CASES, Settings::default().seed, progress)
         .map_err(|halt| halt.to_string())?;
-    logs::write(path, &network, &trace).map_err(|error| error.to_string())?;
+    formats::write_log(path, &network, &trace).map_err(|error| error.to_string())?;
     Ok(vec![format!("It holds the first {CASES} cases of a run.")])
 }
 

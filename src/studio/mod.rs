@@ -26,7 +26,7 @@ mod panels;
 mod pipelines;
 mod preferences;
 mod recovery;
-mod run;
+pub(crate) mod run;
 mod scene;
 mod search;
 mod subscriptions;
@@ -39,8 +39,7 @@ mod workflows;
 use std::path::PathBuf;
 
 pub use app::{Host, Studio};
-
-use crate::formats::{self, Opened};
+use slackline_project::file::Opened;
 
 const APP_ID: &str = "slackline";
 
@@ -51,7 +50,7 @@ pub fn run(file: Option<(PathBuf, Opened)>) -> Result<(), String> {
         .with_inner_size([1440.0, 900.0])
         .with_min_inner_size([900.0, 560.0])
         .with_drag_and_drop(true);
-    let icon = formats::image::png(include_str!("../../assets/icon.svg")).ok();
+    let icon = slackline_view::image::png(include_str!("../../assets/icon.svg")).ok();
     let viewport = egui::ViewportBuilder {
         icon: icon.and_then(|png| eframe::icon_data::from_png_bytes(&png).ok()).map(Into::into),
         ..viewport

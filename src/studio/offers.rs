@@ -1,6 +1,7 @@
 //! The commands that can be had in this frame: the shell's, and those of the desk on show.
 
 use egui::{Context, ThemePreference};
+use slackline_project::{Model, ModelKind};
 
 use super::{
     arrange::Arrangement,
@@ -9,11 +10,7 @@ use super::{
     scene::Scene,
     what_if,
 };
-use crate::{
-    experiments,
-    formats::Output,
-    project::{Model, ModelKind},
-};
+use crate::{experiments, formats::Output};
 
 /// Where a group of commands is listed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -185,7 +182,7 @@ fn is_on(command: Command, context: &Context, scene: &Scene) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::project::ModelId;
+    use slackline_project::ModelId;
 
     #[test]
     fn no_two_commands_of_a_page_share_a_name_or_a_key() {

@@ -4,9 +4,9 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use slackline_workflow::answer::View;
 
 use super::{command::Switch, desk::Tab};
-use crate::answer::View;
 
 const RECENT_FILES: usize = 8;
 

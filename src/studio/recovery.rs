@@ -13,11 +13,11 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
+use slackline_base::files::FileError;
+use slackline_project::Project;
+
 use super::document::Document;
-use crate::{
-    formats::{self, FileError},
-    project::Project,
-};
+use crate::formats;
 
 /// The most work that a kill can lose.
 const INTERVAL: Duration = Duration::from_millis(700);

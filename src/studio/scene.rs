@@ -2,6 +2,14 @@
 
 use std::{cell::RefCell, path::PathBuf};
 
+use slackline_base::{items::Id, problem::Element, setting::Setting};
+use slackline_project::{Edit, History, Model, Project, scenarios::Scenario};
+use slackline_view::{
+    chart::Exhibit,
+    diagram::{Diagram, Palette},
+};
+use slackline_workflow::{Workflow, answer::View, edit::WorkflowEdit};
+
 use super::{
     canvas::{Intent, Selection},
     command::Command,
@@ -10,18 +18,7 @@ use super::{
     offers::Offers,
     preferences::Preferences,
 };
-use crate::{
-    answer::View,
-    chart::Exhibit,
-    diagram::{Diagram, Palette},
-    items::Id,
-    project::{
-        Edit, History, Model, Project, WorkflowEdit,
-        scenarios::{Scenario, Setting},
-    },
-    samples::Sample,
-    workflow::{Element, Workflow},
-};
+use crate::samples::Sample;
 
 /// One undoable step.
 #[derive(Clone, Debug, Default)]

@@ -1,13 +1,13 @@
 //! The box that finds a command, or a node, by a few typed letters.
 
 use egui::{Align2, Button, Context, Key, Modal, Modifiers, TextEdit, vec2};
+use slackline_base::{items::label, problem::Element};
 
 use super::{
     command::Command,
     menus,
     scene::{Request, Scene},
 };
-use crate::{items::label, workflow::Element};
 
 const SHOWN: usize = 12;
 

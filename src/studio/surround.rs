@@ -1,6 +1,8 @@
 //! The controls on and around the canvas: palette, toolbar, pad and hover card.
 
 use egui::{Align, Area, Frame, Layout, Order, Rect, Ui, Vec2, vec2};
+use slackline_base::problem::Problem;
+use slackline_view::diagram::Figure;
 
 use super::{
     canvas::Camera,
@@ -10,7 +12,6 @@ use super::{
     scene::Scene,
     theme::{GAP, bold},
 };
-use crate::{diagram::Figure, workflow::Problem};
 
 const TOOL: f32 = 27.0;
 

@@ -3,23 +3,16 @@
 use std::sync::Arc;
 
 use egui::{
-    Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, RichText,
-    Stroke, Style, TextStyle, Theme, Ui, vec2,
+    Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, RichText, Stroke, Style,
+    TextStyle, Theme, Ui, vec2,
 };
-
-use crate::diagram::{Palette, Rgb, text};
+use slackline_view::diagram::{Palette, text};
 
 /// The height of a row of controls.
 pub const ROW: f32 = 24.0;
 /// The space between groups.
 pub const GAP: f32 = 8.0;
 const SEMIBOLD: &str = "semibold";
-
-impl From<Rgb> for Color32 {
-    fn from(Rgb([red, green, blue]): Rgb) -> Self {
-        Self::from_rgb(red, green, blue)
-    }
-}
 
 fn palette_of(theme: Theme) -> &'static Palette {
     if theme == Theme::Dark { &Palette::DARK } else { &Palette::LIGHT }
@@ -42,7 +35,7 @@ pub fn section(ui: &mut Ui, title: &str) {
 
 pub fn install(context: &Context) {
     let mut fonts = FontDefinitions::default();
-    let semibold = include_bytes!("../../assets/fonts/Inter-SemiBold.otf");
+    let semibold = slackline_view::diagram::text::SEMIBOLD;
     for (name, bytes) in [
         (text::FAMILY, text::REGULAR),
         (SEMIBOLD, semibold),

@@ -1,8 +1,6 @@
-use slackline::{
-    project::Project,
-    queueing::{Analysis, Queue},
-    units::{PerSecond, Seconds},
-};
+use slackline_base::units::{PerSecond, Seconds};
+use slackline_project::Project;
+use slackline_simulation::queueing::{Analysis, Queue};
 
 use crate::support::*;
 

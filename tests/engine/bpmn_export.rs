@@ -7,16 +7,15 @@ use std::{
 
 use emath::pos2;
 use rand::RngExt;
-use slackline::{
-    diagram::workflow::rect,
-    formats,
+use slackline::{formats, samples::Sample};
+use slackline_base::{
     items::Id,
-    project::{Edit, History, Model, Project, WorkflowEdit},
     random::{Draws, Key},
-    samples::Sample,
     units::Share,
-    workflow::{Activity, Boundary, CaseOutcome, Flow, Kind, Node, Workflow},
 };
+use slackline_project::{Edit, History, Model, Project};
+use slackline_simulation::network::{Boundary, CaseOutcome};
+use slackline_workflow::{Activity, Flow, Kind, Node, Workflow, diagram::rect, edit::WorkflowEdit};
 
 use super::bpmn_import::{fixture, import, minutes};
 use crate::support::*;
@@ -27,7 +26,8 @@ fn vendor() -> String {
 
 /// The file and the notes of an export, by way of a saved project.
 fn export(project: &Project) -> (String, Vec<String>) {
-    let project = formats::project::read(&formats::project::write(project).unwrap()).unwrap();
+    let project =
+        slackline_project::file::read(&slackline_project::file::write(project).unwrap()).unwrap();
     let folder = tempfile::tempdir().unwrap();
     let (path, model) = (folder.path().join("out.bpmn"), Model::Workflow(&project.workflows[0]));
     let notes = formats::export(&path, &project, model, &Default::default()).unwrap();

@@ -1,13 +1,10 @@
 //! BPMN files mean what the standard says, and what is not simulated raises a doubt.
 
-use slackline::{
-    formats,
-    petri::Soundness,
-    project::Project,
-    simulation::Settings,
-    verdict::Cause,
-    workflow::{Arrivals, Kind},
-};
+use slackline::formats;
+use slackline_base::verdict::Cause;
+use slackline_project::Project;
+use slackline_simulation::{Arrivals, simulator::Settings};
+use slackline_workflow::{Kind, soundness::Soundness};
 
 use crate::support::*;
 
@@ -152,7 +149,9 @@ fn an_error_that_nothing_catches_ends_the_whole_case_and_fails_it() {
         let mut project = import(text);
         let soundness = Soundness::of(&project.workflows[0], &Default::default()).unwrap();
         assert_eq!(soundness.is_sound(), Some(true));
-        project.workflows.update(|_| true, |it| it.deadline = Some(slackline::units::Seconds(DAY)));
+        project
+            .workflows
+            .update(|_| true, |it| it.deadline = Some(slackline_base::units::Seconds(DAY)));
         assert_eq!(simulate(&project, &runs(2, 200)).unwrap().on_time.unwrap().value, 0.0);
     }
 }
@@ -245,8 +244,8 @@ fn what_changes_the_result_and_is_not_simulated_is_a_saved_doubt_on_its_element(
         (fixture("two-errors"), &[]),
         (fixture("or-default"), &[]),
     ] {
-        let saved = formats::project::write(&import(&text)).unwrap();
-        let project = formats::project::read(&saved).unwrap();
+        let saved = slackline_project::file::write(&import(&text)).unwrap();
+        let project = slackline_project::file::read(&saved).unwrap();
         let doubts = project.workflows[0].doubts.iter().filter(|it| it.cause == Cause::LeftOut);
         let found: Vec<&str> = doubts.map(|it| it.element.as_ref().unwrap().as_str()).collect();
         assert_eq!(found, elements, "{text}");

@@ -5,16 +5,12 @@ use std::{
     process::Command,
 };
 
-use slackline::{
-    answer::Answer,
-    calibration::calibrate,
-    diagram::workflow::rect,
-    formats::{self, logs},
-    progress::Progress,
-    project::Project,
-    simulation::Settings,
-    workflow::Severity,
-};
+use slackline::formats;
+use slackline_base::{problem::Severity, progress::Progress};
+use slackline_mining::{calibration::calibrate, logs};
+use slackline_project::Project;
+use slackline_simulation::simulator::Settings;
+use slackline_workflow::{answer::Answer, diagram::rect};
 
 use crate::support::*;
 
@@ -29,7 +25,7 @@ fn with_parameters(name: &str) -> Project {
 }
 
 fn answer(project: &Project) -> Answer {
-    Answer::of(project, &project.workflows[0], &Progress::default()).unwrap()
+    Answer::of(project.workspace(), &project.workflows[0], &Progress::default()).unwrap()
 }
 
 #[test]
@@ -51,7 +47,8 @@ fn every_model_opens_simulates_and_is_exported_as_it_was() {
             .collect();
         if name.ends_with("B.2.0.bpmn") {
             // Some of its parallel joins wait for a branch or an event that may never come.
-            let waits = |error: &&slackline::workflow::Problem| error.message.contains("for ever");
+            let waits =
+                |error: &&slackline_base::problem::Problem| error.message.contains("for ever");
             assert!(!errors.is_empty() && errors.iter().all(waits), "{errors:?}");
         } else {
             assert!(errors.is_empty(), "{name}: {errors:?}");
@@ -61,7 +58,8 @@ fn every_model_opens_simulates_and_is_exported_as_it_was() {
             );
         }
         assert_eq!(
-            formats::project::read(&formats::project::write(&project).unwrap()).as_ref(),
+            slackline_project::file::read(&slackline_project::file::write(&project).unwrap())
+                .as_ref(),
             Ok(&project),
             "{name}"
         );
@@ -73,7 +71,7 @@ fn every_model_opens_simulates_and_is_exported_as_it_was() {
         formats::export(
             &export,
             &project,
-            slackline::project::Model::Workflow(&project.workflows[0]),
+            slackline_project::Model::Workflow(&project.workflows[0]),
             &Default::default(),
         )
         .unwrap();

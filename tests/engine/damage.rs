@@ -12,24 +12,24 @@ use std::{
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
 use prost::Message;
 use rand::RngExt;
-use slackline::{
+use slackline::formats;
+use slackline_base::{
     calendar::{Holiday, Period},
-    calibration::calibrate,
-    diagram,
-    formats::{
-        self, logs, project, script,
-        subscriptions::{Events, Listing},
-        traces::{self, Encoding},
-    },
+    conditions::{Condition, Event, Filter},
     progress::Progress,
-    project::{Model, Project},
     random::{Draws, Key},
-    runner::Script,
-    simulation::Trace,
-    subscriptions::{Condition, Event, Filter, Watch},
     units::{PerSecond, Seconds, Share},
-    workflow::Draw,
 };
+use slackline_mining::{calibration::calibrate, logs};
+use slackline_project::{Model, Project};
+use slackline_runner::Script;
+use slackline_simulation::simulator::Trace;
+use slackline_subscriptions::{
+    Watch,
+    tables::{Events, Listing},
+};
+use slackline_traces::import::Encoding;
+use slackline_workflow::Draw;
 
 use crate::support::*;
 
@@ -141,15 +141,15 @@ fn try_damaged_file(path: &Path, reads: impl Fn(&Path) -> bool) {
 /// Whatever was read can be checked, drawn, saved and opened again.
 fn use_fully(project: &Project) {
     for model in project.models() {
-        diagram::of(model);
+        model.diagram();
         match model {
             Model::Workflow(it) => drop(project.lower(it)),
             Model::Pipeline(it) => drop(it.check()),
-            Model::Deployment(it) => drop(slackline::load::Assessment::of(it)),
+            Model::Deployment(it) => drop(slackline_traces::load::Assessment::of(it)),
             Model::Net(_) => {}
         }
     }
-    project::read(&project::write(project).unwrap()).unwrap();
+    slackline_project::file::read(&slackline_project::file::write(project).unwrap()).unwrap();
 }
 
 fn opens(path: &Path, parameters: Option<&Path>) -> bool {
@@ -212,10 +212,12 @@ fn traces_as_files_and_as_requests() {
     let binary = serde_json::from_str::<ExportTraceServiceRequest>(OTLP).unwrap().encode_to_vec();
     let frames = [&(binary.len() as u32).to_be_bytes()[..], &binary].concat().repeat(2);
     for whole in [OTLP.as_bytes(), ZIPKIN.as_bytes(), JAEGER.as_bytes(), &binary, &frames] {
-        try_damaged(whole, |it| traces::project_of("a", it).map(|it| use_fully(&it)).is_ok());
+        try_damaged(whole, |it| {
+            slackline_traces::import::deployment_of("a", it).map(|it| use_fully(&it.into())).is_ok()
+        });
     }
     for (encoding, whole) in [(Encoding::Json, OTLP.as_bytes()), (Encoding::Protobuf, &binary)] {
-        try_damaged(whole, |mut it| traces::decode(encoding, &mut it).is_ok());
+        try_damaged(whole, |mut it| slackline_traces::import::decode(encoding, &mut it).is_ok());
     }
 }
 
@@ -225,7 +227,7 @@ fn event_logs() {
     let paths = ["log.csv", "log.xes", "dates.csv"].map(|it| folder.path().join(it));
     let network = network(&project);
     let trace = Trace::record(&network, 2, 1, &Progress::default()).unwrap();
-    paths[..2].iter().for_each(|path| logs::write(path, &network, &trace).unwrap());
+    paths[..2].iter().for_each(|path| formats::write_log(path, &network, &trace).unwrap());
     for path in &paths {
         try_damaged_file(path, |path| {
             let Ok(log) = logs::read(path, &Default::default()) else { return false };
@@ -247,7 +249,9 @@ fn subscriptions_events_and_scripts() {
     try_damaged_file(&folder.path().join("e.csv"), |path| {
         Events::open(path, &columns, &progress).is_ok_and(|mut events| events.all(|it| it.is_ok()))
     });
-    try_damaged_file(&folder.path().join("s.csv"), |path| script::read(path).is_ok());
+    try_damaged_file(&folder.path().join("s.csv"), |path| {
+        slackline_workflow::versions::script_table::read(path).is_ok()
+    });
 }
 
 /// Whatever is read from text is written as text that reads again.

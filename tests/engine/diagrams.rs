@@ -1,10 +1,8 @@
 use emath::{Pos2, Rect, pos2};
 use rand::RngExt;
-use slackline::{
-    diagram::{Diagram, Obstacles, Router, Shape, Terminal, drag_segment, workflow},
-    random::Key,
-    workflow::{Kind, Node, Workflow},
-};
+use slackline_base::random::Key;
+use slackline_view::diagram::{Diagram, Obstacles, Router, Shape, Terminal, drag_segment};
+use slackline_workflow::{Kind, Node, Workflow};
 
 use crate::support::*;
 
@@ -43,7 +41,7 @@ fn assert_clean(Diagram { figures, connectors, .. }: &Diagram, seed: u64) {
 fn nested_workflows_lay_out_cleanly_with_no_flows_crossing() {
     for seed in 0..60 {
         let project = Recipe { activities: 25, ..Recipe::MIXED }.make(seed);
-        let diagram = workflow::diagram(&project.workflows[0]);
+        let diagram = slackline_workflow::diagram::diagram(&project.workflows[0]);
         assert_clean(&diagram, seed);
         let segments: Vec<Rect> = diagram
             .connectors
@@ -76,8 +74,8 @@ fn any_graph_lays_out_cleanly() {
         for _ in 0..draws.random_range(0..20) {
             tangle.connect(&ids[draws.random_range(0..12)], &ids[draws.random_range(0..12)]);
         }
-        workflow::place_missing(&mut tangle);
-        assert_clean(&workflow::diagram(&tangle), seed);
+        slackline_workflow::diagram::place_missing(&mut tangle);
+        assert_clean(&slackline_workflow::diagram::diagram(&tangle), seed);
     }
 }
 

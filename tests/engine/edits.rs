@@ -1,13 +1,13 @@
 use emath::{pos2, vec2};
 use rand::RngExt;
-use slackline::{
-    formats::project as file,
+use slackline_base::{
     items::Id,
-    project::{Edit, Fragment, History, Project, WorkflowEdit},
     random::{Draws, Key},
     units::{Seconds, Share},
-    workflow::{Activity, Flow, Kind, Node, Pool, probabilities},
 };
+use slackline_project::{Edit, Fragment, History, Project, file};
+use slackline_simulation::Pool;
+use slackline_workflow::{Activity, Flow, Kind, Node, edit::WorkflowEdit, probabilities};
 
 use crate::support::*;
 
@@ -55,7 +55,7 @@ fn random_edits(project: &Project, draws: &mut Draws) -> Vec<Edit> {
         14 => WorkflowEdit::SetDeadline(Some(Seconds(draws.random()))),
         15 => WorkflowEdit::SetWithin(node, Some(other)),
         _ => {
-            return slackline::diagram::workflow::tidy(workflow)
+            return slackline_workflow::diagram::tidy(workflow)
                 .into_iter()
                 .map(|edit| Edit::In(workflow.id.clone(), edit))
                 .collect();
@@ -127,8 +127,9 @@ fn a_pasted_fragment_brings_its_pools_to_another_project() {
         history.apply("Paste", edits, None).unwrap();
     };
     paste(&mut history);
-    let path =
-        slackline::queueing::Analysis::of(&network(history.project())).critical_path.unwrap();
+    let path = slackline_simulation::queueing::Analysis::of(&network(history.project()))
+        .critical_path
+        .unwrap();
     assert!((path.length.0 - 4.6158096).abs() < 1e-7);
     paste(&mut history);
     assert_eq!(

@@ -1,10 +1,9 @@
 //! Events, scopes and the gateways that depend on them, on fixed times that can be added by hand.
 
-use slackline::{
-    project::Project,
-    units::Share,
-    workflow::{Boundary, Kind},
-};
+use slackline_base::units::Share;
+use slackline_project::Project;
+use slackline_simulation::network::Boundary;
+use slackline_workflow::Kind;
 
 use crate::support::*;
 
@@ -27,7 +26,7 @@ fn boundary(on: &str, interrupts: bool, probability: f64, after: Option<f64>) ->
 }
 
 fn within(mut project: Project, scope: &str, nodes: &str) -> Project {
-    let inside = |node: &slackline::workflow::Node| nodes.split(' ').any(|id| node.id == id.into());
+    let inside = |node: &slackline_workflow::Node| nodes.split(' ').any(|id| node.id == id.into());
     project
         .workflows
         .update(|_| true, |it| it.nodes.update(inside, |node| node.within = Some(scope.into())));

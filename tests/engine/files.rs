@@ -1,13 +1,11 @@
-use slackline::{
-    diagram::workflow::diagram,
-    formats::{self, project},
-    queueing::Analysis,
-    samples::Sample,
-};
+use slackline::{formats, samples::Sample};
+use slackline_project::{answer::findings_of, file::Opened};
+use slackline_simulation::queueing::Analysis;
+use slackline_workflow::diagram::diagram;
 
 use crate::support::*;
 
-fn open(name: &str, bytes: impl AsRef<[u8]>) -> Result<formats::Opened, String> {
+fn open(name: &str, bytes: impl AsRef<[u8]>) -> Result<Opened, String> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(name), bytes).unwrap();
     formats::open(&folder.path().join(name), None).map_err(|error| error.to_string())
@@ -26,10 +24,13 @@ fn samples_are_sound_and_saving_keeps_the_layout_of_the_file() {
         for workflow in project.workflows.iter() {
             assert_eq!(project.lower(workflow).problems, [], "{}", sample.name);
         }
-        assert_eq!(project::read(&project::write(&project).unwrap()), Ok(project));
+        assert_eq!(
+            slackline_project::file::read(&slackline_project::file::write(&project).unwrap()),
+            Ok(project)
+        );
     }
     assert_eq!(
-        project::write(&Sample::ORDER.project().unwrap()).unwrap(),
+        slackline_project::file::write(&Sample::ORDER.project().unwrap()).unwrap(),
         text("samples/order.ron")
     );
 }
@@ -100,7 +101,7 @@ fn what_cannot_be_simulated_is_listed_with_its_effect() {
 fn bpmn_with_prosimos_parameters_comes_back_as_it_went() {
     let mut project = Recipe { shared_pools: 3, ..Recipe::MIXED }.make(2);
     let rename =
-        |node: &mut slackline::workflow::Node| node.name = "<b>\"R&D\"</b>\n주문".to_owned();
+        |node: &mut slackline_workflow::Node| node.name = "<b>\"R&D\"</b>\n주문".to_owned();
     project.workflows.update(
         |_| true,
         |workflow| workflow.nodes.update(|node| node.activity().is_some(), rename),
@@ -109,7 +110,7 @@ fn bpmn_with_prosimos_parameters_comes_back_as_it_went() {
     let [model, parameters] = peer::export(&project, folder.path());
     let back = formats::open(&model, Some(&parameters)).unwrap().project;
     assert_eq!(back.workflows[0].nodes, project.workflows[0].nodes);
-    let routes = |it: &slackline::project::Project| {
+    let routes = |it: &slackline_project::Project| {
         diagram(&it.workflows[0]).connectors.into_iter().map(|it| it.points).collect::<Vec<_>>()
     };
     assert_eq!(routes(&back), routes(&project));
@@ -162,7 +163,7 @@ fn a_full_disk_or_a_kill_in_mid_save_leaves_the_old_file_whole() {
 
 #[test]
 fn a_file_is_known_by_what_it_holds() {
-    assert!(!formats::logs::is_log(&repository("samples/bank.jsonl.gz")));
+    assert!(!slackline_mining::logs::is_log(&repository("samples/bank.jsonl.gz")));
     assert!(!open("bank.jsonl.ron", "(format: 1)").unwrap().imported);
     let [pipeline, parameters] =
         ["samples/party.ron", "benches/cases/order13.json"].map(repository);
@@ -174,9 +175,10 @@ fn a_file_is_known_by_what_it_holds() {
 fn a_layout_past_the_edge_of_the_canvas_never_makes_a_file_that_will_not_open() {
     let edge =
         r#"(format: 1, pipelines: [(jobs: [(id: "a", at: (x: 0, y: 99999999)), (id: "b")])])"#;
-    let saved = project::read(edge).map(|it| project::write(&it).unwrap());
+    let saved =
+        slackline_project::file::read(edge).map(|it| slackline_project::file::write(&it).unwrap());
     match saved {
-        Ok(text) => drop(project::read(&text).unwrap()),
+        Ok(text) => drop(slackline_project::file::read(&text).unwrap()),
         Err(fault) => assert!(fault.to_string().contains("off the canvas"), "{fault}"),
     }
 }
@@ -250,17 +252,20 @@ fn prosimos_histograms_and_scipy_triangles_keep_their_means() {
 #[test]
 fn the_fixture_of_format_1_opens_whole() {
     let fixture = text("tests/fixtures/format-1.ron");
-    let opened = project::read(&fixture).unwrap();
-    let saved = project::write(&opened).unwrap();
-    assert_eq!(project::read(&saved).as_ref(), Ok(&opened));
+    let opened = slackline_project::file::read(&fixture).unwrap();
+    let saved = slackline_project::file::write(&opened).unwrap();
+    assert_eq!(slackline_project::file::read(&saved).as_ref(), Ok(&opened));
     // Nothing is dropped on the way: each name of a field or kind is saved at least as often.
     let body = fixture.split_once('\n').unwrap().1;
     for name in body.split(|it: char| !it.is_alphabetic() && it != '_').filter(|it| it.len() > 3) {
         assert!(saved.matches(name).count() >= body.matches(name).count(), "{name}");
     }
     for model in opened.models() {
-        let findings =
-            slackline::answer::Findings::of(&opened, model, &Default::default()).unwrap();
-        assert_ne!(findings.headline.outlook, slackline::answer::Outlook::Broken, "{findings:?}");
+        let findings = findings_of(&opened, model, &Default::default()).unwrap();
+        assert_ne!(
+            findings.headline.outlook,
+            slackline_view::findings::Outlook::Broken,
+            "{findings:?}"
+        );
     }
 }

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use rand::RngExt;
-use slackline::{
-    formats::project::{read, write},
-    items::Id,
-    project::{Edit, History, Project, WorkflowEdit},
-    random::Key,
-    workflow::{Kind, Node, Pool},
+use slackline_base::{items::Id, random::Key};
+use slackline_project::{
+    Edit, History, Project,
+    file::{read, write},
 };
+use slackline_simulation::Pool;
+use slackline_workflow::{Kind, Node, edit::WorkflowEdit};
 
 fn reopened(project: &Project) -> Project {
     read(&write(project).unwrap()).unwrap()

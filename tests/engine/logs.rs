@@ -1,13 +1,12 @@
 use std::{io::Write, path::Path};
 
-use slackline::{
+use slackline::{formats, samples::Sample};
+use slackline_base::{progress::Progress, random::Family};
+use slackline_mining::{
     calibration::{Log, calibrate},
-    formats::logs::{self, DateOrder, Layout},
-    progress::Progress,
-    random::Family,
-    samples::Sample,
-    simulation::Trace,
+    logs::{self, DateOrder, Layout},
 };
+use slackline_simulation::simulator::Trace;
 
 use crate::support::*;
 
@@ -112,10 +111,14 @@ fn an_endless_row_or_text_is_refused_at_its_limit() {
     }
 }
 
-fn simulated_log(project: &slackline::project::Project, cases: u32, path: &Path) {
+fn simulated_log(project: &slackline_project::Project, cases: u32, path: &Path) {
     let network = network(project);
-    logs::write(path, &network, &Trace::record(&network, cases, 1, &Progress::default()).unwrap())
-        .unwrap();
+    formats::write_log(
+        path,
+        &network,
+        &Trace::record(&network, cases, 1, &Progress::default()).unwrap(),
+    )
+    .unwrap();
 }
 
 #[test]

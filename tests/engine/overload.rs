@@ -1,17 +1,20 @@
 //! Whether a pool keeps up, against theory, in models whose load is near 100%.
 
 use rand::RngExt;
-use slackline::{
+use slackline::formats;
+use slackline_base::{
     calendar::{Calendar, DAY},
-    formats,
     progress::Progress,
-    project::Project,
-    queueing::Analysis,
     random::{Distribution, Key},
-    simulation::{Settings, survey},
     units::Share,
-    workflow::{Activity, Alternative, Boundary, Kind},
 };
+use slackline_project::Project;
+use slackline_simulation::{
+    network::Boundary,
+    queueing::Analysis,
+    simulator::{Settings, survey},
+};
+use slackline_workflow::{Activity, Alternative, Kind};
 
 use crate::support::*;
 
@@ -193,7 +196,7 @@ fn work_that_urgent_callers_starve_is_overloaded() {
         Sketch::arriving(exponential(10.0)).station("desk", 1, fixed(1.0)).paths("start desk end");
     project
         .workflows
-        .put(slackline::workflow::Workflow { id: "calls".into(), ..calls.workflows[0].clone() });
+        .put(slackline_workflow::Workflow { id: "calls".into(), ..calls.workflows[0].clone() });
     assert_eq!(overloaded(&project), ["desk"]);
 }
 
@@ -217,7 +220,7 @@ fn work_that_an_uncaught_error_never_reaches_is_no_load() {
         .node("check", Kind::SubProcess)
         .node("fault", Kind::Terminate)
         .paths("start check desk end, start2 x 0.5 fault, x end2");
-    let change = |workflow: &mut slackline::workflow::Workflow| {
+    let change = |workflow: &mut slackline_workflow::Workflow| {
         let is_inner = |id: &str| ["start2", "x", "fault", "end2"].contains(&id);
         workflow.nodes.update(|it| is_inner(it.id.as_str()), |it| it.within = Some("check".into()));
         workflow.nodes.update(|it| it.id == "fault".into(), |it| it.style = "error".into());

@@ -1,12 +1,12 @@
 //! Calendars, priorities and a choice of pools, worked by hand or against theory.
 
-use slackline::{
+use slackline_base::{
     calendar::{Calendar, DAY, HOUR},
     progress::Progress,
-    project::Project,
-    simulation::{Settings, Trace, survey},
-    workflow::{Activity, Alternative, Kind},
 };
+use slackline_project::Project;
+use slackline_simulation::simulator::{Settings, Trace, survey};
+use slackline_workflow::{Activity, Alternative, Kind};
 
 use crate::support::*;
 

@@ -1,4 +1,4 @@
-use slackline::workflow::{Element, Severity};
+use slackline_base::problem::{Element, Severity};
 
 use crate::support::*;
 

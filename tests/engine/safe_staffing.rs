@@ -4,17 +4,20 @@ use std::{path::Path, process::Command};
 
 use rand::RngExt;
 use serde_json::{Value, json};
-use slackline::{
-    formats,
+use slackline::formats;
+use slackline_base::{
     progress::Progress,
-    project::{Project, scenarios::Setting},
-    queueing::Queue,
     random::Key,
-    staffing::{Refusal, Search},
+    setting::Setting,
     units::{PerSecond, Seconds, Share},
     verdict::Verdict,
-    workflow::{Activity, Alternative, Kind, Workflow},
 };
+use slackline_project::Project;
+use slackline_simulation::{
+    queueing::Queue,
+    staffing::{Refusal, Search},
+};
+use slackline_workflow::{Activity, Alternative, Kind, Workflow};
 
 use super::staffing::{cheapest, every_staffing, share};
 use crate::support::*;

@@ -1,13 +1,17 @@
-use slackline::{
+use slackline::samples::Sample;
+use slackline_base::{
+    problem::Element,
     progress::Progress,
-    project::Project,
-    queueing::Queue,
     random::Family,
-    samples::Sample,
-    simulation::{Engine, Halt, Settings, Trace, Verdict},
     units::{PerSecond, Seconds},
-    workflow::{Element, Workflow},
+    verdict::Verdict,
 };
+use slackline_project::Project;
+use slackline_simulation::{
+    queueing::Queue,
+    simulator::{Engine, Halt, Settings, Trace},
+};
+use slackline_workflow::Workflow;
 
 use crate::support::*;
 
@@ -233,9 +237,9 @@ fn a_deadlock_that_only_running_shows_names_its_join() {
 fn cancelling_stops_a_run_after_its_partial_results() {
     let (progress, mut partials) = (Progress::default(), Vec::new());
     let network = network(&case("order13"));
-    let result = slackline::simulation::simulate(
+    let result = slackline_simulation::simulator::simulate(
         &network,
-        &slackline::queueing::Analysis::of(&network),
+        &slackline_simulation::queueing::Analysis::of(&network),
         &Settings::default(),
         &progress,
         |partial| {

@@ -1,14 +1,16 @@
 use std::ops::RangeInclusive;
 
-use slackline::{
-    network::Network,
+use slackline::samples::Sample;
+use slackline_base::{
     progress::Progress,
-    project::Project,
-    queueing::{Analysis, Queue},
-    samples::Sample,
-    simulation::{self, Halt, Settings},
-    staffing::{Move, Promise, Proposal, Refusal, Search, minimal_servers, staffed},
     units::{PerSecond, Seconds, Share},
+};
+use slackline_project::Project;
+use slackline_simulation::{
+    network::Network,
+    queueing::{Analysis, Queue},
+    simulator::{Halt, Settings},
+    staffing::{Move, Promise, Proposal, Refusal, Search, minimal_servers, staffed},
 };
 
 use crate::support::*;
@@ -25,11 +27,12 @@ fn one_queue(arrivals: f64, service: f64, servers: u32, deadline: f64) -> Projec
 /// The share on time, from other random numbers than any search sees.
 pub fn share(network: &Network, servers: &[u32], cases: u64) -> f64 {
     let (network, progress) = (staffed(network, servers), Progress::default());
-    let analysis = simulation::survey(&network, &progress).unwrap();
+    let analysis = slackline_simulation::simulator::survey(&network, &progress).unwrap();
     let settings = Settings { seed: 77, ..runs(8, cases) };
-    let outcome = analysis
-        .is_stable()
-        .then(|| simulation::simulate(&network, &analysis, &settings, &progress, drop).unwrap());
+    let outcome = analysis.is_stable().then(|| {
+        slackline_simulation::simulator::simulate(&network, &analysis, &settings, &progress, drop)
+            .unwrap()
+    });
     outcome.map_or(0.0, |it| it.on_time.unwrap().value)
 }
 

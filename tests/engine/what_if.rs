@@ -1,12 +1,17 @@
-use slackline::{
-    chart::{Cell, Exhibit, Mark},
-    formats::{self, report::Report},
+use slackline::formats;
+use slackline_base::{
     progress::Progress,
-    project::{Edit, Model, Project, WorkflowEdit, scenarios::Setting},
-    queueing::Queue,
+    setting::Setting,
     units::{PerSecond, Seconds},
+};
+use slackline_project::{
+    Edit, Model, Project,
+    report::report_on,
     what_if::{Comparison, Effort, Knob, Range, Sweep},
 };
+use slackline_simulation::queueing::Queue;
+use slackline_view::chart::{Cell, Exhibit, Mark};
+use slackline_workflow::edit::WorkflowEdit;
 
 use crate::support::*;
 
@@ -61,14 +66,16 @@ fn a_scenario_follows_its_model_survives_saving_and_names_what_is_gone() {
         vec![Setting::Servers("a".into(), 2), Setting::Arrivals(PerSecond(1.0 / 0.7).into())];
     let mut project = with_scenario(one_queue(), "Two", changes);
     let id = project.workflows[0].id.clone();
-    let slower = Setting::Time("a".into(), Seconds(1.0))
-        .edit(&project, Model::Workflow(&project.workflows[0]));
+    let slower = project
+        .edit_for(Model::Workflow(&project.workflows[0]), &Setting::Time("a".into(), Seconds(1.0)));
     slower.unwrap().apply(&mut project).unwrap();
     let comparison = compare(&project);
     assert_agrees(comparison.entries[1].2.figures[0].estimate, theory(1.0 / 0.7, 1.0, 2));
     assert!(comparison.entries[0].2.remark.contains("overloaded"));
     assert_eq!(
-        formats::project::read(&formats::project::write(&project).unwrap()).unwrap().scenarios,
+        slackline_project::file::read(&slackline_project::file::write(&project).unwrap())
+            .unwrap()
+            .scenarios,
         project.scenarios
     );
 
@@ -120,8 +127,8 @@ fn names_stay_text_in_reports_pictures_and_tables() {
     );
     let folder = tempfile::tempdir().unwrap();
     let report =
-        Report::on(&project, Model::Workflow(&project.workflows[0]), &Progress::default()).unwrap();
-    report.write(&folder.path().join("a.html")).unwrap();
+        report_on(&project, Model::Workflow(&project.workflows[0]), &Progress::default()).unwrap();
+    formats::write_report(&folder.path().join("a.html"), &report).unwrap();
     let page = std::fs::read_to_string(folder.path().join("a.html")).unwrap();
     assert!(
         page.contains("&lt;script&gt;")
@@ -131,15 +138,15 @@ fn names_stay_text_in_reports_pictures_and_tables() {
 
     let findings = compare(&project).findings();
     let [table @ Exhibit::Table(_), chart] = &findings.exhibits[..] else { unreachable!() };
-    formats::exhibit::write(&folder.path().join("a.csv"), table).unwrap();
-    formats::exhibit::write(&folder.path().join("a.png"), chart).unwrap();
+    formats::write_exhibit(&folder.path().join("a.csv"), table).unwrap();
+    formats::write_exhibit(&folder.path().join("a.png"), chart).unwrap();
     let csv = std::fs::read_to_string(folder.path().join("a.csv")).unwrap();
     assert!(
         csv.starts_with("\u{feff}Scenario,Within deadline,Within deadline low,")
             && csv.contains(&format!("\n'{NAME},0.9")),
         "{csv}"
     );
-    assert!(formats::exhibit::write(&folder.path().join("a.svg"), table).is_err());
+    assert!(formats::write_exhibit(&folder.path().join("a.svg"), table).is_err());
 }
 
 #[test]

@@ -1,9 +1,10 @@
-use slackline::{project::Project, verdict::Cause};
+use slackline_base::verdict::Cause;
+use slackline_project::Project;
 
 use super::*;
 use crate::support::*;
 
-fn time(project: &Project, node: &str) -> slackline::random::Distribution {
+fn time(project: &Project, node: &str) -> slackline_base::random::Distribution {
     project.workflows[0].nodes.get(&node.into()).unwrap().kind.times()[0].clone()
 }
 
@@ -76,7 +77,7 @@ fn probabilities_decide_an_event_based_gateway() {
     assert!(project.workflows[0].nodes.iter().all(|node| !node.placeholder));
     let folder = tempfile::tempdir().unwrap();
     let (path, model) =
-        (folder.path().join("a.bpmn"), slackline::project::Model::Workflow(&project.workflows[0]));
+        (folder.path().join("a.bpmn"), slackline_project::Model::Workflow(&project.workflows[0]));
     formats::export(&path, &project, model, &Default::default()).unwrap();
     assert!(std::fs::read_to_string(path).unwrap().contains("<eventBasedGateway"));
 }

@@ -1,12 +1,11 @@
-use slackline::{
+use slackline::{formats, samples::Sample};
+use slackline_base::{progress::Progress, verdict::Cause};
+use slackline_mining::{
     calibration::{Log, calibrate},
-    formats::logs,
-    progress::Progress,
-    project::Project,
-    samples::Sample,
-    simulation::Trace,
-    verdict::Cause,
+    logs,
 };
+use slackline_project::Project;
+use slackline_simulation::simulator::Trace;
 
 use super::*;
 use crate::support::*;
@@ -24,7 +23,7 @@ fn fixture_text(name: &str) -> String {
 fn own_log_text(project: &Project, cases: u32, seed: u64) -> String {
     let (folder, network) = (tempfile::tempdir().unwrap(), network(project));
     let trace = Trace::record(&network, cases, seed, &Progress::default()).unwrap();
-    logs::write(&folder.path().join("log.csv"), &network, &trace).unwrap();
+    formats::write_log(&folder.path().join("log.csv"), &network, &trace).unwrap();
     std::fs::read_to_string(folder.path().join("log.csv")).unwrap()
 }
 
@@ -80,7 +79,7 @@ fn a_pool_that_the_log_lacks_stays_while_a_scenario_names_it() {
             let assess = workflow.nodes.get_mut(&"assess".into()).unwrap().activity_mut().unwrap();
             assess
                 .or
-                .push(slackline::workflow::Alternative { pool: "clerks".into(), time: fixed(1.0) });
+                .push(slackline_workflow::Alternative { pool: "clerks".into(), time: fixed(1.0) });
         },
     );
     let found = fitted(&project, &read(&text));
@@ -92,7 +91,7 @@ fn a_pool_that_the_log_lacks_stays_while_a_scenario_names_it() {
 fn a_wait_that_the_model_lacks_is_a_doubt_until_a_better_fit_replaces_it() {
     let model = |wait: f64| {
         let sketch = Sketch::arriving(exponential(3600.0)).station("a", 2, fixed(600.0));
-        let sketch = sketch.node("wait", slackline::workflow::Kind::Delay(fixed(wait)));
+        let sketch = sketch.node("wait", slackline_workflow::Kind::Delay(fixed(wait)));
         sketch.station("b", 2, fixed(600.0)).paths("start a wait b end")
     };
     let [quick, slow] = [0.0, 6000.0].map(|wait| own_log(&model(wait), 1000, 1));
@@ -200,7 +199,7 @@ fn lifecycles_give_the_time_that_was_worked() {
 #[test]
 fn a_log_does_not_vouch_for_time_after_its_last_activity() {
     let sketch = Sketch::arriving(exponential(3600.0)).station("a", 2, fixed(600.0));
-    let wait = slackline::workflow::Kind::Delay(fixed(6000.0));
+    let wait = slackline_workflow::Kind::Delay(fixed(6000.0));
     let model = sketch.node("wait", wait).paths("start a wait end");
     let found = fitted(&model, &own_log(&model, 500, 1));
     assert!(doubts(&found, Cause::PartialEvidence)[0].contains("only 10 min"));

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use slackline::{calibration::calibrate, formats::logs, units::Seconds};
+use slackline_base::units::Seconds;
+use slackline_mining::{calibration::calibrate, logs};
 
 use super::*;
 use crate::support::*;

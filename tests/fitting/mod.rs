@@ -7,7 +7,9 @@ mod prosimos;
 
 use std::path::PathBuf;
 
-use slackline::{calendar::WEEK, formats, project::Project, verdict::Cause};
+use slackline::formats;
+use slackline_base::{calendar::WEEK, verdict::Cause};
+use slackline_project::Project;
 
 use crate::support::{network, repository};
 
@@ -34,7 +36,8 @@ fn open(name: &str) -> Project {
 
 /// The reasons of the saved doubts of one cause, after a trip through a project file.
 fn doubts(project: &Project, cause: Cause) -> Vec<String> {
-    let saved = formats::project::read(&formats::project::write(project).unwrap()).unwrap();
+    let saved =
+        slackline_project::file::read(&slackline_project::file::write(project).unwrap()).unwrap();
     let doubts = saved.workflows[0].doubts.iter().filter(|doubt| doubt.cause == cause);
     doubts.map(|doubt| doubt.reason.clone()).collect()
 }

@@ -1,16 +1,13 @@
-use slackline::{
-    project::{Model, Project},
-    samples::Sample,
-    simulation::Settings,
-    units::Share,
-    verdict::Cause,
-};
+use slackline::samples::Sample;
+use slackline_base::{units::Share, verdict::Cause};
+use slackline_project::{Model, Project};
+use slackline_simulation::simulator::Settings;
 
 use super::*;
 use crate::support::*;
 
 /// One activity, with cases that come in office hours.
-fn office(every: slackline::random::Distribution) -> Project {
+fn office(every: slackline_base::random::Distribution) -> Project {
     let mut project = Sketch::arriving(every).station("a", 1, fixed(60.0)).paths("start a end");
     project.calendars = Sample::CLAIMS.project().unwrap().calendars;
     project.workflows.update(|_| true, |it| it.arrivals.calendar = Some("office".into()));

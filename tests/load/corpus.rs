@@ -3,12 +3,10 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use slackline::{
-    formats,
-    load::{Assessment, Deployment},
-    progress::Progress,
-    project::Project,
-};
+use slackline::formats;
+use slackline_base::progress::Progress;
+use slackline_project::Project;
+use slackline_traces::load::{Assessment, Deployment};
 
 use super::fixtures::usage;
 
@@ -35,7 +33,7 @@ fn every_recording_is_counted_drawn_saved_and_modelled() {
         let deployment = open(row[0]);
         assert!(deployment.plan(2, &Progress::default()).is_ok());
         assert_eq!(
-            slackline::diagram::deployment::diagram(&deployment).figures.len(),
+            slackline_traces::diagram::diagram(&deployment).figures.len(),
             deployment.nodes.len() + deployment.objects.len()
         );
         for (service, name) in deployment.entries().iter().take(3) {
@@ -49,7 +47,8 @@ fn every_recording_is_counted_drawn_saved_and_modelled() {
         let mut project = Project::default();
         project.deployments.put(Deployment { traced: None, ..deployment });
         assert_eq!(
-            formats::project::read(&formats::project::write(&project).unwrap()).unwrap(),
+            slackline_project::file::read(&slackline_project::file::write(&project).unwrap())
+                .unwrap(),
             project
         );
     }

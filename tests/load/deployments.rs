@@ -1,13 +1,13 @@
 //! Deployments in a project: their file, their edits and their map.
 
-use slackline::{
-    diagram::deployment::diagram,
-    formats::project::{read, write},
+use slackline_project::{
+    History, Project,
+    file::{read, write},
+};
+use slackline_traces::{
+    diagram::diagram,
+    edit::{Alteration, DeploymentEdit},
     load::{Arrows, Assessment, Call, Deployment, Node},
-    project::{
-        History, Project,
-        deployments::{Alteration, DeploymentEdit},
-    },
 };
 
 use super::fixtures::{self, assert_near, measure, protobuf, random, sums};
@@ -30,7 +30,7 @@ fn altered(deployment: Deployment, alterations: Vec<Alteration>) -> Result<Deplo
     let mut history = History::new(project(deployment));
     let edit = DeploymentEdit::In(history.project().deployments[0].id.clone(), alterations);
     history
-        .apply("", vec![slackline::project::Edit::Deployment(edit)], None)
+        .apply("", vec![slackline_project::Edit::Deployment(edit)], None)
         .map_err(|it| it.to_string())?;
     Ok(history.project().deployments[0].clone())
 }

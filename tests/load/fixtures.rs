@@ -11,11 +11,8 @@ use opentelemetry_proto::tonic::{
 use prost::Message;
 use rand::RngExt;
 use serde_json::{Value, json};
-use slackline::{
-    formats::{self, traces},
-    load::{Assessment, Deployment, Usage},
-    random::Key,
-};
+use slackline_base::random::Key;
+use slackline_traces::load::{Assessment, Deployment, Usage};
 
 /// Times count from this many milliseconds after 1970.
 const EPOCH: u64 = 1_700_000_000_000;
@@ -169,7 +166,7 @@ pub fn gzip(bytes: &[u8]) -> Vec<u8> {
 
 /// The deployment that the content of a file shows.
 pub fn read(bytes: impl AsRef<[u8]>) -> Deployment {
-    traces::project_of("Traces", bytes.as_ref()).unwrap().deployments[0].clone()
+    slackline_traces::import::deployment_of("Traces", bytes.as_ref()).unwrap()
 }
 
 pub fn measure(text: &str) -> Deployment {
@@ -190,7 +187,7 @@ pub fn usage(deployment: &Deployment, name: &str) -> Usage {
 /// A deployment by the fields that a project file gives it.
 pub fn drawn(fields: &str) -> Deployment {
     let text = format!("(format: 1, deployments: [({fields})])");
-    formats::project::read(&text).unwrap().deployments[0].clone()
+    slackline_project::file::read(&text).unwrap().deployments[0].clone()
 }
 
 pub fn file(folder: &tempfile::TempDir, name: &str, content: impl AsRef<[u8]>) -> PathBuf {

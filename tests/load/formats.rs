@@ -2,11 +2,9 @@
 
 use rand::RngExt;
 use serde_json::{Value, json};
-use slackline::{
-    formats::{self, traces, traces::Traces},
-    progress::Progress,
-    random::Key,
-};
+use slackline::formats;
+use slackline_base::{progress::Progress, random::Key};
+use slackline_traces::import::Traces;
 
 use super::fixtures::{
     Line, file, gzip, jaeger, otlp, otlp_json, protobuf, random, read, sums, trace, zipkin,
@@ -139,14 +137,18 @@ fn damage_anywhere_gives_a_message_or_a_sound_deployment() {
                 1 => bytes[at] = draws.random(),
                 _ => bytes.insert(at, b'9'),
             }
-            match traces::project_of("Damaged", &bytes) {
+            match slackline_traces::import::deployment_of("Damaged", &bytes)
+                .map(slackline_project::Project::from)
+            {
                 Ok(project) => read += usize::from(project.check().map(|()| true).unwrap()),
                 Err(_) => refused += 1,
             }
         }
     }
     assert!(read > 100 && refused > 100, "{read} read, {refused} refused");
-    assert!(traces::project_of("Deep", "[".repeat(100_000).as_bytes()).is_err());
+    assert!(
+        slackline_traces::import::deployment_of("Deep", "[".repeat(100_000).as_bytes()).is_err()
+    );
 }
 
 #[test]
@@ -164,7 +166,7 @@ fn other_products_files_are_not_claimed() {
         ("b.json", "[]"),
     ];
     for path in own.into_iter().chain(made.map(|(name, text)| file(&folder, name, text))) {
-        assert!(!traces::recognises(&path), "{}", path.display());
+        assert!(!slackline_traces::import::recognises(&path), "{}", path.display());
     }
 }
 
@@ -184,6 +186,9 @@ fn escapes_nested_values_and_spellings_of_numbers_are_read_as_serde_writes_them(
     let deep =
         format!("{{\"resourceSpans\": [], \"more\": {}{}}}", "[".repeat(9999), "]".repeat(9999));
     assert!(
-        traces::project_of("Deep", deep.as_bytes()).unwrap_err().to_string().contains("nested")
+        slackline_traces::import::deployment_of("Deep", deep.as_bytes())
+            .unwrap_err()
+            .to_string()
+            .contains("nested")
     );
 }

@@ -1,12 +1,8 @@
 //! Definitions 13 to 18 against figures worked by hand, and the plan against exhaustive search.
 
 use rand::RngExt;
-use slackline::{
-    items::Id,
-    load::{Assessment, Deployment, Move, Scoring, Weights},
-    progress::Progress,
-    random::Key,
-};
+use slackline_base::{items::Id, progress::Progress, random::Key};
+use slackline_traces::load::{Assessment, Deployment, Move, Scoring, Weights};
 
 use super::fixtures::{assert_near, drawn, usage};
 
@@ -81,7 +77,7 @@ fn advice_follows_the_three_rules_and_shows_its_effect_on_the_old_scale() {
         titles,
         ["Migrate cart from b to c", "Replicate pay from b to a", "Widen the link from a to c"]
     );
-    let after = |advice: &slackline::load::Advice| {
+    let after = |advice: &slackline_traces::load::Advice| {
         [advice.changes[0].1.after, advice.changes[1].1.after, advice.peak.after]
     };
     let cart = 2.0 * (0.5 + 20.0 / 30.0) + 3.0 * 0.2 / 1.7;

@@ -1,12 +1,11 @@
 //! "Model this": traces of a known system give back its shape, its numbers and its latency.
 
 use rand::RngExt;
-use slackline::{
-    load::{Deployment, Modelled},
-    project::Project,
-    random::Key,
-    workflow::{Kind, Pool, Severity},
-};
+use slackline_base::{problem::Severity, random::Key};
+use slackline_project::Project;
+use slackline_simulation::{Pool, simulator::distance};
+use slackline_traces::load::{Deployment, Modelled};
+use slackline_workflow::Kind;
 
 use super::fixtures::{delayed, measure, protobuf, read, trace};
 use crate::support::{repository, runs, simulate};
@@ -89,7 +88,7 @@ fn simulated_latency_is_close_to_the_traced() {
             "{:?} for {traced}",
             outcome.mean
         );
-        let apart = slackline::calibration::distance(observed, &outcome.histogram).unwrap();
+        let apart = distance(observed, &outcome.histogram).unwrap();
         assert!(apart.0 < tolerance * traced, "{apart} apart");
     }
 }

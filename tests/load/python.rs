@@ -6,7 +6,8 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use slackline::{receiver::Settings, units::Seconds};
+use slackline_base::units::Seconds;
+use slackline_traces::receiver::Settings;
 
 use super::{
     fixtures::{assert_near, read, sums, usage},

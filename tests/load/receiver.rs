@@ -5,7 +5,7 @@ use std::time::Duration;
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceResponse;
 use prost::Message;
 use serde_json::Value;
-use slackline::{
+use slackline_traces::{
     load::{Deployment, Traced},
     receiver::{Receiver, Settings, parse_address},
 };

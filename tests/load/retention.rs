@@ -2,8 +2,8 @@
 
 use std::{sync::Arc, time::Duration};
 
-use slackline::{
-    formats::traces::{Encoding, decode},
+use slackline_traces::{
+    import::{Encoding, decode},
     load::{Deployment, Recording, Retention, Traced},
 };
 

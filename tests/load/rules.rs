@@ -2,11 +2,8 @@
 
 use rand::RngExt;
 use serde_json::json;
-use slackline::{
-    load::{Assessment, Census, Deployment, Timeline, Traced},
-    random::Key,
-    units::Seconds,
-};
+use slackline_base::{random::Key, units::Seconds};
+use slackline_traces::load::{Assessment, Census, Deployment, Timeline, Traced};
 
 use super::fixtures::{
     assert_near, delayed, jaeger, measure, protobuf, read, trace, usage, zipkin,

@@ -3,12 +3,10 @@
 use std::time::{Duration, Instant};
 
 use egui::{Key, Modifiers, Pos2, vec2};
-use slackline::{
-    formats,
-    load::{Assessment, Deployment},
-    project::{Project, scenarios::Setting},
-    studio::Host,
-};
+use slackline::{formats, studio::Host};
+use slackline_base::setting::Setting;
+use slackline_project::Project;
+use slackline_traces::load::{Assessment, Deployment};
 
 use super::fixtures::{file, protobuf, trace, usage};
 use crate::support::{

@@ -1,7 +1,5 @@
-use slackline::{
-    petri::{Behaviour, Bound, Count, Game, Invariant, Method, Rules, Settings},
-    progress::{Cancelled, Progress},
-};
+use slackline_base::progress::{Cancelled, Progress};
+use slackline_petri::{Behaviour, Bound, Count, Game, Invariant, Method, Rules, Settings};
 
 use super::{
     brute_force::{self, Graph},

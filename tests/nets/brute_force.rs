@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use slackline::petri::{ArcKind, Behaviour, Bound, Count, Net, Size};
+use slackline_petri::{ArcKind, Behaviour, Bound, Count, Net, Size};
 
 pub fn start(net: &Net) -> Vec<u32> {
     net.places.iter().map(|place| place.tokens).collect()

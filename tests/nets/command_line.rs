@@ -1,7 +1,7 @@
 use std::{path::Path, process::Command};
 
 use serde_json::{Value, json};
-use slackline::{formats, project::Project};
+use slackline_project::Project;
 
 use super::{models::net, pnml::write};
 use crate::support::{Sketch, fixed, repository};
@@ -72,7 +72,7 @@ fn an_unsound_workflow_is_an_answer_and_its_net_deadlocks() {
     let sketch = Sketch::arriving(fixed(1.0)).task("a", "", fixed(1.0)).task("b", "", fixed(1.0));
     let project: Project = sketch.paths("start x a p end, x b p");
     let (model, net) =
-        (file(".ron", formats::project::write(&project).unwrap()), file(".pnml", ""));
+        (file(".ron", slackline_project::file::write(&project).unwrap()), file(".pnml", ""));
     let verdict = answer("check", model.path(), &[]);
     assert_eq!(
         [&verdict["sound"], &verdict["problems"][0]["element"]],

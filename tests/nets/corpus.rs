@@ -6,11 +6,11 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use slackline::{
-    formats,
-    petri::{Behaviour, Method, Net, Settings, Soundness},
-    progress::Progress,
-};
+use slackline::formats;
+use slackline_base::progress::Progress;
+use slackline_petri::{Behaviour, Method, Net, Settings};
+use slackline_project::file::Opened;
+use slackline_workflow::soundness::{Soundness, net_of};
 
 use super::{
     brute_force::{fire, play, start},
@@ -96,8 +96,7 @@ fn both_methods_give_the_same_answer_before_and_after_an_export() {
 fn every_public_workflow_gets_a_verdict() {
     let opened =
         expected("bpmn").into_iter().filter_map(|(path, _)| formats::open(&path, None).ok());
-    let check =
-        |opened: formats::Opened| Soundness::of(&opened.project.workflows[0], &Progress::default());
+    let check = |opened: Opened| Soundness::of(&opened.project.workflows[0], &Progress::default());
     let verdicts: Vec<bool> = opened.map(|it| check(it).unwrap().is_sound().unwrap()).collect();
     assert!(verdicts.iter().filter(|&&sound| sound).count() * 2 > verdicts.len());
 }
@@ -107,7 +106,7 @@ fn every_public_workflow_gets_a_verdict() {
 fn spin_counts_the_same_states_in_exported_nets() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("net.pnml");
-    let mut workflow = Net::of_workflow(&Recipe::MIXED.make(3).workflows[0]).unwrap();
+    let mut workflow = net_of(&Recipe::MIXED.make(3).workflows[0]).unwrap();
     // The peer would take the entry of a final marking for a place.
     workflow.places.update(|_| true, |place| place.goal = 0);
     for net in [net("a=4 on=1", "s: ?on 2*a > b, t: b > 2*a, off: on >"), workflow] {

@@ -1,12 +1,10 @@
 use emath::{pos2, vec2};
-use slackline::{
-    diagram::{
-        Shape,
-        net::{diagram, place_missing},
-    },
-    petri::Net,
-    project::nets::NetChange,
+use slackline_petri::{
+    Net,
+    diagram::{diagram, place_missing},
+    edit::NetChange,
 };
+use slackline_view::diagram::Shape;
 
 use super::models::{net, random};
 

@@ -1,12 +1,8 @@
 //! Nets to test with.
 
 use rand::RngExt;
-use slackline::{
-    items::Id,
-    petri::{Arc, ArcKind, Behaviour, Method, Net, Place, Rules, Settings, Transition},
-    progress::Progress,
-    random::Key,
-};
+use slackline_base::{items::Id, progress::Progress, random::Key};
+use slackline_petri::{Arc, ArcKind, Behaviour, Method, Net, Place, Rules, Settings, Transition};
 
 /// Places such as `a=2 b/3`, with tokens and a capacity, and transitions such as `t: 2*a ?b !c > d`,
 /// between commas, where `?` reads and `!` inhibits. A place that is not listed is empty.

@@ -1,9 +1,6 @@
-use slackline::{
-    diagram::net::place_missing,
-    formats::{self, Opened},
-    petri::{ArcKind, Net},
-    project::{Model, Project},
-};
+use slackline::formats;
+use slackline_petri::{ArcKind, Net, diagram::place_missing};
+use slackline_project::{Model, Project, file::Opened};
 
 use super::models::{behaviour, net, random};
 
@@ -171,7 +168,8 @@ fn a_net_comes_back_from_pnml_and_from_a_project_file_as_it_was() {
         assert_eq!(open(write(&net)).unwrap().project.nets[0], net);
         let project = Project { nets: [net].into_iter().collect(), ..Project::default() };
         assert_eq!(
-            formats::project::read(&formats::project::write(&project).unwrap()).unwrap(),
+            slackline_project::file::read(&slackline_project::file::write(&project).unwrap())
+                .unwrap(),
             project
         );
     }
@@ -190,7 +188,7 @@ fn ids_that_xml_forbids_are_replaced_and_stay_apart() {
 #[test]
 fn a_project_file_with_a_broken_net_is_refused_by_element() {
     let text = r#"(format: 1, nets: [(name: "N", places: [(id: "a"), (id: "b")], arcs: [(from: "a", to: "b")])])"#;
-    let error = formats::project::read(text).unwrap_err().to_string();
+    let error = slackline_project::file::read(text).unwrap_err().to_string();
     assert!(error.contains(r#"net "N": arc from "a" to "b""#), "{error}");
 }
 

@@ -1,12 +1,12 @@
 use std::collections::{HashMap, HashSet};
 
 use rand::RngExt;
-use slackline::{
-    petri::{Bound, Count, Net, Rules, Soundness},
-    progress::Progress,
-    random::Key,
-    units::Share,
-    workflow::{Boundary, Element, Flow, Kind, Node, Workflow},
+use slackline_base::{problem::Element, progress::Progress, random::Key, units::Share};
+use slackline_petri::{Bound, Count, Net, Rules};
+use slackline_simulation::network::Boundary;
+use slackline_workflow::{
+    Flow, Kind, Node, Workflow,
+    soundness::{Soundness, net_of},
 };
 
 use super::{brute_force::Graph, models::behaviour};
@@ -223,10 +223,10 @@ fn the_net_of_a_workflow_has_its_sequences_and_one_proper_end() {
         (drawn("start p A terminate, p B end"), "A|A B|B A"),
         (nested(sub, true), "A0 B0 C|A0 B0 Late D|A0 Late D|Late D"),
     ] {
-        assert_eq!(language(&Net::of_workflow(&workflow).unwrap()).join("|"), words);
+        assert_eq!(language(&net_of(&workflow).unwrap()).join("|"), words);
     }
     for seed in 0..20 {
-        let net = Net::of_workflow(&Recipe::MIXED.make(seed).workflows[0]).unwrap();
+        let net = net_of(&Recipe::MIXED.make(seed).workflows[0]).unwrap();
         let found = behaviour(&net);
         assert_eq!(found.size.unwrap().deadlocks, Count::ONE);
         assert!(net.is_goal(&Rules::of(&net).after(&found.witness.unwrap()).unwrap()));

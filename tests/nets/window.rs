@@ -1,12 +1,9 @@
 use egui::{Event, Key, Pos2, Role, vec2};
 use egui_kittest::kittest::Queryable;
-use slackline::{
-    diagram::net::place_missing,
-    petri::{ArcKind, Net},
-    project::Project,
-    studio::Host,
-    verdict::{Cause, Doubt},
-};
+use slackline::studio::Host;
+use slackline_base::verdict::{Cause, Doubt};
+use slackline_petri::{ArcKind, Net, diagram::place_missing};
+use slackline_project::Project;
 
 use super::models::{net, philosophers};
 use crate::support::driver::{CMD, User};
@@ -93,7 +90,7 @@ fn a_copy_has_new_ids_and_its_own_arcs() {
     let mut user = on(net("a=1 b", "t: a > b"));
     user.chord(CMD, Key::A);
     user.chord(CMD, Key::D);
-    let text = slackline::formats::project::write(&user.project()).unwrap();
+    let text = slackline_project::file::write(&user.project()).unwrap();
     user.send(Event::Paste(text));
     user.settle();
     assert!(user.sees("16 states, 32 edges"));

@@ -1,9 +1,6 @@
 use rand::RngExt;
-use slackline::{
-    pipeline::{Admission, Lack, Playback, State},
-    random::Key,
-    units::Seconds,
-};
+use slackline_base::{random::Key, units::Seconds};
+use slackline_pipeline::{Admission, Lack, Playback, State};
 
 use crate::support::oracle::{best, pipeline, random, validate_order};
 

@@ -1,17 +1,12 @@
-use slackline::{
-    diagram::{
-        Diagram,
-        pipeline::{diagram, place_missing},
-    },
-    petri::{Behaviour, Rules, Settings},
-    pipeline::{Part, Pipeline, Table},
-    progress::Progress,
-    project::{
-        Edit, Project,
-        pipelines::{Change, PipelineEdit},
-    },
-    units::Seconds,
+use slackline_base::{progress::Progress, units::Seconds};
+use slackline_petri::{Behaviour, Rules, Settings};
+use slackline_pipeline::{
+    Part, Pipeline, Table,
+    diagram::{diagram, place_missing},
+    edit::{Change, PipelineEdit},
 };
+use slackline_project::{Edit, Project};
+use slackline_view::diagram::Diagram;
 
 use crate::support::oracle::{pipeline, random};
 

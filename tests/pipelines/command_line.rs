@@ -1,7 +1,7 @@
 use std::{path::Path, process::Command};
 
 use serde_json::Value;
-use slackline::pipeline::Span;
+use slackline_pipeline::Span;
 
 use crate::support::oracle::{open, validate};
 

@@ -3,10 +3,8 @@
 use std::{collections::BTreeSet, path::Path};
 
 use serde_json::Value;
-use slackline::{
-    answer::pipeline::Answer, pipeline::Effort, progress::Progress, units::Seconds,
-    verdict::Verdict,
-};
+use slackline_base::{progress::Progress, units::Seconds, verdict::Verdict};
+use slackline_pipeline::{Effort, answer::Answer};
 
 use super::command_line::{json, run};
 use crate::support::oracle::{best, corpus, open};

@@ -1,9 +1,8 @@
 use serde_json::{Value, json};
-use slackline::{
-    formats::{self, Opened},
-    pipeline::{Pipeline, Task},
-    units::Seconds,
-};
+use slackline::formats;
+use slackline_base::units::Seconds;
+use slackline_pipeline::{Pipeline, Task};
+use slackline_project::file::Opened;
 
 /// Writes files into one folder, and opens the first.
 fn open(files: &[(&str, &str)]) -> Result<Opened, String> {
@@ -108,7 +107,7 @@ fn a_pipeline_survives_saving() {
     let text = "job,duration,sd,sql,reads,writes,retries,timeout,cpu\na,1h,5min,\"select \"\"x\"\"\",in,mid,2,3h,1\nb,,,,MID,out,,,2";
     let project = open(&[("jobs.csv", text)]).unwrap().project;
     assert_eq!(project.pipelines[0].plan().unwrap().before(1), [0]);
-    let saved = formats::project::write(&project).unwrap();
+    let saved = slackline_project::file::write(&project).unwrap();
     assert_eq!(open(&[("saved.ron", &saved)]).unwrap().project, project);
 }
 

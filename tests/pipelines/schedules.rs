@@ -1,10 +1,7 @@
 use std::time::Duration;
 
-use slackline::{
-    pipeline::{Effort, Link, Span, first_come_first_served, schedule},
-    progress::Progress,
-    units::Seconds,
-};
+use slackline_base::{progress::Progress, units::Seconds};
+use slackline_pipeline::{Effort, Link, Span, first_come_first_served, schedule};
 
 use crate::support::oracle::{best, optimum, pipeline, random, validate, validate_order};
 

@@ -70,11 +70,7 @@ fn a_column_of_demands_is_a_doubt_until_it_has_a_capacity() {
     assert_eq!(judged(&file, "--window 1.5s --capacity cpu=2").0, "not met");
     let mut pipeline = slackline::formats::open(&file, None).unwrap().project.pipelines[0].clone();
     assert_eq!(pipeline.doubts().len(), 1);
-    "cpu=2"
-        .parse::<slackline::formats::pipelines::Capacity>()
-        .unwrap()
-        .apply(&mut pipeline)
-        .unwrap();
+    "cpu=2".parse::<slackline_pipeline::import::Capacity>().unwrap().apply(&mut pipeline).unwrap();
     assert_eq!(pipeline.doubts(), []);
 }
 

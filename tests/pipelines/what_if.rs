@@ -1,9 +1,5 @@
-use slackline::{
-    pipeline::{Pipeline, Risk, SpeedUp, WhatIf},
-    progress::Progress,
-    random::Distribution,
-    units::Seconds,
-};
+use slackline_base::{progress::Progress, random::Distribution, units::Seconds};
+use slackline_pipeline::{Pipeline, Risk, SpeedUp, WhatIf};
 
 use crate::support::oracle::{best, optimum, pipeline, random};
 

@@ -1,9 +1,9 @@
 use egui::{Key, Pos2, Role};
 use egui_kittest::kittest::Queryable;
-use slackline::{
-    diagram::pipeline::place_missing, pipeline::Pipeline, project::Project, studio::Host,
-    units::Seconds,
-};
+use slackline::studio::Host;
+use slackline_base::units::Seconds;
+use slackline_pipeline::{Pipeline, diagram::place_missing};
+use slackline_project::Project;
 
 use crate::support::{
     driver::{CMD, User},

@@ -1,6 +1,7 @@
 //! How a connection's text is read. Nothing here connects.
 
-use slackline::runner::{Address, has_password};
+use slackline_pipeline::connection::has_password;
+use slackline_runner::Address;
 
 fn read(text: &str, variables: &[(&str, &str)]) -> Result<String, String> {
     let lookup = |name: &str| variables.iter().find(|it| it.0 == name).map(|it| it.1.to_owned());

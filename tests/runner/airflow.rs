@@ -6,13 +6,13 @@ use std::{
 };
 
 use rand::RngExt;
-use slackline::{
-    formats,
-    pipeline::{Job, Pipeline, Plan},
-    project::Model,
+use slackline::formats;
+use slackline_base::{
     random::{Distribution, Key},
     units::Seconds,
 };
+use slackline_pipeline::{Job, Pipeline, Plan};
+use slackline_project::Model;
 
 use super::sql::assert_parties;
 use crate::support::{

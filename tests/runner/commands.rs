@@ -1,11 +1,11 @@
 //! Runs whose jobs are commands. The jobs themselves write down what happened.
 
 use rand::RngExt;
-use slackline::{
-    pipeline::Job,
+use slackline_base::{
     random::{Distribution, Key},
     units::Seconds,
 };
+use slackline_pipeline::Job;
 
 use crate::support::site::{
     Ended, Site, With, command, interrupt, is_alive, pipeline, sql, wait_for,

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use slackline::pipeline::{Resource, Role};
+use slackline_pipeline::{Resource, Role};
 
 use crate::support::{
     server::Database,

@@ -4,7 +4,8 @@ use std::{fs::File, io::Write, time::Duration};
 
 use rand::RngExt;
 use rustix::process::{Pid, Signal, kill_process_group};
-use slackline::{pipeline::Job, random::Key};
+use slackline_base::random::Key;
+use slackline_pipeline::Job;
 
 use crate::support::{
     server::{Database, Mischief, Relay},

@@ -1,5 +1,6 @@
 use rand::RngExt;
-use slackline::{random::Key, runner::Script};
+use slackline_base::random::Key;
+use slackline_runner::Script;
 
 /// The parts between bars, each in brackets if it gets a transaction.
 fn shape(sql: &str) -> String {

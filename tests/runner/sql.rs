@@ -1,6 +1,7 @@
 //! Runs whose jobs are SQL. psql checks what they did.
 
-use slackline::{pipeline::Job, units::Seconds};
+use slackline_base::units::Seconds;
+use slackline_pipeline::Job;
 
 use crate::support::{
     server::Database,

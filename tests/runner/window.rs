@@ -1,7 +1,8 @@
 //! A run in the studio, as its user sees it.
 
 use egui::Key;
-use slackline::{random::Distribution, studio::Host, units::Seconds};
+use slackline::studio::Host;
+use slackline_base::{random::Distribution, units::Seconds};
 
 use super::continuity::PROMOTE;
 use crate::support::{

@@ -1,8 +1,6 @@
 use egui::Key;
-use slackline::{
-    progress::Progress,
-    simulation::{Replay, Trace},
-};
+use slackline_base::progress::Progress;
+use slackline_simulation::simulator::{Replay, Trace};
 
 use crate::support::{
     driver::{CMD, User},
@@ -131,14 +129,14 @@ fn asking_for_a_fix_without_a_deadline_leads_to_its_field() {
     user.key(egui::Key::F6);
     assert!(user.sees("Set a deadline first"));
     user.enter("2 s");
-    assert_eq!(user.workflow().deadline, Some(slackline::units::Seconds(2.0)));
+    assert_eq!(user.workflow().deadline, Some(slackline_base::units::Seconds(2.0)));
 }
 
 #[test]
 fn a_small_but_tall_diagram_opens_where_its_names_can_be_read() {
     let mut project = User::on("start a b c end").project();
     let mut rows = (0..).map(|row| Some(egui::pos2(0.0, 900.0 * row as f32)));
-    let stack = |it: &mut slackline::workflow::Workflow| {
+    let stack = |it: &mut slackline_workflow::Workflow| {
         it.nodes.update(|_| true, |node| node.at = rows.next().unwrap())
     };
     project.workflows.update(|_| true, stack);

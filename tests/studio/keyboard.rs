@@ -1,5 +1,5 @@
 use egui::{Event, Key, Modifiers, OutputCommand, vec2};
-use slackline::queueing::Analysis;
+use slackline_simulation::queueing::Analysis;
 
 use crate::support::{
     driver::{CMD, User},

@@ -3,7 +3,8 @@
 use egui::{Key, Modifiers, Rect, accesskit::Role};
 use egui_kittest::kittest::{NodeT, Queryable};
 use rand::RngExt;
-use slackline::{formats::project, random::Draws, samples::Sample, studio::Host};
+use slackline::{samples::Sample, studio::Host};
+use slackline_base::random::Draws;
 
 use crate::support::driver::{CMD, User};
 
@@ -84,7 +85,7 @@ fn no_sequence_of_commands_breaks_the_window_or_the_project() {
     // The party sample is left out, because its jobs are real.
     for (seed, sample) in (0..).zip(Sample::ALL).filter(|(_, it)| **it != Sample::PARTY) {
         let mut user = User::start(Host::default(), Some(sample.project().unwrap()));
-        let mut draws = slackline::random::Key::new(rounds).draws(seed);
+        let mut draws = slackline_base::random::Key::new(rounds).draws(seed);
         for round in 0..rounds {
             act(&mut user, &mut draws);
             assert!(
@@ -93,8 +94,13 @@ fn no_sequence_of_commands_breaks_the_window_or_the_project() {
                 sample.name,
                 user.reads("This is a bug")
             );
-            let saved = project::write(&user.project()).unwrap();
-            assert_eq!(project::read(&saved).err(), None, "{}, round {round}", sample.name);
+            let saved = slackline_project::file::write(&user.project()).unwrap();
+            assert_eq!(
+                slackline_project::file::read(&saved).err(),
+                None,
+                "{}, round {round}",
+                sample.name
+            );
         }
     }
 }

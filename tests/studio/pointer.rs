@@ -1,5 +1,6 @@
 use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, vec2};
-use slackline::{units::Seconds, workflow::Kind};
+use slackline_base::units::Seconds;
+use slackline_workflow::Kind;
 
 use crate::support::driver::{CMD, User};
 
@@ -48,7 +49,7 @@ fn the_palette_places_by_two_clicks_or_by_a_drag_and_makes_room() {
     user.settle();
     assert_eq!((user.workflow().nodes.len(), user.workflow().flows.len()), (10, 8));
     assert!(user.sees("1 problem"), "only c is loose");
-    let figures = slackline::diagram::workflow::diagram(&user.workflow()).figures;
+    let figures = slackline_workflow::diagram::diagram(&user.workflow()).figures;
     assert!(
         figures.iter().all(|it| figures
             .iter()

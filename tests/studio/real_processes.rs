@@ -1,5 +1,5 @@
 use egui::{Key, vec2};
-use slackline::workflow::Kind;
+use slackline_workflow::Kind;
 
 use crate::support::driver::{CMD, User};
 

@@ -1,5 +1,5 @@
 use egui::{Event, Key};
-use slackline::random::Family;
+use slackline_base::random::Family;
 
 use crate::support::driver::{CMD, User};
 

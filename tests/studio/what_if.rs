@@ -1,5 +1,6 @@
 use egui::{Key, vec2};
-use slackline::{project::scenarios::Setting, studio::Host};
+use slackline::studio::Host;
+use slackline_base::setting::Setting;
 
 use crate::support::{
     driver::{CMD, User},

@@ -1,11 +1,10 @@
 use rand::RngExt;
-use slackline::{
+use slackline_base::{
+    conditions::{Condition, Event, Filter, Value, Vocabulary},
     items::Id,
     random::{Draws, Key},
-    subscriptions::{
-        Broker, Condition, Coverage, Event, Filter, Matcher, Subscription, Value, Vocabulary,
-    },
 };
+use slackline_subscriptions::{Broker, Coverage, Matcher, Subscription};
 
 const NUMBERS: [&str; 3] = ["a", "b", "c"];
 const CITIES: [&str; 3] = ["Busan", "SEOUL", "Ulsan"];

@@ -1,7 +1,7 @@
 use rand::RngExt;
-use slackline::{
+use slackline_base::{
+    conditions::{Condition, Filter, Value},
     random::Key,
-    subscriptions::{Condition, Filter, Value},
 };
 
 #[test]

@@ -1,13 +1,14 @@
 use std::{cell::Cell, cmp::Ordering};
 
 use rand::RngExt;
-use slackline::{
-    chart::Exhibit,
-    experiments::Experiment,
+use slackline::experiments::Experiment;
+use slackline_base::{
+    conditions::{Interval, Point},
     progress::Progress,
     random::{Draws, Key},
-    subscriptions::{Handle, Interval, IntervalSkipList, Point},
 };
+use slackline_subscriptions::{Handle, IntervalSkipList};
+use slackline_view::chart::Exhibit;
 
 /// The width, and then the order of arrival.
 type Rank = (i64, usize);

@@ -1,12 +1,9 @@
-use slackline::{
-    formats::{
-        self,
-        subscriptions::{Events, Listing},
-        table::Table,
-    },
-    progress::Progress,
-    project::{Edit, Project, subscriptions::SubscriptionEdit},
-    subscriptions::Watch,
+use slackline_base::{files::table::Table, progress::Progress};
+use slackline_project::{Edit, Project};
+use slackline_subscriptions::{
+    Watch,
+    edit::SubscriptionEdit,
+    tables::{Events, Listing},
 };
 
 use crate::support::repository;
@@ -108,10 +105,11 @@ fn the_sample_is_the_same_as_a_table_and_as_a_project_and_is_saved_whole() {
     for edit in [SubscriptionEdit::Put(subscriptions), SubscriptionEdit::PutWatch(watch)] {
         Edit::Subscription(edit).apply(&mut project).unwrap();
     }
-    let text = formats::project::write(&project).unwrap();
+    let text = slackline_project::file::write(&project).unwrap();
     assert!(text.contains(r#"when: {"age": "20..60"}"#), "{text}");
-    assert_eq!(formats::project::read(&text).unwrap(), project);
-    let error = formats::project::read(&text.replace(">6 h", ">6%")).unwrap_err().to_string();
+    assert_eq!(slackline_project::file::read(&text).unwrap(), project);
+    let error =
+        slackline_project::file::read(&text.replace(">6 h", ">6%")).unwrap_err().to_string();
     assert!(error.contains("watch \"late\": a time is no share"), "{error}");
 }
 
@@ -119,7 +117,7 @@ fn the_sample_is_the_same_as_a_table_and_as_a_project_and_is_saved_whole() {
 fn the_manuals_examples_are_understood() {
     let page = std::fs::read_to_string(repository("docs/subscriptions.md")).unwrap();
     let block = |kind: &str| page.split("```").find_map(|it| it.strip_prefix(kind)).unwrap().trim();
-    assert_eq!(formats::project::read(block("ron")).unwrap().subscriptions.watches.len(), 2);
+    assert_eq!(slackline_project::file::read(block("ron")).unwrap().subscriptions.watches.len(), 2);
     for sentence in block("text").lines() {
         assert_eq!(sentence.parse::<Watch>().unwrap().to_string(), sentence);
     }

@@ -1,10 +1,10 @@
-use slackline::{
-    answer::Findings,
-    chart::Exhibit,
+use slackline_base::{
     progress::Progress,
-    project::{Model, Project},
-    subscriptions::{Measure, Reading, Subscriptions, Watch},
+    reading::{Measure, Reading},
 };
+use slackline_project::{Model, Project, answer::findings_of};
+use slackline_subscriptions::{Subscriptions, Watch};
+use slackline_view::chart::Exhibit;
 
 use crate::support::{Sketch, exponential};
 
@@ -80,7 +80,7 @@ fn each_reading_goes_to_the_most_specific_watch_that_it_meets() {
 fn reported(project: Project, sentences: &[&str]) -> (Vec<String>, Vec<Option<f64>>, usize) {
     let project = Project { subscriptions: watching(sentences), ..project };
     let findings =
-        Findings::of(&project, Model::Workflow(&project.workflows[0]), &Progress::default())
+        findings_of(&project, Model::Workflow(&project.workflows[0]), &Progress::default())
             .unwrap();
     let Exhibit::Table(table) = &findings.exhibits[0] else { panic!("no watch fired") };
     let (measures, values) =

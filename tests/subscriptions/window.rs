@@ -1,6 +1,7 @@
 use egui::{Event, Key, Role, vec2};
 use egui_kittest::kittest::Queryable;
-use slackline::{project::Project, studio::Host};
+use slackline::studio::Host;
+use slackline_project::Project;
 
 use super::watches::queue;
 use crate::support::{

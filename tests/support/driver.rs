@@ -6,12 +6,9 @@ use std::{
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Role};
 use egui_kittest::{Harness, kittest::Queryable};
-use slackline::{
-    formats::Opened,
-    project::Project,
-    studio::{Host, Studio},
-    workflow::{Node, Workflow},
-};
+use slackline::studio::{Host, Studio};
+use slackline_project::{Project, file::Opened};
+use slackline_workflow::{Node, Workflow};
 
 use crate::support::{Sketch, exponential, fixed};
 

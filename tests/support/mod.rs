@@ -15,17 +15,21 @@ pub mod site;
 use std::path::PathBuf;
 
 use rand::RngExt;
-use slackline::{
-    formats,
+use slackline::formats;
+use slackline_base::{
+    estimate::Estimate,
     items::Id,
-    network::Network,
     progress::Progress,
-    project::Project,
     random::{Distribution, Draws, Key},
-    simulation::{self, Estimate, Halt, Outcome, Settings},
     units::{Seconds, Share},
-    workflow::{Activity, Arrivals, Flow, Kind, Node, Pool, Workflow},
 };
+use slackline_project::Project;
+use slackline_simulation::{
+    Arrivals, Pool,
+    network::Network,
+    simulator::{Halt, Outcome, Settings},
+};
+use slackline_workflow::{Activity, Flow, Kind, Node, Workflow};
 
 pub fn repository(path: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -59,9 +63,9 @@ pub fn runs(replications: u64, cases: u64) -> Settings {
 
 pub fn simulate(project: &Project, settings: &Settings) -> Result<Outcome, Halt> {
     let (network, progress) = (network(project), Progress::default());
-    simulation::simulate(
+    slackline_simulation::simulator::simulate(
         &network,
-        &simulation::survey(&network, &progress)?,
+        &slackline_simulation::simulator::survey(&network, &progress)?,
         settings,
         &progress,
         drop,
@@ -161,7 +165,7 @@ impl Sketch {
     }
 
     pub fn finish(mut self) -> Project {
-        slackline::diagram::workflow::place_missing(&mut self.workflow);
+        slackline_workflow::diagram::place_missing(&mut self.workflow);
         Project::of(self.workflow, self.project.pools)
     }
 }

@@ -5,13 +5,9 @@
 use std::path::{Path, PathBuf};
 
 use rand::RngExt;
-use slackline::{
-    formats,
-    pipeline::{Effort, Job, Pipeline, Resource, Schedule, Span, schedule},
-    progress::Progress,
-    random::Key,
-    units::Seconds,
-};
+use slackline::formats;
+use slackline_base::{progress::Progress, random::Key, units::Seconds};
+use slackline_pipeline::{Effort, Job, Pipeline, Resource, Schedule, Span, schedule};
 
 /// Jobs as `name seconds demands awaited`, between commas. Lists have bars, and `-` is an empty one.
 pub fn pipeline(capacities: &[u32], jobs: &str) -> Pipeline {

@@ -6,7 +6,8 @@ use std::{
 };
 
 use serde_json::Value;
-use slackline::{formats, project::Project};
+use slackline::formats;
+use slackline_project::Project;
 
 /// Writes a project's BPMN and Prosimos files into a folder.
 pub fn export(project: &Project, folder: &Path) -> [PathBuf; 2] {
@@ -15,7 +16,7 @@ pub fn export(project: &Project, folder: &Path) -> [PathBuf; 2] {
         formats::export(
             path,
             project,
-            slackline::project::Model::Workflow(&project.workflows[0]),
+            slackline_project::Model::Workflow(&project.workflows[0]),
             &Default::default(),
         )
         .unwrap();

@@ -13,7 +13,7 @@ use std::{
     thread,
 };
 
-use slackline::pipeline::Pipeline;
+use slackline_pipeline::Pipeline;
 
 use super::site::{Site, wait_for};
 

@@ -2,12 +2,10 @@
 
 #![allow(dead_code, reason = "each program uses a part")]
 
-use slackline::{
-    project::{Edit, EditError, Project, versions::VersionEdit},
-    random::Distribution,
-    units::Seconds,
-    workflow::{Activity, Arrivals, Flow, Kind, Node, Variant, Workflow},
-};
+use slackline_base::{edit::EditError, random::Distribution, units::Seconds};
+use slackline_project::{Edit, Project, versions::VersionEdit};
+use slackline_simulation::Arrivals;
+use slackline_workflow::{Activity, Flow, Kind, Node, Variant, Workflow};
 
 use crate::support::{fixed, repository};
 
@@ -54,7 +52,11 @@ impl Shape {
     }
 
     /// Adds it after a node, and returns its last node.
-    fn draw(&self, workflow: &mut Workflow, after: slackline::items::Id) -> slackline::items::Id {
+    fn draw(
+        &self,
+        workflow: &mut Workflow,
+        after: slackline_base::items::Id,
+    ) -> slackline_base::items::Id {
         let append = |workflow: &mut Workflow, after: &_, kind, name: &str| {
             let id = workflow.nodes.add(Node::new(kind, name));
             workflow.connect(after, &id);

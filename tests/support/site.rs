@@ -10,12 +10,10 @@ use std::{
 };
 
 use serde_json::Value;
-use slackline::{
-    formats,
-    pipeline::{Job, Pipeline, Resource, Task},
-    project::Project,
-    units::Seconds,
-};
+use slackline::formats;
+use slackline_base::units::Seconds;
+use slackline_pipeline::{Job, Pipeline, Resource, Task};
+use slackline_project::Project;
 
 pub fn command(id: &str, text: &str) -> Job {
     Job { task: Task::Command(text.to_owned()), ..Job::taking(id, Seconds(0.1)) }

@@ -1,13 +1,11 @@
 use rand::RngExt;
-use slackline::{
+use slackline_base::{
     calendar::{HOUR, WEEK},
-    formats::project,
     progress::Progress,
-    project::{Model, Project},
     random::Key,
-    simulation::Trace,
-    what_if::Knob,
 };
+use slackline_project::{Model, Project, what_if::Knob};
+use slackline_simulation::simulator::Trace;
 
 use super::{ask_about, fault};
 use crate::support::{assert_agrees, network, runs, simulate};
@@ -24,7 +22,7 @@ fn cases_a_week(project: &Project) -> f64 {
 
 #[test]
 fn gaps_count_open_time_so_nothing_piles_up_at_opening() {
-    let project = project::read(&fault("office-arrivals")).unwrap();
+    let project = slackline_project::file::read(&fault("office-arrivals")).unwrap();
     assert!((cases_a_week(&project) - 10.0).abs() < 1e-9);
     assert_agrees(
         simulate(&project, &runs(16, 2000)).unwrap().pools[0].utilization.unwrap(),
@@ -41,9 +39,12 @@ fn a_day_is_one_open_day_and_stays_so_when_saved() {
         (r#"Uniform(min: "4 h", max: "2 d")"#, 4.0),
         (r#"Fixed("1 d")"#, 5.0),
     ] {
-        let project = project::read(&office(2, every)).unwrap();
+        let project = slackline_project::file::read(&office(2, every)).unwrap();
         assert!((cases_a_week(&project) - a_week).abs() < 1e-9, "{every}");
-        assert_eq!(project::read(&project::write(&project).unwrap()), Ok(project));
+        assert_eq!(
+            slackline_project::file::read(&slackline_project::file::write(&project).unwrap()),
+            Ok(project)
+        );
     }
 }
 
@@ -53,14 +54,16 @@ fn a_rate_for_a_day_is_for_an_open_day_in_scenarios_too() {
     let text = fault("office-arrivals").replace("pools:", scenario);
     let (_, answer) = ask_about("simulate", &text, &["--scenario=Busy", "--cases=50"]);
     assert!((answer["arrivals_per_week"].as_f64().unwrap() - 15.0).abs() < 1e-9);
-    let project = project::read(&text).unwrap();
+    let project = slackline_project::file::read(&text).unwrap();
     let knob = &Knob::all(&project, Model::Workflow(&project.workflows[0]))[0];
     assert_eq!(knob.describe(knob.parse("3/d").unwrap()), "Arrival rate 0.25/h → 0.375/h");
 }
 
 #[test]
 fn format_1_keeps_gaps_on_the_clock_where_its_numbers_were_made_for_that() {
-    let on_the_clock = |text: &str| project::read(text).unwrap().workflows[0].arrivals.on_the_clock;
+    let on_the_clock = |text: &str| {
+        slackline_project::file::read(text).unwrap().workflows[0].arrivals.on_the_clock
+    };
     let by_hand = fault("office-arrivals");
     assert!(!on_the_clock(&by_hand));
     assert!(on_the_clock(&by_hand.replace("\"o\"", "\"arrivals\"")));
@@ -69,7 +72,10 @@ fn format_1_keeps_gaps_on_the_clock_where_its_numbers_were_made_for_that() {
         on_the_clock(&office(1, r#"Fixed("7 d")"#)) && !on_the_clock(&office(2, r#"Fixed("7 d")"#))
     );
     assert!(
-        (cases_a_week(&project::read(&office(1, r#"Fixed("7 d")"#)).unwrap()) - 1.0).abs() < 1e-3
+        (cases_a_week(&slackline_project::file::read(&office(1, r#"Fixed("7 d")"#)).unwrap())
+            - 1.0)
+            .abs()
+            < 1e-3
     );
 }
 
@@ -80,7 +86,7 @@ fn cases_come_in_each_open_hour_by_its_factor_and_never_outside() {
         let factors: Vec<f64> = (0..24).map(|_| f64::from(draws.random_range(0..4))).collect();
         let every = format!(r#"Exponential(mean: "1 min"), by_hour: {factors:?}"#);
         let text = office(2, &every).replace(r#"pool:"Lawyers","#, "");
-        let network = network(&project::read(&text).unwrap());
+        let network = network(&slackline_project::file::read(&text).unwrap());
         let trace = Trace::record(&network, 30_000, 1, &Progress::default()).unwrap();
         let mut counts = [0.0; 24];
         for execution in &trace.executions {

@@ -9,7 +9,7 @@ mod window;
 use std::{path::Path, process::Command};
 
 use serde_json::Value;
-use slackline::{formats::project, project::Project};
+use slackline_project::Project;
 
 use crate::support::repository;
 
@@ -30,7 +30,7 @@ fn drawn(nodes: &str, flows: &str) -> Project {
         };
         path.windows(2).map(flow).collect::<Vec<_>>()
     });
-    project::read(&format!(
+    slackline_project::file::read(&format!(
         r#"(format: 2, workflows: [(arrivals: (every: Exponential(mean: "1 s")), deadline: "10 s",
             nodes: [(id: "start", kind: Start), (id: "end", kind: End), {nodes}], flows: [{}])])"#,
         flows.collect::<String>()

@@ -1,9 +1,6 @@
-use slackline::{
-    formats::project,
-    project::Project,
-    simulation::{Engine, Outcome, Settings, Verdict},
-    verdict::Cause,
-};
+use slackline_base::verdict::{Cause, Verdict};
+use slackline_project::Project;
+use slackline_simulation::simulator::{Engine, Outcome, Settings};
 
 use super::{ask_about, drawn, fault};
 use crate::support::{assert_agrees, network, runs, simulate};
@@ -121,7 +118,8 @@ fn every_engine_counts_the_ends_alike_and_failure_wins_over_done_over_ignored() 
 fn callers_who_hang_up_are_not_on_time() {
     for (agents, share) in [(11, 0.956), (10, 0.837), (1, 0.0)] {
         let text = fault("give-up").replace("servers: 14", &format!("servers: {agents}"));
-        let outcome = simulate(&project::read(&text).unwrap(), &runs(8, 20_000)).unwrap();
+        let outcome =
+            simulate(&slackline_project::file::read(&text).unwrap(), &runs(8, 20_000)).unwrap();
         let on_time = outcome.on_time.unwrap().value;
         assert!((on_time - share).abs() < 0.015, "{agents}: {on_time}");
         assert!((on_time + outcome.failed.value - 1.0).abs() < 1e-9);
@@ -141,6 +139,7 @@ fn a_default_flow_is_taken_only_when_no_other_is() {
         "start split a:probability=0.5 join end, split b:probability=0.2 join, split other:default=true join",
     );
     assert_agrees(outcome(&project).on_time.unwrap(), 1.0 - 0.5 * 0.8);
-    let soundness = slackline::petri::Soundness::of(&project.workflows[0], &Default::default());
+    let soundness =
+        slackline_workflow::soundness::Soundness::of(&project.workflows[0], &Default::default());
     assert_eq!(soundness.unwrap().is_sound(), Some(true));
 }

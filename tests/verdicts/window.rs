@@ -1,5 +1,5 @@
 use egui::Key;
-use slackline::workflow::CaseOutcome;
+use slackline_simulation::network::CaseOutcome;
 
 use super::fault;
 use crate::support::driver::{CMD, User};

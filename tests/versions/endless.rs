@@ -1,9 +1,7 @@
-use slackline::{
-    project::Project,
-    simulation::{Engine, Settings},
-    units::Seconds,
-    workflow::Endless,
-};
+use slackline_base::units::Seconds;
+use slackline_project::Project;
+use slackline_simulation::simulator::{Engine, Settings};
+use slackline_workflow::Endless;
 
 use crate::support::{Sketch, assert_agrees, exponential, fixed, shapes::messages, simulate};
 
@@ -92,7 +90,7 @@ fn a_trace_has_the_declared_cases_and_about_as_many_rounds_as_were_asked_for() {
         2,
         1e6,
     );
-    let trace = slackline::simulation::Trace::record(
+    let trace = slackline_simulation::simulator::Trace::record(
         &crate::support::network(&project),
         1000,
         1,

@@ -1,15 +1,18 @@
 use std::collections::BTreeSet;
 
 use rand::RngExt;
-use slackline::{
-    random::{Draws, Key},
+use slackline_base::random::{Draws, Key};
+use slackline_workflow::{
+    Kind, Node, Workflow,
     versions::{Example, Verdict, compare},
-    workflow::{Kind, Node, Workflow},
 };
 
 use crate::support::{
     Sketch, fixed,
-    shapes::{Shape, Shape::*, step, takes},
+    shapes::{
+        Shape::{self, *},
+        step, takes,
+    },
 };
 
 /// Brute force lists the sequences up to this length.

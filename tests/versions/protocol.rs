@@ -7,10 +7,8 @@ use std::{
 };
 
 use rand::RngExt;
-use slackline::{
-    random::Key,
-    versions::protocol::{Case, Deadlock, Policy, Relation, Store},
-};
+use slackline_base::random::Key;
+use slackline_workflow::versions::protocol::{Case, Deadlock, Policy, Relation, Store};
 
 use super::checker::{Log, is_consistent, newest_consistent};
 

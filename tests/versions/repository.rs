@@ -1,11 +1,9 @@
-use slackline::{
-    formats::project::{read, write},
-    project::{
-        Edit, ModelId, ModelKind, Project,
-        versions::{VersionEdit, extract},
-    },
-    versions::{Diff, Fate, Grounds},
+use slackline_project::{
+    Edit, ModelId, ModelKind, Project,
+    file::{read, write},
+    versions::{VersionEdit, extract},
 };
+use slackline_workflow::versions::{Diff, Fate, Grounds};
 
 use crate::support::{
     Recipe, assert_agrees, network, runs,
@@ -38,7 +36,7 @@ fn a_history_has_classes_that_are_inferred_or_asserted() {
         [(1, 1, None), (2, 1, Some(Grounds::Inferred)), (3, 2, None), (4, 2, asserted)]
     );
 
-    project.workflows.update(|_| true, slackline::diagram::workflow::place_missing);
+    project.workflows.update(|_| true, slackline_workflow::diagram::place_missing);
     assert!(
         commit(&mut project, &[], "", None).unwrap_err().to_string().contains("nothing to commit")
     );
@@ -89,13 +87,13 @@ fn the_samples_are_sound_and_survive_a_round_trip() {
         // What the file says was inferred can be inferred.
         for draft in project.workflows.iter() {
             for pair in project.repository.history(&draft.id).windows(2) {
-                let verdict = slackline::versions::compare(
+                let verdict = slackline_workflow::versions::compare(
                     &pair[0].version.workflow,
                     &pair[1].version.workflow,
                     &project.repository.same,
                 );
                 assert_eq!(
-                    verdict == slackline::versions::Verdict::Equivalent,
+                    verdict == slackline_workflow::versions::Verdict::Equivalent,
                     pair[1].version.equivalent == Some(Grounds::Inferred)
                 );
             }
@@ -134,7 +132,7 @@ fn a_diff_lists_what_was_added_removed_and_changed() {
     let old = Then(vec![step("a"), step("b")]).workflow("w");
     let mut new = Then(vec![takes("a", 2.0), step("b")]).workflow("w");
     let b = new.nodes.iter().find(|it| it.name == "b").unwrap().id.clone();
-    slackline::project::WorkflowEdit::RemoveNodes(vec![b]).apply(&mut new).unwrap();
+    slackline_workflow::edit::WorkflowEdit::RemoveNodes(vec![b]).apply(&mut new).unwrap();
     let diff = Diff::between(&old, &new);
     let fates: Vec<Fate> = diff.differences.iter().map(|it| it.fate).collect();
     assert_eq!(fates, [Fate::Changed, Fate::Removed, Fate::Added, Fate::Removed, Fate::Removed]);

@@ -1,16 +1,19 @@
-use slackline::{
+use slackline_base::{
     progress::Progress,
-    project::Project,
     units::{Seconds, Share},
-    versions::{
-        protocol::Policy,
-        rollout::{Outcome, Reason, Rollout},
-    },
+};
+use slackline_project::Project;
+use slackline_workflow::versions::{
+    protocol::Policy,
+    rollout::{Outcome, Reason, Rollout},
 };
 
 use crate::support::{
     assert_agrees, exponential,
-    shapes::{Shape, Shape::*, commit, project, sample, takes},
+    shapes::{
+        Shape::{self, *},
+        commit, project, sample, takes,
+    },
 };
 
 /// A case a second, that takes 10 s in the first call and 5 s in the second.

@@ -1,14 +1,17 @@
-use slackline::{
-    project::Project,
-    simulation::{Engine, Settings},
-    subscriptions::Attributes,
-    units::Share,
-    workflow::{Boundary, Draw, Element, Kind, Node, Workflow},
+use slackline_base::{conditions::Attributes, problem::Element, units::Share};
+use slackline_project::Project;
+use slackline_simulation::{
+    network::Boundary,
+    simulator::{Engine, Settings},
 };
+use slackline_workflow::{Draw, Kind, Node, Workflow};
 
 use crate::support::{
     Sketch, assert_agrees, fixed, network, runs,
-    shapes::{Shape, Shape::*, messages, project, sample, step, takes},
+    shapes::{
+        Shape::{self, *},
+        messages, project, sample, step, takes,
+    },
     simulate,
 };
 

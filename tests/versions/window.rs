@@ -1,5 +1,7 @@
 use egui::{Key, Modifiers, PointerButton};
-use slackline::{project::Project, studio::Host, versions::Grounds};
+use slackline::studio::Host;
+use slackline_project::Project;
+use slackline_workflow::versions::Grounds;
 
 use crate::support::{
     driver::{CMD, User},
@@ -9,10 +11,12 @@ use crate::support::{
 /// Cases that call "S" twice, whose second version is faster and has one more step.
 fn two_versions() -> Project {
     let mut project = project([Then(vec![Call("S"), step("rest"), Call("S")]).workflow("main")]);
-    project.workflows.update(|_| true, |it| it.deadline = Some(slackline::units::Seconds(9.0)));
+    project
+        .workflows
+        .update(|_| true, |it| it.deadline = Some(slackline_base::units::Seconds(9.0)));
     for shape in [takes("scan", 5.0), Then(vec![takes("scan", 1.0), step("rank")])] {
         project.workflows.put(shape.variant("S", "plain", ""));
-        project.workflows.update(|_| true, slackline::diagram::workflow::place_missing);
+        project.workflows.update(|_| true, slackline_workflow::diagram::place_missing);
         commit(&mut project, &[], "", None).unwrap();
     }
     project
@@ -84,7 +88,7 @@ fn a_condition_with_a_gap_is_a_problem_until_a_variant_fills_it() {
 #[test]
 fn a_commit_is_scheduled_and_one_case_is_followed() {
     let mut project = two_versions();
-    project.repository.rollout_length = Some(slackline::units::Seconds(40.0));
+    project.repository.rollout_length = Some(slackline_base::units::Seconds(40.0));
     let mut user = on(project);
     user.click("Rollout");
     user.settle();

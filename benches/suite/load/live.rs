@@ -56,7 +56,7 @@ pub fn memory() {
 
 /// A minute into the window, which draws up to 60 frames a second meanwhile, without a renderer.
 pub fn window() {
-    let mut project = slackline::project::Project::default();
+    let mut project = slackline_project::Project::default();
     project.deployments.add(Default::default());
     let mut user = User::start(Default::default(), Some(project));
     user.fill("Listen on", "127.0.0.1:0");

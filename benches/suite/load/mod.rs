@@ -15,10 +15,10 @@ use std::{
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
 use prost::Message;
 use shop::{BATCH, Shop};
-use slackline::{
-    formats::traces::Traces,
+use slackline_base::progress::Progress;
+use slackline_traces::{
+    import::Traces,
     load::{Assessment, Plan},
-    progress::Progress,
 };
 
 use crate::process;

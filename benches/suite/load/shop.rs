@@ -7,7 +7,7 @@ use opentelemetry_proto::tonic::{
     trace::v1::{ResourceSpans, ScopeSpans, Span},
 };
 use rand::RngExt;
-use slackline::random::Key;
+use slackline_base::random::Key;
 
 const SERVICES: [&str; 8] =
     ["frontend", "cart", "catalog", "currency", "checkout", "payment", "shipping", "email"];

@@ -5,16 +5,18 @@ mod replace;
 use std::path::Path;
 
 pub use replace::write;
-
-use super::{
-    Fault, FileError, airflow, bpmn, comments, has_ending, image,
+use slackline_base::files::{
+    Fault, FileError, has_ending,
     input::{Input, MAX_SIZE},
-    pnml, project, prosimos, svg,
 };
-use crate::{
-    diagram::{self, Overlay},
-    project::{Model, Project},
-};
+use slackline_bpmn::prosimos;
+use slackline_mining::logs;
+use slackline_petri::pnml;
+use slackline_project::{Model, Project, file::comments};
+use slackline_runner::airflow;
+use slackline_simulation::{network::Network, simulator::Trace};
+use slackline_view::{chart::Exhibit, diagram::Overlay, image, report::Report, svg};
+use slackline_workflow::soundness::net_of;
 
 /// A kind of file that can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,13 +83,13 @@ pub fn export(
     model: Model,
     overlay: &Overlay,
 ) -> Result<Vec<String>, FileError> {
-    let picture = || svg::write(&diagram::of(model), overlay, &model.label());
+    let picture = || svg::write(&model.diagram(), overlay, &model.label());
     let whole = |bytes| (bytes, Vec::new());
     let made = match (Output::for_path(path)?, model) {
         (Output::Project, _) => return save(path, project, Some(path)).map(|()| Vec::new()),
-        (Output::Bpmn, Model::Workflow(workflow)) => bpmn::export(project, workflow),
+        (Output::Bpmn, Model::Workflow(workflow)) => slackline_bpmn::export(project, workflow),
         (Output::Prosimos, Model::Workflow(workflow)) => prosimos::write(project, workflow),
-        (Output::Pnml, _) => pnml::write(model),
+        (Output::Pnml, _) => pnml_of(model),
         (Output::Airflow, Model::Pipeline(pipeline)) => airflow::write(pipeline),
         (Output::Svg, _) => Ok(whole(picture().into_bytes())),
         (Output::Png, _) => image::png(&picture()).map(whole),
@@ -101,9 +103,46 @@ pub fn export(
     write(path, &bytes).map(|()| notes)
 }
 
+/// The net of a model as PNML, and what that could not hold.
+fn pnml_of(model: Model) -> Result<(Vec<u8>, Vec<String>), Fault> {
+    const UNTIMED: &str = "PNML holds the net only: no times, odds, pools, SQL or commands.";
+    let net = match model {
+        Model::Net(net) => return Ok(pnml::write(net.clone(), false)),
+        Model::Pipeline(pipeline) => pipeline.to_net(),
+        Model::Workflow(workflow) => net_of(workflow).map_err(|errors| {
+            let first = errors.first().map_or("", |error| &error.message);
+            Fault::new(format_args!("cannot hold a workflow that has an error. {first}"))
+        })?,
+        Model::Deployment(_) => {
+            return Err(Fault::new("cannot hold a deployment. Use another ending, such as .ron"));
+        }
+    };
+    let (bytes, mut notes) = pnml::write(net, matches!(model, Model::Workflow(_)));
+    notes.insert(0, UNTIMED.to_owned());
+    Ok((bytes, notes))
+}
+
+/// Writes a chart as a picture or a table as CSV, as the ending of `path` says.
+pub fn write_exhibit(path: &Path, exhibit: &Exhibit) -> Result<(), FileError> {
+    write(
+        path,
+        &slackline_view::export::render(path, exhibit).map_err(|fault| fault.in_file(path))?,
+    )
+}
+
+/// Writes a report as one HTML file.
+pub fn write_report(path: &Path, report: &Report) -> Result<(), FileError> {
+    write(path, report.html().as_bytes())
+}
+
+/// Writes a run as an event log: XES if the ending of `path` says so, and else CSV.
+pub fn write_log(path: &Path, network: &Network, trace: &Trace) -> Result<(), FileError> {
+    write(path, &logs::render(path, network, trace).map_err(|fault| fault.in_file(path))?)
+}
+
 /// Saves a project, with the comments of the file that it came from.
 pub fn save(path: &Path, project: &Project, original: Option<&Path>) -> Result<(), FileError> {
-    let text = project::write(project).map_err(|fault| fault.in_file(path))?;
+    let text = slackline_project::file::write(project).map_err(|fault| fault.in_file(path))?;
     let original = original.filter(|original| *original == path || has_ending(original, &["ron"]));
     let original = original.and_then(|path| Input::read(path).ok());
     let original = original.as_ref().and_then(|input| input.text().ok());

@@ -11,15 +11,13 @@ use std::{
 
 use atomic_write_file::AtomicWriteFile;
 use quick_xml::events::Event;
-
-use crate::formats::{
+use slackline_base::files::{
     Fault, FileError, has_ending,
     input::MAX_SIZE,
-    logs::{self, Layout},
-    pipelines::is_job_table,
     table::{self, is_workbook},
-    traces,
 };
+use slackline_mining::logs::{self, Layout};
+use slackline_pipeline::import::is_job_table;
 
 /// The most links that are followed in a row, as on Linux.
 const MAX_LINKS: usize = 40;
@@ -81,7 +79,7 @@ fn input_at_risk(path: &Path, new: &[u8]) -> io::Result<Option<&'static str>> {
     Ok(if first_line(&old).is_some_and(|headings| first_line(new) == Some(headings)) {
         // An earlier export of the same table, which may well look like jobs or a log.
         None
-    } else if traces::recognises(path) {
+    } else if slackline_traces::import::recognises(path) {
         Some("traces")
     } else if is_job_table(path) {
         Some("a table of jobs")

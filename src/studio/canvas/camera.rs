@@ -1,8 +1,7 @@
 //! Which part of the diagram is on screen, and how large.
 
 use egui::{PointerButton, Pos2, Rangef, Rect, Response, Ui, Vec2};
-
-use crate::diagram::Diagram;
+use slackline_view::diagram::Diagram;
 
 const ZOOMS: Rangef = Rangef { min: 0.0005, max: 4.0 };
 /// The space kept free around what is fitted or revealed, in points on screen.

@@ -2,9 +2,9 @@
 //! one undo step, and Escape drops it.
 
 use egui::{CursorIcon, Pos2, Rect, Vec2, vec2};
+use slackline_view::diagram::{Diagram, Router, Terminal, drag_segment, straight_route};
 
 use super::{Camera, Content, Intent, Selection, Target, snap::snap};
-use crate::diagram::{Diagram, Router, Terminal, drag_segment, straight_route};
 
 /// How near the pointer must be to a line or a handle, in points on screen.
 const REACH: f32 = 7.0;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use egui::{Align2, Mesh, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, emath::RectTransform, vec2};
+use slackline_view::diagram::Rgb;
 
 use super::{Camera, Content};
-use crate::diagram::Rgb;
 
 const SIZE: Vec2 = vec2(170.0, 90.0);
 

@@ -18,13 +18,11 @@ pub use gesture::Gesture;
 use gesture::{Grab, Preview};
 pub use pen::ScreenPen;
 pub use selection::{Selection, Target};
+use slackline_base::items::Id;
+use slackline_view::diagram::{Diagram, Overlay, Palette};
 pub use snap::GRID;
 
 use self::{minimap::Minimap, rename::Renaming};
-use crate::{
-    diagram::{Diagram, Overlay, Palette},
-    items::Id,
-};
 
 /// What a kind of model allows. Numbers are indices of figures.
 pub trait Rules {

@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use egui::{
     Align2, Color32, FontId, Mesh, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, pos2, vec2,
 };
-
-use super::{Camera, Content, Preview, ScreenPen};
-use crate::diagram::{
+use slackline_view::diagram::{
     Connector, Overlay, Palette, Router, Terminal, draw_connector, draw_figure, straight_route,
 };
+
+use super::{Camera, Content, ScreenPen, gesture::Preview};
 
 /// Below this zoom, or above this many figures in view, everything is a plain rectangle.
 const DETAIL_ZOOM: f32 = 0.2;

@@ -1,9 +1,9 @@
 //! Draws on the screen through the camera, so that text stays sharp at any zoom.
 
 use egui::{FontId, Painter, Pos2, Rect, Shape, StrokeKind, Vec2};
+use slackline_view::diagram::{Anchor, Pen, Rgb, Stroke, TextStyle};
 
 use super::Camera;
-use crate::diagram::{Anchor, Pen, Rgb, Stroke, TextStyle};
 
 /// The smallest font that can be read, in points on screen.
 const LEGIBLE: f32 = 7.5;

@@ -1,9 +1,10 @@
 //! Typing a name in place. Enter keeps it, Shift+Enter breaks the line, and Escape drops it.
 
 use egui::{Key, KeyboardShortcut, Modifiers, Rect, TextEdit, Ui, vec2};
+use slackline_view::diagram::Diagram;
 
 use super::{Camera, Intent, Target};
-use crate::{diagram::Diagram, studio::fields::select_all};
+use crate::studio::fields::select_all;
 
 pub struct Renaming {
     target: Target,

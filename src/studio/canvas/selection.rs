@@ -1,8 +1,7 @@
 //! What is selected, by id, so that it outlives edits.
 
 use indexmap::IndexSet;
-
-use crate::items::Id;
+use slackline_base::items::Id;
 
 /// One figure or connector.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,23 +4,24 @@ use std::path::PathBuf;
 
 use egui::{Context, Key};
 use lucide_icons::Icon;
+use slackline_base::{progress::Progress, setting::Setting};
+use slackline_project::{Edit, ModelId, ModelKind};
+use slackline_traces::{
+    diagram::Part,
+    edit::Alteration,
+    import::{ENDINGS, Traces},
+    load::{Arrows, Deployment, Modelled, Scoring},
+};
+use slackline_workflow::{Workflow, diagram::place_missing};
 
 use super::{DeploymentDesk, Errand, editor::Stencil};
-use crate::{
-    diagram::{deployment::Part, workflow::place_missing},
-    formats::traces::{ENDINGS, Traces},
-    load::{Arrows, Deployment, Modelled, Scoring},
-    progress::Progress,
-    project::{Edit, ModelId, ModelKind, deployments::Alteration, scenarios::Setting},
-    studio::{
-        command::{Command, Entry, PLAIN, entry},
-        desk::Page,
-        files::Purpose,
-        job::Job,
-        offers::Menu,
-        scene::{Request, Scene},
-    },
-    workflow::Workflow,
+use crate::studio::{
+    command::{Command, Entry, PLAIN, entry},
+    desk::Page,
+    files::Purpose,
+    job::Job,
+    offers::Menu,
+    scene::{Request, Scene},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]

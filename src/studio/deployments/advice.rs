@@ -2,18 +2,16 @@
 
 use egui::{DragValue, RichText, ScrollArea, Ui};
 use lucide_icons::Icon;
+use slackline_traces::load::{Advice, Plan, Remedy};
 
 use super::{
     Action,
     subject::{Subject, trials},
 };
-use crate::{
-    load::{Advice, Plan, Remedy},
-    studio::{
-        menus,
-        scene::Scene,
-        theme::{GAP, bold},
-    },
+use crate::studio::{
+    menus,
+    scene::Scene,
+    theme::{GAP, bold},
 };
 
 pub fn show(ui: &mut Ui, scene: &Scene, subject: &mut Subject) {

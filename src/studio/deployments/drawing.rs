@@ -1,24 +1,24 @@
 //! A deployment on the canvas.
 
 use egui::{Label, Pos2, Rect, RichText, Ui, vec2};
+use slackline_base::{
+    items::Id,
+    units::{Seconds, Share, significant},
+};
+use slackline_traces::load::{Arrows, Usage};
+use slackline_view::diagram::{Diagram, Figure, Overlay, Tone};
 
 use super::{
     Action, DeploymentDesk,
     editor::{MEASURED, Stencil},
     subject::Subject,
 };
-use crate::{
-    diagram::{Diagram, Figure, Overlay, Tone},
-    items::Id,
-    load::{Arrows, Usage},
-    studio::{
-        canvas::{Intent, Target},
-        command::Command,
-        desk::Drawing,
-        fields,
-        scene::{Change, Scene},
-    },
-    units::{Seconds, Share, significant},
+use crate::studio::{
+    canvas::{Intent, Target},
+    command::Command,
+    desk::Drawing,
+    fields,
+    scene::{Change, Scene},
 };
 
 /// All of a diagram that a gesture depends on.

@@ -1,21 +1,18 @@
 //! The changes that gestures on a deployment's map stand for.
 
 use egui::{Pos2, Vec2};
+use slackline_base::{items::Id, units::Seconds};
+use slackline_traces::{
+    diagram::{Map, Part, connector_id, copy_id},
+    edit::Alteration,
+    load::{Call, Deployment, Node, Object},
+};
+use slackline_view::diagram::Diagram;
 
 use super::subject::Subject;
-use crate::{
-    diagram::{
-        Diagram,
-        deployment::{Map, Part, connector_id, copy_id},
-    },
-    items::Id,
-    load::{Call, Deployment, Node, Object},
-    project::deployments::Alteration,
-    studio::{
-        canvas::{Selection, Target},
-        scene::{Change, Scene},
-    },
-    units::Seconds,
+use crate::studio::{
+    canvas::{Selection, Target},
+    scene::{Change, Scene},
 };
 
 /// What a new object takes over a reply, and how often a new call is made, until the user says.

@@ -1,20 +1,22 @@
 //! The values of what is selected, or of the deployment and its sources when nothing is.
 
 use egui::{ScrollArea, Ui};
+use slackline_base::{
+    items::Id,
+    units::{PerSecond, UnitError, count, parse_number, significant},
+};
+use slackline_traces::{
+    diagram::{Part, Traffic},
+    edit::Alteration,
+    load::{Call, Link, Node, Object, Scoring},
+};
 
 use super::{Action, subject::Subject};
-use crate::{
-    diagram::deployment::{Part, Traffic},
-    items::Id,
-    load::{Call, Link, Node, Object, Scoring},
-    project::deployments::Alteration,
-    studio::{
-        fields::{self, Field, row},
-        menus,
-        scene::Scene,
-        theme::section,
-    },
-    units::{PerSecond, UnitError, count, parse_number, significant},
+use crate::studio::{
+    fields::{self, Field, row},
+    menus,
+    scene::Scene,
+    theme::section,
 };
 
 pub fn show(ui: &mut Ui, scene: &Scene, subject: &mut Subject) {

@@ -12,6 +12,13 @@ mod tables;
 
 pub use actions::Action;
 use egui::{Context, Ui};
+use slackline_base::{items::Id, problem::Problem, reading::Reading, verdict::Doubt};
+use slackline_project::Edit;
+use slackline_traces::{
+    edit::DeploymentEdit,
+    load::{Arrows, Deployment},
+};
+use slackline_view::findings::{Headline, Outlook};
 
 use self::{editor::Stencil, subject::Subject, tables::Listing};
 use super::{
@@ -22,15 +29,6 @@ use super::{
     menus,
     offers::Menu,
     scene::{Request, Scene},
-};
-use crate::{
-    answer::{Headline, Outlook},
-    items::Id,
-    load::{Arrows, Deployment},
-    project::{Edit, deployments::DeploymentEdit},
-    subscriptions::Reading,
-    verdict::Doubt,
-    workflow::Problem,
 };
 
 const ADVICE: Tab = Tab::below("Advice");

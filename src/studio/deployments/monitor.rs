@@ -3,18 +3,18 @@
 use std::{ops::Range, time::Duration};
 
 use egui::{Context, Ui};
-
-use super::Action;
-use crate::{
+use slackline_base::units::{Seconds, count};
+use slackline_traces::{
     load::{Deployment, Nanos, Retention, Traced},
     receiver::{CannotListen, Receiver, Settings, parse_address},
-    studio::{
-        fields::{Field, row},
-        job::{Answering, Reporter},
-        menus,
-        scene::Scene,
-    },
-    units::{Seconds, count},
+};
+
+use super::Action;
+use crate::studio::{
+    fields::{Field, row},
+    job::{Answering, Reporter},
+    menus,
+    scene::Scene,
 };
 
 /// How often the window looks for a new recording.

@@ -1,13 +1,11 @@
 //! Load over time, and the choice of the traces that are counted.
 
 use egui::{Color32, Label, Rect, RichText, Ui, vec2};
+use slackline_base::units::Seconds;
+use slackline_view::chart::Chart;
 
 use super::{Action, DeploymentDesk};
-use crate::{
-    chart::Chart,
-    studio::{exhibit, fields::Field, menus, scene::Scene, theme::ROW},
-    units::Seconds,
-};
+use crate::studio::{exhibit, fields::Field, menus, scene::Scene, theme::ROW};
 
 impl DeploymentDesk {
     pub(super) fn show_over_time(&mut self, ui: &mut Ui, scene: &Scene) {

@@ -6,25 +6,25 @@
 use std::ops::Range;
 
 use egui::Context;
+use slackline_base::{
+    items::{Id, Items},
+    problem::{Element, Problem},
+    verdict::Doubt,
+};
+use slackline_project::Edit;
+use slackline_traces::{
+    answer::Results,
+    diagram::{Map, Part},
+    edit::{Alteration, DeploymentEdit},
+    load::{Deployment, Move, Nanos, Plan, Timeline, Traced},
+};
+use slackline_view::chart::Chart;
 
 use super::{monitor::Monitor, tables::Listings};
-use crate::{
-    answer::deployment::Results,
-    chart::Chart,
-    diagram::deployment::{Map, Part},
-    items::{Id, Items},
-    load::{Deployment, Move, Nanos, Plan, Timeline, Traced},
-    project::{
-        Edit,
-        deployments::{Alteration, DeploymentEdit},
-    },
-    studio::{
-        desk::{Seen, Work},
-        job::{Answering, Reporter},
-        scene::{Change, Request, Scene},
-    },
-    verdict::Doubt,
-    workflow::{Element, Problem},
+use crate::studio::{
+    desk::{Seen, Work},
+    job::{Answering, Reporter},
+    scene::{Change, Request, Scene},
 };
 
 /// A plan in terms that outlast the measurement it was made for.

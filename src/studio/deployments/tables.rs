@@ -3,18 +3,15 @@
 use std::cell::OnceCell;
 
 use egui::{Ui, vec2};
+use slackline_traces::{diagram::connector_id, load::Deployment};
+use slackline_view::chart::Table;
 
 use super::{Action, DeploymentDesk, subject::Subject};
-use crate::{
-    chart::Table,
-    diagram::deployment::connector_id,
-    load::Deployment,
-    studio::{
-        canvas::Target,
-        desk::Tab,
-        exhibit, fields, menus,
-        scene::{Request, Scene},
-    },
+use crate::studio::{
+    canvas::Target,
+    desk::Tab,
+    exhibit, fields, menus,
+    scene::{Request, Scene},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,7 +55,7 @@ impl Listing {
             Self::Calls => results.calls(),
             Self::Links => results.links(),
         };
-        let origins = crate::answer::deployment::put_heaviest_first(&mut table);
+        let origins = slackline_traces::answer::put_heaviest_first(&mut table);
         (table, origins)
     }
 

@@ -5,8 +5,15 @@ mod paths;
 use std::path::{Path, PathBuf};
 
 use egui::{Context, ViewportCommand};
+pub use paths::Purpose;
+use slackline_base::{files::FileError, units::count};
+use slackline_mining::{
+    calibration::Calibration,
+    logs::{self, Layout},
+};
+use slackline_project::{Model, Project, file::Opened, report::report_on};
+use slackline_workflow::Workflow;
 
-pub use self::paths::Purpose;
 use super::{
     app::{Studio, empty_project, scene},
     command::Command,
@@ -19,17 +26,7 @@ use super::{
     scene::Change,
     subscriptions,
 };
-use crate::{
-    calibration::Calibration,
-    formats::{
-        self, FileError, Opened,
-        logs::{self, Layout},
-    },
-    project::{Model, Project},
-    samples::Sample,
-    units::count,
-    workflow::Workflow,
-};
+use crate::{formats, samples::Sample};
 
 /// Something that replaces the open project.
 #[derive(Clone, Debug)]
@@ -145,7 +142,7 @@ impl Studio {
             (Some(log), _)
                 if logs::is_log(&log)
                     && self.workflow().is_some()
-                    && !formats::pipelines::is_job_table(&log) =>
+                    && !slackline_pipeline::import::is_job_table(&log) =>
             {
                 self.calibrate(context, log, Layout::default())
             }
@@ -225,7 +222,7 @@ impl Studio {
                 self.files.0.push(Job::once(context, move |progress| {
                     let result = match (purpose, page.model(&project)) {
                         (Purpose::Exhibit(exhibit, _), _) => {
-                            formats::exhibit::write(&path, &exhibit)
+                            formats::write_exhibit(&path, &exhibit)
                                 .map(|()| Vec::new())
                                 .map_err(|error| error.to_string())
                         }
@@ -233,9 +230,8 @@ impl Studio {
                             export(&project, workflow, &path, progress)
                         }
                         (Purpose::Report, Some(model)) => {
-                            match formats::report::Report::on(&project, model, progress) {
-                                Ok(report) => report
-                                    .write(&path)
+                            match report_on(&project, model, progress) {
+                                Ok(report) => formats::write_report(&path, &report)
                                     .map(|()| Vec::new())
                                     .map_err(|error| error.to_string()),
                                 Err(_) => return Done::Cancelled,

@@ -7,11 +7,13 @@ use std::{
 
 use egui::Context;
 use indexmap::IndexSet;
+use slackline_base::files::table;
+use slackline_mining::logs;
+use slackline_view::chart::Exhibit;
 
 use super::{Done, Leaving};
 use crate::{
-    chart::Exhibit,
-    formats::{Output, logs, table, traces},
+    formats::Output,
     studio::{app::Studio, command::Command, dialogs::Dialog, job::Job},
 };
 
@@ -51,7 +53,8 @@ impl Purpose {
         match self {
             Self::Open => {
                 let models = ["ron", "bpmn", "bpmn2", "xml", "pnml", "sm"];
-                let all = models.iter().chain(&table::ENDINGS).chain(traces::ENDINGS);
+                let all =
+                    models.iter().chain(&table::ENDINGS).chain(slackline_traces::import::ENDINGS);
                 IndexSet::<_>::from_iter(all.copied()).into_iter().collect()
             }
             Self::Exhibit(_, ending) => vec![ending],
@@ -91,12 +94,12 @@ impl Studio {
         )
     }
 
-    pub(in crate::studio) fn ask_for_typed_path(&mut self, purpose: Purpose) {
+    pub(crate) fn ask_for_typed_path(&mut self, purpose: Purpose) {
         let (folder, name) = self.suggestion(&purpose);
         self.dialogs.push(Dialog::Path { purpose, text: folder.join(name).display().to_string() });
     }
 
-    pub(in crate::studio) fn ask_for_path(&mut self, context: &Context, purpose: Purpose) {
+    pub(crate) fn ask_for_path(&mut self, context: &Context, purpose: Purpose) {
         if !self.host.has_file_dialogs {
             return self.ask_for_typed_path(purpose);
         }
@@ -119,7 +122,7 @@ impl Studio {
     }
 
     /// Gives a path the ending it needs, and asks before replacing a file unless the system has.
-    pub(in crate::studio) fn take_path(
+    pub(crate) fn take_path(
         &mut self,
         context: &Context,
         purpose: Purpose,

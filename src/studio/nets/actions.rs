@@ -2,6 +2,7 @@
 
 use egui::{Context, Key};
 use lucide_icons::Icon;
+use slackline_petri::{Arc, ArcKind, answer::NetAnswer, diagram::tidy, edit::NetChange};
 
 use super::{
     NetDesk,
@@ -10,11 +11,7 @@ use super::{
     play::Play,
 };
 use crate::{
-    answer::net::NetAnswer,
-    diagram::net::tidy,
     formats::Output,
-    petri::{Arc, ArcKind},
-    project::nets::NetChange,
     studio::{
         canvas::Selection,
         command::{Command, Entry, PLAIN, SHIFT, entry},

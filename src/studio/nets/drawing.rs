@@ -1,25 +1,20 @@
 //! A net on the canvas.
 
 use egui::{Pos2, Ui};
+use slackline_base::{items::Id, units::count};
+use slackline_petri::{Arc, ArcKind, answer::NetAnswer, diagram::diagram, edit::NetChange};
+use slackline_view::diagram::{Diagram, Figure, Overlay};
 
 use super::{
     Action, NetDesk,
     actions::each,
     editor::{self, change},
 };
-use crate::{
-    answer::net::NetAnswer,
-    diagram::{Diagram, Figure, Overlay, net::diagram},
-    items::Id,
-    petri::{Arc, ArcKind},
-    project::nets::NetChange,
-    studio::{
-        canvas::{Camera, Intent, Target},
-        command::Command,
-        desk::Drawing,
-        scene::{Change, Scene},
-    },
-    units::count,
+use crate::studio::{
+    canvas::{Camera, Intent, Target},
+    command::Command,
+    desk::Drawing,
+    scene::{Change, Scene},
 };
 
 impl NetDesk {

@@ -3,22 +3,20 @@
 use std::collections::HashMap;
 
 use egui::{Pos2, Vec2};
+use slackline_base::items::Id;
+use slackline_petri::{
+    Arc, ArcKind, Net, Place, Transition,
+    diagram::diagram,
+    edit::{NetChange, NetEdit},
+};
+use slackline_project::{Edit, Project};
+use slackline_view::diagram::{Diagram, Figure, Shape};
 
-use crate::{
-    diagram::{Diagram, Figure, Shape, net::diagram},
-    formats::project,
-    items::Id,
-    petri::{Arc, ArcKind, Net, Place, Transition},
-    project::{
-        Edit, Project,
-        nets::{NetChange, NetEdit},
-    },
-    studio::{
-        arrange::{clear_below, paste_offset},
-        canvas::{Intent, Selection, Target},
-        fields::parse_whole,
-        scene::Change,
-    },
+use crate::studio::{
+    arrange::{clear_below, paste_offset},
+    canvas::{Intent, Selection, Target},
+    fields::parse_whole,
+    scene::Change,
 };
 
 /// How far to the right of a node the next one goes.
@@ -107,11 +105,15 @@ pub fn delete(net: &Net, selection: &Selection) -> Change {
 
 /// The clipboard's text for part of a net: a project of it alone.
 pub fn write_copy(part: Net) -> Option<String> {
-    project::write(&Project { nets: [part].into_iter().collect(), ..Project::default() }).ok()
+    slackline_project::file::write(&Project {
+        nets: [part].into_iter().collect(),
+        ..Project::default()
+    })
+    .ok()
 }
 
 pub fn read_copy(text: &str) -> Option<Net> {
-    project::read(text).ok()?.nets.iter().next().cloned()
+    slackline_project::file::read(text).ok()?.nets.iter().next().cloned()
 }
 
 /// Adds a copy of some nodes under new ids: at the pointer, or else in the clear below the originals.

@@ -1,22 +1,17 @@
 //! The values of what is selected, or of the net when nothing is.
 
 use egui::{ScrollArea, Ui};
+use slackline_base::{items::Id, units::count};
+use slackline_petri::{Arc, ArcKind, Net, Place, diagram::figure_of, edit::NetChange};
 
 use super::{
     NetDesk,
     editor::{change, parse_tokens, renamed},
 };
-use crate::{
-    diagram::net::figure_of,
-    items::Id,
-    petri::{Arc, ArcKind, Net, Place},
-    project::nets::NetChange,
-    studio::{
-        fields::{self, Field, row},
-        scene::{Request, Scene},
-        theme::section,
-    },
-    units::count,
+use crate::studio::{
+    fields::{self, Field, row},
+    scene::{Request, Scene},
+    theme::section,
 };
 
 /// Each kind of arc, with its name and what it does.

@@ -9,6 +9,10 @@ mod play;
 
 pub use actions::Action;
 use egui::{Context, Pos2, Ui};
+use slackline_base::{items::Id, problem::Problem, verdict::Doubt};
+use slackline_petri::{Net, answer::NetAnswer, edit::NetEdit};
+use slackline_project::Edit;
+use slackline_view::findings::{Headline, Outlook};
 
 use self::{editor::Stencil, panels::Tables, play::Play};
 use super::{
@@ -18,14 +22,6 @@ use super::{
     menus,
     offers::Menu,
     scene::{Request, Scene},
-};
-use crate::{
-    answer::{Headline, Outlook, net::NetAnswer},
-    items::Id,
-    petri::Net,
-    project::{Edit, nets::NetEdit},
-    verdict::Doubt,
-    workflow::Problem,
 };
 
 /// An answer, with its tables made on the job's thread.

@@ -1,20 +1,16 @@
 //! The tabs of a net, and the controls of its token game.
 
 use egui::{Button, Label, RichText, ScrollArea, Slider, Ui};
+use slackline_base::{items::Id, problem::Element};
+use slackline_petri::{Net, answer::NetAnswer};
+use slackline_view::chart::{Cell, Table};
 
 use super::{Action, NetDesk, play::Play};
-use crate::{
-    answer::net::NetAnswer,
-    chart::{Cell, Table},
-    items::Id,
-    petri::Net,
-    studio::{
-        desk::Tab,
-        exhibit, menus,
-        scene::{Request, Scene},
-        theme::{ROW, section},
-    },
-    workflow::Element,
+use crate::studio::{
+    desk::Tab,
+    exhibit, menus,
+    scene::{Request, Scene},
+    theme::{ROW, section},
 };
 
 pub const GAME: Tab = Tab::beside("Firings");

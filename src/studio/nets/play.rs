@@ -4,14 +4,11 @@ use std::time::Duration;
 
 use egui::{Context, Ui};
 use rand::RngExt;
+use slackline_base::random::Key;
+use slackline_petri::{ArcKind, Game, Net, Rules, answer::lacks};
+use slackline_view::diagram::{ConnectorMarks, Diagram, FigureMarks, Overlay, Tone};
 
-use crate::{
-    answer::net::lacks,
-    diagram::{ConnectorMarks, Diagram, FigureMarks, Overlay, Tone},
-    petri::{ArcKind, Game, Net, Rules},
-    random::Key,
-    studio::{canvas::Camera, desk::Seen, scene::Scene},
-};
+use crate::studio::{canvas::Camera, desk::Seen, scene::Scene};
 
 /// The most firings that a game makes by itself, since it keeps them all.
 const MAX_RUN: usize = 1_000_000;

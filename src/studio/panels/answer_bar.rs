@@ -2,15 +2,13 @@
 
 use egui::{Align, FontId, Label, Layout, RichText, TextStyle, Ui, text::LayoutJob};
 use lucide_icons::Icon;
+use slackline_base::units::count;
+use slackline_view::findings::{Headline, Outlook};
 
-use crate::{
-    answer::{Headline, Outlook},
-    studio::{
-        command::Command,
-        desk::{Desk, Tab},
-        scene::Scene,
-    },
-    units::count,
+use crate::studio::{
+    command::Command,
+    desk::{Desk, Tab},
+    scene::Scene,
 };
 
 pub fn answer_bar(ui: &mut Ui, scene: &Scene, desk: &mut dyn Desk) {

@@ -2,19 +2,16 @@
 
 use egui::{Button, ScrollArea, Ui, vec2};
 use lucide_icons::Icon;
+use slackline_base::{items::label, problem::Element};
+use slackline_project::ModelKind;
+use slackline_view::diagram::Figure;
 
-use crate::{
-    diagram::Figure,
-    items::label,
-    project::ModelKind,
-    studio::{
-        command::Command,
-        desk::{Drawing, Page},
-        menus,
-        scene::{Request, Scene},
-        theme::{ROW, bold, section},
-    },
-    workflow::Element,
+use crate::studio::{
+    command::Command,
+    desk::{Drawing, Page},
+    menus,
+    scene::{Request, Scene},
+    theme::{ROW, bold, section},
 };
 
 fn entry(ui: &mut Ui, selected: bool, icon: Option<Icon>, label: &str) -> bool {

@@ -2,17 +2,17 @@
 
 use egui::{Align, AtomExt, Button, Layout, RichText, ScrollArea, Ui};
 use lucide_icons::Icon;
-
-use crate::{
-    project::{Edit, Model},
-    studio::{
-        desk::Desk,
-        scene::{Request, Scene},
-        theme::ROW,
-    },
+use slackline_base::{
+    problem::{Element, Problem, Severity},
     units,
     verdict::Doubt,
-    workflow::{Element, Problem, Severity},
+};
+use slackline_project::{Edit, Model};
+
+use crate::studio::{
+    desk::Desk,
+    scene::{Request, Scene},
+    theme::ROW,
 };
 
 enum Row<'a> {
@@ -94,7 +94,7 @@ fn doubt_entry(ui: &mut Ui, scene: &Scene, model: Model, doubt: &Doubt) {
 fn element_of(scene: &Scene, model: Model, doubt: &Doubt) -> Element {
     match (doubt.element.clone(), model) {
         (None, _) => Element::Workflow,
-        (Some(id), Model::Pipeline(_)) => Element::Node(crate::pipeline::Part::Job(id).key()),
+        (Some(id), Model::Pipeline(_)) => Element::Node(slackline_pipeline::Part::Job(id).key()),
         (Some(id), Model::Workflow(it)) if it.flows.contains(&id) => Element::Flow(id),
         (Some(id), Model::Workflow(it))
             if !it.nodes.contains(&id) && scene.project.pools.contains(&id) =>

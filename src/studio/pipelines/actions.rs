@@ -2,6 +2,7 @@
 
 use egui::{Context, Key};
 use lucide_icons::Icon;
+use slackline_pipeline::{Part, edit::Change};
 
 use super::{
     PipelineDesk,
@@ -10,8 +11,6 @@ use super::{
 };
 use crate::{
     formats::Output,
-    pipeline::Part,
-    project::pipelines::Change,
     studio::{
         command::{CMD, Command, Entry, PLAIN, entry},
         offers::Menu,

@@ -1,6 +1,9 @@
 //! A pipeline on the canvas.
 
 use egui::{Pos2, Ui};
+use slackline_base::items::Id;
+use slackline_pipeline::{Part, State, answer::marks, diagram::diagram};
+use slackline_view::diagram::{Diagram, Figure, Overlay};
 
 use super::{
     Action, PipelineDesk,
@@ -9,19 +12,12 @@ use super::{
     inspector::facts,
     part_of,
 };
-use crate::{
-    answer::pipeline::marks,
-    diagram::{Diagram, Figure, Overlay, pipeline::diagram},
-    items::Id,
-    pipeline::{Part, State},
-    project::pipelines,
-    studio::{
-        canvas::{Camera, Intent, Target},
-        command::Command,
-        desk::{Drawing, Seen},
-        fields,
-        scene::{Change, Scene},
-    },
+use crate::studio::{
+    canvas::{Camera, Intent, Target},
+    command::Command,
+    desk::{Drawing, Seen},
+    fields,
+    scene::{Change, Scene},
 };
 
 impl Drawing for PipelineDesk {
@@ -43,7 +39,7 @@ impl Drawing for PipelineDesk {
     fn refuse_connection(&self, from: usize, to: usize, scene: &Scene) -> Option<&'static str> {
         let part = |figure: usize| Part::from_key(&scene.diagram.figures[figure].id);
         let twice = || scene.diagram.connectors.iter().any(|it| it.ends == [from, to]);
-        pipelines::Change::refusal(&part(from)?, &part(to)?)
+        slackline_pipeline::edit::Change::refusal(&part(from)?, &part(to)?)
             .or_else(|| twice().then_some("These two are already connected"))
     }
 

@@ -3,25 +3,20 @@
 use std::collections::HashMap;
 
 use egui::{Pos2, Vec2};
+use slackline_base::items::{Id, Item, Items};
+use slackline_pipeline::{
+    Job, Part, Pipeline, Resource, Table,
+    diagram::{diagram, figure, tidy},
+    edit::{Change, PipelineEdit},
+};
+use slackline_project::{Edit, Project};
+use slackline_view::diagram::Diagram;
 
 use super::part_of;
-use crate::{
-    diagram::{
-        Diagram,
-        pipeline::{diagram, figure, tidy},
-    },
-    formats::project,
-    items::{Id, Item, Items},
-    pipeline::{Job, Part, Pipeline, Resource, Table},
-    project::{
-        Edit, Project,
-        pipelines::{Change, PipelineEdit},
-    },
-    studio::{
-        arrange::{clear_below, paste_offset},
-        canvas::{Intent, Selection, Target},
-        scene::Change as Step,
-    },
+use crate::studio::{
+    arrange::{clear_below, paste_offset},
+    canvas::{Intent, Selection, Target},
+    scene::Change as Step,
 };
 
 /// How far to the right of a figure the next one goes.
@@ -179,11 +174,15 @@ pub fn copy(pipeline: &Pipeline, selection: &Selection) -> Pipeline {
 
 /// The clipboard's text for a copy: a project of it alone.
 pub fn write_copy(copy: Pipeline) -> Option<String> {
-    project::write(&Project { pipelines: [copy].into_iter().collect(), ..Project::default() }).ok()
+    slackline_project::file::write(&Project {
+        pipelines: [copy].into_iter().collect(),
+        ..Project::default()
+    })
+    .ok()
 }
 
 pub fn read_copy(text: &str) -> Option<Pipeline> {
-    project::read(text).ok()?.pipelines.iter().next().cloned()
+    slackline_project::file::read(text).ok()?.pipelines.iter().next().cloned()
 }
 
 /// Adds copies of some items, and returns their new ids by their old ones.

@@ -3,14 +3,14 @@
 //! Invariant: the position is what its moves lead to from the start, so any move can be taken back.
 
 use egui::{Context, Label, Slider, Ui};
+use slackline_base::units::{Seconds, significant};
+use slackline_pipeline::{
+    Lack, Pipeline, Playback, State,
+    answer::{Actual, JobActual, lack_in_words},
+};
 
 use super::{Action, live::Live};
-use crate::{
-    answer::pipeline::{Actual, JobActual, lack_in_words},
-    pipeline::{Lack, Pipeline, Playback, State},
-    studio::{menus, scene::Scene, theme::ROW},
-    units::{Seconds, significant},
-};
+use crate::studio::{menus, scene::Scene, theme::ROW};
 
 /// How long a whole run plays at the usual speed, in real seconds.
 const SHOW: f64 = 20.0;

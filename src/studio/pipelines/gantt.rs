@@ -2,17 +2,15 @@
 
 use egui::{Ui, vec2};
 use lucide_icons::Icon;
+use slackline_pipeline::answer::{Actual, Answer, Gantt, Rows};
+use slackline_view::chart::Chart;
 
 use super::{reveal_job, selected_jobs};
-use crate::{
-    answer::pipeline::{Actual, Answer, Gantt, Rows},
-    chart::Chart,
-    studio::{
-        desk::Seen,
-        exhibit::{self, Plotted},
-        scene::Scene,
-        theme::ROW,
-    },
+use crate::studio::{
+    desk::Seen,
+    exhibit::{self, Plotted},
+    scene::Scene,
+    theme::ROW,
 };
 
 /// The room for the names at the left of the bars, about.

@@ -1,21 +1,20 @@
 //! The values of what is selected, or of the pipeline when nothing is.
 
 use egui::{ScrollArea, TextEdit, Ui};
+use slackline_base::{
+    problem::Element,
+    random::Distribution,
+    units::{Seconds, Share, count},
+};
+use slackline_pipeline::{
+    Job, Part, Table, Task, answer::Answer, edit::Change, import::parse_tokens,
+};
 
 use super::{PipelineScene, editor, resources, selected_jobs};
-use crate::{
-    answer::pipeline::Answer,
-    formats::pipelines::parse_tokens,
-    pipeline::{Job, Part, Table, Task},
-    project::pipelines::Change,
-    random::Distribution,
-    studio::{
-        fields::{self, Field, row},
-        scene::{Change as Step, Request},
-        theme::section,
-    },
-    units::{Seconds, Share, count},
-    workflow::Element,
+use crate::studio::{
+    fields::{self, Field, row},
+    scene::{Change as Step, Request},
+    theme::section,
 };
 
 pub fn show(ui: &mut Ui, scene: &PipelineScene) {

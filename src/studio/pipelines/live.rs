@@ -3,18 +3,16 @@
 use std::time::Duration;
 
 use egui::Context;
+use slackline_base::{problem::Problem, progress::Cancelled, verdict::Doubt};
+use slackline_pipeline::{
+    Checked, Effort, Pipeline, Plan, Timetable,
+    answer::{Answer, obstacle},
+};
 
-use crate::{
-    answer::pipeline::{Answer, obstacle},
-    pipeline::{Checked, Effort, Pipeline, Plan, Timetable},
-    progress::Cancelled,
-    studio::{
-        desk::{Seen, Work},
-        job::{Answering, Reporter},
-        scene::Scene,
-    },
-    verdict::Doubt,
-    workflow::Problem,
+use crate::studio::{
+    desk::{Seen, Work},
+    job::{Answering, Reporter},
+    scene::Scene,
 };
 
 /// How long a search takes that the user asks for.

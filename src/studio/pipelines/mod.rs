@@ -13,6 +13,23 @@ use std::ops::Deref;
 
 pub use actions::Action;
 use egui::{Context, Pos2, RichText, Ui};
+use slackline_base::{
+    items::Id,
+    problem::{Element, Problem},
+    reading::Reading,
+    verdict::Doubt,
+};
+use slackline_pipeline::{
+    Part, Pipeline, State,
+    answer::{Actual, Answer, JobActual, obstacle},
+    edit::{Change, PipelineEdit},
+};
+use slackline_project::Edit;
+use slackline_runner::Status;
+use slackline_view::{
+    chart::{Exhibit, Table},
+    findings::{Headline, Outlook},
+};
 
 use self::{editor::Stencil, game::Game, gantt::GanttView, live::Live};
 use super::{
@@ -23,23 +40,6 @@ use super::{
     offers::Menu,
     run::Runs,
     scene::{Request, Scene},
-};
-use crate::{
-    answer::{
-        Headline, Outlook,
-        pipeline::{Actual, Answer, JobActual, obstacle},
-    },
-    chart::{Exhibit, Table},
-    items::Id,
-    pipeline::{Part, Pipeline, State},
-    project::{
-        Edit,
-        pipelines::{Change, PipelineEdit},
-    },
-    runner::Status,
-    subscriptions::Reading,
-    verdict::Doubt,
-    workflow::{Element, Problem},
 };
 
 const SCHEDULE: Tab = Tab::below("Schedule");

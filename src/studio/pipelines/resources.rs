@@ -2,6 +2,8 @@
 
 use egui::{Align, Label, Layout, ProgressBar, ScrollArea, Ui, vec2};
 use egui_extras::{Column, TableBuilder};
+use slackline_base::units::Share;
+use slackline_pipeline::{Job, Part, Resource, Role, edit::Change, import::parse_tokens};
 
 use super::{
     PipelineScene,
@@ -9,17 +11,11 @@ use super::{
     inspector::{change_jobs, shared},
     reveal_job,
 };
-use crate::{
-    formats::pipelines::parse_tokens,
-    pipeline::{Job, Part, Resource, Role},
-    project::pipelines::Change,
-    studio::{
-        arrange::clear_below,
-        fields::{self, Field, row},
-        scene::Request,
-        theme::{ROW, bold, section},
-    },
-    units::Share,
+use crate::studio::{
+    arrange::clear_below,
+    fields::{self, Field, row},
+    scene::Request,
+    theme::{ROW, bold, section},
 };
 
 /// How many resources' demands fit side by side.

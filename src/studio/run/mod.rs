@@ -8,19 +8,17 @@ mod tab;
 use std::sync::Arc;
 
 use egui::Context;
+use slackline_base::units::count;
+use slackline_pipeline::{Pipeline, Timetable, edit::PipelineEdit};
+use slackline_project::Edit;
+use slackline_runner::{LastRun, Run, RunError, Setup, Status, learn};
+use slackline_view::findings::{Headline, Outlook};
 
 use self::question::{Answer, Question, hasty_timetable, setup};
 use super::{
     desk::{Persistence, Work},
     job::Job,
     scene::{Request, Scene},
-};
-use crate::{
-    answer::{Headline, Outlook},
-    pipeline::{Pipeline, Timetable},
-    project::{Edit, pipelines::PipelineEdit},
-    runner::{LastRun, Run, RunError, Setup, Status, learn},
-    units::count,
 };
 
 /// The runs of one pipeline.

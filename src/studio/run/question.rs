@@ -3,17 +3,15 @@
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use egui::{Button, Context, Frame, Label, Modal, RichText, ScrollArea, TextEdit, Ui};
+use slackline_base::progress::Progress;
+use slackline_pipeline::{Effort, Pipeline, Plan, Task, Timetable, schedule};
+use slackline_runner::{Journal, Outset, Preview, Ruling, Run, RunError, Setup, Step};
 
-use crate::{
-    pipeline::{Effort, Pipeline, Plan, Task, Timetable, schedule},
-    progress::Progress,
-    runner::{Journal, Outset, Preview, Ruling, Run, RunError, Setup, Step},
-    studio::{
-        APP_ID,
-        fields::{choose, row},
-        scene::Scene,
-        theme::{GAP, bold},
-    },
+use crate::studio::{
+    APP_ID,
+    fields::{choose, row},
+    scene::Scene,
+    theme::{GAP, bold},
 };
 
 /// How long the window waits for a schedule, if the desk has none yet.

@@ -1,20 +1,17 @@
 //! The Run tab: every job, planned beside actual, and the output of one.
 
 use egui::{Label, Panel, RichText, ScrollArea, Ui};
+use slackline_pipeline::{Part, Pipeline, State, Timetable};
+use slackline_runner::{Lesson, Status, answer as tables};
+use slackline_view::chart::Table;
 
 use super::{Latest, Runs};
-use crate::{
-    answer::run as tables,
-    chart::Table,
-    pipeline::{Part, Pipeline, State, Timetable},
-    runner::{Lesson, Status},
-    studio::{
-        canvas::Target,
-        desk::Seen,
-        exhibit,
-        scene::{Request, Scene},
-        theme::{GAP, bold},
-    },
+use crate::studio::{
+    canvas::Target,
+    desk::Seen,
+    exhibit,
+    scene::{Request, Scene},
+    theme::{GAP, bold},
 };
 
 /// What the tab need not work out again for each frame.

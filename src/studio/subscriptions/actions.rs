@@ -1,23 +1,20 @@
 //! The commands of the subscriptions' page.
 
 use egui::{Context, Key};
+use slackline_base::{conditions::Filter, files::table, items::Items, units::count};
+use slackline_subscriptions::{
+    Column, Subscription, Subscriptions, edit::SubscriptionEdit, tables::Listing,
+};
+use slackline_view::chart::{Cell, Exhibit, Table};
 
 use super::{EVENT, LIST, SubscriptionDesk, edit, event::Publication};
-use crate::{
-    chart::{Cell, Exhibit, Table},
-    formats::{subscriptions::Listing, table},
-    items::Items,
-    project::subscriptions::SubscriptionEdit,
-    studio::{
-        command::{Command, Entry, PLAIN, entry},
-        fields,
-        files::Purpose,
-        job::Job,
-        offers::Menu,
-        scene::{Request, Scene},
-    },
-    subscriptions::{Column, Filter, Subscription, Subscriptions},
-    units::count,
+use crate::studio::{
+    command::{Command, Entry, PLAIN, entry},
+    fields,
+    files::Purpose,
+    job::Job,
+    offers::Menu,
+    scene::{Request, Scene},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]

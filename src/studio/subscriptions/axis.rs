@@ -3,19 +3,20 @@
 //! Invariant: only as many are drawn as there are rows, so a frame costs the same for any number.
 
 use egui::{CursorIcon, Ui};
+use slackline_base::{
+    conditions::{Condition, Value, Word},
+    items::Items,
+    units::{count, significant},
+};
+use slackline_project::answer::watches::scale;
+use slackline_subscriptions::{Column, Subscription};
+use slackline_view::chart::{Axis, Block, Chart, Ink, Mark};
 
 use super::trial::{Index, MOST, Trial};
-use crate::{
-    answer::watches::scale,
-    chart::{Axis, Block, Chart, Ink, Mark},
-    items::Items,
-    studio::{
-        desk::Seen,
-        exhibit::{self, Plotted},
-        scene::Scene,
-    },
-    subscriptions::{Column, Condition, Subscription, Value, Word},
-    units::{count, significant},
+use crate::studio::{
+    desk::Seen,
+    exhibit::{self, Plotted},
+    scene::Scene,
 };
 
 /// How many cells the strip has that shows where subscriptions crowd.

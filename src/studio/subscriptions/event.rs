@@ -1,20 +1,21 @@
 //! The event's attributes, and both deliveries of the one that was last published.
 
 use egui::{Label, RichText, ScrollArea, Ui};
+use slackline_base::{
+    conditions::{Event, Filter},
+    items::Id,
+    units::count,
+};
+use slackline_subscriptions::Subscription;
 
 use super::{
     list::MOST_COLUMNS,
     trial::{Index, MOST, Trial},
 };
-use crate::{
-    items::Id,
-    studio::{
-        fields::{self, Field},
-        scene::Scene,
-        theme::{GAP, section},
-    },
-    subscriptions::{Event, Filter, Subscription},
-    units::count,
+use crate::studio::{
+    fields::{self, Field},
+    scene::Scene,
+    theme::{GAP, section},
 };
 
 /// An event, and who got what.

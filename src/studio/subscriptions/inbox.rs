@@ -8,21 +8,22 @@ use std::{collections::VecDeque, time::Instant};
 use egui::{AtomExt, Button, RichText, ScrollArea, Ui};
 use indexmap::IndexMap;
 use lucide_icons::Icon;
+use slackline_base::{
+    items::{Id, Items},
+    problem::Element,
+    reading::{Measure, Reading},
+    units::Seconds,
+};
+use slackline_project::answer::watches::{Marks, places};
+use slackline_subscriptions::{Alert, Watch};
+use slackline_view::diagram::{Diagram, Overlay};
 
 use super::watches;
-use crate::{
-    answer::watches::{Marks, places},
-    diagram::{Diagram, Overlay},
-    items::{Id, Items},
-    studio::{
-        canvas::Selection,
-        desk::{Page, Seen},
-        scene::{Request, Scene},
-        theme::{GAP, ROW, bold},
-    },
-    subscriptions::{Alert, Measure, Reading, Watch},
-    units::Seconds,
-    workflow::Element,
+use crate::studio::{
+    canvas::Selection,
+    desk::{Page, Seen},
+    scene::{Request, Scene},
+    theme::{GAP, ROW, bold},
 };
 
 /// The most alerts that are kept after they stop firing.

@@ -1,19 +1,19 @@
 //! Every subscription as a row to type in, with a column for each attribute.
 
 use egui::{Align, Label, Layout, ScrollArea, TextEdit, Ui, UiBuilder, vec2};
+use slackline_base::{
+    conditions::{Condition, Word},
+    items::{Id, Items},
+};
+use slackline_subscriptions::{Column, Subscription, edit::SubscriptionEdit};
 
 use super::{Action, edit};
-use crate::{
-    items::{Id, Items},
-    project::subscriptions::SubscriptionEdit,
-    studio::{
-        desk::Seen,
-        fields::{self, Field},
-        menus,
-        scene::Scene,
-        theme::{GAP, ROW, bold},
-    },
-    subscriptions::{Column, Condition, Subscription, Word},
+use crate::studio::{
+    desk::Seen,
+    fields::{self, Field},
+    menus,
+    scene::Scene,
+    theme::{GAP, ROW, bold},
 };
 
 /// The most attributes that the window shows. The others still count.

@@ -13,6 +13,10 @@ use std::path::PathBuf;
 pub use actions::Action;
 use egui::{Context, Pos2, Ui};
 pub use inbox::Inbox;
+use slackline_base::{items::Items, units::count};
+use slackline_project::Edit;
+use slackline_subscriptions::{Subscription, edit::SubscriptionEdit, tables::Listing};
+use slackline_view::findings::{Headline, Outlook};
 
 use self::{
     axis::AxisView,
@@ -28,14 +32,7 @@ use super::{
     offers::Menu,
     scene::Scene,
 };
-use crate::{
-    answer::{Headline, Outlook},
-    formats::subscriptions::Listing,
-    items::Items,
-    project::{Edit, subscriptions::SubscriptionEdit},
-    subscriptions::Subscription,
-    units::count,
-};
+use crate::formats::open_subscriptions;
 
 const EVENT: Tab = Tab::beside("Event");
 const LIST: Tab = Tab::below("All subscriptions");
@@ -126,7 +123,7 @@ impl Desk for SubscriptionDesk {
     fn take_path(&mut self, _import: Command, path: PathBuf, context: &Context, _: &Scene) {
         self.import = Some(Job::once(context, move |progress| {
             progress.set_total(path.metadata().map_or(0, |file| file.len()));
-            Listing::open(&path, progress).map_err(|error| error.to_string())
+            open_subscriptions(&path, progress).map_err(|error| error.to_string())
         }));
     }
 

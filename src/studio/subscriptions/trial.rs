@@ -1,12 +1,13 @@
 //! The event that the user is trying out, and what it meets.
 
 use foldhash::HashSet;
-
-use crate::{
+use slackline_base::{
+    conditions::{Condition, Event, Value, Word},
     items::{Id, Items},
-    studio::desk::Seen,
-    subscriptions::{Broker, Column, Condition, Event, Subscription, Value, Word},
 };
+use slackline_subscriptions::{Broker, Column, Subscription};
+
+use crate::studio::desk::Seen;
 
 /// The most matches that the publisher may ask for, and so the most that are drawn.
 pub const MOST: usize = 100;

@@ -2,17 +2,18 @@
 
 use egui::{RichText, ScrollArea, Ui, UiBuilder};
 use lucide_icons::Icon;
+use slackline_base::{
+    conditions::Unit,
+    reading::{Measure, Reading},
+    units::{Seconds, TimeUnit, significant},
+};
+use slackline_subscriptions::{Alert, Watch, edit::SubscriptionEdit};
 
 use super::{edit, list::cell};
-use crate::{
-    project::subscriptions::SubscriptionEdit,
-    studio::{
-        fields::{self, Field},
-        scene::Scene,
-        theme::{GAP, ROW},
-    },
-    subscriptions::{Alert, Measure, Reading, Unit, Watch},
-    units::{Seconds, TimeUnit, significant},
+use crate::studio::{
+    fields::{self, Field},
+    scene::Scene,
+    theme::{GAP, ROW},
 };
 
 const GRAMMAR: &str = "A measure, then \"of\" and a name or \"of any …\", then a condition: below, \

@@ -2,19 +2,19 @@
 
 use egui::Key;
 use lucide_icons::Icon;
+use slackline_base::items::Id;
+use slackline_project::{Edit, versions::extract};
+use slackline_simulation::Arrivals;
+use slackline_workflow::{
+    Kind, Node, Variant, Workflow, diagram::place_missing, edit::WorkflowEdit,
+};
 
 use super::{VERSIONS, Versions, open, review::Review};
-use crate::{
-    diagram::workflow::place_missing,
-    items::Id,
-    project::{Edit, WorkflowEdit, versions::extract},
-    studio::{
-        canvas::{Intent, Target},
-        command::{Command, Entry, PLAIN, SHIFT, entry},
-        offers::Menu,
-        scene::{Change, Request, Scene},
-    },
-    workflow::{Arrivals, Kind, Node, Variant, Workflow},
+use crate::studio::{
+    canvas::{Intent, Target},
+    command::{Command, Entry, PLAIN, SHIFT, entry},
+    offers::Menu,
+    scene::{Change, Request, Scene},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]

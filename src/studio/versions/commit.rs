@@ -3,18 +3,18 @@
 use std::collections::HashMap;
 
 use egui::{Button, Context, Key, RichText, TextEdit, Ui};
-
-use crate::{
-    items::Id,
-    project::{Edit, Project, versions::VersionEdit},
-    studio::{
-        desk::Work,
-        job::{Answering, Reporter},
-        scene::{Request, Scene},
-        theme::section,
-    },
+use slackline_base::items::Id;
+use slackline_project::{Edit, Project, versions::VersionEdit};
+use slackline_workflow::{
+    Workflow,
     versions::{Pending, Verdict, compare},
-    workflow::Workflow,
+};
+
+use crate::studio::{
+    desk::Work,
+    job::{Answering, Reporter},
+    scene::{Request, Scene},
+    theme::section,
 };
 
 /// A variant that a commit would change.

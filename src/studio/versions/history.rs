@@ -1,19 +1,19 @@
 //! The versions of a variant. Those of one equivalence class share a band.
 
 use egui::{Align2, Atom, Button, Color32, FontId, Rect, RichText, Sense, Ui, vec2};
+use slackline_workflow::{
+    Workflow,
+    versions::{Entry, Grounds},
+};
 
 use super::{
     Action,
     review::{Review, Side},
 };
-use crate::{
-    studio::{
-        menus,
-        scene::Scene,
-        theme::{ROW, section},
-    },
-    versions::{Entry, Grounds},
-    workflow::Workflow,
+use crate::studio::{
+    menus,
+    scene::Scene,
+    theme::{ROW, section},
 };
 
 /// The most versions that a strip shows, and the most that the list shows without scrolling.

@@ -2,20 +2,16 @@
 
 use egui::Ui;
 use indexmap::IndexSet;
+use slackline_base::{conditions::Attributes, items::Id, units::Seconds};
+use slackline_project::{Edit, versions::VersionEdit};
+use slackline_workflow::{Draw, Endless, Flow, Kind, Node, Variant, Workflow, edit::WorkflowEdit};
 
 use super::Action;
-use crate::{
-    items::Id,
-    project::{Edit, WorkflowEdit, versions::VersionEdit},
-    studio::{
-        fields::{self, Field, row},
-        menus,
-        scene::Scene,
-        theme::section,
-    },
-    subscriptions::Attributes,
-    units::Seconds,
-    workflow::{Draw, Endless, Flow, Kind, Node, Variant, Workflow},
+use crate::studio::{
+    fields::{self, Field, row},
+    menus,
+    scene::Scene,
+    theme::section,
 };
 
 const DRAWS: &str = "Names and values, with ; between them. A value is like 3, video, 0..10, \

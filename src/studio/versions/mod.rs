@@ -10,6 +10,10 @@ mod variants;
 
 pub use actions::{Action, commands};
 use egui::{Context, ScrollArea, Ui};
+use slackline_base::items::Id;
+use slackline_project::{ModelId, ModelKind};
+use slackline_view::findings::Headline;
+use slackline_workflow::Workflow;
 
 use self::{
     commit::Committing,
@@ -19,12 +23,6 @@ use self::{
 use super::{
     desk::{Drawing, Page, Seen, Tab, Work},
     scene::{Request, Scene},
-};
-use crate::{
-    answer::Headline,
-    items::Id,
-    project::{ModelId, ModelKind},
-    workflow::Workflow,
 };
 
 pub const VERSIONS: Tab = Tab::beside("Versions");

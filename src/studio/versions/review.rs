@@ -3,27 +3,27 @@
 use std::fmt;
 
 use egui::{AtomExt, Button, Context, Label, Pos2, RichText, Ui};
+use slackline_base::{items::Id, problem::Element};
+use slackline_project::{Edit, Project};
+use slackline_view::{
+    diagram::{Diagram, Figure, Overlay},
+    findings::{Headline, Outlook},
+};
+use slackline_workflow::{
+    Workflow,
+    answer::versions::{Effect, diagram, overlay, tone},
+    versions::{Diff, Entry, Grounds, Verdict, compare},
+};
 
 use super::Action;
-use crate::{
-    answer::{
-        Headline, Outlook,
-        versions::{Effect, diagram, overlay, tone},
-    },
-    diagram::{Diagram, Figure, Overlay},
-    items::Id,
-    project::{Edit, Project},
-    studio::{
-        canvas::{Intent, Target},
-        command::Command,
-        desk::{Drawing, Seen, Work, selection_of},
-        fields::{self, row},
-        job::{Answering, Reporter},
-        scene::{Change, Request, Scene},
-        theme::section,
-    },
-    versions::{Diff, Entry, Grounds, Verdict, compare},
-    workflow::{Element, Workflow},
+use crate::studio::{
+    canvas::{Intent, Target},
+    command::Command,
+    desk::{Drawing, Seen, Work, selection_of},
+    fields::{self, row},
+    job::{Answering, Reporter},
+    scene::{Change, Request, Scene},
+    theme::section,
 };
 
 const READ_ONLY: &str = "This is a picture of the history. Go back to the draft to edit";
@@ -258,7 +258,7 @@ fn work(
 ) {
     let verdict = pair.map(|[old, new]| compare(&old, &new, &project.repository.same));
     reporter.send(Findings { verdict: verdict.clone(), effects: Vec::new() });
-    let effects = Effect::of(project, versions, &reporter.progress);
+    let effects = Effect::of(project.workspace(), versions, &reporter.progress);
     reporter.send_unless_cancelled(effects.map(|effects| Findings { verdict, effects }));
 }
 

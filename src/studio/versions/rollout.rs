@@ -3,28 +3,27 @@
 use std::sync::Arc;
 
 use egui::{Context, Label, RichText, ScrollArea, Ui, vec2};
-
-use crate::{
+use slackline_base::{items::Id, progress::Progress};
+use slackline_project::{Project, versions::VersionEdit};
+use slackline_simulation::simulator::Settings;
+use slackline_view::chart::Exhibit;
+use slackline_workflow::{
+    Workflow,
     answer::versions::{Comparison, policy_label},
-    chart::Exhibit,
-    items::Id,
-    progress::Progress,
-    project::{Project, versions::VersionEdit},
-    simulation::Settings,
-    studio::{
-        desk::Work,
-        exhibit,
-        fields::{self, Field, row},
-        job::{Answering, Reporter},
-        scene::Scene,
-        theme::{ROW, bold},
-    },
     versions::{
         Repository,
         protocol::Policy,
         rollout::{Call, Rollout},
     },
-    workflow::Workflow,
+};
+
+use crate::studio::{
+    desk::Work,
+    exhibit,
+    fields::{self, Field, row},
+    job::{Answering, Reporter},
+    scene::Scene,
+    theme::{ROW, bold},
 };
 
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -3,19 +3,16 @@
 use egui::{Button, Label, RichText, Ui};
 use indexmap::IndexMap;
 use lucide_icons::Icon;
+use slackline_base::{conditions::Word, items::Id};
+use slackline_project::{Edit, ModelId, ModelKind, versions::VersionEdit};
+use slackline_workflow::Workflow;
 
 use super::{Action, history, inspector, open};
-use crate::{
-    items::Id,
-    project::{Edit, ModelId, ModelKind, versions::VersionEdit},
-    studio::{
-        fields::{self, Field},
-        menus,
-        scene::Scene,
-        theme::{GAP, bold, section},
-    },
-    subscriptions::Word,
-    workflow::Workflow,
+use crate::studio::{
+    fields::{self, Field},
+    menus,
+    scene::Scene,
+    theme::{GAP, bold, section},
 };
 
 /// Every definition with its variants, for a workflow that is none.

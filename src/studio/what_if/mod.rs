@@ -4,6 +4,13 @@ mod sliders;
 mod sweep;
 
 use egui::{Context, ScrollArea, Ui};
+use slackline_base::{items::Id, reading::Reading};
+use slackline_project::{
+    Edit, Model,
+    scenarios::Scenario,
+    what_if::{Comparison, Effort, Knob},
+};
+use slackline_view::chart::Cell;
 
 use self::{sliders::Sliders, sweep::Sweeper};
 use super::{
@@ -14,13 +21,6 @@ use super::{
     job::Answering,
     scene::{Request, Scene},
     theme::bold,
-};
-use crate::{
-    chart::Cell,
-    items::Id,
-    project::{Edit, Model, scenarios::Scenario},
-    subscriptions::Reading,
-    what_if::{Comparison, Effort, Knob},
 };
 
 pub const SLIDERS: Tab = Tab::beside("What if");

@@ -4,16 +4,13 @@ use std::collections::HashMap;
 
 use egui::{Button, Label, RichText, ScrollArea, Slider, Ui, vec2};
 use lucide_icons::Icon;
+use slackline_project::{Edit, ModelId, scenarios::Scenario, what_if::Knob};
+use slackline_view::chart::Scale;
 
-use crate::{
-    chart::Scale,
-    project::{Edit, ModelId, scenarios::Scenario},
-    studio::{
-        fields::Field,
-        scene::{Change, Request, Scene},
-        theme::{ROW, bold},
-    },
-    what_if::Knob,
+use crate::studio::{
+    fields::Field,
+    scene::{Change, Request, Scene},
+    theme::{ROW, bold},
 };
 
 #[derive(Default)]

@@ -1,17 +1,15 @@
 //! The Sweep tab: one parameter to a curve, or two to a heat map. It follows each edit while it is open.
 
 use egui::{Context, Panel, ScrollArea, Ui, vec2};
+use slackline_base::setting::Setting;
+use slackline_project::what_if::{Effort, Knob, Range, Sweep};
 
-use crate::{
-    project::scenarios::Setting,
-    studio::{
-        desk::Work,
-        exhibit,
-        fields::{self, Field},
-        job::Answering,
-        scene::{Request, Scene},
-    },
-    what_if::{Effort, Knob, Range, Sweep},
+use crate::studio::{
+    desk::Work,
+    exhibit,
+    fields::{self, Field},
+    job::Answering,
+    scene::{Request, Scene},
 };
 
 /// What to show in place of a figure's plot.

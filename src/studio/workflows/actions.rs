@@ -2,6 +2,8 @@
 
 use egui::{Context, Key};
 use lucide_icons::Icon;
+use slackline_project::{Fragment, file::write_fragment};
+use slackline_workflow::{answer::View, diagram::tidy, edit::WorkflowEdit};
 
 use super::{
     Workbench, WorkflowScene,
@@ -10,10 +12,7 @@ use super::{
     play::Play,
 };
 use crate::{
-    answer::View,
-    diagram::workflow::tidy,
-    formats::{Output, project::write_fragment},
-    project::{Fragment, WorkflowEdit},
+    formats::Output,
     studio::{
         command::{Command, Entry, PLAIN, entry},
         files::Purpose,

@@ -1,27 +1,26 @@
 //! A workflow on the canvas.
 
 use egui::{Pos2, RichText, Ui, vec2};
+use slackline_base::{
+    items::Id,
+    problem::Element,
+    units::{Share, count},
+};
+use slackline_view::diagram::{Diagram, Figure, Overlay};
+use slackline_workflow::{Kind, answer::View, diagram::diagram, edit::WorkflowEdit};
 
 use super::{
     Action, WorkflowDesk,
     actions::each,
     editor::{self, Stencil},
 };
-use crate::{
-    answer::View,
-    diagram::{Diagram, Figure, Overlay, workflow::diagram},
-    items::Id,
-    project::WorkflowEdit,
-    studio::{
-        canvas::{Camera, Intent, Selection, Target},
-        command::Command,
-        desk::Drawing,
-        fields,
-        scene::{Change, Scene},
-        versions::{self, Versions},
-    },
-    units::{Share, count},
-    workflow::{Element, Kind},
+use crate::studio::{
+    canvas::{Camera, Intent, Selection, Target},
+    command::Command,
+    desk::Drawing,
+    fields,
+    scene::{Change, Scene},
+    versions::{self, Versions},
 };
 
 impl Drawing for WorkflowDesk {

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use crate::{
+use slackline_base::progress::Cancelled;
+use slackline_project::Project;
+use slackline_simulation::simulator::Outcome;
+use slackline_workflow::{
+    Workflow,
     answer::{Answer, Prediction, Results},
-    progress::Cancelled,
-    project::Project,
-    simulation::Outcome,
-    studio::job::{Job, Reporter},
-    workflow::Workflow,
 };
+
+use crate::studio::job::{Job, Reporter};
 
 #[derive(Default)]
 pub struct Live {
@@ -39,7 +40,12 @@ impl Live {
             let (project, workflow) = (project.clone(), workflow.clone());
             self.job = Some(Job::streaming(context, move |reporter: &Reporter<_>| {
                 let grown = |prediction: &Prediction| reporter.send(Ok(prediction.clone()));
-                reporter.send(Prediction::of(&project, &workflow, &reporter.progress, grown));
+                reporter.send(Prediction::of(
+                    project.workspace(),
+                    &workflow,
+                    &reporter.progress,
+                    grown,
+                ));
             }));
             (self.subject, self.current) = (Some(meaning), None);
         }

@@ -12,6 +12,19 @@ use std::ops::Deref;
 
 pub use actions::Action;
 use egui::{Context, Pos2, Ui};
+use slackline_base::{
+    items::{Id, Items},
+    problem::Problem,
+    reading::Reading,
+    verdict::Doubt,
+};
+use slackline_project::{Edit, file::read_fragment};
+use slackline_view::findings::Headline;
+use slackline_workflow::{
+    Flow, Node, Workflow,
+    answer::{Aim, Prediction, View},
+    edit::WorkflowEdit,
+};
 
 use self::{editor::Stencil, live::Live, panels::Table, play::Play, staffing::Staffing};
 use super::{
@@ -21,15 +34,6 @@ use super::{
     offers::Menu,
     scene::{Change, Request, Scene},
     versions::{self, Versions},
-};
-use crate::{
-    answer::{Aim, Headline, Prediction, View},
-    formats::project::read_fragment,
-    items::{Id, Items},
-    project::{Edit, WorkflowEdit},
-    subscriptions::Reading,
-    verdict::Doubt,
-    workflow::{Flow, Node, Problem, Workflow},
 };
 
 /// The scene, with the workflow on show and what is known of it.

@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use egui::{Align2, Context, FontId, Painter, Pos2, Rect, Slider, Ui, vec2};
 use lucide_icons::Icon;
+use slackline_base::units::{Seconds, significant};
+use slackline_simulation::{
+    network::{Network, SUBJECT},
+    simulator::{Halt, Occupancy, Replay, Settings, Trace},
+};
+use slackline_view::diagram::{Diagram, Palette};
+use slackline_workflow::answer::Answer;
 
 use super::WorkflowScene;
-use crate::{
-    answer::Answer,
-    diagram::{Diagram, Palette},
-    network::{Network, SUBJECT},
-    simulation::{Halt, Occupancy, Replay, Settings, Trace},
-    studio::{canvas::Camera, job::Job},
-    units::{Seconds, significant},
-};
+use crate::studio::{canvas::Camera, job::Job};
 
 /// About how many steps a recorded run takes.
 const STEPS: f64 = 400_000.0;

@@ -1,28 +1,37 @@
 //! The Staffing tab: the cheapest fix, the curve of cost against share, and the levers.
 
 use egui::{Context, Label, RichText, ScrollArea, Ui};
-
-use super::{Action, WorkflowScene};
-use crate::{
-    answer::{Advice, Aim, Answer, Headline, Outlook},
-    chart::Cell,
+use slackline_base::{
+    problem::{Element, Problem},
     progress::Progress,
-    project::{Model, Project, scenarios::Setting},
-    simulation::{Halt, Settings},
-    staffing::{Move, Refusal},
-    studio::{
-        command::Command,
-        desk::{Tab, Work},
-        exhibit,
-        fields::{self, Field},
-        job::Answering,
-        menus,
-        scene::Request,
-        theme::bold,
-    },
+    setting::Setting,
     units::{Share, parse_number, significant},
     verdict::summarize,
-    workflow::{Element, Problem, Workflow},
+};
+use slackline_project::{Model, Project};
+use slackline_simulation::{
+    simulator::{Halt, Settings},
+    staffing::{Move, Refusal},
+};
+use slackline_view::{
+    chart::Cell,
+    findings::{Headline, Outlook},
+};
+use slackline_workflow::{
+    Workflow,
+    answer::{Advice, Aim, Answer},
+};
+
+use super::{Action, WorkflowScene};
+use crate::studio::{
+    command::Command,
+    desk::{Tab, Work},
+    exhibit,
+    fields::{self, Field},
+    job::Answering,
+    menus,
+    scene::Request,
+    theme::bold,
 };
 
 pub const TAB: Tab = Tab::below("Staffing");
@@ -171,7 +180,7 @@ impl Staffing {
                     Advice::size(&point.servers, point.cost_per_hour),
                     Share(point.share)
                 );
-                let moves = crate::staffing::moves(&advice.network, &point.servers);
+                let moves = slackline_simulation::staffing::moves(&advice.network, &point.servers);
                 let detail = match summarize(&advice.network.doubts) {
                     Some(doubts) => format!("{doubts} {moves}"),
                     None => moves,
@@ -239,7 +248,8 @@ fn seek(
     let project = project.changed(&Model::Workflow(workflow).id(), changes);
     let project = project.map_err(|error| refuse(error.to_string()))?;
     let workflow = project.workflows.get(&workflow.id).unwrap_or(workflow);
-    let answer = Answer::of(&project, workflow, &progress.unwatched()).map_err(Halt::from)?;
+    let answer =
+        Answer::of(project.workspace(), workflow, &progress.unwatched()).map_err(Halt::from)?;
     let Some((network, _)) = &answer.solved else {
         return Err(refuse(answer.obstacle().unwrap_or_default().detail).into());
     };

@@ -1,24 +1,23 @@
 //! Adds stencils and pasted fragments: finds them a place, makes room, and connects them.
 
 use egui::{Pos2, Rect, pos2, vec2};
+use slackline_base::items::Id;
+use slackline_project::{Edit, Fragment, Project};
+use slackline_view::diagram::Diagram;
+use slackline_workflow::{
+    Flow, Kind, Node, Workflow,
+    diagram::{rect, shape},
+    edit::WorkflowEdit,
+};
 
 use super::{
     Stencil,
     nesting::{around, lane_pool},
 };
-use crate::{
-    diagram::{
-        Diagram,
-        workflow::{rect, shape},
-    },
-    items::Id,
-    project::{Edit, Fragment, Project, WorkflowEdit},
-    studio::arrange::{clear_below, paste_offset},
-    studio::{
-        canvas::{GRID, Selection},
-        scene::Change,
-    },
-    workflow::{Flow, Kind, Node, Workflow},
+use crate::studio::{
+    arrange::{clear_below, paste_offset},
+    canvas::{GRID, Selection},
+    scene::Change,
 };
 
 /// The space between a node and the next.

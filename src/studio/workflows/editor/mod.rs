@@ -7,17 +7,14 @@ mod stencil;
 
 pub use insert::{append, paste, place};
 use nesting::shift;
+use slackline_base::items::Id;
+use slackline_workflow::{Flow, Workflow, edit::WorkflowEdit};
 pub use staff::{assign, change_activities, set_servers};
 pub use stencil::Stencil;
 
-use crate::{
-    items::Id,
-    project::WorkflowEdit,
-    studio::{
-        canvas::{Intent, Selection, Target},
-        scene::Change,
-    },
-    workflow::{Flow, Workflow},
+use crate::studio::{
+    canvas::{Intent, Selection, Target},
+    scene::Change,
 };
 
 /// Removes the selection. One path through it is closed up.

@@ -3,14 +3,12 @@
 use std::collections::HashSet;
 
 use egui::{Pos2, Vec2};
+use slackline_base::items::Id;
+use slackline_project::Project;
+use slackline_simulation::network::Boundary;
+use slackline_workflow::{Kind, Node, Workflow, diagram::rect, edit::WorkflowEdit};
 
-use crate::{
-    diagram::workflow::rect,
-    items::Id,
-    project::{Project, WorkflowEdit},
-    studio::canvas::Selection,
-    workflow::{Boundary, Kind, Node, Workflow},
-};
+use crate::studio::canvas::Selection;
 
 /// The smallest node around a point that `pick` accepts.
 pub fn around(

@@ -1,10 +1,9 @@
 //! Edits to who does an activity, for the inspector and the table alike.
 
-use crate::{
-    items::alike,
-    project::{Edit, Project, WorkflowEdit},
-    workflow::{Activity, Kind, Node, Pool, Workflow},
-};
+use slackline_base::items::alike;
+use slackline_project::{Edit, Project};
+use slackline_simulation::Pool;
+use slackline_workflow::{Activity, Kind, Node, Workflow, edit::WorkflowEdit};
 
 /// Makes the same change to each of `nodes` that is an activity.
 pub fn change_activities(

@@ -2,16 +2,17 @@
 
 use egui::{Key, Pos2, pos2};
 use lucide_icons::Icon;
-
-use crate::{
-    diagram::{Diagram, workflow::diagram},
+use slackline_base::{
     items::Id,
-    project::Fragment,
     random::Distribution,
-    studio::canvas::Selection,
     units::{Seconds, Share},
-    workflow::{Activity, Boundary, Flow, Kind, Node, Workflow},
 };
+use slackline_project::Fragment;
+use slackline_simulation::network::Boundary;
+use slackline_view::diagram::Diagram;
+use slackline_workflow::{Activity, Flow, Kind, Node, Workflow, diagram::diagram};
+
+use crate::studio::canvas::Selection;
 
 /// From one node of a stencil to another, perhaps with a probability.
 type Arrow = (usize, usize, Option<f64>);

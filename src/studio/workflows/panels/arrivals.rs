@@ -1,19 +1,18 @@
 //! The inspector's fields for when cases arrive.
 
 use egui::Ui;
+use slackline_base::{
+    calendar::{Calendar, DAY},
+    units::{ArrivalRate, Gap, Seconds, TimeUnit, parse_number, significant},
+};
+use slackline_simulation::{Arrivals, network::SUBJECT};
+use slackline_workflow::edit::WorkflowEdit;
 
 use super::calendars;
-use crate::{
-    calendar::{Calendar, DAY},
-    network::SUBJECT,
-    project::WorkflowEdit,
-    studio::{
-        fields::{self, Field, row},
-        theme::section,
-        workflows::WorkflowScene,
-    },
-    units::{ArrivalRate, Gap, Seconds, TimeUnit, parse_number, significant},
-    workflow::Arrivals,
+use crate::studio::{
+    fields::{self, Field, row},
+    theme::section,
+    workflows::WorkflowScene,
 };
 
 pub fn show(ui: &mut Ui, scene: &WorkflowScene) {

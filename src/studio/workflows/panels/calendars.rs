@@ -3,17 +3,17 @@
 use std::{fmt::Display, str::FromStr};
 
 use egui::{Align2, FontId, Rect, ScrollArea, Sense, Ui, pos2, vec2};
-
-use crate::{
+use slackline_base::{
     calendar::{Calendar, DAY, DAYS, HOUR, Period, Timetable, WEEK},
     items::Id,
-    project::Edit,
-    studio::{
-        fields::{self, Field, row},
-        theme::GAP,
-        workflows::WorkflowScene,
-    },
     units::significant,
+};
+use slackline_project::Edit;
+
+use crate::studio::{
+    fields::{self, Field, row},
+    theme::GAP,
+    workflows::WorkflowScene,
 };
 
 const OFFICE_HOURS: Period = Period { days: [0, 4], times: [9.0 * HOUR, 17.0 * HOUR] };

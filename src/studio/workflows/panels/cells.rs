@@ -1,15 +1,17 @@
 //! The cells of the table view: what each shows, and the edits that typing or pasting makes.
 
-use crate::{
+use slackline_base::{
     items::Id,
-    project::{Edit, Project, WorkflowEdit},
     random::{Distribution, Family},
-    studio::{
-        fields::{parse_servers, spell},
-        workflows::editor::{assign, change_activities, set_servers},
-    },
     units::{Seconds, TimeUnit, parse_number, significant},
-    workflow::{Pool, Workflow},
+};
+use slackline_project::{Edit, Project};
+use slackline_simulation::Pool;
+use slackline_workflow::{Workflow, edit::WorkflowEdit};
+
+use crate::studio::{
+    fields::{parse_servers, spell},
+    workflows::editor::{assign, change_activities, set_servers},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,13 +1,11 @@
 //! The plots of an outcome, its figures with their intervals, and what they rest on.
 
 use egui::{RichText, ScrollArea, Ui};
+use slackline_base::problem::Element;
+use slackline_view::chart::Chart;
+use slackline_workflow::answer::Results;
 
-use crate::{
-    answer::Results,
-    chart::Chart,
-    studio::{exhibit, fields, scene::Request, theme::bold, workflows::WorkflowScene},
-    workflow::Element,
-};
+use crate::studio::{exhibit, fields, scene::Request, theme::bold, workflows::WorkflowScene};
 
 pub fn plots(ui: &mut Ui, scene: &WorkflowScene, results: Results) {
     let is_fresh = scene.live.outcome().is_some();

@@ -1,20 +1,22 @@
 //! The values of what is selected, or of the workflow when nothing is.
 
 use egui::{ScrollArea, Ui};
-
-use super::{arrivals, particulars};
-use crate::{
-    project::WorkflowEdit,
-    studio::{
-        fields::{self, Field, row},
-        theme::section,
-        versions,
-        workflows::WorkflowScene,
-        workflows::editor::{assign, change_activities, set_servers},
-    },
+use slackline_base::{
+    problem::Element,
     units::{Share, count},
     verdict::Cause,
-    workflow::{Activity, Element, Flow, Kind, Node, odds},
+};
+use slackline_workflow::{Activity, Flow, Kind, Node, edit::WorkflowEdit, odds};
+
+use super::{arrivals, particulars};
+use crate::studio::{
+    fields::{self, Field, row},
+    theme::section,
+    versions,
+    workflows::{
+        WorkflowScene,
+        editor::{assign, change_activities, set_servers},
+    },
 };
 
 pub fn show(ui: &mut Ui, scene: &WorkflowScene) {

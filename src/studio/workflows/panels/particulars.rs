@@ -1,18 +1,15 @@
 //! The inspector's fields for events, calls, priorities and further pools.
 
 use egui::Ui;
+use slackline_base::{items::Id, random::Distribution};
+use slackline_simulation::network::{Boundary, CaseOutcome};
+use slackline_workflow::{Activity, Alternative, Kind, Node, edit::WorkflowEdit};
 
-use crate::{
-    items::Id,
-    project::WorkflowEdit,
-    random::Distribution,
-    studio::{
-        fields::{self, Field, row},
-        theme::section,
-        versions,
-        workflows::WorkflowScene,
-    },
-    workflow::{Activity, Alternative, Boundary, CaseOutcome, Kind, Node},
+use crate::studio::{
+    fields::{self, Field, row},
+    theme::section,
+    versions,
+    workflows::WorkflowScene,
 };
 
 /// The most further pools that get fields. A discovered model may have hundreds.

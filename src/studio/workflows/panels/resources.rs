@@ -1,18 +1,15 @@
 //! The pools: their servers, cost and load.
 
 use egui::{Align, Layout, ProgressBar, ScrollArea, Ui, vec2};
+use slackline_base::units::{Share, count, parse_number, significant};
+use slackline_project::Edit;
+use slackline_simulation::{Pool, staffing::parse_limits};
 
 use super::calendars;
-use crate::{
-    project::Edit,
-    staffing::parse_limits,
-    studio::{
-        fields::{self, Field},
-        theme::{GAP, ROW},
-        workflows::WorkflowScene,
-    },
-    units::{Share, count, parse_number, significant},
-    workflow::Pool,
+use crate::studio::{
+    fields::{self, Field},
+    theme::{GAP, ROW},
+    workflows::WorkflowScene,
 };
 
 pub fn show(ui: &mut Ui, scene: &WorkflowScene) {

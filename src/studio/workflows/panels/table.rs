@@ -2,17 +2,14 @@
 
 use egui::{Event, Key, Label, Ui};
 use egui_extras::TableBuilder;
+use slackline_base::{items::Id, units::TimeUnit};
 
 use super::cells::{Column, Sheet};
-use crate::{
-    items::Id,
-    studio::{
-        fields::{self, Field},
-        scene::Request,
-        theme::{ROW, bold},
-        workflows::WorkflowScene,
-    },
-    units::TimeUnit,
+use crate::studio::{
+    fields::{self, Field},
+    scene::Request,
+    theme::{ROW, bold},
+    workflows::WorkflowScene,
 };
 
 pub struct Table {

@@ -1,0 +1,16 @@
+//! What every other crate builds on: units, ids, distributions, calendars, conditions, verdicts and
+//! the reading of tables, XML and JSON.
+
+pub mod calendar;
+pub mod conditions;
+pub mod edit;
+pub mod estimate;
+pub mod files;
+pub mod items;
+pub mod problem;
+pub mod progress;
+pub mod random;
+pub mod reading;
+pub mod setting;
+pub mod units;
+pub mod verdict;

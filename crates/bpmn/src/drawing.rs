@@ -1,0 +1,89 @@
+//! Where a BPMN file draws its elements. Its diagrams are set one below the other.
+
+use std::collections::HashMap;
+
+use emath::{Pos2, Rect, Vec2, pos2, vec2};
+use slackline_base::files::xml::Element;
+use slackline_workflow::{Flow, Kind, Node, diagram::shape};
+
+use super::reference;
+
+const BETWEEN_DIAGRAMS: f32 = 100.0;
+
+/// By the id of an element, its shape or edge, and how far its diagram is moved.
+pub struct Drawings<'a>(HashMap<&'a str, (&'a Element, Vec2)>);
+
+fn number(element: &Element, name: &str) -> Option<f32> {
+    element.number(name).map(|number| number as f32)
+}
+
+fn point(element: &Element) -> Option<Pos2> {
+    Some(pos2(number(element, "x")?, number(element, "y")?))
+}
+
+/// The bounds that a shape or a label gives, unless they are of no size.
+fn bounds(owner: &Element) -> Option<Rect> {
+    let bounds = owner.children_named("Bounds").next()?;
+    let size = vec2(number(bounds, "width")?, number(bounds, "height")?);
+    Some(Rect::from_min_size(point(bounds)?, size)).filter(|_| size.min_elem() >= 1.0)
+}
+
+/// The middle of a label that lies near what it names. Some products give nonsense there.
+fn label(drawing: &Element, owner: Rect) -> Option<Pos2> {
+    let middle = bounds(drawing.children_named("BPMNLabel").next()?)?.center();
+    owner.expand(120.0).contains(middle).then_some(middle)
+}
+
+impl<'a> Drawings<'a> {
+    pub fn of(root: &'a Element) -> Self {
+        let (mut drawings, mut above) = (HashMap::new(), None::<Rect>);
+        for plane in root
+            .children_named("BPMNDiagram")
+            .flat_map(|diagram| diagram.children_named("BPMNPlane"))
+        {
+            let Some(extent) = plane.children.iter().filter_map(bounds).reduce(Rect::union) else {
+                continue;
+            };
+            let offset = above.map_or(Vec2::ZERO, |above| {
+                above.left_bottom() + vec2(0.0, BETWEEN_DIAGRAMS) - extent.min
+            });
+            above = Some(extent.translate(offset));
+            for (id, drawing) in plane
+                .children
+                .iter()
+                .filter_map(|it| Some((reference(it.attribute("bpmnElement")?), it)))
+            {
+                drawings.entry(id).or_insert((drawing, offset));
+            }
+        }
+        Self(drawings)
+    }
+
+    pub fn is_drawn(&self, element: &Element) -> bool {
+        element.attribute("id").and_then(|id| bounds(self.0.get(id)?.0)).is_some()
+    }
+
+    pub fn place(&self, node: &mut Node) {
+        let Some((drawing, rect, offset)) =
+            self.0.get(node.id.as_str()).and_then(|&(it, offset)| Some((it, bounds(it)?, offset)))
+        else {
+            return;
+        };
+        node.at = Some(rect.center() + offset);
+        node.size = Some(rect.size())
+            .filter(|&size| size != shape(node).size() || node.kind == Kind::SubProcess);
+        node.label_at = label(drawing, rect)
+            .filter(|&it| !shape(node).holds_label() && !rect.contains(it))
+            .map(|it| it - rect.center());
+    }
+
+    pub fn route(&self, flow: &mut Flow) {
+        let Some(&(drawing, offset)) = self.0.get(flow.id.as_str()) else { return };
+        let route: Vec<Pos2> = drawing.children_named("waypoint").filter_map(point).collect();
+        flow.label_at = label(drawing, Rect::from_points(&route))
+            .zip(route.first())
+            .map(|(label, &start)| label - start);
+        flow.route = route.into_iter().map(|point| point + offset).collect();
+        flow.route.dedup();
+    }
+}

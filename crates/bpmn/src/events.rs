@@ -1,0 +1,108 @@
+//! What the events of a file wait for or throw: their definitions, timers, links and codes.
+
+use std::collections::HashMap;
+
+use slackline_base::{
+    files::xml::Element,
+    units::{Seconds, iso_duration},
+};
+
+use super::reference;
+
+/// By their ids, the elements at the top of a file, to which events refer.
+pub struct Events<'a>(HashMap<&'a str, &'a Element>);
+
+impl<'a> Events<'a> {
+    pub fn of(root: &'a Element) -> Self {
+        Self(root.children.iter().filter_map(|it| Some((it.attribute("id")?, it))).collect())
+    }
+
+    /// The element at the top of the file that a reference names.
+    pub fn named(&self, name: &str) -> Option<&'a Element> {
+        self.0.get(reference(name.trim())).copied()
+    }
+
+    /// An event's definitions, its own and those it refers to, each with its kind, such as `timer`.
+    pub fn definitions(&self, event: &'a Element) -> impl Iterator<Item = (&'a str, &'a Element)> {
+        event.children.iter().filter_map(|child| {
+            let definition =
+                if child.name == "eventDefinitionRef" { self.named(&child.text)? } else { child };
+            Some((definition.name.strip_suffix("EventDefinition")?, definition))
+        })
+    }
+
+    /// The definition that is simulated.
+    pub fn definition(&self, event: &'a Element) -> Option<(&'a str, &'a Element)> {
+        self.definitions(event).next()
+    }
+
+    /// Which error, escalation, signal or message an event names: its code, or else its id.
+    pub fn code(&self, event: &'a Element) -> Option<&'a str> {
+        let (trigger, definition) = self.definition(event)?;
+        let id = given(definition, &format!("{trigger}Ref"))?;
+        let code = self.named(id).and_then(|it| given(it, &format!("{trigger}Code")));
+        Some(code.unwrap_or(reference(id)))
+    }
+}
+
+/// An attribute that is not blank.
+fn given<'a>(element: &'a Element, name: &str) -> Option<&'a str> {
+    element.attribute(name).map(str::trim).filter(|value| !value.is_empty())
+}
+
+/// The ids of the links that one scope catches, by the three things that products pair them by.
+#[derive(Default)]
+pub struct Links<'a> {
+    by_definition_name: HashMap<&'a str, &'a str>,
+    by_definition_id: HashMap<&'a str, &'a str>,
+    by_event_name: HashMap<&'a str, &'a str>,
+}
+
+impl<'a> Links<'a> {
+    pub fn of(scope: &'a Element, events: &Events<'a>) -> Self {
+        let mut links = Self::default();
+        for event in scope.children_named("intermediateCatchEvent") {
+            if let Some((("link", link), id)) = events.definition(event).zip(event.attribute("id"))
+            {
+                links.by_definition_name.extend(given(link, "name").map(|name| (name, id)));
+                links.by_definition_id.extend(given(link, "id").map(|own| (own, id)));
+                links.by_event_name.insert(given(event, "name").unwrap_or_default(), id);
+            }
+        }
+        links
+    }
+
+    /// The id of the event at which a thrown link goes on.
+    pub fn target(&self, event: &Element, events: &Events) -> Option<&'a str> {
+        let (_, link) = events.definition(event)?;
+        let (name, own) = (given(link, "name"), given(event, "name"));
+        let target = link.children_named("target").next().map(|it| reference(it.text.trim()));
+        let by_name = || self.by_definition_name.get(name.or(own)?);
+        let by_target = || self.by_definition_id.get(target?);
+        let by_event = || self.by_event_name.get(own.unwrap_or_default());
+        let by_both = || self.by_event_name.get(name?);
+        by_name().or_else(by_target).or_else(by_event).or_else(by_both).copied()
+    }
+}
+
+/// How long after it is set a timer first goes off, if the file says so.
+pub fn first_firing(timer: &Element) -> Option<Seconds> {
+    timer.children.iter().find_map(|time| match &*time.name {
+        "timeDuration" => duration(&time.text),
+        // Such as R3/PT10M. One with a date in it does not count from when it is set.
+        "timeCycle" => iso_duration(constant(&time.text).strip_prefix('R')?.split_once('/')?.1),
+        _ => None,
+    })
+}
+
+/// The time that the text of a `timeDuration` gives, unless it is worked out as the process runs.
+pub fn duration(text: &str) -> Option<Seconds> {
+    iso_duration(constant(text))
+}
+
+/// The text in an expression that is only a constant, such as FEEL's `=duration("PT15M")`.
+pub fn constant(expression: &str) -> &str {
+    let text = expression.trim().trim_start_matches('=').trim_start();
+    let argument = text.strip_prefix("duration(").and_then(|rest| rest.strip_suffix(')'));
+    argument.unwrap_or(text).trim().trim_start_matches('@').trim_matches(['"', '\''])
+}

@@ -1,0 +1,112 @@
+//! What a log does not show of a model, and what a model does not have of a log.
+
+use std::collections::HashSet;
+
+use slackline_base::{
+    calendar::{DAY, DAYS},
+    items::Id,
+    units::count,
+    verdict::{Cause, Doubt},
+};
+use slackline_project::Project;
+use slackline_workflow::Workflow;
+
+use super::Log;
+
+/// The most events that may lack their start or end, for each activity instance.
+const UNPAIRED: f64 = 0.1;
+
+/// The first few of some names, in quotes.
+pub fn some_of<'a>(names: impl Iterator<Item = &'a String>) -> String {
+    let names: Vec<String> = names.map(|name| format!("\"{name}\"")).collect();
+    let rest = names
+        .len()
+        .checked_sub(6)
+        .map(|more| format!(" and {} more", more + 1))
+        .unwrap_or_default();
+    names[..names.len().min(5)].join(", ") + &rest
+}
+
+/// What was not matched or not measured. The comparison shows whether it matters.
+pub fn notes(log: &Log, workflow: &Workflow, matched: &[(Id, usize)]) -> Vec<String> {
+    let (nodes, activities): (HashSet<&Id>, HashSet<usize>) =
+        matched.iter().map(|(node, activity)| (node, *activity)).unzip();
+    let unmatched = log.activities.iter().zip(0..).filter(|it| !activities.contains(&it.1));
+    let unlogged = workflow.activities().filter(|(node, _)| !nodes.contains(&node.id));
+    let unlogged: Vec<String> = unlogged.map(|(node, _)| node.label()).collect();
+    let (unmatched, unlogged) = (some_of(unmatched.map(|it| it.0)), some_of(unlogged.iter()));
+
+    let mut notes = Vec::new();
+    if !unmatched.is_empty() {
+        notes.push(format!(
+            "{unmatched} are in the log but not in the model, so their work is not counted."
+        ));
+    }
+    if !unlogged.is_empty() {
+        notes.push(format!(
+            "{unlogged} are in the model but not in the log, and keep the numbers they had."
+        ));
+    }
+    if log.resources.is_empty() {
+        notes.push("The log names no resources, so no pool was fitted.".to_owned());
+    }
+    if log.unpaired > 0 {
+        notes.push(unpaired(log));
+    }
+    if !log.aborted.is_empty() {
+        notes.push(format!(
+            "The times of activities leave out {}.",
+            count(log.aborted.len(), "aborted attempt")
+        ));
+    }
+    if log.passed_over > 0 {
+        notes.push(format!(
+            "Left out {} that did not start, suspend, resume or end any work.",
+            count(log.passed_over, "event")
+        ));
+    }
+    notes
+}
+
+fn unpaired(log: &Log) -> String {
+    format!(
+        "{} of the log had no start or no end. Without a start, work counts as taking no time.",
+        count(log.unpaired, "event")
+    )
+}
+
+/// What the log lacks that no comparison with it can show.
+pub fn doubts(log: &Log, workflow: &Workflow, project: &Project) -> Vec<Doubt> {
+    let mut doubts = Vec::new();
+    let days = unseen_working_days(log, workflow, project);
+    if !days.is_empty() {
+        let reason = format!(
+            "The log covers less than a week, so the model's calendar for {} is a guess.",
+            days.join(", ")
+        );
+        let remedy = "Calibrate to a log of a week or more, or correct the calendars and mark this as checked.";
+        doubts.push(Doubt::new(Cause::PartialEvidence, reason, remedy));
+    }
+    if log.unpaired as f64 > UNPAIRED * log.instances.len() as f64 {
+        let remedy =
+            "Calibrate to a log that has both, or mark this as checked if they take no time.";
+        doubts.push(Doubt::new(Cause::PartialEvidence, unpaired(log), remedy));
+    }
+    doubts
+}
+
+/// The days of the week that the log does not reach, and on which a calendar of the workflow opens.
+fn unseen_working_days(log: &Log, workflow: &Workflow, project: &Project) -> Vec<&'static str> {
+    let days =
+        || log.instances.iter().flat_map(|it| it.local()).map(|it| (it / DAY).floor() as i64);
+    let (Some(first), Some(last)) = (days().min(), days().max()) else { return Vec::new() };
+    let pools = workflow.pools().filter_map(|id| project.pools.get(id)?.calendar.as_ref());
+    let calendars =
+        pools.chain(&workflow.arrivals.calendar).filter_map(|id| project.calendars.get(id));
+    let mut working = [false; 7];
+    for period in calendars.flat_map(|calendar| &calendar.hours) {
+        period.shifts().for_each(|(day, _)| working[day] = true);
+    }
+    let unseen = (last + 1..first + 7).map(|day| day.rem_euclid(7) as usize);
+    unseen.filter(|&day| working[day]).map(|day| DAYS[day]).collect()
+}

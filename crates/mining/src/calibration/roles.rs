@@ -1,0 +1,141 @@
+//! Sorts a log's resources into roles, and finds the pool of the model that each role stands for.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use indexmap::IndexMap;
+use slackline_base::items::{Id, folded};
+use slackline_project::Project;
+use slackline_simulation::Pool;
+use slackline_workflow::Workflow;
+
+use super::{Instance, Log};
+
+/// The activities of a log that someone does.
+type Skills = BTreeSet<u32>;
+
+/// Resources that will be one pool.
+#[derive(Default)]
+pub struct Role<'a> {
+    /// Its resources, as indices into the log's.
+    pub members: Vec<usize>,
+    /// What they did.
+    pub work: Vec<&'a Instance>,
+    /// The pool that did such work in the model.
+    pub before: Option<Pool>,
+    /// Whether it takes that pool's place. Only one role can.
+    pub is_heir: bool,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Bond<'a> {
+    /// They are named after this pool, as `Clerks #2` is.
+    Pool(&'a Id),
+    /// They were seen doing the same activities.
+    Skills(Skills),
+}
+
+/// The roles of those who do the `matched` activities, which are nodes with their index in the log.
+pub fn find<'a>(
+    log: &'a Log,
+    matched: &[(Id, usize)],
+    workflow: &Workflow,
+    project: &Project,
+) -> Vec<Role<'a>> {
+    let mut duties: IndexMap<&Id, Skills> = IndexMap::new();
+    for (node, activity) in matched {
+        let work = workflow.nodes.get(node).and_then(|node| node.activity());
+        for pool in work.iter().flat_map(|work| work.pools()) {
+            duties.entry(pool).or_default().insert(*activity as u32);
+        }
+    }
+    let stated: Vec<(&Pool, &Skills)> = duties
+        .iter()
+        .filter_map(|(id, skills)| Some((project.pools.get(id)?, skills)))
+        .filter(|(pool, _)| !pool.placeholder)
+        .collect();
+    let mut roles = group(log, matched, &stated);
+
+    // A pool goes to those who bear its name, then to those who do just what it did, and then to
+    // the busiest of those who do some of it.
+    let mut order: Vec<usize> = (0..roles.len()).collect();
+    order.sort_by_cached_key(|&role| {
+        let rank = match roles.get_index(role) {
+            Some((Bond::Pool(_), _)) => 0,
+            Some((Bond::Skills(own), _)) if stated.iter().any(|it| it.1 == own) => 1,
+            _ => 2,
+        };
+        (rank, std::cmp::Reverse(roles[role].work.len()))
+    });
+    let mut taken = HashSet::new();
+    for index in order {
+        let Some((bond, role)) = roles.get_index_mut(index) else { continue };
+        let likeness = |(pool, skills): &(&Pool, &Skills)| match bond {
+            Bond::Pool(id) => (usize::from(pool.id == **id), true, true),
+            Bond::Skills(own) => (
+                role.work.iter().filter(|it| skills.contains(&it.activity)).count(),
+                !taken.contains(&pool.id),
+                own == *skills,
+            ),
+        };
+        // Reversed, so that of equals the first wins.
+        let best = stated.iter().rev().map(|it| (likeness(it), it.0)).max_by_key(|it| it.0);
+        if let Some(((1.., ..), pool)) = best {
+            role.is_heir = taken.insert(pool.id.clone());
+            role.before = Some(pool.clone());
+        }
+    }
+    roles.into_values().collect()
+}
+
+fn group<'a, 'b>(
+    log: &'a Log,
+    matched: &[(Id, usize)],
+    stated: &[(&'b Pool, &Skills)],
+) -> IndexMap<Bond<'b>, Role<'a>> {
+    let in_model: HashSet<usize> = matched.iter().map(|it| it.1).collect();
+    let mut work = vec![Vec::new(); log.resources.len()];
+    for instance in log.instances.iter().filter(|it| in_model.contains(&(it.activity as usize))) {
+        if let Some(resource) = instance.resource {
+            work[resource as usize].push(instance);
+        }
+    }
+    let mut by_name: HashMap<String, Vec<(&Pool, &Skills)>> = HashMap::new();
+    for &(pool, duties) in stated {
+        by_name.entry(folded(&pool.label())).or_default().push((pool, duties));
+    }
+    let mut roles: IndexMap<Bond, Role> = IndexMap::new();
+    for (resource, work) in work.into_iter().enumerate().filter(|(_, work)| !work.is_empty()) {
+        let (name, skills): (&str, Skills) =
+            (&log.resources[resource], work.iter().map(|it| it.activity).collect());
+        let namesake = [name, without_number(name)]
+            .into_iter()
+            .filter_map(|name| by_name.get(&folded(name)))
+            .flatten()
+            .find(|(_, duties)| skills.is_subset(duties));
+        let bond = namesake.map_or(Bond::Skills(skills), |&(pool, _)| Bond::Pool(&pool.id));
+        let role = roles.entry(bond).or_default();
+        role.members.push(resource);
+        role.work.extend(work);
+    }
+    roles
+}
+
+fn without_number(name: &str) -> &str {
+    name.trim_end_matches(|it: char| it.is_ascii_digit()).trim_end_matches([' ', '_', '-', '#'])
+}
+
+impl Role<'_> {
+    /// What numbered names such as `Clerk-1` and `Clerk-2` share, or else the first of them.
+    pub fn name(&self, log: &Log) -> String {
+        let names: Vec<&str> = self.members.iter().map(|&it| &*log.resources[it]).collect();
+        let [first, rest @ ..] = &names[..] else { return String::new() };
+        let stem = without_number(first);
+        if rest.is_empty() {
+            (*first).to_owned()
+        } else if !stem.is_empty() && rest.iter().all(|name| without_number(name) == stem) {
+            stem.to_owned()
+        } else {
+            format!("{first} and {} more", rest.len())
+        }
+    }
+}

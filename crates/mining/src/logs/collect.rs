@@ -1,0 +1,194 @@
+//! Gathers the records of any kind of log into instances.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+use rayon::slice::ParallelSliceMut;
+use slackline_base::{
+    files::Fault,
+    items::{folded, spaced},
+    units::parse_number,
+};
+
+use super::{
+    lifecycle::{self, Event, Transition},
+    stamp::{DateOrder, Dates, Stamp},
+};
+use crate::calibration::{Instance, Log};
+
+const MAX_RECORDS: usize = 20_000_000;
+
+/// One row or event, as text. A field that it lacks is empty.
+#[derive(Clone, Copy, Default)]
+pub struct Record<'a> {
+    pub case: &'a str,
+    pub activity: &'a str,
+    pub resource: &'a str,
+    pub start: &'a str,
+    pub end: &'a str,
+    /// Such as `start` or `complete`, where a record is one event and `end` is its time.
+    pub transition: &'a str,
+    /// What the events of one piece of work share.
+    pub label: &'a str,
+}
+
+/// Numbers names, which are the same in any letter case and with any white space. It keeps the first spelling.
+#[derive(Default)]
+struct Names {
+    spellings: HashMap<String, u32, foldhash::fast::RandomState>,
+    folded: IndexMap<String, String>,
+}
+
+impl Names {
+    fn number(&mut self, name: &str) -> u32 {
+        self.spellings.get(name).copied().unwrap_or_else(|| {
+            let entry = self.folded.entry(folded(name));
+            let number = entry.index() as u32;
+            entry.or_insert_with(|| spaced(name));
+            self.spellings.insert(name.to_owned(), number);
+            number
+        })
+    }
+}
+
+pub struct Collector {
+    pub dates: Dates,
+    /// Those of the table, if it is one.
+    pub headings: Vec<String>,
+    cases: HashMap<Box<str>, u32, foldhash::fast::RandomState>,
+    activities: Names,
+    resources: Names,
+    labels: HashMap<Box<str>, u32, foldhash::fast::RandomState>,
+    instances: Vec<Instance>,
+    /// Those that were aborted, where each row has a start and an end.
+    aborted: Vec<Instance>,
+    events: Vec<Event>,
+    passed_over: usize,
+}
+
+impl Collector {
+    pub fn new(order: DateOrder) -> Self {
+        let (cases, activities, resources, labels, instances, aborted, events) = Default::default();
+        Self {
+            dates: Dates::new(order),
+            headings: Vec::new(),
+            cases,
+            activities,
+            resources,
+            labels,
+            instances,
+            aborted,
+            events,
+            passed_over: 0,
+        }
+    }
+
+    /// An error says what is wrong, and the caller says where.
+    pub fn add(
+        &mut self,
+        Record { case, activity, resource, start, end, transition, label }: Record,
+    ) -> Result<(), String> {
+        let named = Transition::named(transition);
+        if named.is_none() && !transition.is_empty() {
+            self.passed_over += 1;
+            return Ok(());
+        } else if case.is_empty() || activity.is_empty() {
+            return Err(
+                "the case or the activity is empty. Fill it in, or delete the row".to_owned()
+            );
+        } else if self.instances.len() + self.aborted.len() + self.events.len() >= MAX_RECORDS {
+            return Err(
+                "the log is over the limit of 20,000,000 rows. Export a shorter period".to_owned()
+            );
+        }
+        let mut stamp = |text: &str| {
+            let unread = || {
+                format!("\"{text:.60}\" is not a date and time. Write it like 2024-01-31 09:30:00")
+            };
+            (!text.is_empty()).then(|| self.dates.read(text).ok_or_else(unread)).transpose()
+        };
+        let (began, ended) = (stamp(start)?, stamp(end)?);
+        let (Some(Stamp(from, offset)), Some(Stamp(until, _))) = (began.or(ended), ended.or(began))
+        else {
+            return Err("there is no time. Fill it in, or delete the row".to_owned());
+        };
+        if until < from {
+            // Under the other order of day and month it may be right.
+            self.dates.contradicted |= self.dates.doubt().is_some();
+            return Err(format!(
+                "the end {end:?} is before the start {start:?}. Correct one of them"
+            ));
+        }
+        let instance = Instance {
+            case: self.case(case)?,
+            activity: self.activities.number(activity),
+            resource: (!resource.is_empty()).then(|| self.resources.number(resource)),
+            offset,
+            times: [from, until],
+            suspended: 0.0,
+        };
+        match (began.and(ended), named) {
+            (Some(_), Some(Transition::Abort)) => self.aborted.push(instance),
+            (Some(_), Some(Transition::Suspend | Transition::Resume)) => self.passed_over += 1,
+            (Some(_), _) => self.instances.push(instance),
+            (None, _) => {
+                let transition = match named {
+                    None | Some(Transition::Complete) if ended.is_none() => Transition::Start,
+                    named => named.unwrap_or(Transition::Complete),
+                };
+                let next = self.labels.len() as u32;
+                let label =
+                    (!label.is_empty()).then(|| *self.labels.entry(label.into()).or_insert(next));
+                self.events.push(Event { at: instance, transition, label });
+            }
+        }
+        Ok(())
+    }
+
+    fn case(&mut self, id: &str) -> Result<u32, String> {
+        if let Some(&number) = self.cases.get(id) {
+            return Ok(number);
+        } else if id.contains("E+") && parse_number(id).is_ok() {
+            return Err(format!(
+                "a spreadsheet has rounded the case to {id}, so different cases look the same. Export the column as text"
+            ));
+        }
+        let number = self.cases.len() as u32;
+        self.cases.insert(id.into(), number);
+        Ok(number)
+    }
+
+    pub fn finish(self) -> Result<Log, Fault> {
+        if self.dates.seem_year_first() {
+            let fault =
+                "has dates that seem to begin with a year of two digits. Write years in four";
+            return Err(Fault::new(fault));
+        }
+        let has_starts = !self.instances.is_empty()
+            || self.events.iter().any(|event| event.transition == Transition::Start);
+        let [activities, resources] =
+            [self.activities, self.resources].map(|names| names.folded.into_values().collect());
+        let mut log = Log {
+            instances: self.instances,
+            aborted: self.aborted,
+            activities,
+            resources,
+            passed_over: self.passed_over,
+            unpaired: 0,
+        };
+        lifecycle::pair(self.events, &mut log);
+        if log.instances.is_empty() || !has_starts {
+            return Err(Fault::new(
+                "holds no activity with both a start and an end. Export the log with both times",
+            ));
+        }
+        log.aborted.sort_by_key(|it| it.case);
+        log.instances.par_sort_by(|a, b| {
+            a.case
+                .cmp(&b.case)
+                .then(a.times[0].total_cmp(&b.times[0]))
+                .then(a.times[1].total_cmp(&b.times[1]))
+        });
+        Ok(log)
+    }
+}

@@ -1,0 +1,106 @@
+//! A log as a table: delimited text, or a sheet of a workbook.
+
+use std::io::Read;
+
+use slackline_base::files::{
+    Fault,
+    table::{Headings, Table, unguarded},
+};
+
+use super::{
+    Layout, Trouble,
+    collect::{Collector, Record},
+};
+
+/// What a column of a log can hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    /// Which case.
+    Case,
+    /// Which activity.
+    Activity,
+    /// When it began.
+    Start,
+    /// When it ended, or when the event happened.
+    End,
+    /// Who did it. It may be missing.
+    Resource,
+    /// Whether a row is a start or an end, where each has a row of its own.
+    Transition,
+}
+
+impl Field {
+    /// Every field.
+    pub const ALL: [Self; 6] =
+        [Self::Case, Self::Activity, Self::Start, Self::End, Self::Resource, Self::Transition];
+
+    /// Its name, and then the headings that it usually has, in letters and digits only.
+    pub fn names(self) -> &'static [&'static str] {
+        match self {
+            Self::Case => &["case", "caseid", "caseconceptname"],
+            Self::Activity => &["activity", "conceptname", "activityname", "task"],
+            Self::Start => &["start", "starttime", "starttimestamp", "startdate"],
+            Self::End => &[
+                "end",
+                "endtime",
+                "timetimestamp",
+                "endtimestamp",
+                "completetimestamp",
+                "enddate",
+                "timestamp",
+            ],
+            Self::Resource => &["resource", "orgresource"],
+            Self::Transition => &["transition", "lifecycletransition", "lifecycle"],
+        }
+    }
+}
+
+type Columns = [Option<usize>; Field::ALL.len()];
+
+fn columns(headings: &Headings, layout: &Layout) -> Columns {
+    std::array::from_fn(|field| match &layout.columns[field] {
+        Some(given) => headings.find(given),
+        None => Field::ALL[field].names().iter().find_map(|name| headings.find(name)),
+    })
+}
+
+/// The fields that a log cannot do without, or that were asked for, and that have no column.
+fn missing(columns: &Columns, layout: &Layout) -> Vec<&'static str> {
+    let needed = |field: usize| {
+        field < 4 && (Field::ALL[field] != Field::Start || columns[5].is_none())
+            || layout.columns[field].is_some()
+    };
+    (0..columns.len())
+        .filter(|&field| columns[field].is_none() && needed(field))
+        .map(|field| Field::ALL[field].names()[0])
+        .collect()
+}
+
+pub fn read(source: impl Read, layout: &Layout, collector: &mut Collector) -> Result<(), Trouble> {
+    let known = |headings: &Headings| columns(headings, layout).iter().flatten().count();
+    let mut table = Table::read(source, known)?.ragged();
+    collector.headings = table.headings().names().map(str::to_owned).collect();
+    let found = columns(table.headings(), layout);
+    if let lacking @ [first, ..] = &missing(&found, layout)[..] {
+        let (lacking, known) = (lacking.join(", "), collector.headings.join(", "));
+        let fault = format!(
+            "has no column for {lacking} among its headings ({known:.300}). Name it with --{first} HEADING"
+        );
+        return Err(Trouble(Fault::new(fault), collector.headings.clone()));
+    }
+    let labels = table.headings().find("concept:instance");
+    while let Some(row) = table.next_row()? {
+        let [case, activity, start, end, resource, transition] =
+            found.map(|column| unguarded(row.cell(column)));
+        // A total or a remark with no time is not part of the log.
+        let is_remark =
+            start.is_empty() && end.is_empty() && (case.is_empty() || activity.is_empty());
+        if !is_remark {
+            let label = row.cell(labels);
+            let added =
+                collector.add(Record { case, activity, resource, start, end, transition, label });
+            added.map_err(|fault| Fault::at(format_args!("row {}", row.number()), fault))?;
+        }
+    }
+    Ok(())
+}

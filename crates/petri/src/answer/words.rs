@@ -1,0 +1,45 @@
+//! Runs, lists and obstacles in words.
+
+use slackline_base::units::count;
+
+use crate::{Effect, Net, Rules};
+
+/// The most names in one sentence.
+const MAX_NAMES: usize = 8;
+
+/// Some transitions in order. A long run is cut in the middle.
+pub fn run(net: &Net, run: &[usize]) -> String {
+    let names = |part: &[usize]| {
+        part.iter().map(|&it| net.transitions[it].label()).collect::<Vec<_>>().join(", ")
+    };
+    match run.len().saturating_sub(MAX_NAMES) {
+        0 | 1 => names(run),
+        cut => {
+            let (first, rest) = run.split_at(MAX_NAMES / 2);
+            format!("{}, {cut} more, {}", names(first), names(&rest[cut..]))
+        }
+    }
+}
+
+/// The first few of some names.
+pub(super) fn list(names: impl ExactSizeIterator<Item = String>) -> String {
+    let more = names.len().saturating_sub(MAX_NAMES / 2);
+    let first: Vec<String> = names.take(MAX_NAMES / 2).map(|name| format!("\"{name}\"")).collect();
+    first.join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
+}
+
+/// What keeps a transition from firing, a phrase for each place.
+pub fn lacks(net: &Net, rules: &Rules, transition: usize, marking: &[u32]) -> Vec<String> {
+    let phrase = |effect: &Effect| {
+        let (place, tokens) = (net.places[effect.place].label(), marking[effect.place]);
+        match effect.most.filter(|_| i64::from(tokens) >= effect.least) {
+            None => {
+                format!("needs {} in \"{place}\", which has {tokens}", count(effect.least, "token"))
+            }
+            Some(..0) => format!("gives \"{place}\" more than its capacity"),
+            Some(0) => format!("needs \"{place}\" to be empty"),
+            Some(most) => format!("needs at most {most} in \"{place}\", which has {tokens}"),
+        }
+    };
+    rules.obstacles(transition, marking).map(phrase).collect()
+}

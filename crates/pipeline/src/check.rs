@@ -1,0 +1,237 @@
+//! Checks a pipeline by its structure, in time linear in its size, and numbers it for the engines.
+//!
+//! Invariant: a pipeline without errors can always run to its end, in whatever order jobs start.
+
+use std::sync::Arc;
+
+use slackline_base::{
+    items::Id,
+    problem::{Element, Problem, Severity},
+    units::count,
+};
+
+use super::{Demand, Job, Part, Pipeline, Plan, plan::Graph};
+
+/// Many writers and many readers of one table multiply, so the pairs have a limit of their own.
+const MAX_DEPENDENCIES: usize = 5_000_000;
+/// How many jobs of a cycle a message names.
+const NAMED: usize = 12;
+
+/// What the check found.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Checked {
+    /// The pipeline by number, unless a problem is an error.
+    pub plan: Option<Plan>,
+    /// What to mend, errors first. An [`Element::Node`] holds a [`Part::key`].
+    pub problems: Vec<Problem>,
+}
+
+impl Pipeline {
+    /// Finds cycles, inputs that nothing makes, demands above capacity and names that lead nowhere.
+    pub fn check(&self) -> Checked {
+        let mut checker = Checker { pipeline: self, problems: Vec::new() };
+        let durations = self.jobs.iter().map(|job| checker.duration(job)).collect();
+        let demands = self.jobs.iter().map(|job| checker.demands(job)).collect();
+        let before = checker.dependencies();
+        let after = reversed(&before);
+        let order = checker.order(&before, &after);
+        checker.note_stand_ins();
+
+        let mut problems = checker.problems;
+        problems.sort_by_key(|problem| problem.severity);
+        let plan = problems.iter().all(|it| it.severity != Severity::Error).then(|| Plan {
+            graph: Arc::new(Graph { demands, before, after, order }),
+            durations,
+            capacities: self.resources.iter().map(|resource| resource.capacity).collect(),
+        });
+        Checked { plan, problems }
+    }
+
+    /// The pipeline by number, or its first error.
+    pub fn plan(&self) -> Result<Plan, Problem> {
+        let Checked { plan, mut problems } = self.check();
+        plan.ok_or_else(|| problems.swap_remove(0))
+    }
+}
+
+struct Checker<'a> {
+    pipeline: &'a Pipeline,
+    problems: Vec<Problem>,
+}
+
+fn at(job: &Job) -> Element {
+    Element::Node(Part::Job(job.id.clone()).key())
+}
+
+impl Checker<'_> {
+    fn refuse(&mut self, job: &Job, complaint: String) {
+        self.problems.push(Problem::error(at(job), format!("Job \"{}\" {complaint}", job.label())));
+    }
+
+    /// Passes a position on, and reports one that was not found.
+    fn found(&mut self, position: Option<usize>, job: &Job, what: &str, id: &Id) -> Option<usize> {
+        if position.is_none() {
+            self.refuse(
+                job,
+                format!("{what} \"{id}\", which is not there. Add it or mend the name"),
+            );
+        }
+        position
+    }
+
+    fn duration(&mut self, job: &Job) -> f64 {
+        let time = job.time();
+        if let Some(fault) = time.fault() {
+            self.refuse(job, format!("has a duration in which {fault}. Mend it"));
+            return 0.0;
+        }
+        time.moments().mean.max(0.0)
+    }
+
+    fn demands(&mut self, job: &Job) -> Vec<Demand> {
+        let resources = &self.pipeline.resources;
+        let mut demands = Vec::with_capacity(job.needs.len());
+        for (id, &tokens) in job.needs.iter().filter(|(_, tokens)| **tokens > 0) {
+            let Some(resource) = self.found(resources.position(id), job, "needs resource", id)
+            else {
+                continue;
+            };
+            let stock = &resources[resource];
+            if tokens > stock.capacity {
+                let complaint = format!(
+                    "needs {} of \"{}\", whose capacity is {}. Raise the capacity or lower the demand",
+                    stock.amount(tokens),
+                    stock.label(),
+                    stock.amount(stock.capacity),
+                );
+                self.refuse(job, complaint);
+            }
+            demands.push(Demand { resource, tokens });
+        }
+        demands.sort_by_key(|demand| demand.resource);
+        demands
+    }
+
+    /// The jobs that write each table.
+    fn writers(&mut self) -> Vec<Vec<usize>> {
+        let Pipeline { jobs, tables, .. } = self.pipeline;
+        let mut writers = vec![Vec::new(); tables.len()];
+        for (number, job) in jobs.iter().enumerate() {
+            for id in &job.writes {
+                if let Some(table) = self.found(tables.position(id), job, "writes table", id) {
+                    writers[table].push(number);
+                }
+            }
+        }
+        writers
+    }
+
+    /// The jobs that each job waits for.
+    fn dependencies(&mut self) -> Vec<Vec<usize>> {
+        let Pipeline { jobs, tables, .. } = self.pipeline;
+        let writers = self.writers();
+        let mut before = vec![Vec::new(); jobs.len()];
+        let mut pairs = 0;
+        for (number, (job, waits)) in jobs.iter().zip(&mut before).enumerate() {
+            for id in job.awaited() {
+                waits.extend(self.found(jobs.position(id), job, "comes after job", id));
+            }
+            for id in &job.reads {
+                let Some(table) = self.found(tables.position(id), job, "reads table", id) else {
+                    continue;
+                };
+                let known = waits.len();
+                waits.extend(writers[table].iter().filter(|&&writer| writer != number));
+                if waits.len() == known && !tables[table].source {
+                    let message = format!(
+                        "Job \"{}\" reads \"{}\", which no other job writes. Mark that table as a source, or add the job that makes it",
+                        job.label(),
+                        tables[table].label(),
+                    );
+                    let table = Element::Node(Part::Table(id.clone()).key());
+                    self.problems.push(Problem::error(table, message));
+                }
+                if pairs + waits.len() > MAX_DEPENDENCIES {
+                    let complaint = "takes the pipeline over its limit of 5,000,000 dependencies. Put one job between a table's many writers and its many readers";
+                    self.refuse(job, complaint.into());
+                    return vec![Vec::new(); jobs.len()];
+                }
+            }
+            waits.sort_unstable();
+            waits.dedup();
+            pairs += waits.len();
+        }
+        before
+    }
+
+    /// The jobs that can ever start, each behind all that it waits for. Reports the cycles.
+    fn order(&mut self, before: &[Vec<usize>], after: &[Vec<usize>]) -> Vec<usize> {
+        let mut missing: Vec<usize> = before.iter().map(Vec::len).collect();
+        let mut order: Vec<usize> = (0..before.len()).filter(|&job| missing[job] == 0).collect();
+        let mut next = 0;
+        while let Some(&job) = order.get(next) {
+            next += 1;
+            for &later in &after[job] {
+                missing[later] -= 1;
+                if missing[later] == 0 {
+                    order.push(later);
+                }
+            }
+        }
+        // Each job left over waits for another one, so walking backwards runs into a cycle.
+        let mut seen = vec![false; before.len()];
+        for first in (0..before.len()).filter(|&job| missing[job] > 0) {
+            let (mut job, mut walk) = (first, Vec::new());
+            while !seen[job] {
+                seen[job] = true;
+                walk.push(job);
+                job = before[job].iter().copied().find(|&it| missing[it] > 0).unwrap_or(job);
+            }
+            if let Some(start) = walk.iter().position(|&it| it == job) {
+                self.refuse_cycle(&walk[start..]);
+            }
+        }
+        order
+    }
+
+    /// Each job of the cycle waits for the next.
+    fn refuse_cycle(&mut self, cycle: &[usize]) {
+        let jobs = &self.pipeline.jobs;
+        let mut names: Vec<String> = cycle[1..]
+            .iter()
+            .take(NAMED)
+            .map(|&job| format!("\"{}\"", jobs[job].label()))
+            .collect();
+        if cycle.len() > NAMED + 1 {
+            names.push(count(cycle.len() - NAMED - 1, "more job"));
+        }
+        let through = if names.is_empty() { "" } else { " through " };
+        let complaint = format!(
+            "is in a cycle: it waits for itself{through}{}. Remove one of these dependencies",
+            names.join(", ")
+        );
+        self.refuse(&jobs[cycle[0]], complaint);
+    }
+
+    fn note_stand_ins(&mut self) {
+        let mut untimed = self.pipeline.jobs.iter().filter(|job| job.duration.is_none());
+        let Some(first) = untimed.next() else { return };
+        let (name, time) = (first.label(), Job::STAND_IN);
+        let message = match untimed.count() {
+            0 => format!("Job \"{name}\" has no duration, so {time} is assumed. Set it"),
+            more => format!(
+                "Job \"{name}\" and {more} more have no duration, so {time} is assumed. Set them"
+            ),
+        };
+        self.problems.push(Problem::placeholder(at(first), message));
+    }
+}
+
+/// The same links, listed from their other ends.
+pub(super) fn reversed(links: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    let mut back = vec![Vec::new(); links.len()];
+    for (job, others) in links.iter().enumerate() {
+        others.iter().for_each(|&other| back[other].push(job));
+    }
+    back
+}

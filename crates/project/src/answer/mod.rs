@@ -1,0 +1,26 @@
+//! What the engines say about each kind of model: in words, as marks on its diagram, and as exhibits.
+
+pub mod watches;
+
+use slackline_base::progress::{Cancelled, Progress};
+use slackline_view::findings::Findings;
+use slackline_workflow::answer::plots;
+
+use crate::{Model, Project};
+
+/// Works out all there is to say about a model.
+pub fn findings_of(
+    project: &Project,
+    model: Model,
+    progress: &Progress,
+) -> Result<Findings, Cancelled> {
+    let mut findings = match model {
+        Model::Workflow(it) => plots::findings(project.workspace(), it, progress),
+        Model::Pipeline(it) => slackline_pipeline::answer::findings(it, progress),
+        Model::Net(it) => slackline_petri::answer::findings(it, progress),
+        Model::Deployment(it) => slackline_traces::answer::findings(it, progress),
+    }?;
+    let readings = std::mem::take(&mut findings.readings);
+    watches::add_alerts(&mut findings, project, model, &readings);
+    Ok(findings)
+}

@@ -1,0 +1,62 @@
+//! All that a report on a model says.
+
+use slackline_base::progress::{Cancelled, Progress};
+use slackline_simulation::simulator::Settings;
+use slackline_view::{
+    findings::{Findings, Outlook},
+    report::Report,
+};
+use slackline_workflow::answer::{Advice, Aim};
+
+use super::what_if::{Comparison, Effort};
+use crate::{
+    Model, Project,
+    answer::{findings_of, watches::add_alerts},
+};
+
+/// All there is to say about a model, under its picture.
+pub fn report_on(
+    project: &Project,
+    model: Model,
+    progress: &Progress,
+) -> Result<Report, Cancelled> {
+    let sections = sections(project, model, progress)?;
+    Ok(Report { title: model.label(), diagram: Some(model.diagram()), sections })
+}
+
+/// Its answer, the cheapest fix if a workflow misses its target, and its scenarios, each under a heading.
+fn sections(
+    project: &Project,
+    model: Model,
+    progress: &Progress,
+) -> Result<Vec<(&'static str, Findings)>, Cancelled> {
+    progress.set_total(3);
+    let answer = findings_of(project, model, &progress.unwatched())?;
+    let is_missed = matches!(answer.headline.outlook, Outlook::Bad | Outlook::Close);
+    let mut sections = vec![("The answer", answer)];
+    progress.advance(1);
+    if let (Model::Workflow(workflow), true) = (model, is_missed)
+        && let Some(network) = project.lower(workflow).network
+        && let Ok(advice) = Advice::seek(
+            (workflow, &network),
+            Aim::Cheapest,
+            true,
+            Settings::default().seed,
+            &progress.unwatched(),
+            |_| {},
+        )
+    {
+        sections.push(("The cheapest fix", advice.findings()));
+    }
+    progress.advance(1);
+    let scenarios: Vec<_> = project.scenarios_of(&model.id()).cloned().collect();
+    if !scenarios.is_empty() {
+        let comparison =
+            Comparison::of(project, model, &scenarios, Effort::THOROUGH, &progress.unwatched())?;
+        let readings: Vec<_> = comparison.readings().collect();
+        let mut findings = comparison.findings();
+        add_alerts(&mut findings, project, model, &readings);
+        sections.push(("Scenarios", findings));
+    }
+    progress.check().map(|()| sections)
+}

@@ -1,0 +1,179 @@
+//! The work that is sure to reach the pools, whatever their queues do.
+//!
+//! The traffic equations are exact for a task unless timers or races decide how often cases get
+//! there, or its work can be called off. Pools that cannot do even that work are overloaded.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use slackline_base::calendar::Timetable;
+
+use super::erlang::FULL;
+use crate::network::{Action, Link, Network, Role, Step};
+
+/// What the pools of a network must get through. It does not depend on their servers.
+#[derive(Clone, Debug)]
+pub struct Demand {
+    /// By pool.
+    pub pools: Vec<PoolDemand>,
+    teams: Vec<Team>,
+}
+
+/// What is known of the work of one pool.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PoolDemand {
+    /// How many of its servers are kept busy on duty by sure work that no other pool can do.
+    pub sure: f64,
+    /// Whether it has other work besides.
+    pub has_more: bool,
+    /// Whether some of its work can be called off.
+    pub can_lose_work: bool,
+    /// Whether other pools can do some of its work.
+    pub can_be_helped: bool,
+}
+
+impl PoolDemand {
+    /// Whether it may keep up though it is nearly always busy.
+    pub fn is_relieved(self) -> bool {
+        self.can_lose_work || self.can_be_helped
+    }
+}
+
+/// The pools that can do some task, and the sure work that no pool outside them can do.
+#[derive(Clone, Debug)]
+struct Team {
+    /// By pool, what one of its servers gets through in a second on the clock.
+    speeds: BTreeMap<usize, f64>,
+    /// What arrives in that second, if each task goes to the pool that it suits best.
+    work: f64,
+}
+
+impl Demand {
+    /// That of a network.
+    pub fn of(network: &Network) -> Self {
+        let called_off = may_be_called_off(network);
+        let unsure = reached_by_timing(network, &called_off);
+        let openness = |pool| network.timetable(pool).map_or(1.0, Timetable::openness);
+        let mut pools = vec![PoolDemand::default(); network.pools.len()];
+        // Each sure task, under its first pool: its rate, and the mean time of each of its pools.
+        let mut sure: Vec<Vec<(f64, BTreeMap<usize, f64>)>> = vec![Vec::new(); pools.len()];
+        for task in &network.tasks {
+            let Some(first) = task.pool else { continue };
+            let times: BTreeMap<usize, f64> =
+                task.options().map(|(pool, time)| (pool, time.moments().mean)).collect();
+            let (rate, has_choice) = (network.rate(task.step), !task.others.is_empty());
+            for (&pool, time) in &times {
+                let demand = &mut pools[pool];
+                demand.can_lose_work |= called_off[task.step];
+                demand.can_be_helped |= has_choice;
+                if unsure[task.step] || has_choice {
+                    demand.has_more = true;
+                } else {
+                    demand.sure += rate * time / openness(pool);
+                }
+            }
+            if !unsure[task.step] {
+                sure[first].push((rate, times));
+            }
+        }
+
+        let mut seen = BTreeSet::new();
+        let mut teams = Vec::new();
+        for (_, times) in sure.iter().flatten() {
+            if !seen.insert(Vec::from_iter(times.keys())) {
+                continue;
+            }
+            // Any weights give a true bound. These make it exact where the team has one task.
+            let quickest = times.values().copied().fold(f64::INFINITY, f64::min);
+            let weight = |pool: &usize| {
+                times.get(pool).map(|&time| if time > 0.0 { quickest / time } else { 1.0 })
+            };
+            let least_work = |(rate, times): &(f64, BTreeMap<usize, f64>)| {
+                let least = times.iter().try_fold(f64::INFINITY, |least, (pool, time)| {
+                    Some(least.min(weight(pool)? * time))
+                });
+                Some(rate * least?)
+            };
+            let work = times.keys().flat_map(|&pool| &sure[pool]).filter_map(least_work).sum();
+            let speed = |&pool: &usize| Some((pool, weight(&pool)? * openness(pool)));
+            teams.push(Team { speeds: times.keys().filter_map(speed).collect(), work });
+        }
+        Self { pools, teams }
+    }
+
+    /// By pool, the least load on it with these servers, if that is too much to keep up with.
+    pub fn overloads(&self, servers: &[u32]) -> Vec<Option<f64>> {
+        let mut loads = vec![None::<f64>; servers.len()];
+        for Team { speeds, work } in &self.teams {
+            let capacity: f64 =
+                speeds.iter().map(|(&pool, speed)| speed * f64::from(servers[pool])).sum();
+            let load = work / capacity;
+            if load >= FULL {
+                for &pool in speeds.keys() {
+                    loads[pool] = Some(load.max(loads[pool].unwrap_or(0.0)));
+                }
+            }
+        }
+        loads
+    }
+}
+
+/// By step, whether a token there may be taken away before it is done.
+fn may_be_called_off(network: &Network) -> Vec<bool> {
+    let mut ends_others = vec![false; network.sources.len()];
+    for step in &network.steps {
+        ends_others[step.source] |= matches!(step.action, Action::Terminate | Action::Raise { .. });
+    }
+    // A boundary event without a time happens when its host is done, or is raised from within.
+    let is_timeout = |link: &Link| matches!(&link.role, Role::Boundary(it) if it.interrupts && it.after.is_some());
+    let runs_beside = |link: &Link| matches!(&link.role, Role::Boundary(it) if !it.interrupts);
+    let has = |step: &Step, test: &dyn Fn(&Link) -> bool| {
+        step.outputs.iter().any(|&link| test(&network.links[link]))
+    };
+    let splits =
+        |step: &Step| matches!(step.action, Action::Fork | Action::Pick) || has(step, &runs_beside);
+    let beside_an_ending = (0..network.steps.len())
+        .filter(|&step| ends_others[network.steps[step].source] && splits(&network.steps[step]));
+    let inward = network.links.iter().filter(|link| link.role == Role::Inward);
+    let under_a_timeout =
+        inward.filter(|link| has(&network.steps[link.from], &is_timeout)).map(|link| link.to);
+    let mut called_off = onward_from(network, beside_an_ending.chain(under_a_timeout));
+    for link in network.links.iter().filter(|link| is_timeout(link)) {
+        called_off[link.from] = true;
+    }
+    called_off
+}
+
+/// By step, whether the work that is done there may differ from what the traffic equations give.
+fn reached_by_timing(network: &Network, called_off: &[bool]) -> Vec<bool> {
+    // An error that nothing catches keeps its case from leaving the scopes around it.
+    let raises = network.steps.iter().filter(|step| matches!(step.action, Action::Raise { .. }));
+    let raising: BTreeSet<usize> = raises.map(|step| step.source).collect();
+    let is_estimated = |link: &&Link| {
+        let from = &network.steps[link.from];
+        matches!(link.role, Role::Boundary(_))
+            || matches!(from.action, Action::Race | Action::Pick | Action::Gather)
+            || from.action == Action::Enter
+                && link.role == Role::Onward
+                && raising.contains(&from.source)
+            || from.junction.is_some()
+            || network.sources[from.source].rounds.is_some()
+    };
+    let beside_an_interruption = network.links.iter().filter(|link| link.interrupts());
+    let beside_an_interruption =
+        beside_an_interruption.map(|link| &network.links[network.steps[link.from].outputs[0]]);
+    let estimated = network.links.iter().filter(is_estimated).chain(beside_an_interruption);
+    let cut_short = (0..called_off.len()).filter(|&step| called_off[step]);
+    onward_from(network, estimated.map(|link| link.to).chain(cut_short))
+}
+
+/// By step, whether it is one of these or a token can get there from one.
+fn onward_from(network: &Network, steps: impl Iterator<Item = usize>) -> Vec<bool> {
+    let mut reached = vec![false; network.steps.len()];
+    let mut open: Vec<usize> = steps.collect();
+    while let Some(step) = open.pop() {
+        if !std::mem::replace(&mut reached[step], true) {
+            open.extend(network.steps[step].outputs.iter().map(|&link| network.links[link].to));
+        }
+    }
+    reached
+}

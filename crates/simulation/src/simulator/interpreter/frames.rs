@@ -1,0 +1,108 @@
+//! The cases, sub-processes and jobs under way, as trees.
+
+use std::ops::{Index, IndexMut};
+
+use super::roster::Server;
+use crate::{network::CaseOutcome, simulator::steps::Token};
+
+/// Names a frame. It stops being live when the frame closes, though its slot is used again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct FrameId {
+    slot: u32,
+    generation: u32,
+}
+
+#[derive(Default)]
+pub struct Frame {
+    generation: u32,
+    pub parent: Option<FrameId>,
+    /// The step that it is at: an arrival, an entry to a scope, or work.
+    pub step: usize,
+    /// The token as it got there.
+    pub token: Token,
+    pub children: Vec<FrameId>,
+    /// Tokens that wait at joins within it: the link that each came by, and its visit.
+    pub parked: Vec<(usize, u32)>,
+    pub started: Option<Started>,
+    /// Whether the token that will leave it has done no work since a timer or an error cut some off.
+    pub was_cut_off: bool,
+    /// The joins within it at which such a token waits.
+    pub cut_off_at: Vec<usize>,
+    /// For a whole case, what the ends that it has reached so far make of it.
+    pub outcome: Option<CaseOutcome>,
+}
+
+/// A job in hand.
+#[derive(Clone, Copy)]
+pub struct Started {
+    pub time: f64,
+    pub post: usize,
+    pub server: Option<Server>,
+    pub work: f64,
+    /// The part of its wait that was in working hours.
+    pub queued: f64,
+}
+
+#[derive(Default)]
+pub struct Frames {
+    slots: Vec<Frame>,
+    vacant: Vec<u32>,
+    /// Servers whose jobs have closed, and that have not been offered other work yet.
+    pub freed_servers: Vec<Server>,
+}
+
+impl Frames {
+    #[inline]
+    pub fn open(&mut self, parent: Option<FrameId>, step: usize, token: Token) -> FrameId {
+        let slot = self.vacant.pop().unwrap_or_else(|| {
+            self.slots.push(Frame::default());
+            self.slots.len() as u32 - 1
+        });
+        let frame = &mut self.slots[slot as usize];
+        (frame.parent, frame.step, frame.token, frame.started) = (parent, step, token, None);
+        (frame.was_cut_off, frame.outcome) = (false, None);
+        let id = FrameId { slot, generation: frame.generation };
+        parent.into_iter().for_each(|parent| self[parent].children.push(id));
+        id
+    }
+
+    /// Takes a frame without children out of its parent.
+    #[inline]
+    pub fn close(&mut self, id: FrameId) {
+        if let Some(parent) = self[id].parent {
+            let siblings = &mut self[parent].children;
+            if siblings.pop_if(|last| *last == id).is_none() {
+                siblings.retain(|&child| child != id);
+            }
+        }
+        self[id].generation = id.generation.wrapping_add(1);
+        self[id].parked.clear();
+        self[id].cut_off_at.clear();
+        self.vacant.push(id.slot);
+    }
+
+    #[inline]
+    pub fn is_live(&self, id: FrameId) -> bool {
+        self[id].generation == id.generation
+    }
+
+    pub fn footprint(&self) -> usize {
+        size_of_val(&self.slots[..])
+    }
+}
+
+impl Index<FrameId> for Frames {
+    type Output = Frame;
+
+    #[inline]
+    fn index(&self, id: FrameId) -> &Frame {
+        &self.slots[id.slot as usize]
+    }
+}
+
+impl IndexMut<FrameId> for Frames {
+    #[inline]
+    fn index_mut(&mut self, id: FrameId) -> &mut Frame {
+        &mut self.slots[id.slot as usize]
+    }
+}

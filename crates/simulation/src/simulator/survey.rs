@@ -1,0 +1,217 @@
+//! Loads and waits for any network: by formula where formulas hold, and else from a pilot run.
+//!
+//! Each pool is judged on its own. It is overloaded if it cannot do the work that is
+//! [sure to reach it](Demand), and it keeps up if it can and has no other. Otherwise its own queue
+//! decides: one that grows without end is four times as long in a run that is four times as long.
+
+use slackline_base::{
+    calendar::WEEK,
+    progress::Progress,
+    random::Moments,
+    units::{PerSecond, Seconds},
+};
+
+use super::{
+    Engine, Halt, Plan,
+    replication::Replication,
+    stage::Program,
+    tally::{Tally, TaskTally},
+};
+use crate::{
+    network::{Network, SUBJECT},
+    queueing::{Analysis, Demand, PoolLoad, TaskLoad},
+};
+
+/// The steps of a pilot run, and the most it takes to cover [`WEEKS`] or to judge a queue.
+const STEPS: [f64; 2] = [6e5, 1e7];
+const WEEKS: f64 = 12.0;
+/// Each pilot run is this many times as long as the one that it is compared with.
+const LONGER: u32 = 4;
+/// By chance alone, the queue of a pool at full load is about the square root of the jobs that it
+/// has had. In that unit, a queue up to the first length is short, and one beyond the second is not chance.
+const SHORT_QUEUE: f64 = 0.2;
+const LONG_QUEUE: f64 = 3.0;
+
+/// Analyses a network. Where formulas would mislead, the figures are measured instead.
+pub fn survey(network: &Network, progress: &Progress) -> Result<Analysis, Halt> {
+    if network.beyond_formulas().is_none() {
+        return Ok(Analysis::of(network));
+    }
+    let (program, demand) = (Program::compile(network, Engine::Staged), Demand::of(network));
+    let run = |cases| Pilot::run(&program, cases, progress);
+    if let Some(rounds) = network.rounds() {
+        return Ok(run(rounds.cases)?.analysis(&demand, &[]));
+    }
+    let [least, most] = STEPS.map(|steps| steps / network.steps_per_case());
+    let weeks =
+        if network.follows_clock() { WEEKS * WEEK * network.sources[SUBJECT].rate } else { 0.0 };
+    let (mut cases, mut was_crowded) = (weeks.clamp(least, most).max(8.0) as u32, false);
+    let mut pilot = loop {
+        match run(cases) {
+            Err(Halt::Crowded) if cases > 8 => (cases, was_crowded) = (cases / LONGER, true),
+            pilot => break pilot?,
+        }
+    };
+    let mut strained = pilot.strained_pools(&demand);
+    if strained.is_empty() || was_crowded {
+        return Ok(pilot.analysis(&demand, &strained));
+    }
+
+    let mut shorter = run(cases / LONGER)?;
+    while f64::from(cases) * f64::from(LONGER) <= most
+        && !strained.iter().all(|&pool| pilot.is_clear(&shorter, &demand, pool))
+    {
+        cases *= LONGER;
+        match run(cases) {
+            Err(Halt::Crowded) => break,
+            longer => shorter = std::mem::replace(&mut pilot, longer?),
+        }
+        strained = pilot.strained_pools(&demand);
+    }
+    strained.retain(|&pool| pilot.falls_behind(&shorter, &demand, pool));
+    Ok(pilot.analysis(&demand, &strained))
+}
+
+/// What one run from empty measured. All its work counts, also what outlasted its arrivals.
+struct Pilot<'a> {
+    network: &'a Network,
+    tally: Tally,
+    /// The time that its arrivals took.
+    span: f64,
+    /// By pool.
+    pools: Vec<PoolTally>,
+}
+
+#[derive(Default)]
+struct PoolTally {
+    /// The work that it did itself.
+    own: TaskTally,
+    /// All the work of the tasks that it can do, whoever did it.
+    eligible: TaskTally,
+    /// How many of its servers were busy on duty,
+    busy: f64,
+    /// and would have been if no work were called off.
+    offered: f64,
+}
+
+impl<'a> Pilot<'a> {
+    fn run(program: &Program<'a>, cases: u32, progress: &Progress) -> Result<Self, Halt> {
+        let (network, plan) = (program.network, Plan::pilot(cases.max(1)));
+        let tally = Replication::new(program, &plan, 0).run(progress)?.swap_remove(0);
+        let by_task: Vec<_> = network.posts_by_task().iter().map(|it| tally.sum(it)).collect();
+        let mut pools: Vec<_> = network.pools.iter().map(|_| PoolTally::default()).collect();
+        for (post, sum) in network.posts().zip(&tally.tasks) {
+            let Some(index) = post.pool else { continue };
+            let (pool, duty) = (&mut pools[index], tally.duty(network, index).max(1e-100));
+            pool.own.add(sum);
+            pool.eligible.add(&by_task[post.task]);
+            pool.busy += sum.work / duty;
+            pool.offered += sum.count as f64 * post.time.moments().mean / duty;
+        }
+        Ok(Self { network, span: tally.span.max(f64::MIN_POSITIVE), tally, pools })
+    }
+
+    fn utilization(&self, pool: usize) -> f64 {
+        self.pools[pool].busy / f64::from(self.network.pools[pool].servers.max(1))
+    }
+
+    /// The mean number of jobs that waited for a pool, by Little's law.
+    fn queue(&self, pool: usize) -> f64 {
+        self.pools[pool].eligible.wait / self.span
+    }
+
+    /// The same, over the square root of the jobs that came.
+    fn scaled_queue(&self, pool: usize) -> f64 {
+        self.queue(pool) / (self.pools[pool].eligible.count.max(1) as f64).sqrt()
+    }
+
+    /// The pools that their sure work does not judge, and that may not be keeping up.
+    fn strained_pools(&self, demand: &Demand) -> Vec<usize> {
+        let is_strained = |&pool: &usize| {
+            let has_queue = self.utilization(pool) > 0.95 && self.scaled_queue(pool) > SHORT_QUEUE;
+            demand.pools[pool].has_more && (has_queue || self.has_too_much(demand, pool))
+        };
+        (0..self.pools.len()).filter(is_strained).collect()
+    }
+
+    /// Whether a pool was given more work than it has time for, and can be rid of none.
+    fn has_too_much(&self, demand: &Demand, pool: usize) -> bool {
+        self.utilization(pool) >= 1.0 && !demand.pools[pool].is_relieved()
+    }
+
+    /// Whether a longer run would not change the judgement of a strained pool.
+    fn is_clear(&self, shorter: &Self, demand: &Demand, pool: usize) -> bool {
+        let growth = self.queue(pool) / shorter.queue(pool);
+        // A queue that cases give up on may yet level off.
+        let grows_on = growth > 3.0 && !demand.pools[pool].can_lose_work;
+        self.scaled_queue(pool) > LONG_QUEUE && (growth < 1.1 || grows_on)
+    }
+
+    /// Whether the queue of a strained pool grows without end.
+    fn falls_behind(&self, shorter: &Self, demand: &Demand, pool: usize) -> bool {
+        let never_rests = self.utilization(pool) > 0.995 || self.scaled_queue(pool) > LONG_QUEUE;
+        let grows = self.queue(pool) > 1.3 * shorter.queue(pool);
+        never_rests && grows || self.has_too_much(demand, pool)
+    }
+
+    /// How long the queue of a relieved pool takes to forget its past.
+    fn relaxation(&self, pool: usize) -> Seconds {
+        if self.utilization(pool) < 0.9 {
+            return Seconds(0.0);
+        }
+        let PoolTally { eligible, offered, .. } = &self.pools[pool];
+        let wait = (eligible.wait - eligible.closed) / eligible.count.max(1) as f64;
+        let by_chance = 4.0 * wait * wait * eligible.count as f64 / self.span;
+        let excess = offered / f64::from(self.network.pools[pool].servers.max(1)) - 1.0;
+        let by_excess = if excess > 0.0 { wait / excess } else { f64::INFINITY };
+        // It had levelled off within a quarter of the run, which is four such times.
+        Seconds(by_chance.min(by_excess).min(self.span / 16.0))
+    }
+
+    /// The loads, given the pools whose queues were seen to grow.
+    fn analysis(&self, demand: &Demand, growing: &[usize]) -> Analysis {
+        let network = self.network;
+        let servers: Vec<u32> = network.pools.iter().map(|pool| pool.servers).collect();
+        let pool = |(pool, overload): (usize, Option<f64>)| {
+            let (own, known) = (self.pools[pool].own, demand.pools[pool]);
+            let count = f64::from(servers[pool]);
+            let is_overloaded = count > 0.0 && (overload.is_some() || growing.contains(&pool));
+            let busy = match (known.has_more, is_overloaded) {
+                (false, _) => known.sure,
+                (true, false) => self.pools[pool].busy.min(count),
+                (true, true) => self.pools[pool].busy.max(count * overload.unwrap_or(1.0)),
+            };
+            let (needed, has) = ((busy as u64).saturating_add(1), u64::from(servers[pool]));
+            PoolLoad {
+                arrivals: PerSecond(own.count as f64 / self.span),
+                work: moments(own),
+                arrival_variability: 1.0,
+                utilization: busy / count.max(1.0),
+                servers_needed: if is_overloaded { needed.max(has + 1) } else { needed.min(has) },
+                wait_probability: 0.0,
+                wait: (!is_overloaded).then(|| Seconds(own.wait / own.count.max(1) as f64)),
+                relaxation: known.is_relieved().then(|| self.relaxation(pool)),
+            }
+        };
+        let pools: Vec<_> = demand.overloads(&servers).into_iter().enumerate().map(pool).collect();
+        let task = |(index, posts): (usize, &Vec<usize>)| {
+            let sum = self.tally.sum(posts);
+            let mut options = network.tasks[index].options();
+            // Pauses count as waiting here, so that waiting and working add up to the visit.
+            let wait = Seconds((sum.wait + sum.paused) / sum.count.max(1) as f64);
+            TaskLoad {
+                arrivals: PerSecond(sum.count as f64 / self.span),
+                work: moments(sum),
+                wait: options.all(|(pool, _)| !pools[pool].is_overloaded()).then_some(wait),
+            }
+        };
+        let tasks = network.posts_by_task().iter().enumerate().map(task).collect();
+        Analysis::from_loads(network, pools, tasks)
+    }
+}
+
+/// The mean length of some work, taken to be exponential.
+fn moments(sum: TaskTally) -> Moments {
+    let mean = sum.work / sum.count.max(1) as f64;
+    Moments { mean, square: 2.0 * mean * mean }
+}

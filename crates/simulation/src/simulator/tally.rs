@@ -1,0 +1,99 @@
+//! The sums that a stretch of simulation adds up to. Their size does not depend on its length.
+
+use super::Histogram;
+use crate::network::{CaseOutcome, Network};
+
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    /// The simulated time over which the counted cases arrived, in seconds.
+    pub span: f64,
+    /// By calendar, how much of that was on duty.
+    pub on_duty: Vec<f64>,
+    /// The counted cases that finished.
+    pub cases: u64,
+    /// Those that met the deadline.
+    pub on_time: u64,
+    /// Those that failed.
+    pub failed: u64,
+    /// The counted cases that finished with an outcome to be ignored. They are in no sum above.
+    pub ignored: u64,
+    /// By end, how often a counted case got there, by the outcome that this gave it.
+    pub ends: Vec<[u64; 3]>,
+    /// The sum of the times of `cases`.
+    pub time: f64,
+    pub histogram: Histogram,
+    /// By post.
+    pub tasks: Vec<TaskTally>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TaskTally {
+    /// For all cases, warm-up included. The other sums are for counted cases.
+    pub executions: u64,
+    pub count: u64,
+    pub wait: f64,
+    pub work: f64,
+    /// The part of the wait that was outside working hours.
+    pub closed: f64,
+    /// The time between start and end that was.
+    pub paused: f64,
+}
+
+impl Tally {
+    pub fn new(network: &Network) -> Self {
+        let tasks = vec![TaskTally::default(); network.posts().count()];
+        let ends = vec![[0; 3]; network.ends.len()];
+        Self { tasks, ends, on_duty: vec![0.0; network.calendars.len()], ..Self::default() }
+    }
+
+    /// The sums of some posts together.
+    pub fn sum(&self, posts: &[usize]) -> TaskTally {
+        let mut sum = TaskTally::default();
+        posts.iter().for_each(|&post| sum.add(&self.tasks[post]));
+        sum
+    }
+
+    /// How long a pool was on duty.
+    pub fn duty(&self, network: &Network, pool: usize) -> f64 {
+        network.pool_calendars[pool].map_or(self.span, |calendar| self.on_duty[calendar])
+    }
+
+    #[inline]
+    pub fn record_case(&mut self, time: f64, on_time: bool, outcome: CaseOutcome) {
+        if outcome == CaseOutcome::Ignored {
+            self.ignored += 1;
+            return;
+        }
+        self.cases += 1;
+        self.on_time += u64::from(on_time);
+        self.failed += u64::from(outcome == CaseOutcome::Failed);
+        self.time += time;
+        self.histogram.record(time);
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.span += other.span;
+        self.on_duty.iter_mut().zip(&other.on_duty).for_each(|(duty, other)| *duty += other);
+        self.cases += other.cases;
+        self.on_time += other.on_time;
+        self.failed += other.failed;
+        self.ignored += other.ignored;
+        for (own, other) in self.ends.as_flattened_mut().iter_mut().zip(other.ends.as_flattened()) {
+            *own += other;
+        }
+        self.time += other.time;
+        self.histogram.add(&other.histogram);
+        self.tasks.iter_mut().zip(&other.tasks).for_each(|(task, other)| task.add(other));
+    }
+}
+
+impl TaskTally {
+    pub fn add(&mut self, other: &Self) {
+        self.executions += other.executions;
+        self.count += other.count;
+        self.wait += other.wait;
+        self.work += other.work;
+        self.closed += other.closed;
+        self.paused += other.paused;
+    }
+}

@@ -1,0 +1,328 @@
+//! Short trials that all see the same cases, and the full simulation that has the last word.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use slackline_base::{
+    progress::Progress,
+    verdict::{Cause, Doubt, Verdict},
+};
+
+use super::{
+    Goal, Refusal, Staffing,
+    goal::{Standard, log_odds},
+    market::Market,
+    staffed,
+};
+use crate::{
+    network::{Network, SUBJECT},
+    queueing::Analysis,
+    simulator::{Halt, Outcome, Settings, simulate, survey},
+};
+
+/// The steps that trying one server more and one fewer in every pool may take, and the least and
+/// the most for one trial.
+const ROUND: f64 = 4e7;
+const TRIAL: [f64; 2] = [1.2e6, 4e6];
+/// The steps of a check of the highest arrival rate, where a full simulation would take minutes.
+const CHECK: f64 = 4e7;
+/// Trials cannot tell shares apart that are this close.
+const CLOSE: f64 = 0.015;
+/// How much longer a step takes in the interpreter.
+const INTERPRETED: f64 = 4.0;
+/// A pool that is this busy in a trial may be overloaded.
+const NEARLY_FULL: f64 = 0.98;
+
+/// What a trial showed of one workflow.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mark {
+    pub share: f64,
+    /// Higher is better. The effects of changes to different pools about add up in it.
+    pub score: f64,
+}
+
+impl Mark {
+    pub const OVERLOADED: Self = Self { share: 0.0, score: -1e6 };
+
+    pub fn of(network: &Network, outcome: &Outcome) -> Self {
+        let deadline = network.deadline.map_or(1.0, |it| it.0.max(f64::MIN_POSITIVE));
+        let share = outcome.on_time.map_or(0.0, |it| it.value);
+        // The mean time shows the way where no case is on time, or every case is.
+        Self { share, score: log_odds(share) - (outcome.mean.value / deadline).max(0.0).ln_1p() }
+    }
+}
+
+/// What the trials of one staffing showed.
+#[derive(Clone, Debug)]
+pub struct Trial {
+    /// False if a pool is known to be overloaded.
+    pub keeps_up: bool,
+    /// By source. A workflow without a deadline has zeros.
+    pub marks: Vec<Mark>,
+}
+
+impl Trial {
+    pub fn overloaded(sources: usize) -> Self {
+        Self { keeps_up: false, marks: vec![Mark::OVERLOADED; sources] }
+    }
+
+    /// The share on time of the workflow in question.
+    pub fn share(&self) -> f64 {
+        self.marks[SUBJECT].share
+    }
+
+    /// That of all workflows together.
+    pub fn score(&self) -> f64 {
+        self.marks.iter().map(|mark| mark.score).sum()
+    }
+}
+
+/// The network as one of its workflows sees it, and how its trials are run.
+struct View {
+    network: Network,
+    unhindered: Analysis,
+    settings: Settings,
+}
+
+pub struct Judge<'a> {
+    pub network: &'a Network,
+    pub market: Market,
+    pub progress: &'a Progress,
+    seed: u64,
+    /// By source.
+    views: Vec<View>,
+    pub tried: BTreeMap<Vec<u32>, Trial>,
+    /// Each with the outcome of the workflow in question.
+    confirmed: BTreeMap<Vec<u32>, (Staffing, Option<Outcome>)>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(network: &'a Network, seed: u64, progress: &'a Progress) -> Result<Self, Refusal> {
+        network.deadline.ok_or(Refusal::NoDeadline)?;
+        let market = Market::of(network, progress)?;
+        let steps =
+            (ROUND / (2 * network.pools.len()) as f64).clamp(TRIAL[0], TRIAL[1]) / pace(network);
+        let view = |source| {
+            let network = network.seen_from(source)?;
+            let unhindered = match source {
+                SUBJECT => market.unhindered.clone(),
+                _ => survey(&staffed(&network, &market.each(|offer| offer.ample)), progress)?,
+            };
+            let settings = Settings::shared([(&network, &unhindered)], steps, 4, !seed);
+            Ok(View { network, unhindered, settings })
+        };
+        let views = (0..network.sources.len()).map(view).collect::<Result<_, Refusal>>()?;
+        let (tried, confirmed) = (BTreeMap::new(), BTreeMap::new());
+        Ok(Self { network, market, progress, seed, views, tried, confirmed })
+    }
+
+    /// The share of a workflow's cases that should meet its deadline.
+    pub fn target(&self, source: usize) -> f64 {
+        self.views[source].network.target.0
+    }
+
+    /// A short run of a variation of the network, unless that drowns in its queues.
+    pub fn run(&self, network: &Network, replications: u64) -> Result<Option<Outcome>, Refusal> {
+        self.run_as(&self.views[SUBJECT], network, replications)
+    }
+
+    fn run_as(
+        &self,
+        View { unhindered, settings, .. }: &View,
+        network: &Network,
+        replications: u64,
+    ) -> Result<Option<Outcome>, Refusal> {
+        let settings = Settings { replications: Some(replications), ..settings.clone() };
+        let progress = self.progress.unwatched();
+        unless_overloaded(simulate(network, unhindered, &settings, &progress, drop))
+    }
+
+    /// Tries a staffing for each workflow that has a deadline, without making it a candidate.
+    pub fn trial_of(&self, servers: &[u32]) -> Result<Trial, Refusal> {
+        let overloaded = Trial::overloaded(self.views.len());
+        if !self.market.may_keep_up(self.network, servers) {
+            return Ok(overloaded);
+        }
+        let mut marks = vec![Mark::default(); self.views.len()];
+        let mut may_hide_overload = false;
+        for (view, mark) in self.views.iter().zip(&mut marks) {
+            if view.network.deadline.is_none() {
+                continue;
+            }
+            let network = staffed(&view.network, servers);
+            let Some(outcome) = self.run_as(view, &network, 4)? else { return Ok(overloaded) };
+            *mark = Mark::of(&network, &outcome);
+            // A short run can meet a distant deadline while a queue grows.
+            may_hide_overload |= mark.share > network.target.0 / 2.0
+                && outcome.pools.iter().zip(&self.market.demand.pools).any(|(pool, demand)| {
+                    demand.has_more && pool.utilization.is_some_and(|it| it.value > NEARLY_FULL)
+                });
+        }
+        if may_hide_overload && self.analyse(&staffed(self.network, servers))?.is_none() {
+            return Ok(overloaded);
+        }
+        Ok(Trial { keeps_up: true, marks })
+    }
+
+    /// Tries those that have not been tried, on all cores.
+    pub fn try_all(&mut self, mut staffings: Vec<Vec<u32>>) -> Result<(), Refusal> {
+        staffings.retain(|servers| !self.tried.contains_key(servers));
+        let trial = |servers: &Vec<u32>| self.trial_of(servers);
+        let trials: Vec<Trial> =
+            staffings.par_iter().with_max_len(1).map(trial).collect::<Result<_, _>>()?;
+        self.tried.extend(staffings.into_iter().zip(trials));
+        Ok(())
+    }
+
+    pub fn trial(&mut self, servers: &[u32]) -> Result<Trial, Refusal> {
+        self.try_all(vec![servers.to_vec()])?;
+        Ok(self.tried[servers].clone())
+    }
+
+    /// Tries some of `count` ever better staffings, to find the first that is up to a standard.
+    pub fn bisect(
+        &mut self,
+        count: usize,
+        at: impl Fn(usize) -> Vec<u32>,
+        standard: &Standard,
+    ) -> Result<(), Refusal> {
+        let mut open = 0..count;
+        while !open.is_empty() {
+            let middle = open.start.midpoint(open.end - 1);
+            open = if standard.admits(&self.trial(&at(middle))?) {
+                open.start..middle
+            } else {
+                middle + 1..open.end
+            };
+        }
+        Ok(())
+    }
+
+    /// The cheapest that has been tried and that `accept` takes, and of those the best.
+    pub fn cheapest(&self, accept: impl Fn(&[u32], &Trial) -> bool) -> Option<Vec<u32>> {
+        let accepted = self.tried.iter().filter(|(servers, trial)| accept(servers, trial));
+        let keyed =
+            accepted.map(|(servers, trial)| (self.market.price(servers), -trial.score(), servers));
+        keyed.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|it| it.2.clone())
+    }
+
+    /// The cheapest that has been tried and is up to a standard.
+    pub fn leader(&self, standard: &Standard) -> Option<Vec<u32>> {
+        self.cheapest(|_, trial| standard.admits(trial))
+    }
+
+    /// The best, by longer trials, of the few that cost as much as `leader` and did about as well.
+    /// With several workflows none is best for all, so the leader stands.
+    pub fn run_off(&self, leader: &[u32]) -> Result<Vec<u32>, Refusal> {
+        let (price, share) = (self.market.price(leader), self.tried[leader].share());
+        let is_rival = |(servers, trial): &(&Vec<u32>, &Trial)| {
+            trial.keeps_up && self.market.price(servers) == price && trial.share() > share - CLOSE
+        };
+        let mut rivals: Vec<_> = self.tried.iter().filter(is_rival).collect();
+        rivals.sort_by(|a, b| b.1.score().total_cmp(&a.1.score()));
+        if rivals.len() == 1 || self.views.len() > 1 {
+            return Ok(leader.to_vec());
+        }
+        let longer = |&(servers, _): &(&Vec<u32>, _)| {
+            let on_time = self.run(&staffed(self.network, servers), 16)?.and_then(|it| it.on_time);
+            Ok((on_time.map_or(0.0, |it| it.value), servers.clone()))
+        };
+        let results: Vec<_> =
+            rivals[..rivals.len().min(4)].iter().map(longer).collect::<Result<_, Refusal>>()?;
+        Ok(results
+            .into_iter()
+            .rev()
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map_or(leader.to_vec(), |it| it.1))
+    }
+
+    /// The loads of any network, unless a pool is overloaded.
+    pub fn analyse(&self, network: &Network) -> Result<Option<Analysis>, Refusal> {
+        if network.has_unstaffed_task() {
+            return Ok(None);
+        }
+        let analysis = unless_overloaded(survey(network, &self.progress.unwatched()))?;
+        Ok(analysis.filter(Analysis::is_stable))
+    }
+
+    /// A simulation of any network on the seed of the full ones, unless a pool is overloaded.
+    pub fn simulate(&self, network: &Network, in_full: bool) -> Result<Option<Outcome>, Refusal> {
+        let Some(analysis) = self.analyse(network)? else { return Ok(None) };
+        let settings = if in_full {
+            Settings { seed: self.seed, until_verdict: true, ..Settings::default() }
+        } else {
+            Settings::shared([(network, &analysis)], CHECK / pace(network), 8, self.seed)
+        };
+        unless_overloaded(simulate(network, &analysis, &settings, &self.progress.unwatched(), drop))
+    }
+
+    /// The full simulation of the workflow in question.
+    pub fn outcome(&mut self, servers: &[u32]) -> Result<Option<Outcome>, Refusal> {
+        self.confirm(servers)?;
+        Ok(self.confirmed[servers].1.clone())
+    }
+
+    /// Simulates a staffing in full, once for each workflow that has a deadline.
+    pub fn confirm(&mut self, servers: &[u32]) -> Result<Staffing, Refusal> {
+        if let Some((staffing, _)) = self.confirmed.get(servers) {
+            return Ok(staffing.clone());
+        }
+        let mut outcomes = vec![None; self.views.len()];
+        for (source, view) in self.views.iter().enumerate() {
+            let network = staffed(&view.network, servers);
+            let keeps_up = if network.deadline.is_some() {
+                outcomes[source] = self.simulate(&network, true)?;
+                outcomes[source].is_some()
+            } else {
+                self.analyse(&network)?.is_some()
+            };
+            if !keeps_up {
+                outcomes.fill(None);
+                break;
+            }
+        }
+        let goal = |(View { network, .. }, outcome): (&View, &Option<Outcome>)| Goal {
+            name: network.origin.name(SUBJECT),
+            deadline: network.deadline,
+            target: network.target,
+            share: outcome.as_ref().and_then(|it| it.on_time),
+            verdict: match outcome {
+                Some(outcome) => outcome.verdict_by_figures(),
+                None => network.deadline.map(|_| Verdict::Missed),
+            },
+        };
+        let goals: Vec<Goal> = self.views.iter().zip(&outcomes).map(goal).collect();
+        let mut doubts =
+            outcomes[SUBJECT].as_ref().map_or(&self.network.doubts, |it| &it.doubts).to_vec();
+        // The network has those doubts of other workflows that change its queues. These are the rest.
+        for (goal, outcome) in goals.iter().zip(&outcomes).skip(SUBJECT + 1) {
+            let own = outcome.iter().flat_map(|outcome| outcome.doubts.iter());
+            let own =
+                own.filter(|it| matches!(it.cause, Cause::UnstatedOutcome | Cause::Unsettled));
+            doubts.extend(own.map(|doubt| {
+                let reason = format!("In \"{}\", which shares a pool: {}", goal.name, doubt.reason);
+                Doubt { element: None, reason, ..doubt.clone() }
+            }));
+        }
+        let staffing = Staffing {
+            servers: servers.to_vec(),
+            cost_per_hour: staffed(self.network, servers).cost_per_hour(),
+            on_time: goals[SUBJECT].share,
+            goals,
+            doubts,
+        };
+        self.confirmed.insert(servers.to_vec(), (staffing.clone(), outcomes.swap_remove(SUBJECT)));
+        Ok(staffing)
+    }
+}
+
+fn pace(network: &Network) -> f64 {
+    if network.is_first_come_first_served() { 1.0 } else { INTERPRETED }
+}
+
+fn unless_overloaded<T>(run: Result<T, Halt>) -> Result<Option<T>, Refusal> {
+    match run {
+        Err(Halt::Overloaded | Halt::Crowded) => Ok(None),
+        run => Ok(Some(run?)),
+    }
+}

@@ -1,0 +1,117 @@
+//! A table of events, read one row at a time.
+
+use std::path::Path;
+
+use slackline_base::{
+    conditions::{Event, Value, Word},
+    files::{
+        Fault, FileError,
+        table::{Headings, Table, names_a_sum, unguarded},
+    },
+    items::Id,
+    progress::Progress,
+};
+use smallvec::SmallVec;
+
+use super::{ID, cells, source};
+use crate::Column;
+
+/// The events of a table, with their ids, read as they are asked for.
+pub struct Events<'a> {
+    path: &'a Path,
+    table: Table<'a>,
+    id_column: Option<usize>,
+    known: &'a [Column],
+    /// The known columns that it has, with their positions.
+    columns: Vec<(&'a Column, usize)>,
+    count: usize,
+    ends_in_sum: bool,
+}
+
+impl<'a> Events<'a> {
+    /// Starts to read. Without an `id` column, events are numbered from 1.
+    pub fn open(
+        path: &'a Path,
+        known: &'a [Column],
+        progress: &'a Progress,
+    ) -> Result<Self, FileError> {
+        let names: Vec<&str> =
+            [ID].into_iter().chain(known.iter().map(|it| it.name.as_str())).collect();
+        let open = || {
+            let table = Table::read(source(path, progress)?, |it| it.count(&names))?;
+            if table.headings().names().next().is_none() {
+                return Err(Fault::new("is empty. Give it the headings of the subscriptions"));
+            }
+            let (mut columns, mut strange) = (Vec::new(), None);
+            for (name, position) in cells::attributes(&table)? {
+                match identify(&name, position, table.headings(), known) {
+                    Some(column) => columns.push((column, position)),
+                    None => strange = strange.or(Some(position)),
+                }
+            }
+            let id_column = table.headings().find(ID);
+            let events =
+                Self { path, id_column, known, columns, table, count: 0, ends_in_sum: false };
+            // A further column does no harm, unless it may be one that is lacking, misspelled.
+            if let Some(position) = strange.filter(|_| events.lacking().next().is_some()) {
+                let remedy = format!("Remove it, or use one of {:.300}", names.join(", "));
+                let unknown = format_args!("the subscriptions have no such column. {remedy}");
+                return Err(events.table.heading_row().fault(position, unknown));
+            }
+            Ok(events)
+        };
+        open().map_err(|fault| fault.in_file(path))
+    }
+
+    /// The columns that have conditions and that it does not have.
+    fn lacking(&self) -> impl Iterator<Item = &Column> {
+        let asked = self.known.iter().filter(|it| it.has_text || it.extent.is_some());
+        asked.filter(|it| self.columns.iter().all(|(own, _)| own.name != it.name))
+    }
+
+    /// What may not be as its author meant.
+    pub fn notes(&self) -> Vec<String> {
+        let note =
+            |it: &Column| format!("has no column \"{}\", so no condition on it is met.", it.name);
+        let sum = "has a last row that looks like a sum, and was matched as an event. Delete it.";
+        self.lacking().map(note).chain(self.ends_in_sum.then(|| sum.to_owned())).collect()
+    }
+
+    fn read(&mut self) -> Result<Option<(Id, Event)>, Fault> {
+        let Some(row) = self.table.next_row()? else { return Ok(None) };
+        self.count += 1;
+        self.ends_in_sum = names_a_sum(row.cell(self.id_column));
+        let mut values = SmallVec::<[(Word, Value); 8]>::new();
+        for &(column, position) in &self.columns {
+            let text = cells::text(&row, position)?;
+            if !text.is_empty() {
+                let value = column.value(&text).map_err(|error| row.fault(position, error))?;
+                values.push((column.name.clone(), value));
+            }
+        }
+        let id = match unguarded(row.cell(self.id_column)) {
+            "" => self.count.to_string().into(),
+            given => given.into(),
+        };
+        Ok(Some((id, values.into_iter().collect())))
+    }
+}
+
+impl Iterator for Events<'_> {
+    type Item = Result<(Id, Event), FileError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.read().map_err(|fault| fault.in_file(self.path)).transpose()
+    }
+}
+
+/// The column of this very name, or else the one that differs only in spaces and signs.
+fn identify<'a>(
+    name: &Word,
+    position: usize,
+    headings: &Headings,
+    known: &'a [Column],
+) -> Option<&'a Column> {
+    let is_alike = |it: &&Column| headings.find(it.name.as_str()) == Some(position);
+    known.iter().find(|it| it.name == *name).or_else(|| known.iter().find(is_alike))
+}

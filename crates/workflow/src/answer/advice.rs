@@ -1,0 +1,310 @@
+//! The staffing of a workflow: the fix, the curve of cost against share, and the levers.
+
+use slackline_base::{
+    progress::Progress,
+    setting::Setting,
+    units::{Share, count, significant},
+    verdict::{Verdict, summarize},
+};
+use slackline_simulation::{
+    network::{Network, SUBJECT},
+    staffing::{Goal, Lever, Peak, Point, Promise, Proposal, Refusal, Search, Staffing},
+};
+use slackline_view::{
+    chart::{Axis, Cell, Chart, Dash, Exhibit, Ink, Mark, Marker, Scale, Table},
+    findings::{Findings, Headline, Outlook},
+};
+
+use crate::model::Workflow;
+
+/// What is asked of a staffing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Aim {
+    /// The least cost that meets the target.
+    #[default]
+    Cheapest,
+    /// The best share for this cost an hour.
+    Budget(f64),
+    /// The paper's minimal number of servers on the critical path.
+    Paper,
+}
+
+/// What has been found so far, in the order of its fields.
+#[derive(Clone, Debug)]
+pub struct Advice {
+    /// What it is about.
+    pub network: Network,
+    /// What was asked.
+    pub aim: Aim,
+    /// The best so far, while the search goes on.
+    pub leading: Option<Point>,
+    /// Today's staffing, and what is proposed.
+    pub found: Option<(Staffing, Proposal)>,
+    /// The best share at each cost.
+    pub curve: Vec<Point>,
+    /// What small changes to today's staffing buy.
+    pub levers: Vec<Lever>,
+    /// The highest arrival rate that today's staffing holds.
+    pub peak: Option<Peak>,
+    seed: u64,
+}
+
+impl Advice {
+    /// Searches, and goes on to the curve, the levers and the peak if `in_full`. `grown` sees each step.
+    pub fn seek(
+        (workflow, network): (&Workflow, &Network),
+        aim: Aim,
+        in_full: bool,
+        seed: u64,
+        progress: &Progress,
+        grown: impl Fn(&Self),
+    ) -> Result<Self, Refusal> {
+        let mut search = Search::new(network, seed, progress)?;
+        let mut advice = Self {
+            network: network.clone(),
+            aim,
+            leading: None,
+            found: None,
+            curve: Vec::new(),
+            levers: Vec::new(),
+            peak: None,
+            seed,
+        };
+        let proposal = match aim {
+            Aim::Cheapest => search.cheapest(|point| {
+                advice.leading = Some(point);
+                grown(&advice);
+            })?,
+            Aim::Budget(budget) => search.within(budget)?,
+            Aim::Paper => search.by_paper(&promises(workflow, network))?,
+        };
+        advice.found = Some((search.today()?, proposal));
+        if in_full {
+            grown(&advice);
+            advice.curve = search.curve()?;
+            grown(&advice);
+            advice.levers = search.levers()?;
+            grown(&advice);
+            advice.peak = search.peak()?;
+        }
+        Ok(advice)
+    }
+
+    /// The changes that give the pools these servers.
+    pub fn changes(&self, servers: &[u32]) -> Vec<Setting> {
+        let changed = self
+            .network
+            .pools
+            .iter()
+            .zip(servers)
+            .filter(|(pool, servers)| pool.servers != **servers);
+        changed.map(|(pool, &servers)| Setting::Servers(pool.id.clone(), servers)).collect()
+    }
+
+    /// The size and cost of a staffing, in words.
+    pub fn size(servers: &[u32], cost_per_hour: f64) -> String {
+        let total = count(servers.iter().copied().map(u64::from).sum::<u64>(), "server");
+        if cost_per_hour > 0.0 {
+            format!("{total} at {} an hour", significant(cost_per_hour, 4))
+        } else {
+            total
+        }
+    }
+
+    /// The proposal, or how far the search is.
+    pub fn headline(&self) -> Headline {
+        let Some((today, Proposal { staffing, obstacle })) = &self.found else {
+            let best = self.leading.as_ref().map(|it| {
+                format!(
+                    "Best so far: {}, about {}.",
+                    Self::size(&it.servers, it.cost_per_hour),
+                    Share(it.share)
+                )
+            });
+            return Headline::new(Outlook::Waiting, "Searching…", best.unwrap_or_default());
+        };
+        let (target, size) =
+            (self.network.target, Self::size(&staffing.servers, staffing.cost_per_hour));
+        let reached = match staffing.on_time {
+            None => format!("{size}: overloaded"),
+            share => format!("{size}: {} on time", Cell::estimate(share, Scale::Share)),
+        };
+        let change = staffing.change_from(today, &self.network);
+        let (text, detail) = match obstacle {
+            Some(obstacle) if self.aim == Aim::Cheapest => (
+                format!("No staffing reaches {target}"),
+                format!("{obstacle} The best staffing: {change}."),
+            ),
+            Some(obstacle) if staffing.meets(target) => (reached, format!("{obstacle} {change}.")),
+            Some(obstacle) => {
+                (format!("{reached}, short of {target}"), format!("{obstacle} {change}."))
+            }
+            None if staffing.meets(target) => (reached, format!("{change}.")),
+            None => (format!("{reached}, short of {target}"), format!("{change}.")),
+        };
+        let others = staffing.goals.iter().zip(&today.goals).skip(SUBJECT + 1);
+        let others = others.filter(|_| staffing.keeps_up()).filter_map(|it| self.shortfall(it));
+        let details: Vec<String> = [detail].into_iter().chain(others).collect();
+        let detail = details.join(" ");
+        if let Some(doubts) = summarize(&staffing.doubts) {
+            let text = format!("Unknown. If the model is right: {text}.");
+            return Headline::new(Outlook::Unknown, text, format!("{doubts} {detail}"));
+        }
+        let outlook = if obstacle.is_some() { Outlook::Bad } else { staffing.verdict().into() };
+        Headline::new(outlook, format!("{text}."), detail)
+    }
+
+    /// What becomes of another workflow, if the proposal does not meet its target.
+    fn shortfall(&self, (proposed, today): (&Goal, &Goal)) -> Option<String> {
+        if proposed.verdict? == Verdict::Met {
+            return None;
+        }
+        let Goal { name, target, .. } = proposed;
+        let [before, after] = [today, proposed].map(|goal| {
+            goal.share.map_or("overloaded".to_owned(), |share| Share(share.value).to_string())
+        });
+        let means = if matches!(self.aim, Aim::Budget(_)) { " on this budget" } else { "" };
+        let fate = if proposed.is_no_worse_than(today) { "is left no worse" } else { "gets worse" };
+        Some(format!(
+            "\"{name}\" cannot be brought to its {target}{means}, and {fate}: {before} → {after}."
+        ))
+    }
+
+    /// How each workflow fares today and with the proposal, if several share the pools.
+    pub fn goals(&self) -> Option<Table> {
+        let (today, Proposal { staffing, .. }) = self.found.as_ref()?;
+        let figure = |staffing: &Staffing, goal: &Goal| match goal.share {
+            None if staffing.keeps_up() => "keeps up".to_owned().into(),
+            None => "overloaded".to_owned().into(),
+            share => Cell::estimate(share, Scale::Share),
+        };
+        let rows = today.goals.iter().zip(&staffing.goals).map(|(before, after)| {
+            let goal = after.deadline.map(|deadline| format!("{} within {deadline}", after.target));
+            let verdict = Verdict::judge(after.verdict, &staffing.doubts);
+            [
+                after.name.clone().into(),
+                goal.unwrap_or("none".to_owned()).into(),
+                figure(today, before),
+                figure(staffing, after),
+                verdict.map_or(Cell::Empty, |it| it.words().to_owned().into()),
+            ]
+        });
+        let headings = ["Workflow", "Goal", "Today", "Proposed", "Verdict"];
+        (staffing.goals.len() > 1).then(|| Table::new("Workflows that share pools", headings, rows))
+    }
+
+    /// How many arrivals today's staffing holds, in a sentence.
+    pub fn capacity(&self) -> Option<String> {
+        let Peak { rate, factor, .. } = self.peak?;
+        let is_shared = self.network.sources.len() > 1;
+        let others = if is_shared { " Other workflows may miss theirs sooner." } else { "" };
+        let opening = if self.network.doubts.is_empty() {
+            "Today's"
+        } else {
+            "If the model is right, today's"
+        };
+        Some(format!(
+            "{opening} staffing meets the target up to {rate}, which is {}% of today's arrivals.{others}",
+            significant(100.0 * factor, 3)
+        ))
+    }
+
+    /// Cost against share. Its first tips are the points of the curve.
+    pub fn chart(&self) -> Chart {
+        let is_free = self.network.pools.iter().all(|pool| pool.cost_per_hour == 0.0);
+        let spent = |servers: &[u32], cost: f64| {
+            if is_free { servers.iter().copied().map(f64::from).sum() } else { cost }
+        };
+        let costs = if is_free {
+            Axis::new("Servers", Scale::Whole)
+        } else {
+            Axis::new("Cost an hour", Scale::Number)
+        };
+        let mut chart = Chart::new("Within deadline", costs, Axis::new("", Scale::Share));
+        let points: Vec<[f64; 2]> =
+            self.curve.iter().map(|it| [spent(&it.servers, it.cost_per_hour), it.share]).collect();
+        for (point, &at) in self.curve.iter().zip(&points) {
+            chart.tip(
+                at,
+                format!(
+                    "{}: about {}",
+                    Self::size(&point.servers, point.cost_per_hour),
+                    Share(point.share)
+                ),
+            );
+        }
+        chart.add("target", Ink::Bad, Mark::AtY(self.network.target.0));
+        chart.add(
+            "",
+            Ink::Accent,
+            Mark::Line { points, dash: Dash::Solid, marker: Some(Marker::Disc) },
+        );
+        if let Some((today, Proposal { staffing, .. })) = &self.found {
+            for (name, it, ink, marker) in [
+                ("today", today, Ink::Warning, Marker::Diamond),
+                ("proposed", staffing, Ink::Good, Marker::Ring),
+            ] {
+                let at = [
+                    spent(&it.servers, it.cost_per_hour),
+                    it.on_time.map_or(0.0, |share| share.value),
+                ];
+                chart.add(name, ink, Mark::Points(vec![at], marker));
+            }
+        }
+        chart
+    }
+
+    /// What each lever buys.
+    pub fn ranking(&self) -> Table {
+        let rows = self.levers.iter().map(|it| {
+            [
+                it.change.describe(&self.network).into(),
+                Cell::Change(it.on_time, Scale::Share),
+                Cell::Change(it.mean, Scale::Time),
+            ]
+        });
+        Table::new(
+            "What one change to today buys",
+            ["Change", "Within deadline", "Mean time"],
+            rows,
+        )
+    }
+
+    /// All of it, for a report.
+    pub fn findings(&self) -> Findings {
+        let proposed = self.found.iter().flat_map(|(_, proposal)| &proposal.staffing.servers);
+        let rows = self.network.pools.iter().zip(proposed).map(|(pool, &servers)| {
+            let [today, proposed] =
+                [pool.servers, servers].map(|it| Cell::Number(it.into(), Scale::Whole));
+            [pool.label().into(), today, proposed]
+        });
+        let exhibits = [
+            (!self.curve.is_empty()).then(|| Exhibit::Chart(self.chart())),
+            Some(Exhibit::Table(Table::new("Servers", ["Pool", "Today", "Proposed"], rows))),
+            self.goals().map(Exhibit::Table),
+            (!self.levers.is_empty()).then(|| Exhibit::Table(self.ranking())),
+        ];
+        let method = format!(
+            "The proposal was confirmed from seed {}, on other cases than the search saw. Intervals are 95%.",
+            self.seed
+        );
+        Findings {
+            headline: self.headline(),
+            exhibits: exhibits.into_iter().flatten().collect(),
+            assumptions: self.capacity().into_iter().chain([method]).collect(),
+            ..Findings::default()
+        }
+    }
+}
+
+fn promises(workflow: &Workflow, network: &Network) -> Vec<Promise> {
+    let activities = network
+        .own_tasks()
+        .iter()
+        .map(|task| workflow.nodes.get(&network.steps[task.step].node)?.activity());
+    activities
+        .map(|it| {
+            it.map_or(Promise::default(), |it| Promise { within: it.within, share: it.share })
+        })
+        .collect()
+}

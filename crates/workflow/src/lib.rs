@@ -1,0 +1,15 @@
+//! Workflows: the drawing and its edits, soundness, versions, and the
+//! answer to whether the deadline is met.
+
+pub mod answer;
+pub mod diagram;
+pub mod edit;
+pub mod lower;
+pub mod model;
+pub mod soundness;
+pub mod versions;
+
+pub use model::{
+    Activity, Alternative, Draw, DrawError, Endless, Flow, FlowKind, Kind, Law, Node, Variant,
+    Workflow, check_graph, odds, probabilities,
+};

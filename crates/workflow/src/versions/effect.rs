@@ -1,0 +1,74 @@
+//! Gives an attribute in a case's row of points its next value.
+
+use rand::RngExt;
+use rand_distr::StandardNormal;
+use slackline_base::{
+    conditions::{Attributes, Point, Vocabulary},
+    random::Key,
+};
+
+use crate::model::{Draw, Law};
+
+/// A [`Draw`] for one column.
+#[derive(Clone, Debug)]
+pub struct Effect {
+    column: usize,
+    key: Key,
+    law: Law,
+    /// For a list, each value with the probability of all before it.
+    points: Vec<(Point, f64)>,
+}
+
+impl Effect {
+    /// Those of one place in a workflow.
+    pub fn all(place: &str, draws: &Attributes<Draw>, vocabulary: &mut Vocabulary) -> Vec<Self> {
+        let mut effects = Vec::new();
+        for (name, draw) in draws.iter() {
+            let (mut points, mut sum) = (Vec::new(), 0.0);
+            if let Law::OneOf(values) = draw.law() {
+                for (value, share) in values {
+                    points.push((vocabulary.point(value), sum));
+                    sum += share;
+                }
+            }
+            let key = Key::default().named(place).named(name.as_str());
+            effects.push(Self {
+                column: vocabulary.column(name),
+                key,
+                law: draw.law().clone(),
+                points,
+            });
+        }
+        effects
+    }
+
+    /// The same, with the draws of one run.
+    pub fn within(&self, run: Key) -> Self {
+        Self { key: self.key.within(run), ..self.clone() }
+    }
+
+    /// `index` names the draw.
+    #[inline]
+    pub fn apply(&self, row: &mut [Point], index: u64) {
+        let (value, mut draws) = (&mut row[self.column], self.key.draws(index));
+        *value = match self.law {
+            Law::OneOf(_) => {
+                let draw: f64 = draws.random();
+                self.points[self.points[1..].partition_point(|it| it.1 <= draw)].0
+            }
+            Law::Between(low, high) => Point::number(low + (high - low) * draws.random::<f64>()),
+            Law::Normal(mean, sd) => {
+                Point::number(mean + sd * draws.sample::<f64, _>(StandardNormal))
+            }
+            Law::Add(step) => {
+                let sum = value.as_number().unwrap_or(0.0) + step;
+                // Nine places make three steps of 0.1 reach 0.3.
+                Point::number(if sum as i64 as f64 == sum {
+                    sum
+                } else {
+                    (sum * 1e9).round() / 1e9
+                })
+            }
+        };
+    }
+}
