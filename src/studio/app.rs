@@ -10,16 +10,16 @@ use slackline_workflow::Workflow;
 
 use super::{
     canvas::{Canvas, Selection},
-    desk::{Desk, Page, Persistence, Seen, Work},
     dialogs::Dialog,
     document::Document,
+    editor::{Editor, Page, Persistence, Seen, Work},
     execute::Sequel,
     files::{Files, Leaving},
+    frame::Request,
     menus,
     offers::Offers,
     preferences::Preferences,
     recovery::{Autosave, Orphan},
-    scene::Request,
     search::Search,
     subscriptions::Inbox,
     theme,
@@ -47,9 +47,9 @@ pub struct Studio {
     pub(super) host: Host,
     pub(super) document: Document,
     pub(super) page: Page,
-    pub(super) desk: Box<dyn Desk>,
-    /// The desks that go on working while another is on show.
-    pub(super) kept: Vec<(Page, Box<dyn Desk>)>,
+    pub(super) editor: Box<dyn Editor>,
+    /// The editors that go on working while another is on show.
+    pub(super) kept: Vec<(Page, Box<dyn Editor>)>,
     pub(super) inbox: Inbox,
     pub(super) what_if: WhatIf,
     pub(super) offers: Offers,
@@ -77,9 +77,9 @@ pub struct Studio {
 }
 
 /// Borrows what panels read, and leaves the studio's other fields free to change.
-macro_rules! scene {
+macro_rules! frame {
     ($studio:expr, $context:expr) => {
-        $crate::studio::scene::Scene {
+        $crate::studio::frame::FrameContext {
             history: &$studio.document.history,
             project: $studio.document.project(),
             origin: $studio.document.origin(),
@@ -94,7 +94,7 @@ macro_rules! scene {
         }
     };
 }
-pub(super) use scene;
+pub(super) use frame;
 
 pub(super) fn empty_project() -> Project {
     Project::of(Workflow::new("Workflow"), Items::default())
@@ -114,7 +114,7 @@ impl Studio {
         let mut studio = Self {
             host,
             document: Document::untitled(sample, Sample::ORDER.name),
-            desk: page.desk(),
+            editor: page.editor(),
             page,
             kept: Vec::new(),
             inbox: Inbox::default(),
@@ -164,7 +164,7 @@ impl Studio {
     }
 
     pub(super) fn work(&self) -> Option<Work> {
-        self.files.work().or(self.desk.work()).or(self.what_if.work())
+        self.files.work().or(self.editor.work()).or(self.what_if.work())
     }
 
     /// Puts another document in place of the open one.
@@ -172,19 +172,19 @@ impl Studio {
         self.autosave.iter_mut().for_each(Autosave::discard);
         self.document = document;
         self.show(Page::first(self.document.project()));
-        self.desk = self.page.desk();
+        self.editor = self.page.editor();
         (self.kept, self.inbox) = Default::default();
     }
 
     pub(super) fn show(&mut self, page: Page) {
-        let desk = std::mem::replace(&mut self.desk, page.desk());
-        let left = (std::mem::replace(&mut self.page, page), desk);
+        let editor = std::mem::replace(&mut self.editor, page.editor());
+        let left = (std::mem::replace(&mut self.page, page), editor);
         if left.1.persistence() != Persistence::Dropped {
             self.kept.push(left);
         }
         if let Some(index) = self.kept.iter().position(|(page, _)| *page == self.page) {
-            self.desk = self.kept.swap_remove(index).1;
-            self.desk.drawing().into_iter().for_each(|drawing| drawing.forget());
+            self.editor = self.kept.swap_remove(index).1;
+            self.editor.drawing().into_iter().for_each(|drawing| drawing.forget());
         }
         (self.selection, self.canvas, self.diagram, self.overlay, self.what_if) =
             Default::default();
@@ -196,16 +196,19 @@ impl Studio {
         if !self.page.exists(self.document.project()) {
             self.show(Page::first(self.document.project()));
         }
-        let scene = &scene!(self, context);
-        let mut alerted =
-            self.inbox.follow(&self.page, self.what_if.readings(self.desk.readings(scene)), scene);
-        for (page, desk) in &mut self.kept {
-            alerted |= self.inbox.follow(page, desk.readings(scene), scene);
+        let frame = &frame!(self, context);
+        let mut alerted = self.inbox.follow(
+            &self.page,
+            self.what_if.readings(self.editor.readings(frame)),
+            frame,
+        );
+        for (page, editor) in &mut self.kept {
+            alerted |= self.inbox.follow(page, editor.readings(frame), frame);
         }
-        if let Some(drawing) = self.desk.drawing() {
+        if let Some(drawing) = self.editor.drawing() {
             let fresh =
-                drawing.diagram(&scene!(self, context)).map(|it| self.diagram = it).is_some();
-            if let Some(overlay) = drawing.overlay(&scene!(self, context), fresh || alerted) {
+                drawing.diagram(&frame!(self, context)).map(|it| self.diagram = it).is_some();
+            if let Some(overlay) = drawing.overlay(&frame!(self, context), fresh || alerted) {
                 self.overlay = overlay;
                 self.inbox.mark(&self.page, &self.diagram, &mut self.overlay);
             }
@@ -232,7 +235,7 @@ impl Studio {
             }
         }
         self.follow_change(context);
-        self.offers = Offers::of(&mut *self.desk, context, &scene!(self, context));
+        self.offers = Offers::of(&mut *self.editor, context, &frame!(self, context));
     }
 
     /// Takes in what background jobs have to say, and starts those that the last edit calls for.
@@ -244,20 +247,20 @@ impl Studio {
         let failure = self.autosave.as_mut().and_then(|autosave| autosave.follow(&self.document));
         self.dialogs.extend(failure.map(Dialog::failure));
         let project = self.document.project();
-        self.kept.retain(|(page, desk)| {
-            page.exists(project) || matches!(desk.persistence(), Persistence::Vital(_))
+        self.kept.retain(|(page, editor)| {
+            page.exists(project) || matches!(editor.persistence(), Persistence::Vital(_))
         });
-        for desk in self.kept.iter_mut().map(|(_, desk)| desk).chain([&mut self.desk]) {
-            desk.follow(context, &scene!(self, context));
+        for editor in self.kept.iter_mut().map(|(_, editor)| editor).chain([&mut self.editor]) {
+            editor.follow(context, &frame!(self, context));
         }
-        self.what_if.follow(context, &scene!(self, context));
+        self.what_if.follow(context, &frame!(self, context));
         self.refresh(context);
     }
 
     /// Why the project cannot be closed now, if it cannot.
     pub(super) fn objection(&self) -> Option<&'static str> {
-        self.kept.iter().map(|(_, desk)| desk).chain([&self.desk]).find_map(|desk| {
-            match desk.persistence() {
+        self.kept.iter().map(|(_, editor)| editor).chain([&self.editor]).find_map(|editor| {
+            match editor.persistence() {
                 Persistence::Vital(reason) => Some(reason),
                 _ => None,
             }
@@ -298,14 +301,14 @@ impl eframe::App for Studio {
             !studio.dialogs.is_empty()
                 || studio.search.is_some()
                 || egui::Popup::is_any_open(context)
-                || studio.desk.is_asking()
+                || studio.editor.is_asking()
         };
         let keys =
             if is_covered(self) { Vec::new() } else { menus::shortcuts(context, &self.offers) };
 
         self.show_panels(ui);
-        let scene = scene!(self, context);
-        self.search.take_if(|search| !search.show(context, &scene));
+        let frame = frame!(self, context);
+        self.search.take_if(|search| !search.show(context, &frame));
         self.show_dialog(context);
 
         // Keys come last, after any field that they interrupted has had its say.

@@ -5,7 +5,7 @@ use lucide_icons::Icon;
 use slackline_project::ModelKind;
 
 use super::{
-    arrange::Arrangement, deployments, desk::Tab, nets, pipelines, subscriptions, versions,
+    arrange::Arrangement, deployments, editor::Tab, nets, pipelines, subscriptions, versions,
     workflows,
 };
 use crate::{experiments::Experiment, formats::Output};
@@ -60,7 +60,7 @@ pub enum Command {
     Theme(ThemePreference),
     LargerText,
     SmallerText,
-    /// Stops the background work of the desk on show.
+    /// Stops the background work of the editor on show.
     Cancel,
     Search,
     Shortcuts,

@@ -11,9 +11,9 @@ use super::{
     command::Command,
     fields::select_all,
     files::{Leaving, Purpose},
+    frame::Request,
     logs::Picker,
     recovery::Orphan,
-    scene::Request,
     theme::{GAP, bold, section},
 };
 use crate::samples::Sample;

@@ -6,17 +6,17 @@ use slackline_project::{Edit, ModelId, ModelKind};
 use slackline_view::diagram::Diagram;
 
 use super::{
-    app::{Notice, Studio, scene},
+    app::{Notice, Studio, frame},
     arrange,
     canvas::{GRID, Gesture, Intent, Selection},
     command::{Command, Switch},
     deployments,
-    desk::{Page, Tab},
     dialogs::Dialog,
+    editor::{Page, Tab},
     fields,
     files::{Leaving, Purpose},
+    frame::{Change, Request},
     nets, pipelines,
-    scene::{Change, Request},
     search::Search,
     what_if, workflows,
 };
@@ -31,7 +31,7 @@ pub(super) struct Sequel {
 }
 
 impl Studio {
-    /// Carries out a request, and then any that a desk made of it.
+    /// Carries out a request, and then any that an editor made of it.
     pub(super) fn carry_out(&mut self, context: &Context, request: Request) {
         // What the last request changed is drawn only now, or else in the next frame, which shares the work.
         self.refresh(context);
@@ -57,7 +57,7 @@ impl Studio {
             Request::Open(path) => self.leave(context, Leaving::Open(path, None)),
             Request::OpenSample(sample) => self.leave(context, Leaving::Sample(sample)),
             Request::Paste(text) => {
-                self.desk.paste(&text, self.canvas.pointer, &scene!(self, context))
+                self.editor.paste(&text, self.canvas.pointer, &frame!(self, context))
             }
             Request::Confirm(text) => self.confirm(text),
             Request::Refuse(reason) => self.refuse(&reason),
@@ -103,16 +103,18 @@ impl Studio {
 
     /// Changes in a row with the same `gesture` undo together.
     fn finish_gesture(&mut self, context: &Context, intent: Intent, gesture: Option<u64>) {
-        let (scene, Some(drawing)) = (&scene!(self, context), self.desk.drawing()) else { return };
+        let (frame, Some(drawing)) = (&frame!(self, context), self.editor.drawing()) else {
+            return;
+        };
         match intent {
-            _ if drawing.intercept(&intent, scene) => {}
+            _ if drawing.intercept(&intent, frame) => {}
             Intent::Select(selection) => self.select(selection),
             Intent::Open(target) => {
                 self.select(target.into());
                 self.rename(context);
             }
             intent => {
-                if let Some(change) = drawing.change_for(intent, scene) {
+                if let Some(change) = drawing.change_for(intent, frame) {
                     self.change(Change { gesture, ..change });
                 }
             }
@@ -128,7 +130,7 @@ impl Studio {
         let tab = if matches!(element, Element::Pool(_)) { Tab::RESOURCES } else { Tab::INSPECTOR };
         self.preferences.prefer(tab);
         if let Some(selection) =
-            self.desk.drawing().map(|it| it.locate(element, &scene!(self, context)))
+            self.editor.drawing().map(|it| it.locate(element, &frame!(self, context)))
         {
             self.select(selection);
             self.reveal_selection();
@@ -141,8 +143,8 @@ impl Studio {
     }
 
     fn rename(&mut self, context: &Context) {
-        if let Some((drawing, target)) = self.desk.drawing().zip(self.selection.only())
-            && let Some(name) = drawing.name(&target, &scene!(self, context))
+        if let Some((drawing, target)) = self.editor.drawing().zip(self.selection.only())
+            && let Some(name) = drawing.name(&target, &frame!(self, context))
         {
             self.canvas.rename(target, &name);
         }
@@ -161,10 +163,10 @@ impl Studio {
     fn enter(&mut self, context: &Context) {
         let target = self.selection.only_figure().and_then(|id| self.diagram.figure(id));
         if let (&Gesture::Connecting { from }, Some(to), Some(drawing)) =
-            (self.canvas.gesture(), target, self.desk.drawing())
+            (self.canvas.gesture(), target, self.editor.drawing())
         {
             let ends = [from, to].map(|it| self.diagram.figures[it].id.clone());
-            match drawing.refuse_connection(from, to, &scene!(self, context)) {
+            match drawing.refuse_connection(from, to, &frame!(self, context)) {
                 Some(reason) => self.refuse(reason),
                 None => self.finish_gesture(context, Intent::Connect(ends), None),
             }
@@ -215,7 +217,7 @@ impl Studio {
                 self.requests.get_mut().extend([Command::Copy, Command::Delete].map(Request::Run))
             }
             Command::Tidy => {
-                self.desk.run(command, context, &scene!(self, context));
+                self.editor.run(command, context, &frame!(self, context));
                 self.canvas.camera.fit();
             }
             Command::Paste => context.send_viewport_cmd(ViewportCommand::RequestPaste),
@@ -254,10 +256,10 @@ impl Studio {
             Command::Cancel => {
                 self.what_if.cancel();
                 self.files.cancel();
-                self.desk.run(command, context, &scene!(self, context));
+                self.editor.run(command, context, &frame!(self, context));
             }
-            _ if self.offers.is_desks(command) => {
-                self.desk.run(command, context, &scene!(self, context))
+            _ if self.offers.is_editors(command) => {
+                self.editor.run(command, context, &frame!(self, context))
             }
             _ => self.run_on_canvas(context, command),
         }
@@ -287,7 +289,7 @@ impl Studio {
             Command::Arrange(arrangement) => {
                 let centres = arrangement.centres(diagram, selection);
                 let change =
-                    self.desk.drawing().and_then(|it| it.place(centres, &scene!(self, context)));
+                    self.editor.drawing().and_then(|it| it.place(centres, &frame!(self, context)));
                 change.into_iter().for_each(|change| self.change(change));
             }
             Command::Nudge(direction, far) => {

@@ -13,46 +13,46 @@ use slackline_view::{
 
 use super::{
     canvas::{Camera, ScreenPen},
-    scene::{Request, Scene},
+    frame::{FrameContext, Request},
     theme::{GAP, ROW, bold, section},
 };
 
 pub struct Plotted {
     pub response: Response,
     /// For painting on it, and for finding the values under the pointer.
-    pub frame: Frame,
+    pub plot_area: Frame,
     /// The index of the tip that was clicked.
     pub clicked: Option<usize>,
 }
 
 /// Fills the space that is left in `ui`.
-pub fn chart(ui: &mut Ui, scene: &Scene, chart: &Chart) -> Plotted {
+pub fn chart(ui: &mut Ui, frame: &FrameContext, chart: &Chart) -> Plotted {
     let (area, response) = ui
         .allocate_exact_size(ui.available_size().max(vec2(60.0, 60.0)), Sense::CLICK | Sense::DRAG);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Figure, true, chart.caption()));
-    let (frame, painter) = (chart.frame(area), ui.painter_at(area.expand(2.0)));
+    let (plot_area, painter) = (chart.frame(area), ui.painter_at(area.expand(2.0)));
     if ui.is_rect_visible(area) {
         // A camera that has not been moved draws the screen's own coordinates, but for a shift.
         let camera = Camera::default();
         let shift = -camera.to_screen(egui::Pos2::ZERO).to_vec2();
         let mut pen = ScreenPen { shift, ..ScreenPen::new(&painter, &camera) };
-        chart.draw(&mut pen, &frame, scene.palette, scene.palette.panel);
+        chart.draw(&mut pen, &plot_area, frame.palette, frame.palette.panel);
     }
     let pointer = response.interact_pointer_pos().or(response.hover_pos());
-    let tip = pointer.and_then(|pointer| chart.tip_at(&frame, pointer));
-    offer_export(&response, scene, || Exhibit::Chart(chart.clone()));
+    let tip = pointer.and_then(|pointer| chart.tip_at(&plot_area, pointer));
+    offer_export(&response, frame, || Exhibit::Chart(chart.clone()));
     if let Some(tip) = tip.filter(|_| !response.context_menu_opened()) {
         response.clone().on_hover_text_at_pointer(&chart.tips[tip].text);
     }
-    Plotted { clicked: tip.filter(|_| response.clicked()), response, frame }
+    Plotted { clicked: tip.filter(|_| response.clicked()), response, plot_area }
 }
 
-fn offer_export(response: &Response, scene: &Scene, exhibit: impl FnOnce() -> Exhibit) {
+fn offer_export(response: &Response, frame: &FrameContext, exhibit: impl FnOnce() -> Exhibit) {
     response.context_menu(|ui| {
         let exhibit = exhibit();
         for &ending in endings(&exhibit) {
             if ui.button(format!("Export as {}…", ending.to_uppercase())).clicked() {
-                scene.ask(Request::Export(Box::new(exhibit.clone()), ending));
+                frame.ask(Request::Export(Box::new(exhibit.clone()), ending));
             }
         }
     });
@@ -61,14 +61,14 @@ fn offer_export(response: &Response, scene: &Scene, exhibit: impl FnOnce() -> Ex
 /// Fills the space that is left. A heading sorts by its column. Returns the row that was clicked.
 pub fn table(
     ui: &mut Ui,
-    scene: &Scene,
+    frame: &FrameContext,
     table: &Table,
     is_selected: impl Fn(usize) -> bool,
 ) -> Option<usize> {
     let widths = widths(table, ui.available_width() - 12.0, ui.spacing().item_spacing.x);
     ScrollArea::horizontal()
         .id_salt(&table.title)
-        .show(ui, |ui| rows(ui, scene, table, &widths, is_selected))
+        .show(ui, |ui| rows(ui, frame, table, &widths, is_selected))
         .inner
 }
 
@@ -103,7 +103,7 @@ fn widths(table: &Table, room: f32, gap: f32) -> Vec<f32> {
 
 fn rows(
     ui: &mut Ui,
-    scene: &Scene,
+    frame: &FrameContext,
     table: &Table,
     widths: &[f32],
     is_selected: impl Fn(usize) -> bool,
@@ -138,7 +138,7 @@ fn rows(
                 Arc::make_mut(&mut words).wrap.max_rows = 1 + usize::from(is_tall);
                 ui.add(Label::new(words).wrap());
             });
-            offer_export(&response, scene, export);
+            offer_export(&response, frame, export);
             if response.clicked() {
                 sorted = Some((column, falling.map_or(column > 0, |it| !it)));
             }
@@ -152,7 +152,7 @@ fn rows(
             for cell in &table.rows[index] {
                 row.col(|ui| drop(ui.add(Label::new(cell.to_string()).truncate())));
             }
-            offer_export(&row.response(), scene, export);
+            offer_export(&row.response(), frame, export);
             clicked = clicked.or(row.response().clicked().then_some(index));
         });
     });
@@ -161,7 +161,7 @@ fn rows(
 }
 
 /// Any number of exhibits, in as many columns as fit, scrolling if they must.
-pub fn gallery(ui: &mut Ui, scene: &Scene, exhibits: &[Exhibit]) {
+pub fn gallery(ui: &mut Ui, frame: &FrameContext, exhibits: &[Exhibit]) {
     let columns = ((ui.available_width() / 380.0) as usize).clamp(1, exhibits.len().max(1));
     let rows = exhibits.len().div_ceil(columns).max(1);
     let room = ui.available_height();
@@ -172,10 +172,10 @@ pub fn gallery(ui: &mut Ui, scene: &Scene, exhibits: &[Exhibit]) {
                 for (ui, exhibit) in cells.iter_mut().zip(row) {
                     ui.set_height(height);
                     match exhibit {
-                        Exhibit::Chart(it) => drop(chart(ui, scene, it)),
+                        Exhibit::Chart(it) => drop(chart(ui, frame, it)),
                         Exhibit::Table(it) => {
                             section(ui, &it.title);
-                            table(ui, scene, it, |_| false);
+                            table(ui, frame, it, |_| false);
                         }
                     }
                 }

@@ -5,10 +5,10 @@ use slackline_view::findings::{Findings, Headline, Outlook};
 
 use super::{
     command::Command,
-    desk::{Desk, Work},
+    editor::{Editor, Work},
     exhibit,
+    frame::FrameContext,
     job::Answering,
-    scene::Scene,
 };
 use crate::experiments::Experiment;
 
@@ -17,19 +17,19 @@ struct Laboratory {
     findings: Answering<(), Findings>,
 }
 
-pub fn desk(index: usize) -> Box<dyn Desk> {
+pub fn editor(index: usize) -> Box<dyn Editor> {
     Box::new(Laboratory { experiment: Experiment::ALL[index], findings: Answering::default() })
 }
 
-impl Desk for Laboratory {
-    fn follow(&mut self, context: &Context, scene: &Scene) {
+impl Editor for Laboratory {
+    fn follow(&mut self, context: &Context, frame: &FrameContext) {
         let run = self.experiment.run;
-        self.findings.follow(context, scene, (), || {
+        self.findings.follow(context, frame, (), || {
             move |reporter| reporter.send_unless_cancelled(run(&reporter.progress))
         });
     }
 
-    fn headline(&self, _: &Scene) -> Headline {
+    fn headline(&self, _: &FrameContext) -> Headline {
         match (self.findings.fresh(), self.work()) {
             (Some(findings), _) => findings.headline.clone(),
             (None, Some(_)) => {
@@ -47,14 +47,14 @@ impl Desk for Laboratory {
         self.findings.work("Experimenting")
     }
 
-    fn run(&mut self, _cancel: Command, _: &Context, _: &Scene) {
+    fn run(&mut self, _cancel: Command, _: &Context, _: &FrameContext) {
         self.findings.cancel();
     }
 
-    fn centre(&mut self, ui: &mut Ui, scene: &Scene) -> &'static str {
+    fn centre(&mut self, ui: &mut Ui, frame: &FrameContext) -> &'static str {
         if let Some(findings) = self.findings.fresh() {
             findings.assumptions.iter().for_each(|line| drop(ui.weak(line)));
-            exhibit::gallery(ui, scene, &findings.exhibits);
+            exhibit::gallery(ui, frame, &findings.exhibits);
         }
         "Right-click a chart or table to export it"
     }

@@ -15,7 +15,7 @@ use slackline_base::{
 use slackline_simulation::Pool;
 
 use super::{
-    scene::{Request, Scene},
+    frame::{FrameContext, Request},
     theme::ROW,
 };
 
@@ -40,7 +40,7 @@ pub fn take_focus_wish(context: &egui::Context) -> bool {
 }
 
 pub struct Field<'a> {
-    scene: &'a Scene<'a>,
+    frame: &'a FrameContext<'a>,
     /// Its name for screen readers and messages.
     name: &'a str,
     hint: &'static str,
@@ -49,8 +49,8 @@ pub struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
-    pub fn new(scene: &'a Scene, name: &'a str) -> Self {
-        Self { scene, name, hint: "", leading: false, id: None }
+    pub fn new(frame: &'a FrameContext, name: &'a str) -> Self {
+        Self { frame, name, hint: "", leading: false, id: None }
     }
 
     /// What it says while it is empty.
@@ -112,7 +112,7 @@ impl<'a> Field<'a> {
             .desired_width(ui.available_width());
         let edit = edit
             .margin(vec2(5.0, 3.0))
-            .text_color_opt(wrong.then(|| self.scene.palette.bad.into()));
+            .text_color_opt(wrong.then(|| self.frame.palette.bad.into()));
         let response = ui.add(edit).accessible_name(self.name);
         if response.has_focus() {
             if response.gained_focus() && text == shown {
@@ -122,7 +122,7 @@ impl<'a> Field<'a> {
             return (None, response);
         }
         let committed = text != shown && !ui.input(|input| input.key_pressed(Key::Escape));
-        let refuse = |error: E| self.scene.ask(Request::Refuse(format!("{}: {error}", self.name)));
+        let refuse = |error: E| self.frame.ask(Request::Refuse(format!("{}: {error}", self.name)));
         (committed.then(|| parse(&text).map_err(refuse).ok()).flatten(), response)
     }
 
@@ -295,7 +295,7 @@ pub fn family(ui: &mut Ui, name: &str, shown: Option<Family>) -> Option<Family> 
 /// The family of a distribution, and its parameters apart from the mean. `owner` starts the names of the fields.
 pub fn distribution(
     ui: &mut Ui,
-    scene: &Scene,
+    frame: &FrameContext,
     owner: &str,
     shown: &Distribution,
 ) -> Option<Distribution> {
@@ -317,12 +317,12 @@ pub fn distribution(
     };
     let name = |label: &str| format!("{owner} {}", label.to_lowercase());
     for (label, time) in times {
-        *time = row(ui, label, |ui| Field::new(scene, &name(label)).duration(ui, Some(*time)))
+        *time = row(ui, label, |ui| Field::new(frame, &name(label)).duration(ui, Some(*time)))
             .unwrap_or(*time);
     }
     if let Some(cap) = cap {
         *cap = row(ui, "At most", |ui| {
-            Field::new(scene, &name("At most")).hint("no limit").optional_duration(ui, *cap)
+            Field::new(frame, &name("At most")).hint("no limit").optional_duration(ui, *cap)
         })
         .unwrap_or(*cap);
     }

@@ -1,123 +1,143 @@
-//! The layout of one frame: the panels, and the canvas among them.
+//! What panels may read, and what they may ask for.
 
-use egui::{CentralPanel, Frame, Panel, Ui};
-use slackline_base::problem::Element;
+use std::{cell::RefCell, path::PathBuf};
+
+use slackline_base::{items::Id, problem::Element, setting::Setting};
+use slackline_project::{Edit, History, Model, Project, scenarios::Scenario};
+use slackline_view::{
+    chart::Exhibit,
+    diagram::{Diagram, Palette},
+};
+use slackline_workflow::{Workflow, answer::View, edit::WorkflowEdit};
 
 use super::{
-    app::{Studio, scene},
-    arrange::selected_area,
-    canvas::{Content, Intent, Rules},
-    command::Switch,
-    desk::Drawing,
-    menus,
-    offers::Menu,
-    panels,
-    scene::{Request, Scene},
-    surround,
+    canvas::{Intent, Selection},
+    command::Command,
+    editor::Page,
+    files::Purpose,
+    offers::Offers,
+    preferences::Preferences,
 };
+use crate::samples::Sample;
 
-/// A drawing's rules, as the canvas asks for them.
-struct Ruled<'a>(&'a dyn Drawing, &'a Scene<'a>);
+/// One undoable step.
+#[derive(Clone, Debug, Default)]
+pub struct Change {
+    /// What the Edit menu calls it.
+    pub label: &'static str,
+    pub edits: Vec<Edit>,
+    /// Changes in a row with the same gesture undo together.
+    pub gesture: Option<u64>,
+    /// What to select afterwards.
+    pub select: Option<Selection>,
+    /// Whether to bring that into view, and to start typing its name.
+    pub reveal: bool,
+    pub rename: bool,
+}
 
-impl Rules for Ruled<'_> {
-    fn refuse_connection(&self, from: usize, to: usize) -> Option<&'static str> {
-        self.0.refuse_connection(from, to, self.1)
+impl Change {
+    pub fn new(label: &'static str, edits: Vec<Edit>) -> Self {
+        Self { label, edits, ..Self::default() }
     }
 
-    fn can_splice(&self, figure: usize) -> bool {
-        self.0.can_splice(figure, self.1)
-    }
-
-    fn action(&self, figure: usize) -> Option<&'static str> {
-        self.0.action(figure, self.1)
+    /// A change to one workflow.
+    pub fn within(
+        workflow: &Workflow,
+        label: &'static str,
+        edits: impl IntoIterator<Item = WorkflowEdit>,
+    ) -> Self {
+        Self::new(
+            label,
+            edits.into_iter().map(|edit| Edit::In(workflow.id.clone(), edit)).collect(),
+        )
     }
 }
 
-impl Studio {
-    pub(super) fn show_panels(&mut self, ui: &mut Ui) {
-        let (work, scene, desk) = (self.work(), &scene!(self, ui), &mut *self.desk);
-        let open_tab = |is_beside| scene.preferences.open_tab(&scene.offers.tabs, is_beside);
-        Panel::top("menus").show(ui, |ui| menus::bar(ui, scene));
-        Panel::bottom("status")
-            .show(ui, |ui| panels::status(ui, scene, self.hint, self.notice.as_ref(), work));
-        if scene.preferences.is_on(Switch::Outline) {
-            let panel = Panel::left("outline").default_size(160.0).size_range(120.0..=400.0);
-            panel.show(ui, |ui| panels::outline(ui, scene, desk.drawing()));
-        }
-        if let Some(tab) = open_tab(true) {
-            let panel = Panel::right("side").default_size(270.0).size_range(260.0..=520.0);
-            panel.show(ui, |ui| {
-                panels::tabs(ui, scene, tab, desk, &mut self.inbox, &mut self.what_if)
-            });
-        }
-        Panel::top("answer").exact_size(58.0).show(ui, |ui| panels::answer_bar(ui, scene, desk));
-        if let Some(tab) = open_tab(false) {
-            let height = ui.available_height();
-            let panel = Panel::bottom("results").resizable(true).default_size(0.33 * height);
-            panel.size_range(120.0..=(0.8 * height).max(120.0)).show(ui, |ui| {
-                panels::tabs(ui, scene, tab, desk, &mut self.inbox, &mut self.what_if)
-            });
-        }
-        if scene.offers.groups(Menu::Toolbar).next().is_some() {
-            Panel::top("toolbar")
-                .show(ui, |ui| surround::toolbar(ui, scene, |ui| desk.toolbar(ui, scene)));
-        }
-        desk.float(ui, scene);
-        let Some(commands) = desk.drawing().map(|drawing| drawing.palette()) else {
-            self.hint = CentralPanel::default().show(ui, |ui| desk.centre(ui, scene)).inner;
-            return;
-        };
-        let frame = Frame::side_top_panel(ui.style()).inner_margin(4);
-        let panel = Panel::left("palette").resizable(false).exact_size(36.0).frame(frame);
-        panel.show(ui, |ui| surround::palette(ui, scene, &commands));
-        let intents = CentralPanel::no_frame().show(ui, |ui| self.show_canvas(ui)).inner;
-        self.requests.get_mut().extend(intents.into_iter().map(Request::Gesture));
-        if std::mem::replace(&mut self.hint, self.canvas.hint) != self.canvas.hint {
-            ui.request_repaint();
-        }
+#[derive(Clone, Debug)]
+pub enum Request {
+    Run(Command),
+    Change(Change),
+    /// Selects an element and brings it into view.
+    Reveal(Element),
+    /// Selects these, and leaves the view and the tabs alone.
+    Select(Selection),
+    Show(Page),
+    View(View),
+    /// Adds a scenario of the model on show, by about this name, and opens the comparison.
+    Scenario(&'static str, Vec<Setting>),
+    /// Picks up something that is drawn around the origin. Putting it down is an [`Intent::Place`].
+    Carry {
+        ghost: Box<Diagram>,
+        splices: bool,
+    },
+    /// Opens the search on some commands, with a hint.
+    Choose(&'static str, Vec<Command>),
+    /// Asks the user for a file.
+    Path(Purpose),
+    /// Asks where to write it, with this ending.
+    Export(Box<Exhibit>, &'static str),
+    Open(PathBuf),
+    OpenSample(Sample),
+    Paste(String),
+    Gesture(Intent),
+    /// Says in the status bar what was done.
+    Confirm(String),
+    /// Says there why something was not done.
+    Refuse(String),
+    /// Says in a dialog what went wrong.
+    Fail(String),
+    /// Lists in a dialog what an import left out, if anything.
+    Notes(Vec<String>),
+}
+
+/// The studio as it is for one frame.
+pub struct FrameContext<'a> {
+    pub history: &'a History,
+    pub project: &'a Project,
+    /// The project's file, or else the one that it was imported from.
+    pub origin: Option<&'a std::path::Path>,
+    pub page: &'a Page,
+    /// The scenario that is chosen under What if. It may since have been deleted.
+    pub chosen_scenario: Option<Id>,
+    /// What is on the canvas.
+    pub diagram: &'a Diagram,
+    pub selection: &'a Selection,
+    pub offers: &'a Offers,
+    pub preferences: &'a Preferences,
+    pub palette: &'static Palette,
+    pub requests: &'a RefCell<Vec<Request>>,
+}
+
+impl FrameContext<'_> {
+    /// The model on show.
+    pub fn model(&self) -> Option<Model<'_>> {
+        self.page.model(self.project)
     }
 
-    fn show_canvas(&mut self, ui: &mut Ui) -> Vec<Intent> {
-        let (scene, diagram) = (&scene!(self, ui), &self.diagram);
-        let Some(drawing) = self.desk.drawing() else { return Vec::new() };
-        let content = Content {
-            diagram,
-            overlay: &self.overlay,
-            selection: scene.selection,
-            rules: &Ruled(drawing, scene),
-            palette: scene.palette,
-            grid: scene.preferences.is_on(Switch::Grid),
-            minimap: scene.preferences.is_on(Switch::Minimap),
-            has_keyboard: self.has_keyboard,
-        };
-        let shown = self.canvas.show(ui, content);
-        let camera = &self.canvas.camera;
-        let is_playing = drawing.paint(ui, camera, scene);
-        if diagram.figures.is_empty() && self.canvas.is_idle() {
-            let advice = egui::RichText::new(drawing.advice()).weak();
-            ui.place(camera.screen(), egui::Label::new(advice).halign(egui::Align::Center));
-        }
-        let in_menu =
-            shown.response.context_menu(|ui| menus::context(ui, scene, drawing)).is_some();
-        if self.canvas.is_idle()
-            && !in_menu
-            && !is_playing
-            && !scene.selection.is_empty()
-            && let Some(area) = selected_area(diagram, scene.selection)
-        {
-            surround::pad(ui, scene, camera, area, drawing.pad());
-        }
-        if let Some(figure) = shown.hovered.filter(|_| !in_menu) {
-            shown.response.on_hover_ui_at_pointer(|ui| {
-                let element = Element::Node(diagram.figures[figure].id.clone());
-                let own = self.desk.problems().iter().filter(|it| it.element == element);
-                let problems = Vec::from_iter(own.cloned());
-                let details = |ui: &mut Ui| {
-                    self.desk.drawing().into_iter().for_each(|it| it.hover_card(ui, figure, scene))
-                };
-                surround::hover_card(ui, scene, &diagram.figures[figure], &problems, details);
-            });
-        }
-        shown.intents
+    /// The scenario of that model that is chosen under What if, unless the base is.
+    pub fn scenario(&self) -> Option<&Scenario> {
+        self.project.scenarios.get(self.chosen_scenario.as_ref()?)
+    }
+
+    pub fn ask(&self, request: Request) {
+        self.requests.borrow_mut().push(request);
+    }
+
+    pub fn run(&self, command: impl Into<Command>) {
+        self.ask(Request::Run(command.into()));
+    }
+
+    pub fn change(&self, label: &'static str, edits: Vec<Edit>) {
+        self.ask(Request::Change(Change::new(label, edits)));
+    }
+
+    /// Puts the keyboard in the inspector of the model as a whole.
+    pub fn edit_model(&self) {
+        self.ask(Request::Reveal(Element::Workflow));
+        self.run(Command::EditValues);
+    }
+
+    pub fn refuse(&self, reason: impl Into<String>) {
+        self.ask(Request::Refuse(reason.into()));
     }
 }

@@ -12,8 +12,8 @@ use std::{
 use slackline_base::progress::{Cancelled, Progress};
 
 use super::{
-    desk::{Seen, Work},
-    scene::{Request, Scene},
+    editor::{Seen, Work},
+    frame::{FrameContext, Request},
 };
 
 /// A result, or what went wrong inside the job.
@@ -135,7 +135,7 @@ impl<Q: PartialEq, T: Send + 'static> Answering<Q, T> {
     pub fn follow<W: FnOnce(&Reporter<T>) + Send + 'static>(
         &mut self,
         context: &egui::Context,
-        scene: &Scene,
+        frame: &FrameContext,
         question: Q,
         prepare: impl FnOnce() -> W,
     ) {
@@ -146,7 +146,7 @@ impl<Q: PartialEq, T: Send + 'static> Answering<Q, T> {
             self.version += 1;
             match news {
                 Ok(answer) => (self.latest, self.is_fresh) = (Some(answer), true),
-                Err(failure) => scene.ask(Request::Fail(failure)),
+                Err(failure) => frame.ask(Request::Fail(failure)),
             }
         }
     }

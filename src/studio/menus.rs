@@ -7,9 +7,9 @@ use egui::{
 use super::{
     arrange::Arrangement,
     command::Command,
-    desk::Drawing,
+    editor::Drawing,
+    frame::{FrameContext, Request},
     offers::{Menu, Offers},
-    scene::{Request, Scene},
 };
 
 /// The first keys of a command, as the platform writes them.
@@ -17,11 +17,11 @@ pub fn keys(context: &Context, command: Command) -> String {
     command.entry().keys.first().map(|keys| context.format_shortcut(keys)).unwrap_or_default()
 }
 
-pub fn bar(ui: &mut Ui, scene: &Scene) {
+pub fn bar(ui: &mut Ui, frame: &FrameContext) {
     egui::MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 6.0;
         for menu in Menu::BAR {
-            ui.menu_button(format!("{menu:?}"), |ui| items(ui, scene, scene.offers.groups(menu)));
+            ui.menu_button(format!("{menu:?}"), |ui| items(ui, frame, frame.offers.groups(menu)));
         }
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             let search = RichText::new(format!(
@@ -30,16 +30,20 @@ pub fn bar(ui: &mut Ui, scene: &Scene) {
                 keys(ui, Command::Search)
             ));
             if ui.button(search.weak()).clicked() {
-                scene.run(Command::Search);
+                frame.run(Command::Search);
             }
             [Command::Redo, Command::Undo]
                 .into_iter()
-                .for_each(|command| drop(tool(ui, scene, command, 22.0)));
+                .for_each(|command| drop(tool(ui, frame, command, 22.0)));
         });
     });
 }
 
-pub fn items<'a>(ui: &mut Ui, scene: &Scene, groups: impl IntoIterator<Item = &'a [Command]>) {
+pub fn items<'a>(
+    ui: &mut Ui,
+    frame: &FrameContext,
+    groups: impl IntoIterator<Item = &'a [Command]>,
+) {
     ui.set_min_width(220.0);
     for (index, group) in groups.into_iter().filter(|group| !group.is_empty()).enumerate() {
         if index > 0 {
@@ -47,40 +51,40 @@ pub fn items<'a>(ui: &mut Ui, scene: &Scene, groups: impl IntoIterator<Item = &'
         }
         for &command in group {
             let subject = match command {
-                Command::Undo => scene.history.undoable(),
-                Command::Redo => scene.history.redoable(),
+                Command::Undo => frame.history.undoable(),
+                Command::Redo => frame.history.redoable(),
                 _ => None,
             };
             let name = command.entry().label;
             let label = subject
                 .map_or(name.clone(), |subject| format!("{name} {}", subject.to_lowercase()));
-            let hint = if scene.offers.is_on(command) {
+            let hint = if frame.offers.is_on(command) {
                 format!("✓  {}", keys(ui, command))
             } else {
                 keys(ui, command)
             };
             let button = Button::new(label).shortcut_text(hint.trim_end());
             if ui
-                .add_enabled(scene.offers.is_enabled(command), button)
+                .add_enabled(frame.offers.is_enabled(command), button)
                 .accessible_name(name)
                 .clicked()
             {
-                scene.run(command);
+                frame.run(command);
             }
         }
     }
 }
 
 /// The right-click menu of the canvas.
-pub fn context(ui: &mut Ui, scene: &Scene, drawing: &dyn Drawing) {
+pub fn context(ui: &mut Ui, frame: &FrameContext, drawing: &dyn Drawing) {
     use Command::*;
     let usable = |commands: &[Command]| -> Vec<Command> {
-        commands.iter().copied().filter(|&it| scene.offers.is_enabled(it)).collect()
+        commands.iter().copied().filter(|&it| frame.offers.is_enabled(it)).collect()
     };
-    if scene.selection.is_empty() {
+    if frame.selection.is_empty() {
         return items(
             ui,
-            scene,
+            frame,
             [&drawing.palette()[..], &usable(&[Paste, SelectAll]), &usable(&[Tidy, Fit])],
         );
     }
@@ -91,48 +95,48 @@ pub fn context(ui: &mut Ui, scene: &Scene, drawing: &dyn Drawing) {
         |it: &Command| clipboard.contains(it) || lists.iter().any(|list| list.1.contains(it));
     let own: Vec<Command> =
         [Rename].into_iter().chain(drawing.pad()).filter(|it| !is_listed(it)).collect();
-    items(ui, scene, [&usable(&own)[..], &usable(&clipboard)]);
+    items(ui, frame, [&usable(&own)[..], &usable(&clipboard)]);
     for (title, commands) in lists.iter().map(|(title, commands)| (*title, usable(commands))) {
         if !commands.is_empty() {
-            ui.menu_button(title, |ui| items(ui, scene, [&commands[..]]));
+            ui.menu_button(title, |ui| items(ui, frame, [&commands[..]]));
         }
     }
 }
 
 /// A button with a command's name.
-pub fn button(ui: &mut Ui, scene: &Scene, command: impl Into<Command>) {
+pub fn button(ui: &mut Ui, frame: &FrameContext, command: impl Into<Command>) {
     let command = command.into();
-    let button = Button::new(command.entry().label).selected(scene.offers.is_on(command));
-    if ui.add_enabled(scene.offers.is_enabled(command), button).clicked() {
-        scene.run(command);
+    let button = Button::new(command.entry().label).selected(frame.offers.is_on(command));
+    if ui.add_enabled(frame.offers.is_enabled(command), button).clicked() {
+        frame.run(command);
     }
 }
 
 /// A square button with a command's icon. One that picks something up can also be dragged from.
-pub fn tool(ui: &mut Ui, scene: &Scene, command: Command, size: f32) -> Response {
+pub fn tool(ui: &mut Ui, frame: &FrameContext, command: Command, size: f32) -> Response {
     let entry = command.entry();
 
     let icon = RichText::new(entry.icon.map_or('?', char::from)).size(size * 0.6);
     let button =
-        Button::selectable(scene.offers.is_on(command), (Atom::grow(), icon, Atom::grow()))
+        Button::selectable(frame.offers.is_on(command), (Atom::grow(), icon, Atom::grow()))
             .gap(0.0)
             .min_size(Vec2::splat(size));
     let button =
         button.sense(if entry.is_carried { Sense::click_and_drag() } else { Sense::click() });
     let padding = std::mem::take(&mut ui.spacing_mut().button_padding);
     let response =
-        ui.add_enabled(scene.offers.is_enabled(command), button).accessible_name(&entry.label);
+        ui.add_enabled(frame.offers.is_enabled(command), button).accessible_name(&entry.label);
     ui.spacing_mut().button_padding = padding;
     if response.clicked() || response.drag_started() {
-        scene.run(command);
+        frame.run(command);
     }
     response.on_hover_text(format!("{}   {}", entry.label, keys(ui, command)).trim_end())
 }
 
 /// A tab that is chosen by a command.
-pub fn tab(ui: &mut Ui, scene: &Scene, command: Command, label: &str) {
-    if ui.selectable_label(scene.offers.is_on(command), label).clicked() {
-        scene.run(command);
+pub fn tab(ui: &mut Ui, frame: &FrameContext, command: Command, label: &str) {
+    if ui.selectable_label(frame.offers.is_on(command), label).clicked() {
+        frame.run(command);
     }
 }
 

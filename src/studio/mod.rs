@@ -1,6 +1,6 @@
 //! The window: a thin shell over the project and the engines.
 //!
-//! Panels read a `Scene` and queue requests. The app carries them out once the frame
+//! Panels read a `FrameContext` and queue requests. The app carries them out once the frame
 //! is drawn, so nothing changes under a panel's feet and every change is an undoable edit.
 
 mod app;
@@ -8,9 +8,9 @@ mod arrange;
 mod canvas;
 mod command;
 mod deployments;
-mod desk;
 mod dialogs;
 mod document;
+mod editor;
 mod execute;
 mod exhibit;
 mod experiments;
@@ -18,6 +18,7 @@ mod fields;
 mod files;
 mod frame;
 mod job;
+mod layout;
 mod logs;
 mod menus;
 mod nets;
@@ -27,7 +28,6 @@ mod pipelines;
 mod preferences;
 mod recovery;
 pub(crate) mod run;
-mod scene;
 mod search;
 mod subscriptions;
 mod surround;

@@ -1,4 +1,4 @@
-//! The commands that can be had in this frame: the shell's, and those of the desk on show.
+//! The commands that can be had in this frame: the shell's, and those of the editor on show.
 
 use egui::{Context, ThemePreference};
 use slackline_project::{Model, ModelKind};
@@ -6,8 +6,8 @@ use slackline_project::{Model, ModelKind};
 use super::{
     arrange::Arrangement,
     command::{Command, Direction, Switch},
-    desk::{Desk, Page, Tab},
-    scene::Scene,
+    editor::{Editor, Page, Tab},
+    frame::FrameContext,
     what_if,
 };
 use crate::{experiments, formats::Output};
@@ -47,8 +47,8 @@ struct Offer {
     command: Command,
     is_enabled: bool,
     is_on: bool,
-    /// Whether the desk carries it out.
-    is_desks: bool,
+    /// Whether the editor carries it out.
+    is_editors: bool,
 }
 
 #[derive(Debug, Default)]
@@ -59,30 +59,32 @@ pub struct Offers {
 }
 
 impl Offers {
-    pub fn of(desk: &mut dyn Desk, context: &Context, scene: &Scene) -> Self {
-        let has_canvas = desk.drawing().is_some();
-        let mut all = Self { tabs: desk.tabs(), ..Self::default() };
-        if let Some(model) = scene.model() {
+    pub fn of(editor: &mut dyn Editor, context: &Context, frame: &FrameContext) -> Self {
+        let has_canvas = editor.drawing().is_some();
+        let mut all = Self { tabs: editor.tabs(), ..Self::default() };
+        if let Some(model) = frame.model() {
             all.tabs.extend(what_if::tabs(model));
             all.tabs.extend((!matches!(model, Model::Net(_))).then_some(Tab::WATCHES));
             all.tabs.push(Tab::PROBLEMS);
         }
         let tabs = (Menu::Unlisted, all.tabs.iter().copied().map(Command::Tab).collect());
         let shell = leading().into_iter().chain([tabs]).map(|group| (group, false));
-        let desks = desk.commands().into_iter().map(|group| (group, true));
+        let editors = editor.commands().into_iter().map(|group| (group, true));
         let rest = trailing(has_canvas).into_iter().map(|group| (group, false));
-        for ((menu, commands), is_desks) in shell.chain(desks).chain(rest) {
+        for ((menu, commands), is_editors) in shell.chain(editors).chain(rest) {
             for &command in &commands {
                 let (is_enabled, is_on) = match command {
                     _ if all.find(command).is_some() => continue,
-                    _ if is_desks => (desk.is_enabled(command, scene), desk.is_on(command, scene)),
+                    _ if is_editors => {
+                        (editor.is_enabled(command, frame), editor.is_on(command, frame))
+                    }
 
                     Command::Tab(tab) => {
-                        (true, scene.preferences.open_tab(&all.tabs, tab.is_beside) == Some(tab))
+                        (true, frame.preferences.open_tab(&all.tabs, tab.is_beside) == Some(tab))
                     }
-                    _ => (is_enabled(command, scene), is_on(command, context, scene)),
+                    _ => (is_enabled(command, frame), is_on(command, context, frame)),
                 };
-                all.offers.push(Offer { command, is_enabled, is_on, is_desks });
+                all.offers.push(Offer { command, is_enabled, is_on, is_editors });
             }
             all.groups.push((menu, commands));
         }
@@ -109,12 +111,12 @@ impl Offers {
         self.find(command).is_some_and(|offer| offer.is_on)
     }
 
-    pub fn is_desks(&self, command: Command) -> bool {
-        self.find(command).is_some_and(|offer| offer.is_desks)
+    pub fn is_editors(&self, command: Command) -> bool {
+        self.find(command).is_some_and(|offer| offer.is_editors)
     }
 }
 
-/// The shell's groups that come before a desk's.
+/// The shell's groups that come before an editor's.
 fn leading() -> Vec<(Menu, Vec<Command>)> {
     use Command::*;
     vec![
@@ -154,27 +156,27 @@ fn trailing(has_canvas: bool) -> Vec<(Menu, Vec<Command>)> {
     on_canvas.into_iter().filter(|_| has_canvas).chain(always).collect()
 }
 
-fn is_enabled(command: Command, scene: &Scene) -> bool {
-    let (figures, connectors) = (scene.selection.figures.len(), scene.selection.connectors.len());
+fn is_enabled(command: Command, frame: &FrameContext) -> bool {
+    let (figures, connectors) = (frame.selection.figures.len(), frame.selection.connectors.len());
     match command {
-        Command::Undo => scene.history.undoable().is_some(),
-        Command::Redo => scene.history.redoable().is_some(),
-        Command::Report => scene.model().is_some(),
+        Command::Undo => frame.history.undoable().is_some(),
+        Command::Redo => frame.history.redoable().is_some(),
+        Command::Report => frame.model().is_some(),
         Command::Nudge(..) => figures > 0,
         Command::Rename | Command::NextFlow => figures + connectors == 1,
-        Command::Connect => scene.selection.only_figure().is_some(),
+        Command::Connect => frame.selection.only_figure().is_some(),
         Command::Arrange(arrangement) => figures >= arrangement.least_figures(),
-        Command::DeleteModel => scene.model().is_some() && scene.project.models().nth(1).is_some(),
+        Command::DeleteModel => frame.model().is_some() && frame.project.models().nth(1).is_some(),
         _ => true,
     }
 }
 
-fn is_on(command: Command, context: &Context, scene: &Scene) -> bool {
+fn is_on(command: Command, context: &Context, frame: &FrameContext) -> bool {
     match command {
-        Command::Toggle(switch) => scene.preferences.is_on(switch),
+        Command::Toggle(switch) => frame.preferences.is_on(switch),
         Command::Theme(theme) => context.options(|options| options.theme_preference == theme),
-        Command::Subscriptions => *scene.page == Page::Subscriptions,
-        Command::Experiment(index) => *scene.page == Page::Experiment(index),
+        Command::Subscriptions => *frame.page == Page::Subscriptions,
+        Command::Experiment(index) => *frame.page == Page::Experiment(index),
         _ => false,
     }
 }
@@ -187,11 +189,11 @@ mod tests {
     #[test]
     fn no_two_commands_of_a_page_share_a_name_or_a_key() {
         let models = ModelKind::ALL.map(|kind| Page::Model(ModelId(kind, "a".into())));
-        for desk in models.iter().chain([&Page::Subscriptions]).map(Page::desk) {
-            let groups = leading().into_iter().chain(desk.commands()).chain(trailing(true));
+        for editor in models.iter().chain([&Page::Subscriptions]).map(Page::editor) {
+            let groups = leading().into_iter().chain(editor.commands()).chain(trailing(true));
             let all: Vec<Command> = groups
                 .flat_map(|group| group.1)
-                .chain(desk.tabs().into_iter().map(Command::Tab))
+                .chain(editor.tabs().into_iter().map(Command::Tab))
                 .collect();
             for (a, b) in
                 all.iter().flat_map(|a| all.iter().map(move |b| (a, b))).filter(|(a, b)| a != b)

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use slackline_workflow::answer::View;
 
-use super::{command::Switch, desk::Tab};
+use super::{command::Switch, editor::Tab};
 
 const RECENT_FILES: usize = 8;
 

@@ -5,8 +5,8 @@ use slackline_base::{items::label, problem::Element};
 
 use super::{
     command::Command,
+    frame::{FrameContext, Request},
     menus,
-    scene::{Request, Scene},
 };
 
 const SHOWN: usize = 12;
@@ -35,7 +35,7 @@ impl Search {
     }
 
     /// Those that hold every typed word, with the ones whose words start so first.
-    fn matches(&self, context: &Context, scene: &Scene) -> Vec<Match> {
+    fn matches(&self, context: &Context, frame: &FrameContext) -> Vec<Match> {
         let query = self.query.to_lowercase();
         let rank = |label: &str| {
             let label = label.to_lowercase();
@@ -44,7 +44,7 @@ impl Search {
             words().all(|word| label.contains(word)).then(|| (label != query, !words().all(starts)))
         };
         let commands =
-            self.commands.iter().filter(|command| scene.offers.is_enabled(**command)).filter_map(
+            self.commands.iter().filter(|command| frame.offers.is_enabled(**command)).filter_map(
                 |&command| {
                     let label = command.entry().label;
                     Some((
@@ -57,7 +57,7 @@ impl Search {
                     ))
                 },
             );
-        let nodes = scene.diagram.figures.iter().filter(|_| self.commands.is_empty()).filter_map(
+        let nodes = frame.diagram.figures.iter().filter(|_| self.commands.is_empty()).filter_map(
             |figure| {
                 let (label, request) = (
                     label(&figure.label, &figure.id),
@@ -72,7 +72,7 @@ impl Search {
     }
 
     /// Returns whether it stays open.
-    pub fn show(&mut self, context: &Context, scene: &Scene) -> bool {
+    pub fn show(&mut self, context: &Context, frame: &FrameContext) -> bool {
         let id = egui::Id::unique("search");
         let area = Modal::default_area(id).anchor(Align2::CENTER_TOP, vec2(0.0, 70.0));
         let modal = Modal::new(id)
@@ -90,7 +90,7 @@ impl Search {
                 if !field.has_focus() {
                     field.request_focus();
                 }
-                let matches = self.matches(context, scene);
+                let matches = self.matches(context, frame);
                 let from = if field.changed() { 0 } else { self.highlighted };
                 self.highlighted =
                     (from + down).saturating_sub(up).min(matches.len().saturating_sub(1));
@@ -117,7 +117,7 @@ impl Search {
         if !open {
             context.memory_mut(|memory| memory.surrender_focus(id.with("query")));
         }
-        modal.inner.into_iter().for_each(|request| scene.ask(request));
+        modal.inner.into_iter().for_each(|request| frame.ask(request));
         open
     }
 }

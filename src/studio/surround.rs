@@ -7,15 +7,15 @@ use slackline_view::diagram::Figure;
 use super::{
     canvas::Camera,
     command::Command,
+    frame::FrameContext,
     menus,
     offers::Menu,
-    scene::Scene,
     theme::{GAP, bold},
 };
 
 const TOOL: f32 = 27.0;
 
-pub fn palette(ui: &mut Ui, scene: &Scene, commands: &[Command]) {
+pub fn palette(ui: &mut Ui, frame: &FrameContext, commands: &[Command]) {
     egui::ScrollArea::vertical()
         .scroll_bar_visibility(egui::scroll_area::ScrollBarVisibility::AlwaysHidden)
         .show(ui, |ui| {
@@ -23,17 +23,17 @@ pub fn palette(ui: &mut Ui, scene: &Scene, commands: &[Command]) {
             commands
                 .iter()
                 .chain([&Command::Lasso])
-                .for_each(|&it| drop(menus::tool(ui, scene, it, TOOL)));
+                .for_each(|&it| drop(menus::tool(ui, frame, it, TOOL)));
         });
 }
 
 /// The row above the canvas. `left` fills what the buttons leave.
-pub fn toolbar(ui: &mut Ui, scene: &Scene, left: impl FnOnce(&mut Ui)) {
+pub fn toolbar(ui: &mut Ui, frame: &FrameContext, left: impl FnOnce(&mut Ui)) {
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
-            for &command in scene.offers.groups(Menu::Toolbar).flatten() {
-                menus::tool(ui, scene, command, 24.0);
+            for &command in frame.offers.groups(Menu::Toolbar).flatten() {
+                menus::tool(ui, frame, command, 24.0);
             }
             ui.spacing_mut().item_spacing.x = GAP;
             ui.with_layout(Layout::left_to_right(Align::Center), left);
@@ -42,10 +42,16 @@ pub fn toolbar(ui: &mut Ui, scene: &Scene, left: impl FnOnce(&mut Ui)) {
 }
 
 /// Buttons beside the selection, which is at `around` in the diagram, for what usually comes next.
-pub fn pad(ui: &Ui, scene: &Scene, camera: &Camera, around: Rect, mut commands: Vec<Command>) {
+pub fn pad(
+    ui: &Ui,
+    frame: &FrameContext,
+    camera: &Camera,
+    around: Rect,
+    mut commands: Vec<Command>,
+) {
     const COLUMNS: usize = 5;
     let (around, screen) = (camera.rect_to_screen(around), camera.screen());
-    commands.retain(|&it| scene.offers.is_enabled(it));
+    commands.retain(|&it| frame.offers.is_enabled(it));
     if !screen.intersects(around) || commands.is_empty() {
         return;
     }
@@ -68,17 +74,17 @@ pub fn pad(ui: &Ui, scene: &Scene, camera: &Camera, around: Rect, mut commands: 
                 ui.spacing_mut().item_spacing = Vec2::ZERO;
                 for row in commands.chunks(COLUMNS) {
                     ui.horizontal(|ui| {
-                        row.iter().for_each(|&command| drop(menus::tool(ui, scene, command, 24.0)))
+                        row.iter().for_each(|&command| drop(menus::tool(ui, frame, command, 24.0)))
                     });
                 }
             });
         });
 }
 
-/// A figure's name, the `details` that its desk gives, and its problems.
+/// A figure's name, the `details` that its editor gives, and its problems.
 pub fn hover_card(
     ui: &mut Ui,
-    scene: &Scene,
+    frame: &FrameContext,
     figure: &Figure,
     problems: &[Problem],
     details: impl FnOnce(&mut Ui),
@@ -87,6 +93,6 @@ pub fn hover_card(
     ui.label(bold(if figure.label.is_empty() { figure.noun } else { &figure.label }));
     details(ui);
     for problem in problems {
-        ui.colored_label(scene.palette.problem(problem.severity), &problem.message);
+        ui.colored_label(frame.palette.problem(problem.severity), &problem.message);
     }
 }

@@ -10,8 +10,8 @@ use crate::support::{
 /// One server finishes 53% within the deadline, and two over 90%.
 fn on_one_queue() -> User {
     let sketch =
-        Sketch::arriving(exponential(1.0)).deadline(3.0).station("desk", 1, exponential(0.8));
-    User::start(Host::default(), Some(sketch.paths("start desk end")))
+        Sketch::arriving(exponential(1.0)).deadline(3.0).station("editor", 1, exponential(0.8));
+    User::start(Host::default(), Some(sketch.paths("start editor end")))
 }
 
 #[test]
@@ -20,7 +20,7 @@ fn one_click_finds_the_fix_and_one_more_applies_it_as_one_step() {
     user.click("Find cheapest fix");
     user.settle();
     assert!(user.reads("on time").starts_with("2 servers at 2 an hour: 9"));
-    assert!(user.sees("+1 desk: cost +1 an hour, 5"));
+    assert!(user.sees("+1 editor: cost +1 an hour, 5"));
     assert!(user.sees("meets the target up to"));
     user.click("Apply");
     user.settle();
@@ -36,7 +36,7 @@ fn one_click_finds_the_fix_and_one_more_applies_it_as_one_step() {
     let project = user.project();
     assert_eq!(
         (project.pools[0].servers, &project.scenarios[0].changes),
-        (1, &vec![Setting::Servers("desk".into(), 2)])
+        (1, &vec![Setting::Servers("editor".into(), 2)])
     );
     assert!(user.sees("Change from the base: +4"));
 }
@@ -45,11 +45,11 @@ fn one_click_finds_the_fix_and_one_more_applies_it_as_one_step() {
 fn a_locked_pool_is_named_as_the_obstacle() {
     let mut user = on_one_queue();
     user.click("Resources");
-    user.click("Lock desk");
+    user.click("Lock editor");
     user.settle();
     user.key(Key::F6);
     user.settle();
-    assert!(user.sees("No staffing reaches 90%") && user.sees("The limits on desk"));
+    assert!(user.sees("No staffing reaches 90%") && user.sees("The limits on editor"));
 }
 
 #[test]
@@ -72,11 +72,11 @@ fn a_scenario_is_edited_beside_its_model_and_a_sweep_and_a_report_follow() {
     let mut user = on_one_queue();
     user.click("What if");
     user.click("New scenario");
-    user.fill("Time of desk", "50%");
+    user.fill("Time of editor", "50%");
     user.settle();
     assert_eq!(user.project().scenarios[0].changes[0].value(), 0.4);
     assert!(user.sees("Within deadline: 98."));
-    user.click("Reset Time of desk");
+    user.click("Reset Time of editor");
     assert_eq!(user.project().scenarios[0].changes, []);
 
     user.click("Sweep");
@@ -105,7 +105,7 @@ fn while_a_scenario_is_chosen_the_fix_is_for_it_and_goes_into_it() {
     // Erlang's formula asks for 4 servers at that rate.
     let project = user.project();
     assert_eq!(project.pools[0].servers, 1);
-    assert_eq!(project.scenarios[0].changes[1..], [Setting::Servers("desk".into(), 4)]);
+    assert_eq!(project.scenarios[0].changes[1..], [Setting::Servers("editor".into(), 4)]);
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn the_fix_shows_and_keeps_the_goal_of_a_workflow_that_shares_the_pool() {
 fn a_pool_can_be_emptied_and_work_without_any_server_is_an_error() {
     let mut user = on_one_queue();
     user.click("Resources");
-    user.fill("Servers of desk", "0");
+    user.fill("Servers of editor", "0");
     user.settle();
     assert!(user.project().pools[0].servers == 0 && user.sees("has no servers in any pool"));
 }

@@ -17,7 +17,7 @@ struct State {
     /// What led here, as the Edit menu says it.
     label: String,
     revision: u64,
-    meaning: u64,
+    semantic_revision: u64,
 }
 
 /// A project with its past and its undone future.
@@ -48,8 +48,8 @@ impl History {
     }
 
     /// A number that stays the same across edits that cannot change an answer.
-    pub fn meaning(&self) -> u64 {
-        self.present.meaning
+    pub fn semantic_revision(&self) -> u64 {
+        self.present.semantic_revision
     }
 
     /// Makes edits as one step: all of them, or none if one is refused.
@@ -70,8 +70,9 @@ impl History {
         project.record_ids(&self.present.project);
         self.revisions += 1;
         let revision = self.revisions;
-        let meaning = if changes_answer { revision } else { self.present.meaning };
-        let state = State { project, label: label.to_owned(), revision, meaning };
+        let semantic_revision =
+            if changes_answer { revision } else { self.present.semantic_revision };
+        let state = State { project, label: label.to_owned(), revision, semantic_revision };
         let before = std::mem::replace(&mut self.present, state);
         if gesture.is_none() || gesture != self.gesture {
             self.past.push_back(before);

@@ -14,14 +14,14 @@ use slackline_traces::{
 };
 use slackline_workflow::{Workflow, diagram::place_missing};
 
-use super::{DeploymentDesk, Errand, editor::Stencil};
+use super::{DeploymentEditor, Errand, edits::Stencil};
 use crate::studio::{
     command::{Command, Entry, PLAIN, entry},
-    desk::Page,
+    editor::Page,
     files::Purpose,
+    frame::{FrameContext, Request},
     job::Job,
     offers::Menu,
-    scene::{Request, Scene},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -101,22 +101,22 @@ pub enum Done {
     Modelled(Box<Modelled>),
 }
 
-impl DeploymentDesk {
-    pub(super) fn allows(&self, command: Command, scene: &Scene) -> bool {
+impl DeploymentEditor {
+    pub(super) fn allows(&self, command: Command, frame: &FrameContext) -> bool {
         let (subject, deployment) = (&self.subject, self.subject.deployment());
         let is_live = subject.monitor.url().is_some();
         let action = match command {
             Command::Deployment(action) => action,
-            Command::Delete => return !scene.selection.is_empty(),
+            Command::Delete => return !frame.selection.is_empty(),
             _ => return true,
         };
-        let selected = scene.selection.only_figure().and_then(|id| subject.part(id, scene));
+        let selected = frame.selection.only_figure().and_then(|id| subject.part(id, frame));
         match action {
             Action::Import | Action::Listen => !is_live,
             Action::Stop => is_live,
             Action::Place(Stencil::Object) => !subject.is_measured(),
             Action::Append => !subject.is_measured() && matches!(selected, Some(Part::Node(_))),
-            Action::Replicate | Action::Pin => subject.selected_copy(scene).is_some(),
+            Action::Replicate | Action::Pin => subject.selected_copy(frame).is_some(),
             Action::TryPlan => subject.plan().is_some_and(|it| !it.trials.is_empty()),
             Action::Reset | Action::Keep => deployment.has_trials(),
             Action::Settle => !is_live && (deployment.has_trials() || subject.is_measured()),
@@ -126,13 +126,13 @@ impl DeploymentDesk {
         }
     }
 
-    pub(super) fn carry_out(&mut self, command: Command, context: &Context, scene: &Scene) {
+    pub(super) fn carry_out(&mut self, command: Command, context: &Context, frame: &FrameContext) {
         match command {
-            Command::Deployment(action) => self.act(action, context, scene),
+            Command::Deployment(action) => self.act(action, context, frame),
             Command::Delete => {
-                self.subject.delete(scene).into_iter().for_each(|it| scene.ask(Request::Change(it)))
+                self.subject.delete(frame).into_iter().for_each(|it| frame.ask(Request::Change(it)))
             }
-            Command::Tidy => self.subject.edit(scene, "Layout", self.subject.unplace()),
+            Command::Tidy => self.subject.edit(frame, "Layout", self.subject.unplace()),
             _ => {
                 self.errand = None;
                 self.subject.cancel();
@@ -140,21 +140,21 @@ impl DeploymentDesk {
         }
     }
 
-    fn act(&mut self, action: Action, context: &Context, scene: &Scene) {
+    fn act(&mut self, action: Action, context: &Context, frame: &FrameContext) {
         let (subject, deployment) = (&self.subject, self.subject.deployment());
         let change =
-            |change: Option<_>| change.into_iter().for_each(|it| scene.ask(Request::Change(it)));
+            |change: Option<_>| change.into_iter().for_each(|it| frame.ask(Request::Change(it)));
         match action {
-            Action::Import => scene.ask(Request::Path(Purpose::Import(action.into(), ENDINGS))),
+            Action::Import => frame.ask(Request::Path(Purpose::Import(action.into(), ENDINGS))),
             Action::Listen => self
                 .subject
                 .monitor
                 .start()
-                .unwrap_or_else(|error| scene.ask(Request::Fail(error.to_string()))),
+                .unwrap_or_else(|error| frame.ask(Request::Fail(error.to_string()))),
             Action::Stop => {
                 if let Some(measured) = self.subject.monitor.stop() {
                     self.subject.edit(
-                        scene,
+                        frame,
                         "Receive traces",
                         [Alteration::Measure(Box::new(measured))],
                     );
@@ -162,42 +162,42 @@ impl DeploymentDesk {
             }
             Action::Place(stencil) => {
                 self.carried = stencil;
-                scene.ask(Request::Carry { ghost: Box::new(stencil.ghost()), splices: false });
+                frame.ask(Request::Carry { ghost: Box::new(stencil.ghost()), splices: false });
             }
             Action::Append => {
-                change(Some(subject.add_object(scene.selection.only_figure().cloned(), None)))
+                change(Some(subject.add_object(frame.selection.only_figure().cloned(), None)))
             }
-            Action::Replicate => change(subject.replicate(scene)),
-            Action::Pin => change(subject.toggle_pin(scene)),
+            Action::Replicate => change(subject.replicate(frame)),
+            Action::Pin => change(subject.toggle_pin(frame)),
             Action::TryPlan => {
                 change(subject.plan().map(|it| subject.change("Try the plan", it.trials.clone())))
             }
-            Action::Reset => subject.edit(scene, "Take the moves back", subject.untry()),
-            Action::Keep => self.keep(scene),
-            Action::Settle => subject.edit(scene, "Make this the baseline", [Alteration::Settle]),
-            Action::Model => self.model(context, scene),
-            Action::WholeTime => self.subject.narrow(scene, None),
+            Action::Reset => subject.edit(frame, "Take the moves back", subject.untry()),
+            Action::Keep => self.keep(frame),
+            Action::Settle => subject.edit(frame, "Make this the baseline", [Alteration::Settle]),
+            Action::Model => self.model(context, frame),
+            Action::WholeTime => self.subject.narrow(frame, None),
             Action::AsPublished => {
                 let scoring = Scoring {
                     as_published: !deployment.scoring.as_published,
                     ..deployment.scoring
                 };
-                subject.edit(scene, "Change the definitions", [Alteration::SetScoring(scoring)]);
+                subject.edit(frame, "Change the definitions", [Alteration::SetScoring(scoring)]);
             }
             Action::ShowLinks => {
                 let arrows =
                     if deployment.arrows == Arrows::Links { Arrows::Calls } else { Arrows::Links };
-                subject.edit(scene, "Change the arrows", [Alteration::SetArrows(arrows)]);
+                subject.edit(frame, "Change the arrows", [Alteration::SetArrows(arrows)]);
             }
         }
     }
 
     /// The trials become a scenario, and the map goes back to the baseline that scenarios start from.
-    fn keep(&self, scene: &Scene) {
+    fn keep(&self, frame: &FrameContext) {
         let tried = self.subject.deployment().objects.iter().filter(|it| !it.try_on.is_empty());
         let changes = tried.map(|it| Setting::Hosts(it.id.clone(), it.try_on.clone())).collect();
-        self.subject.edit(scene, "Take the moves back", self.subject.untry());
-        scene.ask(Request::Scenario("Moves", changes));
+        self.subject.edit(frame, "Take the moves back", self.subject.untry());
+        frame.ask(Request::Scenario("Moves", changes));
     }
 
     fn start(
@@ -217,8 +217,8 @@ impl DeploymentDesk {
     }
 
     /// The operation that "Model this" takes: the one chosen, within the selected service if there is one.
-    pub(super) fn entry_to_model(&self, scene: &Scene) -> Option<(String, String)> {
-        let service = self.subject.selected_copy(scene).map(|(object, _)| object.service());
+    pub(super) fn entry_to_model(&self, frame: &FrameContext) -> Option<(String, String)> {
+        let service = self.subject.selected_copy(frame).map(|(object, _)| object.service());
         let entries = self.subject.listings.entries(self.subject.deployment());
         let chosen = self.entry.iter().filter(|it| entries.contains(it));
         chosen
@@ -227,11 +227,11 @@ impl DeploymentDesk {
             .cloned()
     }
 
-    fn model(&mut self, context: &Context, scene: &Scene) {
+    fn model(&mut self, context: &Context, frame: &FrameContext) {
         let (traced, pools) =
-            (self.subject.deployment().traced.clone(), scene.project.pools.clone());
-        let Some((traced, (service, name))) = traced.zip(self.entry_to_model(scene)) else {
-            return scene.refuse("That object answered no calls. Select another, or none");
+            (self.subject.deployment().traced.clone(), frame.project.pools.clone());
+        let Some((traced, (service, name))) = traced.zip(self.entry_to_model(frame)) else {
+            return frame.refuse("That object answered no calls. Select another, or none");
         };
         self.start(context, "Modelling", move |_| {
             let mut made =
@@ -241,25 +241,25 @@ impl DeploymentDesk {
         });
     }
 
-    pub(super) fn finish(&self, done: Done, scene: &Scene) {
+    pub(super) fn finish(&self, done: Done, frame: &FrameContext) {
         let notes = match done {
             Done::Read(measured, notes) => {
-                self.subject.edit(scene, "Read traces", [Alteration::Measure(measured)]);
-                scene.run(Command::Fit);
+                self.subject.edit(frame, "Read traces", [Alteration::Measure(measured)]);
+                frame.run(Command::Fit);
                 notes
             }
             Done::Modelled(made) => {
                 let (Modelled { workflow, pools, notes }, id) =
-                    (*made, scene.project.workflows.unused_id());
+                    (*made, frame.project.workflows.unused_id());
                 let workflow = Edit::PutWorkflow(Workflow { id: id.clone(), ..workflow });
-                scene.change(
+                frame.change(
                     "Model this",
                     pools.iter().cloned().map(Edit::PutPool).chain([workflow]).collect(),
                 );
-                scene.ask(Request::Show(Page::Model(ModelId(ModelKind::Workflow, id))));
+                frame.ask(Request::Show(Page::Model(ModelId(ModelKind::Workflow, id))));
                 notes
             }
         };
-        scene.ask(Request::Notes(notes));
+        frame.ask(Request::Notes(notes));
     }
 }

@@ -9,12 +9,12 @@ use super::{
     subject::{Subject, trials},
 };
 use crate::studio::{
+    frame::FrameContext,
     menus,
-    scene::Scene,
     theme::{GAP, bold},
 };
 
-pub fn show(ui: &mut Ui, scene: &Scene, subject: &mut Subject) {
+pub fn show(ui: &mut Ui, frame: &FrameContext, subject: &mut Subject) {
     if subject.results.assessment.loads.peak() == 0.0 {
         ui.weak("No load yet. Once objects answer calls, this says what to migrate, replicate or widen.");
         return;
@@ -26,18 +26,18 @@ pub fn show(ui: &mut Ui, scene: &Scene, subject: &mut Subject) {
         for first in (0..4).step_by(columns) {
             ui.columns(columns, |cells| {
                 for (ui, card) in cells.iter_mut().zip(first..) {
-                    ui.vertical(|ui| show_card(ui, scene, subject, card));
+                    ui.vertical(|ui| show_card(ui, frame, subject, card));
                 }
             });
         }
     });
 }
 
-fn show_card(ui: &mut Ui, scene: &Scene, subject: &mut Subject, card: usize) {
+fn show_card(ui: &mut Ui, frame: &FrameContext, subject: &mut Subject, card: usize) {
     const NOWHERE: &str = "the most loaded node has no movable object, or there is no other node.";
     let assessment = &subject.results.assessment;
     let (advice, lack) = match card {
-        0 => return show_plan(ui, scene, subject),
+        0 => return show_plan(ui, frame, subject),
         1 => (&assessment.migrate, format!("Nothing to migrate: {NOWHERE}")),
         2 => (&assessment.replicate, format!("Nothing to replicate: {NOWHERE}")),
         _ => (
@@ -46,12 +46,12 @@ fn show_card(ui: &mut Ui, scene: &Scene, subject: &mut Subject, card: usize) {
         ),
     };
     match advice {
-        Some(advice) => show_advice(ui, scene, subject, advice),
+        Some(advice) => show_advice(ui, frame, subject, advice),
         None => drop(ui.weak(lack)),
     }
 }
 
-fn show_plan(ui: &mut Ui, scene: &Scene, subject: &mut Subject) {
+fn show_plan(ui: &mut Ui, frame: &FrameContext, subject: &mut Subject) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = GAP / 2.0;
         ui.label(bold("Plan of at most"));
@@ -65,14 +65,14 @@ fn show_plan(ui: &mut Ui, scene: &Scene, subject: &mut Subject) {
         ui.weak(format!("{number}. {order}: {:.2}", step.peak));
     }
     if !planned.orders.is_empty() {
-        menus::button(ui, scene, Action::TryPlan);
+        menus::button(ui, frame, Action::TryPlan);
     }
 }
 
-fn show_advice(ui: &mut Ui, scene: &Scene, subject: &Subject, advice: &Advice) {
+fn show_advice(ui: &mut Ui, frame: &FrameContext, subject: &Subject, advice: &Advice) {
     let (icon, colour) = match advice.peak.lowers() {
-        true => (Icon::TrendingDown, scene.palette.good),
-        false => (Icon::TriangleAlert, scene.palette.warning),
+        true => (Icon::TrendingDown, frame.palette.good),
+        false => (Icon::TriangleAlert, frame.palette.warning),
     };
     ui.label(bold(&advice.title));
     ui.label(RichText::new(format!("{} {}", char::from(icon), advice.verdict())).color(colour));
@@ -80,6 +80,6 @@ fn show_advice(ui: &mut Ui, scene: &Scene, subject: &Subject, advice: &Advice) {
     if let Remedy::Move(step) = advice.remedy
         && ui.button("Try it").accessible_name(format!("Try: {}", advice.title)).clicked()
     {
-        subject.edit(scene, "Try the advice", trials([step], subject.deployment()));
+        subject.edit(frame, "Try the advice", trials([step], subject.deployment()));
     }
 }

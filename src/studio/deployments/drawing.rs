@@ -9,25 +9,25 @@ use slackline_traces::load::{Arrows, Usage};
 use slackline_view::diagram::{Diagram, Figure, Overlay, Tone};
 
 use super::{
-    Action, DeploymentDesk,
-    editor::{MEASURED, Stencil},
+    Action, DeploymentEditor,
+    edits::{MEASURED, Stencil},
     subject::Subject,
 };
 use crate::studio::{
     canvas::{Intent, Target},
     command::Command,
-    desk::Drawing,
+    editor::Drawing,
     fields,
-    scene::{Change, Scene},
+    frame::{Change, FrameContext},
 };
 
 /// All of a diagram that a gesture depends on.
 pub type Outline = (Vec<(Id, Rect, String)>, Vec<Id>);
 
-impl Drawing for DeploymentDesk {
+impl Drawing for DeploymentEditor {
     /// A new diagram ends any gesture, so new counts alone must not give one.
-    fn diagram(&mut self, scene: &Scene) -> Option<Diagram> {
-        self.subject.refresh(scene);
+    fn diagram(&mut self, frame: &FrameContext) -> Option<Diagram> {
+        self.subject.refresh(frame);
         let Subject { map, version, .. } = &self.subject;
         let diagram =
             self.drawn.changed(*version).then(|| map.diagram(self.subject.deployment()))?;
@@ -41,20 +41,20 @@ impl Drawing for DeploymentDesk {
     }
 
     /// The arrows of the selected figures stand out from the rest.
-    fn overlay(&mut self, scene: &Scene, fresh: bool) -> Option<Overlay> {
+    fn overlay(&mut self, frame: &FrameContext, fresh: bool) -> Option<Overlay> {
         let (Subject { results, map, version, .. }, figures) =
-            (&self.subject, &scene.selection.figures);
-        let mut overlay = (self.marked.changed((*version, scene.selection.clone())) || fresh)
+            (&self.subject, &frame.selection.figures);
+        let mut overlay = (self.marked.changed((*version, frame.selection.clone())) || fresh)
             .then(|| results.overlay(map))?;
         for (marks, traffic) in overlay.connectors.iter_mut().zip(&map.traffic) {
             let is_selected =
-                traffic.ends.iter().any(|&end| figures.contains(&scene.diagram.figures[end].id));
+                traffic.ends.iter().any(|&end| figures.contains(&frame.diagram.figures[end].id));
             marks.tone = is_selected.then_some(Tone::Accent);
         }
         Some(overlay)
     }
 
-    fn refuse_connection(&self, from: usize, to: usize, _: &Scene) -> Option<&'static str> {
+    fn refuse_connection(&self, from: usize, to: usize, _: &FrameContext) -> Option<&'static str> {
         let calls = &self.subject.deployment().calls;
         match self.subject.objects_of([from, to]) {
             _ if self.subject.is_measured() => Some(MEASURED),
@@ -67,21 +67,21 @@ impl Drawing for DeploymentDesk {
         }
     }
 
-    fn change_for(&mut self, intent: Intent, scene: &Scene) -> Option<Change> {
+    fn change_for(&mut self, intent: Intent, frame: &FrameContext) -> Option<Change> {
         match intent {
-            Intent::Place { at, .. } => Some(self.subject.place(self.carried, at, scene)),
-            Intent::Move { by, .. } => self.subject.drag(by, scene),
-            Intent::Connect(ends) => self.subject.connect(&ends, scene),
-            Intent::Rename(Target::Figure(id), name) => self.subject.rename(&id, name, scene),
+            Intent::Place { at, .. } => Some(self.subject.place(self.carried, at, frame)),
+            Intent::Move { by, .. } => self.subject.drag(by, frame),
+            Intent::Connect(ends) => self.subject.connect(&ends, frame),
+            Intent::Rename(Target::Figure(id), name) => self.subject.rename(&id, name, frame),
             _ => None,
         }
     }
 
-    fn place(&self, centres: Vec<(Id, Pos2)>, scene: &Scene) -> Option<Change> {
-        Some(self.subject.arrange(centres, scene))
+    fn place(&self, centres: Vec<(Id, Pos2)>, frame: &FrameContext) -> Option<Change> {
+        Some(self.subject.arrange(centres, frame))
     }
 
-    fn name(&self, target: &Target, _: &Scene) -> Option<String> {
+    fn name(&self, target: &Target, _: &FrameContext) -> Option<String> {
         let (Target::Figure(id), deployment) = (target, self.subject.deployment()) else {
             return None;
         };
@@ -108,7 +108,7 @@ impl Drawing for DeploymentDesk {
         "An empty deployment.\nRead traces or start the receiver, above.\nOr draw it: press N for a node, then A for an object on it."
     }
 
-    fn hover_card(&self, ui: &mut Ui, figure: usize, _: &Scene) {
+    fn hover_card(&self, ui: &mut Ui, figure: usize, _: &FrameContext) {
         fields::facts(ui, "figures", self.subject.facts(figure));
     }
 }
@@ -146,7 +146,7 @@ impl Subject {
 }
 
 /// The choice of arrows, and what the marks mean.
-pub fn legend(ui: &mut Ui, scene: &Scene, subject: &Subject) {
+pub fn legend(ui: &mut Ui, frame: &FrameContext, subject: &Subject) {
     let name = |arrows| if arrows == Arrows::Calls { "Calls" } else { "Links" };
     let (shown, options) = (
         subject.deployment().arrows,
@@ -156,8 +156,9 @@ pub fn legend(ui: &mut Ui, scene: &Scene, subject: &Subject) {
         .allocate_ui(vec2(90.0, 22.0), |ui| fields::choose(ui, "Arrows", name(shown), options))
         .inner;
     if chosen.is_some_and(|it| it != shown) {
-        scene.run(Action::ShowLinks);
+        frame.run(Action::ShowLinks);
     }
-    let meaning = "Tint: load. Thickness: traffic. Drag an object to another node to try it there";
-    ui.add(Label::new(RichText::new(meaning).small().weak()).truncate());
+    let semantic_revision =
+        "Tint: load. Thickness: traffic. Drag an object to another node to try it there";
+    ui.add(Label::new(RichText::new(semantic_revision).small().weak()).truncate());
 }

@@ -14,24 +14,24 @@ use slackline_traces::{
 use super::{Action, subject::Subject};
 use crate::studio::{
     fields::{self, Field, row},
+    frame::FrameContext,
     menus,
-    scene::Scene,
     theme::section,
 };
 
-pub fn show(ui: &mut Ui, scene: &Scene, subject: &mut Subject) {
-    let selection = scene.selection;
-    let figure = selection.only_figure().and_then(|id| scene.diagram.figure(id));
-    let connector = selection.only_connector().and_then(|id| scene.diagram.connector(id));
+pub fn show(ui: &mut Ui, frame: &FrameContext, subject: &mut Subject) {
+    let selection = frame.selection;
+    let figure = selection.only_figure().and_then(|id| frame.diagram.figure(id));
+    let connector = selection.only_connector().and_then(|id| frame.diagram.connector(id));
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         // Text half typed for one thing must never land on the next.
         ui.push_id((selection.figures.first(), selection.connectors.first()), |ui| {
             match (figure, connector) {
-                (Some(figure), _) => of_figure(ui, scene, subject, figure),
+                (Some(figure), _) => of_figure(ui, frame, subject, figure),
                 (_, Some(connector)) => {
-                    of_traffic(ui, scene, subject, &subject.map.traffic[connector])
+                    of_traffic(ui, frame, subject, &subject.map.traffic[connector])
                 }
-                _ if selection.is_empty() => of_deployment(ui, scene, subject),
+                _ if selection.is_empty() => of_deployment(ui, frame, subject),
                 _ => drop(ui.weak(format!(
                     "{} selected",
                     count(selection.figures.len() + selection.connectors.len(), "thing")
@@ -42,15 +42,15 @@ pub fn show(ui: &mut Ui, scene: &Scene, subject: &mut Subject) {
     fields::take_focus_wish(ui);
 }
 
-fn of_deployment(ui: &mut Ui, scene: &Scene, subject: &mut Subject) {
+fn of_deployment(ui: &mut Ui, frame: &FrameContext, subject: &mut Subject) {
     let deployment = subject.deployment();
     section(ui, "Deployment");
     if let Some(name) = row(ui, "Name", |ui| {
-        Field::new(scene, "Deployment name").leading(true).text(ui, &deployment.name)
+        Field::new(frame, "Deployment name").leading(true).text(ui, &deployment.name)
     }) {
-        subject.edit(scene, "Rename", [Alteration::SetName(name)]);
+        subject.edit(frame, "Rename", [Alteration::SetName(name)]);
     }
-    menus::button(ui, scene, Action::Import);
+    menus::button(ui, frame, Action::Import);
 
     section(ui, "Weights");
     let mut weights = deployment.scoring.weights;
@@ -61,32 +61,32 @@ fn of_deployment(ui: &mut Ui, scene: &Scene, subject: &mut Subject) {
     ] {
         let name = format!("Weight of {}", label.to_lowercase());
         let typed = row(ui, label, |ui| {
-            Field::new(scene, &name).parsed(ui, &significant(*weight, 6), parse_number).0
+            Field::new(frame, &name).parsed(ui, &significant(*weight, 6), parse_number).0
         });
         *weight = typed.unwrap_or(*weight);
     }
     if weights != deployment.scoring.weights {
         subject.edit(
-            scene,
+            frame,
             "Set weights",
             [Alteration::SetScoring(Scoring { weights, ..deployment.scoring })],
         );
     }
     let check = ui.checkbox(&mut { deployment.scoring.as_published }, "As published");
     if check.on_hover_text(subject.results.method()).changed() {
-        scene.run(Action::AsPublished);
+        frame.run(Action::AsPublished);
     }
 
     section(ui, "Live traces");
-    subject.monitor.show(ui, scene);
+    subject.monitor.show(ui, frame);
 }
 
-fn of_figure(ui: &mut Ui, scene: &Scene, subject: &Subject, figure: usize) {
+fn of_figure(ui: &mut Ui, frame: &FrameContext, subject: &Subject, figure: usize) {
     let deployment = subject.deployment();
     match subject.map.parts[figure] {
-        Part::Node(node) => of_node(ui, scene, subject, &deployment.nodes[node]),
+        Part::Node(node) => of_node(ui, frame, subject, &deployment.nodes[node]),
         Part::Copy(object, copy) => {
-            of_object(ui, scene, subject, &deployment.objects[object], copy)
+            of_object(ui, frame, subject, &deployment.objects[object], copy)
         }
     }
     section(ui, "Figures");
@@ -95,12 +95,12 @@ fn of_figure(ui: &mut Ui, scene: &Scene, subject: &Subject, figure: usize) {
     }
 }
 
-fn of_node(ui: &mut Ui, scene: &Scene, subject: &Subject, node: &Node) {
+fn of_node(ui: &mut Ui, frame: &FrameContext, subject: &Subject, node: &Node) {
     section(ui, "Node");
     if let Some(name) =
-        row(ui, "Name", |ui| Field::new(scene, "Node name").leading(true).text(ui, &node.label()))
+        row(ui, "Name", |ui| Field::new(frame, "Node name").leading(true).text(ui, &node.label()))
     {
-        subject.edit(scene, "Rename", [Alteration::PutNode(Node { name, ..node.clone() })]);
+        subject.edit(frame, "Rename", [Alteration::PutNode(Node { name, ..node.clone() })]);
     }
     if node.assumed {
         ui.weak("The traces name no host for its object, so this node is assumed.");
@@ -149,25 +149,25 @@ fn rate(ui: &mut Ui, field: Field, subject: &Subject, count: f64) -> Option<f64>
         .map(|rate| rate.0 * subject.deployment().period.0)
 }
 
-fn of_object(ui: &mut Ui, scene: &Scene, subject: &Subject, object: &Object, copy: usize) {
-    let put = |label, object| subject.edit(scene, label, [Alteration::PutObject(object)]);
+fn of_object(ui: &mut Ui, frame: &FrameContext, subject: &Subject, object: &Object, copy: usize) {
+    let put = |label, object| subject.edit(frame, label, [Alteration::PutObject(object)]);
     section(ui, if object.node.is_some() { "Object" } else { "External object" });
     if subject.is_measured() {
         row(ui, "Name", |ui| ui.add(egui::Label::new(object.label()).truncate()));
     } else {
         if let Some(name) =
-            row(ui, "Name", |ui| Field::new(scene, "Object name").text(ui, &object.label()))
+            row(ui, "Name", |ui| Field::new(frame, "Object name").text(ui, &object.label()))
         {
             put("Rename", Object { name, ..object.clone() });
         }
-        let field = Field::new(scene, "Self time").leading(true);
+        let field = Field::new(frame, "Self time").leading(true);
         if let Some(self_time) =
             row(ui, "Self time", |ui| field.duration(ui, Some(object.self_time)))
         {
             put("Set self time", Object { self_time, processing: None, ..object.clone() });
         }
         if let Some(arrivals) = row(ui, "From outside", |ui| {
-            rate(ui, Field::new(scene, "From outside"), subject, object.arrivals)
+            rate(ui, Field::new(frame, "From outside"), subject, object.arrivals)
         }) {
             put("Set arrivals", Object { arrivals, ..object.clone() });
         }
@@ -183,28 +183,28 @@ fn of_object(ui: &mut Ui, scene: &Scene, subject: &Subject, object: &Object, cop
     let mut places = object.places().to_vec();
     if let Some(Some(node)) = choose_node(ui, subject, "Try it on", places.get(copy), None) {
         places[copy] = node;
-        subject.edit(scene, "Move object", [Alteration::TryOn(object.id.clone(), places)]);
+        subject.edit(frame, "Move object", [Alteration::TryOn(object.id.clone(), places)]);
     }
     ui.horizontal(|ui| {
-        menus::button(ui, scene, Action::Replicate);
+        menus::button(ui, frame, Action::Replicate);
         let pin = ui.checkbox(&mut { object.pinned }, "Pinned");
         if pin.on_hover_text("Advice and the plan leave it alone").changed() {
-            scene.run(Action::Pin);
+            frame.run(Action::Pin);
         }
     });
 }
 
-fn of_traffic(ui: &mut Ui, scene: &Scene, subject: &Subject, traffic: &Traffic) {
-    let (deployment, figures) = (subject.deployment(), &scene.diagram.figures);
+fn of_traffic(ui: &mut Ui, frame: &FrameContext, subject: &Subject, traffic: &Traffic) {
+    let (deployment, figures) = (subject.deployment(), &frame.diagram.figures);
     let [from, to] = traffic.ends.map(|end| &figures[end].label);
     section(ui, if traffic.call.is_some() { "Call" } else { "Link" });
     ui.label(format!("{from} to {to}"));
     match traffic.call.map(|call| &deployment.calls[call]) {
         Some(call) if !subject.is_measured() => {
             if let Some(count) = row(ui, "Rate", |ui| {
-                rate(ui, Field::new(scene, "Call rate").leading(true), subject, call.count)
+                rate(ui, Field::new(frame, "Call rate").leading(true), subject, call.count)
             }) {
-                subject.edit(scene, "Set rate", subject.put_call(Call { count, ..call.clone() }));
+                subject.edit(frame, "Set rate", subject.put_call(Call { count, ..call.clone() }));
             }
         }
         call => {
@@ -222,14 +222,14 @@ fn of_traffic(ui: &mut Ui, scene: &Scene, subject: &Subject, traffic: &Traffic) 
         );
     }
     row(ui, "Load", |ui| ui.label(format!("{:.2}", link.load)));
-    let field = Field::new(scene, "Propagation").hint("unknown").leading(traffic.call.is_none());
+    let field = Field::new(frame, "Propagation").hint("unknown").leading(traffic.call.is_none());
     let typed = ui.add_enabled_ui(!subject.is_measured(), |ui| {
         row(ui, "Propagation", |ui| field.optional_duration(ui, link.propagation))
     });
     if let Some(propagation) = typed.inner {
         let [from, to] = nodes.map(|node| deployment.nodes[node].id.clone());
         subject.edit(
-            scene,
+            frame,
             "Set propagation",
             [Alteration::PutLink(Link { from, to, propagation, samples: 0 })],
         );

@@ -1,9 +1,9 @@
-//! The desk for deployments: their map, their loads and advice, and the receiver that feeds them.
+//! The editor for deployments: their map, their loads and advice, and the receiver that feeds them.
 
 mod actions;
 mod advice;
 mod drawing;
-mod editor;
+mod edits;
 mod inspector;
 mod monitor;
 mod over_time;
@@ -20,15 +20,15 @@ use slackline_traces::{
 };
 use slackline_view::findings::{Headline, Outlook};
 
-use self::{editor::Stencil, subject::Subject, tables::Listing};
+use self::{edits::Stencil, subject::Subject, tables::Listing};
 use super::{
     canvas::Selection,
     command::Command,
-    desk::{Desk, Drawing, Persistence, Seen, Tab, Work},
+    editor::{Drawing, Editor, Persistence, Seen, Tab, Work},
+    frame::{FrameContext, Request},
     job::Job,
     menus,
     offers::Menu,
-    scene::{Request, Scene},
 };
 
 const ADVICE: Tab = Tab::below("Advice");
@@ -38,7 +38,7 @@ const OVER_TIME: Tab = Tab::below("Over time");
 struct Errand(&'static str, Job<Result<actions::Done, String>>);
 
 #[derive(Default)]
-struct DeploymentDesk {
+struct DeploymentEditor {
     subject: Subject,
     errand: Option<Errand>,
     /// What the canvas is carrying, while it is.
@@ -53,8 +53,8 @@ struct DeploymentDesk {
     published: Seen<u64>,
 }
 
-pub fn desk(id: Id) -> Box<dyn Desk> {
-    Box::new(DeploymentDesk { subject: Subject::of(id), ..DeploymentDesk::default() })
+pub fn editor(id: Id) -> Box<dyn Editor> {
+    Box::new(DeploymentEditor { subject: Subject::of(id), ..DeploymentEditor::default() })
 }
 
 /// The edit that adds an empty one.
@@ -66,18 +66,18 @@ pub fn add(id: Id, name: String) -> Vec<Edit> {
     })))]
 }
 
-impl Desk for DeploymentDesk {
-    fn follow(&mut self, context: &Context, scene: &Scene) {
-        self.subject.follow(context, scene);
+impl Editor for DeploymentEditor {
+    fn follow(&mut self, context: &Context, frame: &FrameContext) {
+        self.subject.follow(context, frame);
         match self.errand.as_mut().and_then(|errand| errand.1.poll()).map(Result::flatten) {
-            Some(Ok(done)) => self.finish(done, scene),
-            Some(Err(failure)) => scene.ask(Request::Fail(failure)),
+            Some(Ok(done)) => self.finish(done, frame),
+            Some(Err(failure)) => frame.ask(Request::Fail(failure)),
             None => {}
         }
         self.errand.take_if(|errand| !errand.1.is_running());
     }
 
-    fn headline(&self, _: &Scene) -> Headline {
+    fn headline(&self, _: &FrameContext) -> Headline {
         let Subject { results, monitor, .. } = &self.subject;
         match monitor.url() {
             Some(url) if !monitor.has_traces() => Headline::new(
@@ -89,7 +89,7 @@ impl Desk for DeploymentDesk {
         }
     }
 
-    fn answer_buttons(&mut self, ui: &mut Ui, scene: &Scene) {
+    fn answer_buttons(&mut self, ui: &mut Ui, frame: &FrameContext) {
         let deployment = self.subject.deployment();
         let buttons: &[Action] = match self.subject.monitor.url() {
             _ if deployment.has_trials() => &[Action::Keep, Action::Reset],
@@ -97,8 +97,8 @@ impl Desk for DeploymentDesk {
             None if deployment.objects.is_empty() => &[Action::Listen, Action::Import],
             None => &[Action::TryPlan],
         };
-        let offered = buttons.iter().filter(|&&action| scene.offers.is_enabled(action.into()));
-        offered.for_each(|&action| menus::button(ui, scene, action));
+        let offered = buttons.iter().filter(|&&action| frame.offers.is_enabled(action.into()));
+        offered.for_each(|&action| menus::button(ui, frame, action));
     }
 
     fn doubts(&self) -> &[Doubt] {
@@ -109,8 +109,8 @@ impl Desk for DeploymentDesk {
         &self.subject.problems
     }
 
-    fn readings(&mut self, scene: &Scene) -> Option<Vec<Reading>> {
-        self.subject.refresh(scene);
+    fn readings(&mut self, frame: &FrameContext) -> Option<Vec<Reading>> {
+        self.subject.refresh(frame);
         self.published.changed(self.subject.version).then(|| self.subject.results.readings())
     }
 
@@ -136,11 +136,11 @@ impl Desk for DeploymentDesk {
         actions::commands()
     }
 
-    fn is_enabled(&self, command: Command, scene: &Scene) -> bool {
-        self.allows(command, scene)
+    fn is_enabled(&self, command: Command, frame: &FrameContext) -> bool {
+        self.allows(command, frame)
     }
 
-    fn is_on(&self, command: Command, _: &Scene) -> bool {
+    fn is_on(&self, command: Command, _: &FrameContext) -> bool {
         match command {
             Command::Deployment(Action::AsPublished) => {
                 self.subject.deployment().scoring.as_published
@@ -152,11 +152,17 @@ impl Desk for DeploymentDesk {
         }
     }
 
-    fn run(&mut self, command: Command, context: &Context, scene: &Scene) {
-        self.carry_out(command, context, scene);
+    fn run(&mut self, command: Command, context: &Context, frame: &FrameContext) {
+        self.carry_out(command, context, frame);
     }
 
-    fn take_path(&mut self, _: Command, path: std::path::PathBuf, context: &Context, _: &Scene) {
+    fn take_path(
+        &mut self,
+        _: Command,
+        path: std::path::PathBuf,
+        context: &Context,
+        _: &FrameContext,
+    ) {
         self.import(path, context);
     }
 
@@ -167,17 +173,17 @@ impl Desk for DeploymentDesk {
             .collect()
     }
 
-    fn show_tab(&mut self, tab: Tab, ui: &mut Ui, scene: &Scene) {
+    fn show_tab(&mut self, tab: Tab, ui: &mut Ui, frame: &FrameContext) {
         match Listing::ALL.into_iter().find(|listing| listing.tab() == tab) {
-            Some(listing) => self.show_listing(listing, ui, scene),
-            None if tab == ADVICE => advice::show(ui, scene, &mut self.subject),
-            None if tab == OVER_TIME => self.show_over_time(ui, scene),
-            None => inspector::show(ui, scene, &mut self.subject),
+            Some(listing) => self.show_listing(listing, ui, frame),
+            None if tab == ADVICE => advice::show(ui, frame, &mut self.subject),
+            None if tab == OVER_TIME => self.show_over_time(ui, frame),
+            None => inspector::show(ui, frame, &mut self.subject),
         }
     }
 
-    fn toolbar(&mut self, ui: &mut Ui, scene: &Scene) {
-        drawing::legend(ui, scene, &self.subject);
+    fn toolbar(&mut self, ui: &mut Ui, frame: &FrameContext) {
+        drawing::legend(ui, frame, &self.subject);
     }
 
     fn drawing(&mut self) -> Option<&mut dyn Drawing> {

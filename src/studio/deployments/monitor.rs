@@ -12,9 +12,9 @@ use slackline_traces::{
 use super::Action;
 use crate::studio::{
     fields::{Field, row},
+    frame::FrameContext,
     job::{Answering, Reporter},
     menus,
-    scene::Scene,
 };
 
 /// How often the window looks for a new recording.
@@ -54,10 +54,10 @@ impl Monitor {
             .filter(|it| !it.objects.is_empty())
     }
 
-    pub fn follow(&mut self, context: &Context, scene: &Scene) {
+    pub fn follow(&mut self, context: &Context, frame: &FrameContext) {
         let Some(Listening { receiver, measured }) = &mut self.listening else { return };
         let traced = Traced { recording: receiver.recording(), range: self.range.clone() };
-        measured.follow(context, scene, traced.clone(), || {
+        measured.follow(context, frame, traced.clone(), || {
             move |reporter: &Reporter<_>| reporter.send(traced.measure())
         });
         // A range that has passed out of the retention window gives way to all of it.
@@ -80,9 +80,9 @@ impl Monitor {
     }
 
     /// Its settings while it is stopped, and its traffic while it runs.
-    pub fn show(&mut self, ui: &mut Ui, scene: &Scene) {
+    pub fn show(&mut self, ui: &mut Ui, frame: &FrameContext) {
         let Some(Listening { receiver, .. }) = &self.listening else {
-            return self.show_settings(ui, scene);
+            return self.show_settings(ui, frame);
         };
         let traffic = receiver.traffic();
         ui.add(egui::Label::new(receiver.url()).selectable(true));
@@ -95,25 +95,25 @@ impl Monitor {
             .last_refusal
             .map(|it| format!("Refused {}. The last: {it}", count(traffic.refused, "request")));
         for warning in refusal.as_deref().into_iter().chain(receiver.caveat()) {
-            ui.colored_label(scene.palette.warning, warning);
+            ui.colored_label(frame.palette.warning, warning);
         }
-        menus::button(ui, scene, Action::Stop);
+        menus::button(ui, frame, Action::Stop);
     }
 
-    fn show_settings(&mut self, ui: &mut Ui, scene: &Scene) {
+    fn show_settings(&mut self, ui: &mut Ui, frame: &FrameContext) {
         let Settings { address, retention, .. } = &mut self.settings;
         let typed = row(ui, "Listen on", |ui| {
-            Field::new(scene, "Listen on").parsed(ui, &address.to_string(), parse_address).0
+            Field::new(frame, "Listen on").parsed(ui, &address.to_string(), parse_address).0
         });
         *address = typed.unwrap_or(*address);
         let kept = Seconds(retention.as_secs_f64());
-        match row(ui, "Keep for", |ui| Field::new(scene, "Keep for").duration(ui, Some(kept)))
+        match row(ui, "Keep for", |ui| Field::new(frame, "Keep for").duration(ui, Some(kept)))
             .map(Retention::length)
         {
             Some(Ok(length)) => *retention = length,
-            Some(Err(reason)) => scene.refuse(format!("Keep for: {reason}")),
+            Some(Err(reason)) => frame.refuse(format!("Keep for: {reason}")),
             None => {}
         }
-        menus::button(ui, scene, Action::Listen);
+        menus::button(ui, frame, Action::Listen);
     }
 }

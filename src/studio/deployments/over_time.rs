@@ -4,47 +4,51 @@ use egui::{Color32, Label, Rect, RichText, Ui, vec2};
 use slackline_base::units::Seconds;
 use slackline_view::chart::Chart;
 
-use super::{Action, DeploymentDesk};
-use crate::studio::{exhibit, fields::Field, menus, scene::Scene, theme::ROW};
+use super::{Action, DeploymentEditor};
+use crate::studio::{exhibit, fields::Field, frame::FrameContext, menus, theme::ROW};
 
-impl DeploymentDesk {
-    pub(super) fn show_over_time(&mut self, ui: &mut Ui, scene: &Scene) {
+impl DeploymentEditor {
+    pub(super) fn show_over_time(&mut self, ui: &mut Ui, frame: &FrameContext) {
         let (subject, traced) = (&self.subject, self.subject.deployment().traced.as_ref());
         let Some(history) = subject.history() else {
             ui.weak("Load over time needs traces that began at different times. Read some, or start the receiver.");
             exhibit::chart(
                 ui,
-                scene,
+                frame,
                 &subject.results.node_bars(Chart::rows_within(ui.available_height())),
             );
             return;
         };
         let selected =
             traced.and_then(|it| it.range.as_ref()).map(|it| history.timeline.times_of(it));
-        let mut chosen = ui.horizontal(|ui| type_range(ui, scene, selected)).inner;
+        let mut chosen = ui.horizontal(|ui| type_range(ui, frame, selected)).inner;
         ui.columns(2, |cells| {
             for (ui, chart) in cells.iter_mut().zip(&history.charts) {
-                chosen = drag_range(ui, scene, chart, selected, &mut self.dragged_from).or(chosen);
+                chosen = drag_range(ui, frame, chart, selected, &mut self.dragged_from).or(chosen);
             }
         });
         if let Some(range) = chosen.map(|times| history.timeline.range(times)) {
-            self.subject.narrow(scene, Some(range));
+            self.subject.narrow(frame, Some(range));
         }
     }
 }
 
-fn type_range(ui: &mut Ui, scene: &Scene, selected: Option<[Seconds; 2]>) -> Option<[Seconds; 2]> {
+fn type_range(
+    ui: &mut Ui,
+    frame: &FrameContext,
+    selected: Option<[Seconds; 2]>,
+) -> Option<[Seconds; 2]> {
     let shown = selected.unwrap_or([Seconds(0.0), Seconds::MAX]);
     let mut typed = shown;
     for ((name, hint), time) in [("From", "start"), ("To", "end")].into_iter().zip(&mut typed) {
         ui.weak(name);
         let now = Some(*time).filter(|it| it.0 > 0.0 && it.0 < 1e9);
         let field = ui.allocate_ui(vec2(80.0, ROW - 2.0), |ui| {
-            Field::new(scene, name).hint(hint).duration(ui, now)
+            Field::new(frame, name).hint(hint).duration(ui, now)
         });
         *time = field.inner.unwrap_or(*time);
     }
-    menus::button(ui, scene, Action::WholeTime);
+    menus::button(ui, frame, Action::WholeTime);
     ui.add(
         Label::new(
             RichText::new("Drag across a chart to count only the traces of that time").weak(),
@@ -57,13 +61,13 @@ fn type_range(ui: &mut Ui, scene: &Scene, selected: Option<[Seconds; 2]>) -> Opt
 /// Shows a chart with the range shaded, and returns the range of a drag that has just ended.
 fn drag_range(
     ui: &mut Ui,
-    scene: &Scene,
+    frame: &FrameContext,
     chart: &Chart,
     selected: Option<[Seconds; 2]>,
     dragged_from: &mut Option<f64>,
 ) -> Option<[Seconds; 2]> {
-    let exhibit::Plotted { response, frame, .. } = exhibit::chart(ui, scene, chart);
-    let time_at = |at| frame.value(frame.plot.clamp(at))[0].max(0.0);
+    let exhibit::Plotted { response, plot_area, .. } = exhibit::chart(ui, frame, chart);
+    let time_at = |at| plot_area.value(plot_area.plot.clamp(at))[0].max(0.0);
     if response.drag_started() {
         *dragged_from = ui.input(|input| input.pointer.press_origin()).map(time_at);
     }
@@ -72,12 +76,12 @@ fn drag_range(
     let dragged =
         dragged_from.zip(pointer.map(time_at)).map(|(from, to)| [Seconds(from), Seconds(to)]);
     if let Some(times) = dragged.or(selected) {
-        let [from, to] = times.map(|time| frame.place([time.0, 0.0]).x);
-        let band = Rect::from_x_y_ranges(from.min(to)..=from.max(to), frame.plot.y_range());
+        let [from, to] = times.map(|time| plot_area.place([time.0, 0.0]).x);
+        let band = Rect::from_x_y_ranges(from.min(to)..=from.max(to), plot_area.plot.y_range());
         ui.painter().rect_filled(
             band,
             0.0,
-            Color32::from(scene.palette.accent).gamma_multiply(0.16),
+            Color32::from(frame.palette.accent).gamma_multiply(0.16),
         );
     }
     dragged.filter(|_| response.drag_stopped())

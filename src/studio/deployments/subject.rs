@@ -22,9 +22,9 @@ use slackline_view::chart::Chart;
 
 use super::{monitor::Monitor, tables::Listings};
 use crate::studio::{
-    desk::{Seen, Work},
+    editor::{Seen, Work},
+    frame::{Change, FrameContext, Request},
     job::{Answering, Reporter},
-    scene::{Change, Request, Scene},
 };
 
 /// A plan in terms that outlast the measurement it was made for.
@@ -79,8 +79,8 @@ impl Subject {
     }
 
     /// Scores the deployment again if it has changed.
-    pub fn refresh(&mut self, scene: &Scene) {
-        let deployments = &scene.project.deployments;
+    pub fn refresh(&mut self, frame: &FrameContext) {
+        let deployments = &frame.project.deployments;
         if self.source.changed((deployments.clone(), self.monitor.version()))
             && let Some(mut deployment) = deployments.get(&self.id).cloned()
         {
@@ -98,11 +98,11 @@ impl Subject {
         }
     }
 
-    pub fn follow(&mut self, context: &Context, scene: &Scene) {
-        self.monitor.follow(context, scene);
-        self.refresh(scene);
+    pub fn follow(&mut self, context: &Context, frame: &FrameContext) {
+        self.monitor.follow(context, frame);
+        self.refresh(frame);
         let (results, most) = (&self.results, self.most_moves);
-        self.plan.follow(context, scene, (self.version, most), || {
+        self.plan.follow(context, frame, (self.version, most), || {
             let Results { deployment, assessment } = results.clone();
             move |reporter: &Reporter<Planned>| {
                 reporter.send_unless_cancelled(deployment.plan(most, &reporter.progress).map(
@@ -117,7 +117,7 @@ impl Subject {
                 ))
             }
         });
-        self.history.follow(context, scene, self.version, || {
+        self.history.follow(context, frame, self.version, || {
             let results = results.clone();
             move |reporter: &Reporter<Option<History>>| {
                 let deployment = &results.deployment;
@@ -150,8 +150,8 @@ impl Subject {
     }
 
     /// What a figure stands for.
-    pub fn part(&self, id: &Id, scene: &Scene) -> Option<Part> {
-        self.map.parts.get(scene.diagram.figure(id)?).copied()
+    pub fn part(&self, id: &Id, frame: &FrameContext) -> Option<Part> {
+        self.map.parts.get(frame.diagram.figure(id)?).copied()
     }
 
     /// One step. It brings the live measurement along, without the traces, which undo would keep alive.
@@ -170,23 +170,23 @@ impl Subject {
 
     pub fn edit(
         &self,
-        scene: &Scene,
+        frame: &FrameContext,
         label: &'static str,
         alterations: impl IntoIterator<Item = Alteration>,
     ) {
-        scene.ask(Request::Change(self.change(label, alterations)));
+        frame.ask(Request::Change(self.change(label, alterations)));
     }
 
     /// Counts only the traces that began in a range, or all of them.
-    pub fn narrow(&mut self, scene: &Scene, range: Option<Range<Nanos>>) {
+    pub fn narrow(&mut self, frame: &FrameContext, range: Option<Range<Nanos>>) {
         let Some(traced) = self.deployment().traced.clone() else { return };
         let measured = Traced { range: range.clone(), ..traced }.measure();
         if measured.objects.is_empty() {
-            scene.refuse("No trace began in that time");
+            frame.refuse("No trace began in that time");
         } else if self.monitor.url().is_some() {
             self.monitor.range = range;
         } else {
-            self.edit(scene, "Select a time range", [Alteration::Measure(Box::new(measured))]);
+            self.edit(frame, "Select a time range", [Alteration::Measure(Box::new(measured))]);
         }
     }
 }

@@ -6,12 +6,13 @@ use egui::{Ui, vec2};
 use slackline_traces::{diagram::connector_id, load::Deployment};
 use slackline_view::chart::Table;
 
-use super::{Action, DeploymentDesk, subject::Subject};
+use super::{Action, DeploymentEditor, subject::Subject};
 use crate::studio::{
     canvas::Target,
-    desk::Tab,
-    exhibit, fields, menus,
-    scene::{Request, Scene},
+    editor::Tab,
+    exhibit, fields,
+    frame::{FrameContext, Request},
+    menus,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,10 +60,10 @@ impl Listing {
         (table, origins)
     }
 
-    fn target(self, index: usize, subject: &Subject, scene: &Scene) -> Option<Target> {
+    fn target(self, index: usize, subject: &Subject, frame: &FrameContext) -> Option<Target> {
         let (deployment, loads) = (subject.deployment(), &subject.results.assessment.loads);
         let figure =
-            |figure: usize| Some(Target::Figure(scene.diagram.figures.get(figure)?.id.clone()));
+            |figure: usize| Some(Target::Figure(frame.diagram.figures.get(figure)?.id.clone()));
         match self {
             Self::Nodes => figure(index),
             Self::Objects => figure(loads.nodes.len() + index),
@@ -91,33 +92,33 @@ impl Listings {
     }
 }
 
-impl DeploymentDesk {
-    pub(super) fn show_listing(&mut self, listing: Listing, ui: &mut Ui, scene: &Scene) {
+impl DeploymentEditor {
+    pub(super) fn show_listing(&mut self, listing: Listing, ui: &mut Ui, frame: &FrameContext) {
         let (subject, deployment) = (&self.subject, self.subject.deployment());
         let (table, origins) =
             subject.listings.tables[listing as usize].get_or_init(|| listing.of(subject));
         if table.rows.is_empty() {
             return drop(ui.weak(listing.words().1));
         }
-        let entry = (listing == Listing::Operations).then(|| self.entry_to_model(scene));
+        let entry = (listing == Listing::Operations).then(|| self.entry_to_model(frame));
         let entry_of = |row: usize| {
             let operation = &deployment.operations[origins[row]];
             Some((deployment.objects.get(&operation.object)?.service(), operation.name.clone()))
         };
         let mut chosen =
-            entry.as_ref().and_then(|entry| choose_entry(ui, scene, subject, entry.as_ref()));
-        let target = |row: usize| listing.target(origins[row], subject, scene);
+            entry.as_ref().and_then(|entry| choose_entry(ui, frame, subject, entry.as_ref()));
+        let target = |row: usize| listing.target(origins[row], subject, frame);
         let is_selected = |row: usize| match &entry {
             Some(entry) => entry_of(row) == *entry,
-            None => target(row).is_some_and(|it| scene.selection.contains(&it)),
+            None => target(row).is_some_and(|it| frame.selection.contains(&it)),
         };
-        let clicked = exhibit::table(ui, scene, table, is_selected);
+        let clicked = exhibit::table(ui, frame, table, is_selected);
         let is_drawn = |it: &Target| {
-            matches!(it, Target::Connector(id) if scene.diagram.connector(id).is_some())
+            matches!(it, Target::Connector(id) if frame.diagram.connector(id).is_some())
                 || matches!(it, Target::Figure(_))
         };
         if clicked.is_some() || chosen.is_some() {
-            scene.ask(Request::Select(
+            frame.ask(Request::Select(
                 clicked.and_then(target).filter(is_drawn).map(Into::into).unwrap_or_default(),
             ));
         }
@@ -128,7 +129,7 @@ impl DeploymentDesk {
 
 fn choose_entry(
     ui: &mut Ui,
-    scene: &Scene,
+    frame: &FrameContext,
     subject: &Subject,
     shown: Option<&(String, String)>,
 ) -> Option<(String, String)> {
@@ -144,7 +145,7 @@ fn choose_entry(
         let chosen = ui.allocate_ui(vec2(240.0, 22.0), |ui| {
             fields::choose(ui, "Operation to model", &shown, options)
         });
-        menus::button(ui, scene, Action::Model);
+        menus::button(ui, frame, Action::Model);
         let hint = match subject.deployment().traced {
             Some(_) => {
                 "Turns its traces into a workflow, to size the services for a latency target"

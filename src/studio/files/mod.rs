@@ -15,15 +15,15 @@ use slackline_project::{Model, Project, file::Opened, report::report_on};
 use slackline_workflow::Workflow;
 
 use super::{
-    app::{Studio, empty_project, scene},
+    app::{Studio, empty_project, frame},
     command::Command,
-    desk::{Page, Work},
     dialogs::Dialog,
     document::Document,
+    editor::{Page, Work},
+    frame::Change,
     job::Job,
     logs::{Refusal, calibrate_to, export},
     recovery::Autosave,
-    scene::Change,
     subscriptions,
 };
 use crate::{formats, samples::Sample};
@@ -214,7 +214,7 @@ impl Studio {
             },
             Purpose::Calibrate => self.calibrate(context, path, Layout::default()),
             Purpose::Import(command, _) => {
-                self.desk.take_path(command, path, context, &scene!(self, context))
+                self.editor.take_path(command, path, context, &frame!(self, context))
             }
             Purpose::Export(_) | Purpose::ExportLog | Purpose::Exhibit(..) | Purpose::Report => {
                 let (project, page, overlay) =

@@ -33,7 +33,7 @@ pub enum Purpose {
     Report,
     /// With its ending.
     Exhibit(Box<Exhibit>, &'static str),
-    /// A file with one of these endings, which the desk on show reads for one of its commands.
+    /// A file with one of these endings, which the editor on show reads for one of its commands.
     Import(Command, &'static [&'static str]),
 }
 

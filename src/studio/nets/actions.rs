@@ -5,8 +5,8 @@ use lucide_icons::Icon;
 use slackline_petri::{Arc, ArcKind, answer::NetAnswer, diagram::tidy, edit::NetChange};
 
 use super::{
-    NetDesk,
-    editor::{self, Stencil, change},
+    NetEditor,
+    edits::{self, Stencil, change},
     panels::GAME,
     play::Play,
 };
@@ -15,8 +15,8 @@ use crate::{
     studio::{
         canvas::Selection,
         command::{Command, Entry, PLAIN, SHIFT, entry},
+        frame::{FrameContext, Request},
         offers::Menu,
-        scene::{Request, Scene},
     },
 };
 
@@ -116,7 +116,7 @@ pub fn commands() -> Vec<(Menu, Vec<Command>)> {
     ]
 }
 
-impl NetDesk {
+impl NetEditor {
     pub(super) fn allows(&self, command: Command, selection: &Selection) -> bool {
         let net = &self.net;
         let mut places = selection.figures.iter().filter_map(|id| net.places.get(id));
@@ -157,44 +157,44 @@ impl NetDesk {
         self.net.transitions.position(selection.only_figure()?)
     }
 
-    pub(super) fn carry_out(&mut self, command: Command, context: &Context, scene: &Scene) {
-        let (net, selection) = (&self.net, scene.selection);
+    pub(super) fn carry_out(&mut self, command: Command, context: &Context, frame: &FrameContext) {
+        let (net, selection) = (&self.net, frame.selection);
         let copied = || net.part(|id| selection.figures.contains(id));
-        let ask = |change| scene.ask(Request::Change(change));
+        let ask = |change| frame.ask(Request::Change(change));
         match command {
             Command::Cancel => self.check.cancel(),
             Command::Copy => {
-                editor::write_copy(copied()).into_iter().for_each(|it| context.copy_text(it))
+                edits::write_copy(copied()).into_iter().for_each(|it| context.copy_text(it))
             }
-            Command::Duplicate => ask(editor::paste(net, &copied(), None, scene.diagram)),
-            Command::Delete => ask(editor::delete(net, selection)),
+            Command::Duplicate => ask(edits::paste(net, &copied(), None, frame.diagram)),
+            Command::Delete => ask(edits::delete(net, selection)),
             Command::Straighten => {
                 let bends = selection.connectors.iter().map(|id| (id.clone(), Vec::new()));
                 ask(change(net, "Straighten", [NetChange::Bend(bends.collect())]));
             }
             Command::Tidy => ask(change(net, "Layout", tidy(net))),
-            Command::Net(action) => self.act(action, scene),
+            Command::Net(action) => self.act(action, frame),
             _ => {}
         }
     }
 
-    fn act(&mut self, action: Action, scene: &Scene) {
-        let (net, selection) = (&self.net, scene.selection);
-        let ask = |change| scene.ask(Request::Change(change));
+    fn act(&mut self, action: Action, frame: &FrameContext) {
+        let (net, selection) = (&self.net, frame.selection);
+        let ask = |change| frame.ask(Request::Change(change));
         let arcs = selection.connectors.iter().filter_map(|id| net.arcs.get(id)).cloned();
         match action {
             Action::Create(stencil) => {
                 self.carried = stencil;
-                scene.ask(Request::Carry { ghost: Box::new(stencil.ghost()), splices: false });
+                frame.ask(Request::Carry { ghost: Box::new(stencil.ghost()), splices: false });
             }
             Action::ChooseCreate => {
-                scene.ask(Request::Choose("What to create", each(&Action::CREATE)))
+                frame.ask(Request::Choose("What to create", each(&Action::CREATE)))
             }
             Action::Append => {
-                editor::append(net, scene.diagram, selection).into_iter().for_each(ask)
+                edits::append(net, frame.diagram, selection).into_iter().for_each(ask)
             }
-            Action::AddToken => ask(editor::add_tokens(net, selection, 1)),
-            Action::RemoveToken => ask(editor::add_tokens(net, selection, -1)),
+            Action::AddToken => ask(edits::add_tokens(net, selection, 1)),
+            Action::RemoveToken => ask(edits::add_tokens(net, selection, -1)),
             Action::Become(kind) => {
                 let inputs = arcs.filter(|arc| net.places.contains(&arc.from));
                 ask(change(
@@ -205,16 +205,16 @@ impl NetDesk {
             }
             Action::Reverse => {
                 let normal = arcs.filter(|arc| arc.kind == ArcKind::Normal);
-                ask(change(net, "Reverse arc", normal.map(editor::reversed)));
+                ask(change(net, "Reverse arc", normal.map(edits::reversed)));
             }
             Action::CheckAgain => self.check = Default::default(),
             Action::Game if self.play.is_some() => self.play = None,
-            _ => self.act_in_game(action, scene),
+            _ => self.act_in_game(action, frame),
         }
     }
 
     /// Starts a game if none is on.
-    fn act_in_game(&mut self, action: Action, scene: &Scene) {
+    fn act_in_game(&mut self, action: Action, frame: &FrameContext) {
         let script = self.answer().and_then(|answer| match action {
             Action::PlayWitness => answer.witness().map(Vec::from),
             Action::PlayPump => answer
@@ -224,9 +224,9 @@ impl NetDesk {
                 .map(|it| [it.lead.clone(), it.round.repeat(ROUNDS)].concat()),
             _ => None,
         });
-        let selected = self.selected_transition(scene.selection);
+        let selected = self.selected_transition(frame.selection);
         if self.play.is_none() {
-            scene.run(Command::Tab(GAME));
+            frame.run(Command::Tab(GAME));
         }
         let play = self.play.get_or_insert_with(|| Play::new(&self.net));
         match (action, script, selected) {
@@ -236,7 +236,7 @@ impl NetDesk {
             (Action::StepBack, ..) => play.seek(play.game().past().len().saturating_sub(1)),
             (Action::Restart, ..) => play.seek(0),
             (Action::Fire, _, Some(transition)) => {
-                play.fire_or_explain(transition, &self.net, scene)
+                play.fire_or_explain(transition, &self.net, frame)
             }
             _ => {}
         }

@@ -6,30 +6,30 @@ use slackline_petri::{Arc, ArcKind, answer::NetAnswer, diagram::diagram, edit::N
 use slackline_view::diagram::{Diagram, Figure, Overlay};
 
 use super::{
-    Action, NetDesk,
+    Action, NetEditor,
     actions::each,
-    editor::{self, change},
+    edits::{self, change},
 };
 use crate::studio::{
     canvas::{Camera, Intent, Target},
     command::Command,
-    desk::Drawing,
-    scene::{Change, Scene},
+    editor::Drawing,
+    frame::{Change, FrameContext},
 };
 
-impl NetDesk {
+impl NetEditor {
     fn transition_at(&self, figure: usize) -> Option<usize> {
         figure.checked_sub(self.net.places.len())
     }
 }
 
-impl Drawing for NetDesk {
-    fn diagram(&mut self, scene: &Scene) -> Option<Diagram> {
-        self.catch_up(scene);
+impl Drawing for NetEditor {
+    fn diagram(&mut self, frame: &FrameContext) -> Option<Diagram> {
+        self.catch_up(frame);
         self.drawn.changed(self.net.clone()).then(|| diagram(&self.net))
     }
 
-    fn overlay(&mut self, _: &Scene, fresh: bool) -> Option<Overlay> {
+    fn overlay(&mut self, _: &FrameContext, fresh: bool) -> Option<Overlay> {
         let versions = (self.check.version, self.play.as_ref().map(|play| play.version));
         (self.marked.changed(versions) || fresh).then(|| match &self.play {
             Some(play) => play.overlay(&self.net),
@@ -37,12 +37,17 @@ impl Drawing for NetDesk {
         })
     }
 
-    fn refuse_connection(&self, from: usize, to: usize, scene: &Scene) -> Option<&'static str> {
-        let [from, to] = [from, to].map(|it| &scene.diagram.figures[it].id);
+    fn refuse_connection(
+        &self,
+        from: usize,
+        to: usize,
+        frame: &FrameContext,
+    ) -> Option<&'static str> {
+        let [from, to] = [from, to].map(|it| &frame.diagram.figures[it].id);
         self.net.refuses(&Arc::new(from, to, ArcKind::Normal, 1))
     }
 
-    fn action(&self, figure: usize, _: &Scene) -> Option<&'static str> {
+    fn action(&self, figure: usize, _: &FrameContext) -> Option<&'static str> {
         let enabled = self.play.as_ref()?.enabled().binary_search(&self.transition_at(figure)?);
         Some(if enabled.is_ok() {
             "Click to fire it. Shift+click selects it"
@@ -51,30 +56,30 @@ impl Drawing for NetDesk {
         })
     }
 
-    fn intercept(&mut self, intent: &Intent, scene: &Scene) -> bool {
+    fn intercept(&mut self, intent: &Intent, frame: &FrameContext) -> bool {
         let (Intent::Open(Target::Figure(id)), Some(play)) = (intent, &mut self.play) else {
             return false;
         };
         self.net
             .transitions
             .position(id)
-            .map(|it| play.fire_or_explain(it, &self.net, scene))
+            .map(|it| play.fire_or_explain(it, &self.net, frame))
             .is_some()
     }
 
-    fn change_for(&mut self, intent: Intent, scene: &Scene) -> Option<Change> {
+    fn change_for(&mut self, intent: Intent, frame: &FrameContext) -> Option<Change> {
         match intent {
             Intent::Place { at, .. } => Some(self.carried.create(&self.net, at, None)),
-            intent => editor::change_for(intent, &self.net, scene.diagram, scene.selection),
+            intent => edits::change_for(intent, &self.net, frame.diagram, frame.selection),
         }
     }
 
-    fn place(&self, centres: Vec<(Id, Pos2)>, _: &Scene) -> Option<Change> {
+    fn place(&self, centres: Vec<(Id, Pos2)>, _: &FrameContext) -> Option<Change> {
         Some(change(&self.net, "Arrange", [NetChange::Move(centres)]))
     }
 
     /// What is typed on an arc is its weight.
-    fn name(&self, target: &Target, _: &Scene) -> Option<String> {
+    fn name(&self, target: &Target, _: &FrameContext) -> Option<String> {
         match target {
             Target::Figure(id) => self.net.name_of(id).map(str::to_owned),
             Target::Connector(id) => Some(self.net.arcs.get(id)?.weight.to_string()),
@@ -104,11 +109,11 @@ impl Drawing for NetDesk {
         "An empty net.\nPick a place from the palette on the left, or press P. Then A appends to it."
     }
 
-    fn paint(&mut self, ui: &Ui, camera: &Camera, scene: &Scene) -> bool {
-        self.play.as_ref().map(|play| play.paint(ui, camera, &self.net, scene)).is_some()
+    fn paint(&mut self, ui: &Ui, camera: &Camera, frame: &FrameContext) -> bool {
+        self.play.as_ref().map(|play| play.paint(ui, camera, &self.net, frame)).is_some()
     }
 
-    fn hover_card(&self, ui: &mut Ui, figure: usize, _: &Scene) {
+    fn hover_card(&self, ui: &mut Ui, figure: usize, _: &FrameContext) {
         let lines = match (&self.play, self.transition_at(figure)) {
             (Some(play), Some(transition)) => {
                 let lacks = play.lacks(transition, &self.net).into_iter().take(8);

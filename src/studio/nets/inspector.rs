@@ -5,12 +5,12 @@ use slackline_base::{items::Id, units::count};
 use slackline_petri::{Arc, ArcKind, Net, Place, diagram::figure_of, edit::NetChange};
 
 use super::{
-    NetDesk,
-    editor::{change, parse_tokens, renamed},
+    NetEditor,
+    edits::{change, parse_tokens, renamed},
 };
 use crate::studio::{
     fields::{self, Field, row},
-    scene::{Request, Scene},
+    frame::{FrameContext, Request},
     theme::section,
 };
 
@@ -22,14 +22,14 @@ const KINDS: [(ArcKind, &str, &str); 3] = [
 ];
 
 struct Form<'a> {
-    scene: &'a Scene<'a>,
+    frame: &'a FrameContext<'a>,
     net: &'a Net,
 }
 
-impl NetDesk {
-    pub(super) fn inspect(&self, ui: &mut Ui, scene: &Scene) {
-        let (net, selection) = (&self.net, scene.selection);
-        let form = Form { scene, net };
+impl NetEditor {
+    pub(super) fn inspect(&self, ui: &mut Ui, frame: &FrameContext) {
+        let (net, selection) = (&self.net, frame.selection);
+        let form = Form { frame, net };
         let arc = selection.only_connector().and_then(|id| net.arcs.get(id));
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             // Text half typed for one thing must never land on the next.
@@ -57,12 +57,12 @@ impl Form<'_> {
     fn edit(&self, label: &'static str, changes: impl IntoIterator<Item = NetChange>) {
         let change = change(self.net, label, changes);
         if !change.edits.is_empty() {
-            self.scene.ask(Request::Change(change));
+            self.frame.ask(Request::Change(change));
         }
     }
 
     fn tokens(&self, ui: &mut Ui, name: &str, shown: u32, leads: bool) -> Option<u32> {
-        let field = Field::new(self.scene, name).leading(leads);
+        let field = Field::new(self.frame, name).leading(leads);
         row(ui, name, |ui| field.parsed(ui, &shown.to_string(), parse_tokens).0)
     }
 
@@ -70,7 +70,7 @@ impl Form<'_> {
         let net = self.net;
         section(ui, "Net");
         let name = row(ui, "Name", |ui| {
-            Field::new(self.scene, "Net name").leading(true).text(ui, &net.name)
+            Field::new(self.frame, "Net name").leading(true).text(ui, &net.name)
         });
         self.edit("Rename", name.map(NetChange::SetName));
         let sizes = [
@@ -87,7 +87,7 @@ impl Form<'_> {
         let (place, shown) = (self.net.places.get(id), self.net.name_of(id).unwrap_or_default());
         section(ui, &format!("{} {id}", if place.is_some() { "Place" } else { "Transition" }));
         let name = row(ui, "Name", |ui| {
-            Field::new(self.scene, "Name").leading(place.is_none()).text(ui, shown)
+            Field::new(self.frame, "Name").leading(place.is_none()).text(ui, shown)
         });
         self.edit("Rename", name.and_then(|name| renamed(self.net, id, name)));
         place.into_iter().for_each(|place| self.place(ui, place));
@@ -99,7 +99,7 @@ impl Form<'_> {
         put("Set tokens", tokens.map(|tokens| Place { tokens, ..place.clone() }));
         let shown = place.capacity.map(|most| most.to_string()).unwrap_or_default();
         let parse = |text: &str| (!text.trim().is_empty()).then(|| parse_tokens(text)).transpose();
-        let field = Field::new(self.scene, "Capacity").hint("no limit");
+        let field = Field::new(self.frame, "Capacity").hint("no limit");
         let capacity = row(ui, "Capacity", |ui| field.parsed(ui, &shown, parse).0);
         put("Set capacity", capacity.map(|capacity| Place { capacity, ..place.clone() }));
         let goal = self.tokens(ui, "At the end", place.goal, false);
@@ -111,12 +111,13 @@ impl Form<'_> {
         section(ui, "Arc");
         let weight = self.tokens(ui, "Weight", arc.weight, true);
         put("Set weight", weight.map(|weight| Arc { weight, ..arc.clone() }));
-        let (_, name, meaning) = KINDS.into_iter().find(|it| it.0 == arc.kind).unwrap_or(KINDS[0]);
+        let (_, name, semantic_revision) =
+            KINDS.into_iter().find(|it| it.0 == arc.kind).unwrap_or(KINDS[0]);
         if self.net.places.contains(&arc.from) {
             let options = KINDS.map(|(kind, name, _)| (name.to_owned(), kind));
             let kind = row(ui, "Kind", |ui| fields::choose(ui, "Kind of arc", name, options));
             put("Change arc", kind.map(|kind| Arc { kind, ..arc.clone() }));
         }
-        ui.weak(meaning);
+        ui.weak(semantic_revision);
     }
 }

@@ -1,8 +1,8 @@
-//! The desk for nets: their editor, their live check and the token game.
+//! The editor for nets: their edits, their live check and the token game.
 
 mod actions;
 mod drawing;
-mod editor;
+mod edits;
 mod inspector;
 mod panels;
 mod play;
@@ -14,14 +14,14 @@ use slackline_petri::{Net, answer::NetAnswer, edit::NetEdit};
 use slackline_project::Edit;
 use slackline_view::findings::{Headline, Outlook};
 
-use self::{editor::Stencil, panels::Tables, play::Play};
+use self::{edits::Stencil, panels::Tables, play::Play};
 use super::{
     command::Command,
-    desk::{Desk, Drawing, Seen, Tab, Work},
+    editor::{Drawing, Editor, Seen, Tab, Work},
+    frame::{FrameContext, Request},
     job::{Answering, Reporter},
     menus,
     offers::Menu,
-    scene::{Request, Scene},
 };
 
 /// An answer, with its tables made on the job's thread.
@@ -38,12 +38,12 @@ impl Checked {
 }
 
 #[derive(Default)]
-struct NetDesk {
+struct NetEditor {
     net: Net,
     doubts: Vec<Doubt>,
     /// It starts afresh whenever the project's meaning changes.
     check: Answering<(), Checked>,
-    meaning: Seen<u64>,
+    semantic_revision: Seen<u64>,
     play: Option<Play>,
     /// What the canvas is carrying, while it is.
     carried: Stencil,
@@ -52,8 +52,8 @@ struct NetDesk {
     marked: Seen<(u64, Option<u64>)>,
 }
 
-pub fn desk(id: Id) -> Box<dyn Desk> {
-    Box::new(NetDesk { net: Net { id, ..Net::default() }, ..NetDesk::default() })
+pub fn editor(id: Id) -> Box<dyn Editor> {
+    Box::new(NetEditor { net: Net { id, ..Net::default() }, ..NetEditor::default() })
 }
 
 /// The edit that adds an empty one.
@@ -61,11 +61,11 @@ pub fn add(id: Id, name: String) -> Vec<Edit> {
     vec![Edit::Net(NetEdit::Put(Net { id, name, ..Net::default() }))]
 }
 
-impl NetDesk {
+impl NetEditor {
     /// Takes in the last edit. It comes before anything that goes by positions in the net.
-    fn catch_up(&mut self, scene: &Scene) {
-        scene.project.nets.get(&self.net.id).into_iter().for_each(|net| self.net = net.clone());
-        if self.meaning.changed(scene.history.meaning()) {
+    fn catch_up(&mut self, frame: &FrameContext) {
+        frame.project.nets.get(&self.net.id).into_iter().for_each(|net| self.net = net.clone());
+        if self.semantic_revision.changed(frame.history.semantic_revision()) {
             self.doubts = self.net.doubts();
             self.check = Answering::default();
             self.play.iter_mut().for_each(|play| play.start_over(&self.net));
@@ -78,10 +78,10 @@ impl NetDesk {
     }
 }
 
-impl Desk for NetDesk {
-    fn follow(&mut self, context: &Context, scene: &Scene) {
-        self.catch_up(scene);
-        self.check.follow(context, scene, (), || {
+impl Editor for NetEditor {
+    fn follow(&mut self, context: &Context, frame: &FrameContext) {
+        self.catch_up(frame);
+        self.check.follow(context, frame, (), || {
             let net = self.net.clone();
             move |reporter: &Reporter<Checked>| {
                 let early = |answer: &NetAnswer| reporter.send(Checked::of(answer.clone()));
@@ -92,7 +92,7 @@ impl Desk for NetDesk {
         self.play.iter_mut().for_each(|play| play.follow(context));
     }
 
-    fn headline(&self, _: &Scene) -> Headline {
+    fn headline(&self, _: &FrameContext) -> Headline {
         match (self.check.fresh(), self.work()) {
             (Some(checked), _) => checked.headline.clone(),
             (None, Some(_)) => {
@@ -102,10 +102,10 @@ impl Desk for NetDesk {
         }
     }
 
-    fn answer_buttons(&mut self, ui: &mut Ui, scene: &Scene) {
+    fn answer_buttons(&mut self, ui: &mut Ui, frame: &FrameContext) {
         let offered = [Action::PlayWitness, Action::PlayPump, Action::CheckAgain];
-        for action in offered.into_iter().filter(|&it| scene.offers.is_enabled(it.into())) {
-            menus::button(ui, scene, action);
+        for action in offered.into_iter().filter(|&it| frame.offers.is_enabled(it.into())) {
+            menus::button(ui, frame, action);
         }
     }
 
@@ -125,11 +125,11 @@ impl Desk for NetDesk {
         actions::commands()
     }
 
-    fn is_enabled(&self, command: Command, scene: &Scene) -> bool {
-        self.allows(command, scene.selection)
+    fn is_enabled(&self, command: Command, frame: &FrameContext) -> bool {
+        self.allows(command, frame.selection)
     }
 
-    fn is_on(&self, command: Command, _: &Scene) -> bool {
+    fn is_on(&self, command: Command, _: &FrameContext) -> bool {
         match command {
             Command::Net(Action::Game) => self.play.is_some(),
             Command::Net(Action::Run) => self.play.as_ref().is_some_and(Play::is_running),
@@ -137,16 +137,16 @@ impl Desk for NetDesk {
         }
     }
 
-    fn run(&mut self, command: Command, context: &Context, scene: &Scene) {
-        self.carry_out(command, context, scene);
+    fn run(&mut self, command: Command, context: &Context, frame: &FrameContext) {
+        self.carry_out(command, context, frame);
     }
 
-    fn paste(&mut self, text: &str, pointer: Option<Pos2>, scene: &Scene) {
-        match editor::read_copy(text) {
+    fn paste(&mut self, text: &str, pointer: Option<Pos2>, frame: &FrameContext) {
+        match edits::read_copy(text) {
             Some(part) => {
-                scene.ask(Request::Change(editor::paste(&self.net, &part, pointer, scene.diagram)))
+                frame.ask(Request::Change(edits::paste(&self.net, &part, pointer, frame.diagram)))
             }
-            None => scene.refuse("The clipboard holds no places or transitions"),
+            None => frame.refuse("The clipboard holds no places or transitions"),
         }
     }
 
@@ -154,12 +154,12 @@ impl Desk for NetDesk {
         panels::TABS.into()
     }
 
-    fn show_tab(&mut self, tab: Tab, ui: &mut Ui, scene: &Scene) {
-        self.show_panel(tab, ui, scene);
+    fn show_tab(&mut self, tab: Tab, ui: &mut Ui, frame: &FrameContext) {
+        self.show_panel(tab, ui, frame);
     }
 
-    fn toolbar(&mut self, ui: &mut Ui, scene: &Scene) {
-        self.show_controls(ui, scene);
+    fn toolbar(&mut self, ui: &mut Ui, frame: &FrameContext) {
+        self.show_controls(ui, frame);
     }
 
     fn drawing(&mut self) -> Option<&mut dyn Drawing> {

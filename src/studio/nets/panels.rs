@@ -5,11 +5,12 @@ use slackline_base::{items::Id, problem::Element};
 use slackline_petri::{Net, answer::NetAnswer};
 use slackline_view::chart::{Cell, Table};
 
-use super::{Action, NetDesk, play::Play};
+use super::{Action, NetEditor, play::Play};
 use crate::studio::{
-    desk::Tab,
-    exhibit, menus,
-    scene::{Request, Scene},
+    editor::Tab,
+    exhibit,
+    frame::{FrameContext, Request},
+    menus,
     theme::{ROW, section},
 };
 
@@ -35,7 +36,7 @@ impl Tables {
     }
 }
 
-impl NetDesk {
+impl NetEditor {
     /// What the check says of a figure, under the headings of its table.
     pub(super) fn facts(&self, figure: usize) -> impl Iterator<Item = (&str, String)> {
         let found = self.check.fresh().map(|it| match figure.checked_sub(self.net.places.len()) {
@@ -48,27 +49,27 @@ impl NetDesk {
         })
     }
 
-    pub(super) fn show_panel(&mut self, tab: Tab, ui: &mut Ui, scene: &Scene) {
+    pub(super) fn show_panel(&mut self, tab: Tab, ui: &mut Ui, frame: &FrameContext) {
         match (tab, &mut self.play) {
-            (Tab::INSPECTOR, _) => self.inspect(ui, scene),
-            (GAME, Some(play)) => firings(ui, play, &self.net, scene),
+            (Tab::INSPECTOR, _) => self.inspect(ui, frame),
+            (GAME, Some(play)) => firings(ui, play, &self.net, frame),
             (GAME, None) => {
                 ui.weak("Fire transitions one at a time, and watch the tokens move.");
-                menus::button(ui, scene, Action::Game);
+                menus::button(ui, frame, Action::Game);
             }
-            _ => self.show_table(tab, ui, scene),
+            _ => self.show_table(tab, ui, frame),
         }
     }
 
-    fn show_table(&self, tab: Tab, ui: &mut Ui, scene: &Scene) {
+    fn show_table(&self, tab: Tab, ui: &mut Ui, frame: &FrameContext) {
         let Some(checked) = self.check.fresh() else {
             return drop(ui.weak("There is no answer yet."));
         };
         let (net, tables) = (&checked.answer.net, &checked.tables);
         let mut nodes = |table: &Table, id: &dyn Fn(usize) -> Id| {
             let clicked =
-                exhibit::table(ui, scene, table, |row| scene.selection.figures.contains(&id(row)));
-            clicked.into_iter().for_each(|row| scene.ask(Request::Reveal(Element::Node(id(row)))));
+                exhibit::table(ui, frame, table, |row| frame.selection.figures.contains(&id(row)));
+            clicked.into_iter().for_each(|row| frame.ask(Request::Reveal(Element::Node(id(row)))));
         };
         match (tab, tables.invariants.as_ref().zip(checked.answer.invariants.as_ref())) {
             (PLACES, _) => nodes(&tables.places, &|row| net.places[row].id.clone()),
@@ -82,24 +83,24 @@ impl NetDesk {
             }
             (_, Some((table, all))) => {
                 let places = |row: usize| all[row].terms.iter().map(|it| &net.places[it.0].id);
-                let is_selected = |row: usize| places(row).eq(&scene.selection.figures);
-                let clicked = exhibit::table(ui, scene, table, is_selected);
+                let is_selected = |row: usize| places(row).eq(&frame.selection.figures);
+                let clicked = exhibit::table(ui, frame, table, is_selected);
                 clicked
                     .into_iter()
-                    .for_each(|row| scene.ask(Request::Select(places(row).cloned().collect())));
+                    .for_each(|row| frame.ask(Request::Select(places(row).cloned().collect())));
             }
         }
     }
 
     /// The row above the canvas.
-    pub(super) fn show_controls(&mut self, ui: &mut Ui, scene: &Scene) {
-        menus::button(ui, scene, Action::Game);
+    pub(super) fn show_controls(&mut self, ui: &mut Ui, frame: &FrameContext) {
+        menus::button(ui, frame, Action::Game);
         let Some(play) = &mut self.play else {
             let legend = "Arrow: moves tokens. Dot: reads them. Ring: needs them absent";
             return drop(ui.add(Label::new(RichText::new(legend).small().weak()).truncate()));
         };
         for action in [Action::Restart, Action::StepBack, Action::Run, Action::Step] {
-            menus::tool(ui, scene, action.into(), ROW);
+            menus::tool(ui, frame, action.into(), ROW);
         }
         ui.spacing_mut().slider_width = 70.0;
         let speed = Slider::new(&mut play.speed, 0.5..=30.0).logarithmic(true).show_value(false);
@@ -114,7 +115,7 @@ impl NetDesk {
 }
 
 /// What can fire, and the run so far. A click fires the one, or goes to that point of the other.
-fn firings(ui: &mut Ui, play: &mut Play, net: &Net, scene: &Scene) {
+fn firings(ui: &mut Ui, play: &mut Play, net: &Net, frame: &FrameContext) {
     let name = |transition: usize| net.transitions[transition].label();
     section(ui, "Can fire");
     if play.enabled().is_empty() {
@@ -123,7 +124,7 @@ fn firings(ui: &mut Ui, play: &mut Play, net: &Net, scene: &Scene) {
     let enabled = |row: usize| (format!("Fire {}", name(play.enabled()[row])), false);
     let height = (ui.available_height() * 0.4).max(ROW);
     if let Some(row) = list(ui, "enabled", height, play.enabled().len(), enabled) {
-        play.fire_or_explain(play.enabled()[row], net, scene);
+        play.fire_or_explain(play.enabled()[row], net, frame);
     }
     section(ui, "Run");
     let (past, future) = (play.game().past(), play.game().future());

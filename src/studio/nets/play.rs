@@ -8,7 +8,7 @@ use slackline_base::random::Key;
 use slackline_petri::{ArcKind, Game, Net, Rules, answer::lacks};
 use slackline_view::diagram::{ConnectorMarks, Diagram, FigureMarks, Overlay, Tone};
 
-use crate::studio::{canvas::Camera, desk::Seen, scene::Scene};
+use crate::studio::{canvas::Camera, editor::Seen, frame::FrameContext};
 
 /// The most firings that a game makes by itself, since it keeps them all.
 const MAX_RUN: usize = 1_000_000;
@@ -105,13 +105,13 @@ impl Play {
         }
     }
 
-    pub fn fire_or_explain(&mut self, transition: usize, net: &Net, scene: &Scene) {
+    pub fn fire_or_explain(&mut self, transition: usize, net: &Net, frame: &FrameContext) {
         self.motion = Motion::Paused;
         if !self.fire(transition) {
             let lacks = self.lacks(transition, net).into_iter().next();
             let reason =
                 lacks.unwrap_or("would put more tokens in a place than can be counted".to_owned());
-            scene.refuse(format!("\"{}\" {reason}", net.transitions[transition].label()));
+            frame.refuse(format!("\"{}\" {reason}", net.transitions[transition].label()));
         }
     }
 
@@ -176,13 +176,13 @@ impl Play {
     }
 
     /// Paints the tokens of the last firing: first into the transition, and then out of it.
-    pub fn paint(&self, ui: &Ui, camera: &Camera, net: &Net, scene: &Scene) {
+    pub fn paint(&self, ui: &Ui, camera: &Camera, net: &Net, frame: &FrameContext) {
         let Some(id) = self.flight.map(|it| &net.transitions[it].id) else { return };
-        let (painter, Diagram { connectors, .. }) = (ui.painter_at(camera.screen()), scene.diagram);
+        let (painter, Diagram { connectors, .. }) = (ui.painter_at(camera.screen()), frame.diagram);
         let (is_leaving, part) = (self.progress() >= 0.5, (2.0 * self.progress()).fract());
         for (arc, connector) in net.arcs.iter().zip(connectors) {
             if arc.kind == ArcKind::Normal && *id == *if is_leaving { &arc.from } else { &arc.to } {
-                camera.paint_token(&painter, &connector.points, part, scene.palette);
+                camera.paint_token(&painter, &connector.points, part, frame.palette);
             }
         }
     }

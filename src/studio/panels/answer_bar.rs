@@ -7,27 +7,27 @@ use slackline_view::findings::{Headline, Outlook};
 
 use crate::studio::{
     command::Command,
-    desk::{Desk, Tab},
-    scene::Scene,
+    editor::{Editor, Tab},
+    frame::FrameContext,
 };
 
-pub fn answer_bar(ui: &mut Ui, scene: &Scene, desk: &mut dyn Desk) {
-    let Headline { outlook, text, detail } = desk.headline(scene);
+pub fn answer_bar(ui: &mut Ui, frame: &FrameContext, editor: &mut dyn Editor) {
+    let Headline { outlook, text, detail } = editor.headline(frame);
     let (icon, colour) = match outlook {
-        Outlook::Good => (Icon::CircleCheck, scene.palette.good),
-        Outlook::Bad => (Icon::CircleX, scene.palette.bad),
-        Outlook::Close => (Icon::CircleEqual, scene.palette.warning),
-        Outlook::Unknown => (Icon::CircleQuestionMark, scene.palette.warning),
-        Outlook::Plain => (Icon::Clock, scene.palette.muted),
-        Outlook::Waiting => (Icon::Hourglass, scene.palette.muted),
-        Outlook::Broken => (Icon::CircleAlert, scene.palette.muted),
+        Outlook::Good => (Icon::CircleCheck, frame.palette.good),
+        Outlook::Bad => (Icon::CircleX, frame.palette.bad),
+        Outlook::Close => (Icon::CircleEqual, frame.palette.warning),
+        Outlook::Unknown => (Icon::CircleQuestionMark, frame.palette.warning),
+        Outlook::Plain => (Icon::Clock, frame.palette.muted),
+        Outlook::Waiting => (Icon::Hourglass, frame.palette.muted),
+        Outlook::Broken => (Icon::CircleAlert, frame.palette.muted),
     };
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-        let problems = super::problems::count(desk);
+        let problems = super::problems::count(editor);
         if problems > 0 && ui.button(count(problems, "problem")).clicked() {
-            scene.run(Command::Tab(Tab::PROBLEMS));
+            frame.run(Command::Tab(Tab::PROBLEMS));
         }
-        desk.answer_buttons(ui, scene);
+        editor.answer_buttons(ui, frame);
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             ui.label(RichText::new(char::from(icon)).size(26.0).color(colour));
             ui.vertical(|ui| {
@@ -35,7 +35,7 @@ pub fn answer_bar(ui: &mut Ui, scene: &Scene, desk: &mut dyn Desk) {
                 let mut detail = LayoutJob::simple(
                     detail,
                     font,
-                    scene.palette.muted.into(),
+                    frame.palette.muted.into(),
                     ui.available_width(),
                 );
                 (detail.wrap.max_rows, detail.wrap.break_anywhere) = (2, false);

@@ -8,9 +8,9 @@ use slackline_view::diagram::Figure;
 
 use crate::studio::{
     command::Command,
-    desk::{Drawing, Page},
+    editor::{Drawing, Page},
+    frame::{FrameContext, Request},
     menus,
-    scene::{Request, Scene},
     theme::{ROW, bold, section},
 };
 
@@ -29,28 +29,28 @@ fn icon(kind: ModelKind) -> Icon {
     }
 }
 
-pub fn outline(ui: &mut Ui, scene: &Scene, drawing: Option<&mut dyn Drawing>) {
+pub fn outline(ui: &mut Ui, frame: &FrameContext, drawing: Option<&mut dyn Drawing>) {
     ui.add_space(4.0);
     egui::Sides::new().show(
         ui,
         |ui| ui.label(bold("Models")),
         |ui| {
             let add =
-                |ui: &mut Ui| menus::items(ui, scene, [&ModelKind::ALL.map(Command::AddModel)[..]]);
+                |ui: &mut Ui| menus::items(ui, frame, [&ModelKind::ALL.map(Command::AddModel)[..]]);
             ui.menu_button(char::from(Icon::Plus).to_string(), add)
                 .response
                 .accessible_name("Add a model")
         },
     );
     ui.spacing_mut().item_spacing.y = 1.0;
-    let models = scene.project.models();
+    let models = frame.project.models();
     let list = ScrollArea::vertical().id_salt("models").max_height(8.0 * ROW);
     list.show_rows(ui, ROW - 2.0, models.clone().count(), |ui, rows| {
         for model in models.skip(rows.start).take(rows.len()) {
             let page = Page::Model(model.id());
-            let shown = page == *scene.page;
+            let shown = page == *frame.page;
             if entry(ui, shown, Some(icon(model.id().0)), &model.label()) {
-                scene.ask(if shown {
+                frame.ask(if shown {
                     Request::Reveal(Element::Workflow)
                 } else {
                     Request::Show(page)
@@ -58,22 +58,22 @@ pub fn outline(ui: &mut Ui, scene: &Scene, drawing: Option<&mut dyn Drawing>) {
             }
         }
     });
-    if entry(ui, *scene.page == Page::Subscriptions, Some(Icon::Bell), "Subscriptions") {
-        scene.run(Command::Subscriptions);
+    if entry(ui, *frame.page == Page::Subscriptions, Some(Icon::Bell), "Subscriptions") {
+        frame.run(Command::Subscriptions);
     }
     let Some((heading, belongs)) = drawing.map(|drawing| drawing.outline()) else { return };
     ui.add_space(6.0);
     section(ui, heading);
     ui.add_space(4.0);
-    let figures: Vec<&Figure> = scene.diagram.figures.iter().filter(|it| belongs(it)).collect();
+    let figures: Vec<&Figure> = frame.diagram.figures.iter().filter(|it| belongs(it)).collect();
     if figures.is_empty() {
         ui.weak("None yet. Add one from the palette.");
     }
     let list = ScrollArea::vertical().id_salt("figures").auto_shrink(false);
     list.show_rows(ui, ROW - 2.0, figures.len(), |ui, rows| {
         for Figure { id, label: name, .. } in &figures[rows] {
-            if entry(ui, scene.selection.figures.contains(id), None, &label(name, id)) {
-                scene.ask(Request::Reveal(Element::Node(id.clone())));
+            if entry(ui, frame.selection.figures.contains(id), None, &label(name, id)) {
+                frame.ask(Request::Reveal(Element::Node(id.clone())));
             }
         }
     });

@@ -10,8 +10,8 @@ use slackline_base::{
 use slackline_project::{Edit, Model};
 
 use crate::studio::{
-    desk::Desk,
-    scene::{Request, Scene},
+    editor::Editor,
+    frame::{FrameContext, Request},
     theme::ROW,
 };
 
@@ -27,34 +27,34 @@ fn rows<'a>(doubts: &'a [Doubt], problems: &'a [Problem]) -> impl Iterator<Item 
     with(Severity::Error).chain(doubts.iter().map(Row::Doubt)).chain(with(Severity::Warning))
 }
 
-/// How many rows the list has for a desk.
-pub fn count(desk: &dyn Desk) -> usize {
-    rows(desk.doubts(), desk.problems()).count()
+/// How many rows the list has for an editor.
+pub fn count(editor: &dyn Editor) -> usize {
+    rows(editor.doubts(), editor.problems()).count()
 }
 
-pub fn problem_list(ui: &mut Ui, scene: &Scene, doubts: &[Doubt], problems: &[Problem]) {
+pub fn problem_list(ui: &mut Ui, frame: &FrameContext, doubts: &[Doubt], problems: &[Problem]) {
     let rows: Vec<Row> = rows(doubts, problems).collect();
-    let model = scene.page.model(scene.project);
+    let model = frame.page.model(frame.project);
     if rows.is_empty() {
         ui.weak(
             "No problems. Any that an edit causes will be listed here and marked on the canvas.",
         );
     }
     if let Some(model) = model {
-        buttons_for_all(ui, scene, model, doubts);
+        buttons_for_all(ui, frame, model, doubts);
     }
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW - 2.0, rows.len(), |ui, shown| {
         for row in &rows[shown] {
             match (row, model) {
-                (Row::Problem(problem), _) => entry(ui, scene, problem),
-                (Row::Doubt(doubt), Some(model)) => doubt_entry(ui, scene, model, doubt),
+                (Row::Problem(problem), _) => entry(ui, frame, problem),
+                (Row::Doubt(doubt), Some(model)) => doubt_entry(ui, frame, model, doubt),
                 (Row::Doubt(_), None) => {}
             }
         }
     });
 }
 
-fn buttons_for_all(ui: &mut Ui, scene: &Scene, model: Model, doubts: &[Doubt]) {
+fn buttons_for_all(ui: &mut Ui, frame: &FrameContext, model: Model, doubts: &[Doubt]) {
     let checked = model.saved_doubts().iter().filter(|doubt| doubt.checked).count();
     if doubts.is_empty() && checked == 0 {
         return;
@@ -66,38 +66,38 @@ fn buttons_for_all(ui: &mut Ui, scene: &Scene, model: Model, doubts: &[Doubt]) {
             );
         }
         if doubts.len() > 1 && ui.button("Mark all as checked").clicked() {
-            scene.change("Mark as checked", vec![Edit::CheckDoubts(model.id(), doubts.to_vec())]);
+            frame.change("Mark as checked", vec![Edit::CheckDoubts(model.id(), doubts.to_vec())]);
         }
         if checked > 0
             && ui.button(format!("Reopen {}", units::count(checked, "checked doubt"))).clicked()
         {
-            scene.change("Reopen doubts", vec![Edit::ReopenDoubts(model.id())]);
+            frame.change("Reopen doubts", vec![Edit::ReopenDoubts(model.id())]);
         }
     });
 }
 
-fn doubt_entry(ui: &mut Ui, scene: &Scene, model: Model, doubt: &Doubt) {
+fn doubt_entry(ui: &mut Ui, frame: &FrameContext, model: Model, doubt: &Doubt) {
     let size = egui::vec2(ui.available_width() - 12.0, ROW - 2.0);
     ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
         if ui.button("Mark as checked").clicked() {
-            scene.change(
+            frame.change(
                 "Mark as checked",
                 vec![Edit::CheckDoubts(model.id(), vec![doubt.clone()])],
             );
         }
-        let problem = Problem::placeholder(element_of(scene, model, doubt), doubt.to_string());
-        ui.with_layout(Layout::left_to_right(Align::Center), |ui| entry(ui, scene, &problem));
+        let problem = Problem::placeholder(element_of(frame, model, doubt), doubt.to_string());
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| entry(ui, frame, &problem));
     });
 }
 
 /// What a click on a doubt shows.
-fn element_of(scene: &Scene, model: Model, doubt: &Doubt) -> Element {
+fn element_of(frame: &FrameContext, model: Model, doubt: &Doubt) -> Element {
     match (doubt.element.clone(), model) {
         (None, _) => Element::Workflow,
         (Some(id), Model::Pipeline(_)) => Element::Node(slackline_pipeline::Part::Job(id).key()),
         (Some(id), Model::Workflow(it)) if it.flows.contains(&id) => Element::Flow(id),
         (Some(id), Model::Workflow(it))
-            if !it.nodes.contains(&id) && scene.project.pools.contains(&id) =>
+            if !it.nodes.contains(&id) && frame.project.pools.contains(&id) =>
         {
             Element::Pool(id)
         }
@@ -105,15 +105,15 @@ fn element_of(scene: &Scene, model: Model, doubt: &Doubt) -> Element {
     }
 }
 
-fn entry(ui: &mut Ui, scene: &Scene, problem: &Problem) {
+fn entry(ui: &mut Ui, frame: &FrameContext, problem: &Problem) {
     let icon = match problem.severity {
         Severity::Error => Icon::CircleAlert,
         Severity::Warning => Icon::TriangleAlert,
         Severity::Placeholder => Icon::CircleQuestionMark,
     };
-    let icon = RichText::new(char::from(icon)).color(scene.palette.problem(problem.severity));
+    let icon = RichText::new(char::from(icon)).color(frame.palette.problem(problem.severity));
     let button = Button::selectable(false, (icon, (&problem.message).atom_shrink(true))).truncate();
     if ui.add(button).accessible_name(&problem.message).on_hover_text(&problem.message).clicked() {
-        scene.ask(Request::Reveal(problem.element.clone()));
+        frame.ask(Request::Reveal(problem.element.clone()));
     }
 }

@@ -5,16 +5,16 @@ use lucide_icons::Icon;
 use slackline_pipeline::{Part, edit::Change};
 
 use super::{
-    PipelineDesk,
-    editor::{self, Stencil},
+    PipelineEditor,
+    edits::{self, Stencil},
     selected_jobs,
 };
 use crate::{
     formats::Output,
     studio::{
         command::{CMD, Command, Entry, PLAIN, entry},
+        frame::{FrameContext, Request},
         offers::Menu,
-        scene::{Request, Scene},
     },
 };
 
@@ -104,9 +104,9 @@ pub fn commands() -> Vec<(Menu, Vec<Command>)> {
     ]
 }
 
-impl PipelineDesk {
-    pub(super) fn allows(&self, command: Command, scene: &Scene) -> bool {
-        let (selection, live) = (scene.selection, &self.live);
+impl PipelineEditor {
+    pub(super) fn allows(&self, command: Command, frame: &FrameContext) -> bool {
+        let (selection, live) = (frame.selection, &self.live);
         let only = || selection.only_figure().and_then(Part::from_key);
         let can_play = live.fresh().is_some() && !self.runs.is_running();
         let Command::Pipeline(action) = command else {
@@ -138,40 +138,40 @@ impl PipelineDesk {
         }
     }
 
-    pub(super) fn carry_out(&mut self, command: Command, context: &Context, scene: &Scene) {
-        let (pipeline, diagram, selection) = (&self.pipeline, scene.diagram, scene.selection);
+    pub(super) fn carry_out(&mut self, command: Command, context: &Context, frame: &FrameContext) {
+        let (pipeline, diagram, selection) = (&self.pipeline, frame.diagram, frame.selection);
         let (copy, ask) =
-            (|| editor::copy(pipeline, selection), |it| scene.ask(Request::Change(it)));
+            (|| edits::copy(pipeline, selection), |it| frame.ask(Request::Change(it)));
         match command {
             Command::Cancel if self.runs.is_running() => self.runs.cancel(),
             Command::Cancel => self.live.cancel(),
             Command::Copy => {
-                editor::write_copy(copy()).into_iter().for_each(|it| context.copy_text(it))
+                edits::write_copy(copy()).into_iter().for_each(|it| context.copy_text(it))
             }
-            Command::Duplicate => ask(editor::paste(pipeline, &copy(), None, diagram)),
-            Command::Delete => ask(editor::delete(pipeline, diagram, selection)),
-            Command::Tidy => ask(editor::lay_out(pipeline, diagram)),
-            Command::Pipeline(action) => self.act(action, scene),
+            Command::Duplicate => ask(edits::paste(pipeline, &copy(), None, diagram)),
+            Command::Delete => ask(edits::delete(pipeline, diagram, selection)),
+            Command::Tidy => ask(edits::lay_out(pipeline, diagram)),
+            Command::Pipeline(action) => self.act(action, frame),
             _ => {}
         }
     }
 
-    fn act(&mut self, action: Action, scene: &Scene) {
-        let (pipeline, ask) = (&self.pipeline, |step| scene.ask(Request::Change(step)));
+    fn act(&mut self, action: Action, frame: &FrameContext) {
+        let (pipeline, ask) = (&self.pipeline, |step| frame.ask(Request::Change(step)));
         let append = |stencil: Stencil| {
-            stencil.append(pipeline, scene.diagram, scene.selection).into_iter().for_each(ask);
+            stencil.append(pipeline, frame.diagram, frame.selection).into_iter().for_each(ask);
         };
         match action {
             Action::Create(stencil) => {
                 self.carried = stencil;
-                scene.ask(Request::Carry { ghost: Box::new(stencil.ghost()), splices: false });
+                frame.ask(Request::Carry { ghost: Box::new(stencil.ghost()), splices: false });
             }
-            Action::ChooseCreate => scene.ask(Request::Choose("What to create", creations())),
+            Action::ChooseCreate => frame.ask(Request::Choose("What to create", creations())),
             Action::AppendJob => append(Stencil::Job),
             Action::AppendTable => append(Stencil::Table),
             Action::ResourceArcs => {
                 let change = Change::ShowResourceArcs(!pipeline.resource_arcs);
-                ask(editor::step(pipeline, "Resource arcs", [change]));
+                ask(edits::step(pipeline, "Resource arcs", [change]));
             }
             Action::SearchLonger => self.live.search_longer(),
             Action::Fit => {
@@ -179,31 +179,31 @@ impl PipelineDesk {
                 let set = |(it, tokens): (usize, _)| {
                     Change::SetCapacity(pipeline.resources[it].id.clone(), tokens)
                 };
-                ask(editor::step(pipeline, "Set capacity", fix.into_iter().map(set)));
+                ask(edits::step(pipeline, "Set capacity", fix.into_iter().map(set)));
             }
-            Action::Run => self.runs.ask(scene, pipeline, self.live.timetable()),
-            Action::WriteBack => self.runs.write_back(scene, pipeline),
+            Action::Run => self.runs.ask(frame, pipeline, self.live.timetable()),
+            Action::WriteBack => self.runs.write_back(frame, pipeline),
             Action::Game if self.game.is_on() => self.game.end(),
-            _ => self.act_in_game(action, scene),
+            _ => self.act_in_game(action, frame),
         }
     }
 
     /// Starts a game if none is on.
-    fn act_in_game(&mut self, action: Action, scene: &Scene) {
+    fn act_in_game(&mut self, action: Action, frame: &FrameContext) {
         self.game.begin(&self.live);
         match action {
             Action::Play => self.game.toggle_playing(),
             Action::Step => self.game.step(),
             Action::StepBack => self.game.step_back(),
             Action::Restart => self.game.restart(),
-            Action::Fire => selected_jobs(&self.pipeline, scene)
+            Action::Fire => selected_jobs(&self.pipeline, frame)
                 .into_iter()
-                .for_each(|job| self.fire(job, scene)),
+                .for_each(|job| self.fire(job, frame)),
             _ => {}
         }
     }
 
-    pub(super) fn fire(&mut self, job: usize, scene: &Scene) {
-        self.game.fire(&self.pipeline, job).into_iter().for_each(|reason| scene.refuse(reason));
+    pub(super) fn fire(&mut self, job: usize, frame: &FrameContext) {
+        self.game.fire(&self.pipeline, job).into_iter().for_each(|reason| frame.refuse(reason));
     }
 }

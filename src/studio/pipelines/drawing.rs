@@ -6,23 +6,23 @@ use slackline_pipeline::{Part, State, answer::marks, diagram::diagram};
 use slackline_view::diagram::{Diagram, Figure, Overlay};
 
 use super::{
-    Action, PipelineDesk,
+    Action, PipelineEditor,
     actions::{creations, each},
-    editor,
+    edits,
     inspector::facts,
     part_of,
 };
 use crate::studio::{
     canvas::{Camera, Intent, Target},
     command::Command,
-    desk::{Drawing, Seen},
+    editor::{Drawing, Seen},
     fields,
-    scene::{Change, Scene},
+    frame::{Change, FrameContext},
 };
 
-impl Drawing for PipelineDesk {
-    fn diagram(&mut self, scene: &Scene) -> Option<Diagram> {
-        self.catch_up(scene);
+impl Drawing for PipelineEditor {
+    fn diagram(&mut self, frame: &FrameContext) -> Option<Diagram> {
+        self.catch_up(frame);
         self.drawn.changed(self.pipeline.clone()).then(|| diagram(&self.pipeline))
     }
 
@@ -30,20 +30,25 @@ impl Drawing for PipelineDesk {
         self.drawn = Seen::default();
     }
 
-    fn overlay(&mut self, _: &Scene, fresh: bool) -> Option<Overlay> {
+    fn overlay(&mut self, _: &FrameContext, fresh: bool) -> Option<Overlay> {
         (self.marked.changed(self.versions()) || fresh).then(|| {
             marks(&self.pipeline, &self.live.problems, self.live.fresh(), self.actual.as_ref())
         })
     }
 
-    fn refuse_connection(&self, from: usize, to: usize, scene: &Scene) -> Option<&'static str> {
-        let part = |figure: usize| Part::from_key(&scene.diagram.figures[figure].id);
-        let twice = || scene.diagram.connectors.iter().any(|it| it.ends == [from, to]);
+    fn refuse_connection(
+        &self,
+        from: usize,
+        to: usize,
+        frame: &FrameContext,
+    ) -> Option<&'static str> {
+        let part = |figure: usize| Part::from_key(&frame.diagram.figures[figure].id);
+        let twice = || frame.diagram.connectors.iter().any(|it| it.ends == [from, to]);
         slackline_pipeline::edit::Change::refusal(&part(from)?, &part(to)?)
             .or_else(|| twice().then_some("These two are already connected"))
     }
 
-    fn action(&self, figure: usize, _: &Scene) -> Option<&'static str> {
+    fn action(&self, figure: usize, _: &FrameContext) -> Option<&'static str> {
         let admission = self.game.position()?.admission();
         match admission.states().get(figure)? {
             State::Waiting if admission.is_enabled(figure) => Some("Click to start this job"),
@@ -53,24 +58,24 @@ impl Drawing for PipelineDesk {
         }
     }
 
-    fn intercept(&mut self, intent: &Intent, scene: &Scene) -> bool {
+    fn intercept(&mut self, intent: &Intent, frame: &FrameContext) -> bool {
         let Intent::Open(Target::Figure(key)) = intent else { return false };
-        let job = scene.diagram.figure(key).filter(|&it| self.action(it, scene).is_some());
-        job.map(|job| self.fire(job, scene)).is_some()
+        let job = frame.diagram.figure(key).filter(|&it| self.action(it, frame).is_some());
+        job.map(|job| self.fire(job, frame)).is_some()
     }
 
-    fn change_for(&mut self, intent: Intent, scene: &Scene) -> Option<Change> {
+    fn change_for(&mut self, intent: Intent, frame: &FrameContext) -> Option<Change> {
         match intent {
             Intent::Place { at, .. } => Some(self.carried.create(&self.pipeline, at, None)),
-            intent => editor::step_for(intent, &self.pipeline, scene.diagram, scene.selection),
+            intent => edits::step_for(intent, &self.pipeline, frame.diagram, frame.selection),
         }
     }
 
-    fn place(&self, centres: Vec<(Id, Pos2)>, _: &Scene) -> Option<Change> {
-        Some(editor::place(&self.pipeline, "Arrange", centres))
+    fn place(&self, centres: Vec<(Id, Pos2)>, _: &FrameContext) -> Option<Change> {
+        Some(edits::place(&self.pipeline, "Arrange", centres))
     }
 
-    fn name(&self, target: &Target, _: &Scene) -> Option<String> {
+    fn name(&self, target: &Target, _: &FrameContext) -> Option<String> {
         self.pipeline.label_of(&part_of(target)?)
     }
 
@@ -91,11 +96,11 @@ impl Drawing for PipelineDesk {
         "An empty pipeline.\nPick a job from the palette on the left, or press J.\nOr open a job table, or a dbt manifest."
     }
 
-    fn paint(&mut self, _: &Ui, _: &Camera, _: &Scene) -> bool {
+    fn paint(&mut self, _: &Ui, _: &Camera, _: &FrameContext) -> bool {
         self.game.is_on()
     }
 
-    fn hover_card(&self, ui: &mut Ui, figure: usize, _: &Scene) {
+    fn hover_card(&self, ui: &mut Ui, figure: usize, _: &FrameContext) {
         if figure >= self.pipeline.jobs.len() {
             return;
         }

@@ -10,7 +10,7 @@ use slackline_pipeline::{
 };
 
 use super::{Action, live::Live};
-use crate::studio::{menus, scene::Scene, theme::ROW};
+use crate::studio::{frame::FrameContext, menus, theme::ROW};
 
 /// How long a whole run plays at the usual speed, in real seconds.
 const SHOW: f64 = 20.0;
@@ -218,12 +218,12 @@ impl Game {
         Some(Actual { now: position.now(), expected_finish: None, jobs })
     }
 
-    pub fn controls(&mut self, ui: &mut Ui, scene: &Scene) {
+    pub fn controls(&mut self, ui: &mut Ui, frame: &FrameContext) {
         let Some(now) = self.position().map(Playback::now) else {
             return drop(ui.weak("The game starts once there is a schedule"));
         };
         for action in [Action::Restart, Action::StepBack, Action::Play, Action::Step] {
-            menus::tool(ui, scene, action.into(), ROW);
+            menus::tool(ui, frame, action.into(), ROW);
         }
         ui.spacing_mut().slider_width = (ui.available_width() - 220.0).clamp(30.0, 140.0);
         ui.add(Slider::new(&mut self.haste, -1.5..=1.5).show_value(false)).accessible_name("Speed");

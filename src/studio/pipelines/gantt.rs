@@ -7,9 +7,9 @@ use slackline_view::chart::Chart;
 
 use super::{reveal_job, selected_jobs};
 use crate::studio::{
-    desk::Seen,
+    editor::Seen,
     exhibit::{self, Plotted},
-    scene::Scene,
+    frame::FrameContext,
     theme::ROW,
 };
 
@@ -37,7 +37,7 @@ impl GanttView {
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        scene: &Scene,
+        frame: &FrameContext,
         (answer, version): (&Answer, u64),
         actual: Option<&Actual>,
     ) {
@@ -54,15 +54,15 @@ impl GanttView {
                 height: Chart::rows_within(ui.available_height()),
                 width: ui.available_width() - NAMES,
                 unplanned: self.unplanned,
-                selected: selected_jobs(&answer.pipeline, scene),
+                selected: selected_jobs(&answer.pipeline, frame),
                 actual: actual.cloned(),
             };
             if self.made.changed((gantt.clone(), version)) {
                 (self.chart, self.jobs) = gantt.chart(answer);
             }
-            let plotted = exhibit::chart(ui, scene, &self.chart);
+            let plotted = exhibit::chart(ui, frame, &self.chart);
             if let Some(&job) = plotted.clicked.and_then(|tip| self.jobs.get(tip)) {
-                reveal_job(&answer.pipeline, job, scene);
+                reveal_job(&answer.pipeline, job, frame);
             }
             self.navigate(ui, &plotted, zoom, &gantt, answer);
         });
@@ -92,15 +92,15 @@ impl GanttView {
         gantt: &Gantt,
         answer: &Answer,
     ) {
-        let (Plotted { response, frame, .. }, horizon) = (plotted, gantt.horizon(answer));
+        let (Plotted { response, plot_area, .. }, horizon) = (plotted, gantt.horizon(answer));
         let [from, to] = self.time.unwrap_or([0.0, horizon]);
         let (mut moved, mut pivot) = (response.drag_delta(), from.midpoint(to));
         if let Some(pointer) = response.hover_pos() {
             moved += ui.input(|input| input.smooth_scroll_delta);
             zoom *= f64::from(ui.input(|input| input.zoom_delta()));
-            pivot = frame.value(pointer)[0].clamp(from, to);
+            pivot = plot_area.value(pointer)[0].clamp(from, to);
         }
-        let (plot, rows) = (frame.plot, gantt.job_rows(answer) as f64);
+        let (plot, rows) = (plot_area.plot, gantt.job_rows(answer) as f64);
         let width = ((to - from) / zoom).clamp(horizon * DEEPEST, horizon);
         let closer = (pivot - from) * (1.0 - width / (to - from));
         let mut left = from + closer - width * f64::from(moved.x / plot.width());

@@ -10,49 +10,49 @@ use slackline_pipeline::{
     Job, Part, Table, Task, answer::Answer, edit::Change, import::parse_tokens,
 };
 
-use super::{PipelineScene, editor, resources, selected_jobs};
+use super::{PipelineContext, edits, resources, selected_jobs};
 use crate::studio::{
     fields::{self, Field, row},
-    scene::{Change as Step, Request},
+    frame::{Change as Step, Request},
     theme::section,
 };
 
-pub fn show(ui: &mut Ui, scene: &PipelineScene) {
-    let selection = scene.selection;
+pub fn show(ui: &mut Ui, frame: &PipelineContext) {
+    let selection = frame.selection;
     let (figures, arc) = (&selection.figures, selection.only_connector());
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         // Text half typed for one thing must never land on the next.
-        ui.push_id((&scene.pipeline.id, figures.first(), figures.len(), arc), |ui| {
+        ui.push_id((&frame.pipeline.id, figures.first(), figures.len(), arc), |ui| {
             match (selection.only_figure().and_then(Part::from_key), arc) {
-                (Some(part), _) => of_part(ui, scene, &part),
-                (_, Some(arc)) => editor::ends(scene.diagram, arc)
-                    .into_iter()
-                    .for_each(|it| of_arc(ui, scene, it)),
-                _ if selection.is_empty() => of_pipeline(ui, scene),
-                _ => of_many(ui, scene),
+                (Some(part), _) => of_part(ui, frame, &part),
+                (_, Some(arc)) => {
+                    edits::ends(frame.diagram, arc).into_iter().for_each(|it| of_arc(ui, frame, it))
+                }
+                _ if selection.is_empty() => of_pipeline(ui, frame),
+                _ => of_many(ui, frame),
             }
         });
     });
     fields::take_focus_wish(ui);
 }
 
-fn of_pipeline(ui: &mut Ui, scene: &PipelineScene) {
-    let pipeline = scene.pipeline;
+fn of_pipeline(ui: &mut Ui, frame: &PipelineContext) {
+    let pipeline = frame.pipeline;
     section(ui, "Pipeline");
     if let Some(name) =
-        row(ui, "Name", |ui| Field::new(scene, "Pipeline name").text(ui, &pipeline.name))
+        row(ui, "Name", |ui| Field::new(frame, "Pipeline name").text(ui, &pipeline.name))
     {
-        scene.edit("Rename", Change::SetName(name));
+        frame.edit("Rename", Change::SetName(name));
     }
-    let window = Field::new(scene, "Batch window").hint("such as 4 h").leading(true);
+    let window = Field::new(frame, "Batch window").hint("such as 4 h").leading(true);
     if let Some(window) = row(ui, "Window", |ui| window.optional_duration(ui, pipeline.window)) {
-        scene.edit("Set window", Change::SetWindow(window));
+        frame.edit("Set window", Change::SetWindow(window));
     }
-    let database = Field::new(scene, "Database").hint("postgresql://host/name");
+    let database = Field::new(frame, "Database").hint("postgresql://host/name");
     if let Some(url) = row(ui, "Database", |ui| database.text(ui, &pipeline.database)) {
-        scene.edit("Set database", Change::SetDatabase(url));
+        frame.edit("Set database", Change::SetDatabase(url));
     }
-    if let Some(answer) = scene.live.latest() {
+    if let Some(answer) = frame.live.latest() {
         section(ui, "Figures");
         let unplanned = answer.unplanned.as_ref().map(|it| ("First come", it.timetable.finish()));
         let figures = [
@@ -70,51 +70,51 @@ fn of_pipeline(ui: &mut Ui, scene: &PipelineScene) {
     ui.weak("Select a job, a table or a resource to edit its values here.");
 }
 
-fn of_part(ui: &mut Ui, scene: &PipelineScene, part: &Part) {
-    let pipeline = scene.pipeline;
+fn of_part(ui: &mut Ui, frame: &PipelineContext, part: &Part) {
+    let pipeline = frame.pipeline;
     match part {
         Part::Job(id) => {
-            pipeline.jobs.position(id).into_iter().for_each(|it| of_job(ui, scene, it))
+            pipeline.jobs.position(id).into_iter().for_each(|it| of_job(ui, frame, it))
         }
         Part::Table(id) => {
-            pipeline.tables.get(id).into_iter().for_each(|it| of_table(ui, scene, it))
+            pipeline.tables.get(id).into_iter().for_each(|it| of_table(ui, frame, it))
         }
         Part::Resource(id) => pipeline.resources.position(id).into_iter().for_each(|it| {
             section(ui, "Resource");
-            resources::form(ui, scene, it);
+            resources::form(ui, frame, it);
         }),
     }
     let element = Element::Node(part.key());
-    for problem in scene.live.problems.iter().filter(|it| it.element == element).take(5) {
-        ui.colored_label(scene.palette.problem(problem.severity), &problem.message);
+    for problem in frame.live.problems.iter().filter(|it| it.element == element).take(5) {
+        ui.colored_label(frame.palette.problem(problem.severity), &problem.message);
     }
 }
 
-fn name(ui: &mut Ui, scene: &PipelineScene, part: Part, label: &str) {
-    if let Some(name) = row(ui, "Name", |ui| Field::new(scene, "Name").text(ui, label)) {
-        scene.edit("Rename", Change::Rename(part, name));
+fn name(ui: &mut Ui, frame: &PipelineContext, part: Part, label: &str) {
+    if let Some(name) = row(ui, "Name", |ui| Field::new(frame, "Name").text(ui, label)) {
+        frame.edit("Rename", Change::Rename(part, name));
     }
 }
 
-fn of_table(ui: &mut Ui, scene: &PipelineScene, table: &Table) {
+fn of_table(ui: &mut Ui, frame: &PipelineContext, table: &Table) {
     section(ui, "Table");
-    name(ui, scene, Part::Table(table.id.clone()), &table.label());
+    name(ui, frame, Part::Table(table.id.clone()), &table.label());
     let mut source = table.source;
     if ui.checkbox(&mut source, "A source: there before any job runs").changed() {
-        scene.edit("Set source", Change::PutTable(Table { source, ..table.clone() }));
+        frame.edit("Set source", Change::PutTable(Table { source, ..table.clone() }));
     }
 }
 
-fn of_arc(ui: &mut Ui, scene: &PipelineScene, ends: [Part; 2]) {
+fn of_arc(ui: &mut Ui, frame: &PipelineContext, ends: [Part; 2]) {
     section(ui, "Arc");
-    let [from, to] = ends.each_ref().map(|it| scene.pipeline.label_of(it).unwrap_or_default());
+    let [from, to] = ends.each_ref().map(|it| frame.pipeline.label_of(it).unwrap_or_default());
     let sentence = match ends {
         [Part::Resource(resource), Part::Job(job)] | [Part::Job(job), Part::Resource(resource)] => {
-            let pipeline = scene.pipeline;
+            let pipeline = frame.pipeline;
             if let Some((job, resource)) =
                 pipeline.jobs.position(&job).zip(pipeline.resources.get(&resource))
             {
-                row(ui, "Tokens", |ui| resources::demand(ui, scene, "Tokens", &[job], resource));
+                row(ui, "Tokens", |ui| resources::demand(ui, frame, "Tokens", &[job], resource));
             }
             "The job takes them when it starts, and returns them when it ends.".to_owned()
         }
@@ -125,78 +125,78 @@ fn of_arc(ui: &mut Ui, scene: &PipelineScene, ends: [Part; 2]) {
     ui.weak(sentence);
 }
 
-fn of_many(ui: &mut Ui, scene: &PipelineScene) {
-    let jobs = selected_jobs(scene.pipeline, scene);
+fn of_many(ui: &mut Ui, frame: &PipelineContext) {
+    let jobs = selected_jobs(frame.pipeline, frame);
     section(ui, &count(jobs.len(), "job"));
     if !jobs.is_empty() {
-        work(ui, scene, &jobs);
+        work(ui, frame, &jobs);
     }
 }
 
 /// Changes some jobs alike.
 pub fn change_jobs(
-    scene: &PipelineScene,
+    frame: &PipelineContext,
     label: &'static str,
     jobs: &[usize],
     change: impl Fn(&mut Job),
 ) -> Step {
-    let mut pipeline = scene.pipeline.clone();
+    let mut pipeline = frame.pipeline.clone();
     for &job in jobs {
-        pipeline.jobs.get_mut(&scene.pipeline.jobs[job].id).into_iter().for_each(&change);
+        pipeline.jobs.get_mut(&frame.pipeline.jobs[job].id).into_iter().for_each(&change);
     }
-    editor::replace(label, pipeline)
+    edits::replace(label, pipeline)
 }
 
 /// The value that some jobs share, if they do.
 pub fn shared<T: PartialEq>(
-    scene: &PipelineScene,
+    frame: &PipelineContext,
     jobs: &[usize],
     value: impl Fn(&Job) -> Option<T>,
 ) -> Option<T> {
-    let mut values = jobs.iter().map(|&job| value(&scene.pipeline.jobs[job]));
+    let mut values = jobs.iter().map(|&job| value(&frame.pipeline.jobs[job]));
     values.next()?.filter(|first| values.all(|other| other.as_ref() == Some(first)))
 }
 
 /// The duration and the demands of some jobs.
-fn work(ui: &mut Ui, scene: &PipelineScene, jobs: &[usize]) {
-    let mean = shared(scene, jobs, |job| job.duration.as_ref().map(Distribution::stated_mean));
-    let field = Field::new(scene, "Duration").hint("such as 5 min").leading(true);
+fn work(ui: &mut Ui, frame: &PipelineContext, jobs: &[usize]) {
+    let mean = shared(frame, jobs, |job| job.duration.as_ref().map(Distribution::stated_mean));
+    let field = Field::new(frame, "Duration").hint("such as 5 min").leading(true);
     if let Some(mean) = row(ui, "Duration", |ui| field.duration(ui, mean)) {
         let set = |job: &mut Job| job.duration = Some(job.time().with_mean(mean));
-        scene.ask(Request::Change(change_jobs(scene, "Set duration", jobs, set)));
+        frame.ask(Request::Change(change_jobs(frame, "Set duration", jobs, set)));
     }
-    for resource in scene.pipeline.resources.iter() {
+    for resource in frame.pipeline.resources.iter() {
         let name = format!("Demand for {}", resource.label());
         ui.push_id(&resource.id, |ui| {
             row(ui, &resources::heading(resource), |ui| {
-                resources::demand(ui, scene, &name, jobs, resource)
+                resources::demand(ui, frame, &name, jobs, resource)
             });
         });
     }
     if jobs.len() > 1 {
-        let family = shared(scene, jobs, |job| Some(job.time().family()));
+        let family = shared(frame, jobs, |job| Some(job.time().family()));
         if let Some(family) =
             row(ui, "Distribution", |ui| fields::family(ui, "Duration distribution", family))
         {
             let set =
                 |job: &mut Job| job.duration = job.duration.as_ref().map(|it| it.in_family(family));
-            scene.ask(Request::Change(change_jobs(scene, "Set distribution", jobs, set)));
+            frame.ask(Request::Change(change_jobs(frame, "Set distribution", jobs, set)));
         }
     }
 }
 
-fn of_job(ui: &mut Ui, scene: &PipelineScene, number: usize) {
-    let job = &scene.pipeline.jobs[number];
-    let put = |label, job| scene.edit(label, Change::PutJob(Box::new(job)));
+fn of_job(ui: &mut Ui, frame: &PipelineContext, number: usize) {
+    let job = &frame.pipeline.jobs[number];
+    let put = |label, job| frame.edit(label, Change::PutJob(Box::new(job)));
     section(ui, "Job");
-    name(ui, scene, Part::Job(job.id.clone()), &job.label());
-    work(ui, scene, &[number]);
+    name(ui, frame, Part::Job(job.id.clone()), &job.label());
+    work(ui, frame, &[number]);
     if let Some(time) =
-        job.duration.as_ref().and_then(|it| fields::distribution(ui, scene, "Duration", it))
+        job.duration.as_ref().and_then(|it| fields::distribution(ui, frame, "Duration", it))
     {
         put("Set duration", Job { duration: Some(time), ..job.clone() });
     }
-    if let Some(answer) = scene.live.fresh() {
+    if let Some(answer) = frame.live.fresh() {
         section(ui, "In the schedule");
         for (name, value) in facts(answer, number) {
             row(ui, name, |ui| ui.label(value));
@@ -204,29 +204,29 @@ fn of_job(ui: &mut Ui, scene: &PipelineScene, number: usize) {
     }
 
     section(ui, "In a real run");
-    task(ui, scene, job);
+    task(ui, frame, job);
     if job.task == Task::Nothing {
         return;
     }
     let retries = |ui: &mut Ui| {
-        Field::new(scene, "Retries")
+        Field::new(frame, "Retries")
             .parsed(ui, &job.retries.to_string(), |it| parse_tokens(it, ""))
             .0
     };
     if let Some(retries) = row(ui, "Retries", retries) {
         put("Set retries", Job { retries, ..job.clone() });
     }
-    let delay = |ui: &mut Ui| Field::new(scene, "Retry delay").duration(ui, Some(job.retry_delay));
+    let delay = |ui: &mut Ui| Field::new(frame, "Retry delay").duration(ui, Some(job.retry_delay));
     if let Some(retry_delay) = (job.retries > 0).then(|| row(ui, "Retry after", delay)).flatten() {
         put("Set retry delay", Job { retry_delay, ..job.clone() });
     }
-    let timeout = Field::new(scene, "Time-out").hint("none");
+    let timeout = Field::new(frame, "Time-out").hint("none");
     if let Some(timeout) = row(ui, "Time-out", |ui| timeout.optional_duration(ui, job.timeout)) {
         put("Set time-out", Job { timeout, ..job.clone() });
     }
 }
 
-fn task(ui: &mut Ui, scene: &PipelineScene, job: &Job) {
+fn task(ui: &mut Ui, frame: &PipelineContext, job: &Job) {
     type Make = fn(String) -> Task;
     let kinds: [(&str, Make); 3] =
         [("Nothing", |_| Task::Nothing), ("SQL", Task::Sql), ("Command", Task::Command)];
@@ -236,8 +236,8 @@ fn task(ui: &mut Ui, scene: &PipelineScene, job: &Job) {
         Task::Command(text) => (kinds[2], text.clone()),
     };
     let set = |task| {
-        editor::step(
-            scene.pipeline,
+        edits::step(
+            frame.pipeline,
             "Set task",
             [Change::PutJob(Box::new(Job { task, ..job.clone() }))],
         )
@@ -245,13 +245,13 @@ fn task(ui: &mut Ui, scene: &PipelineScene, job: &Job) {
     let options = kinds.map(|(name, make)| (name.to_owned(), make));
     if let Some(make) = row(ui, "Runs", |ui| fields::choose(ui, "What the job runs", name, options))
     {
-        scene.ask(Request::Change(set(make(text))));
+        frame.ask(Request::Change(set(make(text))));
     } else if job.task != Task::Nothing {
         let field = TextEdit::multiline(&mut text).font(egui::TextStyle::Monospace).desired_rows(4);
         let field =
             ui.add(field.desired_width(f32::INFINITY)).accessible_name(format!("{name} text"));
         if field.changed() {
-            scene.ask(Request::Change(Step { gesture: Some(field.id.value()), ..set(make(text)) }));
+            frame.ask(Request::Change(Step { gesture: Some(field.id.value()), ..set(make(text)) }));
         }
     }
 }

@@ -10,9 +10,9 @@ use slackline_pipeline::{
 };
 
 use crate::studio::{
-    desk::{Seen, Work},
+    editor::{Seen, Work},
+    frame::FrameContext,
     job::{Answering, Reporter},
-    scene::Scene,
 };
 
 /// How long a search takes that the user asks for.
@@ -35,8 +35,8 @@ pub struct Live {
 
 impl Live {
     /// Checks the pipeline if its meaning has changed. The answer is then no longer fresh.
-    pub fn check(&mut self, scene: &Scene, pipeline: &Pipeline) {
-        if self.checked.changed(scene.history.meaning()) {
+    pub fn check(&mut self, frame: &FrameContext, pipeline: &Pipeline) {
+        if self.checked.changed(frame.history.semantic_revision()) {
             let Checked { plan, problems } = pipeline.check();
             self.plan = plan.filter(|_| obstacle(pipeline, &problems).is_none());
             self.doubts = pipeline.doubts();
@@ -45,11 +45,11 @@ impl Live {
     }
 
     /// Takes in news, and starts on the answer to the last check.
-    pub fn follow(&mut self, context: &Context, scene: &Scene, pipeline: &Pipeline) {
+    pub fn follow(&mut self, context: &Context, frame: &FrameContext, pipeline: &Pipeline) {
         let (plan, searches) = (self.plan.clone(), self.searches);
         let known = self.fresh().filter(|_| searches > 0).cloned();
         self.asked = self.checks;
-        self.answering.follow(context, scene, [self.checks, searches], || {
+        self.answering.follow(context, frame, [self.checks, searches], || {
             let pipeline = pipeline.clone();
             move |reporter: &Reporter<Answer>| {
                 let Some(plan) = plan else { return };

@@ -1,8 +1,8 @@
-//! The desk for pipelines: their editor, their live schedule, the token game and real runs.
+//! The editor for pipelines: their edits, their live schedule, the token game and real runs.
 
 mod actions;
 mod drawing;
-mod editor;
+mod edits;
 mod game;
 mod gantt;
 mod inspector;
@@ -31,15 +31,16 @@ use slackline_view::{
     findings::{Headline, Outlook},
 };
 
-use self::{editor::Stencil, game::Game, gantt::GanttView, live::Live};
+use self::{edits::Stencil, game::Game, gantt::GanttView, live::Live};
 use super::{
     canvas::Target,
     command::Command,
-    desk::{Desk, Drawing, Persistence, Seen, Tab, Work},
-    exhibit, menus,
+    editor::{Drawing, Editor, Persistence, Seen, Tab, Work},
+    exhibit,
+    frame::{FrameContext, Request},
+    menus,
     offers::Menu,
     run::Runs,
-    scene::{Request, Scene},
 };
 
 const SCHEDULE: Tab = Tab::below("Schedule");
@@ -48,42 +49,42 @@ const REMEDIES: Tab = Tab::below("Remedies");
 const RISK: Tab = Tab::below("Risk");
 const RUN: Tab = Tab::below("Run");
 
-/// The scene, with the pipeline on show and what is known of it.
-struct PipelineScene<'a> {
-    scene: &'a Scene<'a>,
+/// The frame, with the pipeline on show and what is known of it.
+struct PipelineContext<'a> {
+    frame: &'a FrameContext<'a>,
     pipeline: &'a Pipeline,
     live: &'a Live,
     /// The token game or a real run, while there is one.
     actual: Option<&'a Actual>,
 }
 
-impl<'a> Deref for PipelineScene<'a> {
-    type Target = Scene<'a>;
+impl<'a> Deref for PipelineContext<'a> {
+    type Target = FrameContext<'a>;
 
-    fn deref(&self) -> &Scene<'a> {
-        self.scene
+    fn deref(&self) -> &FrameContext<'a> {
+        self.frame
     }
 }
 
-impl PipelineScene<'_> {
+impl PipelineContext<'_> {
     /// Changes the pipeline.
     fn edit(&self, label: &'static str, change: Change) {
-        self.ask(Request::Change(editor::step(self.pipeline, label, [change])));
+        self.ask(Request::Change(edits::step(self.pipeline, label, [change])));
     }
 }
 
 /// The numbers of the selected jobs.
-fn selected_jobs(pipeline: &Pipeline, scene: &Scene) -> Vec<usize> {
+fn selected_jobs(pipeline: &Pipeline, frame: &FrameContext) -> Vec<usize> {
     let number = |key| match Part::from_key(key)? {
         Part::Job(id) => pipeline.jobs.position(&id),
         _ => None,
     };
-    scene.selection.figures.iter().filter_map(number).collect()
+    frame.selection.figures.iter().filter_map(number).collect()
 }
 
 /// Selects a job, and brings it into view on the canvas.
-fn reveal_job(pipeline: &Pipeline, job: usize, scene: &Scene) {
-    scene.ask(Request::Reveal(Element::Node(Part::Job(pipeline.jobs[job].id.clone()).key())));
+fn reveal_job(pipeline: &Pipeline, job: usize, frame: &FrameContext) {
+    frame.ask(Request::Reveal(Element::Node(Part::Job(pipeline.jobs[job].id.clone()).key())));
 }
 
 /// The tables and charts of the latest answer.
@@ -96,7 +97,7 @@ struct Shelves {
 }
 
 #[derive(Default)]
-struct PipelineDesk {
+struct PipelineEditor {
     pipeline: Pipeline,
     live: Live,
     game: Game,
@@ -114,8 +115,8 @@ struct PipelineDesk {
     read: Seen<u64>,
 }
 
-pub fn desk(id: Id) -> Box<dyn Desk> {
-    Box::new(PipelineDesk {
+pub fn editor(id: Id) -> Box<dyn Editor> {
+    Box::new(PipelineEditor {
         pipeline: Pipeline { id, ..Pipeline::default() },
         ..Default::default()
     })
@@ -143,18 +144,18 @@ fn actual(status: &Status, pipeline: &Pipeline, is_running: bool) -> Actual {
     }
 }
 
-impl PipelineDesk {
-    fn scene<'a>(&'a self, scene: &'a Scene) -> PipelineScene<'a> {
+impl PipelineEditor {
+    fn frame<'a>(&'a self, frame: &'a FrameContext) -> PipelineContext<'a> {
         let Self { pipeline, live, actual, .. } = self;
-        PipelineScene { scene, pipeline, live, actual: actual.as_ref() }
+        PipelineContext { frame, pipeline, live, actual: actual.as_ref() }
     }
 
     /// Takes in the last edit, and drops whatever numbers jobs as they were before it.
-    fn catch_up(&mut self, scene: &Scene) {
-        if let Some(pipeline) = scene.project.pipelines.get(&self.pipeline.id) {
+    fn catch_up(&mut self, frame: &FrameContext) {
+        if let Some(pipeline) = frame.project.pipelines.get(&self.pipeline.id) {
             self.pipeline = pipeline.clone();
         }
-        self.live.check(scene, &self.pipeline);
+        self.live.check(frame, &self.pipeline);
         if self.game.is_on() {
             self.game.begin(&self.live);
         }
@@ -188,20 +189,20 @@ impl PipelineDesk {
     }
 
     /// A tab that needs an answer.
-    fn show_result(&mut self, tab: Tab, answer: &Answer, ui: &mut Ui, scene: &Scene) {
+    fn show_result(&mut self, tab: Tab, answer: &Answer, ui: &mut Ui, frame: &FrameContext) {
         let (is_busy, selected) =
-            (self.live.work().is_some(), selected_jobs(&answer.pipeline, scene));
+            (self.live.work().is_some(), selected_jobs(&answer.pipeline, frame));
         if tab == SCHEDULE {
             let actual = self.actual.as_ref().filter(|_| self.live.fresh().is_some());
-            return self.gantt.show(ui, scene, (answer, self.live.version()), actual);
+            return self.gantt.show(ui, frame, (answer, self.live.version()), actual);
         }
         let Shelves { order, jobs, what_if, risk } = self.shelves();
         let (exhibits, absence) = match tab {
             JOBS => {
-                let clicked = exhibit::table(ui, scene, jobs, |row| selected.contains(&order[row]));
+                let clicked = exhibit::table(ui, frame, jobs, |row| selected.contains(&order[row]));
                 return clicked
                     .into_iter()
-                    .for_each(|row| reveal_job(&answer.pipeline, order[row], scene));
+                    .for_each(|row| reveal_job(&answer.pipeline, order[row], frame));
             }
             RISK if !answer.pipeline.is_random() => (
                 risk,
@@ -218,21 +219,21 @@ impl PipelineDesk {
         };
         match &exhibits[..] {
             [] => drop(ui.weak(absence)),
-            exhibits => exhibit::gallery(ui, scene, exhibits),
+            exhibits => exhibit::gallery(ui, frame, exhibits),
         }
     }
 }
 
-impl Desk for PipelineDesk {
-    fn follow(&mut self, context: &Context, scene: &Scene) {
-        self.catch_up(scene);
-        self.live.follow(context, scene, &self.pipeline);
+impl Editor for PipelineEditor {
+    fn follow(&mut self, context: &Context, frame: &FrameContext) {
+        self.catch_up(frame);
+        self.live.follow(context, frame, &self.pipeline);
         self.game.follow(context);
-        self.runs.follow(scene, &self.pipeline);
+        self.runs.follow(frame, &self.pipeline);
         self.follow_run();
     }
 
-    fn headline(&self, _: &Scene) -> Headline {
+    fn headline(&self, _: &FrameContext) -> Headline {
         let waiting = || Headline::new(Outlook::Waiting, "Working out the schedule.", "");
         (self.runs.headline())
             .or_else(|| obstacle(&self.pipeline, &self.live.problems))
@@ -240,16 +241,16 @@ impl Desk for PipelineDesk {
             .unwrap_or_else(waiting)
     }
 
-    fn answer_buttons(&mut self, ui: &mut Ui, scene: &Scene) {
+    fn answer_buttons(&mut self, ui: &mut Ui, frame: &FrameContext) {
         if self.runs.status().is_some() || self.live.latest().is_none() {
             return;
         }
         if self.pipeline.window.is_none() && ui.button("Set a window").clicked() {
-            scene.edit_model();
+            frame.edit_model();
         }
         for action in [Action::Fit, Action::SearchLonger] {
-            if scene.offers.is_enabled(action.into()) {
-                menus::button(ui, scene, action);
+            if frame.offers.is_enabled(action.into()) {
+                menus::button(ui, frame, action);
             }
         }
     }
@@ -262,7 +263,7 @@ impl Desk for PipelineDesk {
         &self.live.problems
     }
 
-    fn readings(&mut self, _: &Scene) -> Option<Vec<Reading>> {
+    fn readings(&mut self, _: &FrameContext) -> Option<Vec<Reading>> {
         let is_new = self.live.is_at_rest() && self.read.changed(self.live.version());
         is_new.then(|| self.live.fresh().map(Answer::readings).unwrap_or_default())
     }
@@ -279,11 +280,11 @@ impl Desk for PipelineDesk {
         actions::commands()
     }
 
-    fn is_enabled(&self, command: Command, scene: &Scene) -> bool {
-        self.allows(command, scene)
+    fn is_enabled(&self, command: Command, frame: &FrameContext) -> bool {
+        self.allows(command, frame)
     }
 
-    fn is_on(&self, command: Command, _: &Scene) -> bool {
+    fn is_on(&self, command: Command, _: &FrameContext) -> bool {
         match command {
             Command::Pipeline(Action::Game) => self.game.is_on(),
             Command::Pipeline(Action::Play) => self.game.is_playing(),
@@ -292,19 +293,19 @@ impl Desk for PipelineDesk {
         }
     }
 
-    fn run(&mut self, command: Command, context: &Context, scene: &Scene) {
-        self.carry_out(command, context, scene);
+    fn run(&mut self, command: Command, context: &Context, frame: &FrameContext) {
+        self.carry_out(command, context, frame);
     }
 
-    fn paste(&mut self, text: &str, pointer: Option<Pos2>, scene: &Scene) {
-        match editor::read_copy(text) {
-            Some(copy) => scene.ask(Request::Change(editor::paste(
+    fn paste(&mut self, text: &str, pointer: Option<Pos2>, frame: &FrameContext) {
+        match edits::read_copy(text) {
+            Some(copy) => frame.ask(Request::Change(edits::paste(
                 &self.pipeline,
                 &copy,
                 pointer,
-                scene.diagram,
+                frame.diagram,
             ))),
-            None => scene.refuse("The clipboard holds no jobs or tables"),
+            None => frame.refuse("The clipboard holds no jobs or tables"),
         }
     }
 
@@ -312,19 +313,19 @@ impl Desk for PipelineDesk {
         vec![Tab::INSPECTOR, Tab::RESOURCES, SCHEDULE, JOBS, REMEDIES, RISK, RUN]
     }
 
-    fn show_tab(&mut self, tab: Tab, ui: &mut Ui, scene: &Scene) {
+    fn show_tab(&mut self, tab: Tab, ui: &mut Ui, frame: &FrameContext) {
         match (tab, self.live.latest().cloned()) {
-            (Tab::INSPECTOR, _) => inspector::show(ui, &self.scene(scene)),
-            (Tab::RESOURCES, _) => resources::show(ui, &self.scene(scene)),
-            (RUN, _) => self.runs.show(ui, scene, &self.pipeline, self.live.timetable()),
-            (_, Some(answer)) => self.show_result(tab, &answer, ui, scene),
-            (_, None) => drop(ui.weak(self.headline(scene).text)),
+            (Tab::INSPECTOR, _) => inspector::show(ui, &self.frame(frame)),
+            (Tab::RESOURCES, _) => resources::show(ui, &self.frame(frame)),
+            (RUN, _) => self.runs.show(ui, frame, &self.pipeline, self.live.timetable()),
+            (_, Some(answer)) => self.show_result(tab, &answer, ui, frame),
+            (_, None) => drop(ui.weak(self.headline(frame).text)),
         }
     }
 
-    fn toolbar(&mut self, ui: &mut Ui, scene: &Scene) {
+    fn toolbar(&mut self, ui: &mut Ui, frame: &FrameContext) {
         if self.game.is_on() {
-            return self.game.controls(ui, scene);
+            return self.game.controls(ui, frame);
         }
         let legend = "Bold: the chain that sets the finish. Above a job: the tokens that it holds";
         ui.add(egui::Label::new(RichText::new(legend).small().weak()).truncate());
@@ -334,10 +335,10 @@ impl Desk for PipelineDesk {
         Some(self)
     }
 
-    fn float(&mut self, context: &Context, scene: &Scene) {
-        if self.runs.float(context, scene) {
+    fn float(&mut self, context: &Context, frame: &FrameContext) {
+        if self.runs.float(context, frame) {
             self.game.end();
-            scene.run(Command::Tab(RUN));
+            frame.run(Command::Tab(RUN));
         }
     }
 

@@ -6,15 +6,15 @@ use slackline_base::units::Share;
 use slackline_pipeline::{Job, Part, Resource, Role, edit::Change, import::parse_tokens};
 
 use super::{
-    PipelineScene,
-    editor::Stencil,
+    PipelineContext,
+    edits::Stencil,
     inspector::{change_jobs, shared},
     reveal_job,
 };
 use crate::studio::{
     arrange::clear_below,
     fields::{self, Field, row},
-    scene::Request,
+    frame::Request,
     theme::{ROW, bold, section},
 };
 
@@ -27,13 +27,13 @@ const ROLES: [(&str, Role); 4] = [
     ("I/O", Role::Io),
 ];
 
-pub fn show(ui: &mut Ui, scene: &PipelineScene) {
-    let resources = &scene.pipeline.resources;
+pub fn show(ui: &mut Ui, frame: &PipelineContext) {
+    let resources = &frame.pipeline.resources;
     let room =
         ScrollArea::vertical().id_salt("capacities").max_height(ui.available_height() * 0.55);
     room.show(ui, |ui| {
         for (number, resource) in resources.iter().enumerate() {
-            ui.push_id(&resource.id, |ui| summary(ui, scene, number));
+            ui.push_id(&resource.id, |ui| summary(ui, frame, number));
         }
         if resources.is_empty() {
             ui.weak("Nothing limits the jobs yet. A resource is anything that they compete for: query slots, memory, I/O.");
@@ -41,14 +41,14 @@ pub fn show(ui: &mut Ui, scene: &PipelineScene) {
     });
     if ui.button("Add a resource").clicked() {
         let last = resources.iter().next_back().and_then(|it| it.at);
-        let at = last.unwrap_or(scene.diagram.bounds().left_top() - vec2(120.0, 80.0))
+        let at = last.unwrap_or(frame.diagram.bounds().left_top() - vec2(120.0, 80.0))
             + vec2(140.0, 0.0);
-        let at = clear_below(scene.diagram, Stencil::Resource.ghost().figures[0].rect, at);
-        scene.ask(Request::Change(Stencil::Resource.create(scene.pipeline, at, None)));
+        let at = clear_below(frame.diagram, Stencil::Resource.ghost().figures[0].rect, at);
+        frame.ask(Request::Change(Stencil::Resource.create(frame.pipeline, at, None)));
     }
     if !resources.is_empty() {
         section(ui, "Demands");
-        demands(ui, scene);
+        demands(ui, frame);
     }
 }
 
@@ -61,34 +61,34 @@ pub fn heading(resource: &Resource) -> String {
     }
 }
 
-fn summary(ui: &mut Ui, scene: &PipelineScene, number: usize) {
-    let resource = &scene.pipeline.resources[number];
+fn summary(ui: &mut Ui, frame: &PipelineContext, number: usize) {
+    let resource = &frame.pipeline.resources[number];
     row(ui, &heading(resource), |ui| {
-        ui.allocate_ui(vec2(ui.available_width() - ROW, ROW), |ui| capacity(ui, scene, resource));
+        ui.allocate_ui(vec2(ui.available_width() - ROW, ROW), |ui| capacity(ui, frame, resource));
         if fields::delete(ui, "resource", &resource.label()) {
-            scene
+            frame
                 .edit("Delete resource", Change::Remove(vec![Part::Resource(resource.id.clone())]));
         }
     });
-    usage(ui, scene, number);
+    usage(ui, frame, number);
 }
 
-fn capacity(ui: &mut Ui, scene: &PipelineScene, resource: &Resource) {
+fn capacity(ui: &mut Ui, frame: &PipelineContext, resource: &Resource) {
     let name = format!("Capacity of {}", resource.label());
-    let field = Field::new(scene, &name).leading(true);
+    let field = Field::new(frame, &name).leading(true);
     if let (Some(tokens), _) =
         field.parsed(ui, &resource.capacity.to_string(), |it| parse_tokens(it, &resource.unit))
     {
-        scene.edit("Set capacity", Change::SetCapacity(resource.id.clone(), tokens));
+        frame.edit("Set capacity", Change::SetCapacity(resource.id.clone(), tokens));
     }
 }
 
 /// The tokens in use in a run, or else the schedule's use of them.
-fn usage(ui: &mut Ui, scene: &PipelineScene, number: usize) {
-    let resource = &scene.pipeline.resources[number];
-    let (part, words) = match (scene.actual, scene.live.fresh()) {
+fn usage(ui: &mut Ui, frame: &PipelineContext, number: usize) {
+    let resource = &frame.pipeline.resources[number];
+    let (part, words) = match (frame.actual, frame.live.fresh()) {
         (Some(actual), _) => {
-            let used = actual.in_use(scene.pipeline, number);
+            let used = actual.in_use(frame.pipeline, number);
             let part = f64::from(used) / f64::from(resource.capacity.max(1));
             (part, format!("{used} of {} in use", resource.amount(resource.capacity)))
         }
@@ -104,23 +104,23 @@ fn usage(ui: &mut Ui, scene: &PipelineScene, number: usize) {
     ui.add(
         ProgressBar::new(part as f32)
             .desired_height(4.0)
-            .fill(scene.palette.load(part as f32).into()),
+            .fill(frame.palette.load(part as f32).into()),
     );
     ui.small(words);
     ui.add_space(4.0);
 }
 
 /// All the values of a resource.
-pub fn form(ui: &mut Ui, scene: &PipelineScene, number: usize) {
-    let resource = &scene.pipeline.resources[number];
-    let put = |resource| scene.edit("Change resource", Change::PutResource(resource));
-    if let Some(name) = row(ui, "Name", |ui| Field::new(scene, "Name").text(ui, &resource.label()))
+pub fn form(ui: &mut Ui, frame: &PipelineContext, number: usize) {
+    let resource = &frame.pipeline.resources[number];
+    let put = |resource| frame.edit("Change resource", Change::PutResource(resource));
+    if let Some(name) = row(ui, "Name", |ui| Field::new(frame, "Name").text(ui, &resource.label()))
     {
         put(Resource { name, ..resource.clone() });
     }
-    row(ui, "Capacity", |ui| capacity(ui, scene, resource));
+    row(ui, "Capacity", |ui| capacity(ui, frame, resource));
     if let Some(unit) =
-        row(ui, "Unit", |ui| Field::new(scene, "Unit").hint("such as MB").text(ui, &resource.unit))
+        row(ui, "Unit", |ui| Field::new(frame, "Unit").hint("such as MB").text(ui, &resource.unit))
     {
         put(Resource { unit, ..resource.clone() });
     }
@@ -129,28 +129,34 @@ pub fn form(ui: &mut Ui, scene: &PipelineScene, number: usize) {
     if let Some(role) = row(ui, "In a real run", |ui| fields::choose(ui, "Role", shown, roles)) {
         put(Resource { role, ..resource.clone() });
     }
-    usage(ui, scene, number);
+    usage(ui, frame, number);
 }
 
 /// A field for what some jobs need of a resource.
-pub fn demand(ui: &mut Ui, scene: &PipelineScene, name: &str, jobs: &[usize], resource: &Resource) {
-    let shown = shared(scene, jobs, |job| Some(job.needs.get(&resource.id).copied().unwrap_or(0)));
+pub fn demand(
+    ui: &mut Ui,
+    frame: &PipelineContext,
+    name: &str,
+    jobs: &[usize],
+    resource: &Resource,
+) {
+    let shown = shared(frame, jobs, |job| Some(job.needs.get(&resource.id).copied().unwrap_or(0)));
     let shown = shown.map(|tokens| tokens.to_string()).unwrap_or_default();
     let parse = |text: &str| {
         if text.trim().is_empty() { Ok(0) } else { parse_tokens(text, &resource.unit) }
     };
-    if let (Some(tokens), _) = Field::new(scene, name).parsed(ui, &shown, parse) {
+    if let (Some(tokens), _) = Field::new(frame, name).parsed(ui, &shown, parse) {
         let set = |job: &mut Job| {
             job.needs.remove(&resource.id);
             job.needs.extend((tokens > 0).then(|| (resource.id.clone(), tokens)));
         };
-        scene.ask(Request::Change(change_jobs(scene, "Set demand", jobs, set)));
+        frame.ask(Request::Change(change_jobs(frame, "Set demand", jobs, set)));
     }
 }
 
 /// A row for each job, and a column for each of a few resources.
-fn demands(ui: &mut Ui, scene: &PipelineScene) {
-    let (pipeline, id) = (scene.pipeline, ui.make_persistent_id("page of demands"));
+fn demands(ui: &mut Ui, frame: &PipelineContext) {
+    let (pipeline, id) = (frame.pipeline, ui.make_persistent_id("page of demands"));
     let all: Vec<&Resource> = pipeline.resources.iter().collect();
     let pages: Vec<&[&Resource]> = all.chunks(COLUMNS).collect();
     let page = ui.data(|data| data.get_temp(id)).unwrap_or(0).min(pages.len() - 1);
@@ -186,12 +192,12 @@ fn demands(ui: &mut Ui, scene: &PipelineScene) {
                     .add(Label::new(job.label()).truncate().sense(egui::Sense::CLICK))
                     .double_clicked()
                 {
-                    reveal_job(pipeline, number, scene);
+                    reveal_job(pipeline, number, frame);
                 }
             });
             for resource in pages[page] {
                 let name = format!("{} for {}", resource.label(), job.label());
-                row.col(|ui| demand(ui, scene, &name, &[number], resource));
+                row.col(|ui| demand(ui, frame, &name, &[number], resource));
             }
         });
     });

@@ -1,4 +1,4 @@
-//! A real run of a pipeline, in its desk: the question before it, and the jobs while it goes on.
+//! A real run of a pipeline, in its editor: the question before it, and the jobs while it goes on.
 //!
 //! Invariant: only the question's Run button starts anything, and what starts is what it showed.
 
@@ -16,9 +16,9 @@ use slackline_view::findings::{Headline, Outlook};
 
 use self::question::{Answer, Question, hasty_timetable, setup};
 use super::{
-    desk::{Persistence, Work},
+    editor::{Persistence, Work},
+    frame::{FrameContext, Request},
     job::Job,
-    scene::{Request, Scene},
 };
 
 /// The runs of one pipeline.
@@ -60,13 +60,18 @@ impl Latest {
 
 impl Runs {
     /// Shows what would run and where, and asks. `timetable` is the best for the pipeline as it is.
-    pub fn ask(&mut self, scene: &Scene, pipeline: &Pipeline, timetable: Option<&Timetable>) {
+    pub fn ask(
+        &mut self,
+        frame: &FrameContext,
+        pipeline: &Pipeline,
+        timetable: Option<&Timetable>,
+    ) {
         if self.is_running() {
-            return scene.refuse("The pipeline is running");
+            return frame.refuse("The pipeline is running");
         }
-        match Question::new(scene, pipeline, timetable) {
+        match Question::new(frame, pipeline, timetable) {
             Ok(question) => self.question = Some(question),
-            Err(error) => scene.ask(Request::Fail(error.to_string())),
+            Err(error) => frame.ask(Request::Fail(error.to_string())),
         }
     }
 
@@ -75,8 +80,8 @@ impl Runs {
     }
 
     /// Shows the question if it is open. True if a run has just begun.
-    pub fn float(&mut self, context: &Context, scene: &Scene) -> bool {
-        let Some(answer) = self.question.as_mut().and_then(|it| it.show(context, scene)) else {
+    pub fn float(&mut self, context: &Context, frame: &FrameContext) -> bool {
+        let Some(answer) = self.question.as_mut().and_then(|it| it.show(context, frame)) else {
             return false;
         };
         self.question = None;
@@ -98,8 +103,8 @@ impl Runs {
     }
 
     /// Puts the last run on show, if it did not finish.
-    fn recall(&mut self, scene: &Scene, pipeline: &Pipeline) {
-        let setup = setup(scene, pipeline);
+    fn recall(&mut self, frame: &FrameContext, pipeline: &Pipeline) {
+        let setup = setup(frame, pipeline);
         let Some(last) = LastRun::read(&setup.journal, pipeline) else { return };
         self.has_run = true;
         if !last.is_unfinished {
@@ -119,9 +124,9 @@ impl Runs {
     }
 
     /// Takes in the news of the run, before each frame.
-    pub fn follow(&mut self, scene: &Scene, pipeline: &Pipeline) {
+    pub fn follow(&mut self, frame: &FrameContext, pipeline: &Pipeline) {
         if !std::mem::replace(&mut self.has_looked, true) {
-            self.recall(scene, pipeline);
+            self.recall(frame, pipeline);
         }
         let Some(Latest { source: Source::Here(job), status, .. }) = &mut self.latest else {
             return;
@@ -131,8 +136,8 @@ impl Runs {
             match news {
                 Ok(Ok(news)) => *status = Some(news),
                 Ok(Err(RunError::Cancelled(_))) => {}
-                Ok(Err(error)) => scene.ask(Request::Fail(error.to_string())),
-                Err(failure) => scene.ask(Request::Fail(failure)),
+                Ok(Err(error)) => frame.ask(Request::Fail(error.to_string())),
+                Err(failure) => frame.ask(Request::Fail(failure)),
             }
         }
         if self.latest.take_if(|it| it.status.is_none() && it.job().is_none()).is_some() {
@@ -166,7 +171,7 @@ impl Runs {
         }
     }
 
-    /// Forgets a run that is over, so that the desk shows the plan alone again.
+    /// Forgets a run that is over, so that the editor shows the plan alone again.
     pub fn dismiss(&mut self) {
         self.version += u64::from(self.latest.take_if(|it| it.job().is_none()).is_some());
     }
@@ -211,19 +216,19 @@ impl Runs {
     }
 
     /// Makes the durations and demands what the recorded runs measured, as one undoable step.
-    pub fn write_back(&mut self, scene: &Scene, pipeline: &Pipeline) {
+    pub fn write_back(&mut self, frame: &FrameContext, pipeline: &Pipeline) {
         let journal =
-            self.run().map_or_else(|| setup(scene, pipeline).journal, |it| it.journal().clone());
+            self.run().map_or_else(|| setup(frame, pipeline).journal, |it| it.journal().clone());
         match learn(pipeline, &journal) {
-            Err(error) => scene.ask(Request::Fail(error.to_string())),
+            Err(error) => frame.ask(Request::Fail(error.to_string())),
             Ok(learned) if learned.lessons.is_empty() => {
-                scene.refuse("No run has measured anything that the pipeline does not have");
+                frame.refuse("No run has measured anything that the pipeline does not have");
             }
             Ok(learned) => {
                 let edit = Edit::Pipeline(PipelineEdit::Put(learned.pipeline));
-                scene.change("Write back measurements", vec![edit]);
+                frame.change("Write back measurements", vec![edit]);
                 let figures = count(learned.lessons.len(), "measured figure");
-                scene.ask(Request::Confirm(format!("Wrote back {figures}")));
+                frame.ask(Request::Confirm(format!("Wrote back {figures}")));
                 self.latest.iter_mut().for_each(|it| it.tab.lessons.clone_from(&learned.lessons));
             }
         }

@@ -10,11 +10,11 @@ use slackline_runner::{Journal, Outset, Preview, Ruling, Run, RunError, Setup, S
 use crate::studio::{
     APP_ID,
     fields::{choose, row},
-    scene::Scene,
+    frame::FrameContext,
     theme::{GAP, bold},
 };
 
-/// How long the window waits for a schedule, if the desk has none yet.
+/// How long the window waits for a schedule, if the editor has none yet.
 const HASTY: Duration = Duration::from_millis(100);
 /// How many jobs are listed before the rest are asked for.
 const PAGE: usize = 200;
@@ -31,8 +31,8 @@ pub enum Answer {
 }
 
 /// Beside the project's file. One without a file has its runs in the studio's own folder.
-pub fn setup(scene: &Scene, pipeline: &Pipeline) -> Setup {
-    scene.origin.map(|file| Setup::beside(file, pipeline)).unwrap_or_else(|| {
+pub fn setup(frame: &FrameContext, pipeline: &Pipeline) -> Setup {
+    frame.origin.map(|file| Setup::beside(file, pipeline)).unwrap_or_else(|| {
         let folder = eframe::storage_dir(APP_ID).unwrap_or_default().join("runs");
         let journal =
             Journal::within(&folder, &format!("{} {}", pipeline.label(), pipeline.id).into());
@@ -59,7 +59,7 @@ pub struct Question {
 
 impl Question {
     pub fn new(
-        scene: &Scene,
+        frame: &FrameContext,
         pipeline: &Pipeline,
         known: Option<&Timetable>,
     ) -> Result<Self, RunError> {
@@ -70,7 +70,7 @@ impl Question {
                 .filter(|it| it.spans.len() == plan.len())
                 .cloned()
                 .unwrap_or_else(|| hasty_timetable(&plan)),
-            setup: setup(scene, pipeline),
+            setup: setup(frame, pipeline),
             database: pipeline.database.clone(),
             password: String::new(),
             offer: Err(RunError::NothingToRun),
@@ -99,9 +99,9 @@ impl Question {
         self.can_resume |= self.offer.as_ref().is_ok_and(|(_, preview)| preview.can_resume);
     }
 
-    pub fn show(&mut self, context: &Context, scene: &Scene) -> Option<Answer> {
-        let frame = Frame::popup(&context.global_style()).inner_margin(16);
-        let modal = Modal::new(egui::Id::unique("run")).frame(frame).show(context, |ui| {
+    pub fn show(&mut self, context: &Context, frame: &FrameContext) -> Option<Answer> {
+        let border = Frame::popup(&context.global_style()).inner_margin(16);
+        let modal = Modal::new(egui::Id::unique("run")).frame(border).show(context, |ui| {
             ui.set_width(680.0);
             ui.add(
                 Label::new(RichText::new(format!("Run \"{}\"?", self.pipeline.label())).heading())
@@ -110,7 +110,7 @@ impl Question {
             ui.add_space(GAP);
             let room = (context.content_rect().height() - 180.0).min(620.0);
             let area = ScrollArea::vertical().max_height(room).min_scrolled_height(room);
-            if area.show(ui, |ui| self.choices(ui) | self.describe(ui, scene)).inner {
+            if area.show(ui, |ui| self.choices(ui) | self.describe(ui, frame)).inner {
                 self.revise();
             }
             ui.add_space(GAP);
@@ -161,11 +161,11 @@ impl Question {
     }
 
     /// True if a ruling was changed.
-    fn describe(&mut self, ui: &mut Ui, scene: &Scene) -> bool {
+    fn describe(&mut self, ui: &mut Ui, frame: &FrameContext) -> bool {
         let preview = match &self.offer {
             Ok((_, preview)) => preview,
             Err(error) => {
-                ui.colored_label(scene.palette.bad, error.to_string());
+                ui.colored_label(frame.palette.bad, error.to_string());
                 return false;
             }
         };
@@ -173,7 +173,7 @@ impl Question {
             row(ui, label, |ui| ui.add(Label::new(value).wrap()));
         }
         for warning in &preview.warnings {
-            ui.colored_label(scene.palette.warning, warning);
+            ui.colored_label(frame.palette.warning, warning);
         }
         let mut changed = false;
         for step in preview.steps.iter().take(self.listed) {

@@ -8,9 +8,9 @@ use slackline_view::chart::Table;
 use super::{Latest, Runs};
 use crate::studio::{
     canvas::Target,
-    desk::Seen,
+    editor::Seen,
     exhibit,
-    scene::{Request, Scene},
+    frame::{FrameContext, Request},
     theme::{GAP, bold},
 };
 
@@ -31,7 +31,7 @@ impl Runs {
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        scene: &Scene,
+        frame: &FrameContext,
         pipeline: &Pipeline,
         timetable: Option<&Timetable>,
     ) {
@@ -43,24 +43,24 @@ impl Runs {
                 ui.button("Stop the run").clicked().then(|| self.cancel());
                 return;
             }
-            ui.button("Run…").clicked().then(|| self.ask(scene, pipeline, timetable));
+            ui.button("Run…").clicked().then(|| self.ask(frame, pipeline, timetable));
             let about = "Sets durations and demands to what the recorded runs took";
             if ui.button("Write back measurements").on_hover_text(about).clicked() {
-                self.write_back(scene, pipeline);
+                self.write_back(frame, pipeline);
             }
             if self.latest.is_some() && ui.button("Back to the plan").clicked() {
                 self.dismiss();
             }
         });
         if let Some(latest) = &mut self.latest {
-            latest.show(ui, scene, self.version);
+            latest.show(ui, frame, self.version);
         }
     }
 }
 
 /// The job that is selected, or else the one that most needs a look.
-fn job_in_view(status: &Status, scene: &Scene) -> usize {
-    let part = scene.selection.only_figure().and_then(Part::from_key);
+fn job_in_view(status: &Status, frame: &FrameContext) -> usize {
+    let part = frame.selection.only_figure().and_then(Part::from_key);
     let selected =
         status.jobs.iter().position(|job| matches!(&part, Some(Part::Job(id)) if *id == job.id));
     let first = |state| status.jobs.iter().position(|job| job.state == state);
@@ -83,10 +83,10 @@ fn take_usage(table: &mut Table, row: usize) -> String {
 }
 
 impl Latest {
-    fn show(&mut self, ui: &mut Ui, scene: &Scene, version: u64) {
+    fn show(&mut self, ui: &mut Ui, frame: &FrameContext, version: u64) {
         let Self { run, status, tab, .. } = self;
         let Some(status) = status else { return drop(ui.weak("Connecting…")) };
-        let shown = job_in_view(status, scene);
+        let shown = job_in_view(status, frame);
         let job = &status.jobs[shown];
         if tab.seen.changed((version, shown)) {
             (tab.table, tab.output) = (tables::jobs(run, status), run.output(&job.id));
@@ -95,7 +95,7 @@ impl Latest {
         let side = Panel::right("output").resizable(false).exact_size(ui.available_width() * 0.36);
         side.frame(egui::Frame::NONE.inner_margin(GAP / 2.0)).show(ui, |ui| {
             if !tab.lessons.is_empty() {
-                exhibit::table(ui, scene, &tables::lessons(&tab.lessons), |_| false);
+                exhibit::table(ui, frame, &tables::lessons(&tab.lessons), |_| false);
                 return;
             }
             let name = run.pipeline().jobs[shown].label();
@@ -110,16 +110,16 @@ impl Latest {
                     ui.add(Label::new(RichText::new(output).monospace()).wrap().selectable(true));
                 }
                 match &job.cause {
-                    Some(cause) => drop(ui.colored_label(scene.palette.bad, cause)),
+                    Some(cause) => drop(ui.colored_label(frame.palette.bad, cause)),
                     None if output.is_empty() => drop(ui.weak("It has printed nothing.")),
                     None => {}
                 }
             });
         });
-        if let Some(row) = exhibit::table(ui, scene, &tab.table, |row| row == shown) {
+        if let Some(row) = exhibit::table(ui, frame, &tab.table, |row| row == shown) {
             tab.lessons.clear();
             let figure = Part::Job(status.jobs[row].id.clone()).key();
-            scene.ask(Request::Select(Target::Figure(figure).into()));
+            frame.ask(Request::Select(Target::Figure(figure).into()));
         }
     }
 }

@@ -7,14 +7,14 @@ use slackline_subscriptions::{
 };
 use slackline_view::chart::{Cell, Exhibit, Table};
 
-use super::{EVENT, LIST, SubscriptionDesk, edit, event::Publication};
+use super::{EVENT, LIST, SubscriptionEditor, edit, event::Publication};
 use crate::studio::{
     command::{Command, Entry, PLAIN, entry},
     fields,
     files::Purpose,
+    frame::{FrameContext, Request},
     job::Job,
     offers::Menu,
-    scene::{Request, Scene},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,27 +59,27 @@ pub fn commands() -> Vec<(Menu, Vec<Command>)> {
     ]
 }
 
-impl SubscriptionDesk {
-    pub(super) fn carry_out(&mut self, action: Action, context: &Context, scene: &Scene) {
-        let all = &scene.project.subscriptions.subscribers;
+impl SubscriptionEditor {
+    pub(super) fn carry_out(&mut self, action: Action, context: &Context, frame: &FrameContext) {
+        let all = &frame.project.subscriptions.subscribers;
         match (action, self.index.latest()) {
             (Action::Add, _) => {
                 let new = Subscription { id: all.unused_id(), when: Filter::default() };
                 self.list.reveal(new.id.clone());
-                edit(scene, "Add subscription", SubscriptionEdit::Put(vec![new]));
-                scene.run(Command::Tab(LIST));
+                edit(frame, "Add subscription", SubscriptionEdit::Put(vec![new]));
+                frame.run(Command::Tab(LIST));
                 fields::focus_leading(context);
             }
             (Action::Import, _) => {
-                scene.ask(Request::Path(Purpose::Import(action.into(), &table::ENDINGS)))
+                frame.ask(Request::Path(Purpose::Import(action.into(), &table::ENDINGS)))
             }
             (Action::Export, _) => {
-                scene.ask(Request::Export(Box::new(Exhibit::Table(as_table(all))), "csv"))
+                frame.ask(Request::Export(Box::new(Exhibit::Table(as_table(all))), "csv"))
             }
-            (Action::Clear, _) => edit(scene, "Delete all subscriptions", SubscriptionEdit::Clear),
+            (Action::Clear, _) => edit(frame, "Delete all subscriptions", SubscriptionEdit::Clear),
             (Action::Publish, Some(index)) => {
                 self.publication = Some(Publication::of(index, &self.trial));
-                scene.run(Command::Tab(EVENT));
+                frame.run(Command::Tab(EVENT));
             }
             (Action::Lower, Some(index)) => self.axis.nudge(-1.0, index, &mut self.trial),
             (Action::Raise, Some(index)) => self.axis.nudge(1.0, index, &mut self.trial),
@@ -87,26 +87,26 @@ impl SubscriptionDesk {
         }
     }
 
-    pub(super) fn follow_import(&mut self, scene: &Scene) {
+    pub(super) fn follow_import(&mut self, frame: &FrameContext) {
         let Some(news) = self.import.as_mut().and_then(Job::poll) else { return };
         self.import = None;
         match news.flatten() {
-            Ok(listing) => take_in(listing, scene),
-            Err(message) => scene.ask(Request::Fail(message)),
+            Ok(listing) => take_in(listing, frame),
+            Err(message) => frame.ask(Request::Fail(message)),
         }
     }
 }
 
-pub fn take_in(Listing { subscriptions, notes, .. }: Listing, scene: &Scene) {
-    let known = &scene.project.subscriptions.subscribers;
+pub fn take_in(Listing { subscriptions, notes, .. }: Listing, frame: &FrameContext) {
+    let known = &frame.project.subscriptions.subscribers;
     let replaced = subscriptions.iter().filter(|it| known.contains(&it.id)).count();
     let added = count(subscriptions.len() - replaced, "subscription");
     // The edit has the last word, should it be refused.
     let fits = known.len() + subscriptions.len() - replaced <= Subscriptions::MAX;
-    edit(scene, "Import subscriptions", SubscriptionEdit::Put(subscriptions));
+    edit(frame, "Import subscriptions", SubscriptionEdit::Put(subscriptions));
     if fits {
-        scene.ask(Request::Confirm(format!("Added {added}, and replaced {replaced} by their ids")));
-        scene.ask(Request::Notes(notes));
+        frame.ask(Request::Confirm(format!("Added {added}, and replaced {replaced} by their ids")));
+        frame.ask(Request::Notes(notes));
     }
 }
 

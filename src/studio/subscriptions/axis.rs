@@ -14,9 +14,9 @@ use slackline_view::chart::{Axis, Block, Chart, Ink, Mark};
 
 use super::trial::{Index, MOST, Trial};
 use crate::studio::{
-    desk::Seen,
+    editor::Seen,
     exhibit::{self, Plotted},
-    scene::Scene,
+    frame::FrameContext,
 };
 
 /// How many cells the strip has that shows where subscriptions crowd.
@@ -55,7 +55,7 @@ impl AxisView {
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        scene: &Scene,
+        frame: &FrameContext,
         index: &Index,
         trial: &mut Trial,
     ) -> &'static str {
@@ -81,17 +81,17 @@ impl AxisView {
         }
         let rows = Chart::rows_within(ui.available_height() - 20.0).clamp(2, MOST);
         let chart = self.chart(index, trial, column, ends, rows - 1);
-        let Plotted { response, frame, .. } = exhibit::chart(ui, scene, &chart);
+        let Plotted { response, plot_area, .. } = exhibit::chart(ui, frame, &chart);
         let response = response.on_hover_cursor(CursorIcon::ResizeHorizontal);
         let is_held = response.clicked() || response.dragged_by(egui::PointerButton::Primary);
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| is_held) {
-            move_event(trial, column, frame.value(pointer)[0].clamp(ends[0], ends[1]), ends);
+            move_event(trial, column, plot_area.value(pointer)[0].clamp(ends[0], ends[1]), ends);
             ui.request_repaint();
         }
         let factor =
             ui.input(|it| f64::from((-it.smooth_scroll_delta.y / 200.0).exp() / it.zoom_delta()));
         if let Some(pointer) = response.hover_pos().filter(|_| factor != 1.0) {
-            let pivot = frame.value(pointer)[0];
+            let pivot = plot_area.value(pointer)[0];
             let [low, high] = ends.map(|end| pivot + (end - pivot) * factor);
             let is_usable = (high - low).is_normal() && high - low > 1e-9 * pivot.abs();
             self.zoomed = is_usable.then_some([low, high]).or(self.zoomed);

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::studio::{
     fields::{self, Field},
-    scene::Scene,
+    frame::FrameContext,
     theme::{GAP, section},
 };
 
@@ -66,13 +66,13 @@ pub fn describe(filter: &Filter) -> String {
 
 pub fn show(
     ui: &mut Ui,
-    scene: &Scene,
+    frame: &FrameContext,
     index: &Index,
     trial: &mut Trial,
     published: Option<&Publication>,
 ) {
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        form(ui, scene, index, trial);
+        form(ui, frame, index, trial);
         ui.add_space(GAP);
         match published {
             Some(publication) => publication.show(ui),
@@ -84,20 +84,20 @@ pub fn show(
     });
 }
 
-fn form(ui: &mut Ui, scene: &Scene, index: &Index, trial: &mut Trial) {
+fn form(ui: &mut Ui, frame: &FrameContext, index: &Index, trial: &mut Trial) {
     for column in index.columns.iter().take(MOST_COLUMNS) {
         let name = format!("Event's {}", column.name);
         let shown = trial.event.get(&column.name).map(ToString::to_string).unwrap_or_default();
         let parse = |text: &str| (!text.trim().is_empty()).then(|| column.value(text)).transpose();
         let field =
-            |ui: &mut Ui| Field::new(scene, &name).hint("not given").parsed(ui, &shown, parse).0;
+            |ui: &mut Ui| Field::new(frame, &name).hint("not given").parsed(ui, &shown, parse).0;
         if let Some(value) = fields::row(ui, column.name.as_str(), field) {
             trial.event.set(column.name.clone(), value);
             ui.request_repaint();
         }
     }
     let parse = |text: &str| fields::parse_whole(text, 1..=MOST);
-    let field = Field::new(scene, "Matches for the publisher");
+    let field = Field::new(frame, "Matches for the publisher");
     let top =
         fields::row(ui, "Top matches", |ui| field.parsed(ui, &trial.top.to_string(), parse).0);
     trial.top = top.unwrap_or(trial.top);

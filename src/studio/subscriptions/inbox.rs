@@ -21,8 +21,8 @@ use slackline_view::diagram::{Diagram, Overlay};
 use super::watches;
 use crate::studio::{
     canvas::Selection,
-    desk::{Page, Seen},
-    scene::{Request, Scene},
+    editor::{Page, Seen},
+    frame::{FrameContext, Request},
     theme::{GAP, ROW, bold},
 };
 
@@ -58,13 +58,18 @@ fn identity(Alert { watch, reading }: &Alert) -> (&Id, Measure, &Id, Option<&str
 
 impl Inbox {
     /// Takes a page's new readings, if it has any. Returns whether the marks have changed.
-    pub fn follow(&mut self, page: &Page, readings: Option<Vec<Reading>>, scene: &Scene) -> bool {
+    pub fn follow(
+        &mut self,
+        page: &Page,
+        readings: Option<Vec<Reading>>,
+        frame: &FrameContext,
+    ) -> bool {
         if let Some(readings) = readings {
             let source = self.sources.entry(page.clone()).or_default();
             (source.readings, source.judged_by) = (readings, Seen::default());
         }
-        self.sources.retain(|page, _| page.exists(scene.project));
-        let (subscriptions, mut changed) = (&scene.project.subscriptions, false);
+        self.sources.retain(|page, _| page.exists(frame.project));
+        let (subscriptions, mut changed) = (&frame.project.subscriptions, false);
         for (page, source) in &mut self.sources {
             if !source.judged_by.changed(subscriptions.watches.clone()) {
                 continue;
@@ -83,7 +88,7 @@ impl Inbox {
             }
             self.past.truncate(MOST_PAST);
             let marks = page
-                .model(scene.project)
+                .model(frame.project)
                 .map(|model| Marks::of(model, &source.alerts, &source.readings));
             let marks = marks.unwrap_or_default();
             changed |= std::mem::replace(&mut source.marks, marks) != source.marks;
@@ -107,37 +112,37 @@ impl Inbox {
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, scene: &Scene) {
+    pub fn show(&mut self, ui: &mut Ui, frame: &FrameContext) {
         let (left, right) = ui.available_rect_before_wrap().split_left_right_at_fraction(0.56);
         let half = |name, area| egui::UiBuilder::new().id_salt(name).max_rect(area);
-        let results = self.sources(scene.page).map(|(_, it)| (&it.readings[..], &it.alerts[..]));
+        let results = self.sources(frame.page).map(|(_, it)| (&it.readings[..], &it.alerts[..]));
         watches::show(
             &mut ui.new_child(half("watches", left)),
-            scene,
+            frame,
             &results.collect::<Vec<_>>(),
         );
         self.show_alerts(
             &mut ui.new_child(half("alerts", right.with_min_x(right.left() + GAP))),
-            scene,
+            frame,
         );
     }
 
-    fn show_alerts(&mut self, ui: &mut Ui, scene: &Scene) {
+    fn show_alerts(&mut self, ui: &mut Ui, frame: &FrameContext) {
         ui.horizontal(|ui| {
             ui.label(bold("Inbox"));
-            let has_past = self.past.iter().any(|it| is_listed(&it.page, scene.page));
+            let has_past = self.past.iter().any(|it| is_listed(&it.page, frame.page));
             if has_past && ui.button("Clear past alerts").clicked() {
-                self.past.retain(|it| !is_listed(&it.page, scene.page));
+                self.past.retain(|it| !is_listed(&it.page, frame.page));
             }
         });
         let firing = self
-            .sources(scene.page)
+            .sources(frame.page)
             .flat_map(|(page, it)| it.alerts.iter().map(move |it| (page, it, None)));
-        let past = self.past.iter().filter(|it| is_listed(&it.page, scene.page));
+        let past = self.past.iter().filter(|it| is_listed(&it.page, frame.page));
         let all: Vec<_> =
             firing.chain(past.map(|it| (&it.page, &it.alert, Some(it.ended)))).collect();
         if all.is_empty() {
-            ui.weak(match self.sources(scene.page).next() {
+            ui.weak(match self.sources(frame.page).next() {
                 Some(_) => "No watch fires.",
                 None => "No result has been published yet. Each model publishes its own when it is shown.",
             });
@@ -145,30 +150,30 @@ impl Inbox {
         let list = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0);
         list.show_rows(ui, ROW - 2.0, all.len(), |ui, rows| {
             for &(page, alert, ended) in &all[rows] {
-                if entry(ui, scene, alert, ended) {
-                    self.reveal(page, &alert.reading, scene);
+                if entry(ui, frame, alert, ended) {
+                    self.reveal(page, &alert.reading, frame);
                 }
             }
         });
     }
 
     /// Selects what shows a reading, on its page.
-    fn reveal(&self, page: &Page, reading: &Reading, scene: &Scene) {
-        let Some((model, source)) = page.model(scene.project).zip(self.sources.get(page)) else {
+    fn reveal(&self, page: &Page, reading: &Reading, frame: &FrameContext) {
+        let Some((model, source)) = page.model(frame.project).zip(self.sources.get(page)) else {
             return;
         };
-        if page != scene.page {
-            scene.ask(Request::Show(page.clone()));
+        if page != frame.page {
+            frame.ask(Request::Show(page.clone()));
         }
         let ids = places(model, reading, &source.readings);
         match ids.first().cloned() {
             Some(link) if reading.measure == Measure::LinkLoad => {
-                scene.ask(Request::Reveal(Element::Flow(link)))
+                frame.ask(Request::Reveal(Element::Flow(link)))
             }
             Some(first) => {
-                scene.ask(Request::Reveal(Element::Node(first)));
+                frame.ask(Request::Reveal(Element::Node(first)));
                 let figures = ids.into_iter().collect();
-                scene.ask(Request::Select(Selection { figures, ..Selection::default() }));
+                frame.ask(Request::Select(Selection { figures, ..Selection::default() }));
             }
             None => {}
         }
@@ -180,11 +185,11 @@ fn is_listed(page: &Page, shown: &Page) -> bool {
 }
 
 /// One alert. Returns whether it was clicked.
-fn entry(ui: &mut Ui, scene: &Scene, alert: &Alert, ended: Option<Instant>) -> bool {
+fn entry(ui: &mut Ui, frame: &FrameContext, alert: &Alert, ended: Option<Instant>) -> bool {
     let Alert { watch, reading } = alert;
     let (icon, colour, note) = match ended.map(|it| Seconds(it.elapsed().as_secs().max(1) as f64)) {
-        None => (Icon::BellRing, scene.palette.warning, watch.name.clone()),
-        Some(ago) => (Icon::BellOff, scene.palette.muted, format!("until {ago} ago")),
+        None => (Icon::BellRing, frame.palette.warning, watch.name.clone()),
+        Some(ago) => (Icon::BellOff, frame.palette.muted, format!("until {ago} ago")),
     };
     let words = match ended {
         None => RichText::new(reading.to_string()),

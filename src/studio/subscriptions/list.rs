@@ -9,10 +9,10 @@ use slackline_subscriptions::{Column, Subscription, edit::SubscriptionEdit};
 
 use super::{Action, edit};
 use crate::studio::{
-    desk::Seen,
+    editor::Seen,
     fields::{self, Field},
+    frame::FrameContext,
     menus,
-    scene::Scene,
     theme::{GAP, ROW, bold},
 };
 
@@ -38,13 +38,19 @@ impl List {
         (self.search, self.revealed, self.is_scrolling) = (String::new(), Some(id), true);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, scene: &Scene, columns: &[Column], delivered: &[Id]) {
-        let all = &scene.project.subscriptions.subscribers;
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        frame: &FrameContext,
+        columns: &[Column],
+        delivered: &[Id],
+    ) {
+        let all = &frame.project.subscriptions.subscribers;
         if all.is_empty() {
             self.names.clear();
         }
         columns.iter().take(MOST_COLUMNS).for_each(|column| self.add_name(column.name.clone()));
-        self.controls(ui, scene);
+        self.controls(ui, frame);
         if self.searched.changed((all.clone(), self.search.clone())) {
             let wanted = self.search.trim().to_lowercase();
             let is_found = |&row: &usize| {
@@ -74,7 +80,7 @@ impl List {
                         UiBuilder::new().scope_id(egui::Id::unique(("subscription", position)));
                     let rank = delivered.iter().position(|id| *id == all[position].id);
                     ui.scope_builder(scope, |ui| {
-                        ui.horizontal(|ui| self.row(ui, scene, &all[position], rank, width))
+                        ui.horizontal(|ui| self.row(ui, frame, &all[position], rank, width))
                     });
                 }
             });
@@ -87,17 +93,17 @@ impl List {
         }
     }
 
-    fn controls(&mut self, ui: &mut Ui, scene: &Scene) {
+    fn controls(&mut self, ui: &mut Ui, frame: &FrameContext) {
         ui.horizontal(|ui| {
-            menus::button(ui, scene, Action::Add);
-            menus::button(ui, scene, Action::Import);
+            menus::button(ui, frame, Action::Add);
+            menus::button(ui, frame, Action::Import);
             let parse = |text: &str| match Word::from(text) {
                 name if name == "id".into() || name.as_str().is_empty() => {
                     Err("give it another name")
                 }
                 name => Ok(name),
             };
-            let field = Field::new(scene, "New attribute").hint("New attribute");
+            let field = Field::new(frame, "New attribute").hint("New attribute");
             if let Some(name) = cell(ui, 130.0, |ui| field.parsed(ui, "", parse).0) {
                 self.add_name(name);
             }
@@ -110,7 +116,7 @@ impl List {
     fn row(
         &self,
         ui: &mut Ui,
-        scene: &Scene,
+        frame: &FrameContext,
         subscription: &Subscription,
         rank: Option<usize>,
         width: f32,
@@ -119,22 +125,22 @@ impl List {
         cell(ui, RANK_WIDTH, |ui| rank.map(|rank| ui.label((rank + 1).to_string())));
         let (label, ids) = (format!("Id of {id}"), ui.make_persistent_id("fields"));
         let field =
-            Field::new(scene, &label).with_id(ids).leading(self.revealed.as_ref() == Some(id));
+            Field::new(frame, &label).with_id(ids).leading(self.revealed.as_ref() == Some(id));
         if let Some(new) = cell(ui, width, |ui| field.text(ui, id.as_str())) {
-            edit(scene, "Rename subscription", SubscriptionEdit::Rename(id.clone(), new.into()));
+            edit(frame, "Rename subscription", SubscriptionEdit::Rename(id.clone(), new.into()));
         }
         for name in &self.names {
             let label = format!("{name} of {id}");
-            let field = Field::new(scene, &label).with_id(ids.with(name.as_str())).hint("any");
+            let field = Field::new(frame, &label).with_id(ids.with(name.as_str())).hint("any");
             let shown = when.get(name).map(ToString::to_string).unwrap_or_default();
             if let Some(condition) = cell(ui, width, |ui| field.parsed(ui, &shown, str::parse).0) {
                 let mut changed = subscription.clone();
                 changed.when.set(name.clone(), Some(condition).filter(|it| *it != Condition::Any));
-                edit(scene, "Set condition", SubscriptionEdit::Put(vec![changed]));
+                edit(frame, "Set condition", SubscriptionEdit::Put(vec![changed]));
             }
         }
         if fields::delete(ui, "subscription", id.as_str()) {
-            edit(scene, "Delete subscription", SubscriptionEdit::Remove(id.clone()));
+            edit(frame, "Delete subscription", SubscriptionEdit::Remove(id.clone()));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The desk for subscriptions, and the watches that every page has.
+//! The editor for subscriptions, and the watches that every page has.
 
 mod actions;
 mod axis;
@@ -26,11 +26,11 @@ use self::{
 };
 use super::{
     command::Command,
-    desk::{Desk, Tab, Work},
+    editor::{Editor, Tab, Work},
+    frame::FrameContext,
     job::{Answering, Job},
     menus,
     offers::Menu,
-    scene::Scene,
 };
 use crate::formats::open_subscriptions;
 
@@ -38,7 +38,7 @@ const EVENT: Tab = Tab::beside("Event");
 const LIST: Tab = Tab::below("All subscriptions");
 
 #[derive(Default)]
-struct SubscriptionDesk {
+struct SubscriptionEditor {
     index: Answering<Items<Subscription>, Index>,
     trial: Trial,
     axis: AxisView,
@@ -47,29 +47,29 @@ struct SubscriptionDesk {
     import: Option<Job<Result<Listing, String>>>,
 }
 
-pub fn desk() -> Box<dyn Desk> {
-    Box::<SubscriptionDesk>::default()
+pub fn editor() -> Box<dyn Editor> {
+    Box::<SubscriptionEditor>::default()
 }
 
-fn edit(scene: &Scene, label: &'static str, edit: SubscriptionEdit) {
-    scene.change(label, vec![Edit::Subscription(edit)]);
+fn edit(frame: &FrameContext, label: &'static str, edit: SubscriptionEdit) {
+    frame.change(label, vec![Edit::Subscription(edit)]);
 }
 
-impl Desk for SubscriptionDesk {
-    fn follow(&mut self, context: &Context, scene: &Scene) {
-        let subscribers = &scene.project.subscriptions.subscribers;
-        self.index.follow(context, scene, subscribers.clone(), || {
+impl Editor for SubscriptionEditor {
+    fn follow(&mut self, context: &Context, frame: &FrameContext) {
+        let subscribers = &frame.project.subscriptions.subscribers;
+        self.index.follow(context, frame, subscribers.clone(), || {
             let subscribers = subscribers.clone();
             move |reporter| reporter.send(Index::of(subscribers))
         });
         if let Some(index) = self.index.latest() {
             self.trial.follow(index, self.index.version);
         }
-        self.follow_import(scene);
+        self.follow_import(frame);
     }
 
-    fn headline(&self, scene: &Scene) -> Headline {
-        let all = &scene.project.subscriptions.subscribers;
+    fn headline(&self, frame: &FrameContext) -> Headline {
+        let all = &frame.project.subscriptions.subscribers;
         let best = self.trial.best().first().and_then(|id| all.get(id));
         let (matching, total) = (self.trial.matching(), count(all.len(), "subscription"));
         match best {
@@ -94,8 +94,8 @@ impl Desk for SubscriptionDesk {
         }
     }
 
-    fn answer_buttons(&mut self, ui: &mut Ui, scene: &Scene) {
-        menus::button(ui, scene, Action::Publish);
+    fn answer_buttons(&mut self, ui: &mut Ui, frame: &FrameContext) {
+        menus::button(ui, frame, Action::Publish);
     }
 
     fn work(&self) -> Option<Work> {
@@ -107,30 +107,30 @@ impl Desk for SubscriptionDesk {
         actions::commands()
     }
 
-    fn is_enabled(&self, command: Command, scene: &Scene) -> bool {
+    fn is_enabled(&self, command: Command, frame: &FrameContext) -> bool {
         matches!(command, Command::Paste | Command::Subscription(Action::Add | Action::Import))
-            || !scene.project.subscriptions.subscribers.is_empty()
+            || !frame.project.subscriptions.subscribers.is_empty()
     }
 
-    fn run(&mut self, command: Command, context: &Context, scene: &Scene) {
+    fn run(&mut self, command: Command, context: &Context, frame: &FrameContext) {
         match command {
-            Command::Subscription(action) => self.carry_out(action, context, scene),
+            Command::Subscription(action) => self.carry_out(action, context, frame),
             Command::Cancel => self.import = None,
             _ => {}
         }
     }
 
-    fn take_path(&mut self, _import: Command, path: PathBuf, context: &Context, _: &Scene) {
+    fn take_path(&mut self, _import: Command, path: PathBuf, context: &Context, _: &FrameContext) {
         self.import = Some(Job::once(context, move |progress| {
             progress.set_total(path.metadata().map_or(0, |file| file.len()));
             open_subscriptions(&path, progress).map_err(|error| error.to_string())
         }));
     }
 
-    fn paste(&mut self, text: &str, _: Option<Pos2>, scene: &Scene) {
+    fn paste(&mut self, text: &str, _: Option<Pos2>, frame: &FrameContext) {
         match Listing::read(text.as_bytes()) {
-            Ok(listing) => actions::take_in(listing, scene),
-            Err(fault) => scene.refuse(format!("The pasted table: {fault}")),
+            Ok(listing) => actions::take_in(listing, frame),
+            Err(fault) => frame.refuse(format!("The pasted table: {fault}")),
         }
     }
 
@@ -138,32 +138,32 @@ impl Desk for SubscriptionDesk {
         vec![EVENT, LIST, Tab::WATCHES]
     }
 
-    fn show_tab(&mut self, tab: Tab, ui: &mut Ui, scene: &Scene) {
+    fn show_tab(&mut self, tab: Tab, ui: &mut Ui, frame: &FrameContext) {
         let Some(index) = self.index.latest() else { return };
         match tab {
-            EVENT => event::show(ui, scene, index, &mut self.trial, self.publication.as_ref()),
-            _ => self.list.show(ui, scene, &index.columns, self.trial.delivered()),
+            EVENT => event::show(ui, frame, index, &mut self.trial, self.publication.as_ref()),
+            _ => self.list.show(ui, frame, &index.columns, self.trial.delivered()),
         }
     }
 
-    fn centre(&mut self, ui: &mut Ui, scene: &Scene) -> &'static str {
+    fn centre(&mut self, ui: &mut Ui, frame: &FrameContext) -> &'static str {
         match self.index.latest() {
             Some(index) if !index.subscribers.is_empty() => {
-                self.axis.show(ui, scene, index, &mut self.trial)
+                self.axis.show(ui, frame, index, &mut self.trial)
             }
-            Some(_) => welcome(ui, scene),
+            Some(_) => welcome(ui, frame),
             None => "",
         }
     }
 }
 
-fn welcome(ui: &mut Ui, scene: &Scene) -> &'static str {
+fn welcome(ui: &mut Ui, frame: &FrameContext) -> &'static str {
     ui.vertical_centered(|ui| {
         ui.add_space(0.3 * ui.available_height());
         ui.weak("Add a subscription, or import a table with an id column and a column for each attribute.");
         ui.weak("A cell is a range such as 20..25 or ..40000, one value, or empty for any.");
-        menus::button(ui, scene, Action::Add);
-        menus::button(ui, scene, Action::Import);
+        menus::button(ui, frame, Action::Add);
+        menus::button(ui, frame, Action::Import);
     });
     "A table that was copied from a spreadsheet can be pasted here"
 }

@@ -7,7 +7,7 @@ use slackline_base::{
 };
 use slackline_subscriptions::{Broker, Column, Subscription};
 
-use crate::studio::desk::Seen;
+use crate::studio::editor::Seen;
 
 /// The most matches that the publisher may ask for, and so the most that are drawn.
 pub const MOST: usize = 100;

@@ -12,7 +12,7 @@ use slackline_subscriptions::{Alert, Watch, edit::SubscriptionEdit};
 use super::{edit, list::cell};
 use crate::studio::{
     fields::{self, Field},
-    scene::Scene,
+    frame::FrameContext,
     theme::{GAP, ROW},
 };
 
@@ -51,8 +51,8 @@ fn example<'a>(measure: Measure, readings: impl Iterator<Item = &'a Reading>) ->
 }
 
 /// Lists the watches beside the latest readings and their alerts.
-pub fn show(ui: &mut Ui, scene: &Scene, results: &[(&[Reading], &[Alert])]) {
-    let watches = &scene.project.subscriptions.watches;
+pub fn show(ui: &mut Ui, frame: &FrameContext, results: &[(&[Reading], &[Alert])]) {
+    let watches = &frame.project.subscriptions.watches;
     let readings = || results.iter().flat_map(|(readings, _)| *readings);
     let status = |watch: &Watch| {
         if results.iter().flat_map(|(_, alerts)| *alerts).any(|it| it.watch.id == watch.id) {
@@ -67,7 +67,7 @@ pub fn show(ui: &mut Ui, scene: &Scene, results: &[(&[Reading], &[Alert])]) {
         for watch in Measure::ALL.into_iter().filter_map(|it| example(it, readings())) {
             if ui.button(watch.to_string()).clicked() {
                 let watch = Watch { id: watches.unused_id(), ..watch };
-                edit(scene, "Add watch", SubscriptionEdit::PutWatch(watch));
+                edit(frame, "Add watch", SubscriptionEdit::PutWatch(watch));
             }
         }
     });
@@ -79,22 +79,22 @@ pub fn show(ui: &mut Ui, scene: &Scene, results: &[(&[Reading], &[Alert])]) {
     list.show_rows(ui, ROW - 2.0, watches.len(), |ui, rows| {
         for watch in rows.map(|row| &watches[row]) {
             let scope = UiBuilder::new().scope_id(egui::Id::unique(("watch", &watch.id)));
-            ui.scope_builder(scope, |ui| ui.horizontal(|ui| row(ui, scene, watch, status(watch))));
+            ui.scope_builder(scope, |ui| ui.horizontal(|ui| row(ui, frame, watch, status(watch))));
         }
     });
 }
 
-fn row(ui: &mut Ui, scene: &Scene, watch: &Watch, status: Status) {
-    let (icon, colour, meaning) = match status {
-        Status::Fires => (Icon::BellRing, scene.palette.warning, "It fires"),
-        Status::Quiet => (Icon::Check, scene.palette.good, "It is quiet"),
-        Status::Idle => (Icon::Minus, scene.palette.muted, "No result here has its figure"),
+fn row(ui: &mut Ui, frame: &FrameContext, watch: &Watch, status: Status) {
+    let (icon, colour, semantic_revision) = match status {
+        Status::Fires => (Icon::BellRing, frame.palette.warning, "It fires"),
+        Status::Quiet => (Icon::Check, frame.palette.good, "It is quiet"),
+        Status::Idle => (Icon::Minus, frame.palette.muted, "No result here has its figure"),
     };
-    ui.label(RichText::new(char::from(icon)).color(colour)).on_hover_text(meaning);
+    ui.label(RichText::new(char::from(icon)).color(colour)).on_hover_text(semantic_revision);
     let (id, room) = (&watch.id, ui.available_width() - ROW - 3.0 * GAP);
-    let put = |label, watch| edit(scene, label, SubscriptionEdit::PutWatch(watch));
+    let put = |label, watch| edit(frame, label, SubscriptionEdit::PutWatch(watch));
     let sentence = |ui: &mut Ui| {
-        Field::new(scene, &format!("Words of {id}")).parsed(
+        Field::new(frame, &format!("Words of {id}")).parsed(
             ui,
             &watch.to_string(),
             str::parse::<Watch>,
@@ -106,12 +106,12 @@ fn row(ui: &mut Ui, scene: &Scene, watch: &Watch, status: Status) {
         put("Change watch", Watch { id: id.clone(), name: watch.name.clone(), ..typed });
     }
     let name = |ui: &mut Ui| {
-        Field::new(scene, &format!("Name of {id}")).hint("Name").text(ui, &watch.name)
+        Field::new(frame, &format!("Name of {id}")).hint("Name").text(ui, &watch.name)
     };
     if let Some(name) = cell(ui, 0.28 * room, name) {
         put("Rename watch", Watch { name, ..watch.clone() });
     }
     if fields::delete(ui, "watch", id.as_str()) {
-        edit(scene, "Delete watch", SubscriptionEdit::RemoveWatch(id.clone()));
+        edit(frame, "Delete watch", SubscriptionEdit::RemoveWatch(id.clone()));
     }
 }

@@ -13,8 +13,8 @@ use super::{VERSIONS, Versions, open, review::Review};
 use crate::studio::{
     canvas::{Intent, Target},
     command::{Command, Entry, PLAIN, SHIFT, entry},
+    frame::{Change, FrameContext, Request},
     offers::Menu,
-    scene::{Change, Request, Scene},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,82 +55,82 @@ pub fn commands() -> Vec<(Menu, Vec<Command>)> {
 }
 
 /// The selected node, if it is a call of no process of the workflow.
-fn selected_call<'a>(scene: &Scene, workflow: &'a Workflow) -> Option<&'a Node> {
+fn selected_call<'a>(frame: &FrameContext, workflow: &'a Workflow) -> Option<&'a Node> {
     let is_unbound = |node: &Node| node.kind == Kind::Call(Id::default());
-    let node = workflow.nodes.get(scene.selection.only_figure()?)?;
+    let node = workflow.nodes.get(frame.selection.only_figure()?)?;
     (is_unbound(node) || workflow.definition_called(node).is_some()).then_some(node)
 }
 
 impl Versions {
-    pub fn allows(&self, action: Action, scene: &Scene, workflow: &Workflow) -> bool {
+    pub fn allows(&self, action: Action, frame: &FrameContext, workflow: &Workflow) -> bool {
         match action {
             Action::Changes => {
                 self.is_reviewing()
-                    || scene.project.repository.workflows().any(|it| it.id == workflow.id)
+                    || frame.project.repository.workflows().any(|it| it.id == workflow.id)
             }
             Action::Back => !self.callers.is_empty(),
             _ if self.is_reviewing() => false,
-            Action::Extract => !scene.selection.figures.is_empty(),
+            Action::Extract => !frame.selection.figures.is_empty(),
             Action::AddVariant => workflow.variant.is_some(),
-            Action::OpenCall => selected_call(scene, workflow).is_some(),
+            Action::OpenCall => selected_call(frame, workflow).is_some(),
         }
     }
 
-    pub fn run(&mut self, action: Action, scene: &Scene, workflow: &Workflow) {
+    pub fn run(&mut self, action: Action, frame: &FrameContext, workflow: &Workflow) {
         match action {
-            Action::Extract => match extract(scene.project, workflow, |id| {
-                scene.selection.figures.contains(id)
+            Action::Extract => match extract(frame.project, workflow, |id| {
+                frame.selection.figures.contains(id)
             }) {
                 Ok((edits, call)) => {
                     let select = Some(Target::Figure(call).into());
-                    scene.ask(Request::Change(Change { select, ..Change::new("Extract", edits) }));
-                    scene.ask(Request::Confirm(
+                    frame.ask(Request::Change(Change { select, ..Change::new("Extract", edits) }));
+                    frame.ask(Request::Confirm(
                         "Extracted. Double-click the call to go into it".to_owned(),
                     ));
                 }
-                Err(error) => scene.refuse(error.to_string()),
+                Err(error) => frame.refuse(error.to_string()),
             },
             Action::AddVariant => {
                 let number =
-                    workflow.definition().map_or(0, |it| scene.project.variants_of(it).count());
+                    workflow.definition().map_or(0, |it| frame.project.variants_of(it).count());
                 let (id, name) =
-                    (scene.project.unused_variant_id(), format!("variant {}", number + 1));
-                scene.change(
+                    (frame.project.unused_variant_id(), format!("variant {}", number + 1));
+                frame.change(
                     "Add variant",
                     vec![Edit::PutWorkflow(Workflow { id: id.clone(), name, ..workflow.clone() })],
                 );
-                open(scene, &id);
+                open(frame, &id);
             }
             Action::OpenCall => {
-                selected_call(scene, workflow).into_iter().for_each(|it| enter(scene, workflow, it))
+                selected_call(frame, workflow).into_iter().for_each(|it| enter(frame, workflow, it))
             }
-            Action::Back => self.callers.last().into_iter().for_each(|caller| open(scene, caller)),
+            Action::Back => self.callers.last().into_iter().for_each(|caller| open(frame, caller)),
             Action::Changes if self.is_reviewing() => self.review = None,
             Action::Changes => {
-                self.review = Some(Review::of_latest_change(scene, workflow));
-                scene.run(Command::Tab(VERSIONS));
+                self.review = Some(Review::of_latest_change(frame, workflow));
+                frame.run(Command::Tab(VERSIONS));
             }
         }
     }
 
     /// A double click on a call of a definition goes into it. Returns whether this was one.
-    pub fn intercept(intent: &Intent, scene: &Scene, workflow: &Workflow) -> bool {
+    pub fn intercept(intent: &Intent, frame: &FrameContext, workflow: &Workflow) -> bool {
         let Intent::Open(Target::Figure(id)) = intent else { return false };
         let call = workflow.nodes.get(id).filter(|it| workflow.definition_called(it).is_some());
-        call.map(|call| enter(scene, workflow, call)).is_some()
+        call.map(|call| enter(frame, workflow, call)).is_some()
     }
 }
 
 /// Shows the first variant of what a node calls. If there is none, an empty one is made.
-fn enter(scene: &Scene, workflow: &Workflow, call: &Node) {
+fn enter(frame: &FrameContext, workflow: &Workflow, call: &Node) {
     let definition =
         workflow.definition_called(call).cloned().unwrap_or_else(|| call.label().into());
     let bind = WorkflowEdit::SetKind(call.id.clone(), Kind::Call(definition.clone()));
     let mut edits = vec![Edit::In(workflow.id.clone(), bind)];
-    let first = scene.project.variants_of(&definition).next().map(|it| it.id.clone());
+    let first = frame.project.variants_of(&definition).next().map(|it| it.id.clone());
     let first = first.unwrap_or_else(|| {
         let mut empty = Workflow {
-            id: scene.project.unused_variant_id(),
+            id: frame.project.unused_variant_id(),
             variant: Some(Variant { of: definition.clone(), ..Variant::default() }),
             arrivals: Arrivals::default(),
             ..Workflow::new("standard")
@@ -142,6 +142,6 @@ fn enter(scene: &Scene, workflow: &Workflow, call: &Node) {
         edits.push(Edit::PutWorkflow(empty));
         id
     });
-    scene.change("Add definition", edits);
-    open(scene, &first);
+    frame.change("Add definition", edits);
+    open(frame, &first);
 }

@@ -11,9 +11,9 @@ use slackline_workflow::{
 };
 
 use crate::studio::{
-    desk::Work,
+    editor::Work,
+    frame::{FrameContext, Request},
     job::{Answering, Reporter},
-    scene::{Request, Scene},
     theme::section,
 };
 
@@ -56,10 +56,10 @@ fn text(ui: &mut Ui, text: &mut String, name: &str, hint: &str) -> egui::Respons
 }
 
 impl Committing {
-    pub fn follow(&mut self, context: &Context, scene: &Scene) {
-        self.failure.take_if(|(revision, _)| *revision != scene.history.revision());
-        self.entries.follow(context, scene, scene.history.revision(), || {
-            let project = scene.project.clone();
+    pub fn follow(&mut self, context: &Context, frame: &FrameContext) {
+        self.failure.take_if(|(revision, _)| *revision != frame.history.revision());
+        self.entries.follow(context, frame, frame.history.revision(), || {
+            let project = frame.project.clone();
             move |reporter: &Reporter<Vec<Entry>>| reporter.send(entries(&project))
         });
     }
@@ -68,12 +68,12 @@ impl Committing {
         self.entries.work("Comparing drafts")
     }
 
-    pub fn show(&mut self, ui: &mut Ui, scene: &Scene) {
+    pub fn show(&mut self, ui: &mut Ui, frame: &FrameContext) {
         let Some(entries) = self.entries.latest().filter(|it| !it.is_empty()) else { return };
         section(ui, "Changes to commit");
         for entry in entries {
             let wish = self.wishes.entry(entry.workflow.id.clone()).or_default();
-            ui.push_id(&entry.workflow.id, |ui| show_entry(ui, scene, entry, wish));
+            ui.push_id(&entry.workflow.id, |ui| show_entry(ui, frame, entry, wish));
         }
         let field = text(ui, &mut self.message, "Commit message", "What is this change for?");
         let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
@@ -82,15 +82,15 @@ impl Committing {
             .add_enabled(is_ready, Button::new("Commit"))
             .on_disabled_hover_text("Write a message first");
         if button.clicked() || is_entered && is_ready {
-            self.commit(scene);
+            self.commit(frame);
         }
         if let Some((_, failure)) = &self.failure {
-            ui.colored_label(scene.palette.bad, failure);
+            ui.colored_label(frame.palette.bad, failure);
         }
     }
 
-    fn commit(&mut self, scene: &Scene) {
-        let Project { repository, workflows, .. } = scene.project;
+    fn commit(&mut self, frame: &FrameContext) {
+        let Project { repository, workflows, .. } = frame.project;
         let changes = repository.pending(workflows).into_iter().filter_map(|it| {
             match self.wishes.get(&it.workflow.id) {
                 Some(wish) => (!wish.is_left_out).then_some((it, &*wish.reason)),
@@ -100,22 +100,22 @@ impl Committing {
         let commit = repository.prepare(&self.message, changes);
         // Tried first, because a refusal is too long for the status bar.
         if let Err(error) = repository.clone().commit(commit.clone(), workflows) {
-            self.failure = Some((scene.history.revision(), error.to_string()));
+            self.failure = Some((frame.history.revision(), error.to_string()));
             return;
         }
         (self.wishes, self.message) = Default::default();
-        scene.change("Commit", vec![VersionEdit::Commit(commit).into()]);
+        frame.change("Commit", vec![VersionEdit::Commit(commit).into()]);
         let done = format!(
             "Made commit {}. Give it a time in the Rollout tab to simulate it",
             repository.commits.len() + 1
         );
-        scene.ask(Request::Confirm(done));
+        frame.ask(Request::Confirm(done));
     }
 }
 
 fn show_entry(
     ui: &mut Ui,
-    scene: &Scene,
+    frame: &FrameContext,
     Entry { workflow, is_removed, verdict }: &Entry,
     wish: &mut Wish,
 ) {
@@ -132,6 +132,6 @@ fn show_entry(
         let field = format!("Reason why {name} is equivalent");
         text(ui, &mut wish.reason, &field, "To assert equivalence, say why");
     } else if *is_removed && ui.button("Bring back").clicked() {
-        scene.change("Restore variant", vec![Edit::PutWorkflow(workflow.clone())]);
+        frame.change("Restore variant", vec![Edit::PutWorkflow(workflow.clone())]);
     }
 }

@@ -11,8 +11,8 @@ use super::{
     review::{Review, Side},
 };
 use crate::studio::{
+    frame::FrameContext,
     menus,
-    scene::Scene,
     theme::{ROW, section},
 };
 
@@ -22,8 +22,8 @@ const IN_LIST: f32 = 7.5;
 const BAND: f32 = 5.0;
 
 /// Neighbours differ in colour, and a gap lies between them.
-fn colour(scene: &Scene, class: usize) -> Color32 {
-    [scene.palette.good, scene.palette.accent][class % 2].into()
+fn colour(frame: &FrameContext, class: usize) -> Color32 {
+    [frame.palette.good, frame.palette.accent][class % 2].into()
 }
 
 fn relation(entry: &Entry) -> String {
@@ -36,7 +36,7 @@ fn relation(entry: &Entry) -> String {
 }
 
 /// The last few versions as numbers on their bands, laid out from right to left.
-pub fn strip(ui: &mut Ui, scene: &Scene, history: &[Entry]) {
+pub fn strip(ui: &mut Ui, frame: &FrameContext, history: &[Entry]) {
     if history.is_empty() {
         ui.label(RichText::new("draft").small().weak());
     }
@@ -44,19 +44,19 @@ pub fn strip(ui: &mut Ui, scene: &Scene, history: &[Entry]) {
     let recent = &history[history.len().saturating_sub(IN_STRIP)..];
     for class in recent.chunk_by(|a, b| a.class == b.class).rev() {
         let numbers: Vec<String> = class.iter().map(|it| format!("v{}", it.number)).collect();
-        let (text, colour) = (numbers.join(" "), colour(scene, class[0].class));
+        let (text, colour) = (numbers.join(" "), colour(frame, class[0].class));
         let (rect, response) =
             ui.allocate_exact_size(vec2(6.0 * text.len() as f32 + 8.0, 16.0), Sense::hover());
         ui.painter().rect_filled(rect, 4.0, colour.gamma_multiply(0.25));
-        let (font, ink) = (FontId::proportional(11.0), scene.palette.text.into());
+        let (font, ink) = (FontId::proportional(11.0), frame.palette.text.into());
         ui.painter().text(rect.center(), Align2::CENTER_CENTER, text, font, ink);
         response.on_hover_text("Versions on one band are equivalent");
     }
 }
 
 /// The draft and the versions, newest first. A click puts one on the canvas.
-pub fn show(ui: &mut Ui, scene: &Scene, workflow: &Workflow, review: &mut Option<Review>) {
-    let repository = &scene.project.repository;
+pub fn show(ui: &mut Ui, frame: &FrameContext, workflow: &Workflow, review: &mut Option<Review>) {
+    let repository = &frame.project.repository;
     let history = repository.history(&workflow.id);
     section(ui, "History");
     if history.is_empty() {
@@ -78,7 +78,7 @@ pub fn show(ui: &mut Ui, scene: &Scene, workflow: &Workflow, review: &mut Option
                 let joins =
                     |other: usize| history.get(other).is_some_and(|it| it.class == entry.class);
                 let [above, below] = [entry.number, entry.number.wrapping_sub(2)].map(joins);
-                band(ui, response.rect, colour(scene, entry.class), [above, below]);
+                band(ui, response.rect, colour(frame, entry.class), [above, below]);
                 let told = format!("Commit {}: {message}\nClass {}", entry.commit + 1, entry.class);
                 if response.on_hover_text(told).clicked() {
                     *review = Some(Review::of_version(entry.number));
@@ -87,7 +87,7 @@ pub fn show(ui: &mut Ui, scene: &Scene, workflow: &Workflow, review: &mut Option
         });
     });
     if review.is_none() {
-        menus::button(ui, scene, Action::Changes);
+        menus::button(ui, frame, Action::Changes);
     }
 }
 

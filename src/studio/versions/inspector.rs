@@ -9,21 +9,21 @@ use slackline_workflow::{Draw, Endless, Flow, Kind, Node, Variant, Workflow, edi
 use super::Action;
 use crate::studio::{
     fields::{self, Field, row},
+    frame::FrameContext,
     menus,
-    scene::Scene,
     theme::section,
 };
 
 const DRAWS: &str = "Names and values, with ; between them. A value is like 3, video, 0..10, \
                      30 ± 8, video (60%) | text, or +1 to add to it";
 
-fn edit(scene: &Scene, label: &'static str, edit: VersionEdit) {
-    scene.change(label, vec![edit.into()]);
+fn edit(frame: &FrameContext, label: &'static str, edit: VersionEdit) {
+    frame.change(label, vec![edit.into()]);
 }
 
 fn draws(
     ui: &mut Ui,
-    scene: &Scene,
+    frame: &FrameContext,
     label: &str,
     hint: &'static str,
     shown: &Attributes<Draw>,
@@ -36,25 +36,25 @@ fn draws(
     };
     let parse = |text: &str| text.split(';').filter(|it| !it.trim().is_empty()).map(pair).collect();
     let (typed, field) = row(ui, label, |ui| {
-        Field::new(scene, label).hint(hint).parsed(ui, &shown.to_string(), parse)
+        Field::new(frame, label).hint(hint).parsed(ui, &shown.to_string(), parse)
     });
     field.on_hover_text(DRAWS);
     typed
 }
 
 /// What the cases of a workflow bring along.
-pub fn attributes(ui: &mut Ui, scene: &Scene, workflow: &Workflow) {
+pub fn attributes(ui: &mut Ui, frame: &FrameContext, workflow: &Workflow) {
     if let Some(attributes) =
-        draws(ui, scene, "Attributes", "like skill: 0..10", &workflow.attributes)
+        draws(ui, frame, "Attributes", "like skill: 0..10", &workflow.attributes)
     {
-        edit(scene, "Set attributes", VersionEdit::SetAttributes(workflow.id.clone(), attributes));
+        edit(frame, "Set attributes", VersionEdit::SetAttributes(workflow.id.clone(), attributes));
     }
 }
 
 /// The cases that a variant is for.
-pub fn condition(ui: &mut Ui, scene: &Scene, workflow: &Workflow) {
+pub fn condition(ui: &mut Ui, frame: &FrameContext, workflow: &Workflow) {
     let Some(variant) = &workflow.variant else { return };
-    let field = Field::new(scene, "Condition").hint("any case");
+    let field = Field::new(frame, "Condition").hint("any case");
     let (when, field) =
         row(ui, "Condition", |ui| field.parsed(ui, &variant.when.to_string(), str::parse));
     field.on_hover_text(
@@ -63,19 +63,19 @@ pub fn condition(ui: &mut Ui, scene: &Scene, workflow: &Workflow) {
     );
     if let Some(when) = when {
         let variant = Variant { when, ..variant.clone() };
-        edit(scene, "Set condition", VersionEdit::SetVariant(workflow.id.clone(), variant));
+        edit(frame, "Set condition", VersionEdit::SetVariant(workflow.id.clone(), variant));
     }
 }
 
 /// What a variant has in place of a deadline and arrivals. Returns whether the workflow is one.
-pub fn of_variant(ui: &mut Ui, scene: &Scene, workflow: &Workflow) -> bool {
+pub fn of_variant(ui: &mut Ui, frame: &FrameContext, workflow: &Workflow) -> bool {
     let Some(definition) = workflow.definition() else { return false };
     if let Some(name) = row(ui, "Variant of", |ui| {
-        Field::new(scene, "Definition name").text(ui, definition.as_str())
+        Field::new(frame, "Definition name").text(ui, definition.as_str())
     }) {
-        edit(scene, "Rename definition", VersionEdit::Rename(definition.clone(), name.into()));
+        edit(frame, "Rename definition", VersionEdit::Rename(definition.clone(), name.into()));
     }
-    condition(ui, scene, workflow);
+    condition(ui, frame, workflow);
     let is_called = workflow.arrivals == Default::default();
     if is_called {
         ui.weak(
@@ -86,10 +86,10 @@ pub fn of_variant(ui: &mut Ui, scene: &Scene, workflow: &Workflow) -> bool {
 }
 
 /// What a call calls: a process of the workflow, or a definition.
-pub fn callee(ui: &mut Ui, scene: &Scene, workflow: &Workflow, call: &Node, called: &Id) {
+pub fn callee(ui: &mut Ui, frame: &FrameContext, workflow: &Workflow, call: &Node, called: &Id) {
     let processes = workflow.nodes.iter().filter(|it| it.kind == Kind::Process);
     let definitions: IndexSet<&Id> =
-        scene.project.workflows.iter().filter_map(Workflow::definition).collect();
+        frame.project.workflows.iter().filter_map(Workflow::definition).collect();
     let options = (processes.map(|it| (it.label(), it.id.clone())))
         .chain(definitions.into_iter().map(|it| (it.to_string(), it.clone())));
     let shown = match workflow.definition_called(call) {
@@ -102,32 +102,32 @@ pub fn callee(ui: &mut Ui, scene: &Scene, workflow: &Workflow, call: &Node, call
             .then(|| WorkflowEdit::Rename(call.id.clone(), id.to_string()));
         let edits =
             [WorkflowEdit::SetKind(call.id.clone(), Kind::Call(id))].into_iter().chain(rename);
-        scene.change("Edit values", edits.map(|it| Edit::In(workflow.id.clone(), it)).collect());
+        frame.change("Edit values", edits.map(|it| Edit::In(workflow.id.clone(), it)).collect());
     }
-    menus::button(ui, scene, Action::OpenCall);
+    menus::button(ui, frame, Action::OpenCall);
 }
 
 /// What a node means to variants and versions, in a project that has any.
-pub fn of_node(ui: &mut Ui, scene: &Scene, workflow: &Workflow, node: &Node) {
-    let has_variants = scene.project.workflows.iter().any(|it| it.variant.is_some());
+pub fn of_node(ui: &mut Ui, frame: &FrameContext, workflow: &Workflow, node: &Node) {
+    let has_variants = frame.project.workflows.iter().any(|it| it.variant.is_some());
     if !node.kind.is_host() || !has_variants && node.sets.is_empty() {
         return;
     }
     section(ui, "Variants and versions");
     let (id, at) = (workflow.id.clone(), node.id.clone());
-    if let Some(sets) = draws(ui, scene, "Sets", "like skill: +1", &node.sets) {
-        edit(scene, "Set attributes", VersionEdit::SetEffects(id.clone(), at.clone(), sets));
+    if let Some(sets) = draws(ui, frame, "Sets", "like skill: +1", &node.sets) {
+        edit(frame, "Set attributes", VersionEdit::SetEffects(id.clone(), at.clone(), sets));
     }
     if workflow.variant.is_some() && node.kind != Kind::SubProcess {
-        let field = Field::new(scene, "Concept").hint("its name");
+        let field = Field::new(frame, "Concept").hint("its name");
         if let Some(concept) = row(ui, "Concept", |ui| field.text(ui, &node.concept)) {
-            edit(scene, "Set concept", VersionEdit::SetConcept(id, at, concept));
+            edit(frame, "Set concept", VersionEdit::SetConcept(id, at, concept));
         }
     }
 }
 
 /// Whether a flow is the way back of an endless loop.
-pub fn of_flow(ui: &mut Ui, scene: &Scene, workflow: &Workflow, flow: &Flow) {
+pub fn of_flow(ui: &mut Ui, frame: &FrameContext, workflow: &Workflow, flow: &Flow) {
     let mut is_endless = flow.endless.is_some();
     if !flow.is_sequence() || workflow.variant.is_some() && !is_endless {
         return;
@@ -143,15 +143,15 @@ pub fn of_flow(ui: &mut Ui, scene: &Scene, workflow: &Workflow, flow: &Flow) {
         let Some(Endless { cases, horizon }) = flow.endless else { return usual };
         let parse = |text: &str| fields::parse_whole(text, 1..=u32::MAX);
         let typed = row(ui, "Cases", |ui| {
-            Field::new(scene, "Cases in the loop").parsed(ui, &cases.to_string(), parse).0
+            Field::new(frame, "Cases in the loop").parsed(ui, &cases.to_string(), parse).0
         });
         let until =
-            row(ui, "Horizon", |ui| Field::new(scene, "Horizon").duration(ui, Some(horizon)));
+            row(ui, "Horizon", |ui| Field::new(frame, "Horizon").duration(ui, Some(horizon)));
         Endless { cases: typed.unwrap_or(cases), horizon: until.unwrap_or(horizon) }
     });
     if endless != flow.endless {
         edit(
-            scene,
+            frame,
             "Set endless loop",
             VersionEdit::SetEndless(workflow.id.clone(), flow.id.clone(), endless),
         );

@@ -1,4 +1,4 @@
-//! Versions, variants and rollouts, in the desk of a workflow.
+//! Versions, variants and rollouts, in the editor of a workflow.
 
 mod actions;
 mod commit;
@@ -21,8 +21,8 @@ use self::{
     rollout::RolloutTab,
 };
 use super::{
-    desk::{Drawing, Page, Seen, Tab, Work},
-    scene::{Request, Scene},
+    editor::{Drawing, Page, Seen, Tab, Work},
+    frame::{FrameContext, Request},
 };
 
 pub const VERSIONS: Tab = Tab::beside("Versions");
@@ -40,30 +40,30 @@ pub struct Versions {
     traced: Seen<u64>,
 }
 
-fn open(scene: &Scene, workflow: &Id) {
-    scene.ask(Request::Show(Page::Model(ModelId(ModelKind::Workflow, workflow.clone()))));
+fn open(frame: &FrameContext, workflow: &Id) {
+    frame.ask(Request::Show(Page::Model(ModelId(ModelKind::Workflow, workflow.clone()))));
 }
 
-fn is_open(scene: &Scene, tab: Tab) -> bool {
-    scene.preferences.open_tab(&scene.offers.tabs, tab.is_beside) == Some(tab)
+fn is_open(frame: &FrameContext, tab: Tab) -> bool {
+    frame.preferences.open_tab(&frame.offers.tabs, tab.is_beside) == Some(tab)
 }
 
 impl Versions {
     /// Only what is on show is worked out.
-    pub fn follow(&mut self, context: &Context, scene: &Scene, workflow: &Workflow) {
-        self.has_commits = !scene.project.repository.commits.is_empty();
+    pub fn follow(&mut self, context: &Context, frame: &FrameContext, workflow: &Workflow) {
+        self.has_commits = !frame.project.repository.commits.is_empty();
         if workflow.variant.is_none() {
             self.callers.clear();
-        } else if self.traced.changed(scene.history.meaning()) {
-            let callers = scene.project.workspace().callers_of(workflow);
+        } else if self.traced.changed(frame.history.semantic_revision()) {
+            let callers = frame.project.workspace().callers_of(workflow);
             self.callers = callers.into_iter().map(|it| it.id.clone()).collect();
         }
-        self.review.take_if(|review| !review.follow(context, scene, workflow));
-        if is_open(scene, VERSIONS) {
-            self.committing.follow(context, scene);
+        self.review.take_if(|review| !review.follow(context, frame, workflow));
+        if is_open(frame, VERSIONS) {
+            self.committing.follow(context, frame);
         }
-        if is_open(scene, ROLLOUT) {
-            self.rollout.follow(context, scene, workflow);
+        if is_open(frame, ROLLOUT) {
+            self.rollout.follow(context, frame, workflow);
         }
     }
 
@@ -71,24 +71,24 @@ impl Versions {
         [VERSIONS].into_iter().chain(self.has_commits.then_some(ROLLOUT))
     }
 
-    pub fn show_tab(&mut self, tab: Tab, ui: &mut Ui, scene: &Scene, workflow: &Workflow) {
+    pub fn show_tab(&mut self, tab: Tab, ui: &mut Ui, frame: &FrameContext, workflow: &Workflow) {
         if tab == ROLLOUT {
-            return self.rollout.show(ui, scene);
+            return self.rollout.show(ui, frame);
         }
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.push_id(&workflow.id, |ui| {
                 if workflow.variant.is_none() {
-                    variants::overview(ui, scene);
+                    variants::overview(ui, frame);
                 } else {
-                    history::show(ui, scene, workflow, &mut self.review);
+                    history::show(ui, frame, workflow, &mut self.review);
                 }
-                self.review.iter_mut().for_each(|review| review.show(ui, scene, workflow));
+                self.review.iter_mut().for_each(|review| review.show(ui, frame, workflow));
                 if self.review.as_ref().is_none_or(|review| review.shown() == Side::Draft) {
-                    self.committing.show(ui, scene);
+                    self.committing.show(ui, frame);
                 }
                 if self.review.is_none() {
-                    variants::of_definition(ui, scene, workflow);
-                    variants::synonyms(ui, scene);
+                    variants::of_definition(ui, frame, workflow);
+                    variants::synonyms(ui, frame);
                 }
             });
         });
@@ -109,9 +109,9 @@ impl Versions {
     }
 
     /// The breadcrumbs, and what the canvas shows. Returns whether that fills the row.
-    pub fn toolbar(&mut self, ui: &mut Ui, scene: &Scene, workflow: &Workflow) -> bool {
-        variants::breadcrumbs(ui, scene, workflow, &self.callers);
-        self.review.as_ref().map(|review| review.caption(ui, scene)).is_some()
+    pub fn toolbar(&mut self, ui: &mut Ui, frame: &FrameContext, workflow: &Workflow) -> bool {
+        variants::breadcrumbs(ui, frame, workflow, &self.callers);
+        self.review.as_ref().map(|review| review.caption(ui, frame)).is_some()
     }
 
     pub fn work(&self) -> Option<Work> {

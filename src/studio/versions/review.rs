@@ -19,10 +19,10 @@ use super::Action;
 use crate::studio::{
     canvas::{Intent, Target},
     command::Command,
-    desk::{Drawing, Seen, Work, selection_of},
+    editor::{Drawing, Seen, Work, selection_of},
     fields::{self, row},
+    frame::{Change, FrameContext, Request},
     job::{Answering, Reporter},
-    scene::{Change, Request, Scene},
     theme::section,
 };
 
@@ -84,8 +84,8 @@ impl Review {
     }
 
     /// The draft beside the last version or, if those are alike, what that version changed.
-    pub fn of_latest_change(scene: &Scene, draft: &Workflow) -> Self {
-        match scene.project.repository.history(&draft.id).last() {
+    pub fn of_latest_change(frame: &FrameContext, draft: &Workflow) -> Self {
+        match frame.project.repository.history(&draft.id).last() {
             Some(last) if !Diff::exists(&last.version.workflow, draft) => {
                 Self::of_version(last.number)
             }
@@ -106,12 +106,12 @@ impl Review {
     }
 
     /// Returns whether its version still exists.
-    pub fn follow(&mut self, context: &Context, scene: &Scene, draft: &Workflow) -> bool {
-        let history = scene.project.repository.history(&draft.id);
+    pub fn follow(&mut self, context: &Context, frame: &FrameContext, draft: &Workflow) -> bool {
+        let history = frame.project.repository.history(&draft.id);
         let Some(shown) = find(self.shown, &history, draft) else { return false };
         let other = self.against.and_then(|side| find(side, &history, draft));
         self.against = self.against.filter(|_| other.is_some());
-        let question = (scene.history.revision(), self.shown, self.against);
+        let question = (frame.history.revision(), self.shown, self.against);
         let mut pair = [other.unwrap_or(shown), shown];
         if self.looks_forward() {
             pair.reverse();
@@ -119,8 +119,8 @@ impl Review {
         if self.asked.changed(question) {
             (self.diff, self.is_drawn) = (Diff::between(pair[0], pair[1]), false);
         }
-        self.findings.follow(context, scene, question, || {
-            let (project, pair) = (scene.project.clone(), other.map(|_| pair.map(Workflow::clone)));
+        self.findings.follow(context, frame, question, || {
+            let (project, pair) = (frame.project.clone(), other.map(|_| pair.map(Workflow::clone)));
             let versions: Vec<Workflow> = [shown].into_iter().chain(other).cloned().collect();
             move |reporter: &Reporter<Findings>| work(&project, pair, &versions, reporter)
         });
@@ -150,9 +150,9 @@ impl Review {
     }
 
     /// What the canvas shows, and the way back.
-    pub fn caption(&self, ui: &mut Ui, scene: &Scene) {
+    pub fn caption(&self, ui: &mut Ui, frame: &FrameContext) {
         if ui.button("Back to the draft").clicked() {
-            scene.run(Action::Changes);
+            frame.run(Action::Changes);
         }
         let text = match self.sides() {
             Some([old, new]) => format!("Changes from {old} to {new}"),
@@ -161,8 +161,8 @@ impl Review {
         ui.add(Label::new(text).truncate());
     }
 
-    pub fn show(&mut self, ui: &mut Ui, scene: &Scene, draft: &Workflow) {
-        let history = scene.project.repository.history(&draft.id);
+    pub fn show(&mut self, ui: &mut Ui, frame: &FrameContext, draft: &Workflow) {
+        let history = frame.project.repository.history(&draft.id);
         section(
             ui,
             &if self.shown == Side::Draft { "Draft".to_owned() } else { self.shown.to_string() },
@@ -183,25 +183,25 @@ impl Review {
             }
             let restore = Button::new("Restore as the draft");
             if ui.add_enabled(version.workflow != *draft, restore).clicked() {
-                scene.change("Restore version", vec![Edit::PutWorkflow(version.workflow.clone())]);
-                scene.run(Action::Changes);
+                frame.change("Restore version", vec![Edit::PutWorkflow(version.workflow.clone())]);
+                frame.run(Action::Changes);
             }
         }
         if let Some(sides) = self.sides() {
-            self.show_findings(ui, scene, sides);
-            self.show_differences(ui, scene);
+            self.show_findings(ui, frame, sides);
+            self.show_differences(ui, frame);
         }
         self.against = chosen.unwrap_or(self.against);
     }
 
-    fn show_findings(&self, ui: &mut Ui, scene: &Scene, [old, new]: [Side; 2]) {
+    fn show_findings(&self, ui: &mut Ui, frame: &FrameContext, [old, new]: [Side; 2]) {
         let Some(Findings { verdict: Some(verdict), effects }) = self.findings.fresh() else {
             return;
         };
         let ink = if *verdict == Verdict::Equivalent {
-            scene.palette.good
+            frame.palette.good
         } else {
-            scene.palette.warning
+            frame.palette.warning
         };
         ui.colored_label(ink, verdict.to_string());
         let [shown, other] = &effects[..] else {
@@ -225,17 +225,17 @@ impl Review {
         }
     }
 
-    fn show_differences(&self, ui: &mut Ui, scene: &Scene) {
+    fn show_differences(&self, ui: &mut Ui, frame: &FrameContext) {
         section(ui, "Differences");
         if self.diff.differences.is_empty() {
             ui.weak("None but the layout.");
         }
         for it in self.diff.differences.iter().take(MAX_LISTED) {
-            let word = RichText::new(it.fate.word()).color(scene.palette.tone(tone(it.fate)));
+            let word = RichText::new(it.fate.word()).color(frame.palette.tone(tone(it.fate)));
             let button =
                 Button::selectable(false, (word, it.title.as_str().atom_shrink(true))).truncate();
             if ui.add(button).on_hover_text(&it.title).clicked() {
-                scene.ask(Request::Select(selection_of(it.element.clone())));
+                frame.ask(Request::Select(selection_of(it.element.clone())));
             }
             if !it.detail.is_empty() {
                 ui.label(RichText::new(&it.detail).small().weak());
@@ -263,30 +263,30 @@ fn work(
 }
 
 impl Drawing for Review {
-    fn diagram(&mut self, _: &Scene) -> Option<Diagram> {
+    fn diagram(&mut self, _: &FrameContext) -> Option<Diagram> {
         (!std::mem::replace(&mut self.is_drawn, true)).then(|| diagram(&self.diff))
     }
 
-    fn overlay(&mut self, _: &Scene, fresh: bool) -> Option<Overlay> {
+    fn overlay(&mut self, _: &FrameContext, fresh: bool) -> Option<Overlay> {
         fresh.then(|| overlay(&self.diff))
     }
 
-    fn refuse_connection(&self, _: usize, _: usize, _: &Scene) -> Option<&'static str> {
+    fn refuse_connection(&self, _: usize, _: usize, _: &FrameContext) -> Option<&'static str> {
         Some(READ_ONLY)
     }
 
-    fn change_for(&mut self, _: Intent, scene: &Scene) -> Option<Change> {
-        scene.refuse(READ_ONLY);
+    fn change_for(&mut self, _: Intent, frame: &FrameContext) -> Option<Change> {
+        frame.refuse(READ_ONLY);
         None
     }
 
-    fn place(&self, _: Vec<(Id, Pos2)>, scene: &Scene) -> Option<Change> {
-        scene.refuse(READ_ONLY);
+    fn place(&self, _: Vec<(Id, Pos2)>, frame: &FrameContext) -> Option<Change> {
+        frame.refuse(READ_ONLY);
         None
     }
 
-    fn name(&self, _: &Target, scene: &Scene) -> Option<String> {
-        scene.refuse(READ_ONLY);
+    fn name(&self, _: &Target, frame: &FrameContext) -> Option<String> {
+        frame.refuse(READ_ONLY);
         None
     }
 
@@ -306,7 +306,7 @@ impl Drawing for Review {
         "This version is empty."
     }
 
-    fn hover_card(&self, ui: &mut Ui, figure: usize, _: &Scene) {
+    fn hover_card(&self, ui: &mut Ui, figure: usize, _: &FrameContext) {
         let Some(node) = self.diff.both.nodes.iter().nth(figure) else { return };
         node.kind.times().first().into_iter().for_each(|time| drop(ui.label(time.to_string())));
         for it in

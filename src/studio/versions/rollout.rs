@@ -18,11 +18,11 @@ use slackline_workflow::{
 };
 
 use crate::studio::{
-    desk::Work,
+    editor::Work,
     exhibit,
     fields::{self, Field, row},
+    frame::FrameContext,
     job::{Answering, Reporter},
-    scene::Scene,
     theme::{ROW, bold},
 };
 
@@ -68,10 +68,10 @@ fn answer(project: &Project, workflow: &Workflow, progress: &Progress) -> Answer
 }
 
 impl RolloutTab {
-    pub fn follow(&mut self, context: &Context, scene: &Scene, workflow: &Workflow) {
-        let question = (scene.history.meaning(), scene.project.repository.clone());
-        self.answer.follow(context, scene, question, || {
-            let (project, workflow) = (scene.project.clone(), workflow.clone());
+    pub fn follow(&mut self, context: &Context, frame: &FrameContext, workflow: &Workflow) {
+        let question = (frame.history.semantic_revision(), frame.project.repository.clone());
+        self.answer.follow(context, frame, question, || {
+            let (project, workflow) = (frame.project.clone(), workflow.clone());
             move |reporter: &Reporter<Answer>| {
                 reporter.send(answer(&project, &workflow, &reporter.progress))
             }
@@ -79,7 +79,7 @@ impl RolloutTab {
         if let (View::OneCase, Some(Ok(comparison))) = (self.view, self.answer.fresh()) {
             let (comparison, policy, case) =
                 (Arc::clone(comparison), self.policy, self.followed(comparison));
-            self.story.follow(context, scene, (self.answer.version, policy, case), || {
+            self.story.follow(context, frame, (self.answer.version, policy, case), || {
                 move |reporter: &Reporter<_>| {
                     let calls = comparison.rollout.follow(
                         policy,
@@ -116,41 +116,41 @@ impl RolloutTab {
         self.story.cancel();
     }
 
-    pub fn show(&mut self, ui: &mut Ui, scene: &Scene) {
+    pub fn show(&mut self, ui: &mut Ui, frame: &FrameContext) {
         let answer = self.answer.fresh().cloned();
         if matches!(answer, Some(Err(_))) {
             self.view = View::Schedule;
         }
         let comparison = answer.as_ref().and_then(|it| it.as_deref().ok());
-        ui.horizontal(|ui| self.controls(ui, scene, comparison));
+        ui.horizontal(|ui| self.controls(ui, frame, comparison));
         let (text, more) = match &answer {
             None => (RichText::new("Simulating the three policies…").weak(), String::new()),
-            Some(Err(fault)) => (RichText::new(fault).color(scene.palette.warning), String::new()),
+            Some(Err(fault)) => (RichText::new(fault).color(frame.palette.warning), String::new()),
             Some(Ok(it)) => (RichText::new(it.headline()), it.method()),
         };
         let line = ui.add(Label::new(text).truncate());
         (!more.is_empty()).then(|| line.on_hover_text(more));
         for warning in comparison.iter().flat_map(|it| it.rollout.warnings.iter().take(2)) {
             ui.add(
-                Label::new(RichText::new(&warning.message).small().color(scene.palette.warning))
+                Label::new(RichText::new(&warning.message).small().color(frame.palette.warning))
                     .truncate(),
             );
         }
         match (self.view, comparison, self.story.fresh()) {
             (View::Schedule, ..) => schedule(
                 ui,
-                scene,
+                frame,
                 comparison.is_some_and(|it| it.rollout.network.rounds().is_some()),
             ),
             (View::OverTime, Some(it), _) => {
                 exhibit::gallery(
                     ui,
-                    scene,
+                    frame,
                     &[it.mix(self.policy, &self.plotted(it)), it.timeliness()].map(Exhibit::Chart),
                 );
             }
             (View::Policies, Some(it), _) => {
-                _ = exhibit::table(ui, scene, &it.policies(), |_| false)
+                _ = exhibit::table(ui, frame, &it.policies(), |_| false)
             }
             (_, Some(_), Some(Ok(calls))) if calls.is_empty() => {
                 _ = ui.weak("This case makes no call, or never arrives.")
@@ -161,7 +161,7 @@ impl RolloutTab {
         }
     }
 
-    fn controls(&mut self, ui: &mut Ui, scene: &Scene, comparison: Option<&Comparison>) {
+    fn controls(&mut self, ui: &mut Ui, frame: &FrameContext, comparison: Option<&Comparison>) {
         View::ALL
             .into_iter()
             .for_each(|(view, name)| _ = ui.radio_value(&mut self.view, view, name));
@@ -186,7 +186,7 @@ impl RolloutTab {
             let shown = (u64::from(self.followed(comparison)) + 1).to_string();
             ui.weak("Case");
             let typed = ui.allocate_ui(narrow(70.0), |ui| {
-                Field::new(scene, "Case to follow").parsed(ui, &shown, parse).0
+                Field::new(frame, "Case to follow").parsed(ui, &shown, parse).0
             });
             self.case = typed.inner.or(self.case);
         }
@@ -213,9 +213,9 @@ fn story(ui: &mut Ui, calls: &[Call]) {
     });
 }
 
-fn schedule(ui: &mut Ui, scene: &Scene, is_endless: bool) {
-    let repository = &scene.project.repository;
-    let edit = |edit: VersionEdit| scene.change("Schedule rollout", vec![edit.into()]);
+fn schedule(ui: &mut Ui, frame: &FrameContext, is_endless: bool) {
+    let repository = &frame.project.repository;
+    let edit = |edit: VersionEdit| frame.change("Schedule rollout", vec![edit.into()]);
     let first = repository.commits.iter().position(|it| it.at.is_some()).unwrap_or(usize::MAX);
     ui.columns_const(|[commits, settings]| {
         ScrollArea::vertical().auto_shrink(false).show_rows(
@@ -228,7 +228,7 @@ fn schedule(ui: &mut Ui, scene: &Scene, is_endless: bool) {
                 {
                     ui.horizontal(|ui| {
                         let name = format!("Time of commit {}", position + 1);
-                        let field = Field::new(scene, &name).hint(if position > first {
+                        let field = Field::new(frame, &name).hint(if position > first {
                             "with the last"
                         } else {
                             "at the start"
@@ -247,7 +247,7 @@ fn schedule(ui: &mut Ui, scene: &Scene, is_endless: bool) {
                 }
             },
         );
-        let length = Field::new(scene, "Length of the rollout").hint(if is_endless {
+        let length = Field::new(frame, "Length of the rollout").hint(if is_endless {
             "the loop's horizon"
         } else {
             "twice the last time"
@@ -257,7 +257,7 @@ fn schedule(ui: &mut Ui, scene: &Scene, is_endless: bool) {
         {
             edit(VersionEdit::SetRolloutLength(length));
         }
-        let protected = Field::new(scene, "Share of protected cases");
+        let protected = Field::new(frame, "Share of protected cases");
         if let Some(share) =
             row(settings, "Protected", |ui| protected.share(ui, repository.protected))
         {

@@ -10,15 +10,15 @@ use slackline_workflow::Workflow;
 use super::{Action, history, inspector, open};
 use crate::studio::{
     fields::{self, Field},
+    frame::FrameContext,
     menus,
-    scene::Scene,
     theme::{GAP, bold, section},
 };
 
 /// Every definition with its variants, for a workflow that is none.
-pub fn overview(ui: &mut Ui, scene: &Scene) {
+pub fn overview(ui: &mut Ui, frame: &FrameContext) {
     let mut definitions: IndexMap<&Id, Vec<&Workflow>> = IndexMap::new();
-    for workflow in scene.project.workflows.iter() {
+    for workflow in frame.project.workflows.iter() {
         workflow
             .definition()
             .into_iter()
@@ -30,49 +30,49 @@ pub fn overview(ui: &mut Ui, scene: &Scene) {
             "None yet. Select a part of this workflow and extract it. It can then have variants \
              for different cases, and change while cases are running.",
         );
-        menus::button(ui, scene, Action::Extract);
+        menus::button(ui, frame, Action::Extract);
     }
     for (definition, variants) in definitions {
         section(ui, definition.as_str());
-        variants.into_iter().for_each(|variant| entry(ui, scene, variant, false));
+        variants.into_iter().for_each(|variant| entry(ui, frame, variant, false));
     }
 }
 
 /// A variant's name, its history in small, and its condition.
-fn entry(ui: &mut Ui, scene: &Scene, variant: &Workflow, is_shown: bool) {
+fn entry(ui: &mut Ui, frame: &FrameContext, variant: &Workflow, is_shown: bool) {
     egui::Sides::new().shrink_left().truncate().show(
         ui,
         |ui| {
             let button = Button::selectable(is_shown, variant.own_name()).truncate();
             if ui.add(button).accessible_name(format!("Open {}", variant.label())).clicked() {
-                open(scene, &variant.id);
+                open(frame, &variant.id);
             }
             let when = variant.variant.as_ref().map(|it| &it.when).filter(|it| !it.is_empty());
             let when = when.map_or("any case".to_owned(), ToString::to_string);
             ui.add(Label::new(RichText::new(when).small().weak()).truncate());
         },
-        |ui| history::strip(ui, scene, &scene.project.repository.history(&variant.id)),
+        |ui| history::strip(ui, frame, &frame.project.repository.history(&variant.id)),
     );
 }
 
 /// The condition of a variant, and the variants beside it.
-pub fn of_definition(ui: &mut Ui, scene: &Scene, workflow: &Workflow) {
+pub fn of_definition(ui: &mut Ui, frame: &FrameContext, workflow: &Workflow) {
     let Some(definition) = workflow.definition() else { return };
     section(ui, &format!("Variants of {definition}"));
-    scene.project.variants_of(definition).for_each(|it| entry(ui, scene, it, it.id == workflow.id));
-    inspector::condition(ui, scene, workflow);
+    frame.project.variants_of(definition).for_each(|it| entry(ui, frame, it, it.id == workflow.id));
+    inspector::condition(ui, frame, workflow);
     ui.horizontal(|ui| {
-        menus::button(ui, scene, Action::AddVariant);
+        menus::button(ui, frame, Action::AddVariant);
         if fields::delete(ui, "variant", &workflow.label()) {
             let id = ModelId(ModelKind::Workflow, workflow.id.clone());
-            scene.change("Delete variant", vec![Edit::RemoveModel(id)]);
+            frame.change("Delete variant", vec![Edit::RemoveModel(id)]);
         }
     });
 }
 
 /// The groups of concepts that count as one, with an empty field for the next.
-pub fn synonyms(ui: &mut Ui, scene: &Scene) {
-    let repository = &scene.project.repository;
+pub fn synonyms(ui: &mut Ui, frame: &FrameContext) {
+    let repository = &frame.project.repository;
     if repository.commits.is_empty() {
         return;
     }
@@ -80,36 +80,36 @@ pub fn synonyms(ui: &mut Ui, scene: &Scene) {
     for index in 0..=repository.same.len() {
         let words = repository.same.get(index).into_iter().flatten().map(Word::as_str);
         let name = format!("Same concepts {}", index + 1);
-        let field = Field::new(scene, &name).hint("such as Quiz = Test");
+        let field = Field::new(frame, &name).hint("such as Quiz = Test");
         if let Some(text) = field.text(ui, &words.collect::<Vec<_>>().join(" = ")) {
             let group: Vec<Word> =
                 text.split('=').filter(|it| !it.trim().is_empty()).map(Word::from).collect();
             if group.len() == 1 {
-                return scene.refuse("Name two or more concepts, with = between them");
+                return frame.refuse("Name two or more concepts, with = between them");
             }
             let mut same = repository.same.clone();
             same.splice(index..same.len().min(index + 1), Some(group).filter(|it| !it.is_empty()));
-            scene.change("Set concepts", vec![VersionEdit::SetSame(same).into()]);
+            frame.change("Set concepts", vec![VersionEdit::SetSame(same).into()]);
         }
     }
 }
 
 /// The way from the outermost caller to a variant, which ends in a list of those beside it.
-pub fn breadcrumbs(ui: &mut Ui, scene: &Scene, workflow: &Workflow, callers: &[Id]) {
+pub fn breadcrumbs(ui: &mut Ui, frame: &FrameContext, workflow: &Workflow, callers: &[Id]) {
     let Some(definition) = workflow.definition() else { return };
     ui.spacing_mut().item_spacing.x = 2.0;
-    for caller in callers.iter().filter_map(|id| scene.project.workflows.get(id)) {
+    for caller in callers.iter().filter_map(|id| frame.project.workflows.get(id)) {
         let label = format!("{:.24}", caller.label());
         if ui.link(label).accessible_name(format!("Back to {}", caller.label())).clicked() {
-            open(scene, &caller.id);
+            open(frame, &caller.id);
         }
         ui.weak(char::from(Icon::ChevronRight).to_string());
     }
     let label = format!("{:.32} {}", workflow.label(), char::from(Icon::ChevronDown));
     let list = ui.menu_button(bold(label), |ui| {
-        for variant in scene.project.variants_of(definition) {
+        for variant in frame.project.variants_of(definition) {
             if ui.selectable_label(variant.id == workflow.id, variant.own_name()).clicked() {
-                open(scene, &variant.id);
+                open(frame, &variant.id);
             }
         }
     });

@@ -15,11 +15,11 @@ use slackline_view::chart::Cell;
 use self::{sliders::Sliders, sweep::Sweeper};
 use super::{
     command::Command,
-    desk::{Seen, Tab, Work},
+    editor::{Seen, Tab, Work},
     exhibit,
     fields::{self, Field},
+    frame::{FrameContext, Request},
     job::Answering,
-    scene::{Request, Scene},
     theme::bold,
 };
 
@@ -46,32 +46,32 @@ pub struct WhatIf {
     /// By the meaning of the project.
     comparison: Answering<(u64, Vec<Scenario>), Comparison>,
     sweeper: Sweeper,
-    /// The desk's latest readings, and the comparison that was last published with them.
+    /// The editor's latest readings, and the comparison that was last published with them.
     own_readings: Option<Vec<Reading>>,
     published: Seen<Option<u64>>,
 }
 
 impl WhatIf {
-    pub fn follow(&mut self, context: &Context, scene: &Scene) {
-        let Some(model) = scene.model() else { return };
-        let is_open = |tab| scene.offers.is_on(Command::Tab(tab));
-        if (is_open(SLIDERS) || is_open(SWEEP)) && self.knobs_for.changed(scene.history.revision())
+    pub fn follow(&mut self, context: &Context, frame: &FrameContext) {
+        let Some(model) = frame.model() else { return };
+        let is_open = |tab| frame.offers.is_on(Command::Tab(tab));
+        if (is_open(SLIDERS) || is_open(SWEEP)) && self.knobs_for.changed(frame.history.revision())
         {
-            self.knobs = Knob::all(scene.project, model);
+            self.knobs = Knob::all(frame.project, model);
         }
-        self.sweeper.follow(context, scene, &self.knobs, is_open(SWEEP));
-        let scenarios: Vec<Scenario> = scene.project.scenarios_of(&model.id()).cloned().collect();
+        self.sweeper.follow(context, frame, &self.knobs, is_open(SWEEP));
+        let scenarios: Vec<Scenario> = frame.project.scenarios_of(&model.id()).cloned().collect();
         let is_wanted =
-            is_open(COMPARE) || is_open(SLIDERS) || !scene.project.subscriptions.watches.is_empty();
+            is_open(COMPARE) || is_open(SLIDERS) || !frame.project.subscriptions.watches.is_empty();
         if scenarios.is_empty() || !is_wanted {
             return self.comparison.put_aside();
         }
         self.comparison.follow(
             context,
-            scene,
-            (scene.history.meaning(), scenarios.clone()),
+            frame,
+            (frame.history.semantic_revision(), scenarios.clone()),
             || {
-                let (project, id) = (scene.project.clone(), model.id());
+                let (project, id) = (frame.project.clone(), model.id());
                 move |reporter| {
                     let Some(model) = project.model(&id) else { return };
                     for effort in [Effort::QUICK, Effort::THOROUGH] {
@@ -88,7 +88,7 @@ impl WhatIf {
         );
     }
 
-    /// The desk's `own` readings with those of the scenarios, if either are new.
+    /// The editor's `own` readings with those of the scenarios, if either are new.
     pub fn readings(&mut self, own: Option<Vec<Reading>>) -> Option<Vec<Reading>> {
         let is_new = own.map(|own| self.own_readings = Some(own)).is_some();
         let (own, settled) = (self.own_readings.as_ref()?, self.comparison.work("").is_none());
@@ -114,19 +114,19 @@ impl WhatIf {
     }
 
     /// Returns whether the tab is one of its own.
-    pub fn show(&mut self, tab: Tab, ui: &mut Ui, scene: &Scene) -> bool {
-        match (tab, scene.model()) {
-            (SLIDERS, Some(model)) => self.side(ui, scene, model),
-            (COMPARE, Some(model)) => self.compare(ui, scene, model),
-            (SWEEP, _) => self.sweeper.show(ui, scene, &self.knobs),
+    pub fn show(&mut self, tab: Tab, ui: &mut Ui, frame: &FrameContext) -> bool {
+        match (tab, frame.model()) {
+            (SLIDERS, Some(model)) => self.side(ui, frame, model),
+            (COMPARE, Some(model)) => self.compare(ui, frame, model),
+            (SWEEP, _) => self.sweeper.show(ui, frame, &self.knobs),
             _ => return false,
         }
         true
     }
 
-    fn side(&mut self, ui: &mut Ui, scene: &Scene, model: Model) {
+    fn side(&mut self, ui: &mut Ui, frame: &FrameContext, model: Model) {
         let id = model.id();
-        let scenarios = scene.project.scenarios_of(&id);
+        let scenarios = frame.project.scenarios_of(&id);
         let chosen =
             scenarios.clone().enumerate().find(|(_, it)| Some(&it.id) == self.chosen.as_ref());
         let shown = chosen.map_or("Base".to_owned(), |(_, it)| it.label());
@@ -144,14 +144,14 @@ impl WhatIf {
                 .on_hover_text("Add a scenario that starts from this one")
                 .clicked()
             {
-                scene.ask(Request::Scenario(
+                frame.ask(Request::Scenario(
                     "Scenario",
                     chosen.map(|(_, it)| it.changes.clone()).unwrap_or_default(),
                 ));
             }
         });
         match (chosen, model) {
-            (Some((index, scenario)), _) => self.about(ui, scene, index + 1, scenario),
+            (Some((index, scenario)), _) => self.about(ui, frame, index + 1, scenario),
             (_, Model::Deployment(_)) => {
                 drop(ui.weak("Move or replicate objects on the map, and keep that as a scenario."))
             }
@@ -159,16 +159,16 @@ impl WhatIf {
                 ui.weak("These change the model itself. Add a scenario to try changes beside it."),
             ),
         }
-        self.sliders.show(ui, scene, &id, &self.knobs, chosen.map(|(_, it)| it));
+        self.sliders.show(ui, frame, &id, &self.knobs, chosen.map(|(_, it)| it));
     }
 
     /// A scenario's name, its answer, and what can be done with it.
-    fn about(&self, ui: &mut Ui, scene: &Scene, entry: usize, scenario: &Scenario) {
+    fn about(&self, ui: &mut Ui, frame: &FrameContext, entry: usize, scenario: &Scenario) {
         let label = scenario.label();
         if let Some(name) =
-            fields::row(ui, "Name", |ui| Field::new(scene, "Name of the scenario").text(ui, &label))
+            fields::row(ui, "Name", |ui| Field::new(frame, "Name of the scenario").text(ui, &label))
         {
-            scene.change(
+            frame.change(
                 "Rename scenario",
                 vec![Edit::PutScenario(Scenario { name, ..scenario.clone() })],
             );
@@ -187,21 +187,21 @@ impl WhatIf {
         ui.horizontal(|ui| {
             let remove = Edit::RemoveScenario(scenario.id.clone());
             if ui.button("Make it the base").clicked() {
-                let edits = scene.project.edits_for(&scenario.of, &scenario.changes);
-                scene.change("Apply scenario", edits.into_iter().chain([remove]).collect());
+                let edits = frame.project.edits_for(&scenario.of, &scenario.changes);
+                frame.change("Apply scenario", edits.into_iter().chain([remove]).collect());
             } else if fields::delete(ui, "scenario", &label) {
-                scene.change("Delete scenario", vec![remove]);
+                frame.change("Delete scenario", vec![remove]);
             }
         });
     }
 
-    fn compare(&mut self, ui: &mut Ui, scene: &Scene, model: Model) {
+    fn compare(&mut self, ui: &mut Ui, frame: &FrameContext, model: Model) {
         let id = model.id();
-        let scenarios: Vec<&Scenario> = scene.project.scenarios_of(&id).collect();
+        let scenarios: Vec<&Scenario> = frame.project.scenarios_of(&id).collect();
         if scenarios.is_empty() {
             ui.weak("No scenarios yet. A scenario is a named set of changes, compared with the model on the same cases.");
             if ui.button("Add a scenario").clicked() {
-                scene.ask(Request::Scenario("Scenario", Vec::new()));
+                frame.ask(Request::Scenario("Scenario", Vec::new()));
             }
             return;
         }
@@ -217,16 +217,16 @@ impl WhatIf {
         if let Some(chart) = comparison.chart().filter(|_| ui.available_width() > width + 280.0) {
             let panel = egui::Panel::right("chart")
                 .exact_size((ui.available_width() - width).min(420.0) - 10.0);
-            panel.resizable(false).show(ui, |ui| exhibit::chart(ui, scene, &chart));
+            panel.resizable(false).show(ui, |ui| exhibit::chart(ui, frame, &chart));
         }
         ScrollArea::vertical()
             .id_salt("remarks")
             .max_height(36.0)
             .min_scrolled_height(0.0)
             .show(ui, |ui| comparison.remarks().for_each(|it| drop(ui.weak(it))));
-        if let Some(row) = exhibit::table(ui, scene, &table, |row| id_at(row) == self.chosen) {
+        if let Some(row) = exhibit::table(ui, frame, &table, |row| id_at(row) == self.chosen) {
             self.chosen = id_at(row);
-            scene.run(Command::Tab(SLIDERS));
+            frame.run(Command::Tab(SLIDERS));
         }
     }
 }

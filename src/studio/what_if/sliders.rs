@@ -9,7 +9,7 @@ use slackline_view::chart::Scale;
 
 use crate::studio::{
     fields::Field,
-    scene::{Change, Request, Scene},
+    frame::{Change, FrameContext, Request},
     theme::{ROW, bold},
 };
 
@@ -24,7 +24,7 @@ impl Sliders {
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        scene: &Scene,
+        frame: &FrameContext,
         model: &ModelId,
         knobs: &[Knob],
         scenario: Option<&Scenario>,
@@ -42,11 +42,11 @@ impl Sliders {
                     });
                     let scope = egui::UiBuilder::new().scope_id(egui::Id::unique(("slider", row)));
                     let moved = ui.scope_builder(scope, |ui| {
-                        self.slider(ui, scene, knob, own.map(|it| knob.value_of(it)))
+                        self.slider(ui, frame, knob, own.map(|it| knob.value_of(it)))
                     });
                     let Some((value, gesture)) = moved.inner else { continue };
                     let edits = match scenario.cloned() {
-                        None => scene.project.edits_for(model, &[knob.base.with(value)]),
+                        None => frame.project.edits_for(model, &[knob.base.with(value)]),
                         Some(mut scenario) => {
                             scenario.set(knob.base.with(value));
                             scenario.changes.retain(|change| {
@@ -55,7 +55,7 @@ impl Sliders {
                             vec![Edit::PutScenario(scenario)]
                         }
                     };
-                    scene.ask(Request::Change(Change {
+                    frame.ask(Request::Change(Change {
                         gesture,
                         ..Change::new("Change a parameter", edits)
                     }));
@@ -68,7 +68,7 @@ impl Sliders {
     fn slider(
         &mut self,
         ui: &mut Ui,
-        scene: &Scene,
+        frame: &FrameContext,
         knob: &Knob,
         own: Option<f64>,
     ) -> Option<(f64, Option<u64>)> {
@@ -89,7 +89,7 @@ impl Sliders {
                 .on_hover_text("Follow the model again");
             let shown = knob.scale().spell(value);
             let typed = ui.allocate_ui(vec2(62.0, ROW - 2.0), |ui| {
-                Field::new(scene, &knob.name).parsed(ui, &shown, |it| knob.parse(it)).0
+                Field::new(frame, &knob.name).parsed(ui, &shown, |it| knob.parse(it)).0
             });
             typed.inner.or(reset.clicked().then(|| knob.base.value()))
         });

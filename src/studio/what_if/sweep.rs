@@ -5,11 +5,11 @@ use slackline_base::setting::Setting;
 use slackline_project::what_if::{Effort, Knob, Range, Sweep};
 
 use crate::studio::{
-    desk::Work,
+    editor::Work,
     exhibit,
     fields::{self, Field},
+    frame::{FrameContext, Request},
     job::Answering,
-    scene::{Request, Scene},
 };
 
 /// What to show in place of a figure's plot.
@@ -44,18 +44,24 @@ impl Sweeper {
         })
     }
 
-    pub fn follow(&mut self, context: &Context, scene: &Scene, knobs: &[Knob], is_open: bool) {
+    pub fn follow(
+        &mut self,
+        context: &Context,
+        frame: &FrameContext,
+        knobs: &[Knob],
+        is_open: bool,
+    ) {
         let Some((model, [Some(across), down])) =
-            scene.model().filter(|_| is_open).map(|it| (it.id(), self.ranges(knobs)))
+            frame.model().filter(|_| is_open).map(|it| (it.id(), self.ranges(knobs)))
         else {
             return self.sweep.put_aside();
         };
         self.sweep.follow(
             context,
-            scene,
-            (scene.history.meaning(), [Some(across.clone()), down.clone()]),
+            frame,
+            (frame.history.semantic_revision(), [Some(across.clone()), down.clone()]),
             || {
-                let project = scene.project.clone();
+                let project = frame.project.clone();
                 move |reporter| {
                     drop(Sweep::new(across, down).run(
                         &project,
@@ -77,11 +83,11 @@ impl Sweeper {
         self.sweep.cancel();
     }
 
-    pub fn show(&mut self, ui: &mut Ui, scene: &Scene, knobs: &[Knob]) {
+    pub fn show(&mut self, ui: &mut Ui, frame: &FrameContext, knobs: &[Knob]) {
         if knobs.is_empty() {
             return drop(ui.weak("Nothing to vary yet."));
         }
-        let frame = egui::Frame::NONE.inner_margin(egui::Margin {
+        let border = egui::Frame::NONE.inner_margin(egui::Margin {
             right: 10,
             top: 4,
             ..Default::default()
@@ -90,11 +96,11 @@ impl Sweeper {
             .exact_size(220.0)
             .resizable(false)
             .show_separator_line(false)
-            .frame(frame)
+            .frame(border)
             .show(ui, |ui| {
                 ScrollArea::vertical()
                     .auto_shrink(false)
-                    .show(ui, |ui| self.controls(ui, scene, knobs));
+                    .show(ui, |ui| self.controls(ui, frame, knobs));
             });
         let Some(sweep) = self.sweep.latest() else { return drop(ui.weak("Sweeping…")) };
         if self.sweep.fresh().is_none() {
@@ -114,17 +120,17 @@ impl Sweeper {
                     .take(1)
                     .for_each(|it| drop(ui.weak(&it.remark)));
             }
-            Some(_) if self.figure == TABLE => exhibit::table(ui, scene, &sweep.table(), |_| false),
-            Some(kind) => exhibit::chart(ui, scene, &sweep.chart(kind)).clicked,
+            Some(_) if self.figure == TABLE => exhibit::table(ui, frame, &sweep.table(), |_| false),
+            Some(kind) => exhibit::chart(ui, frame, &sweep.chart(kind)).clicked,
         };
         if let Some(point) = clicked.filter(|_| {
             ui.input(|it| it.pointer.button_double_clicked(egui::PointerButton::Primary))
         }) {
-            scene.ask(Request::Scenario("Point", sweep.settings(point)));
+            frame.ask(Request::Scenario("Point", sweep.settings(point)));
         }
     }
 
-    fn controls(&mut self, ui: &mut Ui, scene: &Scene, knobs: &[Knob]) {
+    fn controls(&mut self, ui: &mut Ui, frame: &FrameContext, knobs: &[Knob]) {
         const NONE: &str = "No second parameter";
         for (index, (name, range)) in
             ["Across", "Down"].into_iter().zip(self.ranges(knobs)).enumerate()
@@ -144,7 +150,7 @@ impl Sweeper {
                     ui.weak(word);
                     let (name, shown) = (format!("{name} {word}"), knob.scale().spell(ends[end]));
                     let typed = ui.allocate_ui(vec2(68.0, 22.0), |ui| {
-                        Field::new(scene, &name).parsed(ui, &shown, |it| knob.parse(it)).0
+                        Field::new(frame, &name).parsed(ui, &shown, |it| knob.parse(it)).0
                     });
                     if let Some(value) = typed.inner {
                         ends[end] = value;

@@ -6,8 +6,8 @@ use slackline_project::{Fragment, file::write_fragment};
 use slackline_workflow::{answer::View, diagram::tidy, edit::WorkflowEdit};
 
 use super::{
-    Workbench, WorkflowScene,
-    editor::{self, Stencil},
+    Workbench, WorkflowContext,
+    edits::{self, Stencil},
     panels::Table,
     play::Play,
 };
@@ -16,8 +16,8 @@ use crate::{
     studio::{
         command::{Command, Entry, PLAIN, entry},
         files::Purpose,
+        frame::Request,
         offers::Menu,
-        scene::Request,
     },
 };
 
@@ -115,9 +115,9 @@ pub fn commands() -> Vec<(Menu, Vec<Command>)> {
 }
 
 impl Workbench {
-    pub(super) fn allows(&self, command: Command, scene: &WorkflowScene) -> bool {
+    pub(super) fn allows(&self, command: Command, frame: &WorkflowContext) -> bool {
         use Action::*;
-        let (nodes, flows) = (scene.selection.figures.len(), scene.selection.connectors.len());
+        let (nodes, flows) = (frame.selection.figures.len(), frame.selection.connectors.len());
         let on_canvas = self.table.is_none();
         match command {
             Command::Cut
@@ -127,71 +127,76 @@ impl Workbench {
             Command::Delete => on_canvas && nodes + flows > 0,
             Command::Straighten => on_canvas && flows > 0,
             Command::Workflow(Append(stencil)) => {
-                on_canvas && stencil.can_follow(scene.workflow, scene.selection)
+                on_canvas && stencil.can_follow(frame.workflow, frame.selection)
             }
             Command::Paste
             | Command::Tidy
             | Command::Workflow(Place(_) | ChoosePlace | ChooseAppend) => on_canvas,
-            Command::Workflow(Play) => self.play.is_some() || scene.live.answer.solved.is_some(),
-            Command::Workflow(Size) => scene.live.answer.solved.is_some(),
+            Command::Workflow(Play) => self.play.is_some() || frame.live.answer.solved.is_some(),
+            Command::Workflow(Size) => frame.live.answer.solved.is_some(),
             _ => true,
         }
     }
 
-    pub(super) fn carry_out(&mut self, command: Command, context: &Context, scene: &WorkflowScene) {
-        let (project, workflow, selection) = (scene.project, scene.workflow, scene.selection);
+    pub(super) fn carry_out(
+        &mut self,
+        command: Command,
+        context: &Context,
+        frame: &WorkflowContext,
+    ) {
+        let (project, workflow, selection) = (frame.project, frame.workflow, frame.selection);
         let copied = || Fragment::copy(project, workflow, |id| selection.figures.contains(id));
-        let change = |change| scene.ask(Request::Change(change));
+        let change = |change| frame.ask(Request::Change(change));
         match command {
             Command::Copy => {
                 write_fragment(&copied()).into_iter().for_each(|text| context.copy_text(text))
             }
             Command::Duplicate => {
-                change(editor::paste(project, workflow, scene.diagram, &copied(), None))
+                change(edits::paste(project, workflow, frame.diagram, &copied(), None))
             }
-            Command::Delete => change(editor::delete(workflow, selection)),
+            Command::Delete => change(edits::delete(workflow, selection)),
             Command::Straighten => {
                 let routes =
                     selection.connectors.iter().map(|id| (id.clone(), Vec::new())).collect();
-                scene.edit("Straighten", [WorkflowEdit::Route(routes)]);
+                frame.edit("Straighten", [WorkflowEdit::Route(routes)]);
             }
-            Command::Tidy => scene.edit("Layout", tidy(workflow)),
+            Command::Tidy => frame.edit("Layout", tidy(workflow)),
             Command::Table => self.table = self.table.is_none().then(Table::default),
-            Command::Workflow(action) => self.act(action, scene),
+            Command::Workflow(action) => self.act(action, frame),
             _ => {}
         }
     }
 
-    fn act(&mut self, action: Action, scene: &WorkflowScene) {
-        let (project, workflow, selection) = (scene.project, scene.workflow, scene.selection);
-        let choose = |hint, action| scene.ask(Request::Choose(hint, each(Stencil::ALL, action)));
+    fn act(&mut self, action: Action, frame: &WorkflowContext) {
+        let (project, workflow, selection) = (frame.project, frame.workflow, frame.selection);
+        let choose = |hint, action| frame.ask(Request::Choose(hint, each(Stencil::ALL, action)));
         match action {
-            Action::ImportParameters => scene.ask(Request::Path(Purpose::Parameters)),
-            Action::Calibrate => scene.ask(Request::Path(Purpose::Calibrate)),
-            Action::ExportLog => scene.ask(Request::Path(Purpose::ExportLog)),
+            Action::ImportParameters => frame.ask(Request::Path(Purpose::Parameters)),
+            Action::Calibrate => frame.ask(Request::Path(Purpose::Calibrate)),
+            Action::ExportLog => frame.ask(Request::Path(Purpose::ExportLog)),
             Action::Place(stencil) => {
                 self.carried = stencil;
-                scene.ask(Request::Carry {
+                frame.ask(Request::Carry {
                     ghost: Box::new(stencil.ghost(workflow)),
                     splices: stencil.splices(),
                 });
             }
             Action::Append(stencil) => {
-                editor::append(project, workflow, scene.diagram, selection, stencil)
+                edits::append(project, workflow, frame.diagram, selection, stencil)
                     .into_iter()
-                    .for_each(|change| scene.ask(Request::Change(change)))
+                    .for_each(|change| frame.ask(Request::Change(change)))
             }
             Action::Become(stencil) => {
-                scene.ask(Request::Change(editor::become_kind(workflow, selection, stencil)))
+                frame.ask(Request::Change(edits::become_kind(workflow, selection, stencil)))
             }
             Action::ChoosePlace => choose("What to create", Action::Place),
             Action::ChooseAppend => choose("What to append", Action::Append),
             Action::ChooseBecome => choose("What to change to", Action::Become),
-            Action::Overlay(view) => scene.ask(Request::View(view)),
+            Action::Overlay(view) => frame.ask(Request::View(view)),
             Action::Play => {
                 (self.play, self.table) = (self.play.is_none().then(Play::default), None)
             }
-            // The desk sees to these, as they are about its answers.
+            // The editor sees to these, as they are about its answers.
             Action::Simulate | Action::Size => {}
         }
     }

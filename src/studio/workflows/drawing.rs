@@ -10,35 +10,40 @@ use slackline_view::diagram::{Diagram, Figure, Overlay};
 use slackline_workflow::{Kind, answer::View, diagram::diagram, edit::WorkflowEdit};
 
 use super::{
-    Action, WorkflowDesk,
+    Action, WorkflowEditor,
     actions::each,
-    editor::{self, Stencil},
+    edits::{self, Stencil},
 };
 use crate::studio::{
     canvas::{Camera, Intent, Selection, Target},
     command::Command,
-    desk::Drawing,
+    editor::Drawing,
     fields,
-    scene::{Change, Scene},
+    frame::{Change, FrameContext},
     versions::{self, Versions},
 };
 
-impl Drawing for WorkflowDesk {
-    fn diagram(&mut self, scene: &Scene) -> Option<Diagram> {
-        let workflow = self.subject.scene(scene).workflow;
+impl Drawing for WorkflowEditor {
+    fn diagram(&mut self, frame: &FrameContext) -> Option<Diagram> {
+        let workflow = self.subject.frame(frame).workflow;
         self.drawn
             .changed((workflow.nodes.clone(), workflow.flows.clone()))
             .then(|| diagram(workflow))
     }
 
-    fn overlay(&mut self, scene: &Scene, fresh: bool) -> Option<Overlay> {
-        let (live, view) = (&self.subject.live, scene.preferences.view);
+    fn overlay(&mut self, frame: &FrameContext, fresh: bool) -> Option<Overlay> {
+        let (live, view) = (&self.subject.live, frame.preferences.view);
         (self.marked.changed((live.version, view)) || fresh)
-            .then(|| live.answer.overlay(self.subject.scene(scene).workflow, view, live.outcome()))
+            .then(|| live.answer.overlay(self.subject.frame(frame).workflow, view, live.outcome()))
     }
 
-    fn refuse_connection(&self, from: usize, to: usize, scene: &Scene) -> Option<&'static str> {
-        let workflow = self.subject.scene(scene).workflow;
+    fn refuse_connection(
+        &self,
+        from: usize,
+        to: usize,
+        frame: &FrameContext,
+    ) -> Option<&'static str> {
+        let workflow = self.subject.frame(frame).workflow;
         let (from, to) = (&workflow.nodes[from], &workflow.nodes[to]);
         let twice = || workflow.outgoing(&from.id).any(|flow| flow.to == to.id);
         from.refuses_flow(to)
@@ -46,33 +51,33 @@ impl Drawing for WorkflowDesk {
             .or_else(|| twice().then_some("These two are already connected"))
     }
 
-    fn can_splice(&self, figure: usize, scene: &Scene) -> bool {
-        let workflow = self.subject.scene(scene).workflow;
+    fn can_splice(&self, figure: usize, frame: &FrameContext) -> bool {
+        let workflow = self.subject.frame(frame).workflow;
         let node = &workflow.nodes[figure];
         node.kind.refuses_input().or(node.kind.refuses_output()).is_none()
             && !workflow.flows.iter().any(|flow| flow.touches(&node.id))
     }
 
-    fn intercept(&mut self, intent: &Intent, scene: &Scene) -> bool {
-        Versions::intercept(intent, scene, self.subject.scene(scene).workflow)
+    fn intercept(&mut self, intent: &Intent, frame: &FrameContext) -> bool {
+        Versions::intercept(intent, frame, self.subject.frame(frame).workflow)
     }
 
-    fn change_for(&mut self, intent: Intent, scene: &Scene) -> Option<Change> {
-        let workflow = self.subject.scene(scene).workflow;
+    fn change_for(&mut self, intent: Intent, frame: &FrameContext) -> Option<Change> {
+        let workflow = self.subject.frame(frame).workflow;
         match intent {
             Intent::Place { at, into } => {
-                Some(editor::place(scene.project, workflow, self.bench.carried, at, into.as_ref()))
+                Some(edits::place(frame.project, workflow, self.bench.carried, at, into.as_ref()))
             }
-            intent => editor::change_for(intent, workflow, scene.selection),
+            intent => edits::change_for(intent, workflow, frame.selection),
         }
     }
 
-    fn place(&self, centres: Vec<(Id, Pos2)>, _: &Scene) -> Option<Change> {
+    fn place(&self, centres: Vec<(Id, Pos2)>, _: &FrameContext) -> Option<Change> {
         Some(Change::within(&self.subject.workflow, "Arrange", [WorkflowEdit::Place(centres)]))
     }
 
-    fn name(&self, target: &Target, scene: &Scene) -> Option<String> {
-        let workflow = self.subject.scene(scene).workflow;
+    fn name(&self, target: &Target, frame: &FrameContext) -> Option<String> {
+        let workflow = self.subject.frame(frame).workflow;
         match target {
             Target::Figure(id) => Some(workflow.nodes.get(id)?.name.clone()),
             Target::Connector(id) => Some(workflow.flows.get(id)?.name.clone()),
@@ -110,17 +115,17 @@ impl Drawing for WorkflowDesk {
         "An empty workflow.\nPick a start from the palette on the left, or press N."
     }
 
-    fn paint(&mut self, ui: &Ui, camera: &Camera, scene: &Scene) -> bool {
+    fn paint(&mut self, ui: &Ui, camera: &Camera, frame: &FrameContext) -> bool {
         self.bench
             .play
             .as_mut()
-            .map(|play| play.paint(ui, &self.subject.scene(scene), camera, scene.diagram))
+            .map(|play| play.paint(ui, &self.subject.frame(frame), camera, frame.diagram))
             .is_some()
     }
 
-    fn hover_card(&self, ui: &mut Ui, figure: usize, scene: &Scene) {
-        let scene = self.subject.scene(scene);
-        let (node, answer) = (&scene.workflow.nodes[figure], &scene.live.answer);
+    fn hover_card(&self, ui: &mut Ui, figure: usize, frame: &FrameContext) {
+        let frame = self.subject.frame(frame);
+        let (node, answer) = (&frame.workflow.nodes[figure], &frame.live.answer);
         let mut rows =
             Vec::from_iter(node.kind.times().first().map(|time| ("Time", time.to_string())));
         if let Some((network, analysis)) = &answer.solved
@@ -129,7 +134,7 @@ impl Drawing for WorkflowDesk {
                 network.own_tasks().iter().position(|task| network.steps[task.step].node == node.id)
         {
             let task = &network.tasks[index];
-            let simulated = scene.live.outcome().map(|outcome| outcome.tasks[index]);
+            let simulated = frame.live.outcome().map(|outcome| outcome.tasks[index]);
             rows.push(("Traffic", analysis.tasks[index].arrivals.to_string()));
             if let Some(pool) = task.pool {
                 let (pool, load) = (&network.pools[pool], &analysis.pools[pool]);
@@ -153,13 +158,13 @@ impl Drawing for WorkflowDesk {
         fields::facts(ui, "figures", rows);
     }
 
-    fn locate(&self, element: Element, scene: &Scene) -> Selection {
+    fn locate(&self, element: Element, frame: &FrameContext) -> Selection {
         match element {
-            Element::Pool(id) => (self.subject.scene(scene).workflow.activities())
+            Element::Pool(id) => (self.subject.frame(frame).workflow.activities())
                 .filter(|(_, it)| it.pools().any(|pool| *pool == id))
                 .map(|(node, _)| node.id.clone())
                 .collect(),
-            element => crate::studio::desk::selection_of(element),
+            element => crate::studio::editor::selection_of(element),
         }
     }
 }
@@ -184,13 +189,13 @@ fn describe(view: View) -> (&'static str, &'static str) {
 }
 
 /// The choice of overlay, and what its marks mean.
-pub fn legend(ui: &mut Ui, scene: &Scene) {
-    let (name, meaning) = describe(scene.preferences.view);
+pub fn legend(ui: &mut Ui, frame: &FrameContext) {
+    let (name, semantic_revision) = describe(frame.preferences.view);
     let options = View::ALL.map(|view| (describe(view).0.to_owned(), view));
     if let Some(view) =
         ui.allocate_ui(vec2(120.0, 22.0), |ui| fields::choose(ui, "Overlay", name, options)).inner
     {
-        scene.run(Action::Overlay(view));
+        frame.run(Action::Overlay(view));
     }
-    ui.add(egui::Label::new(RichText::new(meaning).small().weak()).truncate());
+    ui.add(egui::Label::new(RichText::new(semantic_revision).small().weak()).truncate());
 }

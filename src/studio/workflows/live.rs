@@ -32,11 +32,11 @@ impl Live {
     pub fn follow(
         &mut self,
         context: &egui::Context,
-        meaning: u64,
+        semantic_revision: u64,
         project: &Project,
         workflow: &Workflow,
     ) -> Option<String> {
-        if self.subject != Some(meaning) {
+        if self.subject != Some(semantic_revision) {
             let (project, workflow) = (project.clone(), workflow.clone());
             self.job = Some(Job::streaming(context, move |reporter: &Reporter<_>| {
                 let grown = |prediction: &Prediction| reporter.send(Ok(prediction.clone()));
@@ -47,7 +47,7 @@ impl Live {
                     grown,
                 ));
             }));
-            (self.subject, self.current) = (Some(meaning), None);
+            (self.subject, self.current) = (Some(semantic_revision), None);
         }
         while let Some(news) = self.job.as_mut()?.poll() {
             self.version += 1;

@@ -1,8 +1,8 @@
-//! The desk for workflows: their editor, their live answer and their panels.
+//! The editor for workflows: their edits, their live answer and their panels.
 
 mod actions;
 mod drawing;
-pub mod editor;
+pub mod edits;
 mod live;
 mod panels;
 mod play;
@@ -26,32 +26,32 @@ use slackline_workflow::{
     edit::WorkflowEdit,
 };
 
-use self::{editor::Stencil, live::Live, panels::Table, play::Play, staffing::Staffing};
+use self::{edits::Stencil, live::Live, panels::Table, play::Play, staffing::Staffing};
 use super::{
     command::Command,
-    desk::{Desk, Drawing, Seen, Tab, Work},
+    editor::{Drawing, Editor, Seen, Tab, Work},
+    frame::{Change, FrameContext, Request},
     menus,
     offers::Menu,
-    scene::{Change, Request, Scene},
     versions::{self, Versions},
 };
 
-/// The scene, with the workflow on show and what is known of it.
-pub struct WorkflowScene<'a> {
-    scene: &'a Scene<'a>,
+/// The frame, with the workflow on show and what is known of it.
+pub struct WorkflowContext<'a> {
+    frame: &'a FrameContext<'a>,
     pub workflow: &'a Workflow,
     pub live: &'a Live,
 }
 
-impl<'a> Deref for WorkflowScene<'a> {
-    type Target = Scene<'a>;
+impl<'a> Deref for WorkflowContext<'a> {
+    type Target = FrameContext<'a>;
 
-    fn deref(&self) -> &Scene<'a> {
-        self.scene
+    fn deref(&self) -> &FrameContext<'a> {
+        self.frame
     }
 }
 
-impl WorkflowScene<'_> {
+impl WorkflowContext<'_> {
     /// Changes the workflow.
     pub fn edit(&self, label: &'static str, edits: impl IntoIterator<Item = WorkflowEdit>) {
         self.ask(Request::Change(Change::within(self.workflow, label, edits)));
@@ -70,9 +70,9 @@ impl Subject {
         self.live.answer.solved.as_ref().is_some_and(|(network, _)| network.deadline.is_some())
     }
 
-    fn scene<'a>(&'a self, scene: &'a Scene) -> WorkflowScene<'a> {
-        let workflow = scene.project.workflows.get(&self.workflow.id).unwrap_or(&self.workflow);
-        WorkflowScene { scene, workflow, live: &self.live }
+    fn frame<'a>(&'a self, frame: &'a FrameContext) -> WorkflowContext<'a> {
+        let workflow = frame.project.workflows.get(&self.workflow.id).unwrap_or(&self.workflow);
+        WorkflowContext { frame, workflow, live: &self.live }
     }
 }
 
@@ -84,7 +84,7 @@ struct Workbench {
     play: Option<Play>,
 }
 
-struct WorkflowDesk {
+struct WorkflowEditor {
     subject: Subject,
     bench: Workbench,
     staffing: Staffing,
@@ -94,8 +94,8 @@ struct WorkflowDesk {
     published: Seen<u64>,
 }
 
-pub fn desk(id: Id) -> Box<dyn Desk> {
-    Box::new(WorkflowDesk {
+pub fn editor(id: Id) -> Box<dyn Editor> {
+    Box::new(WorkflowEditor {
         subject: Subject { workflow: Workflow { id, ..Workflow::new("") }, live: Live::default() },
         bench: Workbench { carried: Stencil::Activity, table: None, play: None },
         staffing: Staffing::default(),
@@ -111,29 +111,29 @@ pub fn add(id: Id, name: String) -> Vec<Edit> {
     vec![Edit::PutWorkflow(Workflow { id, ..Workflow::new(&name) })]
 }
 
-impl Desk for WorkflowDesk {
-    fn follow(&mut self, context: &Context, scene: &Scene) {
-        self.subject.workflow = self.subject.scene(scene).workflow.clone();
+impl Editor for WorkflowEditor {
+    fn follow(&mut self, context: &Context, frame: &FrameContext) {
+        self.subject.workflow = self.subject.frame(frame).workflow.clone();
         let Subject { workflow, live } = &mut self.subject;
-        self.versions.follow(context, scene, workflow);
+        self.versions.follow(context, frame, workflow);
         let failures = [
-            live.follow(context, scene.history.meaning(), scene.project, workflow),
+            live.follow(context, frame.history.semantic_revision(), frame.project, workflow),
             self.bench.play.as_mut().and_then(|play| play.follow(context, &live.answer)),
         ];
-        failures.into_iter().flatten().for_each(|failure| scene.ask(Request::Fail(failure)));
-        self.staffing.follow(context, &self.subject.scene(scene));
+        failures.into_iter().flatten().for_each(|failure| frame.ask(Request::Fail(failure)));
+        self.staffing.follow(context, &self.subject.frame(frame));
     }
 
-    fn headline(&self, _: &Scene) -> Headline {
+    fn headline(&self, _: &FrameContext) -> Headline {
         self.versions.headline().unwrap_or_else(|| self.subject.live.prediction().headline())
     }
 
-    fn answer_buttons(&mut self, ui: &mut Ui, scene: &Scene) {
+    fn answer_buttons(&mut self, ui: &mut Ui, frame: &FrameContext) {
         let Workflow { deadline, variant, .. } = &self.subject.workflow;
         if deadline.is_none() && variant.is_none() && ui.button("Set a deadline").clicked() {
-            scene.edit_model();
+            frame.edit_model();
         } else if self.subject.has_deadline() {
-            menus::button(ui, scene, Action::Size);
+            menus::button(ui, frame, Action::Size);
         }
     }
 
@@ -146,12 +146,12 @@ impl Desk for WorkflowDesk {
         live.current.as_ref().map_or(&live.answer.doubts, Prediction::doubts)
     }
 
-    fn readings(&mut self, scene: &Scene) -> Option<Vec<Reading>> {
+    fn readings(&mut self, frame: &FrameContext) -> Option<Vec<Reading>> {
         let Subject { workflow, live } = &self.subject;
         // Estimates wander while they tighten, so only the last is published.
         (live.progress().is_none() && self.published.changed(live.version)).then(|| {
             // The figures of a variant are those of the workflow that calls it.
-            live.prediction().readings(scene.project.workspace().root_of(workflow))
+            live.prediction().readings(frame.project.workspace().root_of(workflow))
         })
     }
 
@@ -169,25 +169,25 @@ impl Desk for WorkflowDesk {
         [actions::commands(), versions::commands()].concat()
     }
 
-    fn is_enabled(&self, command: Command, scene: &Scene) -> bool {
-        let scene = self.subject.scene(scene);
+    fn is_enabled(&self, command: Command, frame: &FrameContext) -> bool {
+        let frame = self.subject.frame(frame);
         match command {
-            Command::Version(action) => self.versions.allows(action, &scene, scene.workflow),
-            _ => !self.versions.is_reviewing() && self.bench.allows(command, &scene),
+            Command::Version(action) => self.versions.allows(action, &frame, frame.workflow),
+            _ => !self.versions.is_reviewing() && self.bench.allows(command, &frame),
         }
     }
 
-    fn is_on(&self, command: Command, scene: &Scene) -> bool {
+    fn is_on(&self, command: Command, frame: &FrameContext) -> bool {
         match command {
             Command::Table => self.bench.table.is_some(),
             Command::Version(versions::Action::Changes) => self.versions.is_reviewing(),
             Command::Workflow(Action::Play) => self.bench.play.is_some(),
-            Command::Workflow(Action::Overlay(view)) => scene.preferences.view == view,
+            Command::Workflow(Action::Overlay(view)) => frame.preferences.view == view,
             _ => false,
         }
     }
 
-    fn run(&mut self, command: Command, context: &Context, scene: &Scene) {
+    fn run(&mut self, command: Command, context: &Context, frame: &FrameContext) {
         match command {
             Command::Cancel => {
                 self.subject.live.cancel();
@@ -195,33 +195,33 @@ impl Desk for WorkflowDesk {
                 self.staffing.cancel();
             }
             Command::Workflow(Action::Size) if !self.subject.has_deadline() => {
-                scene.edit_model();
-                scene.refuse("Set a deadline first. The fix is what it takes to meet it");
+                frame.edit_model();
+                frame.refuse("Set a deadline first. The fix is what it takes to meet it");
             }
             Command::Workflow(Action::Size) => {
-                self.staffing.ask(Aim::Cheapest, &self.subject.scene(scene))
+                self.staffing.ask(Aim::Cheapest, &self.subject.frame(frame))
             }
             Command::Version(action) => {
-                self.versions.run(action, scene, self.subject.scene(scene).workflow)
+                self.versions.run(action, frame, self.subject.frame(frame).workflow)
             }
             Command::Workflow(Action::Simulate) => self.subject.live.restart(),
-            _ => self.bench.carry_out(command, context, &self.subject.scene(scene)),
+            _ => self.bench.carry_out(command, context, &self.subject.frame(frame)),
         }
     }
 
-    fn paste(&mut self, text: &str, pointer: Option<Pos2>, scene: &Scene) {
-        let workflow = self.subject.scene(scene).workflow;
+    fn paste(&mut self, text: &str, pointer: Option<Pos2>, frame: &FrameContext) {
+        let workflow = self.subject.frame(frame).workflow;
         match read_fragment(text) {
-            _ if self.bench.table.is_some() => scene.refuse("Click the cell to paste into first"),
-            Ok(it) => scene.ask(Request::Change(editor::paste(
-                scene.project,
+            _ if self.bench.table.is_some() => frame.refuse("Click the cell to paste into first"),
+            Ok(it) => frame.ask(Request::Change(edits::paste(
+                frame.project,
                 workflow,
-                scene.diagram,
+                frame.diagram,
                 &it,
                 pointer,
             ))),
             Err(_) => {
-                scene.refuse("The clipboard holds no nodes. To paste numbers, open the table view")
+                frame.refuse("The clipboard holds no nodes. To paste numbers, open the table view")
             }
         }
     }
@@ -230,25 +230,25 @@ impl Desk for WorkflowDesk {
         panels::TABS.into_iter().chain([staffing::TAB]).chain(self.versions.tabs()).collect()
     }
 
-    fn show_tab(&mut self, tab: Tab, ui: &mut Ui, scene: &Scene) {
-        let scene = self.subject.scene(scene);
+    fn show_tab(&mut self, tab: Tab, ui: &mut Ui, frame: &FrameContext) {
+        let frame = self.subject.frame(frame);
         match tab {
-            staffing::TAB => self.staffing.show(ui, &scene),
+            staffing::TAB => self.staffing.show(ui, &frame),
             versions::VERSIONS | versions::ROLLOUT => {
-                self.versions.show_tab(tab, ui, &scene, scene.workflow)
+                self.versions.show_tab(tab, ui, &frame, frame.workflow)
             }
-            _ => panels::show(tab, ui, &scene),
+            _ => panels::show(tab, ui, &frame),
         }
     }
 
-    fn toolbar(&mut self, ui: &mut Ui, scene: &Scene) {
-        if self.versions.toolbar(ui, scene, self.subject.scene(scene).workflow) {
+    fn toolbar(&mut self, ui: &mut Ui, frame: &FrameContext) {
+        if self.versions.toolbar(ui, frame, self.subject.frame(frame).workflow) {
             return;
         }
         match (&mut self.bench.table, &mut self.bench.play) {
             (Some(table), _) => table.controls(ui),
             (None, Some(play)) => play.controls(ui),
-            (None, None) => drawing::legend(ui, scene),
+            (None, None) => drawing::legend(ui, frame),
         }
     }
 
@@ -260,8 +260,8 @@ impl Desk for WorkflowDesk {
         self.bench.table.is_none().then_some(self)
     }
 
-    fn centre(&mut self, ui: &mut Ui, scene: &Scene) -> &'static str {
-        self.bench.table.iter_mut().for_each(|table| table.show(ui, &self.subject.scene(scene)));
+    fn centre(&mut self, ui: &mut Ui, frame: &FrameContext) -> &'static str {
+        self.bench.table.iter_mut().for_each(|table| table.show(ui, &self.subject.frame(frame)));
         "Type in a cell, or paste cells from a spreadsheet"
     }
 }

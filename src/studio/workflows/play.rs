@@ -12,7 +12,7 @@ use slackline_simulation::{
 use slackline_view::diagram::{Diagram, Palette};
 use slackline_workflow::answer::Answer;
 
-use super::WorkflowScene;
+use super::WorkflowContext;
 use crate::studio::{canvas::Camera, job::Job};
 
 /// About how many steps a recorded run takes.
@@ -94,7 +94,7 @@ impl Play {
         ui.label(format!("Clock {}", Seconds(self.clock)));
     }
 
-    pub fn paint(&mut self, ui: &Ui, scene: &WorkflowScene, camera: &Camera, diagram: &Diagram) {
+    pub fn paint(&mut self, ui: &Ui, frame: &WorkflowContext, camera: &Camera, diagram: &Diagram) {
         let (Some(replay), Some((network, _))) = (&self.replay, &self.subject.solved) else {
             return;
         };
@@ -106,15 +106,15 @@ impl Play {
         let (painter, view) = (ui.painter_at(camera.screen()), camera.view());
         let lead = TRAVEL * self.speed;
         for (time, links) in replay.moves(self.clock, self.clock + lead).iter().take(MOST_DOTS) {
-            let path = path(network, links, scene, diagram);
+            let path = path(network, links, frame, diagram);
             let part = 1.0 - ((time - self.clock) / lead) as f32;
-            camera.paint_token(&painter, &path, part, scene.palette);
+            camera.paint_token(&painter, &path, part, frame.palette);
         }
         // A call shows the cases at all the tasks behind it.
         let mut by_figure = std::collections::BTreeMap::new();
         for (index, task) in network.own_tasks().iter().enumerate().filter(|_| camera.zoom() > 0.25)
         {
-            let figure = scene.workflow.nodes.position(&network.steps[task.step].node);
+            let figure = frame.workflow.nodes.position(&network.steps[task.step].node);
             if let Some(figure) = figure.filter(|&it| view.intersects(diagram.figures[it].rect)) {
                 let Occupancy { waiting, working } = replay.occupancy(index, self.clock);
                 let all = by_figure.entry(figure).or_insert(Occupancy { waiting: 0, working: 0 });
@@ -124,7 +124,7 @@ impl Play {
         for (figure, all) in by_figure {
             occupants(
                 &painter,
-                scene.palette,
+                frame.palette,
                 camera.rect_to_screen(diagram.figures[figure].rect),
                 all,
             );
@@ -132,10 +132,15 @@ impl Play {
     }
 }
 
-fn path(network: &Network, links: &[usize], scene: &WorkflowScene, diagram: &Diagram) -> Vec<Pos2> {
+fn path(
+    network: &Network,
+    links: &[usize],
+    frame: &WorkflowContext,
+    diagram: &Diagram,
+) -> Vec<Pos2> {
     let flows = links
         .iter()
-        .filter_map(|&link| scene.workflow.flows.position(network.links[link].flow.as_ref()?));
+        .filter_map(|&link| frame.workflow.flows.position(network.links[link].flow.as_ref()?));
     flows.flat_map(|flow| &diagram.connectors[flow].points).copied().collect()
 }
 

@@ -22,15 +22,15 @@ use slackline_workflow::{
     answer::{Advice, Aim, Answer},
 };
 
-use super::{Action, WorkflowScene};
+use super::{Action, WorkflowContext};
 use crate::studio::{
     command::Command,
-    desk::{Tab, Work},
+    editor::{Tab, Work},
     exhibit,
     fields::{self, Field},
+    frame::Request,
     job::Answering,
     menus,
-    scene::Request,
     theme::bold,
 };
 
@@ -47,22 +47,22 @@ pub struct Staffing {
 }
 
 impl Staffing {
-    pub fn ask(&mut self, aim: Aim, scene: &WorkflowScene) {
+    pub fn ask(&mut self, aim: Aim, frame: &WorkflowContext) {
         *self = Self { aim: Some(aim), ..Self::default() };
-        scene.run(Command::Tab(TAB));
+        frame.run(Command::Tab(TAB));
     }
 
-    pub fn follow(&mut self, context: &Context, scene: &WorkflowScene) {
+    pub fn follow(&mut self, context: &Context, frame: &WorkflowContext) {
         let Some(aim) = self.aim else { return };
-        let changes = scene.scenario().map(|it| it.changes.clone()).unwrap_or_default();
-        let question = (scene.history.meaning(), aim, changes.clone());
-        let is_solved = scene.live.checked().is_some_and(|answer| answer.solved.is_some());
-        let is_wanted = scene.offers.is_on(Command::Tab(TAB)) || self.advice.is_about(&question);
+        let changes = frame.scenario().map(|it| it.changes.clone()).unwrap_or_default();
+        let question = (frame.history.semantic_revision(), aim, changes.clone());
+        let is_solved = frame.live.checked().is_some_and(|answer| answer.solved.is_some());
+        let is_wanted = frame.offers.is_on(Command::Tab(TAB)) || self.advice.is_about(&question);
         if !is_solved || !is_wanted {
             return self.advice.put_aside();
         }
-        self.advice.follow(context, scene, question, || {
-            let (project, workflow) = (scene.project.clone(), scene.workflow.clone());
+        self.advice.follow(context, frame, question, || {
+            let (project, workflow) = (frame.project.clone(), frame.workflow.clone());
             self.picked = None;
             move |reporter| {
                 let grown = |advice: &Advice| reporter.send(Ok(advice.clone()));
@@ -82,29 +82,29 @@ impl Staffing {
         self.advice.cancel();
     }
 
-    pub fn show(&mut self, ui: &mut Ui, scene: &WorkflowScene) {
+    pub fn show(&mut self, ui: &mut Ui, frame: &WorkflowContext) {
         if self.aim.is_none() {
             ui.weak("Find the least costly servers that meet the deadline. Pools can be locked or bounded under Resources.");
-            return menus::button(ui, scene, Action::Size);
+            return menus::button(ui, frame, Action::Size);
         }
         let mut asked = None;
         ui.spacing_mut().item_spacing.x = 12.0;
         ui.columns_const(|[left, middle, right]| {
             let left = &mut left.new_child(egui::UiBuilder::new().layout(egui::Layout::default()));
             ScrollArea::vertical().auto_shrink(false).show(left, |ui| {
-                asked = self.choose_aim(ui, scene);
-                if let Some(scenario) = scene.scenario() {
+                asked = self.choose_aim(ui, frame);
+                if let Some(scenario) = frame.scenario() {
                     let name = scenario.label();
                     ui.weak(format!("For the scenario \"{name}\", which is chosen under What if."));
                 }
-                self.proposal(ui, scene);
+                self.proposal(ui, frame);
             });
             let Some(Ok(advice)) = self.advice.latest() else { return };
             if self.advice.fresh().is_none() {
                 [&mut *middle, &mut *right].into_iter().for_each(Ui::disable);
             }
             if !advice.curve.is_empty()
-                && let Some(point) = exhibit::chart(middle, scene, &advice.chart()).clicked
+                && let Some(point) = exhibit::chart(middle, frame, &advice.chart()).clicked
             {
                 self.picked = Some(advice.curve[point].servers.clone());
             }
@@ -113,10 +113,10 @@ impl Staffing {
                 ranking.drop_last_column();
             }
             if !advice.levers.is_empty()
-                && let Some(row) = exhibit::table(right, scene, &ranking, |_| false)
+                && let Some(row) = exhibit::table(right, frame, &ranking, |_| false)
             {
                 let network = &advice.network;
-                scene.ask(Request::Reveal(match advice.levers[row].change {
+                frame.ask(Request::Reveal(match advice.levers[row].change {
                     Move::Hire(pool) => Element::Pool(network.pools[pool].id.clone()),
                     Move::SpeedUp(task) => {
                         Element::Node(network.steps[network.tasks[task].step].node.clone())
@@ -127,9 +127,9 @@ impl Staffing {
         self.aim = asked.or(self.aim);
     }
 
-    fn choose_aim(&self, ui: &mut Ui, scene: &WorkflowScene) -> Option<Aim> {
+    fn choose_aim(&self, ui: &mut Ui, frame: &WorkflowContext) -> Option<Aim> {
         let spent = || {
-            let network = &scene.live.answer.solved.as_ref()?.0;
+            let network = &frame.live.answer.solved.as_ref()?.0;
             let servers = network.pools.iter().map(|pool| f64::from(pool.servers)).sum();
             Some(if network.cost_per_hour() > 0.0 { network.cost_per_hour() } else { servers })
         };
@@ -145,18 +145,18 @@ impl Staffing {
             fields::choose(ui, "Aim", name, aims.map(|(name, aim)| (name.to_owned(), aim)));
         let Some(Aim::Budget(budget)) = self.aim else { return chosen };
         let typed = fields::row(ui, "Cost an hour", |ui| {
-            Field::new(scene, "Budget").parsed(ui, &significant(budget, 9), parse_number).0
+            Field::new(frame, "Budget").parsed(ui, &significant(budget, 9), parse_number).0
         });
         chosen.or(typed.map(Aim::Budget))
     }
 
-    fn proposal(&self, ui: &mut Ui, scene: &WorkflowScene) {
+    fn proposal(&self, ui: &mut Ui, frame: &WorkflowContext) {
         let advice = match self.advice.fresh() {
             Some(Ok(advice)) => advice,
             Some(Err(refusal)) => {
-                return drop(ui.colored_label(scene.palette.bad, refusal.to_string()));
+                return drop(ui.colored_label(frame.palette.bad, refusal.to_string()));
             }
-            None if scene.live.answer.solved.is_none() => {
+            None if frame.live.answer.solved.is_none() => {
                 return drop(ui.weak("Mend the problems first."));
             }
             None => {
@@ -193,26 +193,26 @@ impl Staffing {
             ),
         };
         ui.label(bold(text).color(if outlook == Outlook::Bad {
-            scene.palette.bad
+            frame.palette.bad
         } else {
-            scene.palette.text
+            frame.palette.text
         }));
         let changes: Vec<Setting> = servers.map(|it| advice.changes(it)).unwrap_or_default();
         if !changes.is_empty() {
             ui.horizontal_wrapped(|ui| {
                 ui.spacing_mut().item_spacing.x = 6.0;
                 if ui.button("Apply").clicked() {
-                    let model = Model::Workflow(scene.workflow).id();
-                    let edits = scene.project.edits_in(&model, scene.scenario(), &changes);
-                    scene.change("Apply staffing", edits);
+                    let model = Model::Workflow(frame.workflow).id();
+                    let edits = frame.project.edits_in(&model, frame.scenario(), &changes);
+                    frame.change("Apply staffing", edits);
                 }
                 if ui.button("Keep as scenario").clicked() {
                     let name = if point.is_some() { "Staffing" } else { "Cheapest fix" };
-                    let changes = match scene.scenario() {
+                    let changes = match frame.scenario() {
                         Some(scenario) => scenario.with(&changes).changes,
                         None => changes,
                     };
-                    scene.ask(Request::Scenario(name, changes));
+                    frame.ask(Request::Scenario(name, changes));
                 }
             });
         }

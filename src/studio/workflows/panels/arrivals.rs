@@ -12,22 +12,22 @@ use super::calendars;
 use crate::studio::{
     fields::{self, Field, row},
     theme::section,
-    workflows::WorkflowScene,
+    workflows::WorkflowContext,
 };
 
-pub fn show(ui: &mut Ui, scene: &WorkflowScene) {
-    let arrivals = &scene.workflow.arrivals;
-    let calendar = scene.project.calendar_of(arrivals);
+pub fn show(ui: &mut Ui, frame: &WorkflowContext) {
+    let arrivals = &frame.workflow.arrivals;
+    let calendar = frame.project.calendar_of(arrivals);
     section(ui, "Arrivals");
     let edits = [
-        rate(ui, scene, arrivals),
-        mean_gap(ui, scene, arrivals, calendar),
-        spread(ui, scene, arrivals, calendar),
-        hours(ui, scene, arrivals),
-        factors_by_hour(ui, scene, arrivals),
+        rate(ui, frame, arrivals),
+        mean_gap(ui, frame, arrivals, calendar),
+        spread(ui, frame, arrivals, calendar),
+        hours(ui, frame, arrivals),
+        factors_by_hour(ui, frame, arrivals),
     ];
     if let Some(edited) = edits.into_iter().flatten().next() {
-        scene.edit("Set arrivals", [WorkflowEdit::SetArrivals(edited)]);
+        frame.edit("Set arrivals", [WorkflowEdit::SetArrivals(edited)]);
     }
 }
 
@@ -39,12 +39,12 @@ fn with_unit(text: &str, shown: &str, mark: char) -> String {
     }
 }
 
-fn rate(ui: &mut Ui, scene: &WorkflowScene, arrivals: &Arrivals) -> Option<Arrivals> {
+fn rate(ui: &mut Ui, frame: &WorkflowContext, arrivals: &Arrivals) -> Option<Arrivals> {
     let shown = arrivals.rate().to_string();
     let parse = |text: &str| with_unit(text, &shown, '/').parse::<ArrivalRate>();
     let typed =
-        row(ui, "Cases", |ui| Field::new(scene, "Arrival rate").parsed(ui, &shown, parse).0);
-    let a_week = match &scene.live.answer.solved {
+        row(ui, "Cases", |ui| Field::new(frame, "Arrival rate").parsed(ui, &shown, parse).0);
+    let a_week = match &frame.live.answer.solved {
         Some((network, _)) => {
             format!("{} cases a week", significant(network.sources[SUBJECT].cases_a_week(), 3))
         }
@@ -56,7 +56,7 @@ fn rate(ui: &mut Ui, scene: &WorkflowScene, arrivals: &Arrivals) -> Option<Arriv
 
 fn mean_gap(
     ui: &mut Ui,
-    scene: &WorkflowScene,
+    frame: &WorkflowContext,
     arrivals: &Arrivals,
     calendar: Option<&Calendar>,
 ) -> Option<Arrivals> {
@@ -67,7 +67,7 @@ fn mean_gap(
         false => fields::spell(open),
     };
     let parse = |text: &str| with_unit(text, &shown, ' ').parse::<Gap>();
-    let field = Field::new(scene, "Mean time between arrivals");
+    let field = Field::new(frame, "Mean time between arrivals");
     let gap = row(ui, "One every", |ui| field.parsed(ui, &shown, parse).0)?;
     Some(if gap.in_days == gap.total && gap.total > Seconds(0.0) {
         arrivals.with_mean_gap(gap.total, true)
@@ -79,18 +79,18 @@ fn mean_gap(
 /// The spread is shown in open time, like the mean.
 fn spread(
     ui: &mut Ui,
-    scene: &WorkflowScene,
+    frame: &WorkflowContext,
     arrivals: &Arrivals,
     calendar: Option<&Calendar>,
 ) -> Option<Arrivals> {
-    let gaps = fields::distribution(ui, scene, "Arrival", &arrivals.gaps(calendar))?;
+    let gaps = fields::distribution(ui, frame, "Arrival", &arrivals.gaps(calendar))?;
     let every = if arrivals.in_days { gaps.scaled(DAY / arrivals.day(calendar).0) } else { gaps };
     Some(Arrivals { every, placeholder: false, ..arrivals.clone() })
 }
 
-fn hours(ui: &mut Ui, scene: &WorkflowScene, arrivals: &Arrivals) -> Option<Arrivals> {
+fn hours(ui: &mut Ui, frame: &WorkflowContext, arrivals: &Arrivals) -> Option<Arrivals> {
     let chosen = arrivals.calendar.as_ref();
-    let calendar = row(ui, "Hours", |ui| calendars::choose(ui, scene, "Hours of arrivals", chosen));
+    let calendar = row(ui, "Hours", |ui| calendars::choose(ui, frame, "Hours of arrivals", chosen));
     let mut on_the_clock = arrivals.on_the_clock;
     if chosen.is_some() {
         ui.checkbox(&mut on_the_clock, "Gaps count closed hours too").on_hover_text(
@@ -103,13 +103,13 @@ fn hours(ui: &mut Ui, scene: &WorkflowScene, arrivals: &Arrivals) -> Option<Arri
     is_changed.then(|| Arrivals { calendar, on_the_clock, ..arrivals.clone() })
 }
 
-fn factors_by_hour(ui: &mut Ui, scene: &WorkflowScene, arrivals: &Arrivals) -> Option<Arrivals> {
+fn factors_by_hour(ui: &mut Ui, frame: &WorkflowContext, arrivals: &Arrivals) -> Option<Arrivals> {
     let shown = arrivals.by_hour.iter().map(f64::to_string).collect::<Vec<_>>().join(" ");
     let parse = |text: &str| {
         let factors = text.split([' ', '\t', ';']).filter(|it| !it.is_empty());
         factors.map(|it| parse_number(it.trim_end_matches(','))).collect()
     };
-    let field = Field::new(scene, "Rate by hour").hint("24 or 168 factors");
+    let field = Field::new(frame, "Rate by hour").hint("24 or 168 factors");
     let (by_hour, field) = row(ui, "Rate by hour", |ui| field.parsed(ui, &shown, parse));
     field
         .on_hover_text("A factor on the rate for each hour of the day, or of the week from Monday");

@@ -13,7 +13,7 @@ use slackline_project::Edit;
 use crate::studio::{
     fields::{self, Field, row},
     theme::GAP,
-    workflows::WorkflowScene,
+    workflows::WorkflowContext,
 };
 
 const OFFICE_HOURS: Period = Period { days: [0, 4], times: [9.0 * HOUR, 17.0 * HOUR] };
@@ -21,19 +21,19 @@ const OFFICE_HOURS: Period = Period { days: [0, 4], times: [9.0 * HOUR, 17.0 * H
 /// A drop-down list of the project's calendars. It returns the new choice.
 pub fn choose(
     ui: &mut Ui,
-    scene: &WorkflowScene,
+    frame: &WorkflowContext,
     name: &str,
     chosen: Option<&Id>,
 ) -> Option<Option<Id>> {
-    let calendars = &scene.project.calendars;
+    let calendars = &frame.project.calendars;
     let shown =
         chosen.and_then(|id| calendars.get(id)).map_or("Always".to_owned(), Calendar::label);
     let options = calendars.iter().map(|calendar| (calendar.label(), Some(calendar.id.clone())));
     fields::choose(ui, name, &shown, [("Always".to_owned(), None)].into_iter().chain(options))
 }
 
-pub fn show(ui: &mut Ui, scene: &WorkflowScene) {
-    let calendars = &scene.project.calendars;
+pub fn show(ui: &mut Ui, frame: &WorkflowContext) {
+    let calendars = &frame.project.calendars;
     if ui.button("Add calendar").clicked() {
         let name = format!("Calendar {}", calendars.len() + 1);
         let calendar = Calendar {
@@ -42,31 +42,31 @@ pub fn show(ui: &mut Ui, scene: &WorkflowScene) {
             hours: vec![OFFICE_HOURS],
             holidays: Vec::new(),
         };
-        scene.change("Add calendar", vec![Edit::PutCalendar(calendar)]);
+        frame.change("Add calendar", vec![Edit::PutCalendar(calendar)]);
     }
     ui.weak("Give a calendar to a pool under Resources, or to the arrivals in the inspector.");
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         for calendar in calendars.iter() {
             ui.add_space(GAP);
-            ui.push_id(&calendar.id, |ui| card(ui, scene, calendar));
+            ui.push_id(&calendar.id, |ui| card(ui, frame, calendar));
         }
     });
 }
 
-fn card(ui: &mut Ui, scene: &WorkflowScene, calendar: &Calendar) {
+fn card(ui: &mut Ui, frame: &WorkflowContext, calendar: &Calendar) {
     let (label, put) = (calendar.label(), |changed| {
-        scene.change("Edit calendar", vec![Edit::PutCalendar(changed)])
+        frame.change("Edit calendar", vec![Edit::PutCalendar(changed)])
     });
     ui.horizontal(|ui| {
         let name = ui.allocate_ui(vec2(ui.available_width() - 30.0, 22.0), |ui| {
-            Field::new(scene, &format!("Name of {label}")).text(ui, &label)
+            Field::new(frame, &format!("Name of {label}")).text(ui, &label)
         });
         name.inner.into_iter().for_each(|name| put(Calendar { name, ..calendar.clone() }));
         if fields::delete(ui, "calendar", &label) {
-            scene.change("Delete calendar", vec![Edit::RemoveCalendar(calendar.id.clone())]);
+            frame.change("Delete calendar", vec![Edit::RemoveCalendar(calendar.id.clone())]);
         }
     });
-    week(ui, scene, calendar);
+    week(ui, frame, calendar);
     // One field for each shift, and an empty one for the next. Emptying a field removes its shift.
     for index in 0..=calendar.hours.len() {
         let (name, shown) = (
@@ -74,7 +74,7 @@ fn card(ui: &mut Ui, scene: &WorkflowScene, calendar: &Calendar) {
             &calendar.hours[index..calendar.hours.len().min(index + 1)],
         );
         if let Some(shifts) =
-            list(ui, Field::new(scene, &name).hint("add a shift: Sat 22:00-06:00"), shown)
+            list(ui, Field::new(frame, &name).hint("add a shift: Sat 22:00-06:00"), shown)
         {
             let hours = [&calendar.hours[..index], &shifts, &calendar.hours[index + shown.len()..]]
                 .concat();
@@ -83,7 +83,7 @@ fn card(ui: &mut Ui, scene: &WorkflowScene, calendar: &Calendar) {
     }
     let name = format!("Holidays of {label}");
     if let Some(holidays) = row(ui, "Holidays", |ui| {
-        list(ui, Field::new(scene, &name).hint("such as Dec 25"), &calendar.holidays)
+        list(ui, Field::new(frame, &name).hint("such as Dec 25"), &calendar.holidays)
     }) {
         put(Calendar { holidays, ..calendar.clone() });
     }
@@ -103,7 +103,7 @@ fn list<T: FromStr<Err = String> + Display>(
         .0
 }
 
-fn week(ui: &mut Ui, scene: &WorkflowScene, calendar: &Calendar) {
+fn week(ui: &mut Ui, frame: &WorkflowContext, calendar: &Calendar) {
     const PITCH: f32 = 10.0;
     let (area, response) =
         ui.allocate_exact_size(vec2(ui.available_width() - 10.0, 7.0 * PITCH), Sense::hover());
@@ -121,9 +121,9 @@ fn week(ui: &mut Ui, scene: &WorkflowScene, calendar: &Calendar) {
             Align2::LEFT_CENTER,
             &name[..3],
             FontId::proportional(9.0),
-            scene.palette.muted.into(),
+            frame.palette.muted.into(),
         );
-        ui.painter().rect_filled(track, 2.0, scene.palette.faint);
+        ui.painter().rect_filled(track, 2.0, frame.palette.faint);
         for span in timetable.iter().flat_map(Timetable::first_week) {
             let [left, right] = span.map(|time| {
                 track.lerp_inside([(time / DAY - day as f64).clamp(0.0, 1.0) as f32, 0.0]).x
@@ -132,7 +132,7 @@ fn week(ui: &mut Ui, scene: &WorkflowScene, calendar: &Calendar) {
                 ui.painter().rect_filled(
                     Rect::from_x_y_ranges(left..=right, track.y_range()),
                     2.0,
-                    scene.palette.accent,
+                    frame.palette.accent,
                 );
             }
         }

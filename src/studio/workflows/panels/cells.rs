@@ -11,7 +11,7 @@ use slackline_workflow::{Workflow, edit::WorkflowEdit};
 
 use crate::studio::{
     fields::{parse_servers, spell},
-    workflows::editor::{assign, change_activities, set_servers},
+    workflows::edits::{assign, change_activities, set_servers},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,10 +5,10 @@ use slackline_base::problem::Element;
 use slackline_view::chart::Chart;
 use slackline_workflow::answer::Results;
 
-use crate::studio::{exhibit, fields, scene::Request, theme::bold, workflows::WorkflowScene};
+use crate::studio::{exhibit, fields, frame::Request, theme::bold, workflows::WorkflowContext};
 
-pub fn plots(ui: &mut Ui, scene: &WorkflowScene, results: Results) {
-    let is_fresh = scene.live.outcome().is_some();
+pub fn plots(ui: &mut Ui, frame: &WorkflowContext, results: Results) {
+    let is_fresh = frame.live.outcome().is_some();
     if results.outcome.mean.value == 0.0 {
         ui.weak("Cases take no time yet. Add an activity after the start to see plots.");
         return;
@@ -19,8 +19,8 @@ pub fn plots(ui: &mut Ui, scene: &WorkflowScene, results: Results) {
     ui.spacing_mut().item_spacing.x = 16.0;
     ui.columns_const(|[left, middle, right]| {
         let formula =
-            scene.live.current.as_ref().and_then(|it| it.formula.as_deref()).filter(|_| is_fresh);
-        exhibit::chart(left, scene, &results.case_time(formula, &scene.workflow.observed));
+            frame.live.current.as_ref().and_then(|it| it.formula.as_deref()).filter(|_| is_fresh);
+        exhibit::chart(left, frame, &results.case_time(formula, &frame.workflow.observed));
         for (ui, (chart, elements)) in
             [(middle, results.utilization(rows)), (right, results.activity_times(rows))]
         {
@@ -28,14 +28,14 @@ pub fn plots(ui: &mut Ui, scene: &WorkflowScene, results: Results) {
                 ui.weak(
                     "No pools yet, so nothing queues. Type an activity's servers in the inspector.",
                 );
-            } else if let Some(tip) = exhibit::chart(ui, scene, &chart).clicked {
-                scene.ask(Request::Reveal(elements[tip].clone()));
+            } else if let Some(tip) = exhibit::chart(ui, frame, &chart).clicked {
+                frame.ask(Request::Reveal(elements[tip].clone()));
             }
         }
     });
 }
 
-pub fn show(ui: &mut Ui, scene: &WorkflowScene, results: Results) {
+pub fn show(ui: &mut Ui, frame: &WorkflowContext, results: Results) {
     ui.horizontal_top(|ui| {
         ui.allocate_ui_with_layout(
             egui::vec2(230.0, ui.available_height()),
@@ -44,23 +44,23 @@ pub fn show(ui: &mut Ui, scene: &WorkflowScene, results: Results) {
                 ScrollArea::vertical()
                     .id_salt("summary")
                     .auto_shrink(false)
-                    .show(ui, |ui| summary(ui, scene, results));
+                    .show(ui, |ui| summary(ui, frame, results));
             },
         );
         let is_selected = |row| match results.element(row) {
-            Element::Node(id) => scene.selection.figures.contains(&id),
+            Element::Node(id) => frame.selection.figures.contains(&id),
             _ => false,
         };
-        let table = ui.vertical(|ui| exhibit::table(ui, scene, &results.stations(), is_selected));
+        let table = ui.vertical(|ui| exhibit::table(ui, frame, &results.stations(), is_selected));
         if let Some(row) = table.inner {
-            scene.ask(Request::Reveal(results.element(row)));
+            frame.ask(Request::Reveal(results.element(row)));
         }
     });
 }
 
-fn summary(ui: &mut Ui, scene: &WorkflowScene, results: Results) {
+fn summary(ui: &mut Ui, frame: &WorkflowContext, results: Results) {
     let outcome = results.outcome;
-    let analysis = scene.live.answer.solved.as_ref().map(|(_, analysis)| analysis);
+    let analysis = frame.live.answer.solved.as_ref().map(|(_, analysis)| analysis);
     let path = analysis
         .and_then(|analysis| analysis.critical_path.as_ref())
         .map(|path| ("Critical path", format!("about {}", path.length)));

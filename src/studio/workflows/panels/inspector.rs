@@ -14,13 +14,13 @@ use crate::studio::{
     theme::section,
     versions,
     workflows::{
-        WorkflowScene,
-        editor::{assign, change_activities, set_servers},
+        WorkflowContext,
+        edits::{assign, change_activities, set_servers},
     },
 };
 
-pub fn show(ui: &mut Ui, scene: &WorkflowScene) {
-    let (workflow, selection) = (scene.workflow, scene.selection);
+pub fn show(ui: &mut Ui, frame: &WorkflowContext) {
+    let (workflow, selection) = (frame.workflow, frame.selection);
     let nodes: Vec<&Node> =
         selection.figures.iter().filter_map(|id| workflow.nodes.get(id)).collect();
     let flow = selection.only_connector().and_then(|id| workflow.flows.get(id));
@@ -30,22 +30,22 @@ pub fn show(ui: &mut Ui, scene: &WorkflowScene) {
             (&workflow.id, selection.figures.first(), nodes.len(), flow.map(|flow| &flow.id)),
             |ui| {
                 let element = match (&nodes[..], flow) {
-                    (_, Some(flow)) => of_flow(ui, scene, flow),
-                    ([], None) => of_workflow(ui, scene),
-                    (&[node], None) => of_node(ui, scene, node),
-                    (nodes, None) => return of_many(ui, scene, nodes),
+                    (_, Some(flow)) => of_flow(ui, frame, flow),
+                    ([], None) => of_workflow(ui, frame),
+                    (&[node], None) => of_node(ui, frame, node),
+                    (nodes, None) => return of_many(ui, frame, nodes),
                 };
                 for problem in
-                    scene.live.answer.problems.iter().filter(|problem| problem.element == element)
+                    frame.live.answer.problems.iter().filter(|problem| problem.element == element)
                 {
-                    ui.colored_label(scene.palette.problem(problem.severity), &problem.message);
+                    ui.colored_label(frame.palette.problem(problem.severity), &problem.message);
                 }
                 let Element::Node(node) = &element else { return };
                 // A placeholder has just been shown as a problem.
-                for doubt in scene.live.answer.doubts.iter().filter(|doubt| {
+                for doubt in frame.live.answer.doubts.iter().filter(|doubt| {
                     doubt.element.as_ref() == Some(node) && doubt.cause != Cause::Placeholder
                 }) {
-                    ui.colored_label(scene.palette.warning, doubt.to_string());
+                    ui.colored_label(frame.palette.warning, doubt.to_string());
                 }
             },
         );
@@ -53,64 +53,64 @@ pub fn show(ui: &mut Ui, scene: &WorkflowScene) {
     fields::take_focus_wish(ui);
 }
 
-fn of_workflow(ui: &mut Ui, scene: &WorkflowScene) -> Element {
-    let workflow = scene.workflow;
+fn of_workflow(ui: &mut Ui, frame: &WorkflowContext) -> Element {
+    let workflow = frame.workflow;
     section(ui, "Workflow");
     if let Some(name) =
-        row(ui, "Name", |ui| Field::new(scene, "Workflow name").text(ui, &workflow.name))
+        row(ui, "Name", |ui| Field::new(frame, "Workflow name").text(ui, &workflow.name))
     {
-        scene.edit("Rename", [WorkflowEdit::SetName(name)]);
+        frame.edit("Rename", [WorkflowEdit::SetName(name)]);
     }
-    if versions::inspector::of_variant(ui, scene, workflow) {
+    if versions::inspector::of_variant(ui, frame, workflow) {
         return Element::Workflow;
     }
-    let deadline = Field::new(scene, "Deadline").hint("such as 5 s or 2 h").leading(true);
+    let deadline = Field::new(frame, "Deadline").hint("such as 5 s or 2 h").leading(true);
     if let Some(deadline) =
         row(ui, "Deadline", |ui| deadline.optional_duration(ui, workflow.deadline))
     {
-        scene.edit("Set deadline", [WorkflowEdit::SetDeadline(deadline)]);
+        frame.edit("Set deadline", [WorkflowEdit::SetDeadline(deadline)]);
     }
     if let Some(target) =
-        row(ui, "Target share", |ui| Field::new(scene, "Target share").share(ui, workflow.target))
+        row(ui, "Target share", |ui| Field::new(frame, "Target share").share(ui, workflow.target))
     {
-        scene.edit("Set target", [WorkflowEdit::SetTarget(target)]);
+        frame.edit("Set target", [WorkflowEdit::SetTarget(target)]);
     }
 
-    arrivals::show(ui, scene);
-    versions::inspector::attributes(ui, scene, workflow);
+    arrivals::show(ui, frame);
+    versions::inspector::attributes(ui, frame, workflow);
     ui.add_space(6.0);
     ui.weak("Select a node or a flow to edit its values here.");
     Element::Workflow
 }
 
-fn of_node(ui: &mut Ui, scene: &WorkflowScene, node: &Node) -> Element {
+fn of_node(ui: &mut Ui, frame: &WorkflowContext, node: &Node) -> Element {
     let kind = &node.kind;
     section(ui, kind.noun());
     let branches: Vec<&Flow> =
-        scene.workflow.outgoing(&node.id).filter(|_| node.kind.has_odds()).collect();
-    let name = Field::new(scene, "Name").leading(kind.times().is_empty() && branches.len() < 2);
+        frame.workflow.outgoing(&node.id).filter(|_| node.kind.has_odds()).collect();
+    let name = Field::new(frame, "Name").leading(kind.times().is_empty() && branches.len() < 2);
     if let Some(name) = row(ui, if node.kind == Kind::Note { "Text" } else { "Name" }, |ui| {
         name.text(ui, &node.name)
     }) {
-        scene.edit("Rename", [WorkflowEdit::Rename(node.id.clone(), name)]);
+        frame.edit("Rename", [WorkflowEdit::Rename(node.id.clone(), name)]);
     }
     if let Some(activity) = node.activity() {
         // The two numbers that matter most come first, one Tab apart.
-        of_work(ui, scene, &[node]);
+        of_work(ui, frame, &[node]);
         section(ui, "Spread of the time");
-        if let Some(time) = fields::distribution(ui, scene, "Work", &activity.time) {
-            scene.change(
+        if let Some(time) = fields::distribution(ui, frame, "Work", &activity.time) {
+            frame.change(
                 "Set time",
-                change_activities(scene.workflow, &[node], |activity| activity.time = time.clone()),
+                change_activities(frame.workflow, &[node], |activity| activity.time = time.clone()),
             );
         }
     }
-    particulars::show(ui, scene, node);
-    versions::inspector::of_node(ui, scene, scene.workflow, node);
+    particulars::show(ui, frame, node);
+    versions::inspector::of_node(ui, frame, frame.workflow, node);
     if branches.len() > 1 {
         section(ui, "Probabilities");
         for (index, (flow, probability)) in branches.iter().zip(odds(kind, &branches)).enumerate() {
-            let target = scene.workflow.nodes.get(&flow.to).map(|to| {
+            let target = frame.workflow.nodes.get(&flow.to).map(|to| {
                 if to.name.is_empty() && to.activity().is_none() {
                     to.kind.noun().to_owned()
                 } else {
@@ -125,7 +125,7 @@ fn of_node(ui: &mut Ui, scene: &WorkflowScene, node: &Node) -> Element {
                 row(ui, &label, |ui| {
                     of_probability(
                         ui,
-                        scene,
+                        frame,
                         flow,
                         probability,
                         &format!("Probability of {label}"),
@@ -138,7 +138,7 @@ fn of_node(ui: &mut Ui, scene: &WorkflowScene, node: &Node) -> Element {
     Element::Node(node.id.clone())
 }
 
-fn of_many(ui: &mut Ui, scene: &WorkflowScene, nodes: &[&Node]) {
+fn of_many(ui: &mut Ui, frame: &WorkflowContext, nodes: &[&Node]) {
     let activities: Vec<&Node> =
         nodes.iter().copied().filter(|node| node.activity().is_some()).collect();
     section(
@@ -149,14 +149,14 @@ fn of_many(ui: &mut Ui, scene: &WorkflowScene, nodes: &[&Node]) {
         ui.weak("Select activities to edit their times and pools together.");
         return;
     }
-    of_work(ui, scene, &activities);
+    of_work(ui, frame, &activities);
     let shown = common(&activities, |activity| activity.time.family());
     if let Some(family) =
         row(ui, "Distribution", |ui| fields::family(ui, "Work distribution", shown))
     {
-        scene.change(
+        frame.change(
             "Set time",
-            change_activities(scene.workflow, &activities, |activity| {
+            change_activities(frame.workflow, &activities, |activity| {
                 activity.time = activity.time.in_family(family)
             }),
         );
@@ -170,13 +170,13 @@ fn common<'a, T: PartialEq>(nodes: &[&'a Node], value: impl Fn(&'a Activity) -> 
 }
 
 /// The mean time, servers and pool of one activity or many.
-fn of_work(ui: &mut Ui, scene: &WorkflowScene, nodes: &[&Node]) {
-    let (project, workflow) = (scene.project, scene.workflow);
+fn of_work(ui: &mut Ui, frame: &WorkflowContext, nodes: &[&Node]) {
+    let (project, workflow) = (frame.project, frame.workflow);
     let mean = common(nodes, |activity| activity.time.stated_mean());
     if let Some(mean) = row(ui, "Mean time", |ui| {
-        Field::new(scene, "Mean time").hint("mixed").leading(true).duration(ui, mean)
+        Field::new(frame, "Mean time").hint("mixed").leading(true).duration(ui, mean)
     }) {
-        scene.change(
+        frame.change(
             "Set time",
             change_activities(workflow, nodes, |activity| {
                 activity.time = activity.time.with_mean(mean)
@@ -186,11 +186,11 @@ fn of_work(ui: &mut Ui, scene: &WorkflowScene, nodes: &[&Node]) {
     let pool = common(nodes, |activity| activity.pool.as_ref())
         .map(|id| id.and_then(|id| project.pools.get(id)));
     let servers =
-        Field::new(scene, "Servers").hint(if pool.is_some() { "no limit" } else { "mixed" });
+        Field::new(frame, "Servers").hint(if pool.is_some() { "no limit" } else { "mixed" });
     if let Some(servers) = row(ui, "Servers", |ui| {
         servers.servers(ui, pool.flatten().map(|pool| pool.servers), "this pool")
     }) {
-        scene.change("Set servers", set_servers(project, workflow, nodes, servers));
+        frame.change("Set servers", set_servers(project, workflow, nodes, servers));
     }
     let shown = pool.map_or("Mixed".to_owned(), |pool| {
         pool.map_or("None: no queue".to_owned(), |pool| pool.label())
@@ -204,36 +204,36 @@ fn of_work(ui: &mut Ui, scene: &WorkflowScene, nodes: &[&Node]) {
             [("None: no queue".to_owned(), None)].into_iter().chain(options),
         )
     }) {
-        scene.change(
+        frame.change(
             "Set pool",
             change_activities(workflow, nodes, |activity| activity.set_pool(pool.clone())),
         );
     }
     if let Some(name) =
-        row(ui, "New pool", |ui| Field::new(scene, "New pool").hint("type its name").text(ui, ""))
+        row(ui, "New pool", |ui| Field::new(frame, "New pool").hint("type its name").text(ui, ""))
     {
-        scene.change("Set pool", assign(project, workflow, nodes, &name));
+        frame.change("Set pool", assign(project, workflow, nodes, &name));
     }
 }
 
-fn of_flow(ui: &mut Ui, scene: &WorkflowScene, flow: &Flow) -> Element {
+fn of_flow(ui: &mut Ui, frame: &WorkflowContext, flow: &Flow) -> Element {
     section(ui, "Flow");
-    let kind = scene.workflow.nodes.get(&flow.from).map_or(&Kind::Note, |node| &node.kind);
+    let kind = frame.workflow.nodes.get(&flow.from).map_or(&Kind::Note, |node| &node.kind);
     let branches: Vec<&Flow> =
-        scene.workflow.outgoing(&flow.from).filter(|_| kind.has_odds()).collect();
+        frame.workflow.outgoing(&flow.from).filter(|_| kind.has_odds()).collect();
     if let Some(name) = row(ui, "Label", |ui| {
-        Field::new(scene, "Label").leading(branches.len() < 2).text(ui, &flow.name)
+        Field::new(frame, "Label").leading(branches.len() < 2).text(ui, &flow.name)
     }) {
-        scene.edit("Label flow", [WorkflowEdit::Label(flow.id.clone(), name)]);
+        frame.edit("Label flow", [WorkflowEdit::Label(flow.id.clone(), name)]);
     }
     let own = branches.iter().zip(odds(kind, &branches)).find(|(branch, _)| branch.id == flow.id);
     if let Some((_, probability)) = own.filter(|_| branches.len() > 1) {
         let mut is_default = flow.default;
         if *kind == Kind::Inclusive && ui.checkbox(&mut is_default, "Default flow").changed() {
-            scene.edit("Set default flow", [WorkflowEdit::SetDefault(flow.id.clone(), is_default)]);
+            frame.edit("Set default flow", [WorkflowEdit::SetDefault(flow.id.clone(), is_default)]);
         }
         row(ui, "Probability", |ui| {
-            of_probability(ui, scene, flow, probability, "Probability", true)
+            of_probability(ui, frame, flow, probability, "Probability", true)
         });
         ui.weak(if kind.chooses() {
             "The other flows of this choice share the rest."
@@ -243,23 +243,23 @@ fn of_flow(ui: &mut Ui, scene: &WorkflowScene, flow: &Flow) -> Element {
             "Each flow is taken by its own probability."
         });
     }
-    versions::inspector::of_flow(ui, scene, scene.workflow, flow);
+    versions::inspector::of_flow(ui, frame, frame.workflow, flow);
     Element::Flow(flow.id.clone())
 }
 
 fn of_probability(
     ui: &mut Ui,
-    scene: &WorkflowScene,
+    frame: &WorkflowContext,
     flow: &Flow,
     shown: f64,
     name: &str,
     leading: bool,
 ) {
     let is_inclusive =
-        scene.workflow.nodes.get(&flow.from).is_some_and(|it| it.kind == Kind::Inclusive);
+        frame.workflow.nodes.get(&flow.from).is_some_and(|it| it.kind == Kind::Inclusive);
     if flow.default && is_inclusive {
         ui.weak(format!("{}, as the default", Share(shown)));
-    } else if let Some(share) = Field::new(scene, name).leading(leading).share(ui, Share(shown)) {
-        scene.edit("Set probability", [WorkflowEdit::SetProbability(flow.id.clone(), share)]);
+    } else if let Some(share) = Field::new(frame, name).leading(leading).share(ui, Share(shown)) {
+        frame.edit("Set probability", [WorkflowEdit::SetProbability(flow.id.clone(), share)]);
     }
 }

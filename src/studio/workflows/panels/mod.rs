@@ -12,8 +12,8 @@ mod table;
 use egui::Ui;
 pub use table::Table;
 
-use super::WorkflowScene;
-use crate::studio::{desk::Tab, panels::problem_list};
+use super::WorkflowContext;
+use crate::studio::{editor::Tab, panels::problem_list};
 
 const CALENDARS: Tab = Tab::beside("Calendars");
 const PLOTS: Tab = Tab::below("Plots");
@@ -21,23 +21,23 @@ const FIGURES: Tab = Tab::below("Figures");
 
 pub const TABS: [Tab; 5] = [Tab::INSPECTOR, Tab::RESOURCES, CALENDARS, PLOTS, FIGURES];
 
-pub fn show(tab: Tab, ui: &mut Ui, scene: &WorkflowScene) {
-    let (live, problems) = (scene.live, &scene.live.answer.problems);
+pub fn show(tab: Tab, ui: &mut Ui, frame: &WorkflowContext) {
+    let (live, problems) = (frame.live, &frame.live.answer.problems);
     let has_answer = live.outcome().is_some()
         || live.progress().is_some()
         || live.current.as_ref().is_some_and(|it| it.halt.is_some()) && problems.is_empty();
     match (tab, live.latest().filter(|_| has_answer)) {
-        (Tab::INSPECTOR, _) => inspector::show(ui, scene),
-        (Tab::RESOURCES, _) => resources::show(ui, scene),
-        (CALENDARS, _) => calendars::show(ui, scene),
-        (PLOTS, Some(results)) => figures::plots(ui, scene, results),
-        (_, Some(results)) => figures::show(ui, scene, results),
+        (Tab::INSPECTOR, _) => inspector::show(ui, frame),
+        (Tab::RESOURCES, _) => resources::show(ui, frame),
+        (CALENDARS, _) => calendars::show(ui, frame),
+        (PLOTS, Some(results)) => figures::plots(ui, frame, results),
+        (_, Some(results)) => figures::show(ui, frame, results),
         _ if problems.is_empty() => {
             drop(ui.weak("No results yet. They appear here as the simulation runs."))
         }
         _ => {
             ui.weak("Results appear here once these are mended.");
-            problem_list(ui, scene, &[], problems);
+            problem_list(ui, frame, &[], problems);
         }
     }
 }

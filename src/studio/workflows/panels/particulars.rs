@@ -9,32 +9,32 @@ use crate::studio::{
     fields::{self, Field, row},
     theme::section,
     versions,
-    workflows::WorkflowScene,
+    workflows::WorkflowContext,
 };
 
 /// The most further pools that get fields. A discovered model may have hundreds.
 const MOST_POOLS: usize = 12;
 
-pub fn show(ui: &mut Ui, scene: &WorkflowScene, node: &Node) {
+pub fn show(ui: &mut Ui, frame: &WorkflowContext, node: &Node) {
     let beside = |other: &Node| other.within == node.within;
     let changed = match &node.kind {
-        Kind::Activity(activity) => of_activity(ui, scene, activity).map(Kind::Activity),
-        Kind::Delay(shown) => time(ui, scene, "Delay", shown).map(Kind::Delay),
+        Kind::Activity(activity) => of_activity(ui, frame, activity).map(Kind::Activity),
+        Kind::Delay(shown) => time(ui, frame, "Delay", shown).map(Kind::Delay),
         Kind::Call(id) => {
-            return versions::inspector::callee(ui, scene, scene.workflow, node, id);
+            return versions::inspector::callee(ui, frame, frame.workflow, node, id);
         }
-        Kind::End | Kind::Terminate => return of_end(ui, scene, node),
+        Kind::End | Kind::Terminate => return of_end(ui, frame, node),
         Kind::Jump(id) => {
-            other(ui, scene, "Goes on at", id, |it| it.kind == Kind::Milestone && beside(it))
+            other(ui, frame, "Goes on at", id, |it| it.kind == Kind::Milestone && beside(it))
                 .map(Kind::Jump)
         }
         Kind::Raise(id) => {
-            other(ui, scene, "Sets off", id, |it| it.boundary().is_some()).map(Kind::Raise)
+            other(ui, frame, "Sets off", id, |it| it.boundary().is_some()).map(Kind::Raise)
         }
         Kind::Boundary(boundary) => {
             let host =
-                other(ui, scene, "Attached to", &boundary.on, |it| it.kind.is_host() && beside(it));
-            of_boundary(ui, scene, boundary)
+                other(ui, frame, "Attached to", &boundary.on, |it| it.kind.is_host() && beside(it));
+            of_boundary(ui, frame, boundary)
                 .or(host.map(|on| Boundary { on, ..boundary.clone() }))
                 .map(Kind::Boundary)
         }
@@ -42,17 +42,17 @@ pub fn show(ui: &mut Ui, scene: &WorkflowScene, node: &Node) {
     };
     changed
         .into_iter()
-        .for_each(|kind| scene.edit("Edit values", [WorkflowEdit::SetKind(node.id.clone(), kind)]));
+        .for_each(|kind| frame.edit("Edit values", [WorkflowEdit::SetKind(node.id.clone(), kind)]));
 }
 
-fn of_end(ui: &mut Ui, scene: &WorkflowScene, node: &Node) {
+fn of_end(ui: &mut Ui, frame: &WorkflowContext, node: &Node) {
     let name = |outcome: Option<CaseOutcome>| outcome.map_or("By the way here", CaseOutcome::name);
     let options = [None].into_iter().chain(CaseOutcome::ALL.map(Some));
     let options = options.map(|outcome| (name(outcome).to_owned(), outcome));
     if let Some(outcome) =
         row(ui, "Outcome", |ui| fields::choose(ui, "Outcome", name(node.outcome), options))
     {
-        scene.edit("Set outcome", [WorkflowEdit::SetOutcome(node.id.clone(), outcome)]);
+        frame.edit("Set outcome", [WorkflowEdit::SetOutcome(node.id.clone(), outcome)]);
     }
     ui.weak(match node.given_outcome() {
         None => "A case fails if it comes here right after a timer or an error has cut off its work. Else it is done.",
@@ -64,25 +64,25 @@ fn of_end(ui: &mut Ui, scene: &WorkflowScene, node: &Node) {
 
 fn time(
     ui: &mut Ui,
-    scene: &WorkflowScene,
+    frame: &WorkflowContext,
     label: &str,
     shown: &Distribution,
 ) -> Option<Distribution> {
     let mean = row(ui, label, |ui| {
-        Field::new(scene, label).leading(true).duration(ui, Some(shown.stated_mean()))
+        Field::new(frame, label).leading(true).duration(ui, Some(shown.stated_mean()))
     });
-    fields::distribution(ui, scene, label, shown).or(mean.map(|mean| shown.with_mean(mean)))
+    fields::distribution(ui, frame, label, shown).or(mean.map(|mean| shown.with_mean(mean)))
 }
 
 /// A drop-down list of the nodes that `fits` accepts.
 fn other(
     ui: &mut Ui,
-    scene: &WorkflowScene,
+    frame: &WorkflowContext,
     label: &str,
     chosen: &Id,
     fits: impl Fn(&Node) -> bool,
 ) -> Option<Id> {
-    let nodes = &scene.workflow.nodes;
+    let nodes = &frame.workflow.nodes;
     let options =
         nodes.iter().filter(|node| fits(node)).map(|node| (node.label(), node.id.clone()));
     row(ui, label, |ui| {
@@ -95,32 +95,32 @@ fn other(
     })
 }
 
-fn of_boundary(ui: &mut Ui, scene: &WorkflowScene, shown: &Boundary) -> Option<Boundary> {
+fn of_boundary(ui: &mut Ui, frame: &WorkflowContext, shown: &Boundary) -> Option<Boundary> {
     let (mut edited, mut timed) = (shown.clone(), shown.after.is_some());
     ui.checkbox(&mut edited.interrupts, "Interrupts the work");
     let probability =
-        row(ui, "Probability", |ui| Field::new(scene, "Probability").share(ui, shown.probability));
+        row(ui, "Probability", |ui| Field::new(frame, "Probability").share(ui, shown.probability));
     edited.probability = probability.unwrap_or(shown.probability);
     ui.checkbox(&mut timed, "Happens after a time").on_hover_text(
         "Counted from when the case gets there. Otherwise it happens as the work ends",
     );
-    let usual = || Distribution::Fixed(scene.workflow.usual_time());
+    let usual = || Distribution::Fixed(frame.workflow.usual_time());
     edited.after = timed.then(|| {
         shown
             .after
             .as_ref()
-            .map_or_else(usual, |after| time(ui, scene, "After", after).unwrap_or(after.clone()))
+            .map_or_else(usual, |after| time(ui, frame, "After", after).unwrap_or(after.clone()))
     });
     (edited != *shown).then_some(edited)
 }
 
-fn of_activity(ui: &mut Ui, scene: &WorkflowScene, shown: &Activity) -> Option<Activity> {
-    let (pools, mut edited) = (&scene.project.pools, shown.clone());
+fn of_activity(ui: &mut Ui, frame: &WorkflowContext, shown: &Activity) -> Option<Activity> {
+    let (pools, mut edited) = (&frame.project.pools, shown.clone());
     shown.pool.as_ref()?;
     section(ui, "Queue and other pools");
     let whole = |text: &str| fields::parse_whole(text, i32::MIN..=i32::MAX);
     edited.priority = row(ui, "Priority", |ui| {
-        Field::new(scene, "Priority").parsed(ui, &shown.priority.to_string(), whole).0
+        Field::new(frame, "Priority").parsed(ui, &shown.priority.to_string(), whole).0
     })
     .unwrap_or(shown.priority);
     for (index, Alternative { pool, time }) in shown.or.iter().enumerate().take(MOST_POOLS) {
@@ -128,7 +128,7 @@ fn of_activity(ui: &mut Ui, scene: &WorkflowScene, shown: &Activity) -> Option<A
         let name = format!("Mean time of {label}");
         let typed = ui.push_id(pool, |ui| {
             row(ui, &label, |ui| {
-                Field::new(scene, &name).optional_duration(ui, Some(time.stated_mean()))
+                Field::new(frame, &name).optional_duration(ui, Some(time.stated_mean()))
             })
         });
         match typed.inner {
@@ -155,12 +155,12 @@ fn of_activity(ui: &mut Ui, scene: &WorkflowScene, shown: &Activity) -> Option<A
     edited.or.extend(added.map(|pool| Alternative { pool, time: shown.time.clone() }));
     section(ui, "Own promise, for the paper's MNS");
     let within = row(ui, "Done within", |ui| {
-        Field::new(scene, "Done within").hint("derived").optional_duration(ui, shown.within)
+        Field::new(frame, "Done within").hint("derived").optional_duration(ui, shown.within)
     });
     edited.within = within.unwrap_or(shown.within);
     if shown.within.is_some() {
-        let share = shown.share.unwrap_or(scene.workflow.target);
-        edited.share = row(ui, "Share", |ui| Field::new(scene, "Share of visits").share(ui, share))
+        let share = shown.share.unwrap_or(frame.workflow.target);
+        edited.share = row(ui, "Share", |ui| Field::new(frame, "Share of visits").share(ui, share))
             .or(shown.share);
     }
     (edited != *shown).then_some(edited)

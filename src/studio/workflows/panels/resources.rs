@@ -9,18 +9,18 @@ use super::calendars;
 use crate::studio::{
     fields::{self, Field},
     theme::{GAP, ROW},
-    workflows::WorkflowScene,
+    workflows::WorkflowContext,
 };
 
-pub fn show(ui: &mut Ui, scene: &WorkflowScene) {
-    let pools = &scene.project.pools;
+pub fn show(ui: &mut Ui, frame: &WorkflowContext) {
+    let pools = &frame.project.pools;
     ui.horizontal(|ui| {
         if ui.button("Add pool").clicked() {
             let pool = Pool {
                 id: pools.unused_id(),
                 ..Pool::new(&format!("Pool {}", pools.len() + 1), 1)
             };
-            scene.change("Add pool", vec![Edit::PutPool(pool)]);
+            frame.change("Add pool", vec![Edit::PutPool(pool)]);
         }
         let servers: u64 = pools.iter().map(|pool| u64::from(pool.servers)).sum();
         ui.weak(format!("{} in {}", count(servers, "server"), count(pools.len(), "pool")));
@@ -28,30 +28,30 @@ pub fn show(ui: &mut Ui, scene: &WorkflowScene) {
     if pools.is_empty() {
         ui.weak("No pools yet, so nothing queues. Add one, or type an activity's servers in the inspector.");
     }
-    let lines = if scene.project.calendars.is_empty() { 3.0 } else { 4.0 };
+    let lines = if frame.project.calendars.is_empty() { 3.0 } else { 4.0 };
     let height = lines * (ROW - 2.0) + (lines - 1.0) * ui.spacing().item_spacing.y + GAP;
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, height, pools.len(), |ui, rows| {
         for pool in rows.map(|row| &pools[row]) {
             ui.add_space(GAP);
             ui.scope_builder(
                 egui::UiBuilder::new().scope_id(egui::Id::unique(("pool", &pool.id))),
-                |ui| card(ui, scene, pool),
+                |ui| card(ui, frame, pool),
             );
         }
     });
 }
 
-fn card(ui: &mut Ui, scene: &WorkflowScene, pool: &Pool) {
-    let put = |label, pool| scene.change(label, vec![Edit::PutPool(pool)]);
+fn card(ui: &mut Ui, frame: &WorkflowContext, pool: &Pool) {
+    let put = |label, pool| frame.change(label, vec![Edit::PutPool(pool)]);
     let (label, width) = (pool.label(), ui.available_width() - 10.0);
     let cell = |width: f32| vec2(width, ROW - 2.0);
     ui.horizontal(|ui| {
         let name = ui.allocate_ui(cell(width - 104.0), |ui| {
-            Field::new(scene, &format!("Name of {label}")).text(ui, &label)
+            Field::new(frame, &format!("Name of {label}")).text(ui, &label)
         });
         name.inner.into_iter().for_each(|name| put("Rename pool", Pool { name, ..pool.clone() }));
         let servers = ui.allocate_ui(cell(96.0), |ui| {
-            Field::new(scene, &format!("Servers of {label}")).servers(
+            Field::new(frame, &format!("Servers of {label}")).servers(
                 ui,
                 Some(pool.servers),
                 &label,
@@ -65,12 +65,12 @@ fn card(ui: &mut Ui, scene: &WorkflowScene, pool: &Pool) {
         ui.allocate_ui_with_layout(
             cell(width - 142.0),
             Layout::left_to_right(Align::Center),
-            |ui| load(ui, scene, pool),
+            |ui| load(ui, frame, pool),
         );
         let shown = significant(pool.cost_per_hour, 9);
         let (cost, response) = ui
             .allocate_ui(cell(50.0), |ui| {
-                Field::new(scene, &format!("Cost of {label}")).parsed(ui, &shown, parse_number)
+                Field::new(frame, &format!("Cost of {label}")).parsed(ui, &shown, parse_number)
             })
             .inner;
         response.on_hover_text("What one server costs for an hour");
@@ -78,15 +78,15 @@ fn card(ui: &mut Ui, scene: &WorkflowScene, pool: &Pool) {
             .for_each(|cost_per_hour| put("Set cost", Pool { cost_per_hour, ..pool.clone() }));
         ui.label(egui::RichText::new("an hour").small().weak());
         if fields::delete(ui, "pool", &label) {
-            scene.change("Delete pool", vec![Edit::RemovePool(pool.id.clone())]);
+            frame.change("Delete pool", vec![Edit::RemovePool(pool.id.clone())]);
         }
     });
     ui.allocate_ui(cell(width), |ui| {
-        ui.horizontal(|ui| limits(ui, scene, pool).into_iter().for_each(|it| put("Set limits", it)))
+        ui.horizontal(|ui| limits(ui, frame, pool).into_iter().for_each(|it| put("Set limits", it)))
     });
-    if !scene.project.calendars.is_empty() {
+    if !frame.project.calendars.is_empty() {
         let chosen = ui.allocate_ui(cell(width), |ui| {
-            calendars::choose(ui, scene, &format!("Hours of {label}"), pool.calendar.as_ref())
+            calendars::choose(ui, frame, &format!("Hours of {label}"), pool.calendar.as_ref())
         });
         chosen
             .inner
@@ -96,7 +96,7 @@ fn card(ui: &mut Ui, scene: &WorkflowScene, pool: &Pool) {
 }
 
 /// What the search for a staffing may do with a pool.
-fn limits(ui: &mut Ui, scene: &WorkflowScene, pool: &Pool) -> Option<Pool> {
+fn limits(ui: &mut Ui, frame: &WorkflowContext, pool: &Pool) -> Option<Pool> {
     let (label, mut locked) = (pool.label(), pool.locked);
     let lock = ui.checkbox(&mut locked, "Locked").accessible_name(format!("Lock {label}"));
     lock.on_hover_text("The search for the cheapest fix leaves it as it is");
@@ -105,22 +105,22 @@ fn limits(ui: &mut Ui, scene: &WorkflowScene, pool: &Pool) -> Option<Pool> {
     let shown = Some(format!("{least}..{most}")).filter(|it| it != "..").unwrap_or_default();
     let name = format!("Limits of {label}");
     let typed = ui.add_enabled_ui(!locked, |ui| {
-        Field::new(scene, &name).hint("limits, like 2..5").parsed(ui, &shown, parse_limits).0
+        Field::new(frame, &name).hint("limits, like 2..5").parsed(ui, &shown, parse_limits).0
     });
     let [at_least, at_most] = typed.inner.unwrap_or([pool.at_least, pool.at_most]);
     Some(Pool { locked, at_least, at_most, ..pool.clone() }).filter(|it| it != pool)
 }
 
-fn load(ui: &mut Ui, scene: &WorkflowScene, pool: &Pool) {
+fn load(ui: &mut Ui, frame: &WorkflowContext, pool: &Pool) {
     ui.set_min_width(ui.available_width());
-    let solved = scene.live.answer.solved.as_ref();
+    let solved = frame.live.answer.solved.as_ref();
     let load = solved.and_then(|(network, analysis)| {
         Some(&analysis.pools[network.pools.iter().position(|it| it.id == pool.id)?])
     });
     let Some(load) = load.filter(|load| load.utilization > 0.0) else {
         return drop(ui.weak("No work"));
     };
-    let colour = scene.palette.load(load.utilization as f32);
+    let colour = frame.palette.load(load.utilization as f32);
     if load.is_overloaded() {
         ui.add(
             egui::Label::new(

@@ -7,9 +7,9 @@ use slackline_base::{items::Id, units::TimeUnit};
 use super::cells::{Column, Sheet};
 use crate::studio::{
     fields::{self, Field},
-    scene::Request,
+    frame::Request,
     theme::{ROW, bold},
-    workflows::WorkflowScene,
+    workflows::WorkflowContext,
 };
 
 pub struct Table {
@@ -37,11 +37,11 @@ impl Table {
         self.bare = chosen.inner.unwrap_or(self.bare);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, scene: &WorkflowScene) {
+    pub fn show(&mut self, ui: &mut Ui, frame: &WorkflowContext) {
         let sheet = Sheet {
             columns: self.columns,
-            project: scene.project,
-            workflow: scene.workflow,
+            project: frame.project,
+            workflow: frame.workflow,
             bare: self.bare,
         };
         let rows = sheet.rows();
@@ -69,7 +69,7 @@ impl Table {
             body.rows(ROW - 2.0, rows.len(), |mut row| {
                 let index = row.index();
                 for column in 0..sheet.columns.len() {
-                    row.col(|ui| self.cell(ui, scene, sheet, (index, &rows[index]), column));
+                    row.col(|ui| self.cell(ui, frame, sheet, (index, &rows[index]), column));
                 }
             });
         });
@@ -79,7 +79,7 @@ impl Table {
     fn cell(
         &mut self,
         ui: &mut Ui,
-        scene: &WorkflowScene,
+        frame: &WorkflowContext,
         sheet: Sheet,
         (row, id): (usize, &Id),
         column_index: usize,
@@ -90,14 +90,14 @@ impl Table {
             column.title(),
             sheet.text(id, sheet.columns[0]).unwrap_or_default()
         );
-        let field = Field::new(scene, &name).with_id(egui::Id::unique(("cell", id, column)));
+        let field = Field::new(frame, &name).with_id(egui::Id::unique(("cell", id, column)));
         if self.next.take_if(|next| *next == (row, column)).is_some() {
             field.focus(ui);
         }
         if let Some(block) = field.has_focus(ui).then(|| take_pasted_block(ui)).flatten() {
             match sheet.paste(row, column_index, &block) {
-                Ok(edits) => scene.change("Paste cells", edits),
-                Err(reason) => scene.ask(Request::Refuse(reason)),
+                Ok(edits) => frame.change("Paste cells", edits),
+                Err(reason) => frame.ask(Request::Refuse(reason)),
             }
             field.abandon(ui);
         }
@@ -105,7 +105,7 @@ impl Table {
             field.parsed(ui, &sheet.text(id, column).unwrap_or_default(), |text| {
                 sheet.set(id, column, text)
             });
-        edits.into_iter().for_each(|edits| scene.change("Edit cell", edits));
+        edits.into_iter().for_each(|edits| frame.change("Edit cell", edits));
         if response.lost_focus()
             && ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, Key::Enter))
         {

@@ -14,7 +14,7 @@ pub use stencil::Stencil;
 
 use crate::studio::{
     canvas::{Intent, Selection, Target},
-    scene::Change,
+    frame::Change,
 };
 
 /// Removes the selection. One path through it is closed up.

@@ -1,8 +1,8 @@
 //! How one kind of model plugs into the window.
 //!
 //! The shell owns the document, the selection, the canvas, the menus and the frame of every panel.
-//! A desk fills them in, and runs the jobs that answer its model. Like any panel it only asks for
-//! changes, through the [`Scene`].
+//! An editor fills them in, and runs the jobs that answer its model. Like any panel it only asks for
+//! changes, through the [`FrameContext`].
 
 use std::path::PathBuf;
 
@@ -22,11 +22,11 @@ use slackline_view::{
 use super::{
     canvas::{Camera, Intent, Selection, Target},
     command::Command,
-    deployments, experiments, nets,
+    deployments, experiments,
+    frame::{Change, FrameContext},
+    nets,
     offers::Menu,
-    pipelines,
-    scene::{Change, Scene},
-    subscriptions, workflows,
+    pipelines, subscriptions, workflows,
 };
 
 /// What the window can have on show.
@@ -53,14 +53,14 @@ impl Page {
         !matches!(self, Self::Model(_)) || self.model(project).is_some()
     }
 
-    pub fn desk(&self) -> Box<dyn Desk> {
+    pub fn editor(&self) -> Box<dyn Editor> {
         match self.clone() {
-            Self::Model(ModelId(ModelKind::Workflow, id)) => workflows::desk(id),
-            Self::Model(ModelId(ModelKind::Pipeline, id)) => pipelines::desk(id),
-            Self::Model(ModelId(ModelKind::Net, id)) => nets::desk(id),
-            Self::Model(ModelId(ModelKind::Deployment, id)) => deployments::desk(id),
-            Self::Subscriptions => subscriptions::desk(),
-            Self::Experiment(index) => experiments::desk(index),
+            Self::Model(ModelId(ModelKind::Workflow, id)) => workflows::editor(id),
+            Self::Model(ModelId(ModelKind::Pipeline, id)) => pipelines::editor(id),
+            Self::Model(ModelId(ModelKind::Net, id)) => nets::editor(id),
+            Self::Model(ModelId(ModelKind::Deployment, id)) => deployments::editor(id),
+            Self::Subscriptions => subscriptions::editor(),
+            Self::Experiment(index) => experiments::editor(index),
         }
     }
 }
@@ -75,9 +75,9 @@ pub struct Tab {
 impl Tab {
     pub const INSPECTOR: Self = Self::beside("Inspector");
     pub const RESOURCES: Self = Self::beside("Resources");
-    /// The shell fills this one, from [`Desk::readings`].
+    /// The shell fills this one, from [`Editor::readings`].
     pub const WATCHES: Self = Self::below("Watches");
-    /// The shell fills this one, from [`Desk::doubts`] and [`Desk::problems`].
+    /// The shell fills this one, from [`Editor::doubts`] and [`Editor::problems`].
     pub const PROBLEMS: Self = Self::below("Problems");
 
     pub const fn beside(name: &'static str) -> Self {
@@ -96,7 +96,7 @@ pub struct Work {
     pub done: f32,
 }
 
-/// What becomes of a desk when another page is shown.
+/// What becomes of an editor when another page is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Persistence {
     /// It is dropped, and its jobs with it.
@@ -107,15 +107,15 @@ pub enum Persistence {
     Vital(&'static str),
 }
 
-pub trait Desk {
+pub trait Editor {
     /// Takes in the news of its jobs and starts those that the last edit calls for, before each frame.
     /// One that is kept is called while it is not on show too.
-    fn follow(&mut self, context: &Context, scene: &Scene);
+    fn follow(&mut self, context: &Context, frame: &FrameContext);
 
-    fn headline(&self, scene: &Scene) -> Headline;
+    fn headline(&self, frame: &FrameContext) -> Headline;
 
     /// Buttons at the right of the answer bar, from right to left.
-    fn answer_buttons(&mut self, _ui: &mut Ui, _scene: &Scene) {}
+    fn answer_buttons(&mut self, _ui: &mut Ui, _frame: &FrameContext) {}
 
     fn problems(&self) -> &[Problem] {
         &[]
@@ -127,7 +127,7 @@ pub trait Desk {
     }
 
     /// Its results, for the watches, if they are new since it was last asked.
-    fn readings(&mut self, _scene: &Scene) -> Option<Vec<Reading>> {
+    fn readings(&mut self, _frame: &FrameContext) -> Option<Vec<Reading>> {
         None
     }
 
@@ -144,32 +144,38 @@ pub trait Desk {
         Vec::new()
     }
 
-    fn is_enabled(&self, _command: Command, _scene: &Scene) -> bool {
+    fn is_enabled(&self, _command: Command, _frame: &FrameContext) -> bool {
         true
     }
 
-    fn is_on(&self, _command: Command, _scene: &Scene) -> bool {
+    fn is_on(&self, _command: Command, _frame: &FrameContext) -> bool {
         false
     }
 
-    fn run(&mut self, _command: Command, _context: &Context, _scene: &Scene) {}
+    fn run(&mut self, _command: Command, _context: &Context, _frame: &FrameContext) {}
 
-    /// The answer to its [`Request::Path`](super::scene::Request::Path).
-    fn take_path(&mut self, _command: Command, _path: PathBuf, _context: &Context, _scene: &Scene) {
+    /// The answer to its [`Request::Path`](super::frame::Request::Path).
+    fn take_path(
+        &mut self,
+        _command: Command,
+        _path: PathBuf,
+        _context: &Context,
+        _frame: &FrameContext,
+    ) {
     }
 
-    fn paste(&mut self, _text: &str, _pointer: Option<Pos2>, scene: &Scene) {
-        scene.refuse("Nothing can be pasted here");
+    fn paste(&mut self, _text: &str, _pointer: Option<Pos2>, frame: &FrameContext) {
+        frame.refuse("Nothing can be pasted here");
     }
 
     fn tabs(&self) -> Vec<Tab> {
         Vec::new()
     }
 
-    fn show_tab(&mut self, _tab: Tab, _ui: &mut Ui, _scene: &Scene) {}
+    fn show_tab(&mut self, _tab: Tab, _ui: &mut Ui, _frame: &FrameContext) {}
 
     /// The left of the row above the canvas.
-    fn toolbar(&mut self, _ui: &mut Ui, _scene: &Scene) {}
+    fn toolbar(&mut self, _ui: &mut Ui, _frame: &FrameContext) {}
 
     /// Its drawing, unless it has something else in the middle of the window.
     fn drawing(&mut self) -> Option<&mut dyn Drawing> {
@@ -177,12 +183,12 @@ pub trait Desk {
     }
 
     /// The middle of the window while there is no drawing. Returns the hint for the status bar.
-    fn centre(&mut self, _ui: &mut Ui, _scene: &Scene) -> &'static str {
+    fn centre(&mut self, _ui: &mut Ui, _frame: &FrameContext) -> &'static str {
         ""
     }
 
     /// Its own dialogs.
-    fn float(&mut self, _context: &Context, _scene: &Scene) {}
+    fn float(&mut self, _context: &Context, _frame: &FrameContext) {}
 
     /// Whether one of those is open, so that keys are not commands.
     fn is_asking(&self) -> bool {
@@ -190,43 +196,48 @@ pub trait Desk {
     }
 }
 
-/// A model on the canvas. Numbers are indices of the figures of `scene.diagram`.
+/// A model on the canvas. Numbers are indices of the figures of `frame.diagram`.
 pub trait Drawing {
     /// Its diagram, if that is not the one that it last gave.
-    fn diagram(&mut self, scene: &Scene) -> Option<Diagram>;
+    fn diagram(&mut self, frame: &FrameContext) -> Option<Diagram>;
 
-    /// Makes it give its diagram again. Only a desk that is kept needs this.
+    /// Makes it give its diagram again. Only an editor that is kept needs this.
     fn forget(&mut self) {}
 
     /// Its marks, if they have changed or the diagram is `fresh`.
-    fn overlay(&mut self, scene: &Scene, fresh: bool) -> Option<Overlay>;
+    fn overlay(&mut self, frame: &FrameContext, fresh: bool) -> Option<Overlay>;
 
     /// Why no connector may lead from one figure to another, if none may.
-    fn refuse_connection(&self, from: usize, to: usize, scene: &Scene) -> Option<&'static str>;
+    fn refuse_connection(
+        &self,
+        from: usize,
+        to: usize,
+        frame: &FrameContext,
+    ) -> Option<&'static str>;
 
     /// Whether a figure may be dropped into a connector.
-    fn can_splice(&self, _figure: usize, _scene: &Scene) -> bool {
+    fn can_splice(&self, _figure: usize, _frame: &FrameContext) -> bool {
         false
     }
 
     /// What a plain click on a figure does, if it is an [`Intent::Open`] and does not select.
-    fn action(&self, _figure: usize, _scene: &Scene) -> Option<&'static str> {
+    fn action(&self, _figure: usize, _frame: &FrameContext) -> Option<&'static str> {
         None
     }
 
     /// Sees a gesture before the shell does, and returns whether that was the end of it.
-    fn intercept(&mut self, _intent: &Intent, _scene: &Scene) -> bool {
+    fn intercept(&mut self, _intent: &Intent, _frame: &FrameContext) -> bool {
         false
     }
 
     /// The change that a gesture stands for. The shell itself selects, and starts renaming.
-    fn change_for(&mut self, intent: Intent, scene: &Scene) -> Option<Change>;
+    fn change_for(&mut self, intent: Intent, frame: &FrameContext) -> Option<Change>;
 
     /// The change that gives figures these centres.
-    fn place(&self, centres: Vec<(Id, Pos2)>, scene: &Scene) -> Option<Change>;
+    fn place(&self, centres: Vec<(Id, Pos2)>, frame: &FrameContext) -> Option<Change>;
 
     /// The text that renaming starts from, if it can be renamed.
-    fn name(&self, target: &Target, scene: &Scene) -> Option<String>;
+    fn name(&self, target: &Target, frame: &FrameContext) -> Option<String>;
 
     /// The buttons left of the canvas.
     fn palette(&self) -> Vec<Command>;
@@ -248,15 +259,15 @@ pub trait Drawing {
     fn advice(&self) -> &'static str;
 
     /// Paints over the canvas. Returns whether a show is on, which hides the pad.
-    fn paint(&mut self, _ui: &Ui, _camera: &Camera, _scene: &Scene) -> bool {
+    fn paint(&mut self, _ui: &Ui, _camera: &Camera, _frame: &FrameContext) -> bool {
         false
     }
 
     /// What to say of a figure under the pointer, below its name.
-    fn hover_card(&self, _ui: &mut Ui, _figure: usize, _scene: &Scene) {}
+    fn hover_card(&self, _ui: &mut Ui, _figure: usize, _frame: &FrameContext) {}
 
     /// What to select for the place of a problem.
-    fn locate(&self, element: Element, _scene: &Scene) -> Selection {
+    fn locate(&self, element: Element, _frame: &FrameContext) -> Selection {
         selection_of(element)
     }
 }

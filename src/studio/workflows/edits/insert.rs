@@ -17,7 +17,7 @@ use super::{
 use crate::studio::{
     arrange::{clear_below, paste_offset},
     canvas::{GRID, Selection},
-    scene::Change,
+    frame::Change,
 };
 
 /// The space between a node and the next.

@@ -16,7 +16,7 @@ use super::part_of;
 use crate::studio::{
     arrange::{clear_below, paste_offset},
     canvas::{Intent, Selection, Target},
-    scene::Change as Step,
+    frame::Change as Step,
 };
 
 /// How far to the right of a figure the next one goes.

@@ -16,7 +16,7 @@ use crate::studio::{
     arrange::{clear_below, paste_offset},
     canvas::{Intent, Selection, Target},
     fields::parse_whole,
-    scene::Change,
+    frame::Change,
 };
 
 /// How far to the right of a node the next one goes.

@@ -12,7 +12,7 @@ use slackline_view::diagram::Diagram;
 use super::subject::Subject;
 use crate::studio::{
     canvas::{Selection, Target},
-    scene::{Change, Scene},
+    frame::{Change, FrameContext},
 };
 
 /// What a new object takes over a reply, and how often a new call is made, until the user says.
@@ -55,21 +55,21 @@ fn selecting(id: Id, change: Change) -> Change {
 
 impl Subject {
     /// The object on a node that alone is selected, and which of its copies.
-    pub fn selected_copy(&self, scene: &Scene) -> Option<(&Object, usize)> {
-        let Part::Copy(object, copy) = self.part(scene.selection.only_figure()?, scene)? else {
+    pub fn selected_copy(&self, frame: &FrameContext) -> Option<(&Object, usize)> {
+        let Part::Copy(object, copy) = self.part(frame.selection.only_figure()?, frame)? else {
             return None;
         };
         Some((&self.deployment().objects[object], copy)).filter(|(object, _)| object.node.is_some())
     }
 
-    fn node_at(&self, point: Pos2, scene: &Scene) -> Option<Id> {
-        let mut nodes = scene.diagram.figures.iter().take(self.deployment().nodes.len());
+    fn node_at(&self, point: Pos2, frame: &FrameContext) -> Option<Id> {
+        let mut nodes = frame.diagram.figures.iter().take(self.deployment().nodes.len());
         nodes.find(|node| node.rect.contains(point)).map(|node| node.id.clone())
     }
 
     /// Fixes every node and external object where it is drawn, so that one can move without the rest.
-    fn freeze(scene: &Scene) -> impl Iterator<Item = Alteration> {
-        let outermost = scene.diagram.figures.iter().filter(|figure| figure.owner.is_none());
+    fn freeze(frame: &FrameContext) -> impl Iterator<Item = Alteration> {
+        let outermost = frame.diagram.figures.iter().filter(|figure| figure.owner.is_none());
         outermost.map(|figure| Alteration::Place(figure.id.clone(), Some(figure.rect.min)))
     }
 
@@ -87,20 +87,24 @@ impl Subject {
     }
 
     /// Gives nodes and external objects these centres. Other objects go where their node does.
-    pub fn arrange(&self, centres: impl IntoIterator<Item = (Id, Pos2)>, scene: &Scene) -> Change {
+    pub fn arrange(
+        &self,
+        centres: impl IntoIterator<Item = (Id, Pos2)>,
+        frame: &FrameContext,
+    ) -> Change {
         let centres: std::collections::HashMap<Id, Pos2> = centres.into_iter().collect();
-        let moved = scene.diagram.figures.iter().filter(|it| it.owner.is_none()).filter_map(|it| {
+        let moved = frame.diagram.figures.iter().filter(|it| it.owner.is_none()).filter_map(|it| {
             Some(Alteration::Place(
                 it.id.clone(),
                 Some(*centres.get(&it.id)? - it.rect.size() / 2.0),
             ))
         });
-        self.change("Move", Self::freeze(scene).chain(moved))
+        self.change("Move", Self::freeze(frame).chain(moved))
     }
 
-    pub fn place(&self, stencil: Stencil, at: Pos2, scene: &Scene) -> Change {
+    pub fn place(&self, stencil: Stencil, at: Pos2, frame: &FrameContext) -> Change {
         let corner = Some(stencil.corner(at));
-        let mut change = match (stencil, self.node_at(at, scene)) {
+        let mut change = match (stencil, self.node_at(at, frame)) {
             (Stencil::Object, Some(node)) => return self.add_object(Some(node), None),
             (Stencil::Object, None) => self.add_object(None, corner),
             (Stencil::Node, _) => {
@@ -112,7 +116,7 @@ impl Subject {
                 }
             }
         };
-        change.edits.splice(..0, self.change("", Self::freeze(scene)).edits);
+        change.edits.splice(..0, self.change("", Self::freeze(frame)).edits);
         change
     }
 
@@ -126,14 +130,14 @@ impl Subject {
     }
 
     /// Nodes and external objects move on the canvas. Other objects are tried on the node they land in.
-    pub fn drag(&self, by: Vec2, scene: &Scene) -> Option<Change> {
-        let (figures, objects) = (&scene.diagram.figures, &self.deployment().objects);
-        let is_selected = |figure: usize| scene.selection.figures.contains(&figures[figure].id);
+    pub fn drag(&self, by: Vec2, frame: &FrameContext) -> Option<Change> {
+        let (figures, objects) = (&frame.diagram.figures, &self.deployment().objects);
+        let is_selected = |figure: usize| frame.selection.figures.contains(&figures[figure].id);
         let (mut centres, mut changed) =
             (Vec::new(), std::collections::BTreeMap::<usize, Object>::new());
         for (index, figure) in figures.iter().enumerate().filter(|(index, _)| is_selected(*index)) {
             let centre = figure.rect.center() + by;
-            match (self.map.parts[index], figure.owner, self.node_at(centre, scene)) {
+            match (self.map.parts[index], figure.owner, self.node_at(centre, frame)) {
                 (_, Some(home), _) if is_selected(home) => {}
                 (Part::Copy(object, copy), Some(_), Some(node)) => {
                     let object = changed.entry(object).or_insert_with(|| objects[object].clone());
@@ -141,7 +145,7 @@ impl Subject {
                     places[copy] = node;
                     object.set_places(places);
                 }
-                (Part::Copy(..), Some(_), None) => scene.refuse("Drop an object on a node"),
+                (Part::Copy(..), Some(_), None) => frame.refuse("Drop an object on a node"),
                 (Part::Copy(object, _), None, node @ Some(_)) if !self.is_measured() => {
                     changed.insert(object, Object { node, at: None, ..objects[object].clone() });
                 }
@@ -150,14 +154,14 @@ impl Subject {
         }
         changed.retain(|&index, object| *object != objects[index]);
         if changed.is_empty() {
-            return (!centres.is_empty()).then(|| self.arrange(centres, scene));
+            return (!centres.is_empty()).then(|| self.arrange(centres, frame));
         }
         Some(self.change("Move object", changed.into_values().map(Alteration::PutObject)))
     }
 
     /// The copy goes to the lightest node that has none yet, and is selected, to be dragged elsewhere.
-    pub fn replicate(&self, scene: &Scene) -> Option<Change> {
-        let ((object, _), loads) = (self.selected_copy(scene)?, &self.results.assessment.loads);
+    pub fn replicate(&self, frame: &FrameContext) -> Option<Change> {
+        let ((object, _), loads) = (self.selected_copy(frame)?, &self.results.assessment.loads);
         let nodes = self.deployment().nodes.iter().zip(&loads.nodes);
         let options =
             nodes.map(|(node, it)| (object.places().contains(&node.id), it.load, &node.id));
@@ -167,8 +171,8 @@ impl Subject {
         Some(selecting(copy_id(object, object.places().len()), change))
     }
 
-    pub fn toggle_pin(&self, scene: &Scene) -> Option<Change> {
-        let (object, _) = self.selected_copy(scene)?;
+    pub fn toggle_pin(&self, frame: &FrameContext) -> Option<Change> {
+        let (object, _) = self.selected_copy(frame)?;
         Some(self.change(
             "Pin",
             [Alteration::PutObject(Object { pinned: !object.pinned, ..object.clone() })],
@@ -194,18 +198,18 @@ impl Subject {
         caller.into_iter().chain([Alteration::PutCall(call)]).collect()
     }
 
-    pub fn connect(&self, [from, to]: &[Id; 2], scene: &Scene) -> Option<Change> {
+    pub fn connect(&self, [from, to]: &[Id; 2], frame: &FrameContext) -> Option<Change> {
         let [caller, callee] =
-            self.objects_of([scene.diagram.figure(from)?, scene.diagram.figure(to)?])?;
+            self.objects_of([frame.diagram.figure(from)?, frame.diagram.figure(to)?])?;
         let count = CALLS_A_SECOND * self.deployment().period.0;
         let call = Call { from: caller.id.clone(), to: callee.id.clone(), count, wait: None };
         let select = Some(Target::Connector(connector_id([from, to])).into());
         Some(Change { select, ..self.change("Connect", self.put_call(call)) })
     }
 
-    pub fn rename(&self, id: &Id, name: String, scene: &Scene) -> Option<Change> {
+    pub fn rename(&self, id: &Id, name: String, frame: &FrameContext) -> Option<Change> {
         let Deployment { nodes, objects, .. } = self.deployment();
-        let alteration = match self.part(id, scene)? {
+        let alteration = match self.part(id, frame)? {
             Part::Node(node) => Alteration::PutNode(Node { name, ..nodes[node].clone() }),
             Part::Copy(object, _) => {
                 Alteration::PutObject(Object { name, ..objects[object].clone() })
@@ -215,8 +219,8 @@ impl Subject {
     }
 
     /// An object with copies loses those that are selected, and goes only if all of them are.
-    pub fn delete(&self, scene: &Scene) -> Option<Change> {
-        let (deployment, Selection { figures, connectors }) = (self.deployment(), scene.selection);
+    pub fn delete(&self, frame: &FrameContext) -> Option<Change> {
+        let (deployment, Selection { figures, connectors }) = (self.deployment(), frame.selection);
         let nodes = deployment.nodes.iter().map(|node| &node.id);
         let (mut gone, mut alterations): (Vec<Id>, _) =
             (nodes.filter(|&id| figures.contains(id)).cloned().collect(), Vec::new());
@@ -234,7 +238,7 @@ impl Subject {
                 alterations.push(Alteration::TryOn(object.id.clone(), places));
             }
         }
-        let drawn = scene.diagram.connectors.iter().zip(&self.map.traffic);
+        let drawn = frame.diagram.connectors.iter().zip(&self.map.traffic);
         for call in
             drawn.filter(|(it, _)| connectors.contains(&it.id)).filter_map(|(_, it)| it.call)
         {
@@ -244,7 +248,7 @@ impl Subject {
             touches_calls = true;
         }
         if touches_calls && self.is_measured() {
-            scene.refuse(MEASURED);
+            frame.refuse(MEASURED);
             return None;
         }
         Some(self.change("Delete", alterations.into_iter().chain([Alteration::Remove(gone)])))
