@@ -6,6 +6,7 @@ pub mod conditions;
 pub mod edit;
 pub mod estimate;
 pub mod files;
+pub mod index;
 pub mod items;
 pub mod problem;
 pub mod progress;
