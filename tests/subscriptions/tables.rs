@@ -96,8 +96,11 @@ fn events_may_have_a_further_column_once_they_have_all_that_is_asked() {
 
 #[test]
 fn the_sample_is_the_same_as_a_table_and_as_a_project_and_is_saved_whole() {
-    let open =
-        |name: &str| Listing::open(&repository(name), &Progress::default()).unwrap().subscriptions;
+    let open = |name: &str| {
+        slackline::formats::open_subscriptions(&repository(name), &Progress::default())
+            .unwrap()
+            .subscriptions
+    };
     let subscriptions = open("samples/job-site.csv");
     assert_eq!(subscriptions, open("samples/job-site.ron"));
     let mut project = Project::default();

@@ -82,7 +82,7 @@ fn a_condition_with_a_gap_is_a_problem_until_a_variant_fills_it() {
     user.command("Add a variant");
     user.fill("Condition", "size: 2");
     user.settle();
-    assert!(user.sees("100% finish within 9 s"));
+    assert!(user.sees("100% (at least 99.9%) finish within 9 s"));
 }
 
 #[test]
