@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use slackline_base::units::Seconds;
 use slackline_project::{Edit, versions::VersionEdit};
-use slackline_simulation::simulator::{Halt, Plan, Settings};
+use slackline_simulation::simulator::{Halt, RunPlan, Settings};
 use slackline_workflow::{
     answer::versions::{Comparison, story},
     versions::{
@@ -37,7 +37,7 @@ pub struct Rollout {
     #[arg(long, default_value = "semantic", ignore_case = true, value_parser = super::replay::policy(), requires = "follow")]
     protocol: Policy,
     /// Independent runs to make of each policy
-    #[arg(long, value_name = "R", value_parser = clap::value_parser!(u64).range(1..=Plan::MAX_REPLICATIONS))]
+    #[arg(long, value_name = "R", value_parser = clap::value_parser!(u64).range(1..=RunPlan::MAX_REPLICATIONS))]
     replications: Option<u64>,
     /// Fixes the result, on any number of threads
     #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]

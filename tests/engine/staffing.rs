@@ -10,7 +10,7 @@ use slackline_simulation::{
     network::Network,
     queueing::{Analysis, Queue},
     simulator::{Halt, Settings},
-    staffing::{Move, Promise, Proposal, Refusal, Search, minimal_servers, staffed},
+    staffing::{LeverChange, Promise, Proposal, Refusal, Search, minimal_servers, staffed},
 };
 
 use crate::support::*;
@@ -202,7 +202,7 @@ fn the_peak_rate_and_the_levers_match_the_formulas_of_one_queue() {
     let levers = search.levers().unwrap();
     assert_eq!(
         Vec::from_iter(levers.iter().map(|it| it.change)),
-        [Move::Hire(0), Move::SpeedUp(0)]
+        [LeverChange::Hire(0.into()), LeverChange::SpeedUp(0.into())]
     );
     assert_agrees(levers[0].on_time, within(2.0, 2) - within(2.0, 1));
     assert_agrees(levers[1].on_time, within(2.0 / 0.9, 1) - within(2.0, 1));
@@ -264,8 +264,8 @@ fn levers_keep_to_locks_and_limits() {
         let network = network(project);
         let levers = Search::new(&network, 1, &Progress::default()).unwrap().levers().unwrap();
         let pools = levers.into_iter().filter_map(|it| match it.change {
-            Move::Hire(pool) => Some(network.pools[pool].id.clone()),
-            Move::SpeedUp(_) => None,
+            LeverChange::Hire(pool) => Some(network.pools[pool].id.clone()),
+            LeverChange::SpeedUp(_) => None,
         });
         pools.collect::<Vec<_>>()
     };

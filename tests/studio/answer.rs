@@ -116,7 +116,7 @@ fn a_replay_counts_the_queue_and_follows_the_flows() {
     );
     let replay =
         Replay::new(&network, &Trace::record(&network, 20, 1, &Progress::default()).unwrap());
-    let occupancy = replay.occupancy(0, 7.2);
+    let occupancy = replay.occupancy(0.into(), 7.2);
     assert_eq!((occupancy.waiting, occupancy.working), (4, 1));
     let moves: Vec<(f64, usize)> =
         replay.moves(2.9, 3.6).iter().map(|(time, links)| (*time, links.len())).collect();

@@ -6,7 +6,7 @@ use egui::{Align2, Context, FontId, Painter, Pos2, Rect, Slider, Ui, vec2};
 use lucide_icons::Icon;
 use slackline_base::units::{Seconds, significant};
 use slackline_simulation::{
-    network::{Network, SUBJECT},
+    network::{LinkIndex, Network, SUBJECT},
     simulator::{Halt, Occupancy, Replay, Settings, Trace},
 };
 use slackline_view::diagram::{Diagram, Palette};
@@ -112,7 +112,7 @@ impl Play {
         }
         // A call shows the cases at all the tasks behind it.
         let mut by_figure = std::collections::BTreeMap::new();
-        for (index, task) in network.own_tasks().iter().enumerate().filter(|_| camera.zoom() > 0.25)
+        for (index, task) in network.own_tasks().iter_enumerated().filter(|_| camera.zoom() > 0.25)
         {
             let figure = frame.workflow.nodes.position(&network.steps[task.step].node);
             if let Some(figure) = figure.filter(|&it| view.intersects(diagram.figures[it].rect)) {
@@ -134,7 +134,7 @@ impl Play {
 
 fn path(
     network: &Network,
-    links: &[usize],
+    links: &[LinkIndex],
     frame: &WorkflowContext,
     diagram: &Diagram,
 ) -> Vec<Pos2> {

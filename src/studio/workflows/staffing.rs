@@ -11,7 +11,7 @@ use slackline_base::{
 use slackline_project::{Model, Project};
 use slackline_simulation::{
     simulator::{Halt, Settings},
-    staffing::{Move, Refusal},
+    staffing::{LeverChange, Refusal},
 };
 use slackline_view::{
     chart::Cell,
@@ -117,8 +117,8 @@ impl Staffing {
             {
                 let network = &advice.network;
                 frame.ask(Request::Reveal(match advice.levers[row].change {
-                    Move::Hire(pool) => Element::Pool(network.pools[pool].id.clone()),
-                    Move::SpeedUp(task) => {
+                    LeverChange::Hire(pool) => Element::Pool(network.pools[pool].id.clone()),
+                    LeverChange::SpeedUp(task) => {
                         Element::Node(network.steps[network.tasks[task].step].node.clone())
                     }
                 }));

@@ -20,6 +20,7 @@ struct Span {
 }
 
 impl Span {
+    #[inline]
     fn after(&self) -> f64 {
         self.before + (self.end - self.begin) * self.pace
     }
@@ -128,6 +129,7 @@ impl Timetable {
     }
 
     /// The number of a cycle, and the index of its first span that ends after a time.
+    #[inline]
     fn locate(&self, time: f64) -> (f64, usize) {
         let cycles = whole(time / self.cycle);
         let index = self.spans.partition_point(|span| cycles * self.cycle + span.end <= time);
@@ -138,12 +140,14 @@ impl Timetable {
     }
 
     /// The first moment, from a time on, at which it is open.
+    #[inline]
     pub fn opening(&self, time: f64) -> f64 {
         let (cycles, span) = self.locate(time);
         (cycles * self.cycle + self.spans[span].begin).max(time)
     }
 
     /// The open span that a time is in, or else the next. It is quick if that soon follows `last`.
+    #[inline]
     pub fn shift_at(&self, time: f64, last: &Shift) -> Shift {
         let start = last.cycles * self.cycle;
         let near =
@@ -158,6 +162,7 @@ impl Timetable {
     }
 
     /// The duty from time zero to a time.
+    #[inline]
     pub fn duty(&self, time: f64) -> f64 {
         let (cycles, span) = self.locate(time);
         let span = &self.spans[span];
@@ -167,11 +172,13 @@ impl Timetable {
     }
 
     /// When `work` that begins at `start` is done, pausing while it is closed.
+    #[inline]
     pub fn finish(&self, start: f64, work: f64) -> f64 {
         self.reaching(self.duty(start) + work).max(start)
     }
 
     /// When the duty from time zero comes to `goal`.
+    #[inline]
     pub fn reaching(&self, goal: f64) -> f64 {
         let cycles = whole((goal - SLACK) / self.duty_per_cycle);
         let left = goal - cycles * self.duty_per_cycle;
@@ -184,6 +191,7 @@ impl Timetable {
 }
 
 /// `floor`, without the library call that it is on a processor of unknown age.
+#[inline]
 fn whole(number: f64) -> f64 {
     let cut = number as i64 as f64;
     cut - f64::from(cut > number)

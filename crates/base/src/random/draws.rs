@@ -24,11 +24,13 @@ pub struct Key(u64);
 
 impl Key {
     /// The key for a seed.
+    #[inline]
     pub const fn new(seed: u64) -> Self {
         Self(mix(seed.wrapping_add(RETRY_STEP)))
     }
 
     /// An independent key for a numbered part, such as a replication.
+    #[inline]
     pub const fn part(self, number: u64) -> Self {
         Self(mix(self.0 ^ Self::new(number).0.rotate_left(32)))
     }

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use slackline_base::{
     estimate::Estimate,
+    index::IndexVec,
     items::folded,
     progress::Progress,
     units::{Seconds, Share},
@@ -14,7 +15,7 @@ use slackline_base::{
 };
 use slackline_project::Project;
 use slackline_simulation::{
-    network::Network,
+    network::{Network, TaskIndex},
     simulator::{Trace, survey},
 };
 use slackline_workflow::Workflow;
@@ -137,7 +138,7 @@ fn run(network: &Network, log: &Log, logged_cases: usize) -> Result<Run, String>
         .map_err(|halt| halt.to_string())?;
     let names: HashSet<String> = log.activities.iter().map(|name| folded(name)).collect();
     let tasks = network.own_tasks().iter();
-    let is_logged: Vec<bool> =
+    let is_logged: IndexVec<TaskIndex, bool> =
         tasks.map(|task| !task.is_delay && names.contains(&folded(&task.name))).collect();
     trace.executions.retain(|it| it.task < is_logged.len());
     trace.executions.sort_by_key(|it| it.case);

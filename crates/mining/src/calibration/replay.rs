@@ -7,12 +7,13 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use slackline_base::{
+    index::{IndexVec, index_vec},
     items::Id,
     units::{Share, count},
     verdict::{Cause, Doubt},
 };
 use slackline_project::Project;
-use slackline_simulation::network::{Action, Network, Role, SUBJECT};
+use slackline_simulation::network::{Action, LinkIndex, LinkRole, Network, SUBJECT, StepIndex};
 use slackline_workflow::Workflow;
 
 use super::Log;
@@ -24,7 +25,7 @@ const BUDGET: usize = 1_000_000;
 const STRAYS: f64 = 0.1;
 
 /// The links that hold tokens, sorted.
-type Marking = Vec<usize>;
+type Marking = Vec<LinkIndex>;
 
 /// What a search looks for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -42,13 +43,13 @@ enum Goal {
 struct Way {
     marking: Marking,
     /// The links that choices took.
-    choices: Vec<usize>,
+    choices: Vec<LinkIndex>,
     /// Whether it passed an activity that the case did not do.
     strays: bool,
 }
 
 impl Way {
-    fn then(&self, (marking, choice): (Marking, Option<usize>)) -> Self {
+    fn then(&self, (marking, choice): (Marking, Option<LinkIndex>)) -> Self {
         let choices = self.choices.iter().copied().chain(choice).collect();
         Self { marking, choices, strays: self.strays }
     }
@@ -57,10 +58,10 @@ impl Way {
 struct Replayer<'a> {
     network: &'a Network,
     /// By step, the activity of the log that it is.
-    logged: Vec<Option<usize>>,
+    logged: IndexVec<StepIndex, Option<usize>>,
     /// The links that may get a token beside the usual ones: those to boundary events, and those
     /// out of inclusive gateways.
-    side_links: Vec<usize>,
+    side_links: Vec<LinkIndex>,
     budget: usize,
 }
 
@@ -73,7 +74,7 @@ pub struct Findings {
 
 impl Replayer<'_> {
     /// The ways on from a token, if its step can go: the marking after each, and the link if it is a choice.
-    fn fire(&self, marking: &Marking, link: usize) -> Vec<(Marking, Option<usize>)> {
+    fn fire(&self, marking: &Marking, link: LinkIndex) -> Vec<(Marking, Option<LinkIndex>)> {
         let step = &self.network.steps[self.network.links[link].to];
         let taken = if step.action == Action::Join { &step.inputs[..] } else { &[link] };
         let mut rest = marking.clone();
@@ -86,7 +87,7 @@ impl Replayer<'_> {
         if step.action == Action::Gather {
             rest.retain(|held| !step.inputs.contains(held));
         }
-        let with = |links: &[usize]| {
+        let with = |links: &[LinkIndex]| {
             let mut marking = [&rest, links].concat();
             marking.sort_unstable();
             marking
@@ -95,7 +96,7 @@ impl Replayer<'_> {
             .outputs
             .iter()
             .copied()
-            .filter(|&it| !matches!(self.network.links[it].role, Role::Boundary(_)));
+            .filter(|&it| !matches!(self.network.links[it].role, LinkRole::Boundary(_)));
         match step.action {
             Action::Choose | Action::Race | Action::Pick => {
                 usual.map(|link| (with(&[link]), Some(link))).collect()
@@ -105,11 +106,12 @@ impl Replayer<'_> {
     }
 
     /// The marking after a token takes a side link, unless that interrupts a step that has none.
-    fn branch_off(&self, marking: &Marking, side_link: usize) -> Option<Marking> {
+    fn branch_off(&self, marking: &Marking, side_link: LinkIndex) -> Option<Marking> {
         let (link, mut marking) = (&self.network.links[side_link], marking.clone());
         if link.interrupts() {
             let host = &self.network.steps[link.from];
-            let at_host = |held: &usize| host.inputs.contains(held) || host.outputs.contains(held);
+            let at_host =
+                |held: &LinkIndex| host.inputs.contains(held) || host.outputs.contains(held);
             marking.remove(marking.iter().position(at_host)?);
         }
         marking.push(side_link);
@@ -117,13 +119,13 @@ impl Replayer<'_> {
         Some(marking)
     }
 
-    fn activity_after(&self, link: usize) -> Option<usize> {
+    fn activity_after(&self, link: LinkIndex) -> Option<usize> {
         self.logged[self.network.links[link].to]
     }
 
     /// The way that reaches a goal with no further step but the goal's own activity.
     fn arrive(&self, way: &Way, goal: Goal) -> Option<Way> {
-        let action = |link: &usize| self.network.steps[self.network.links[*link].to].action;
+        let action = |link: &LinkIndex| self.network.steps[self.network.links[*link].to].action;
         let is_over = match goal {
             Goal::Activity(activity) => {
                 let link =
@@ -153,7 +155,7 @@ impl Replayer<'_> {
             if let Some(found) = self.arrive(&way, goal) {
                 return Some(found);
             }
-            let (logged, silent): (Vec<usize>, Vec<usize>) =
+            let (logged, silent): (Vec<LinkIndex>, Vec<LinkIndex>) =
                 way.marking.iter().partition(|&&link| self.activity_after(link).is_some());
             let moves: Vec<_> = silent.iter().map(|&link| self.fire(&way.marking, link)).collect();
             // A step with one way on can as well go now, which spares trying it in every order.
@@ -222,10 +224,10 @@ pub fn set_probabilities(
             .copied()
             .filter(|_| it.source == SUBJECT && matches!(it.action, Action::Work(_)))
     });
-    let side_links = (0..network.links.len()).filter(|&link| {
+    let side_links = network.links.indices().filter(|&link| {
         let (link, step) = (&network.links[link], &network.steps[network.links[link].from]);
         step.source == SUBJECT
-            && (step.action == Action::Pick || matches!(link.role, Role::Boundary(_)))
+            && (step.action == Action::Pick || matches!(link.role, LinkRole::Boundary(_)))
     });
     let (logged, side_links) = (logged.collect(), side_links.collect());
     let mut replayer = Replayer { network: &network, logged, side_links, budget: BUDGET };
@@ -235,7 +237,8 @@ pub fn set_probabilities(
         indexmap::IndexSet::from([network.steps[network.sources[SUBJECT].step].outputs.clone()]);
     // By marking and goal, the way there and the index of the marking after it.
     let mut searched = foldhash::HashMap::default();
-    let (mut taken, mut cases, mut misfits) = (vec![0u64; network.links.len()], 0usize, 0usize);
+    let (mut taken, mut cases, mut misfits) =
+        (index_vec![0u64; network.links.len()], 0usize, 0usize);
     for case in log.by_case() {
         let (mut marking, mut strays) = (0, false);
         let done = case.iter().map(|it| it.activity as usize).filter(|it| known.contains(it));

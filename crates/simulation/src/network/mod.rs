@@ -7,6 +7,8 @@
 mod blocks;
 mod boundary;
 mod case_outcome;
+mod features;
+mod indices;
 mod order;
 mod source;
 mod steering;
@@ -14,11 +16,13 @@ pub mod traffic;
 
 use std::sync::Arc;
 
-pub use blocks::{Block, Blocks, Skein};
+pub use blocks::{BlockGraph, Blocks, FlowBlock};
 pub use boundary::Boundary;
 pub use case_outcome::CaseOutcome;
+pub use indices::*;
 use slackline_base::{
     calendar::Timetable,
+    index::{Idx, IndexSlice, IndexVec, index_vec},
     items::Id,
     problem::Problem,
     random::{Distribution, Key},
@@ -34,25 +38,25 @@ use crate::Pool;
 #[derive(Clone, Debug)]
 pub struct Network {
     /// One for each workflow. The first is the one in question.
-    pub sources: Vec<Source>,
+    pub sources: IndexVec<SourceIndex, Source>,
     /// The steps of all the workflows.
-    pub steps: Vec<Step>,
+    pub steps: IndexVec<StepIndex, Step>,
     /// The ways from step to step.
-    pub links: Vec<Link>,
+    pub links: IndexVec<LinkIndex, Link>,
     /// The activities, in the order of their workflows and nodes.
-    pub tasks: Vec<Task>,
+    pub tasks: IndexVec<TaskIndex, Task>,
     /// The pools that tasks refer to.
-    pub pools: Vec<Pool>,
+    pub pools: IndexVec<PoolIndex, Pool>,
     /// The working hours that pools keep.
-    pub calendars: Vec<Timetable>,
+    pub calendars: IndexVec<CalendarIndex, Timetable>,
     /// By pool, the index of its working hours, unless it is always on duty.
-    pub pool_calendars: Vec<Option<usize>>,
+    pub pool_calendars: IndexVec<PoolIndex, Option<CalendarIndex>>,
     /// How long a case may take.
     pub deadline: Option<Seconds>,
     /// The share of cases that should meet the deadline.
     pub target: Share,
     /// The nodes at which the paths of the workflow in question end.
-    pub ends: Vec<End>,
+    pub ends: IndexVec<EndIndex, End>,
     /// What the model rests on that is known not to be so.
     pub doubts: Arc<[Doubt]>,
     /// Whether the user has accepted runs that stop before they settle.
@@ -66,25 +70,22 @@ pub struct Network {
 /// The workflows that a network was made from, by source.
 pub trait Origin: std::fmt::Debug + Send + Sync {
     /// What to call one in a report.
-    fn name(&self, source: usize) -> String;
+    fn name(&self, source: SourceIndex) -> String;
 
     /// How long its cases may take.
-    fn deadline(&self, source: usize) -> Option<Seconds>;
+    fn deadline(&self, source: SourceIndex) -> Option<Seconds>;
 
     /// The network in which it is the workflow in question.
-    fn network(&self, source: usize) -> Result<Network, Problem>;
+    fn network(&self, source: SourceIndex) -> Result<Network, Problem>;
 }
-
-/// The index in [`Network::sources`] of the workflow in question.
-pub const SUBJECT: usize = 0;
 
 /// One thing that happens to a token, which is a case's place on one of its paths.
 #[derive(Clone, Debug)]
 pub struct Step {
     /// What happens.
     pub action: Action,
-    /// The workflow it is part of, as an index into the sources.
-    pub source: usize,
+    /// The workflow it is part of.
+    pub source: SourceIndex,
     /// The node it stands for.
     pub node: Id,
     /// That node's kind and name, for messages.
@@ -92,21 +93,21 @@ pub struct Step {
     /// Names its random draws. It depends on ids alone, so edits elsewhere leave the draws alone.
     pub key: Key,
     /// The links that enter it.
-    pub inputs: Vec<usize>,
+    pub inputs: Vec<LinkIndex>,
     /// The links that leave it.
-    pub outputs: Vec<usize>,
+    pub outputs: Vec<LinkIndex>,
     /// How often the average case passes it.
     pub visits: f64,
     /// Set on a choice that is not left to chance. The odds of its links are then estimates.
     pub junction: Option<Junction>,
     /// For the last step of one of [`Network::ends`], the index of that end.
-    pub end: Option<usize>,
+    pub end: Option<EndIndex>,
     /// For an [`Action::Pick`], the link that is taken when no other is.
-    pub default_link: Option<usize>,
+    pub default_link: Option<LinkIndex>,
     /// Whether it begins the path from a timer or an error that has cut off work.
     pub follows_cut: bool,
     /// For an [`Action::Raise`], the first steps of the boundary events that can catch it.
-    pub catchers: Vec<usize>,
+    pub catchers: Vec<StepIndex>,
     /// Whether it begins one of the processes that a case runs side by side.
     pub begins_process: bool,
 }
@@ -117,7 +118,7 @@ pub struct End {
     /// Its name.
     pub name: String,
     /// Its last step.
-    pub step: usize,
+    pub step: StepIndex,
     /// The outcome that it gives a case, if that does not depend on the way there.
     pub given: Option<CaseOutcome>,
     /// Whether it lies in no sub-process or called process.
@@ -139,7 +140,7 @@ pub enum Action {
     /// Makes one for each new case.
     Arrive,
     /// Holds it until the task with this index is done.
-    Work(usize),
+    Work(TaskIndex),
     /// Sends it down one link.
     Choose,
     /// Sends a copy down every link.
@@ -167,24 +168,9 @@ pub enum Action {
     },
 }
 
-impl Action {
-    /// Whether it needs to see no other token of a case than those that come to it.
-    pub(crate) fn is_local(self) -> bool {
-        !matches!(
-            self,
-            Self::Pick
-                | Self::Gather
-                | Self::Race
-                | Self::Enter
-                | Self::Terminate
-                | Self::Raise { .. }
-        )
-    }
-}
-
 /// When a token takes a link.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Role {
+pub enum LinkRole {
     /// When its step is done with it.
     Onward,
     /// To begin the scope that its step enters.
@@ -197,21 +183,21 @@ pub enum Role {
 #[derive(Clone, Debug)]
 pub struct Link {
     /// The step it leaves.
-    pub from: usize,
+    pub from: StepIndex,
     /// The step it enters.
-    pub to: usize,
+    pub to: StepIndex,
     /// The share of the tokens leaving `from` that take it.
     pub probability: f64,
     /// The flow it stands for. Links inside a node have none.
     pub flow: Option<Id>,
     /// When it is taken.
-    pub role: Role,
+    pub role: LinkRole,
 }
 
 impl Link {
     /// Whether taking it cancels what it leaves.
     pub fn interrupts(&self) -> bool {
-        matches!(&self.role, Role::Boundary(boundary) if boundary.interrupts)
+        matches!(&self.role, LinkRole::Boundary(boundary) if boundary.interrupts)
     }
 }
 
@@ -221,13 +207,13 @@ pub struct Task {
     /// Its name.
     pub name: String,
     /// Its [`Action::Work`] step.
-    pub step: usize,
-    /// The pool that does it, as an index into the pools.
-    pub pool: Option<usize>,
+    pub step: StepIndex,
+    /// The pool that does it.
+    pub pool: Option<PoolIndex>,
     /// How long the work takes.
     pub time: Distribution,
     /// Other pools that can do it, each with its own time.
-    pub others: Vec<(usize, Distribution)>,
+    pub others: Vec<(PoolIndex, Distribution)>,
     /// Higher goes first.
     pub priority: i32,
     /// Whether it is a wait on the clock, and not work.
@@ -236,7 +222,7 @@ pub struct Task {
 
 impl Task {
     /// Each pool that can do it, with the time that it takes there.
-    pub fn options(&self) -> impl Iterator<Item = (usize, &Distribution)> {
+    pub fn options(&self) -> impl Iterator<Item = (PoolIndex, &Distribution)> {
         let others = self.others.iter().map(|(pool, time)| (*pool, time));
         self.pool.map(|pool| (pool, &self.time)).into_iter().chain(others)
     }
@@ -244,18 +230,18 @@ impl Task {
 
 /// A task as one of its pools does it.
 #[derive(Clone, Copy, Debug)]
-pub struct Post<'a> {
+pub(crate) struct Assignment<'a> {
     /// The index of the task.
-    pub task: usize,
+    pub task: TaskIndex,
     /// The index of the pool.
-    pub pool: Option<usize>,
+    pub pool: Option<PoolIndex>,
     /// How long that pool takes.
     pub time: &'a Distribution,
 }
 
 impl Network {
     /// The network that times the cases of this source instead. It has the same pools, in the same order.
-    pub fn seen_from(&self, source: usize) -> Result<Self, Problem> {
+    pub fn seen_from(&self, source: SourceIndex) -> Result<Self, Problem> {
         if source == SUBJECT {
             return Ok(self.clone());
         }
@@ -263,23 +249,24 @@ impl Network {
     }
 
     /// How many tokens a second pass a step.
-    pub fn rate(&self, step: usize) -> f64 {
+    pub fn rate(&self, step: StepIndex) -> f64 {
         self.steps[step].visits * self.sources[self.steps[step].source].rate
     }
 
     /// How many steps are taken, in all workflows, for each case of the one in question.
     pub fn steps_per_case(&self) -> f64 {
-        (0..self.steps.len()).map(|step| self.rate(step)).sum::<f64>() / self.sources[SUBJECT].rate
+        self.steps.indices().map(|step| self.rate(step)).sum::<f64>() / self.sources[SUBJECT].rate
     }
 
     /// How often the average case takes a link.
-    pub fn link_visits(&self, link: usize) -> f64 {
+    pub fn link_visits(&self, link: LinkIndex) -> f64 {
         self.steps[self.links[link].from].visits * self.links[link].probability
     }
 
     /// The tasks of the workflow in question. They come first, so their indices are unchanged.
-    pub fn own_tasks(&self) -> &[Task] {
-        &self.tasks[..self.tasks.partition_point(|task| self.steps[task.step].source == SUBJECT)]
+    pub fn own_tasks(&self) -> &IndexSlice<TaskIndex, [Task]> {
+        let count = self.tasks.raw.partition_point(|task| self.steps[task.step].source == SUBJECT);
+        &self.tasks[..TaskIndex::new(count)]
     }
 
     /// By pool, how many servers it has.
@@ -289,39 +276,36 @@ impl Network {
 
     /// Whether all the pools of some task are without servers. Such a network cannot be run.
     pub(crate) fn has_unstaffed_task(&self) -> bool {
-        let is_empty = |(pool, _): (usize, _)| self.pools[pool].servers == 0;
+        let is_empty = |(pool, _): (PoolIndex, _)| self.pools[pool].servers == 0;
         self.tasks.iter().any(|task| task.pool.is_some() && task.options().all(is_empty))
     }
 
-    /// Every post. Post `i` is task `i` at its first pool, and those of other pools follow.
-    pub(crate) fn posts(&self) -> impl Iterator<Item = Post<'_>> {
-        let tasks = || self.tasks.iter().enumerate();
+    /// Every assignment: first each task at its first pool, and then the tasks at their other pools.
+    pub(crate) fn assignments(&self) -> impl Iterator<Item = Assignment<'_>> {
+        let tasks = || self.tasks.iter_enumerated();
         let others = tasks().flat_map(|(task, it)| {
-            it.others.iter().map(move |(pool, time)| Post { task, pool: Some(*pool), time })
+            it.others.iter().map(move |(pool, time)| Assignment { task, pool: Some(*pool), time })
         });
-        tasks().map(|(task, it)| Post { task, pool: it.pool, time: &it.time }).chain(others)
+        tasks().map(|(task, it)| Assignment { task, pool: it.pool, time: &it.time }).chain(others)
     }
 
-    /// For each pool, its posts. Where no task has a choice of pools, these are its tasks.
-    pub(crate) fn posts_by_pool(&self) -> Vec<Vec<usize>> {
-        self.group_posts(self.pools.len(), |post| post.pool)
+    /// For each pool, the tasks whose first pool it is.
+    pub(crate) fn tasks_by_pool(&self) -> IndexVec<PoolIndex, Vec<TaskIndex>> {
+        group(self.pools.len(), self.tasks.iter().map(|task| task.pool))
     }
 
-    /// For each task, its posts.
-    pub(crate) fn posts_by_task(&self) -> Vec<Vec<usize>> {
-        self.group_posts(self.tasks.len(), |post| Some(post.task))
+    /// For each pool, its assignments.
+    pub(crate) fn assignments_by_pool(&self) -> IndexVec<PoolIndex, Vec<AssignmentIndex>> {
+        group(self.pools.len(), self.assignments().map(|it| it.pool))
     }
 
-    fn group_posts(&self, count: usize, group: impl Fn(Post) -> Option<usize>) -> Vec<Vec<usize>> {
-        let mut groups = vec![Vec::new(); count];
-        for (index, group) in self.posts().map(group).enumerate() {
-            group.into_iter().for_each(|group| groups[group].push(index));
-        }
-        groups
+    /// For each task, its assignments.
+    pub(crate) fn assignments_by_task(&self) -> IndexVec<TaskIndex, Vec<AssignmentIndex>> {
+        group(self.tasks.len(), self.assignments().map(|it| Some(it.task)))
     }
 
     /// The task that a link leads straight to.
-    pub fn task_after(&self, link: usize) -> Option<usize> {
+    pub fn task_after(&self, link: LinkIndex) -> Option<TaskIndex> {
         let next = |step: &&Step| {
             (step.action == Action::Merge).then(|| &self.steps[self.links[step.outputs[0]].to])
         };
@@ -332,43 +316,13 @@ impl Network {
     }
 
     /// A pool's working hours, unless it is always on duty.
-    pub fn timetable(&self, pool: usize) -> Option<&Timetable> {
+    pub fn timetable(&self, pool: PoolIndex) -> Option<&Timetable> {
         self.pool_calendars[pool].map(|calendar| &self.calendars[calendar])
     }
 
-    /// Whether the time of day matters.
-    pub(crate) fn follows_clock(&self) -> bool {
-        !self.calendars.is_empty() || self.sources.iter().any(Source::follows_clock)
-    }
-
-    /// Whether the way of a token can depend on other tokens, or on time.
-    pub fn has_intricate_flow(&self) -> bool {
-        self.steps.iter().any(|step| !step.action.is_local())
-            || self.links.iter().any(|link| link.role != Role::Onward)
-    }
-
-    /// Whether each job's start is known when it arrives, and its way depends on it alone.
-    pub(crate) fn is_first_come_first_served(&self) -> bool {
-        let plain = |task: &Task| task.others.is_empty() && task.priority == 0;
-        self.calendars.is_empty() && self.tasks.iter().all(plain) && !self.has_intricate_flow()
-    }
-
-    /// Whether any case of the workflow in question can end as failed.
-    pub fn can_fail(&self) -> bool {
-        self.ends.iter().any(|end| end.given == Some(CaseOutcome::Failed))
-            || self.steps.iter().any(|step| step.source == SUBJECT && step.follows_cut)
-    }
-
-    /// Whether nothing in it is left to chance, so that every run is the same.
-    pub(crate) fn is_deterministic(&self) -> bool {
-        let is_fixed = |time: &Distribution| time.bounds().0 == time.bounds().1;
-        let is_certain = |link: &Link| match &link.role {
-            Role::Boundary(it) => it.probability.0 == 1.0 && it.after.iter().all(is_fixed),
-            _ => !matches!(self.steps[link.from].action, Action::Choose | Action::Pick),
-        };
-        self.sources.iter().all(|source| is_fixed(&source.every))
-            && self.posts().all(|post| is_fixed(post.time))
-            && self.links.iter().all(is_certain)
+    /// The share of the time for which a pool is on duty.
+    pub(crate) fn openness(&self, pool: PoolIndex) -> f64 {
+        self.timetable(pool).map_or(1.0, Timetable::openness)
     }
 
     /// The endless loop of the workflow in question, if it has one.
@@ -376,29 +330,24 @@ impl Network {
         self.sources[SUBJECT].rounds
     }
 
-    /// What makes queueing formulas misleading here, if anything.
-    pub fn beyond_formulas(&self) -> Option<&'static str> {
-        match () {
-            () if self.sources.iter().any(|it| it.rounds.is_some()) => Some("an endless loop"),
-            () if self.follows_clock() => Some("working hours"),
-            () if self.has_intricate_flow() => Some("events or scopes"),
-            () if self
-                .ends
-                .iter()
-                .any(|end| end.given.is_some_and(|it| it != CaseOutcome::Done)) =>
-            {
-                Some("cases that fail or are ignored")
-            }
-            () => (!self.is_first_come_first_served()).then_some("priorities or a choice of pools"),
-        }
-    }
-
     /// What all the pools cost for an hour on the clock, being paid while on duty.
     pub fn cost_per_hour(&self) -> f64 {
-        self.pools.iter().enumerate().fold(0.0, |sum, (index, pool)| {
-            sum + f64::from(pool.servers)
-                * pool.cost_per_hour
-                * self.timetable(index).map_or(1.0, Timetable::openness)
+        self.pools.iter_enumerated().fold(0.0, |sum, (index, pool)| {
+            sum + f64::from(pool.servers) * pool.cost_per_hour * self.openness(index)
         })
     }
+}
+
+/// For each of `count` groups, the positions of the `members` that name it.
+fn group<Group: Idx, Member: Idx>(
+    count: usize,
+    members: impl Iterator<Item = Option<Group>>,
+) -> IndexVec<Group, Vec<Member>> {
+    let mut groups: IndexVec<Group, Vec<Member>> = index_vec![Vec::new(); count];
+    for (member, group) in members.enumerate() {
+        if let Some(group) = group {
+            groups[group].push(Member::from_usize(member));
+        }
+    }
+    groups
 }

@@ -6,7 +6,7 @@ use slackline_base::{
     units::{Seconds, significant},
 };
 
-use super::Blocks;
+use super::{Blocks, StepIndex};
 use crate::Arrivals;
 
 /// The arrivals that are drawn to find the rate that a calendar leaves of gaps on the clock.
@@ -38,7 +38,7 @@ pub struct Source {
     /// Cases a second on the clock, in the long run.
     pub rate: f64,
     /// Its [`Arrive`](super::Action::Arrive) step.
-    pub step: usize,
+    pub step: StepIndex,
     /// The workflow's nested blocks, if it has such a structure.
     pub blocks: Option<Blocks>,
     /// Its endless loop, if it has one.
@@ -47,7 +47,12 @@ pub struct Source {
 
 impl Source {
     /// The source for some arrivals, whose calendar this is.
-    pub fn new(arrivals: &Arrivals, calendar: Option<&Calendar>, step: usize) -> Self {
+    pub fn new(
+        arrivals: &Arrivals,
+        calendar: Option<&Calendar>,
+        step: impl Into<StepIndex>,
+    ) -> Self {
+        let step = step.into();
         let opening = calendar.filter(|it| !it.is_always_open()).and_then(Timetable::of);
         let pace = match &opening {
             Some(opening) if !arrivals.on_the_clock => opening.at_paces(&arrivals.by_hour),
@@ -103,7 +108,7 @@ pub fn stretch_to_rate(
         if gap <= 0.0 || arrivals.every.fault().is_some() {
             return None;
         }
-        let excess = Source::new(&arrivals, calendar, 0).rate / rate;
+        let excess = Source::new(&arrivals, calendar, StepIndex::default()).rate / rate;
         if (excess - 1.0).abs() <= RATE_TOLERANCE {
             return Some(arrivals);
         } else if excess > 1.0 {

@@ -8,7 +8,9 @@ use std::{
     collections::{BTreeMap, BTreeSet, BinaryHeap},
 };
 
-use super::{Action, Network};
+use slackline_base::index::{IndexSlice, IndexVec, index_vec};
+
+use super::{Action, Network, StepIndex};
 
 /// The most steps that the average case may pass.
 const MAX_VISITS: f64 = 1e6;
@@ -16,7 +18,7 @@ const MAX_VISITS: f64 = 1e6;
 const MAX_EFFORT: usize = 20_000_000;
 
 /// A step, and what is wrong there, to follow its title.
-pub(super) type Fault = (usize, &'static str);
+pub(super) type StepFault = (StepIndex, &'static str);
 
 pub(super) const UNEVEN_JOIN: &str = "waits for every incoming flow, but some cases come by only \
     some of them and would wait for ever. Make it an exclusive gateway, or split in parallel.";
@@ -27,9 +29,9 @@ const TOO_LONG: &str = "is in a loop that takes the average case past the limit 
 const TOO_TANGLED: &str = "is among too many overlapping loops to solve. Split the workflow.";
 
 /// The visits to each step.
-pub fn solve(network: &Network) -> Result<Vec<f64>, Fault> {
-    let mut visits = vec![0.0; network.steps.len()];
-    let mut totals = vec![0.0; network.sources.len()];
+pub fn solve(network: &Network) -> Result<IndexVec<StepIndex, f64>, StepFault> {
+    let mut visits: IndexVec<StepIndex, f64> = index_vec![0.0; network.steps.len()];
+    let mut totals = index_vec![0.0; network.sources.len()];
     for group in network.components(std::iter::empty()) {
         // The group's own visits are still zero, so this is what enters it from outside.
         let entering: Vec<f64> = group.iter().map(|&step| inflow(network, &visits, step)).collect();
@@ -47,12 +49,13 @@ pub fn solve(network: &Network) -> Result<Vec<f64>, Fault> {
             }
         }
     }
-    let uneven = |&step: &usize| {
+    let uneven = |&step: &StepIndex| {
         network.steps[step].inputs.iter().map(|&link| &network.links[link]).any(|link| {
             (visits[link.from] * link.probability - visits[step]).abs() > 1e-6 * visits[step]
         })
     };
-    let mut joins = (0..visits.len()).filter(|&step| network.steps[step].action == Action::Join);
+    let mut joins =
+        network.steps.indices().filter(|&step| network.steps[step].action == Action::Join);
     // Where odds are only estimates, simulation alone can tell.
     joins
         .find(uneven)
@@ -61,7 +64,7 @@ pub fn solve(network: &Network) -> Result<Vec<f64>, Fault> {
 }
 
 /// The steps that feed `step`, each with the visits it adds for one visit of its own.
-fn feeders(network: &Network, step: usize) -> impl Iterator<Item = (usize, f64)> {
+fn feeders(network: &Network, step: StepIndex) -> impl Iterator<Item = (StepIndex, f64)> {
     let step = &network.steps[step];
     let tokens_per_visit = if matches!(step.action, Action::Join | Action::Gather) {
         step.inputs.len() as f64
@@ -72,7 +75,7 @@ fn feeders(network: &Network, step: usize) -> impl Iterator<Item = (usize, f64)>
     links.map(move |link| (link.from, link.probability / tokens_per_visit))
 }
 
-fn inflow(network: &Network, visits: &[f64], step: usize) -> f64 {
+fn inflow(network: &Network, visits: &IndexSlice<StepIndex, [f64]>, step: StepIndex) -> f64 {
     let arrivals = f64::from(network.steps[step].action == Action::Arrive);
     feeders(network, step).fold(arrivals, |sum, (from, weight)| sum + visits[from] * weight)
 }
@@ -93,8 +96,12 @@ impl Equation {
     }
 }
 
-fn solve_loop(network: &Network, group: &[usize], entering: Vec<f64>) -> Result<Vec<f64>, Fault> {
-    let local: BTreeMap<usize, usize> = group.iter().copied().zip(0..).collect();
+fn solve_loop(
+    network: &Network,
+    group: &[StepIndex],
+    entering: Vec<f64>,
+) -> Result<Vec<f64>, StepFault> {
+    let local: BTreeMap<StepIndex, usize> = group.iter().copied().zip(0..).collect();
     let mut system: Vec<Equation> =
         entering.into_iter().map(|constant| Equation { constant, ..Equation::default() }).collect();
     for (unknown, &step) in group.iter().enumerate() {

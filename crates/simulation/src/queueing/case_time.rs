@@ -5,19 +5,20 @@
 
 use rayon::prelude::*;
 use slackline_base::{
+    index::IndexSlice,
     progress::{Cancelled, Progress},
     random::Distribution,
     units::Seconds,
 };
 
 use super::{PoolLoad, masses::Masses};
-use crate::network::{Block, Blocks, Network, Task};
+use crate::network::{Blocks, FlowBlock, Network, PoolIndex, Task};
 
 /// Times are cut off at `limit`.
 pub(super) fn fold(
     network: &Network,
     Blocks { list, .. }: &Blocks,
-    pools: &[PoolLoad],
+    pools: &IndexSlice<PoolIndex, [PoolLoad]>,
     limit: f64,
     progress: &Progress,
 ) -> Result<Masses, Cancelled> {
@@ -40,18 +41,18 @@ pub(super) fn fold(
 }
 
 /// The two blocks that a block is made of, if it is.
-fn inside(block: Block) -> Option<[usize; 2]> {
+fn inside(block: FlowBlock) -> Option<[usize; 2]> {
     match block {
-        Block::Link(_) | Block::Task(_) => None,
-        Block::Sequence(first, second)
-        | Block::Parallel(first, second)
-        | Block::Choice { first, second, .. }
-        | Block::Loop { body: first, back: second, .. } => Some([first, second]),
+        FlowBlock::Link(_) | FlowBlock::Task(_) => None,
+        FlowBlock::Sequence(first, second)
+        | FlowBlock::Parallel(first, second)
+        | FlowBlock::Choice { first, second, .. }
+        | FlowBlock::Loop { body: first, back: second, .. } => Some([first, second]),
     }
 }
 
 /// The blocks by their height in the tree. Those of one height can be folded at once.
-fn levels(list: &[Block]) -> Vec<Vec<usize>> {
+fn levels(list: &[FlowBlock]) -> Vec<Vec<usize>> {
     let (mut heights, mut levels) = (Vec::<usize>::new(), Vec::<Vec<usize>>::new());
     for (position, &block) in list.iter().enumerate() {
         let height = inside(block).map_or(0, |[a, b]| 1 + heights[a].max(heights[b]));
@@ -64,23 +65,23 @@ fn levels(list: &[Block]) -> Vec<Vec<usize>> {
 
 /// The times that add up to a block's, from those of the two blocks inside it.
 fn combine(
-    block: Block,
+    block: FlowBlock,
     [mut first, mut second]: [Vec<Masses>; 2],
     network: &Network,
-    pools: &[PoolLoad],
+    pools: &IndexSlice<PoolIndex, [PoolLoad]>,
     limit: f64,
 ) -> Vec<Masses> {
     let sum = |parts| sum(parts, limit);
     match block {
-        Block::Link(_) => Vec::new(),
-        Block::Task(task) => visit(&network.tasks[task], pools, limit),
-        Block::Parallel(..) => vec![sum(first).beside(&sum(second))],
-        Block::Choice { probability, .. } => vec![sum(first).or(probability, &sum(second))],
-        Block::Loop { repeat, .. } => {
+        FlowBlock::Link(_) => Vec::new(),
+        FlowBlock::Task(task) => visit(&network.tasks[task], pools, limit),
+        FlowBlock::Parallel(..) => vec![sum(first).beside(&sum(second))],
+        FlowBlock::Choice { probability, .. } => vec![sum(first).or(probability, &sum(second))],
+        FlowBlock::Loop { repeat, .. } => {
             let (body, back) = (sum(first), sum(second));
             vec![back.then(&body, limit).repeated(repeat, limit), body]
         }
-        Block::Sequence(..) => {
+        FlowBlock::Sequence(..) => {
             if first.len() < second.len() {
                 std::mem::swap(&mut first, &mut second);
             }
@@ -102,7 +103,7 @@ fn sum(mut parts: Vec<Masses>, limit: f64) -> Masses {
 }
 
 /// The work of one visit, and its wait: none, or else an exponential one.
-fn visit(task: &Task, pools: &[PoolLoad], limit: f64) -> Vec<Masses> {
+fn visit(task: &Task, pools: &IndexSlice<PoolIndex, [PoolLoad]>, limit: f64) -> Vec<Masses> {
     let queue = task
         .pool
         .map(|pool| &pools[pool])

@@ -5,17 +5,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use slackline_base::calendar::Timetable;
+use slackline_base::index::{IndexSlice, IndexVec, index_vec};
 
 use super::erlang::FULL;
-use crate::network::{Action, Link, Network, Role, Step};
+use crate::network::{Action, Link, LinkRole, Network, PoolIndex, SourceIndex, Step, StepIndex};
 
 /// What the pools of a network must get through. It does not depend on their servers.
 #[derive(Clone, Debug)]
-pub struct Demand {
+pub struct NetworkDemand {
     /// By pool.
-    pub pools: Vec<PoolDemand>,
-    teams: Vec<Team>,
+    pub pools: IndexVec<PoolIndex, PoolDemand>,
+    teams: Vec<PoolGroup>,
 }
 
 /// What is known of the work of one pool.
@@ -40,25 +40,27 @@ impl PoolDemand {
 
 /// The pools that can do some task, and the sure work that no pool outside them can do.
 #[derive(Clone, Debug)]
-struct Team {
+struct PoolGroup {
     /// By pool, what one of its servers gets through in a second on the clock.
-    speeds: BTreeMap<usize, f64>,
+    speeds: BTreeMap<PoolIndex, f64>,
     /// What arrives in that second, if each task goes to the pool that it suits best.
     work: f64,
 }
 
-impl Demand {
+impl NetworkDemand {
     /// That of a network.
     pub fn of(network: &Network) -> Self {
         let called_off = may_be_called_off(network);
         let unsure = reached_by_timing(network, &called_off);
-        let openness = |pool| network.timetable(pool).map_or(1.0, Timetable::openness);
-        let mut pools = vec![PoolDemand::default(); network.pools.len()];
+
+        let mut pools: IndexVec<PoolIndex, _> =
+            index_vec![PoolDemand::default(); network.pools.len()];
         // Each sure task, under its first pool: its rate, and the mean time of each of its pools.
-        let mut sure: Vec<Vec<(f64, BTreeMap<usize, f64>)>> = vec![Vec::new(); pools.len()];
+        let mut sure: IndexVec<PoolIndex, Vec<(f64, BTreeMap<PoolIndex, f64>)>> =
+            index_vec![Vec::new(); pools.len()];
         for task in &network.tasks {
             let Some(first) = task.pool else { continue };
-            let times: BTreeMap<usize, f64> =
+            let times: BTreeMap<PoolIndex, f64> =
                 task.options().map(|(pool, time)| (pool, time.moments().mean)).collect();
             let (rate, has_choice) = (network.rate(task.step), !task.others.is_empty());
             for (&pool, time) in &times {
@@ -68,7 +70,7 @@ impl Demand {
                 if unsure[task.step] || has_choice {
                     demand.has_more = true;
                 } else {
-                    demand.sure += rate * time / openness(pool);
+                    demand.sure += rate * time / network.openness(pool);
                 }
             }
             if !unsure[task.step] {
@@ -84,28 +86,28 @@ impl Demand {
             }
             // Any weights give a true bound. These make it exact where the team has one task.
             let quickest = times.values().copied().fold(f64::INFINITY, f64::min);
-            let weight = |pool: &usize| {
+            let weight = |pool: &PoolIndex| {
                 times.get(pool).map(|&time| if time > 0.0 { quickest / time } else { 1.0 })
             };
-            let least_work = |(rate, times): &(f64, BTreeMap<usize, f64>)| {
+            let least_work = |(rate, times): &(f64, BTreeMap<PoolIndex, f64>)| {
                 let least = times.iter().try_fold(f64::INFINITY, |least, (pool, time)| {
                     Some(least.min(weight(pool)? * time))
                 });
                 Some(rate * least?)
             };
             let work = times.keys().flat_map(|&pool| &sure[pool]).filter_map(least_work).sum();
-            let speed = |&pool: &usize| Some((pool, weight(&pool)? * openness(pool)));
-            teams.push(Team { speeds: times.keys().filter_map(speed).collect(), work });
+            let speed = |&pool: &PoolIndex| Some((pool, weight(&pool)? * network.openness(pool)));
+            teams.push(PoolGroup { speeds: times.keys().filter_map(speed).collect(), work });
         }
         Self { pools, teams }
     }
 
     /// By pool, the least load on it with these servers, if that is too much to keep up with.
-    pub fn overloads(&self, servers: &[u32]) -> Vec<Option<f64>> {
-        let mut loads = vec![None::<f64>; servers.len()];
-        for Team { speeds, work } in &self.teams {
+    pub fn overloads(&self, servers: &[u32]) -> IndexVec<PoolIndex, Option<f64>> {
+        let mut loads: IndexVec<PoolIndex, Option<f64>> = index_vec![None; servers.len()];
+        for PoolGroup { speeds, work } in &self.teams {
             let capacity: f64 =
-                speeds.iter().map(|(&pool, speed)| speed * f64::from(servers[pool])).sum();
+                speeds.iter().map(|(&pool, speed)| speed * f64::from(servers[pool.index()])).sum();
             let load = work / capacity;
             if load >= FULL {
                 for &pool in speeds.keys() {
@@ -118,25 +120,27 @@ impl Demand {
 }
 
 /// By step, whether a token there may be taken away before it is done.
-fn may_be_called_off(network: &Network) -> Vec<bool> {
-    let mut ends_others = vec![false; network.sources.len()];
+fn may_be_called_off(network: &Network) -> IndexVec<StepIndex, bool> {
+    let mut ends_others = index_vec![false; network.sources.len()];
     for step in &network.steps {
         ends_others[step.source] |= matches!(step.action, Action::Terminate | Action::Raise { .. });
     }
     // A boundary event without a time happens when its host is done, or is raised from within.
-    let is_timeout = |link: &Link| matches!(&link.role, Role::Boundary(it) if it.interrupts && it.after.is_some());
-    let runs_beside = |link: &Link| matches!(&link.role, Role::Boundary(it) if !it.interrupts);
+    let is_timeout = |link: &Link| matches!(&link.role, LinkRole::Boundary(it) if it.interrupts && it.after.is_some());
+    let runs_beside = |link: &Link| matches!(&link.role, LinkRole::Boundary(it) if !it.interrupts);
     let has = |step: &Step, test: &dyn Fn(&Link) -> bool| {
         step.outputs.iter().any(|&link| test(&network.links[link]))
     };
     let splits =
         |step: &Step| matches!(step.action, Action::Fork | Action::Pick) || has(step, &runs_beside);
-    let beside_an_ending = (0..network.steps.len())
+    let beside_an_ending = network
+        .steps
+        .indices()
         .filter(|&step| ends_others[network.steps[step].source] && splits(&network.steps[step]));
-    let inward = network.links.iter().filter(|link| link.role == Role::Inward);
+    let inward = network.links.iter().filter(|link| link.role == LinkRole::Inward);
     let under_a_timeout =
         inward.filter(|link| has(&network.steps[link.from], &is_timeout)).map(|link| link.to);
-    let mut called_off = onward_from(network, beside_an_ending.chain(under_a_timeout));
+    let mut called_off = network.onward_from(beside_an_ending.chain(under_a_timeout));
     for link in network.links.iter().filter(|link| is_timeout(link)) {
         called_off[link.from] = true;
     }
@@ -144,16 +148,19 @@ fn may_be_called_off(network: &Network) -> Vec<bool> {
 }
 
 /// By step, whether the work that is done there may differ from what the traffic equations give.
-fn reached_by_timing(network: &Network, called_off: &[bool]) -> Vec<bool> {
+fn reached_by_timing(
+    network: &Network,
+    called_off: &IndexSlice<StepIndex, [bool]>,
+) -> IndexVec<StepIndex, bool> {
     // An error that nothing catches keeps its case from leaving the scopes around it.
     let raises = network.steps.iter().filter(|step| matches!(step.action, Action::Raise { .. }));
-    let raising: BTreeSet<usize> = raises.map(|step| step.source).collect();
+    let raising: BTreeSet<SourceIndex> = raises.map(|step| step.source).collect();
     let is_estimated = |link: &&Link| {
         let from = &network.steps[link.from];
-        matches!(link.role, Role::Boundary(_))
+        matches!(link.role, LinkRole::Boundary(_))
             || matches!(from.action, Action::Race | Action::Pick | Action::Gather)
             || from.action == Action::Enter
-                && link.role == Role::Onward
+                && link.role == LinkRole::Onward
                 && raising.contains(&from.source)
             || from.junction.is_some()
             || network.sources[from.source].rounds.is_some()
@@ -162,18 +169,6 @@ fn reached_by_timing(network: &Network, called_off: &[bool]) -> Vec<bool> {
     let beside_an_interruption =
         beside_an_interruption.map(|link| &network.links[network.steps[link.from].outputs[0]]);
     let estimated = network.links.iter().filter(is_estimated).chain(beside_an_interruption);
-    let cut_short = (0..called_off.len()).filter(|&step| called_off[step]);
-    onward_from(network, estimated.map(|link| link.to).chain(cut_short))
-}
-
-/// By step, whether it is one of these or a token can get there from one.
-fn onward_from(network: &Network, steps: impl Iterator<Item = usize>) -> Vec<bool> {
-    let mut reached = vec![false; network.steps.len()];
-    let mut open: Vec<usize> = steps.collect();
-    while let Some(step) = open.pop() {
-        if !std::mem::replace(&mut reached[step], true) {
-            open.extend(network.steps[step].outputs.iter().map(|&link| network.links[link].to));
-        }
-    }
-    reached
+    let cut_short = called_off.indices().filter(|&step| called_off[step]);
+    network.onward_from(estimated.map(|link| link.to).chain(cut_short))
 }

@@ -5,12 +5,13 @@
 //! network analyzer. With exponential times throughout, the scale is exactly 1.
 
 use slackline_base::{
+    index::{IndexSlice, IndexVec, index_vec},
     random::Moments,
     units::{PerSecond, Seconds},
 };
 
 use super::{Queue, erlang::servers_to_keep_up};
-use crate::network::{Action, Network};
+use crate::network::{Action, Network, PoolIndex, SourceIndex, StepIndex, TaskIndex};
 
 /// Passes over the network, by which variability has settled round its loops and shared pools.
 const PASSES: usize = 12;
@@ -67,16 +68,18 @@ impl TaskLoad {
     }
 }
 
-pub(super) fn solve(network: &Network) -> (Vec<PoolLoad>, Vec<TaskLoad>) {
-    let mut tasks: Vec<TaskLoad> = (network.tasks.iter())
+pub(super) fn solve(
+    network: &Network,
+) -> (IndexVec<PoolIndex, PoolLoad>, IndexVec<TaskIndex, TaskLoad>) {
+    let mut tasks: IndexVec<TaskIndex, TaskLoad> = (network.tasks.iter())
         .map(|task| TaskLoad {
             arrivals: PerSecond(network.rate(task.step)),
             work: task.time.moments(),
             wait: Some(Seconds(0.0)),
         })
         .collect();
-    let members = network.posts_by_pool();
-    let mut pools: Vec<PoolLoad> = (network.pools.iter().zip(&members))
+    let members = network.tasks_by_pool();
+    let mut pools: IndexVec<PoolIndex, PoolLoad> = (network.pools.iter().zip(&members))
         .map(|(pool, members)| offered(members.iter().map(|&task| &tasks[task]), pool.servers))
         .collect();
     spread_variability(network, &members, &mut pools);
@@ -117,12 +120,16 @@ fn thinned(variability: f64, share: f64) -> f64 {
     1.0 + share * (variability - 1.0)
 }
 
-fn spread_variability(network: &Network, members: &[Vec<usize>], pools: &mut [PoolLoad]) {
+fn spread_variability(
+    network: &Network,
+    members: &IndexSlice<PoolIndex, [Vec<TaskIndex>]>,
+    pools: &mut IndexSlice<PoolIndex, [PoolLoad]>,
+) {
     let (_, order) = network.depth_first();
     let arriving = network.sources.iter().map(|source| source.every.moments().variability());
-    let arriving: Vec<f64> = arriving.collect();
-    let mut leaving = vec![1.0; network.steps.len()];
-    let mut entering = vec![1.0; network.steps.len()];
+    let arriving: IndexVec<SourceIndex, f64> = arriving.collect();
+    let mut leaving: IndexVec<StepIndex, f64> = index_vec![1.0; network.steps.len()];
+    let mut entering = leaving.clone();
     for _ in 0..PASSES {
         for &index in &order {
             let step = &network.steps[index];

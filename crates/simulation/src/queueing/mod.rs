@@ -9,25 +9,26 @@ mod masses;
 mod spread;
 
 pub use critical_path::CriticalPath;
-pub(crate) use demand::Demand;
+pub(crate) use demand::NetworkDemand;
 pub use erlang::{Queue, Sizing, SizingError};
 pub use loads::{PoolLoad, TaskLoad};
 use slackline_base::{
+    index::IndexVec,
     problem::{Element, Problem},
     progress::{Cancelled, Progress},
     units::{Seconds, Share, count},
 };
 pub use spread::Spread;
 
-use crate::network::{Action, Network, SUBJECT};
+use crate::network::{Action, Network, PoolIndex, SUBJECT, TaskIndex};
 
 /// What the formulas say about a network in its steady state.
 #[derive(Clone, Debug)]
 pub struct Analysis {
     /// By pool.
-    pub pools: Vec<PoolLoad>,
+    pub pools: IndexVec<PoolIndex, PoolLoad>,
     /// By task.
-    pub tasks: Vec<TaskLoad>,
+    pub tasks: IndexVec<TaskIndex, TaskLoad>,
     /// The heaviest way through the workflow, unless a pool is overloaded.
     pub critical_path: Option<CriticalPath>,
     /// The mean time of a case, where it is a plain sum: without overload or parallel paths.
@@ -46,12 +47,12 @@ impl Analysis {
     /// Builds on loads that were solved for or measured.
     pub(crate) fn from_loads(
         network: &Network,
-        pools: Vec<PoolLoad>,
-        tasks: Vec<TaskLoad>,
+        pools: IndexVec<PoolIndex, PoolLoad>,
+        tasks: IndexVec<TaskIndex, TaskLoad>,
     ) -> Self {
         let own = network.own_tasks();
-        let times: Option<Vec<f64>> =
-            tasks[..own.len()].iter().map(|it| Some(it.time()?.0)).collect();
+        let times: Option<IndexVec<TaskIndex, f64>> =
+            tasks.iter().take(own.len()).map(|it| Some(it.time()?.0)).collect();
         let times = times.filter(|_| pools.iter().all(|pool| !pool.is_overloaded()));
         let forks =
             network.steps.iter().any(|it| it.source == SUBJECT && it.action == Action::Fork);
@@ -130,10 +131,10 @@ fn caveats(network: &Network) -> Vec<String> {
         caveats
             .push(format!("Times are not exponential at \"{}\"{others}, {CORRECTED}", first.name));
     }
-    let mixed = |tasks: &Vec<usize>| {
+    let mixed = |tasks: &Vec<TaskIndex>| {
         tasks.windows(2).any(|pair| network.tasks[pair[0]].time != network.tasks[pair[1]].time)
     };
-    if let Some(pool) = network.posts_by_pool().iter().position(mixed) {
+    if let Some(pool) = network.tasks_by_pool().position(mixed) {
         let pool = network.pools[pool].label();
         caveats.push(format!("Pool \"{pool}\" mixes work of different lengths, {CORRECTED}"));
     }

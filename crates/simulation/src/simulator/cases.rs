@@ -2,15 +2,20 @@
 
 use std::{cell::Cell, ops::Range};
 
-use slackline_base::problem::Problem;
+use slackline_base::{
+    index::{IndexVec, index_vec},
+    problem::Problem,
+};
 
 use super::{
     Trace,
     case_table::{CaseTable, Occupant},
     steps::{Token, later},
-    tally::Tally,
+    tally::RunTally,
 };
-use crate::network::{CaseOutcome, Guide, Junction, Lap, Network, SUBJECT, Step};
+use crate::network::{
+    CaseOutcome, EndIndex, Guide, Junction, Lap, Network, SUBJECT, SourceIndex, Step,
+};
 
 /// When a case arrived, or infinity for a free slot.
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +55,7 @@ impl Occupant for Paths {
 #[derive(Clone, Copy, Debug)]
 pub struct Exit {
     /// Its index among the network's ends. The last round of an endless loop stops at none.
-    end: Option<usize>,
+    end: Option<EndIndex>,
     outcome: CaseOutcome,
 }
 
@@ -76,8 +81,8 @@ pub struct Cases {
     /// How many jobs of any workflow were called off after waiting for a server.
     pub given_up: u64,
     /// By source, the cases that are measured.
-    pub counted: Vec<Range<u32>>,
-    pub tally: Tally,
+    pub counted: IndexVec<SourceIndex, Range<u32>>,
+    pub tally: RunTally,
     /// When the last one so far ended.
     pub last_end: f64,
     /// Everything that happens, if that is wanted.
@@ -99,8 +104,8 @@ impl Cases {
             stuck: None,
             endless: false,
             given_up: 0,
-            counted: vec![u32::MAX..u32::MAX; network.sources.len()],
-            tally: Tally::new(network),
+            counted: index_vec![u32::MAX..u32::MAX; network.sources.len()],
+            tally: RunTally::new(network),
             last_end: 0.0,
             trace: None,
             guide: None,
@@ -115,7 +120,7 @@ impl Cases {
 
     /// Whether forks and joins of this source must be reported here.
     #[inline]
-    pub fn follows_paths(&self, source: usize) -> bool {
+    pub fn follows_paths(&self, source: SourceIndex) -> bool {
         source == SUBJECT && self.paths.is_some()
     }
 
@@ -135,7 +140,7 @@ impl Cases {
 
     /// The position of the link that a token of some source takes at a junction.
     #[inline]
-    pub fn turn(&mut self, junction: Junction, source: usize, token: Token) -> usize {
+    pub fn turn(&mut self, junction: Junction, source: SourceIndex, token: Token) -> usize {
         let Token { time, case, visit } = token;
         match (junction, &mut self.guide) {
             (Junction::Guided(number), Some(guide)) => {
@@ -176,7 +181,7 @@ impl Cases {
 
     /// Counts that a case got to the end with this index, which gave it an outcome.
     #[inline]
-    pub fn count_at_end(&mut self, case: u32, end: usize, outcome: CaseOutcome) {
+    pub fn count_at_end(&mut self, case: u32, end: EndIndex, outcome: CaseOutcome) {
         self.tally.ends[end][outcome as usize] += u64::from(self.counted[SUBJECT].contains(&case));
     }
 

@@ -8,7 +8,7 @@ use slackline_base::{
     units::Seconds,
 };
 
-use super::{Engine, Halt, Plan, replication::Replication, stage::Program};
+use super::{Engine, Halt, RunPlan, replication::Replication, stage::Program};
 use crate::network::{Guide, Network};
 
 /// Which cases a run lets in. An endless loop gets those that it declares, whatever this says.
@@ -44,7 +44,7 @@ impl<'a> Guided<'a> {
             (None, Extent::Within(time)) => (u32::MAX, time.0),
         };
         let (plan, guide) =
-            (Plan::single_run(cases, seed), guide(Key::new(seed).part(replication)));
+            (RunPlan::single_run(cases, seed), guide(Key::new(seed).part(replication)));
         let (guide, executions) = Replication::new(&self.0, &plan, replication).guide(
             Box::new(guide),
             until,

@@ -29,7 +29,7 @@ mod trace;
 pub use guided::{Extent, Guided};
 pub use histogram::{Histogram, distance};
 pub use outcome::{EndCounts, GroupFigures, Outcome, Split, StationOutcome};
-pub use plan::{Engine, Plan, Settings};
+pub use plan::{Engine, RunPlan, Settings};
 use rayon::prelude::*;
 pub use replay::{Occupancy, Replay};
 use slackline_base::{
@@ -40,7 +40,7 @@ use slackline_base::{
 pub use survey::survey;
 pub use trace::{Execution, Trace};
 
-use self::{replication::Replication, stage::Program, tally::Tally};
+use self::{replication::Replication, stage::Program, tally::RunTally};
 use crate::{network::Network, queueing::Analysis};
 
 /// Why a simulation has no outcome.
@@ -70,9 +70,9 @@ pub fn simulate(
     progress: &Progress,
     mut partial: impl FnMut(Outcome),
 ) -> Result<Outcome, Halt> {
-    let plan = Plan::choose(network, analysis, settings)?;
+    let plan = RunPlan::choose(network, analysis, settings)?;
     let program = Program::compile(network, settings.engine);
-    let mut groups: Vec<Tally> = Vec::new();
+    let mut groups: Vec<RunTally> = Vec::new();
     let (mut done, mut goal) = (0, plan.first_goal());
     loop {
         progress.set_total(goal * (plan.warmup + plan.cases));
@@ -80,7 +80,7 @@ pub fn simulate(
         let run = |number| Replication::new(&program, &plan, number as u64).run(progress);
         let numbers = (done as usize..(done + round) as usize).into_par_iter().with_max_len(1);
         // Collected whole, so that the first failure in order is the one reported.
-        let results: Vec<Result<Vec<Tally>, Halt>> = numbers.map(run).collect();
+        let results: Vec<Result<Vec<RunTally>, Halt>> = numbers.map(run).collect();
         for (number, tallies) in (done as usize..).zip(results) {
             if number < GROUPS {
                 groups.extend(tallies?);

@@ -5,21 +5,24 @@ use std::sync::Arc;
 use slackline_base::{
     calendar::HOUR,
     estimate::Estimate,
+    index::IndexVec,
     units::{Share, count},
     verdict::{Cause, Doubt, Verdict},
 };
 
 use super::{
-    Histogram, Plan,
-    tally::{Tally, TaskTally},
+    Histogram, RunPlan,
+    tally::{RunTally, TaskTally},
 };
-use crate::network::{CaseOutcome, Network, Post, Task};
+use crate::network::{
+    Assignment, AssignmentIndex, CaseOutcome, EndIndex, Network, PoolIndex, Task, TaskIndex,
+};
 
 /// The estimates from some replications. Times are in seconds.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
     /// How the replications were run.
-    pub plan: Plan,
+    pub plan: RunPlan,
     /// How many there were.
     pub replications: u64,
     /// How many times an activity was done, warm-up included.
@@ -43,7 +46,7 @@ pub struct Outcome {
     /// How many cases were left out of these figures, because their outcome is to be ignored.
     pub ignored: u64,
     /// By end of the network, how often cases got there.
-    pub ends: Vec<EndCounts>,
+    pub ends: IndexVec<EndIndex, EndCounts>,
     /// What the figures rest on that is known not to be so: the network's doubts, and the run's.
     pub doubts: Arc<[Doubt]>,
     /// The times of all counted cases.
@@ -53,9 +56,9 @@ pub struct Outcome {
     /// What the work of one case costs, at its pools' rates.
     pub cost_per_case: Estimate,
     /// By task.
-    pub tasks: Vec<StationOutcome>,
+    pub tasks: IndexVec<TaskIndex, StationOutcome>,
     /// By pool.
-    pub pools: Vec<StationOutcome>,
+    pub pools: IndexVec<PoolIndex, StationOutcome>,
     /// Each group's own figures, to [pair](Estimate::difference) with those of a run of the same settings.
     pub groups: GroupFigures,
 }
@@ -132,14 +135,14 @@ pub struct StationOutcome {
 impl Outcome {
     pub(super) fn estimate(
         network: &Network,
-        plan: &Plan,
+        plan: &RunPlan,
         replications: u64,
-        groups: &[Tally],
+        groups: &[RunTally],
     ) -> Self {
         const NONE: Estimate = Estimate { value: f64::NAN, low: f64::NAN, high: f64::NAN };
         let mut histogram = Histogram::default();
         groups.iter().for_each(|group| histogram.add(&group.histogram));
-        let per_case = |sum: &dyn Fn(&Tally) -> f64| {
+        let per_case = |sum: &dyn Fn(&RunTally) -> f64| {
             Estimate::ratio(groups.iter().map(|group| (sum(group), group.cases as f64)))
                 .unwrap_or(NONE)
         };
@@ -155,23 +158,27 @@ impl Outcome {
         });
         let [working, queueing, off_hours, delays] = [0, 1, 2, 3]
             .map(|part| per_case(&|group| time_parts(network, group)[part]).at_most(f64::MAX));
-        let own = |post: &Post| post.task < network.own_tasks().len();
-        let cost = |group: &Tally| {
-            let paid = network.posts().zip(&group.tasks).filter(|(post, _)| own(post));
-            paid.fold(0.0, |cost, (post, sum)| {
-                cost + post.pool.map_or(0.0, |it| network.pools[it].cost_per_hour) * sum.work / HOUR
+        let own = |assignment: &Assignment| assignment.task < network.own_tasks().len();
+        let cost = |group: &RunTally| {
+            let paid = network
+                .assignments()
+                .zip(&group.assignments)
+                .filter(|(assignment, _)| own(assignment));
+            paid.fold(0.0, |cost, (assignment, sum)| {
+                cost + assignment.pool.map_or(0.0, |it| network.pools[it].cost_per_hour) * sum.work
+                    / HOUR
             })
         };
-        let executions = |group: &Tally| -> u64 {
+        let executions = |group: &RunTally| -> u64 {
             network
-                .posts()
-                .zip(&group.tasks)
-                .filter(|(post, _)| !network.tasks[post.task].is_delay)
+                .assignments()
+                .zip(&group.assignments)
+                .filter(|(assignment, _)| !network.tasks[assignment.task].is_delay)
                 .map(|(_, sum)| sum.executions)
                 .sum()
         };
-        let total = |sum: &dyn Fn(&Tally) -> u64| groups.iter().map(sum).sum::<u64>();
-        let share = |hits: &dyn Fn(&Tally) -> u64, is_certain: bool| {
+        let total = |sum: &dyn Fn(&RunTally) -> u64| groups.iter().map(sum).sum::<u64>();
+        let share = |hits: &dyn Fn(&RunTally) -> u64, is_certain: bool| {
             let share = per_case(&|group| hits(group) as f64).at_most(1.0);
             if is_certain {
                 share
@@ -179,7 +186,7 @@ impl Outcome {
                 share.allowing_for_rarity(total(hits), total(&|it| it.cases))
             }
         };
-        let end_counts = |end: usize| {
+        let end_counts = |end: EndIndex| {
             let [done, failed, ignored] =
                 CaseOutcome::ALL.map(|outcome| total(&|group| group.ends[end][outcome as usize]));
             EndCounts { done, failed, ignored }
@@ -207,22 +214,21 @@ impl Outcome {
             target: network.target,
             failed: share(&|group| group.failed, is_deterministic || !network.can_fail()),
             ignored: total(&|group| group.ignored),
-            ends: (0..network.ends.len()).map(end_counts).collect(),
+            ends: network.ends.indices().map(end_counts).collect(),
             doubts: doubts(network, plan),
             histogram,
             split: Split { working, queueing, off_hours, delays },
             cost_per_case: per_case(&cost).at_most(f64::MAX),
             tasks: network
-                .posts_by_task()
+                .assignments_by_task()
                 .iter()
                 .zip(&network.tasks)
-                .map(|(posts, task)| station(network, groups, posts, sole_pool(task)))
+                .map(|(assignments, task)| station(network, groups, assignments, sole_pool(task)))
                 .collect(),
             pools: network
-                .posts_by_pool()
-                .iter()
-                .zip(0..)
-                .map(|(posts, pool)| station(network, groups, posts, Some(pool)))
+                .assignments_by_pool()
+                .iter_enumerated()
+                .map(|(pool, assignments)| station(network, groups, assignments, Some(pool)))
                 .collect(),
         }
     }
@@ -284,7 +290,7 @@ impl Outcome {
 
     /// How it was run, in a sentence.
     pub fn method(&self) -> String {
-        let Plan { cases, warmup, seed, .. } = self.plan;
+        let RunPlan { cases, warmup, seed, .. } = self.plan;
         let (runs, cases) = (count(self.replications, "replication"), count(cases, "case"));
         if let Some(horizon) = self.plan.horizon {
             let rounds = count(self.laps / self.replications.max(1), "round");
@@ -322,7 +328,7 @@ impl Outcome {
 }
 
 /// The network's doubts, and one more if the run counted cases before it had settled.
-fn doubts(network: &Network, plan: &Plan) -> Arc<[Doubt]> {
+fn doubts(network: &Network, plan: &RunPlan) -> Arc<[Doubt]> {
     if plan.settles || network.accepts_unsettled_runs {
         return Arc::clone(&network.doubts);
     }
@@ -335,10 +341,12 @@ fn doubts(network: &Network, plan: &Plan) -> Arc<[Doubt]> {
 }
 
 /// A group's total case time, split in the order of [`Split`].
-fn time_parts(network: &Network, group: &Tally) -> [f64; 4] {
+fn time_parts(network: &Network, group: &RunTally) -> [f64; 4] {
     let (mut parts, own) = ([0.0; 4], network.own_tasks());
-    for (task, sum) in
-        network.posts().zip(&group.tasks).filter_map(|(post, sum)| Some((own.get(post.task)?, sum)))
+    for (task, sum) in network
+        .assignments()
+        .zip(&group.assignments)
+        .filter_map(|(assignment, sum)| Some((own.get(assignment.task)?, sum)))
     {
         parts[if task.is_delay { 3 } else { 0 }] += sum.work;
         parts[1] += sum.wait - sum.closed;
@@ -350,13 +358,13 @@ fn time_parts(network: &Network, group: &Tally) -> [f64; 4] {
 
 fn station(
     network: &Network,
-    groups: &[Tally],
-    posts: &[usize],
-    pool: Option<usize>,
+    groups: &[RunTally],
+    assignments: &[AssignmentIndex],
+    pool: Option<PoolIndex>,
 ) -> StationOutcome {
-    let sums: Vec<TaskTally> = groups.iter().map(|group| group.sum(posts)).collect();
+    let sums: Vec<TaskTally> = groups.iter().map(|group| group.sum(assignments)).collect();
     let each = || sums.iter().zip(groups);
-    let capacity = |group: &Tally, pool: usize| {
+    let capacity = |group: &RunTally, pool: PoolIndex| {
         group.duty(network, pool) * f64::from(network.pools[pool].servers)
     };
     let [wait, work, queue] = [

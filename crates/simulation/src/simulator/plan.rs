@@ -1,7 +1,7 @@
 //! Decides how long to warm up, how long to run, and when to stop.
 
 use slackline_base::{
-    calendar::{Timetable, WEEK},
+    calendar::WEEK,
     estimate::{Estimate, GROUPS},
     problem::{Element, Problem},
     units::Seconds,
@@ -107,7 +107,7 @@ impl Settings {
 
 /// How each replication is run.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Plan {
+pub struct RunPlan {
     /// The cases that are not counted.
     pub warmup: u64,
     /// The cases that are.
@@ -136,7 +136,7 @@ enum Replications {
     },
 }
 
-impl Plan {
+impl RunPlan {
     /// The most cases in one replication, warm-up included.
     pub(crate) const MAX_CASES: u64 = 4_000_000_000;
     /// The most replications.
@@ -298,14 +298,14 @@ fn too_wide(outcome: &Outcome) -> f64 {
 /// That is four relaxation times of the slowest pool, and the time for cases to spread through the
 /// whole workflow.
 fn settling_time(network: &Network, analysis: &Analysis) -> f64 {
-    let busy = analysis.pools.iter().enumerate().filter(|(_, load)| load.utilization > 0.0);
+    let busy = analysis.pools.iter_enumerated().filter(|(_, load)| load.utilization > 0.0);
     let relaxation = busy.map(|(pool, load)| {
         // A pool may be nearly full and yet settle fast, if its work can go elsewhere or be called off.
         let is_relieved = load.relaxation.is_some();
         let utilization = if is_relieved { load.utilization.min(0.9) } else { load.utilization };
         let gap = (1.0 - utilization.sqrt()).powi(2) * f64::from(network.pools[pool].servers);
         let on_duty = load.work.mean * (load.correction().max(0.5) / gap + load.work.variability());
-        let by_load = on_duty / network.timetable(pool).map_or(1.0, Timetable::openness);
+        let by_load = on_duty / network.openness(pool);
         by_load.max(load.relaxation.map_or(0.0, |time| time.0))
     });
     let passage = analysis.critical_path.as_ref().map_or(0.0, |path| path.length.0);

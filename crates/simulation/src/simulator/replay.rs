@@ -5,8 +5,10 @@ use std::{
     sync::Arc,
 };
 
+use slackline_base::index::{IndexVec, index_vec};
+
 use super::{Execution, Trace};
-use crate::network::{Action, Network};
+use crate::network::{Action, LinkIndex, Network, SUBJECT, StepIndex, TaskIndex};
 
 /// How many cases are at a task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,9 +23,9 @@ pub struct Occupancy {
 #[derive(Clone, Debug, Default)]
 pub struct Replay {
     /// By task, the sorted times at which work became ready, started and ended.
-    times: Vec<[Vec<f64>; 3]>,
+    times: IndexVec<TaskIndex, [Vec<f64>; 3]>,
     /// Each move of a case from one task to the next, by time, with the links it took.
-    moves: Vec<(f64, Arc<[usize]>)>,
+    moves: Vec<(f64, Arc<[LinkIndex]>)>,
     /// When the last case arrived, or an endless one last moved. From then on the run only empties.
     pub length: f64,
 }
@@ -32,12 +34,13 @@ impl Replay {
     /// Indexes a trace of this network.
     pub fn new(network: &Network, trace: &Trace) -> Self {
         let own = network.own_tasks();
-        let mut replay = Self { times: vec![Default::default(); own.len()], ..Self::default() };
+        let mut replay =
+            Self { times: index_vec![Default::default(); own.len()], ..Self::default() };
         let mut executions: Vec<&Execution> =
             trace.executions.iter().filter(|it| it.task < own.len()).collect();
         executions.sort_by_key(|execution| execution.case);
         let mut ways = HashMap::new();
-        let mut add_move = |time: f64, from: usize, to: Option<usize>| {
+        let mut add_move = |time: f64, from: StepIndex, to: Option<StepIndex>| {
             replay.moves.push((
                 time,
                 Arc::clone(ways.entry((from, to)).or_insert_with(|| way(network, from, to))),
@@ -45,14 +48,18 @@ impl Replay {
         };
         for case in executions.chunk_by(|a, b| a.case == b.case) {
             // By the time it ended, the task that a token came from, and whether it went on to another.
-            let mut ended: HashMap<u64, (usize, bool)> = HashMap::new();
+            let mut ended: HashMap<u64, (StepIndex, bool)> = HashMap::new();
             for execution in case {
                 let step = own[execution.task].step;
                 let from = ended.get_mut(&execution.ready.to_bits()).map(|(from, went_on)| {
                     *went_on = true;
                     *from
                 });
-                add_move(execution.ready, from.unwrap_or(network.sources[0].step), Some(step));
+                add_move(
+                    execution.ready,
+                    from.unwrap_or(network.sources[SUBJECT].step),
+                    Some(step),
+                );
                 ended.insert(execution.end.to_bits(), (step, false));
                 let moments = [execution.ready, execution.start, execution.end];
                 replay.times[execution.task]
@@ -71,14 +78,14 @@ impl Replay {
     }
 
     /// Who is at a task at a time.
-    pub fn occupancy(&self, task: usize, time: f64) -> Occupancy {
+    pub fn occupancy(&self, task: TaskIndex, time: f64) -> Occupancy {
         let [ready, started, ended] =
             self.times[task].each_ref().map(|times| times.partition_point(|&it| it <= time));
         Occupancy { waiting: ready - started, working: started - ended }
     }
 
     /// The moves that happen after one time and up to another.
-    pub fn moves(&self, after: f64, until: f64) -> &[(f64, Arc<[usize]>)] {
+    pub fn moves(&self, after: f64, until: f64) -> &[(f64, Arc<[LinkIndex]>)] {
         let [first, last] =
             [after, until].map(|time| self.moves.partition_point(|it| it.0 <= time));
         &self.moves[first..last]
@@ -86,8 +93,8 @@ impl Replay {
 }
 
 /// The fewest links from one step to another with no work between, or else to a join or an end.
-fn way(network: &Network, from: usize, to: Option<usize>) -> Arc<[usize]> {
-    let mut came_by: HashMap<usize, usize> = HashMap::new();
+fn way(network: &Network, from: StepIndex, to: Option<StepIndex>) -> Arc<[LinkIndex]> {
+    let mut came_by: HashMap<StepIndex, LinkIndex> = HashMap::new();
     let mut open = VecDeque::from_iter(network.steps[from].outputs.iter().copied());
     while let Some(link) = open.pop_front() {
         let step = network.links[link].to;
@@ -96,10 +103,10 @@ fn way(network: &Network, from: usize, to: Option<usize>) -> Arc<[usize]> {
         }
         let action = network.steps[step].action;
         if to.map_or(matches!(action, Action::Join | Action::End), |to| to == step) {
-            let before = |&link: &usize| {
+            let before = |&link: &LinkIndex| {
                 Some(network.links[link].from).filter(|&it| it != from).map(|it| came_by[&it])
             };
-            let mut links: Vec<usize> = std::iter::successors(Some(link), before).collect();
+            let mut links: Vec<LinkIndex> = std::iter::successors(Some(link), before).collect();
             links.reverse();
             return links.into();
         } else if !matches!(action, Action::Work(_)) {

@@ -5,19 +5,20 @@ use std::sync::Arc;
 use rand::RngExt;
 use slackline_base::{
     calendar::{Timetable, WEEK},
+    index::IndexVec,
     problem::{Element, Problem},
     progress::Progress,
     random::{Key, Sampler},
 };
 
 use super::{
-    Halt, Plan, Trace,
+    Halt, RunPlan, Trace,
     cases::Cases,
     stage::{Program, Stage, Streams},
     steps::Token,
-    tally::Tally,
+    tally::RunTally,
 };
-use crate::network::{Guide, SUBJECT, Source};
+use crate::network::{Guide, LinkIndex, SUBJECT, Source, SourceIndex};
 
 /// The memory in which one replication may hold its cases, in bytes.
 const MAX_FOOTPRINT: usize = 60 << 20;
@@ -27,18 +28,18 @@ const BATCH: f64 = 768.0;
 const GAPS: u32 = 64;
 
 /// The arrivals of one workflow.
-struct Arrivals<'a> {
+struct ArrivalStream<'a> {
     source: &'a Source,
     key: Key,
     gap: Sampler,
     /// Drawn [`GAPS`] at a time.
     gaps: Vec<f64>,
-    link: usize,
+    link: LinkIndex,
     /// The next to arrive.
     next: Token,
 }
 
-impl<'a> Arrivals<'a> {
+impl<'a> ArrivalStream<'a> {
     fn new(program: &Program, source: &'a Source, run: Key, start: f64) -> Self {
         let step = &program.network.steps[source.step];
         let (key, gap) = (step.key.within(run), Sampler::new(&source.every));
@@ -87,8 +88,8 @@ impl<'a> Arrivals<'a> {
 
 pub struct Replication<'a> {
     program: &'a Program<'a>,
-    plan: &'a Plan,
-    arrivals: Vec<Arrivals<'a>>,
+    plan: &'a RunPlan,
+    arrivals: IndexVec<SourceIndex, ArrivalStream<'a>>,
     stages: Vec<Box<dyn Stage + 'a>>,
     streams: Streams,
     cases: Cases,
@@ -103,7 +104,7 @@ pub struct Replication<'a> {
 }
 
 impl<'a> Replication<'a> {
-    pub fn new(program: &'a Program<'a>, plan: &'a Plan, number: u64) -> Self {
+    pub fn new(program: &'a Program<'a>, plan: &'a RunPlan, number: u64) -> Self {
         let (network, run) = (program.network, Key::new(plan.seed).part(number));
         // With holidays no week is typical, so each run of a steady state begins in one of its own.
         let timetables = network
@@ -115,7 +116,7 @@ impl<'a> Replication<'a> {
             if plan.stable { (run.draws(0).random::<f64>() * weeks).floor() * WEEK } else { 0.0 };
         // Where a case passes few of the stages, batches grow so that each stage still has work.
         let passes = network.steps_per_case() * network.sources[SUBJECT].rate;
-        let busiest = (0..network.steps.len()).map(|step| network.rate(step)).fold(0.0, f64::max);
+        let busiest = network.steps.indices().map(|step| network.rate(step)).fold(0.0, f64::max);
         let stride = (BATCH / busiest).max(BATCH / 3.0 * program.stage_count() as f64 / passes);
         let mut cases = Cases::new(network, program.one_token_ends_a_case);
         cases.guide = network.steering.as_ref().map(|steering| Arc::clone(steering).guide(run));
@@ -126,7 +127,7 @@ impl<'a> Replication<'a> {
             arrivals: network
                 .sources
                 .iter()
-                .map(|source| Arrivals::new(program, source, run, start))
+                .map(|source| ArrivalStream::new(program, source, run, start))
                 .collect(),
             stages: program.stages(run),
             streams: Streams::new(network.links.len()),
@@ -140,7 +141,7 @@ impl<'a> Replication<'a> {
     }
 
     /// Returns one tally for each section of the run.
-    pub fn run(mut self, progress: &Progress) -> Result<Vec<Tally>, Halt> {
+    pub fn run(mut self, progress: &Progress) -> Result<Vec<RunTally>, Halt> {
         self.run_sections(progress)
     }
 
@@ -163,11 +164,11 @@ impl<'a> Replication<'a> {
         self.cases.guide = Some(guide);
         self.admit(self.plan.cases, until, progress)?;
         self.drain(progress)?;
-        Ok((self.cases.guide, self.cases.tally.tasks.iter().map(|it| it.executions).sum()))
+        Ok((self.cases.guide, self.cases.tally.assignments.iter().map(|it| it.executions).sum()))
     }
 
-    fn run_sections(&mut self, progress: &Progress) -> Result<Vec<Tally>, Halt> {
-        let Plan { warmup, cases, sections, .. } = *self.plan;
+    fn run_sections(&mut self, progress: &Progress) -> Result<Vec<RunTally>, Halt> {
+        let RunPlan { warmup, cases, sections, .. } = *self.plan;
         let mut from = self.admit(warmup, f64::INFINITY, progress)?;
         for (counted, arrivals) in self.cases.counted.iter_mut().zip(&self.arrivals) {
             // The cases of an endless loop last through the whole run, so they count from now until the drain.
@@ -184,7 +185,7 @@ impl<'a> Replication<'a> {
                     until = until.max(self.cases.last_end);
                 }
             }
-            let fresh = Tally::new(self.program.network);
+            let fresh = RunTally::new(self.program.network);
             let on_duty = self
                 .program
                 .network
@@ -192,7 +193,7 @@ impl<'a> Replication<'a> {
                 .iter()
                 .map(|it| it.duty(until) - it.duty(from))
                 .collect();
-            tallies.push(Tally {
+            tallies.push(RunTally {
                 span: until - from,
                 on_duty,
                 ..std::mem::replace(&mut self.cases.tally, fresh)
@@ -249,7 +250,7 @@ impl<'a> Replication<'a> {
     fn advance(&mut self, horizon: f64, progress: &Progress) -> Result<(), Halt> {
         progress.check()?;
         self.horizon = horizon;
-        for arrivals in &mut self.arrivals[SUBJECT + 1..] {
+        for arrivals in self.arrivals.iter_mut().skip(1) {
             let mut batch = self.streams.fresh();
             arrivals.issue(
                 horizon.min(self.last_call),

@@ -1,16 +1,19 @@
 //! Cuts a network into stages, and holds the batches of tokens that pass between them.
 
-use slackline_base::random::Key;
+use slackline_base::{
+    index::{IndexVec, index_vec},
+    random::Key,
+};
 
 use super::{
     Engine,
     cases::Cases,
     event_loop::EventLoop,
-    interpreter::{Interpreter, Tables},
+    interpreter::{Interpreter, InterpreterTables},
     steps::Token,
     sweep,
 };
-use crate::network::{Action, Network, SUBJECT, Step};
+use crate::network::{Action, LinkIndex, Network, SUBJECT, SourceIndex, Step, StepIndex};
 
 /// A part of a network that can run ahead on its own, given its input.
 ///
@@ -25,27 +28,27 @@ pub trait Stage {
     }
 
     /// The join step at which a token of this case of the workflow in question waits.
-    fn holding(&mut self, _case: u32) -> Option<usize> {
+    fn holding(&mut self, _case: u32) -> Option<StepIndex> {
         None
     }
 }
 
 /// The batch on each link. Empty buffers go round again, so the few in use stay in cache.
 pub struct Streams {
-    batches: Vec<Vec<Token>>,
+    batches: IndexVec<LinkIndex, Vec<Token>>,
     spare: Vec<Vec<Token>>,
 }
 
 impl Streams {
     pub fn new(links: usize) -> Self {
-        Self { batches: vec![Vec::new(); links], spare: Vec::new() }
+        Self { batches: index_vec![Vec::new(); links], spare: Vec::new() }
     }
 
-    pub fn take(&mut self, link: usize) -> Vec<Token> {
+    pub fn take(&mut self, link: LinkIndex) -> Vec<Token> {
         std::mem::take(&mut self.batches[link])
     }
 
-    pub fn put(&mut self, link: usize, batch: Vec<Token>) {
+    pub fn put(&mut self, link: LinkIndex, batch: Vec<Token>) {
         self.batches[link] = batch;
     }
 
@@ -61,7 +64,7 @@ impl Streams {
 
 /// The steps of one stage.
 struct Group {
-    steps: Vec<usize>,
+    steps: Vec<StepIndex>,
     needs_events: bool,
 }
 
@@ -69,16 +72,16 @@ struct Group {
 pub struct Program<'a> {
     pub network: &'a Network,
     /// By link, its place in a depth-first walk. Tokens that tie enter a stage in this order.
-    pub link_rank: Vec<usize>,
+    pub link_rank: IndexVec<LinkIndex, usize>,
     /// By step, whether a token can come back to it.
-    pub in_loop: Vec<bool>,
+    pub in_loop: IndexVec<StepIndex, bool>,
     /// By step, whether it needs its input in time order. Only queues and event loops care about
     /// order, so the gateways after the last of them need not keep it.
-    pub in_order: Vec<bool>,
+    pub in_order: IndexVec<StepIndex, bool>,
     /// By source, whether two tokens of a case may pass one step without a loop between them.
-    pub overlaps: Vec<bool>,
+    pub overlaps: IndexVec<SourceIndex, bool>,
     pub one_token_ends_a_case: bool,
-    pub tables: Tables,
+    pub tables: InterpreterTables,
     /// None if the interpreter runs the whole network.
     groups: Vec<Group>,
 }
@@ -86,19 +89,16 @@ pub struct Program<'a> {
 impl<'a> Program<'a> {
     pub fn compile(network: &'a Network, engine: Engine) -> Self {
         let steps = &network.steps;
-        let mut link_rank = vec![0; network.links.len()];
-        network
-            .depth_first()
-            .0
-            .into_iter()
-            .zip(0..)
-            .for_each(|(link, rank)| link_rank[link] = rank);
-        let mut in_loop = vec![false; steps.len()];
+        let mut link_rank = index_vec![0; network.links.len()];
+        for (rank, link) in network.depth_first().0.into_iter().enumerate() {
+            link_rank[link] = rank;
+        }
+        let mut in_loop = index_vec![false; steps.len()];
         for group in network.components(std::iter::empty()).iter().filter(|it| network.is_cycle(it))
         {
             group.iter().for_each(|&step| in_loop[step] = true);
         }
-        let mut overlaps = vec![false; network.sources.len()];
+        let mut overlaps = index_vec![false; network.sources.len()];
         for fork in steps.iter().filter(|step| step.action == Action::Fork) {
             overlaps[fork.source] = network.sources[fork.source].blocks.is_none();
         }
@@ -108,21 +108,26 @@ impl<'a> Program<'a> {
         let interpreted = engine == Engine::Interpreter || !network.is_first_come_first_served();
         let one_token_ends_a_case =
             interpreted || !(overlaps[SUBJECT] || ends_apart || joins_unchecked);
-        let tables = if interpreted { Tables::new(network) } else { Tables::default() };
+        let tables = if interpreted {
+            InterpreterTables::new(network)
+        } else {
+            InterpreterTables::default()
+        };
 
         let groups = if interpreted {
             Vec::new()
         } else if engine == Engine::EventLoop {
-            let all = (0..steps.len()).filter(|&step| steps[step].action != Action::Arrive);
+            let all = steps.indices().filter(|&step| steps[step].action != Action::Arrive);
             vec![Group { steps: all.collect(), needs_events: true }]
         } else {
-            let members = network.posts_by_pool();
+            let members = network.tasks_by_pool();
             let sharing = members.iter().flat_map(|tasks| tasks.windows(2));
             let ties =
                 sharing.map(|pair| (network.tasks[pair[0]].step, network.tasks[pair[1]].step));
             // In one event loop, a case's junctions come in the order of their times.
-            let is_junction = |step: usize| steps[step].junction.is_some();
-            let junctions: Vec<usize> = (0..steps.len())
+            let is_junction = |step: StepIndex| steps[step].junction.is_some();
+            let junctions: Vec<StepIndex> = steps
+                .indices()
                 .filter(|&it| is_junction(it) && steps[it].source == SUBJECT)
                 .collect();
             let ties = ties.chain(junctions.windows(2).map(|pair| (pair[0], pair[1])));
@@ -130,7 +135,7 @@ impl<'a> Program<'a> {
                 let is_followed = step.source == SUBJECT && !one_token_ends_a_case;
                 step.action == Action::Join && (overlaps[step.source] || is_followed)
             };
-            let needs_events = |group: &[usize]| {
+            let needs_events = |group: &[StepIndex]| {
                 network.is_cycle(group)
                     || is_junction(group[0])
                     || is_irregular_join(&steps[group[0]])
@@ -171,8 +176,8 @@ impl<'a> Program<'a> {
     }
 }
 
-fn in_order(network: &Network, groups: &[Group]) -> Vec<bool> {
-    let mut in_order = vec![true; network.steps.len()];
+fn in_order(network: &Network, groups: &[Group]) -> IndexVec<StepIndex, bool> {
+    let mut in_order = index_vec![true; network.steps.len()];
     for group in groups.iter().rev().filter(|group| !group.needs_events) {
         let step = &network.steps[group.steps[0]];
         in_order[group.steps[0]] = match step.action {

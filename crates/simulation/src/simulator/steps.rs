@@ -11,7 +11,7 @@ use super::{
     case_table::{CaseTable, Occupant},
     tally::TaskTally,
 };
-use crate::network::{Network, Step};
+use crate::network::{AssignmentIndex, LinkIndex, Network, SourceIndex, Step, TaskIndex};
 
 /// A case's place on one of its paths.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -32,8 +32,8 @@ impl Token {
 
     /// The copy for one branch of a fork, where branches may meet again without a join.
     #[inline]
-    pub fn on_branch(self, link: usize) -> Self {
-        let offset = Key::new(link as u64).draws(self.visit.into()).next_u32();
+    pub fn on_branch(self, link: LinkIndex) -> Self {
+        let offset = Key::new(link.index() as u64).draws(self.visit.into()).next_u32();
         Self { visit: offset, ..self }
     }
 }
@@ -53,18 +53,23 @@ pub fn later(a: f64, b: f64) -> f64 {
 
 /// A task's work.
 #[derive(Clone, Debug)]
-pub struct Work {
-    pub task: usize,
-    pub source: usize,
+pub struct TaskWork {
+    pub assignment: AssignmentIndex,
+    pub source: SourceIndex,
     key: Key,
     time: Sampler,
 }
 
-impl Work {
-    pub fn new(network: &Network, task: usize, run: Key) -> Self {
+impl TaskWork {
+    pub fn new(network: &Network, task: TaskIndex, run: Key) -> Self {
         let step = &network.steps[network.tasks[task].step];
         let time = Sampler::new(&network.tasks[task].time);
-        Self { task, source: step.source, key: step.key.within(run), time }
+        Self {
+            assignment: task.first_assignment(),
+            source: step.source,
+            key: step.key.within(run),
+            time,
+        }
     }
 
     /// How long it takes for a token.

@@ -1,25 +1,26 @@
 //! Loads and waits for any network: by formula where formulas hold, and else from a pilot run.
 //!
 //! Each pool is judged on its own. It is overloaded if it cannot do the work that is
-//! [sure to reach it](Demand), and it keeps up if it can and has no other. Otherwise its own queue
+//! [sure to reach it](NetworkDemand), and it keeps up if it can and has no other. Otherwise its own queue
 //! decides: one that grows without end is four times as long in a run that is four times as long.
 
 use slackline_base::{
     calendar::WEEK,
+    index::IndexVec,
     progress::Progress,
     random::Moments,
     units::{PerSecond, Seconds},
 };
 
 use super::{
-    Engine, Halt, Plan,
+    Engine, Halt, RunPlan,
     replication::Replication,
     stage::Program,
-    tally::{Tally, TaskTally},
+    tally::{RunTally, TaskTally},
 };
 use crate::{
-    network::{Network, SUBJECT},
-    queueing::{Analysis, Demand, PoolLoad, TaskLoad},
+    network::{AssignmentIndex, Network, PoolIndex, SUBJECT, TaskIndex},
+    queueing::{Analysis, NetworkDemand, PoolLoad, TaskLoad},
 };
 
 /// The steps of a pilot run, and the most it takes to cover [`WEEKS`] or to judge a queue.
@@ -37,7 +38,7 @@ pub fn survey(network: &Network, progress: &Progress) -> Result<Analysis, Halt> 
     if network.beyond_formulas().is_none() {
         return Ok(Analysis::of(network));
     }
-    let (program, demand) = (Program::compile(network, Engine::Staged), Demand::of(network));
+    let (program, demand) = (Program::compile(network, Engine::Staged), NetworkDemand::of(network));
     let run = |cases| Pilot::run(&program, cases, progress);
     if let Some(rounds) = network.rounds() {
         return Ok(run(rounds.cases)?.analysis(&demand, &[]));
@@ -75,11 +76,11 @@ pub fn survey(network: &Network, progress: &Progress) -> Result<Analysis, Halt> 
 /// What one run from empty measured. All its work counts, also what outlasted its arrivals.
 struct Pilot<'a> {
     network: &'a Network,
-    tally: Tally,
+    tally: RunTally,
     /// The time that its arrivals took.
     span: f64,
     /// By pool.
-    pools: Vec<PoolTally>,
+    pools: IndexVec<PoolIndex, PoolTally>,
 }
 
 #[derive(Default)]
@@ -96,51 +97,53 @@ struct PoolTally {
 
 impl<'a> Pilot<'a> {
     fn run(program: &Program<'a>, cases: u32, progress: &Progress) -> Result<Self, Halt> {
-        let (network, plan) = (program.network, Plan::pilot(cases.max(1)));
+        let (network, plan) = (program.network, RunPlan::pilot(cases.max(1)));
         let tally = Replication::new(program, &plan, 0).run(progress)?.swap_remove(0);
-        let by_task: Vec<_> = network.posts_by_task().iter().map(|it| tally.sum(it)).collect();
-        let mut pools: Vec<_> = network.pools.iter().map(|_| PoolTally::default()).collect();
-        for (post, sum) in network.posts().zip(&tally.tasks) {
-            let Some(index) = post.pool else { continue };
+        let by_task: IndexVec<TaskIndex, _> =
+            network.assignments_by_task().iter().map(|it| tally.sum(it)).collect();
+        let mut pools: IndexVec<PoolIndex, _> =
+            network.pools.iter().map(|_| PoolTally::default()).collect();
+        for (assignment, sum) in network.assignments().zip(&tally.assignments) {
+            let Some(index) = assignment.pool else { continue };
             let (pool, duty) = (&mut pools[index], tally.duty(network, index).max(1e-100));
             pool.own.add(sum);
-            pool.eligible.add(&by_task[post.task]);
+            pool.eligible.add(&by_task[assignment.task]);
             pool.busy += sum.work / duty;
-            pool.offered += sum.count as f64 * post.time.moments().mean / duty;
+            pool.offered += sum.count as f64 * assignment.time.moments().mean / duty;
         }
         Ok(Self { network, span: tally.span.max(f64::MIN_POSITIVE), tally, pools })
     }
 
-    fn utilization(&self, pool: usize) -> f64 {
+    fn utilization(&self, pool: PoolIndex) -> f64 {
         self.pools[pool].busy / f64::from(self.network.pools[pool].servers.max(1))
     }
 
     /// The mean number of jobs that waited for a pool, by Little's law.
-    fn queue(&self, pool: usize) -> f64 {
+    fn queue(&self, pool: PoolIndex) -> f64 {
         self.pools[pool].eligible.wait / self.span
     }
 
     /// The same, over the square root of the jobs that came.
-    fn scaled_queue(&self, pool: usize) -> f64 {
+    fn scaled_queue(&self, pool: PoolIndex) -> f64 {
         self.queue(pool) / (self.pools[pool].eligible.count.max(1) as f64).sqrt()
     }
 
     /// The pools that their sure work does not judge, and that may not be keeping up.
-    fn strained_pools(&self, demand: &Demand) -> Vec<usize> {
-        let is_strained = |&pool: &usize| {
+    fn strained_pools(&self, demand: &NetworkDemand) -> Vec<PoolIndex> {
+        let is_strained = |&pool: &PoolIndex| {
             let has_queue = self.utilization(pool) > 0.95 && self.scaled_queue(pool) > SHORT_QUEUE;
             demand.pools[pool].has_more && (has_queue || self.has_too_much(demand, pool))
         };
-        (0..self.pools.len()).filter(is_strained).collect()
+        self.pools.indices().filter(is_strained).collect()
     }
 
     /// Whether a pool was given more work than it has time for, and can be rid of none.
-    fn has_too_much(&self, demand: &Demand, pool: usize) -> bool {
+    fn has_too_much(&self, demand: &NetworkDemand, pool: PoolIndex) -> bool {
         self.utilization(pool) >= 1.0 && !demand.pools[pool].is_relieved()
     }
 
     /// Whether a longer run would not change the judgement of a strained pool.
-    fn is_clear(&self, shorter: &Self, demand: &Demand, pool: usize) -> bool {
+    fn is_clear(&self, shorter: &Self, demand: &NetworkDemand, pool: PoolIndex) -> bool {
         let growth = self.queue(pool) / shorter.queue(pool);
         // A queue that cases give up on may yet level off.
         let grows_on = growth > 3.0 && !demand.pools[pool].can_lose_work;
@@ -148,14 +151,14 @@ impl<'a> Pilot<'a> {
     }
 
     /// Whether the queue of a strained pool grows without end.
-    fn falls_behind(&self, shorter: &Self, demand: &Demand, pool: usize) -> bool {
+    fn falls_behind(&self, shorter: &Self, demand: &NetworkDemand, pool: PoolIndex) -> bool {
         let never_rests = self.utilization(pool) > 0.995 || self.scaled_queue(pool) > LONG_QUEUE;
         let grows = self.queue(pool) > 1.3 * shorter.queue(pool);
         never_rests && grows || self.has_too_much(demand, pool)
     }
 
     /// How long the queue of a relieved pool takes to forget its past.
-    fn relaxation(&self, pool: usize) -> Seconds {
+    fn relaxation(&self, pool: PoolIndex) -> Seconds {
         if self.utilization(pool) < 0.9 {
             return Seconds(0.0);
         }
@@ -169,19 +172,20 @@ impl<'a> Pilot<'a> {
     }
 
     /// The loads, given the pools whose queues were seen to grow.
-    fn analysis(&self, demand: &Demand, growing: &[usize]) -> Analysis {
+    fn analysis(&self, demand: &NetworkDemand, growing: &[PoolIndex]) -> Analysis {
         let network = self.network;
-        let servers: Vec<u32> = network.pools.iter().map(|pool| pool.servers).collect();
-        let pool = |(pool, overload): (usize, Option<f64>)| {
+
+        let pool = |(pool, overload): (PoolIndex, Option<f64>)| {
             let (own, known) = (self.pools[pool].own, demand.pools[pool]);
-            let count = f64::from(servers[pool]);
+            let count = f64::from(network.pools[pool].servers);
             let is_overloaded = count > 0.0 && (overload.is_some() || growing.contains(&pool));
             let busy = match (known.has_more, is_overloaded) {
                 (false, _) => known.sure,
                 (true, false) => self.pools[pool].busy.min(count),
                 (true, true) => self.pools[pool].busy.max(count * overload.unwrap_or(1.0)),
             };
-            let (needed, has) = ((busy as u64).saturating_add(1), u64::from(servers[pool]));
+            let (needed, has) =
+                ((busy as u64).saturating_add(1), u64::from(network.pools[pool].servers));
             PoolLoad {
                 arrivals: PerSecond(own.count as f64 / self.span),
                 work: moments(own),
@@ -193,9 +197,10 @@ impl<'a> Pilot<'a> {
                 relaxation: known.is_relieved().then(|| self.relaxation(pool)),
             }
         };
-        let pools: Vec<_> = demand.overloads(&servers).into_iter().enumerate().map(pool).collect();
-        let task = |(index, posts): (usize, &Vec<usize>)| {
-            let sum = self.tally.sum(posts);
+        let pools: IndexVec<PoolIndex, _> =
+            demand.overloads(&network.servers()).into_iter_enumerated().map(pool).collect();
+        let task = |(index, assignments): (TaskIndex, &Vec<AssignmentIndex>)| {
+            let sum = self.tally.sum(assignments);
             let mut options = network.tasks[index].options();
             // Pauses count as waiting here, so that waiting and working add up to the visit.
             let wait = Seconds((sum.wait + sum.paused) / sum.count.max(1) as f64);
@@ -205,7 +210,7 @@ impl<'a> Pilot<'a> {
                 wait: options.all(|(pool, _)| !pools[pool].is_overloaded()).then_some(wait),
             }
         };
-        let tasks = network.posts_by_task().iter().enumerate().map(task).collect();
+        let tasks = network.assignments_by_task().iter_enumerated().map(task).collect();
         Analysis::from_loads(network, pools, tasks)
     }
 }

@@ -9,19 +9,23 @@ use super::{
     case_table::{CaseTable, Occupant},
     cases::{Cases, Exit},
     stage::{Program, Stage, Streams},
-    steps::{Chooser, Token, Work},
+    steps::{Chooser, TaskWork, Token},
 };
-use crate::network::{Action, SUBJECT, Step};
+use crate::network::{Action, SUBJECT, Step, StepIndex};
 
 /// The sweep for a step that is in no loop and shares no pool. Arrivals need none, and steps
 /// that are not local never come here.
-pub fn for_step<'a>(program: &Program<'a>, index: usize, run: Key) -> Option<Box<dyn Stage + 'a>> {
+pub fn for_step<'a>(
+    program: &Program<'a>,
+    index: StepIndex,
+    run: Key,
+) -> Option<Box<dyn Stage + 'a>> {
     let network = program.network;
     let step = &network.steps[index];
     Some(match step.action {
         Action::Work(task) => Box::new(Station {
             step,
-            work: Work::new(network, task, run),
+            work: TaskWork::new(network, task, run),
             servers: network.tasks[task]
                 .pool
                 .map_or(usize::MAX, |it| network.pools[it].servers as usize),
@@ -52,7 +56,7 @@ pub fn for_step<'a>(program: &Program<'a>, index: usize, run: Key) -> Option<Box
 /// leave, so departures come out in time order with no event list.
 struct Station<'a> {
     step: &'a Step,
-    work: Work,
+    work: TaskWork,
     servers: usize,
     /// With several servers, the latest job of each that may still be busy.
     jobs: Agenda<Token>,
@@ -68,7 +72,7 @@ impl Stage for Station<'_> {
     fn advance(&mut self, horizon: f64, streams: &mut Streams, cases: &mut Cases) {
         let mut batch = streams.take(self.step.inputs[0]);
         let (work, counted) = (&self.work, cases.counted[self.work.source].clone());
-        let mut tally = cases.tally.tasks[work.task];
+        let mut tally = cases.tally.assignments[work.assignment];
         work.lengths(&batch, &mut self.lengths);
         let mut serve = |token: Token, length: f64, free: f64| Token {
             time: tally.serve(token, length, free, &counted),
@@ -93,7 +97,7 @@ impl Stage for Station<'_> {
                 self.jobs.remove_first();
             }
         }
-        cases.tally.tasks[work.task] = tally;
+        cases.tally.assignments[work.assignment] = tally;
 
         // The few that were held back go before this batch, and its last few are held back.
         let due = self.leaving.partition_point(|token| token.time < horizon);

@@ -1,14 +1,16 @@
 //! The sums that a stretch of simulation adds up to. Their size does not depend on its length.
 
+use slackline_base::index::{IndexVec, index_vec};
+
 use super::Histogram;
-use crate::network::{CaseOutcome, Network};
+use crate::network::{AssignmentIndex, CalendarIndex, CaseOutcome, EndIndex, Network, PoolIndex};
 
 #[derive(Clone, Debug, Default)]
-pub struct Tally {
+pub struct RunTally {
     /// The simulated time over which the counted cases arrived, in seconds.
     pub span: f64,
     /// By calendar, how much of that was on duty.
-    pub on_duty: Vec<f64>,
+    pub on_duty: IndexVec<CalendarIndex, f64>,
     /// The counted cases that finished.
     pub cases: u64,
     /// Those that met the deadline.
@@ -18,12 +20,12 @@ pub struct Tally {
     /// The counted cases that finished with an outcome to be ignored. They are in no sum above.
     pub ignored: u64,
     /// By end, how often a counted case got there, by the outcome that this gave it.
-    pub ends: Vec<[u64; 3]>,
+    pub ends: IndexVec<EndIndex, [u64; 3]>,
     /// The sum of the times of `cases`.
     pub time: f64,
     pub histogram: Histogram,
-    /// By post.
-    pub tasks: Vec<TaskTally>,
+    /// By assignment.
+    pub assignments: IndexVec<AssignmentIndex, TaskTally>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,22 +41,27 @@ pub struct TaskTally {
     pub paused: f64,
 }
 
-impl Tally {
+impl RunTally {
     pub fn new(network: &Network) -> Self {
-        let tasks = vec![TaskTally::default(); network.posts().count()];
-        let ends = vec![[0; 3]; network.ends.len()];
-        Self { tasks, ends, on_duty: vec![0.0; network.calendars.len()], ..Self::default() }
+        let assignments = index_vec![TaskTally::default(); network.assignments().count()];
+        let ends = index_vec![[0; 3]; network.ends.len()];
+        Self {
+            assignments,
+            ends,
+            on_duty: index_vec![0.0; network.calendars.len()],
+            ..Self::default()
+        }
     }
 
-    /// The sums of some posts together.
-    pub fn sum(&self, posts: &[usize]) -> TaskTally {
+    /// The sums of some assignments together.
+    pub fn sum(&self, assignments: &[AssignmentIndex]) -> TaskTally {
         let mut sum = TaskTally::default();
-        posts.iter().for_each(|&post| sum.add(&self.tasks[post]));
+        assignments.iter().for_each(|&assignment| sum.add(&self.assignments[assignment]));
         sum
     }
 
     /// How long a pool was on duty.
-    pub fn duty(&self, network: &Network, pool: usize) -> f64 {
+    pub fn duty(&self, network: &Network, pool: PoolIndex) -> f64 {
         network.pool_calendars[pool].map_or(self.span, |calendar| self.on_duty[calendar])
     }
 
@@ -78,12 +85,14 @@ impl Tally {
         self.on_time += other.on_time;
         self.failed += other.failed;
         self.ignored += other.ignored;
-        for (own, other) in self.ends.as_flattened_mut().iter_mut().zip(other.ends.as_flattened()) {
+        for (own, other) in
+            self.ends.raw.as_flattened_mut().iter_mut().zip(other.ends.raw.as_flattened())
+        {
             *own += other;
         }
         self.time += other.time;
         self.histogram.add(&other.histogram);
-        self.tasks.iter_mut().zip(&other.tasks).for_each(|(task, other)| task.add(other));
+        self.assignments.iter_mut().zip(&other.assignments).for_each(|(own, other)| own.add(other));
     }
 }
 

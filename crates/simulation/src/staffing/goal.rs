@@ -2,12 +2,13 @@
 
 use slackline_base::{
     estimate::Estimate,
+    index::IndexVec,
     units::{Seconds, Share},
     verdict::Verdict,
 };
 
-use super::{Staffing, judge::Trial};
-use crate::network::SUBJECT;
+use super::{Staffing, evaluator::ShortTrial};
+use crate::network::{SUBJECT, SourceIndex};
 
 /// How one workflow fares with a staffing, in a full simulation.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,9 +61,9 @@ impl Need {
 /// What a staffing must do for every workflow. Both lists are by source.
 #[derive(Clone, Debug)]
 pub struct Standard {
-    pub needs: Vec<Need>,
+    pub needs: IndexVec<SourceIndex, Need>,
     /// The shares that a short trial must show to be worth a full simulation.
-    pub bars: Vec<f64>,
+    pub bars: IndexVec<SourceIndex, f64>,
 }
 
 impl Standard {
@@ -79,14 +80,15 @@ impl Standard {
     }
 
     /// Whether a trial reaches every bar.
-    pub fn admits(&self, trial: &Trial) -> bool {
-        trial.keeps_up && trial.marks.iter().zip(&self.bars).all(|(mark, &bar)| mark.share >= bar)
+    pub fn admits(&self, trial: &ShortTrial) -> bool {
+        trial.keeps_up
+            && trial.ratings.iter().zip(&self.bars).all(|(rating, &bar)| rating.share >= bar)
     }
 
     /// Higher is better. It follows the workflow that is nearest to its bar, or furthest below it.
-    pub fn score(&self, trial: &Trial) -> f64 {
-        let asked = trial.marks.iter().zip(&self.bars).filter(|(_, bar)| **bar > 0.0);
-        let leads = asked.map(|(mark, &bar)| mark.score - log_odds(bar.min(1.0)));
+    pub fn score(&self, trial: &ShortTrial) -> f64 {
+        let asked = trial.ratings.iter().zip(&self.bars).filter(|(_, bar)| **bar > 0.0);
+        let leads = asked.map(|(rating, &bar)| rating.score - log_odds(bar.min(1.0)));
         match leads.clone().reduce(f64::min) {
             Some(least) => least - leads.map(|lead| (least - lead).exp()).sum::<f64>().ln(),
             None => trial.score(),

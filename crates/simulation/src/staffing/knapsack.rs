@@ -7,7 +7,7 @@ const WIDTH: usize = 4000;
 
 /// One number of servers for a pool.
 #[derive(Clone, Copy, Debug)]
-pub struct Choice {
+pub struct ServerChoice {
     pub servers: u32,
     pub price: f64,
     pub gain: f64,
@@ -15,7 +15,7 @@ pub struct Choice {
 
 /// A choice for each pool so far. `before` is the way that it extends.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Way {
+pub struct Combination {
     pub price: f64,
     pub gain: f64,
     servers: u32,
@@ -24,23 +24,23 @@ pub struct Way {
 
 pub struct Knapsack {
     /// For each pool, the ways to staff it and those before it, cheapest first.
-    layers: Vec<Vec<Way>>,
+    layers: Vec<Vec<Combination>>,
 }
 
 impl Knapsack {
-    pub fn solve(pools: &[Vec<Choice>]) -> Self {
-        let mut layers = vec![vec![Way::default()]];
+    pub fn solve(pools: &[Vec<ServerChoice>]) -> Self {
+        let mut layers = vec![vec![Combination::default()]];
         for choices in pools {
-            let extend = |choice: &Choice| {
+            let extend = |choice: &ServerChoice| {
                 let (choice, ways) = (*choice, layers[layers.len() - 1].iter().enumerate());
-                ways.map(move |(before, way)| Way {
+                ways.map(move |(before, way)| Combination {
                     price: way.price + choice.price,
                     gain: way.gain + choice.gain,
                     servers: choice.servers,
                     before,
                 })
             };
-            let mut ways: Vec<Way> = choices.iter().flat_map(extend).collect();
+            let mut ways: Vec<Combination> = choices.iter().flat_map(extend).collect();
             ways.sort_by(|a, b| {
                 (a.price as f32).total_cmp(&(b.price as f32)).then(b.gain.total_cmp(&a.gain))
             });
@@ -55,13 +55,13 @@ impl Knapsack {
     }
 
     /// The ways to staff all pools that fewer than `rivals` others beat at no higher price, cheapest first.
-    pub fn ways(&self, rivals: usize) -> Vec<Way> {
+    pub fn ways(&self, rivals: usize) -> Vec<Combination> {
         let mut ways = self.layers[self.layers.len() - 1].clone();
         keep_best(&mut ways, rivals);
         ways
     }
 
-    pub fn servers(&self, mut way: Way) -> Vec<u32> {
+    pub fn servers(&self, mut way: Combination) -> Vec<u32> {
         let mut servers = vec![0; self.layers.len() - 1];
         for (pool, servers) in servers.iter_mut().enumerate().rev() {
             (*servers, way) = (way.servers, self.layers[pool][way.before]);
@@ -70,7 +70,7 @@ impl Knapsack {
     }
 }
 
-fn keep_best(by_price: &mut Vec<Way>, rivals: usize) {
+fn keep_best(by_price: &mut Vec<Combination>, rivals: usize) {
     let mut best = vec![f64::NEG_INFINITY; rivals];
     by_price.retain(|way| {
         let rank = best.partition_point(|&gain| gain >= way.gain);
@@ -91,12 +91,12 @@ mod tests {
     fn each_budget_gets_the_gain_that_brute_force_finds() {
         let mut draws = Key::new(3).draws(0);
         for _ in 0..30 {
-            let mut choice = |servers| Choice {
+            let mut choice = |servers| ServerChoice {
                 servers,
                 price: draws.random_range(0..6).into(),
                 gain: draws.random(),
             };
-            let pools: Vec<Vec<Choice>> =
+            let pools: Vec<Vec<ServerChoice>> =
                 (0..4).map(|_| (0..3).map(&mut choice).collect()).collect();
             let totals = |servers: &[u32]| {
                 let chosen = pools.iter().zip(servers).map(|(pool, &it)| pool[it as usize]);

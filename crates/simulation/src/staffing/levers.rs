@@ -10,8 +10,8 @@ use slackline_base::{
 use super::{Refusal, Search};
 use crate::{
     Pool,
-    network::{Network, SUBJECT},
-    queueing::Demand,
+    network::{Network, PoolIndex, SUBJECT, TaskIndex},
+    queueing::NetworkDemand,
     simulator::Outcome,
 };
 
@@ -25,18 +25,18 @@ const FACTORS: [f64; 2] = [1.0 / 256.0, 4096.0];
 
 /// A small change to a network.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Move {
+pub enum LeverChange {
     /// One more server in the pool with this index.
-    Hire(usize),
+    Hire(PoolIndex),
     /// A tenth less time for the task with this index.
-    SpeedUp(usize),
+    SpeedUp(TaskIndex),
 }
 
 /// What a small change buys.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lever {
     /// The change.
-    pub change: Move,
+    pub change: LeverChange,
     /// How much the share within the deadline grows.
     pub on_time: Estimate,
     /// How much the mean time does, in seconds.
@@ -54,7 +54,7 @@ pub struct Peak {
     pub on_time: Estimate,
 }
 
-impl Move {
+impl LeverChange {
     /// What it is, in a few words.
     pub fn describe(self, network: &Network) -> String {
         match self {
@@ -93,35 +93,35 @@ impl Search<'_> {
     /// What one more server, or faster work, buys at each place, the best first. Locks and limits
     /// hold. An overloaded network has no figures to improve on, and gets none.
     pub fn levers(&self) -> Result<Vec<Lever>, Refusal> {
-        let (judge, network) = (&self.judge, self.judge.network);
-        if judge.analyse(network)?.is_none() {
+        let (evaluator, network) = (&self.evaluator, self.evaluator.network);
+        if evaluator.analyse(network)?.is_none() {
             return Ok(Vec::new());
         }
-        let Some(base) = judge.run(network, REPLICATIONS)? else { return Ok(Vec::new()) };
+        let Some(base) = evaluator.run(network, REPLICATIONS)? else { return Ok(Vec::new()) };
         let can_grow = |pool: &Pool| {
             !pool.locked && pool.servers < pool.at_most.unwrap_or(u32::MAX).min(Pool::MAX_SERVERS)
         };
-        let pools = judge.market.offers.iter().zip(&network.pools).enumerate();
-        let hires = pools.filter(|(_, (_, pool))| can_grow(pool)).map(|(index, (offer, pool))| {
-            (offer.delay(pool.servers) - offer.delay(pool.servers + 1), Move::Hire(index))
+        let pools = evaluator.space.pools.iter_enumerated().zip(&network.pools);
+        let hires = pools.filter(|(_, pool)| can_grow(pool)).map(|((index, bounds), pool)| {
+            (bounds.delay(pool.servers) - bounds.delay(pool.servers + 1), LeverChange::Hire(index))
         });
-        let speed_ups = network.own_tasks().iter().enumerate().map(|(index, task)| {
+        let speed_ups = network.own_tasks().iter_enumerated().map(|(index, task)| {
             let visit = [base.tasks[index].work, base.tasks[index].wait]
                 .into_iter()
                 .flatten()
                 .map(|it| it.value);
             (
                 (1.0 - FASTER) * network.steps[task.step].visits * visit.sum::<f64>(),
-                Move::SpeedUp(index),
+                LeverChange::SpeedUp(index),
             )
         });
-        let mut changes: Vec<(f64, Move)> =
+        let mut changes: Vec<(f64, LeverChange)> =
             hires.chain(speed_ups).filter(|it| it.0 > 1e-100).collect();
         changes.sort_by(|a, b| b.0.total_cmp(&a.0));
         changes.truncate(MOST);
         let share = |outcome: &Outcome| outcome.on_time.map_or(0.0, |it| it.value);
-        let lever = |&(_, change): &(f64, Move)| {
-            Ok(judge.run(&change.applied_to(network), REPLICATIONS)?.map(|it| Lever {
+        let lever = |&(_, change): &(f64, LeverChange)| {
+            Ok(evaluator.run(&change.applied_to(network), REPLICATIONS)?.map(|it| Lever {
                 change,
                 on_time: Estimate::difference(
                     (share(&it), &it.groups.on_time),
@@ -145,14 +145,15 @@ impl Search<'_> {
     /// The highest arrival rate that today's staffing holds, to about 1%. There is none if even a
     /// trickle of cases misses the target, or if nothing ever queues.
     pub fn peak(&self) -> Result<Option<Peak>, Refusal> {
-        let (judge, network) = (&self.judge, self.judge.network);
+        let (evaluator, network) = (&self.evaluator, self.evaluator.network);
         let passes = |factor: f64| {
             let network = busier(network, factor);
             // A short run can meet a distant deadline while a queue grows.
-            if Demand::of(&network).overloads(&network.servers()).iter().any(Option::is_some) {
+            if NetworkDemand::of(&network).overloads(&network.servers()).iter().any(Option::is_some)
+            {
                 return Ok::<_, Refusal>(false);
             }
-            let on_time = judge.run(&network, 4)?.and_then(|outcome| outcome.on_time);
+            let on_time = evaluator.run(&network, 4)?.and_then(|outcome| outcome.on_time);
             Ok(on_time.is_some_and(|share| share.value >= network.target.0))
         };
         // Outwards from today's rate, since a trickle among other workflows' cases is slow to simulate.
@@ -171,7 +172,7 @@ impl Search<'_> {
             *if passes(middle)? { &mut low } else { &mut high } = middle;
         }
         for factor in (0..7).map(|attempt| low * (1.0 - 0.008 * f64::from(1 << attempt))) {
-            let on_time = judge
+            let on_time = evaluator
                 .simulate(&busier(network, factor), false)?
                 .and_then(|outcome| outcome.on_time);
             if let Some(on_time) = on_time.filter(|share| share.low >= network.target.0) {

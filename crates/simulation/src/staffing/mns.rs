@@ -8,12 +8,12 @@ use slackline_base::{
 use super::{
     Obstacle, Proposal, Refusal, Search,
     goal::{Need, Standard},
-    market::at_least,
+    space::at_least,
     staffed,
 };
 use crate::{
     Pool,
-    network::Network,
+    network::{Network, PoolIndex},
     queueing::{Analysis, Queue},
 };
 
@@ -44,14 +44,14 @@ pub fn minimal_servers(
         );
         return Err(Problem::error(Element::Workflow, message));
     }
-    let allowed = |pool: usize, servers: u32| match &network.pools[pool] {
+    let allowed = |pool: PoolIndex, servers: u32| match &network.pools[pool] {
         pool if pool.locked => pool.servers,
         pool => {
             servers.max(pool.at_least.unwrap_or(1)).min(pool.at_most.unwrap_or(u32::MAX)).max(1)
         }
     };
     let loads = Analysis::of(network).pools;
-    let keep_up = loads.iter().enumerate().map(|(pool, load)| match load.servers_needed {
+    let keep_up = loads.iter_enumerated().map(|(pool, load)| match load.servers_needed {
         0 => network.pools[pool].servers,
         needed => allowed(pool, needed.min(Pool::MAX_SERVERS.into()) as u32),
     });
@@ -62,7 +62,8 @@ pub fn minimal_servers(
         for (task, pool) in
             path.tasks.into_iter().filter_map(|task| Some((task, network.tasks[task].pool?)))
         {
-            let (load, promise) = (&loads[pool], promises.get(task).copied().unwrap_or_default());
+            let (load, promise) =
+                (&loads[pool], promises.get(task.index()).copied().unwrap_or_default());
             let share = promise.share.unwrap_or(Share(network.target.0.clamp(0.001, 0.999)));
             let within =
                 promise.within.unwrap_or(Seconds(-slack * load.work.mean * (-share.0).ln_1p()));
@@ -76,7 +77,7 @@ pub fn minimal_servers(
                                 format!("\"{}\": {error}", network.tasks[task].name),
                             )
                         })?;
-                servers[pool] = servers[pool].max(allowed(pool, queue.servers()));
+                servers[pool.index()] = servers[pool.index()].max(allowed(pool, queue.servers()));
             }
         }
         if servers == before {
@@ -89,11 +90,11 @@ impl Search<'_> {
     /// The paper's staffing. Times that are left out get the most slack, the same for all, with
     /// which the whole case meets its deadline. No pool gets less than other workflows need.
     pub fn by_paper(&mut self, promises: &[Promise]) -> Result<Proposal, Refusal> {
-        let (network, mut chain) = (self.judge.network, Vec::new());
+        let (network, mut chain) = (self.evaluator.network, Vec::new());
         for step in 0..STEPS {
             let slack = 1.0 + 100.0 * 1e-6f64.powf(step as f64 / STEPS as f64);
             chain.push(minimal_servers(network, promises, slack)?);
-            self.judge.progress.check().map_err(crate::simulator::Halt::from)?;
+            self.evaluator.progress.check().map_err(crate::simulator::Halt::from)?;
         }
         self.for_others = None;
         let mut for_others = self.for_others()?;
@@ -103,9 +104,9 @@ impl Search<'_> {
             chain = chain.iter().map(|servers| at_least(servers, &floor)).collect();
         }
         chain.dedup();
-        self.judge.tried.clear();
+        self.evaluator.tried.clear();
         let retry = |search: &mut Self, standard: &Standard| {
-            search.judge.bisect(chain.len(), |index| chain[index].clone(), standard)
+            search.evaluator.bisect(chain.len(), |index| chain[index].clone(), standard)
         };
         let mut standard = for_others.asking(Need::Target, network.target.0);
         retry(self, &standard)?;
@@ -114,7 +115,7 @@ impl Search<'_> {
             None => self.confirm(chain.pop().unwrap_or_default())?,
         };
         let obstacle = if !staffing.keeps_up() {
-            Some(Obstacle::find(&mut self.judge, &staffing)?)
+            Some(Obstacle::find(&mut self.evaluator, &staffing)?)
         } else if !staffing.meets(network.target) {
             Some(Obstacle::plain(
                 "Sizing each critical activity for its own time does not bring the whole case within its deadline.",

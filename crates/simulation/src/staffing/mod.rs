@@ -10,29 +10,34 @@
 //! interval at or above it.
 
 mod budget;
+mod evaluator;
 mod goal;
-mod judge;
 mod knapsack;
 mod levers;
-mod market;
 mod mns;
 mod obstacle;
 mod search;
+mod space;
 mod trades;
 
 pub use goal::Goal;
-pub use levers::{Lever, Move, Peak};
+pub use levers::{Lever, LeverChange, Peak};
 pub use mns::{Promise, minimal_servers};
 pub use obstacle::Obstacle;
-pub use search::{Point, Search};
+pub use search::{CurvePoint, Search};
 use slackline_base::{
     estimate::Estimate,
+    index::IndexVec,
     problem::Problem,
     units::{Share, significant},
     verdict::{Doubt, Verdict},
 };
 
-use crate::{Pool, network::Network, simulator::Halt};
+use crate::{
+    Pool,
+    network::{Network, SourceIndex},
+    simulator::Halt,
+};
 
 /// Servers for every pool of a network, and what a full simulation says of them.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,7 +49,7 @@ pub struct Staffing {
     /// The share of cases within the deadline, unless a pool is overloaded.
     pub on_time: Option<Estimate>,
     /// How each workflow of the network fares, the one in question first.
-    pub goals: Vec<Goal>,
+    pub goals: IndexVec<SourceIndex, Goal>,
     /// What these figures rest on that is known not to be so.
     pub doubts: Vec<Doubt>,
 }

@@ -7,9 +7,9 @@ use slackline_base::{
     verdict::Verdict,
 };
 
-use super::{Refusal, Staffing, goal::Standard, judge::Judge};
+use super::{Refusal, Staffing, evaluator::Evaluator, goal::Standard};
 use crate::{
-    network::{Network, SUBJECT},
+    network::{Network, SUBJECT, TaskIndex},
     simulator::Outcome,
 };
 
@@ -47,16 +47,16 @@ impl Obstacle {
     }
 
     /// `best` is the staffing that does best within the limits.
-    pub(super) fn find(judge: &mut Judge, best: &Staffing) -> Result<Self, Refusal> {
-        let network = judge.network;
-        let outcome = judge.outcome(&best.servers)?;
+    pub(super) fn find(evaluator: &mut Evaluator, best: &Staffing) -> Result<Self, Refusal> {
+        let network = evaluator.network;
+        let outcome = evaluator.outcome(&best.servers)?;
         let best_share = best.on_time.map(|it| Share(it.value));
-        let held = held_back(judge);
-        let unlimited = judge
-            .market
-            .each(|offer| if offer.best < offer.most { offer.best } else { offer.ample });
+        let held = held_back(evaluator);
+        let unlimited = evaluator
+            .space
+            .each(|bounds| if bounds.best < bounds.most { bounds.best } else { bounds.ample });
         let is_held_back = !held.is_empty() && {
-            let unlimited = judge.confirm(&unlimited)?;
+            let unlimited = evaluator.confirm(&unlimited)?;
             unlimited.meets(network.target) || unlimited.keeps_up() && !best.keeps_up()
         };
         let is_close = best.goals[SUBJECT].verdict == Some(Verdict::Open);
@@ -66,7 +66,7 @@ impl Obstacle {
         let (cause, would_speed_help) = if is_held_back {
             let held = held.join(", ");
             (format!("The limits on {held} keep it from the target. Raise or unlock them."), false)
-        } else if !judge.market.unhindered.is_stable() {
+        } else if !evaluator.space.unhindered.is_stable() {
             let cause =
                 "Even the limit of 1,000,000 servers in a pool does not keep up with the work.";
             (cause.to_owned(), true)
@@ -97,20 +97,20 @@ impl Obstacle {
             ("Even with a server always free, the work itself takes too long.".to_owned(), true)
         };
         let best_deadline = match &outcome {
-            Some(outcome) => shortest_deadline(judge, &best.servers, outcome)?,
+            Some(outcome) => shortest_deadline(evaluator, &best.servers, outcome)?,
             None => None,
         };
-        let slow = if would_speed_help { weightiest(network, judge) } else { Vec::new() };
+        let slow = if would_speed_help { weightiest(network, evaluator) } else { Vec::new() };
         Ok(Self { cause, best_share, best_deadline, slow })
     }
 }
 
 /// The pools whose locks or limits make cases wait most.
-fn held_back(judge: &Judge) -> Vec<String> {
-    let offers = judge.market.offers.iter().zip(&judge.network.pools);
-    let mut held: Vec<(f64, String)> = offers
-        .filter(|(offer, _)| offer.most < offer.ample)
-        .map(|(offer, pool)| (offer.delay(offer.most), pool.label()))
+fn held_back(evaluator: &Evaluator) -> Vec<String> {
+    let pools = evaluator.space.pools.iter().zip(&evaluator.network.pools);
+    let mut held: Vec<(f64, String)> = pools
+        .filter(|(bounds, _)| bounds.most < bounds.ample)
+        .map(|(bounds, pool)| (bounds.delay(bounds.most), pool.label()))
         .collect();
     held.sort_by(|a, b| b.0.total_cmp(&a.0));
     let worst = held.first().map_or(0.0, |it| it.0);
@@ -119,11 +119,11 @@ fn held_back(judge: &Judge) -> Vec<String> {
 
 /// The deadline within which these servers get the target share done, if they ever do.
 fn shortest_deadline(
-    judge: &Judge,
+    evaluator: &Evaluator,
     servers: &[u32],
     outcome: &Outcome,
 ) -> Result<Option<Seconds>, Refusal> {
-    let (target, failed) = (judge.network.target.0, outcome.failed.value);
+    let (target, failed) = (evaluator.network.target.0, outcome.failed.value);
     if target + failed >= 1.0 {
         return Ok(None);
     }
@@ -133,11 +133,11 @@ fn shortest_deadline(
     else {
         return Ok(None);
     };
-    let mut network = super::staffed(judge.network, servers);
+    let mut network = super::staffed(evaluator.network, servers);
     while high - low > 0.01 * high.max(1e-6) {
         let middle = low.midpoint(high);
         network.deadline = Some(Seconds(middle));
-        let on_time = judge.run(&network, 4)?.and_then(|it| it.on_time);
+        let on_time = evaluator.run(&network, 4)?.and_then(|it| it.on_time);
         if on_time.is_some_and(|share| share.value >= target) {
             high = middle;
         } else {
@@ -148,9 +148,9 @@ fn shortest_deadline(
 }
 
 /// The tasks that make up most of the critical path when nothing waits for a server.
-fn weightiest(network: &Network, judge: &Judge) -> Vec<String> {
-    let analysis = &judge.market.unhindered;
-    let weight = |task: usize| {
+fn weightiest(network: &Network, evaluator: &Evaluator) -> Vec<String> {
+    let analysis = &evaluator.space.unhindered;
+    let weight = |task: TaskIndex| {
         network.steps[network.tasks[task].step].visits * analysis.tasks[task].work.mean
     };
     let mut tasks =

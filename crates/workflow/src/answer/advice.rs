@@ -7,8 +7,8 @@ use slackline_base::{
     verdict::{Verdict, summarize},
 };
 use slackline_simulation::{
-    network::{Network, SUBJECT},
-    staffing::{Goal, Lever, Peak, Point, Promise, Proposal, Refusal, Search, Staffing},
+    network::Network,
+    staffing::{CurvePoint, Goal, Lever, Peak, Promise, Proposal, Refusal, Search, Staffing},
 };
 use slackline_view::{
     chart::{Axis, Cell, Chart, Dash, Exhibit, Ink, Mark, Marker, Scale, Table},
@@ -37,11 +37,11 @@ pub struct Advice {
     /// What was asked.
     pub aim: Aim,
     /// The best so far, while the search goes on.
-    pub leading: Option<Point>,
+    pub leading: Option<CurvePoint>,
     /// Today's staffing, and what is proposed.
     pub found: Option<(Staffing, Proposal)>,
     /// The best share at each cost.
-    pub curve: Vec<Point>,
+    pub curve: Vec<CurvePoint>,
     /// What small changes to today's staffing buy.
     pub levers: Vec<Lever>,
     /// The highest arrival rate that today's staffing holds.
@@ -142,7 +142,7 @@ impl Advice {
             None if staffing.meets(target) => (reached, format!("{change}.")),
             None => (format!("{reached}, short of {target}"), format!("{change}.")),
         };
-        let others = staffing.goals.iter().zip(&today.goals).skip(SUBJECT + 1);
+        let others = staffing.goals.iter().zip(&today.goals).skip(1);
         let others = others.filter(|_| staffing.keeps_up()).filter_map(|it| self.shortfall(it));
         let details: Vec<String> = [detail].into_iter().chain(others).collect();
         let detail = details.join(" ");

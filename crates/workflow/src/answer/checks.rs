@@ -8,7 +8,7 @@ use slackline_base::{
     verdict::Doubt,
 };
 use slackline_simulation::{
-    network::Network,
+    network::{LinkIndex, Network, SUBJECT, TaskIndex},
     queueing::Analysis,
     simulator::{Halt, Outcome, survey},
 };
@@ -123,7 +123,7 @@ impl Answer {
     }
 
     /// The mean wait at a task: simulated if `outcome` has it, and else by formula.
-    pub fn wait(&self, task: usize, outcome: Option<&Outcome>) -> Option<Seconds> {
+    pub fn wait(&self, task: TaskIndex, outcome: Option<&Outcome>) -> Option<Seconds> {
         let simulated = outcome.and_then(|outcome| outcome.tasks.get(task)?.wait);
         simulated.map(|wait| Seconds(wait.value)).or(self.solved.as_ref()?.1.tasks[task].wait)
     }
@@ -170,11 +170,12 @@ impl Answer {
     ) {
         let Some((network, analysis)) = &self.solved else { return };
         let tasks = network.own_tasks();
-        let longest_wait = (0..tasks.len())
+        let longest_wait = tasks
+            .indices()
             .filter_map(|task| self.wait(task, outcome))
             .fold(1e-12, |most, it| it.0.max(most));
         let mut fullest = vec![0.0; workflow.nodes.len()];
-        for (index, task) in tasks.iter().enumerate() {
+        for (index, task) in tasks.iter_enumerated() {
             let Some(node) = workflow.nodes.position(&network.steps[task.step].node) else {
                 continue;
             };
@@ -234,14 +235,16 @@ fn mark_links(
     network: &Network,
     analysis: &Analysis,
 ) {
-    let flow = |link: usize| {
-        let link = Some(&network.links[link])
-            .filter(|it| network.steps[it.from].source == slackline_simulation::network::SUBJECT)?;
+    let flow = |link: LinkIndex| {
+        let link =
+            Some(&network.links[link]).filter(|it| network.steps[it.from].source == SUBJECT)?;
         workflow.flows.position(link.flow.as_ref()?)
     };
     if view == View::Traffic {
         let links = || {
-            (0..network.links.len())
+            network
+                .links
+                .indices()
                 .filter_map(|link| Some((flow(link)?, network.link_visits(link))))
         };
         let most = links().fold(0.0, |most: f64, (_, visits)| most.max(visits));

@@ -5,12 +5,13 @@ use slackline_base::{
     random::{Distribution, Key, Sampler},
 };
 use slackline_simulation::network::{
-    Action, CaseOutcome, End, Junction, Link, Network, Role, SUBJECT, Source, Step, Task,
+    Action, CaseOutcome, End, Junction, Link, LinkRole, Network, SUBJECT, Source, Step, StepIndex,
+    Task,
 };
 
 use super::{
-    check::Resources,
-    reach::{Entry, Reach, called_by},
+    check::PoolsAndCalendars,
+    reach::{Reach, ScopeEntry, called_by},
 };
 use crate::model::{Activity, Kind, Node, Workflow};
 
@@ -19,23 +20,23 @@ const TRIALS: u64 = 2000;
 /// The odds given to the way back of an endless loop, so that the average case is one round.
 const AGAIN: f64 = 1e-4;
 
-pub(crate) struct Builder<'a> {
+pub(crate) struct NetworkBuilder<'a> {
     pub network: &'a mut Network,
     pub workflow: &'a Workflow,
     pub reach: &'a Reach,
-    pub resources: Resources<'a>,
+    pub resources: PoolsAndCalendars<'a>,
 }
 
 /// The steps that one node became.
 #[derive(Clone, Copy, Default)]
 struct Chain {
-    entry: usize,
+    entry: StepIndex,
     /// The one that does its work, to which boundary events attach.
-    body: usize,
-    exit: usize,
+    body: StepIndex,
+    exit: StepIndex,
 }
 
-impl Builder<'_> {
+impl NetworkBuilder<'_> {
     pub fn add(mut self) {
         let Self { workflow, reach, .. } = self;
         let (nodes, first_step) = (&workflow.nodes, self.network.steps.len());
@@ -52,7 +53,7 @@ impl Builder<'_> {
                     to = self.round(&nodes[node], to);
                 }
                 let (link, exit) =
-                    (self.network.links.len(), &mut self.network.steps[chains[node].exit]);
+                    (self.network.links.next_idx(), &mut self.network.steps[chains[node].exit]);
                 if exit.action == Action::Pick && flow.is_some_and(|flow| flow.default) {
                     exit.default_link.get_or_insert(link);
                 }
@@ -68,14 +69,14 @@ impl Builder<'_> {
                 let door =
                     *doors[scope].get_or_insert_with(|| self.door(&reach.entries[scope], &chains));
                 door.into_iter()
-                    .for_each(|door| self.link(body, door, 1.0, None).role = Role::Inward);
+                    .for_each(|door| self.link(body, door, 1.0, None).role = LinkRole::Inward);
             }
             self.raise(&nodes[node], exit, &chains);
             reach.boundaries[node]
                 .iter()
                 .for_each(|&boundary| self.attach(body, &nodes[boundary], chains[boundary].entry));
         }
-        for step in first_step..self.network.steps.len() {
+        for step in self.network.steps.indices().skip(first_step) {
             self.estimate_odds(step);
         }
         self.arrivals(&chains);
@@ -98,7 +99,7 @@ impl Builder<'_> {
             _ => Some(spread),
         };
         let work = match &node.kind {
-            Kind::Activity(_) | Kind::Delay(_) => Some(Action::Work(self.network.tasks.len())),
+            Kind::Activity(_) | Kind::Delay(_) => Some(Action::Work(self.network.tasks.next_idx())),
             Kind::SubProcess | Kind::Call(_) => Some(Action::Enter),
             _ => None,
         };
@@ -107,7 +108,7 @@ impl Builder<'_> {
             0 | 1 => (work.is_none() && spread.is_none()).then_some(Action::Merge),
             _ => Some(gather),
         };
-        let entry = self.network.steps.len();
+        let entry = self.network.steps.next_idx();
         for (action, role) in [(gather, "in"), (work, ""), (spread, "out")] {
             let Some(step) = action.map(|action| self.step(action, node, role)) else { continue };
             if step > entry {
@@ -120,16 +121,16 @@ impl Builder<'_> {
             Kind::Delay(time) => self.task(node, body, &Activity::new(time.clone())),
             _ => {}
         }
-        let exit = self.network.steps.len() - 1;
+        let exit = self.network.steps.last_idx();
         self.network.steps[entry].follows_cut = self.reach.cuts_off[position];
-        if self.reach.ways[position].is_empty() && self.network.sources.len() == SUBJECT {
+        if self.reach.ways[position].is_empty() && self.network.sources.next_idx() == SUBJECT {
             self.end(node, exit);
         }
         Chain { entry, body, exit }
     }
 
     /// Makes the last step of an end throw its event to the scopes around it, if it has one to throw.
-    fn raise(&mut self, node: &Node, step: usize, chains: &[Chain]) {
+    fn raise(&mut self, node: &Node, step: StepIndex, chains: &[Chain]) {
         let Self { workflow, reach, .. } = *self;
         let is_nested = !reach.is_outermost(workflow, node);
         let first = match &node.kind {
@@ -149,10 +150,10 @@ impl Builder<'_> {
     }
 
     /// Makes a step the last of a path. An error end counts as one only where nothing catches it.
-    fn end(&mut self, node: &Node, step: usize) {
+    fn end(&mut self, node: &Node, step: StepIndex) {
         let is_error = matches!(node.kind, Kind::Raise(_)) && node.style != "escalation";
         let uncaught = is_error.then_some(CaseOutcome::Failed);
-        self.network.steps[step].end = Some(self.network.ends.len());
+        self.network.steps[step].end = Some(self.network.ends.next_idx());
         self.network.ends.push(End {
             name: node.label(),
             step,
@@ -161,10 +162,10 @@ impl Builder<'_> {
         });
     }
 
-    fn task(&mut self, node: &Node, step: usize, activity: &Activity) {
-        let mut options = activity
-            .options()
-            .filter_map(|(pool, time)| Some((self.resources.pools.position(pool)?, time.clone())));
+    fn task(&mut self, node: &Node, step: StepIndex, activity: &Activity) {
+        let mut options = activity.options().filter_map(|(pool, time)| {
+            Some((self.resources.pools.position(pool)?.into(), time.clone()))
+        });
         let (pool, time) =
             options.next().map_or((None, activity.time.clone()), |(pool, time)| (Some(pool), time));
         let (others, priority, is_delay) =
@@ -181,7 +182,7 @@ impl Builder<'_> {
     }
 
     /// The step at which a round of an endless loop ends, and the case goes `back` or stops.
-    fn round(&mut self, node: &Node, back: usize) -> usize {
+    fn round(&mut self, node: &Node, back: StepIndex) -> StepIndex {
         let [round, end] = [Action::Choose, Action::End].map(|it| self.step(it, node, "round"));
         self.network.steps[round].junction = Some(Junction::Round);
         self.link(round, back, AGAIN, None);
@@ -190,7 +191,11 @@ impl Builder<'_> {
     }
 
     /// The one step by which tokens enter a scope, unless it is empty.
-    fn door(&mut self, Entry { nodes, all_at_once }: &Entry, chains: &[Chain]) -> Option<usize> {
+    fn door(
+        &mut self,
+        ScopeEntry { nodes, all_at_once }: &ScopeEntry,
+        chains: &[Chain],
+    ) -> Option<StepIndex> {
         let first = &self.workflow.nodes[*nodes.first()?];
         // Many calls may lead here, and only a merge takes many inputs.
         let door = self.step(Action::Merge, first, "door");
@@ -210,13 +215,13 @@ impl Builder<'_> {
     /// Each case runs what lies at the top of the drawing and every process that is not called.
     fn arrivals(&mut self, chains: &[Chain]) {
         let Self { workflow, reach, .. } = *self;
-        let entries: Vec<&Entry> = reach
+        let entries: Vec<&ScopeEntry> = reach
             .processes
             .iter()
             .map(|&process| &reach.entries[process])
             .chain([reach.top()])
             .collect();
-        let doors: Vec<usize> =
+        let doors: Vec<StepIndex> =
             entries.iter().filter_map(|entry| self.door(entry, chains)).collect();
         let Some(first) =
             entries.iter().find_map(|entry| entry.nodes.first()).map(|&node| &workflow.nodes[node])
@@ -236,7 +241,7 @@ impl Builder<'_> {
                 self.network.steps[enter].begins_process = true;
                 self.link(fork, enter, 1.0, None);
                 self.link(enter, end, 1.0, None);
-                self.link(enter, door, 1.0, None).role = Role::Inward;
+                self.link(enter, door, 1.0, None).role = LinkRole::Inward;
             }
         }
         let calendar =
@@ -244,15 +249,15 @@ impl Builder<'_> {
         self.network.sources.push(Source::new(&workflow.arrivals, calendar, step));
     }
 
-    fn attach(&mut self, host: usize, node: &Node, entry: usize) {
+    fn attach(&mut self, host: StepIndex, node: &Node, entry: StepIndex) {
         if let Some(boundary) = node.boundary() {
             self.link(host, entry, boundary.probability.0, None).role =
-                Role::Boundary(Box::new(boundary.clone()));
+                LinkRole::Boundary(Box::new(boundary.clone()));
         }
     }
 
     /// Where time decides the way, rough odds serve to weigh the links. Simulation does not use them.
-    fn estimate_odds(&mut self, step: usize) {
+    fn estimate_odds(&mut self, step: StepIndex) {
         let network = &mut *self.network;
         let sample = |time: Option<&Distribution>, part: usize| -> Vec<f64> {
             let sampler = time.map(Sampler::new);
@@ -265,7 +270,7 @@ impl Builder<'_> {
         let outputs = network.steps[step].outputs.clone();
         if network.steps[step].action == Action::Race {
             let times = outputs.iter().map(|&link| {
-                sample(network.task_after(link).map(|it| &network.tasks[it].time), link)
+                sample(network.task_after(link).map(|it| &network.tasks[it].time), link.index())
             });
             let times: Vec<Vec<f64>> = times.collect();
             outputs.iter().for_each(|&link| network.links[link].probability = 0.0);
@@ -278,7 +283,7 @@ impl Builder<'_> {
             }
         }
         for &link in &outputs {
-            let Role::Boundary(boundary) = &network.links[link].role else { continue };
+            let LinkRole::Boundary(boundary) = &network.links[link].role else { continue };
             let in_time = match (&boundary.after, network.steps[step].action) {
                 (None, _) => 1.0,
                 (Some(after), Action::Work(task)) => {
@@ -295,10 +300,10 @@ impl Builder<'_> {
         }
     }
 
-    fn step(&mut self, action: Action, node: &Node, role: &str) -> usize {
+    fn step(&mut self, action: Action, node: &Node, role: &str) -> StepIndex {
         self.network.steps.push(Step {
             action,
-            source: self.network.sources.len(),
+            source: self.network.sources.next_idx(),
             node: node.id.clone(),
             title: node.title(),
             key: Key::default()
@@ -314,14 +319,19 @@ impl Builder<'_> {
             follows_cut: false,
             catchers: Vec::new(),
             begins_process: false,
-        });
-        self.network.steps.len() - 1
+        })
     }
 
-    fn link(&mut self, from: usize, to: usize, probability: f64, flow: Option<Id>) -> &mut Link {
+    fn link(
+        &mut self,
+        from: StepIndex,
+        to: StepIndex,
+        probability: f64,
+        flow: Option<Id>,
+    ) -> &mut Link {
         let Network { steps, links, .. } = self.network;
-        steps[from].outputs.push(links.len());
-        steps[to].inputs.push(links.len());
-        links.push_mut(Link { from, to, probability, flow, role: Role::Onward })
+        steps[from].outputs.push(links.next_idx());
+        steps[to].inputs.push(links.next_idx());
+        links.raw.push_mut(Link { from, to, probability, flow, role: LinkRole::Onward })
     }
 }

@@ -13,7 +13,7 @@ use crate::model::{Flow, Kind, Node, ROUNDING, Workflow, probabilities};
 
 /// What a workflow draws on.
 #[derive(Clone, Copy)]
-pub(crate) struct Resources<'a> {
+pub(crate) struct PoolsAndCalendars<'a> {
     pub pools: &'a Items<Pool>,
     pub calendars: &'a Items<Calendar>,
 }
@@ -21,7 +21,7 @@ pub(crate) struct Resources<'a> {
 /// Adds a workflow's problems to `problems`, and says where its cases can go.
 pub(crate) fn check(
     workflow: &Workflow,
-    resources: Resources,
+    resources: PoolsAndCalendars,
     problems: &mut Vec<Problem>,
 ) -> Reach {
     let outgoing = workflow.flows_by_source();
@@ -82,7 +82,7 @@ pub(crate) fn check(
     reach
 }
 
-fn calendar_fault(id: Option<&Id>, resources: Resources) -> Option<String> {
+fn calendar_fault(id: Option<&Id>, resources: PoolsAndCalendars) -> Option<String> {
     match resources.calendars.get(id?) {
         None => {
             Some(format!("the unknown calendar \"{}\". Add that calendar or pick another.", id?))
@@ -95,7 +95,10 @@ fn calendar_fault(id: Option<&Id>, resources: Resources) -> Option<String> {
     }
 }
 
-fn arrival_fault(Workflow { arrivals, .. }: &Workflow, resources: Resources) -> Option<String> {
+fn arrival_fault(
+    Workflow { arrivals, .. }: &Workflow,
+    resources: PoolsAndCalendars,
+) -> Option<String> {
     if let Some(fault) = arrivals.every.fault() {
         Some(format!("In the time between arrivals, {fault}. Correct it."))
     } else if arrivals.every.moments().mean < 1e-9 {
@@ -137,7 +140,7 @@ fn node_fault(
     workflow: &Workflow,
     node: &Node,
     flows: &[&Flow],
-    resources: Resources,
+    resources: PoolsAndCalendars,
 ) -> Option<String> {
     if let Some(fault) = node.kind.times().into_iter().find_map(|time| time.fault()) {
         return Some(format!("has a time in which {fault}. Correct it."));
@@ -187,7 +190,7 @@ fn node_fault(
 }
 
 /// What is wrong with a pool that activities use.
-pub(crate) fn pool_problem(pool: &Pool, resources: Resources) -> Option<Problem> {
+pub(crate) fn pool_problem(pool: &Pool, resources: PoolsAndCalendars) -> Option<Problem> {
     let fault = calendar_fault(pool.calendar.as_ref(), resources)?;
     let message = format!("Pool \"{}\" follows {fault}", pool.label());
     Some(Problem::error(Element::Pool(pool.id.clone()), message))

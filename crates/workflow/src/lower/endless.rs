@@ -1,7 +1,7 @@
 //! Checks a loop that is declared endless, and sizes its run.
 
 use slackline_base::problem::{Element, Problem};
-use slackline_simulation::network::{Action, Junction, Network, Rounds};
+use slackline_simulation::network::{Action, Junction, Network, Rounds, SourceIndex};
 
 use crate::model::{Endless, Workflow};
 
@@ -12,10 +12,10 @@ const MAX_CASES: u32 = 1_000_000;
 /// The endless loop of a workflow that has been added to a network, with its visits solved.
 pub(crate) fn rounds(
     network: &Network,
-    source: usize,
+    source: SourceIndex,
     workflow: &Workflow,
 ) -> Result<Option<Rounds>, Problem> {
-    let mut loops = (network.steps.iter().enumerate())
+    let mut loops = (network.steps.iter_enumerated())
         .filter(|(_, step)| step.source == source && step.junction == Some(Junction::Round))
         .filter_map(|(index, step)| {
             let flow = workflow.flows.get(network.links[step.inputs[0]].flow.as_ref()?)?;
@@ -24,7 +24,7 @@ pub(crate) fn rounds(
     let Some((index, step, flow, Endless { cases, horizon })) = loops.next() else {
         return Ok(None);
     };
-    let ahead = ahead_of(network, index);
+    let ahead = network.onward_from(step.outputs.iter().map(|&link| network.links[link].to));
     let (mut steps, mut time) = (0.0, 0.0);
     for (step, _) in network.steps.iter().zip(&ahead).filter(|(_, ahead)| **ahead) {
         steps += step.visits;
@@ -45,17 +45,4 @@ pub(crate) fn rounds(
     };
     let message = format!("The flow out of {} {fault}.", step.title);
     Err(Problem::error(Element::Flow(flow.id.clone()), message))
-}
-
-/// By step, whether a token can get there from this one.
-fn ahead_of(network: &Network, step: usize) -> Vec<bool> {
-    let mut ahead = vec![false; network.steps.len()];
-    let mut open = network.steps[step].outputs.clone();
-    while let Some(link) = open.pop() {
-        let step = network.links[link].to;
-        if !std::mem::replace(&mut ahead[step], true) {
-            open.extend(&network.steps[step].outputs);
-        }
-    }
-    ahead
 }

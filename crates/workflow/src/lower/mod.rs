@@ -8,13 +8,14 @@ mod reach;
 
 use std::{collections::HashSet, sync::Arc};
 
-use build::Builder;
-use check::{Resources, check, pool_problem};
+use build::NetworkBuilder;
+use check::{PoolsAndCalendars, check, pool_problem};
 use doubts::{Placeholder, unstated_outcomes};
 use indexmap::IndexSet;
 use reach::Reach;
 use slackline_base::{
     calendar::{Calendar, Timetable},
+    index::{IndexSlice, IndexVec, index_vec},
     items::{Id, Items},
     problem::{Element, Problem, Severity},
     random::Distribution,
@@ -23,7 +24,9 @@ use slackline_base::{
 };
 use slackline_simulation::{
     Pool,
-    network::{Blocks, Network, Origin, SUBJECT, Step, traffic},
+    network::{
+        Blocks, CalendarIndex, Network, Origin, SUBJECT, SourceIndex, Step, StepIndex, traffic,
+    },
 };
 
 use crate::model::{Activity, Kind, Workflow};
@@ -59,23 +62,23 @@ impl Lowered {
 
 /// What a network was made from.
 #[derive(Debug)]
-struct Drawings {
+struct SourceDrawings {
     /// By source.
-    workflows: Vec<Workflow>,
+    workflows: IndexVec<SourceIndex, Workflow>,
     pools: Items<Pool>,
     calendars: Items<Calendar>,
 }
 
-impl Origin for Drawings {
-    fn name(&self, source: usize) -> String {
+impl Origin for SourceDrawings {
+    fn name(&self, source: SourceIndex) -> String {
         self.workflows[source].label()
     }
 
-    fn deadline(&self, source: usize) -> Option<Seconds> {
+    fn deadline(&self, source: SourceIndex) -> Option<Seconds> {
         self.workflows[source].deadline
     }
 
-    fn network(&self, source: usize) -> Result<Network, Problem> {
+    fn network(&self, source: SourceIndex) -> Result<Network, Problem> {
         let all = self.workflows.iter().cloned().collect();
         let lowered = lower(&self.workflows[source], &all, &self.pools, &self.calendars);
         lowered.into_result().map_err(|mut problems| problems.swap_remove(0))
@@ -90,10 +93,10 @@ pub fn lower(
     calendars: &Items<Calendar>,
 ) -> Lowered {
     let (included, pools) = competitors(subject, workflows, pools);
-    let resources = Resources { pools: &pools, calendars };
+    let resources = PoolsAndCalendars { pools: &pools, calendars };
     let mut problems = Vec::new();
     let (mut reaches, mut doubts) = (Vec::new(), Vec::new());
-    for (source, workflow) in included.iter().enumerate() {
+    for (source, workflow) in included.iter_enumerated() {
         let mut found = Vec::new();
         let reach = check(workflow, resources, &mut found);
         let placeholders = Placeholder::all_in(workflow, &reach);
@@ -139,7 +142,7 @@ fn doubts_of(workflow: &Workflow, reach: &Reach, placeholders: Vec<Placeholder>)
 
 /// Another workflow's doubts are this one's too, since its work is in the same queues. How its cases
 /// end changes no queue.
-fn attribute_doubt(doubt: Doubt, source: usize, workflow: &Workflow) -> Option<Doubt> {
+fn attribute_doubt(doubt: Doubt, source: SourceIndex, workflow: &Workflow) -> Option<Doubt> {
     if source == SUBJECT {
         return Some(doubt);
     }
@@ -155,19 +158,19 @@ pub fn skeleton(drawn: &Workflow) -> Result<Network, Vec<Problem>> {
         |node| node.activity().is_some() || drawn.definition_called(node).is_some(),
         |node| node.kind = Kind::Activity(Activity::new(Distribution::exponential(Seconds(1.0)))),
     );
-    let resources = Resources { pools: &Items::default(), calendars: &Items::default() };
+    let resources = PoolsAndCalendars { pools: &Items::default(), calendars: &Items::default() };
     let mut problems = Vec::new();
     let reach = check(&workflow, resources, &mut problems);
     problems.retain(|problem| problem.severity == Severity::Error);
     if problems.is_empty() {
-        Ok(assemble(&[&workflow], &[reach], resources))
+        Ok(assemble(IndexSlice::new(&[&workflow]), &[reach], resources))
     } else {
         Err(problems)
     }
 }
 
 /// Another workflow's errors stop this one's answer too, but have no place on its canvas.
-fn attribute(problem: Problem, source: usize, workflow: &Workflow) -> Option<Problem> {
+fn attribute(problem: Problem, source: SourceIndex, workflow: &Workflow) -> Option<Problem> {
     if source == SUBJECT {
         return Some(problem);
     }
@@ -180,12 +183,12 @@ fn competitors<'a>(
     subject: &'a Workflow,
     workflows: &'a Items<Workflow>,
     pools: &Items<Pool>,
-) -> (Vec<&'a Workflow>, Items<Pool>) {
-    let mut included = vec![subject];
+) -> (IndexVec<SourceIndex, &'a Workflow>, Items<Pool>) {
+    let mut included: IndexVec<SourceIndex, _> = index_vec![subject];
     let mut rest: Vec<&Workflow> =
         workflows.iter().filter(|other| other.id != subject.id).collect();
     let mut used = HashSet::new();
-    let mut next = 0;
+    let mut next = SUBJECT;
     while let Some(workflow) = included.get(next) {
         used.extend(workflow.pools());
         included.extend(rest.extract_if(.., |other| other.pools().any(|pool| used.contains(pool))));
@@ -197,8 +200,12 @@ fn competitors<'a>(
     (included, pools)
 }
 
-fn assemble(workflows: &[&Workflow], reaches: &[Reach], resources: Resources) -> Network {
-    let Resources { pools, calendars } = resources;
+fn assemble(
+    workflows: &IndexSlice<SourceIndex, [&Workflow]>,
+    reaches: &[Reach],
+    resources: PoolsAndCalendars,
+) -> Network {
+    let PoolsAndCalendars { pools, calendars } = resources;
     let used: HashSet<&Id> = workflows.iter().flat_map(|workflow| workflow.pools()).collect();
     let kept: IndexSet<&Id> = pools
         .iter()
@@ -212,48 +219,48 @@ fn assemble(workflows: &[&Workflow], reaches: &[Reach], resources: Resources) ->
     let (kept, calendars): (IndexSet<&Id>, _) =
         closing.filter_map(|it| Some((&it.id, Timetable::of(it)?))).unzip();
     let mut network = Network {
-        sources: Vec::new(),
-        steps: Vec::new(),
-        links: Vec::new(),
-        tasks: Vec::new(),
+        sources: IndexVec::new(),
+        steps: IndexVec::new(),
+        links: IndexVec::new(),
+        tasks: IndexVec::new(),
         pools: pools.iter().cloned().collect(),
         calendars,
         pool_calendars: pools
             .iter()
-            .map(|pool| kept.get_index_of(pool.calendar.as_ref()?))
+            .map(|pool| kept.get_index_of(pool.calendar.as_ref()?).map(CalendarIndex::new))
             .collect(),
         deadline: workflows[SUBJECT].deadline,
         target: workflows[SUBJECT].target,
-        ends: Vec::new(),
+        ends: IndexVec::new(),
         doubts: [].into(),
         accepts_unsettled_runs: false,
         steering: None,
-        origin: Arc::new(Drawings {
+        origin: Arc::new(SourceDrawings {
             workflows: workflows.iter().copied().cloned().collect(),
             pools: pools.clone(),
             calendars: resources.calendars.clone(),
         }),
     };
     for (workflow, reach) in workflows.iter().zip(reaches) {
-        Builder { network: &mut network, workflow, reach, resources }.add();
+        NetworkBuilder { network: &mut network, workflow, reach, resources }.add();
     }
     network
 }
 
 /// Fails with a problem that only the whole graph shows, and the source it belongs to.
 fn build(
-    workflows: &[&Workflow],
+    workflows: &IndexSlice<SourceIndex, [&Workflow]>,
     reaches: &[Reach],
-    resources: Resources,
-) -> Result<Network, (usize, Problem)> {
+    resources: PoolsAndCalendars,
+) -> Result<Network, (SourceIndex, Problem)> {
     let mut network = assemble(workflows, reaches, resources);
-    let blame = |network: &Network, (step, fault): (usize, &str)| {
+    let blame = |network: &Network, (step, fault): (StepIndex, &str)| {
         let Step { source, node, title, .. } = &network.steps[step];
         (*source, Problem::error(Element::Node(node.clone()), format!("{title} {fault}")))
     };
     let visits = traffic::solve(&network).map_err(|fault| blame(&network, fault))?;
     network.steps.iter_mut().zip(visits).for_each(|(step, visits)| step.visits = visits);
-    for (source, workflow) in workflows.iter().enumerate() {
+    for (source, workflow) in workflows.iter_enumerated() {
         let rounds =
             endless::rounds(&network, source, workflow).map_err(|fault| (source, fault))?;
         network.sources[source].rounds = rounds;
@@ -261,7 +268,7 @@ fn build(
     if network.has_intricate_flow() {
         return Ok(network);
     }
-    for source in 0..network.sources.len() {
+    for source in network.sources.indices() {
         let blocks = Blocks::derive(&network, source).map_err(|fault| blame(&network, fault))?;
         network.sources[source].blocks = blocks;
     }

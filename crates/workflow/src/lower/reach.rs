@@ -9,11 +9,11 @@ use crate::model::{Flow, FlowKind, Kind, Node, Workflow, odds};
 /// Numbers are positions of nodes or flows.
 pub(crate) struct Reach {
     /// For each node, the ways on from it.
-    pub ways: Vec<Vec<Way>>,
+    pub ways: Vec<Vec<Successor>>,
     /// For each node, the boundary events on it.
     pub boundaries: Vec<Vec<usize>>,
     /// For each node, how a case enters what is within it, and last for the workflow itself.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<ScopeEntry>,
     /// The processes that every case runs.
     pub processes: Vec<usize>,
     /// For each node, whether any case gets there.
@@ -24,7 +24,7 @@ pub(crate) struct Reach {
     pub compensates: Vec<bool>,
 }
 
-pub(crate) struct Way {
+pub(crate) struct Successor {
     pub flow: Option<usize>,
     pub to: usize,
     pub probability: f64,
@@ -32,7 +32,7 @@ pub(crate) struct Way {
 
 /// One of the starts or, where there is none, all the nodes that nothing leads to.
 #[derive(Clone, Default)]
-pub(crate) struct Entry {
+pub(crate) struct ScopeEntry {
     pub nodes: Vec<usize>,
     pub all_at_once: bool,
 }
@@ -40,7 +40,7 @@ pub(crate) struct Entry {
 impl Reach {
     pub fn of(workflow: &Workflow, outgoing: &[Vec<&Flow>]) -> Self {
         let nodes = &workflow.nodes;
-        let ways: Vec<Vec<Way>> =
+        let ways: Vec<Vec<Successor>> =
             nodes.iter().zip(outgoing).map(|(node, flows)| ways(workflow, node, flows)).collect();
         let mut boundaries = vec![Vec::new(); nodes.len()];
         let compensates = compensates(workflow);
@@ -108,7 +108,7 @@ impl Reach {
         scope.is_none_or(|scope| self.processes.binary_search(&scope).is_ok())
     }
 
-    pub fn top(&self) -> &Entry {
+    pub fn top(&self) -> &ScopeEntry {
         &self.entries[self.entries.len() - 1]
     }
 }
@@ -162,9 +162,9 @@ fn compensates(workflow: &Workflow) -> Vec<bool> {
     compensates
 }
 
-fn ways(workflow: &Workflow, node: &Node, flows: &[&Flow]) -> Vec<Way> {
+fn ways(workflow: &Workflow, node: &Node, flows: &[&Flow]) -> Vec<Successor> {
     if let Kind::Jump(target) = &node.kind {
-        return Vec::from_iter(workflow.nodes.position(target).map(|to| Way {
+        return Vec::from_iter(workflow.nodes.position(target).map(|to| Successor {
             flow: None,
             to,
             probability: 1.0,
@@ -174,16 +174,16 @@ fn ways(workflow: &Workflow, node: &Node, flows: &[&Flow]) -> Vec<Way> {
     let total = if node.kind.chooses() { odds.iter().sum() } else { 1.0 };
     let way = |(flow, odds): (&&Flow, f64)| {
         let to = workflow.nodes.position(&flow.to).filter(|_| odds > 0.0)?;
-        Some(Way { flow: workflow.flows.position(&flow.id), to, probability: odds / total })
+        Some(Successor { flow: workflow.flows.position(&flow.id), to, probability: odds / total })
     };
     flows.iter().zip(odds).filter_map(way).collect()
 }
 
-fn entries(workflow: &Workflow) -> Vec<Entry> {
+fn entries(workflow: &Workflow) -> Vec<ScopeEntry> {
     let nodes = &workflow.nodes;
     let scope =
         |node: &Node| node.within.as_ref().map_or(Some(nodes.len()), |scope| nodes.position(scope));
-    let mut entries = vec![Entry::default(); nodes.len() + 1];
+    let mut entries = vec![ScopeEntry::default(); nodes.len() + 1];
     for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.kind == Kind::Start) {
         scope(node).into_iter().for_each(|scope| entries[scope].nodes.push(index));
     }

@@ -5,7 +5,7 @@ use slackline_base::{
     items::Id,
     problem::{Element, Problem},
 };
-use slackline_simulation::network::{Action, Link, Network, Role};
+use slackline_simulation::network::{Action, Link, LinkIndex, LinkRole, Network, StepIndex};
 
 use super::WorkflowNet;
 
@@ -21,16 +21,16 @@ pub struct Flaw {
     pub path: Vec<Id>,
 }
 
-/// Numbers are steps, but for the link by which nothing comes.
+/// What goes wrong, and at which step. `empty` is the link into a join by which no token comes.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Mishap {
-    Stuck { join: usize, empty: Option<usize> },
-    Doubled(usize),
-    Endless(usize),
+pub(super) enum FlawKind {
+    Stuck { join: StepIndex, empty: Option<LinkIndex> },
+    Doubled(StepIndex),
+    Endless(StepIndex),
 }
 
-impl Mishap {
-    pub fn step(self) -> usize {
+impl FlawKind {
+    pub fn step(self) -> StepIndex {
         let (Self::Stuck { join: step, .. } | Self::Doubled(step) | Self::Endless(step)) = self;
         step
     }
@@ -77,7 +77,7 @@ impl Mishap {
 }
 
 /// A step's name in quotes.
-fn name(network: &Network, step: usize) -> &str {
+fn name(network: &Network, step: StepIndex) -> &str {
     let title = &network.steps[step].title;
     &title[title.find('"').unwrap_or(0)..]
 }
@@ -87,7 +87,7 @@ fn choices(links: &[&Link], network: &Network) -> String {
     let clause = |link: &&Link| {
         let (from, to) = (name(network, link.from), name(network, link.to));
         match network.steps[link.from].action {
-            _ if link.role != Role::Onward => Some(format!("{to} happens")),
+            _ if link.role != LinkRole::Onward => Some(format!("{to} happens")),
             Action::Choose | Action::Pick | Action::Race if link.flow.is_none() => {
                 Some(format!("a case begins at {to}"))
             }

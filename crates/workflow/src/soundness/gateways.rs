@@ -1,13 +1,14 @@
 //! Inclusive gateways, in a number of transitions that is linear in their branches.
 
 use foldhash::HashMap;
-use slackline_simulation::network::{Network, Role};
+use slackline_base::index::{IndexVec, index_vec};
+use slackline_simulation::network::{LinkIndex, LinkRole, Network, StepIndex};
 
 use super::{Site, translate::Translator};
 
 impl Translator<'_> {
     /// A split decides on one branch after another, and remembers only whether it has taken any.
-    pub fn pick(&mut self, step: usize, input: usize) {
+    pub fn pick(&mut self, step: StepIndex, input: usize) {
         let network = self.network;
         let default = network.steps[step].default_link;
         let mut links = network.steps[step].outputs.clone();
@@ -38,7 +39,7 @@ impl Translator<'_> {
     }
 
     /// A join takes in each token as it comes, and remembers only whether any has.
-    pub fn gather(&mut self, step: usize) {
+    pub fn gather(&mut self, step: StepIndex) {
         let network = self.network;
         let (arrived, after) =
             (self.place_within(step), self.place(network.steps[step].outputs[0]));
@@ -54,12 +55,12 @@ impl Translator<'_> {
     /// any belongs to another round.
     pub fn hold_gathers(&mut self) {
         let network = self.network;
-        let mut places = vec![Vec::new(); network.steps.len()];
+        let mut places: IndexVec<StepIndex, _> = index_vec![Vec::new(); network.steps.len()];
         self.net.places.iter().enumerate().for_each(|(place, site)| places[site.step].push(place));
         for &gather in &self.gathers {
             let join = self.net.moves[gather].step;
             let ways = ways_to(network, join);
-            let is_awaited = |&link: &usize| match network.links[link].to {
+            let is_awaited = |&link: &LinkIndex| match network.links[link].to {
                 step if step == join => true,
                 step => ways.get(&step).is_some_and(|it| it.0 < network.steps[join].inputs.len()),
             };
@@ -78,12 +79,12 @@ impl Translator<'_> {
 }
 
 /// For each step upstream of a join, by how many of its links a token can come, and the last of them.
-fn ways_to(network: &Network, join: usize) -> HashMap<usize, (usize, Option<usize>)> {
-    let mut ways: HashMap<usize, (usize, Option<usize>)> = HashMap::default();
+fn ways_to(network: &Network, join: StepIndex) -> HashMap<StepIndex, (usize, Option<LinkIndex>)> {
+    let mut ways: HashMap<StepIndex, (usize, Option<LinkIndex>)> = HashMap::default();
     for &way in &network.steps[join].inputs {
         let mut open = vec![way];
         while let Some(link) = open.pop().map(|link| &network.links[link]) {
-            if link.from == join || link.role == Role::Inward {
+            if link.from == join || link.role == LinkRole::Inward {
                 continue;
             }
             let (count, last) = ways.entry(link.from).or_default();

@@ -6,14 +6,14 @@
 mod flaws;
 mod gateways;
 mod scopes;
-mod soundness;
+mod search;
 mod translate;
 
 pub use flaws::Flaw;
+pub use search::Soundness;
 use slackline_base::{items::Id, problem::Problem};
 use slackline_petri::{Arc, ArcKind, Net, Place, Transition};
-use slackline_simulation::network::Network;
-pub use soundness::Soundness;
+use slackline_simulation::network::{LinkIndex, Network, StepIndex};
 
 use crate::{
     lower::skeleton,
@@ -21,13 +21,13 @@ use crate::{
 };
 
 /// The places that hold tokens, in order, each as often as it has one.
-pub type Tokens = Vec<usize>;
+pub type MarkedPlaces = Vec<usize>;
 
 /// A workflow as a net, with places and transitions by number.
 #[derive(Clone, Debug, Default)]
 pub struct WorkflowNet {
     places: Vec<Site>,
-    moves: Vec<Move>,
+    moves: Vec<NetTransition>,
     /// By place, the transitions that take from it.
     takers: Vec<Vec<usize>>,
     /// The place of a case's first token, and then that of each scope that stands apart.
@@ -41,15 +41,15 @@ const END: usize = 0;
 #[derive(Clone, Copy, Debug)]
 struct Site {
     /// The step that its tokens wait for, or are within.
-    step: usize,
-    link: Option<usize>,
+    step: StepIndex,
+    link: Option<LinkIndex>,
     scope: usize,
 }
 
 /// A transition, with the places of its arcs.
 #[derive(Clone, Debug, Default)]
-struct Move {
-    step: usize,
+struct NetTransition {
+    step: StepIndex,
     /// Whether it is work, a call or an event, and not mere routing.
     is_visible: bool,
     takes: Vec<usize>,
@@ -58,7 +58,7 @@ struct Move {
     unless: Vec<usize>,
 }
 
-impl Move {
+impl NetTransition {
     fn is_enabled(&self, has_token: impl Fn(&usize) -> bool) -> bool {
         self.takes.iter().chain(&self.reads).all(&has_token) && !self.unless.iter().any(has_token)
     }
@@ -81,7 +81,7 @@ impl WorkflowNet {
     /// The net of a workflow whose network this is. Sub-processes are unfolded, and a call is one
     /// transition.
     pub fn of(workflow: &Workflow, network: &Network) -> Self {
-        let node = |step: usize| workflow.nodes.get(&network.steps[step].node);
+        let node = |step: StepIndex| workflow.nodes.get(&network.steps[step].node);
         translate::translate(network, &|host, door| match node(host).map(|it| &it.kind) {
             Some(Kind::Call(process)) => {
                 node(door).is_none_or(|first| first.within.as_ref() != Some(process))
@@ -91,23 +91,23 @@ impl WorkflowNet {
     }
 
     /// The marking of a new case.
-    pub fn start(&self) -> Tokens {
+    pub fn start(&self) -> MarkedPlaces {
         self.doors[..1].to_vec()
     }
 
     /// Whether every path of the case has ended.
-    pub(crate) fn is_done(&self, tokens: &Tokens) -> bool {
+    pub(crate) fn is_done(&self, tokens: &MarkedPlaces) -> bool {
         tokens.iter().all(|&place| place == END)
     }
 
     /// Each way on from a marking: the step that it performs, unless it only routes, and the next
     /// marking. Activities, delays, calls and boundary events are performed.
-    pub fn successors(&self, tokens: &Tokens) -> Vec<(Option<usize>, Tokens)> {
+    pub fn successors(&self, tokens: &MarkedPlaces) -> Vec<(Option<StepIndex>, MarkedPlaces)> {
         let mut near: Vec<usize> =
             tokens.iter().flat_map(|&it| &self.takers[it]).copied().collect();
         near.sort_unstable();
         near.dedup();
-        let fire = |it: &Move| {
+        let fire = |it: &NetTransition| {
             let mut next = [&tokens[..], &it.gives].concat();
             next.sort_unstable();
             for place in &it.takes {

@@ -3,7 +3,7 @@
 //! While a scope runs, a place outside it has a token. It ends when inhibitor arcs find it empty.
 //! To cancel it is to take that token away, which stops all within it and lets its tokens drain.
 
-use slackline_simulation::network::{Action, Role, Step};
+use slackline_simulation::network::{Action, LinkIndex, LinkRole, Step, StepIndex};
 
 use super::{END, translate::Translator};
 
@@ -11,7 +11,7 @@ use super::{END, translate::Translator};
 pub(super) struct Scope {
     parent: usize,
     /// The step that enters it.
-    host: usize,
+    host: StepIndex,
     /// The place that has a token while it runs. A whole case needs one only if it can be terminated.
     running: Option<usize>,
     /// The place after it.
@@ -22,7 +22,7 @@ pub(super) struct Scope {
 
 impl Translator<'_> {
     /// Opens the scope between two places, which begins at the link `door`.
-    pub fn unfold(&mut self, host: usize, input: usize, door: usize, exit: usize) {
+    pub fn unfold(&mut self, host: StepIndex, input: usize, door: LinkIndex, exit: usize) {
         let (network, parent) = (self.network, self.scope);
         let events: Vec<_> = self.boundaries(host).map(|link| (link, self.place(link))).collect();
         let terminates = |step: &Step| {
@@ -40,7 +40,7 @@ impl Translator<'_> {
             for (link, after) in events {
                 let event = network.links[link].to;
                 match &network.links[link].role {
-                    Role::Boundary(boundary) if boundary.probability.0 == 0.0 => {}
+                    LinkRole::Boundary(boundary) if boundary.probability.0 == 0.0 => {}
                     _ if network.links[link].interrupts() => {
                         let cancelled = self.cancellation(scope, after);
                         self.add(event, &[running], &[cancelled]).is_visible = true;
@@ -70,17 +70,17 @@ impl Translator<'_> {
         place
     }
 
-    pub fn end(&mut self, step: usize, input: usize) {
+    pub fn end(&mut self, step: StepIndex, input: usize) {
         let is_last = self.scope > 0 && self.scopes[self.scope].running.is_none();
         self.add(step, &[input], is_last.then_some(END).as_slice());
     }
 
-    pub fn terminate(&mut self, step: usize, input: usize) {
+    pub fn terminate(&mut self, step: StepIndex, input: usize) {
         self.cancel(self.scope, step, input);
     }
 
     /// Makes a step end all of a scope that it lies in.
-    fn cancel(&mut self, scope: usize, step: usize, input: usize) {
+    fn cancel(&mut self, scope: usize, step: StepIndex, input: usize) {
         let Scope { running: Some(running), exit, .. } = self.scopes[scope] else {
             return self.end(step, input);
         };
@@ -89,7 +89,7 @@ impl Translator<'_> {
     }
 
     /// Sets off the nearest boundary event that catches what a step throws.
-    pub fn raise(&mut self, step: usize, input: usize, is_error: bool) {
+    pub fn raise(&mut self, step: StepIndex, input: usize, is_error: bool) {
         let network = self.network;
         let catching = around(&self.scopes, self.scope).find_map(|scope| {
             let mut links = self.boundaries(self.scopes[scope].host);

@@ -1,8 +1,9 @@
 //! Turns each step of a network into places and transitions.
 
-use slackline_simulation::network::{Action, Network, Role, SUBJECT};
+use slackline_base::index::{IndexVec, index_vec};
+use slackline_simulation::network::{Action, LinkIndex, LinkRole, Network, SUBJECT, StepIndex};
 
-use super::{END, Move, Site, WorkflowNet, scopes::Scope};
+use super::{END, NetTransition, Site, WorkflowNet, scopes::Scope};
 
 pub(super) struct Translator<'a> {
     pub network: &'a Network,
@@ -12,7 +13,7 @@ pub(super) struct Translator<'a> {
     /// The scope of the step in hand.
     pub scope: usize,
     /// By link, its place once it has one.
-    places: Vec<Option<usize>>,
+    places: IndexVec<LinkIndex, Option<usize>>,
     /// The places of links whose steps may be new.
     open: Vec<usize>,
     /// The transitions by which inclusive joins go on.
@@ -20,7 +21,7 @@ pub(super) struct Translator<'a> {
 }
 
 /// Whether the scope that a step enters, and that begins at a second step, is to be unfolded.
-type Unfolds<'a> = &'a dyn Fn(usize, usize) -> bool;
+type Unfolds<'a> = &'a dyn Fn(StepIndex, StepIndex) -> bool;
 
 /// The net of a network's subject. A scope that is not unfolded is left out.
 pub(super) fn translate(network: &Network, unfolds: Unfolds) -> WorkflowNet {
@@ -38,8 +39,8 @@ pub(super) fn translate(network: &Network, unfolds: Unfolds) -> WorkflowNet {
 pub(super) fn translate_apart(network: &Network) -> WorkflowNet {
     let mut translator = Translator::new(network);
     let first = network.steps[network.sources[SUBJECT].step].outputs[0];
-    let mut doors: Vec<usize> =
-        (0..network.links.len()).filter(|&it| network.links[it].role == Role::Inward).collect();
+    let mut doors: Vec<LinkIndex> =
+        network.links.indices().filter(|&it| network.links[it].role == LinkRole::Inward).collect();
     doors.sort_by_key(|&link| network.links[link].to);
     doors.dedup_by_key(|link| network.links[*link].to);
     translator.net.doors =
@@ -56,14 +57,14 @@ impl<'a> Translator<'a> {
             net: WorkflowNet { places: vec![end], ..WorkflowNet::default() },
             scopes: vec![Scope::default()],
             scope: 0,
-            places: vec![None; network.links.len()],
+            places: index_vec![None; network.links.len()],
             open: Vec::new(),
             gathers: Vec::new(),
         }
     }
 
     fn run(&mut self, unfolds: Unfolds) {
-        let mut done = vec![false; self.network.steps.len()];
+        let mut done = index_vec![false; self.network.steps.len()];
         while let Some(place) = self.open.pop() {
             let Site { step, scope, .. } = self.net.places[place];
             if !std::mem::replace(&mut done[step], true) {
@@ -85,7 +86,7 @@ impl<'a> Translator<'a> {
     }
 
     /// `input` is the place of the step's one input, or of any if it has several.
-    fn step(&mut self, index: usize, input: usize, unfolds: Unfolds) {
+    fn step(&mut self, index: StepIndex, input: usize, unfolds: Unfolds) {
         let step = &self.network.steps[index];
         match step.action {
             Action::Merge | Action::Choose | Action::Race => {
@@ -104,7 +105,8 @@ impl<'a> Translator<'a> {
             Action::Gather => self.gather(index),
             Action::Work(_) | Action::Enter => {
                 let links = &self.network.links;
-                let inward = step.outputs.iter().find(|&&link| links[link].role == Role::Inward);
+                let inward =
+                    step.outputs.iter().find(|&&link| links[link].role == LinkRole::Inward);
                 match inward.filter(|&&link| unfolds(index, links[link].to)) {
                     Some(&door) => {
                         let exit = self.place(step.outputs[0]);
@@ -120,14 +122,18 @@ impl<'a> Translator<'a> {
     }
 
     /// Of the many links into the door of a called process, only the one in use counts.
-    fn inputs(&mut self, step: usize, in_use: usize) -> Vec<usize> {
+    fn inputs(&mut self, step: StepIndex, in_use: usize) -> Vec<usize> {
         let network = self.network;
         let links = &network.steps[step].inputs;
-        if network.links[links[0]].role == Role::Inward { vec![in_use] } else { self.places(links) }
+        if network.links[links[0]].role == LinkRole::Inward {
+            vec![in_use]
+        } else {
+            self.places(links)
+        }
     }
 
     /// Work as one transition. Before it, each boundary event may happen once.
-    fn perform(&mut self, step: usize, mut before: usize) {
+    fn perform(&mut self, step: StepIndex, mut before: usize) {
         let mut endings = vec![(step, self.network.steps[step].outputs[0])];
         for link in self.boundaries(step) {
             let event = self.network.links[link].to;
@@ -147,14 +153,14 @@ impl<'a> Translator<'a> {
     }
 
     /// The links to the boundary events of a step.
-    pub fn boundaries(&self, step: usize) -> impl Iterator<Item = usize> + use<'a> {
+    pub fn boundaries(&self, step: StepIndex) -> impl Iterator<Item = LinkIndex> + use<'a> {
         let network = self.network;
         let outputs = network.steps[step].outputs.iter().copied();
-        outputs.filter(|&link| matches!(network.links[link].role, Role::Boundary(_)))
+        outputs.filter(|&link| matches!(network.links[link].role, LinkRole::Boundary(_)))
     }
 
     /// The place of a link. A new one belongs to the scope in hand.
-    pub fn place(&mut self, link: usize) -> usize {
+    pub fn place(&mut self, link: LinkIndex) -> usize {
         *self.places[link].get_or_insert_with(|| {
             let (step, scope) = (self.network.links[link].to, self.scope);
             self.open.push(self.net.places.len());
@@ -163,19 +169,19 @@ impl<'a> Translator<'a> {
         })
     }
 
-    pub fn places(&mut self, links: &[usize]) -> Vec<usize> {
+    pub fn places(&mut self, links: &[LinkIndex]) -> Vec<usize> {
         links.iter().map(|&link| self.place(link)).collect()
     }
 
     /// A new place for a token in the middle of a step.
-    pub fn place_within(&mut self, step: usize) -> usize {
+    pub fn place_within(&mut self, step: StepIndex) -> usize {
         self.net.places.push(Site { step, link: None, scope: self.scope });
         self.net.places.len() - 1
     }
 
     /// A new transition that only routes.
-    pub fn add(&mut self, step: usize, takes: &[usize], gives: &[usize]) -> &mut Move {
+    pub fn add(&mut self, step: StepIndex, takes: &[usize], gives: &[usize]) -> &mut NetTransition {
         let (takes, gives) = (takes.to_vec(), gives.to_vec());
-        self.net.moves.push_mut(Move { step, takes, gives, ..Move::default() })
+        self.net.moves.push_mut(NetTransition { step, takes, gives, ..NetTransition::default() })
     }
 }

@@ -13,21 +13,22 @@ use super::{
     agenda::{Agenda, Timed},
     cases::{Cases, Exit},
     stage::{Stage, Streams},
-    steps::{Chooser, Coin, Join, Token, Work},
+    steps::{Chooser, Coin, Join, TaskWork, Token},
 };
-use crate::network::{Junction, SUBJECT};
+use crate::network::{Junction, LinkIndex, SUBJECT, SourceIndex, StepIndex};
 
-/// A step, with its links resolved to the operations they lead to. Merges need none.
+/// A step, with its links resolved to the instructions they lead to. Merges need none.
 // A tag of its own is quicker to dispatch on than one hidden in a field.
 #[repr(u8)]
-enum Operation {
+enum Instruction {
     /// With the switch that follows it, or one that has a single way.
     Work {
-        work: Work,
+        work: TaskWork,
+        /// The position of its pool among those of the stage.
         pool: Option<usize>,
-        then: Switch,
+        then: CoinSwitch,
     },
-    Switch(Switch),
+    Switch(CoinSwitch),
     Choose {
         chooser: Chooser,
         in_loop: bool,
@@ -35,24 +36,24 @@ enum Operation {
     },
     Turn {
         junction: Junction,
-        source: usize,
+        source: SourceIndex,
         in_loop: bool,
         next: Vec<usize>,
     },
-    /// Each branch has its link and its operation.
+    /// Each branch has its link and its instruction.
     Fork {
-        source: usize,
+        source: SourceIndex,
         overlaps: bool,
-        branches: Vec<(usize, usize)>,
+        branches: Vec<(LinkIndex, usize)>,
     },
     Join {
-        source: usize,
+        source: SourceIndex,
         join: usize,
         first: bool,
         next: usize,
     },
     End {
-        source: usize,
+        source: SourceIndex,
         exit: Exit,
     },
     Leave {
@@ -60,15 +61,15 @@ enum Operation {
     },
 }
 
-/// A choice between two operations, made without a branch.
+/// A choice between two instructions, made without a branch.
 #[derive(Clone, Copy)]
-struct Switch {
+struct CoinSwitch {
     coin: Coin,
     in_loop: bool,
     next: [usize; 2],
 }
 
-impl Switch {
+impl CoinSwitch {
     fn to(next: usize) -> Self {
         Self { coin: Coin::default(), in_loop: false, next: [next; 2] }
     }
@@ -81,14 +82,14 @@ impl Switch {
     }
 }
 
-/// A token on its way to an operation.
+/// A token on its way to an instruction.
 #[derive(Clone, Copy, Default)]
-struct Event {
+struct RoutedToken {
     token: Token,
     next: usize,
 }
 
-impl Timed for Event {
+impl Timed for RoutedToken {
     #[inline]
     fn time(&self) -> f64 {
         self.token.time
@@ -96,39 +97,39 @@ impl Timed for Event {
 }
 
 pub struct EventLoop {
-    /// The links into the stage, with their operations.
-    inputs: Vec<(usize, usize)>,
-    output_links: Vec<usize>,
-    arriving: Vec<Event>,
-    agenda: Agenda<Event>,
-    router: Router,
+    /// The links into the stage, with their instructions.
+    inputs: Vec<(LinkIndex, usize)>,
+    output_links: Vec<LinkIndex>,
+    arriving: Vec<RoutedToken>,
+    agenda: Agenda<RoutedToken>,
+    router: TokenRouter,
 }
 
-/// Moves tokens through operations, up to their next piece of work.
+/// Moves tokens through instructions, up to their next piece of work.
 #[derive(Default)]
-struct Router {
-    operations: Vec<Operation>,
+struct TokenRouter {
+    instructions: Vec<Instruction>,
     pools: Vec<Servers>,
     /// Each with its step, if that is part of the workflow in question.
-    joins: Vec<(Join, Option<usize>)>,
+    joins: Vec<(Join, Option<StepIndex>)>,
     outputs: Vec<Vec<Token>>,
     /// Tokens that a fork made and that have not moved yet.
-    forked: Vec<Event>,
+    forked: Vec<RoutedToken>,
 }
 
-impl Router {
+impl TokenRouter {
     /// Returns the event at which the token moves on, unless it ended, left or waits at a join.
     #[inline(always)]
     fn walk(
         &mut self,
-        Event { mut token, next: mut at }: Event,
+        RoutedToken { mut token, next: mut at }: RoutedToken,
         cases: &mut Cases,
-    ) -> Option<Event> {
+    ) -> Option<RoutedToken> {
         loop {
             // Tested first and alone: most tokens go from work to work.
-            if let Operation::Work { work, pool, then } = &self.operations[at] {
+            if let Instruction::Work { work, pool, then } = &self.instructions[at] {
                 let (counted, tally) =
-                    (&cases.counted[work.source], &mut cases.tally.tasks[work.task]);
+                    (&cases.counted[work.source], &mut cases.tally.assignments[work.assignment]);
                 let length = work.length(token);
                 let mut serve = |free| tally.serve(token, length, free, counted);
                 let end = match pool {
@@ -136,50 +137,54 @@ impl Router {
                     None => serve(0.0),
                 };
                 let mut next = then.pass(&mut token);
-                while let Operation::Switch(switch) = &self.operations[next] {
+                while let Instruction::Switch(switch) = &self.instructions[next] {
                     next = switch.pass(&mut token);
                 }
-                return Some(Event { token: Token { time: end, ..token }, next });
+                return Some(RoutedToken { token: Token { time: end, ..token }, next });
             }
-            at = match &self.operations[at] {
-                Operation::Work { .. } => at,
-                Operation::Switch(switch) => switch.pass(&mut token),
-                Operation::Choose { chooser, in_loop, next } => {
+            at = match &self.instructions[at] {
+                Instruction::Work { .. } => at,
+                Instruction::Switch(switch) => switch.pass(&mut token),
+                Instruction::Choose { chooser, in_loop, next } => {
                     let branch = chooser.pick(token);
                     token.visit = token.visit.wrapping_add(u32::from(*in_loop));
                     next[branch]
                 }
-                Operation::Turn { junction, source, in_loop, next } => {
+                Instruction::Turn { junction, source, in_loop, next } => {
                     let branch = cases.turn(*junction, *source, token);
                     token.visit = token.visit.wrapping_add(u32::from(*in_loop));
                     next[branch]
                 }
-                Operation::Fork { source, overlaps, branches } => {
+                Instruction::Fork { source, overlaps, branches } => {
                     if cases.follows_paths(*source) {
                         cases.fork(token.case, branches.len());
                     }
-                    let on = |link: usize| if *overlaps { token.on_branch(link) } else { token };
+                    let on =
+                        |link: LinkIndex| if *overlaps { token.on_branch(link) } else { token };
                     let (&(link, first), others) = branches.split_first()?;
                     self.forked.extend(
-                        others.iter().rev().map(|&(link, next)| Event { token: on(link), next }),
+                        others
+                            .iter()
+                            .rev()
+                            .map(|&(link, next)| RoutedToken { token: on(link), next }),
                     );
                     token = on(link);
                     first
                 }
-                Operation::Join { source, join, first, next } => {
+                Instruction::Join { source, join, first, next } => {
                     let paired = self.joins[*join].0.arrive(&mut token, *first);
                     if cases.follows_paths(*source) {
                         cases.join(token.case, paired);
                     }
                     paired.then_some(*next)?
                 }
-                Operation::End { source, exit } => {
+                Instruction::End { source, exit } => {
                     if *source == SUBJECT {
                         cases.reach(token, *exit);
                     }
                     return None;
                 }
-                Operation::Leave { output } => {
+                Instruction::Leave { output } => {
                     self.outputs[*output].push(token);
                     return None;
                 }
@@ -194,7 +199,7 @@ impl Stage for EventLoop {
         arriving.clear();
         for &(link, next) in &self.inputs {
             let batch = streams.take(link);
-            arriving.extend(batch.iter().map(|&token| Event { token, next }));
+            arriving.extend(batch.iter().map(|&token| RoutedToken { token, next }));
             streams.recycle(batch);
         }
         if self.inputs.len() > 1 {
@@ -227,14 +232,19 @@ impl Stage for EventLoop {
         self.agenda.footprint() + self.router.joins.iter().map(|it| it.0.footprint()).sum::<usize>()
     }
 
-    fn holding(&mut self, case: u32) -> Option<usize> {
+    fn holding(&mut self, case: u32) -> Option<StepIndex> {
         self.router.joins.iter_mut().find_map(|(join, step)| step.filter(|_| join.holds(case)))
     }
 }
 
 /// Sets off a token that is not on the agenda, and all that forks have made.
 #[inline]
-fn launch(first: Event, router: &mut Router, agenda: &mut Agenda<Event>, cases: &mut Cases) {
+fn launch(
+    first: RoutedToken,
+    router: &mut TokenRouter,
+    agenda: &mut Agenda<RoutedToken>,
+    cases: &mut Cases,
+) {
     let mut moving = Some(first);
     while let Some(event) = moving {
         if let Some(event) = router.walk(event, cases) {

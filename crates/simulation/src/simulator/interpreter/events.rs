@@ -5,6 +5,7 @@
 use std::{cmp::Ordering, collections::BinaryHeap};
 
 use super::frames::FrameId;
+use crate::network::CalendarIndex;
 
 /// Events of one instant happen in this order, so work that ends just as its timer does is done.
 #[derive(Clone, Copy, Debug)]
@@ -13,20 +14,20 @@ pub enum Happening {
     /// A boundary event, by its link.
     Timer(FrameId, u32),
     /// A shift of this calendar begins.
-    Opening(usize),
+    Opening(CalendarIndex),
 }
 
 /// The bits of its time, its kind and its number, as one number that compares without a branch.
-struct Event(u128, Happening);
+struct Scheduled(u128, Happening);
 
-impl Ord for Event {
+impl Ord for Scheduled {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         other.0.cmp(&self.0)
     }
 }
 
-impl PartialOrd for Event {
+impl PartialOrd for Scheduled {
     #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
@@ -38,23 +39,23 @@ impl PartialOrd for Event {
     }
 }
 
-impl PartialEq for Event {
+impl PartialEq for Scheduled {
     fn eq(&self, other: &Self) -> bool {
         self.0 == other.0
     }
 }
 
-impl Eq for Event {}
+impl Eq for Scheduled {}
 
 #[derive(Default)]
-pub struct Events {
-    heap: BinaryHeap<Event>,
+pub struct EventQueue {
+    heap: BinaryHeap<Scheduled>,
     /// Whether the heap's first has happened. It stays, as most events make one that can replace it.
     is_spent: bool,
     made: u64,
 }
 
-impl Events {
+impl EventQueue {
     #[inline]
     pub fn push(&mut self, time: f64, happening: Happening) {
         let kind: u64 = match happening {
@@ -63,8 +64,10 @@ impl Events {
             Happening::Opening(_) => 2,
         };
         self.made += 1;
-        let event =
-            Event(u128::from(time.to_bits()) << 64 | u128::from(kind << 62 | self.made), happening);
+        let event = Scheduled(
+            u128::from(time.to_bits()) << 64 | u128::from(kind << 62 | self.made),
+            happening,
+        );
         if !std::mem::take(&mut self.is_spent) {
             self.heap.push(event);
         } else if let Some(mut first) = self.heap.peek_mut() {

@@ -2,8 +2,11 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::roster::Server;
-use crate::{network::CaseOutcome, simulator::steps::Token};
+use super::roster::PoolServer;
+use crate::{
+    network::{AssignmentIndex, CaseOutcome, LinkIndex, StepIndex},
+    simulator::steps::Token,
+};
 
 /// Names a frame. It stops being live when the frame closes, though its slot is used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,21 +16,21 @@ pub struct FrameId {
 }
 
 #[derive(Default)]
-pub struct Frame {
+pub struct CaseFrame {
     generation: u32,
     pub parent: Option<FrameId>,
     /// The step that it is at: an arrival, an entry to a scope, or work.
-    pub step: usize,
+    pub step: StepIndex,
     /// The token as it got there.
     pub token: Token,
     pub children: Vec<FrameId>,
     /// Tokens that wait at joins within it: the link that each came by, and its visit.
-    pub parked: Vec<(usize, u32)>,
+    pub parked: Vec<(LinkIndex, u32)>,
     pub started: Option<Started>,
     /// Whether the token that will leave it has done no work since a timer or an error cut some off.
     pub was_cut_off: bool,
     /// The joins within it at which such a token waits.
-    pub cut_off_at: Vec<usize>,
+    pub cut_off_at: Vec<StepIndex>,
     /// For a whole case, what the ends that it has reached so far make of it.
     pub outcome: Option<CaseOutcome>,
 }
@@ -36,8 +39,8 @@ pub struct Frame {
 #[derive(Clone, Copy)]
 pub struct Started {
     pub time: f64,
-    pub post: usize,
-    pub server: Option<Server>,
+    pub assignment: AssignmentIndex,
+    pub server: Option<PoolServer>,
     pub work: f64,
     /// The part of its wait that was in working hours.
     pub queued: f64,
@@ -45,24 +48,26 @@ pub struct Started {
 
 #[derive(Default)]
 pub struct Frames {
-    slots: Vec<Frame>,
+    slots: Vec<CaseFrame>,
     vacant: Vec<u32>,
     /// Servers whose jobs have closed, and that have not been offered other work yet.
-    pub freed_servers: Vec<Server>,
+    pub freed_servers: Vec<PoolServer>,
 }
 
 impl Frames {
     #[inline]
-    pub fn open(&mut self, parent: Option<FrameId>, step: usize, token: Token) -> FrameId {
+    pub fn open(&mut self, parent: Option<FrameId>, step: StepIndex, token: Token) -> FrameId {
         let slot = self.vacant.pop().unwrap_or_else(|| {
-            self.slots.push(Frame::default());
+            self.slots.push(CaseFrame::default());
             self.slots.len() as u32 - 1
         });
         let frame = &mut self.slots[slot as usize];
         (frame.parent, frame.step, frame.token, frame.started) = (parent, step, token, None);
         (frame.was_cut_off, frame.outcome) = (false, None);
         let id = FrameId { slot, generation: frame.generation };
-        parent.into_iter().for_each(|parent| self[parent].children.push(id));
+        if let Some(parent) = parent {
+            self[parent].children.push(id);
+        }
         id
     }
 
@@ -92,17 +97,17 @@ impl Frames {
 }
 
 impl Index<FrameId> for Frames {
-    type Output = Frame;
+    type Output = CaseFrame;
 
     #[inline]
-    fn index(&self, id: FrameId) -> &Frame {
+    fn index(&self, id: FrameId) -> &CaseFrame {
         &self.slots[id.slot as usize]
     }
 }
 
 impl IndexMut<FrameId> for Frames {
     #[inline]
-    fn index_mut(&mut self, id: FrameId) -> &mut Frame {
+    fn index_mut(&mut self, id: FrameId) -> &mut CaseFrame {
         &mut self.slots[id.slot as usize]
     }
 }

@@ -4,24 +4,26 @@ use std::collections::HashMap;
 
 use fixedbitset::FixedBitSet;
 
-use crate::network::{Action, Network, Role};
+use crate::network::{Action, LinkIndex, LinkRole, Network, StepIndex};
 
 /// For each link into an inclusive join, the steps from which a token can come to it without
 /// passing the join.
 #[derive(Default)]
-pub struct Upstream(HashMap<usize, FixedBitSet>);
+pub struct Upstream(HashMap<LinkIndex, FixedBitSet>);
 
 impl Upstream {
     pub fn new(network: &Network) -> Self {
-        let search = |link: usize| {
+        let search = |link: LinkIndex| {
             let mut found = FixedBitSet::with_capacity(network.steps.len());
             let mut open = vec![network.links[link].from];
             while let Some(step) = open.pop() {
-                if step != network.links[link].to && !found.put(step) {
+                if step != network.links[link].to && !found.put(step.index()) {
                     let inputs =
                         network.steps[step].inputs.iter().map(|&input| &network.links[input]);
                     open.extend(
-                        inputs.filter(|input| input.role != Role::Inward).map(|input| input.from),
+                        inputs
+                            .filter(|input| input.role != LinkRole::Inward)
+                            .map(|input| input.from),
                     );
                 }
             }
@@ -34,12 +36,13 @@ impl Upstream {
     /// BPMN's rule: a join waits for a token that can come by an empty link and by no full one.
     pub fn waits(
         &self,
-        inputs: &[usize],
-        is_full: impl Fn(usize) -> bool,
-        mut tokens: impl Iterator<Item = usize>,
+        inputs: &[LinkIndex],
+        is_full: impl Fn(LinkIndex) -> bool,
+        mut tokens: impl Iterator<Item = StepIndex>,
     ) -> bool {
         tokens.any(|step| {
-            let mut ways = inputs.iter().filter(|link| self.0[link].contains(step)).peekable();
+            let mut ways =
+                inputs.iter().filter(|link| self.0[link].contains(step.index())).peekable();
             ways.peek().is_some() && ways.all(|&link| !is_full(link))
         })
     }

@@ -13,14 +13,17 @@ mod routing;
 mod shifts;
 mod skills;
 
-use slackline_base::random::{Key, Sampler};
+use slackline_base::{
+    index::IndexVec,
+    random::{Key, Sampler},
+};
 
 use self::{
-    events::{Events, Happening},
+    events::{EventQueue, Happening},
     frames::{FrameId, Frames, Started},
     gather::Upstream,
-    roster::{Roster, Server},
-    skills::Skills,
+    roster::{PoolServer, Roster},
+    skills::SkillTable,
 };
 use super::{
     Execution,
@@ -28,11 +31,14 @@ use super::{
     stage::{Program, Stage, Streams},
     steps::{Chooser, Token, later},
 };
-use crate::network::{Action, Network, Role};
+use crate::network::{
+    Action, AssignmentIndex, CalendarIndex, LinkIndex, LinkRole, Network, PoolIndex, StepIndex,
+    TaskIndex,
+};
 
 /// A token on a link, within a scope.
-struct Move {
-    link: usize,
+struct TokenMove {
+    link: LinkIndex,
     scope: FrameId,
     token: Token,
     /// Whether it has done no work since a timer or an error cut some off.
@@ -43,55 +49,54 @@ pub struct Interpreter<'a> {
     program: &'a Program<'a>,
     network: &'a Network,
     /// By step.
-    keys: Vec<Key>,
-    choosers: Vec<Option<Chooser>>,
+    keys: IndexVec<StepIndex, Key>,
+    choosers: IndexVec<StepIndex, Option<Chooser>>,
     frames: Frames,
     roster: Roster<'a>,
-    events: Events,
-    moves: Vec<Move>,
+    events: EventQueue,
+    moves: Vec<TokenMove>,
     /// Scopes that have lost a token, and may now be done or have a join that can go on.
     unsettled: Vec<FrameId>,
     now: f64,
-    stuck_at: Option<usize>,
+    stuck_at: Option<StepIndex>,
 }
 
 /// What all replications share.
 #[derive(Default)]
-pub struct Tables {
-    /// By post.
-    work: Vec<Sampler>,
+pub struct InterpreterTables {
+    /// By assignment.
+    work: IndexVec<AssignmentIndex, Sampler>,
     /// By link, for boundary events with a time.
-    timers: Vec<Option<Sampler>>,
+    timers: IndexVec<LinkIndex, Option<Sampler>>,
     /// By link, the link and the step that it comes to once it is past any merges.
-    shortcuts: Vec<(usize, usize)>,
+    shortcuts: IndexVec<LinkIndex, (LinkIndex, StepIndex)>,
     upstream: Upstream,
-    skills: Skills,
+    skills: SkillTable,
 }
 
-impl Tables {
+impl InterpreterTables {
     pub fn new(network: &Network) -> Self {
-        let timer = |role: &Role| {
-            if let Role::Boundary(boundary) = role {
+        let timer = |role: &LinkRole| {
+            if let LinkRole::Boundary(boundary) = role {
                 boundary.after.as_ref().map(Sampler::new)
             } else {
                 None
             }
         };
-        let past_merges = |link: usize| {
-            let onward = |&link: &usize| {
-                Some(&network.steps[network.links[link].to])
-                    .filter(|it| matches!(it.action, Action::Merge | Action::Arrive))
-                    .map(|merge| merge.outputs[0])
+        let past_merges = |link: LinkIndex| {
+            let onward = |&link: &LinkIndex| {
+                let step = &network.steps[network.links[link].to];
+                matches!(step.action, Action::Merge | Action::Arrive).then(|| step.outputs[0])
             };
             let last = std::iter::successors(Some(link), onward).last().unwrap_or(link);
             (last, network.links[last].to)
         };
         Self {
-            shortcuts: (0..network.links.len()).map(past_merges).collect(),
-            work: network.posts().map(|post| Sampler::new(post.time)).collect(),
+            shortcuts: network.links.indices().map(past_merges).collect(),
+            work: network.assignments().map(|assignment| Sampler::new(assignment.time)).collect(),
             timers: network.links.iter().map(|link| timer(&link.role)).collect(),
             upstream: Upstream::new(network),
-            skills: Skills::new(network),
+            skills: SkillTable::new(network),
         }
     }
 }
@@ -110,7 +115,7 @@ impl<'a> Interpreter<'a> {
             choosers: network.steps.iter().map(chooser).collect(),
             frames: Frames::default(),
             roster: Roster::new(network, &program.tables.skills),
-            events: Events::default(),
+            events: EventQueue::default(),
             moves: Vec::new(),
             unsettled: Vec::new(),
             now: 0.0,
@@ -122,11 +127,12 @@ impl<'a> Interpreter<'a> {
         match happening {
             Happening::Done(job) if self.frames.is_live(job) => self.complete(job, cases),
             Happening::Timer(host, link) if self.frames.is_live(host) => {
-                self.set_off(host, link as usize, cases)
+                self.set_off(host, LinkIndex::new(link as usize), cases)
             }
             Happening::Opening(calendar) => {
-                for (job, post, server) in self.roster.open(calendar, self.now, &self.frames) {
-                    self.start(job, post, server);
+                for (job, assignment, server) in self.roster.open(calendar, self.now, &self.frames)
+                {
+                    self.start(job, assignment, server);
                 }
                 self.schedule_openings();
             }
@@ -135,17 +141,17 @@ impl<'a> Interpreter<'a> {
         self.run_moves(cases);
     }
 
-    /// How long a token's work at a post takes. The draw is the same at every post of a task.
+    /// How long a token's work at an assignment takes. The draw is the same at every assignment of a task.
     #[inline]
-    fn work(&self, post: usize, step: usize, token: Token) -> f64 {
-        self.program.tables.work[post].sample(self.keys[step].draws(token.draw_index()))
+    fn work(&self, assignment: AssignmentIndex, step: StepIndex, token: Token) -> f64 {
+        self.program.tables.work[assignment].sample(self.keys[step].draws(token.draw_index()))
     }
 
     /// Starts a new job, or queues it.
     #[inline]
-    fn submit(&mut self, job: FrameId, task: usize) {
+    fn submit(&mut self, job: FrameId, task: TaskIndex) {
         match self.roster.hire(task, self.now) {
-            Some((post, server)) => self.start(job, post, server),
+            Some((assignment, server)) => self.start(job, assignment, server),
             None => self.roster.enqueue(task, job),
         }
         self.schedule_openings();
@@ -153,9 +159,9 @@ impl<'a> Interpreter<'a> {
 
     /// Gives a free server the most urgent job that it can do, or lets it idle.
     #[inline]
-    fn offer(&mut self, server: Server) {
-        if let Some((post, job)) = self.roster.assign(server, self.now, &self.frames) {
-            self.start(job, post, Some(server));
+    fn offer(&mut self, server: PoolServer) {
+        if let Some((assignment, job)) = self.roster.assign(server, self.now, &self.frames) {
+            self.start(job, assignment, Some(server));
         }
         self.schedule_openings();
     }
@@ -167,29 +173,30 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    fn calendar(&self, pool: Option<usize>) -> Option<usize> {
+    fn calendar(&self, pool: Option<PoolIndex>) -> Option<CalendarIndex> {
         self.network.pool_calendars[pool?]
     }
 
     #[inline]
-    fn start(&mut self, job: FrameId, post: usize, server: Option<Server>) {
-        let frames::Frame { step, token, .. } = self.frames[job];
+    fn start(&mut self, job: FrameId, assignment: AssignmentIndex, server: Option<PoolServer>) {
+        let frames::CaseFrame { step, token, .. } = self.frames[job];
         let (work, calendar) =
-            (self.work(post, step, token), self.calendar(server.map(|it| it.pool as usize)));
+            (self.work(assignment, step, token), self.calendar(server.map(PoolServer::pool)));
         let queued = self.roster.shifts.duty_since(calendar, token.time, self.now);
-        self.frames[job].started = Some(Started { time: self.now, post, server, work, queued });
+        self.frames[job].started =
+            Some(Started { time: self.now, assignment, server, work, queued });
         self.events.push(self.roster.shifts.finish(calendar, self.now, work), Happening::Done(job));
     }
 
     /// Measures a job that ends now, whether or not it is `done`, and frees its server.
     #[inline]
     fn close_job(&mut self, job: FrameId, done: bool, cases: &mut Cases) {
-        let frames::Frame { step, token, started, .. } = self.frames[job];
+        let frames::CaseFrame { step, token, started, .. } = self.frames[job];
         let Action::Work(task) = self.network.steps[step].action else { return };
-        let Started { time: start, post, server, work, queued } = match started {
+        let Started { time: start, assignment, server, work, queued } = match started {
             Some(started) if done => started,
             Some(started) => {
-                let calendar = self.calendar(started.server.map(|it| it.pool as usize));
+                let calendar = self.calendar(started.server.map(PoolServer::pool));
                 Started {
                     work: self.roster.shifts.duty_since(calendar, started.time, self.now),
                     ..started
@@ -198,11 +205,17 @@ impl<'a> Interpreter<'a> {
             None => {
                 let calendar = self.calendar(self.network.tasks[task].pool);
                 let queued = self.roster.shifts.duty_since(calendar, token.time, self.now);
-                Started { time: self.now, post: task, server: None, work: 0.0, queued }
+                Started {
+                    time: self.now,
+                    assignment: task.first_assignment(),
+                    server: None,
+                    work: 0.0,
+                    queued,
+                }
             }
         };
         cases.given_up += u64::from(!done && start > token.time);
-        let tally = &mut cases.tally.tasks[post];
+        let tally = &mut cases.tally.assignments[assignment];
         tally.executions += u64::from(started.is_some());
         if cases.counted[self.network.steps[step].source].contains(&token.case) {
             tally.count += 1;
@@ -212,7 +225,7 @@ impl<'a> Interpreter<'a> {
             tally.paused += later(self.now - start - work, 0.0);
         }
         if let Some(trace) = &mut cases.trace {
-            let server = server.map(|server| (server.pool as usize, server.number));
+            let server = server.map(|server| (server.pool(), server.number));
             trace.executions.push(Execution {
                 task,
                 case: token.case,
@@ -229,7 +242,7 @@ impl<'a> Interpreter<'a> {
 
 impl Stage for Interpreter<'_> {
     fn advance(&mut self, horizon: f64, streams: &mut Streams, cases: &mut Cases) {
-        let mut arrivals: Vec<(usize, Token)> = Vec::new();
+        let mut arrivals: Vec<(StepIndex, Token)> = Vec::new();
         for source in &self.network.sources {
             let batch = streams.take(self.network.steps[source.step].outputs[0]);
             arrivals.extend(batch.iter().map(|&token| (source.step, token)));
@@ -246,7 +259,7 @@ impl Stage for Interpreter<'_> {
             if let Some((step, token)) = arrival {
                 self.now = token.time;
                 let scope = self.frames.open(None, step, token);
-                self.moves.push(Move {
+                self.moves.push(TokenMove {
                     link: self.network.steps[step].outputs[0],
                     scope,
                     token,
@@ -262,7 +275,7 @@ impl Stage for Interpreter<'_> {
         (self.frames.footprint() + self.events.footprint()) / 2
     }
 
-    fn holding(&mut self, _: u32) -> Option<usize> {
+    fn holding(&mut self, _: u32) -> Option<StepIndex> {
         self.stuck_at
     }
 }

@@ -5,21 +5,30 @@
 
 use std::{collections::VecDeque, hint::select_unpredictable};
 
+use slackline_base::index::{IndexVec, index_vec};
+
 use super::{
     frames::{FrameId, Frames},
     shifts::Shifts,
-    skills::{INDEX_BITS, Line, NEVER, Skills},
+    skills::{INDEX_BITS, IdleLine, NEVER, SkillTable},
 };
-use crate::network::Network;
+use crate::network::{AssignmentIndex, CalendarIndex, Network, PoolIndex, TaskIndex};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Server {
-    pub pool: u32,
+pub struct PoolServer {
+    pool: u32,
     pub number: u32,
 }
 
+impl PoolServer {
+    #[inline]
+    pub fn pool(self) -> PoolIndex {
+        PoolIndex::new(self.pool as usize)
+    }
+}
+
 #[derive(Clone, Default)]
-struct Team {
+struct IdleServers {
     /// The servers that have worked and are idle, longest first, each with its turn.
     idle: VecDeque<(u64, u32)>,
     /// How many have not worked yet. They come first.
@@ -28,34 +37,34 @@ struct Team {
 
 pub struct Roster<'a> {
     network: &'a Network,
-    skills: &'a Skills,
+    skills: &'a SkillTable,
     pub shifts: Shifts<'a>,
     /// By pool, with the turn of its longest idle server.
-    teams: Vec<Team>,
-    turns: Vec<u64>,
-    lines: Vec<Line>,
+    idle_servers: IndexVec<PoolIndex, IdleServers>,
+    turns: IndexVec<PoolIndex, u64>,
+    lines: Vec<IdleLine>,
     /// By task, with the urgency of its first job. The lower, the sooner.
-    queues: Vec<VecDeque<(u64, FrameId)>>,
-    urgencies: Vec<u64>,
+    queues: IndexVec<TaskIndex, VecDeque<(u64, FrameId)>>,
+    urgencies: IndexVec<TaskIndex, u64>,
     /// Counts up above the index bits, for turns and urgencies.
     ticket: u64,
 }
 
 impl<'a> Roster<'a> {
-    pub fn new(network: &'a Network, skills: &'a Skills) -> Self {
+    pub fn new(network: &'a Network, skills: &'a SkillTable) -> Self {
         let pools = network.pools.iter();
         Self {
             network,
             skills,
             shifts: Shifts::new(&network.calendars),
-            teams: pools
+            idle_servers: pools
                 .clone()
-                .map(|pool| Team { fresh: pool.servers, ..Team::default() })
+                .map(|pool| IdleServers { fresh: pool.servers, ..IdleServers::default() })
                 .collect(),
             turns: pools.map(|pool| if pool.servers > 0 { 0 } else { NEVER }).collect(),
-            lines: skills.lines.iter().map(Line::of).collect(),
-            queues: vec![VecDeque::new(); network.tasks.len()],
-            urgencies: vec![NEVER; network.tasks.len()],
+            lines: skills.lines.iter().map(IdleLine::of).collect(),
+            queues: index_vec![VecDeque::new(); network.tasks.len()],
+            urgencies: index_vec![NEVER; network.tasks.len()],
             ticket: 0,
         }
     }
@@ -65,12 +74,16 @@ impl<'a> Roster<'a> {
         self.ticket
     }
 
-    /// The post and the longest idle server on duty for a job, if it can start now.
+    /// The assignment and the longest idle server on duty for a job, if it can start now.
     #[inline]
-    pub fn hire(&mut self, task: usize, now: f64) -> Option<(usize, Option<Server>)> {
+    pub fn hire(
+        &mut self,
+        task: TaskIndex,
+        now: f64,
+    ) -> Option<(AssignmentIndex, Option<PoolServer>)> {
         let groups = &self.skills.candidates[task];
         let Some(mut best) = groups.first().map(|group| (NEVER, group)) else {
-            return Some((task, None));
+            return Some((task.first_assignment(), None));
         };
         let mut soonest = (f64::INFINITY, None);
         for group in groups {
@@ -85,57 +98,57 @@ impl<'a> Roster<'a> {
                 soonest = select_unpredictable(opens < soonest.0, (opens, group.calendar), soonest);
             }
         }
-        let Some((pool, post)) = best.1.pools.of(best.0) else {
+        let Some((pool, assignment)) = best.1.pools.of(best.0) else {
             self.shifts.await_opening(soonest.1, now);
             return None;
         };
-        let team = &mut self.teams[pool];
-        let number = match team.fresh {
-            0 => team.idle.pop_front().map_or(0, |(_, number)| number),
+        let servers = &mut self.idle_servers[pool];
+        let number = match servers.fresh {
+            0 => servers.idle.pop_front().map_or(0, |(_, number)| number),
             fresh => self.network.pools[pool].servers - fresh,
         };
-        team.fresh = team.fresh.saturating_sub(1);
+        servers.fresh = servers.fresh.saturating_sub(1);
         self.turns[pool] =
-            if team.fresh > 0 { 0 } else { team.idle.front().map_or(NEVER, |it| it.0) };
-        Some((post, Some(Server { pool: pool as u32, number })))
+            if servers.fresh > 0 { 0 } else { servers.idle.front().map_or(NEVER, |it| it.0) };
+        Some((assignment, Some(PoolServer { pool: pool.index() as u32, number })))
     }
 
     #[inline]
-    pub fn enqueue(&mut self, task: usize, job: FrameId) {
+    pub fn enqueue(&mut self, task: TaskIndex, job: FrameId) {
         let urgency = self.skills.ranks[task] | self.next_ticket();
         self.queues[task].push_back((urgency, job));
         self.urgencies[task] = self.urgencies[task].min(urgency);
     }
 
     #[inline]
-    fn dequeue(&mut self, task: usize) -> Option<FrameId> {
+    fn dequeue(&mut self, task: TaskIndex) -> Option<FrameId> {
         let first = self.queues[task].pop_front();
         self.urgencies[task] = self.queues[task].front().map_or(NEVER, |it| it.0);
         first.map(|(_, job)| job)
     }
 
-    /// The post and the most urgent job for a server that has become free. Without one it idles.
+    /// The assignment and the most urgent job for a server that has become free. Without one it idles.
     #[inline]
     pub fn assign(
         &mut self,
-        server: Server,
+        server: PoolServer,
         now: f64,
         frames: &Frames,
-    ) -> Option<(usize, FrameId)> {
-        let pool = server.pool as usize;
+    ) -> Option<(AssignmentIndex, FrameId)> {
+        let pool = server.pool();
         let (calendar, tasks) = (self.network.pool_calendars[pool], &self.skills.tasks[pool]);
-        while let Some((task, post)) = tasks.of(tasks.least(&self.urgencies)) {
+        while let Some((task, assignment)) = tasks.of(tasks.least(&self.urgencies)) {
             if self.shifts.opening(calendar, now) > now {
                 self.shifts.await_opening(calendar, now);
                 break;
             }
             // Jobs that were cancelled in the queue are dropped when their turn comes.
             if let Some(job) = self.dequeue(task).filter(|&job| frames.is_live(job)) {
-                return Some((post, job));
+                return Some((assignment, job));
             }
         }
         let turn = self.next_ticket();
-        self.teams[pool].idle.push_back((turn, server.number));
+        self.idle_servers[pool].idle.push_back((turn, server.number));
         self.turns[pool] = self.turns[pool].min(turn);
         for &(line, place) in &self.skills.lines_of[pool] {
             self.lines[line].join(turn | place, &self.skills.lines[line], &self.turns);
@@ -143,20 +156,20 @@ impl<'a> Roster<'a> {
         None
     }
 
-    /// The waiting jobs that can start now that a calendar has opened, each with its post and server.
+    /// The waiting jobs that can start now that a calendar has opened, each with its assignment and server.
     pub fn open(
         &mut self,
-        calendar: usize,
+        calendar: CalendarIndex,
         now: f64,
         frames: &Frames,
-    ) -> Vec<(FrameId, usize, Option<Server>)> {
+    ) -> Vec<(FrameId, AssignmentIndex, Option<PoolServer>)> {
         let tasks = &self.skills.on_shift[calendar];
         let (mut starting, mut passed_over) = (Vec::new(), Vec::new());
         while let Some((task, _)) = tasks.of(tasks.least(&self.urgencies)) {
             if self.queues[task].front().is_some_and(|&(_, job)| !frames.is_live(job)) {
                 self.dequeue(task);
-            } else if let Some((post, server)) = self.hire(task, now) {
-                starting.extend(self.dequeue(task).map(|job| (job, post, server)));
+            } else if let Some((assignment, server)) = self.hire(task, now) {
+                starting.extend(self.dequeue(task).map(|job| (job, assignment, server)));
             } else {
                 passed_over.push((task, std::mem::replace(&mut self.urgencies[task], NEVER)));
             }

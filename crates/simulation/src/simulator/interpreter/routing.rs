@@ -3,12 +3,12 @@
 use rand::RngExt;
 
 use super::{
-    Interpreter, Move,
+    Interpreter, TokenMove,
     events::Happening,
-    frames::{Frame, FrameId},
+    frames::{CaseFrame, FrameId},
 };
 use crate::{
-    network::{Action, CaseOutcome, Role, SUBJECT, Step},
+    network::{Action, CaseOutcome, LinkIndex, LinkRole, SUBJECT, Step, StepIndex},
     simulator::{cases::Cases, steps::Token},
 };
 
@@ -40,7 +40,11 @@ impl Interpreter<'_> {
         }
     }
 
-    fn take(&mut self, Move { link, scope, mut token, was_cut_off }: Move, cases: &mut Cases) {
+    fn take(
+        &mut self,
+        TokenMove { link, scope, mut token, was_cut_off }: TokenMove,
+        cases: &mut Cases,
+    ) {
         if !self.frames.is_live(scope) {
             return;
         }
@@ -48,7 +52,7 @@ impl Interpreter<'_> {
         let index = network.links[link].to;
         let step = &network.steps[index];
         token.time = self.now;
-        let onward = |link: usize, token: Token| Move { link, scope, token, was_cut_off };
+        let onward = |link: LinkIndex, token: Token| TokenMove { link, scope, token, was_cut_off };
         match step.action {
             Action::Arrive | Action::Merge | Action::Choose => match step.junction {
                 Some(junction) => {
@@ -66,9 +70,11 @@ impl Interpreter<'_> {
             Action::Enter => {
                 let inner = self.open_host(scope, index, token);
                 self.unsettled.push(inner);
-                let inward =
-                    step.outputs.iter().filter(|&&link| network.links[link].role == Role::Inward);
-                self.moves.extend(inward.map(|&link| Move {
+                let inward = step
+                    .outputs
+                    .iter()
+                    .filter(|&&link| network.links[link].role == LinkRole::Inward);
+                self.moves.extend(inward.map(|&link| TokenMove {
                     link,
                     scope: inner,
                     token: token.on_branch(link),
@@ -91,9 +97,9 @@ impl Interpreter<'_> {
                 token.visit = token.visit.wrapping_add(1);
                 // The winner's delay is the very draw that won, because draws are addressed.
                 let time = |link| {
-                    network
-                        .task_after(link)
-                        .map_or(0.0, |task| self.work(task, network.tasks[task].step, token))
+                    network.task_after(link).map_or(0.0, |task| {
+                        self.work(task.first_assignment(), network.tasks[task].step, token)
+                    })
                 };
                 let winner =
                     step.outputs.iter().copied().min_by(|&a, &b| time(a).total_cmp(&time(b)));
@@ -135,7 +141,7 @@ impl Interpreter<'_> {
                     self.set_off(host, link, cases);
                 } else {
                     let process = around().find(|&frame| {
-                        let Frame { parent, step, .. } = self.frames[frame];
+                        let CaseFrame { parent, step, .. } = self.frames[frame];
                         parent.is_none() || network.steps[step].begins_process
                     });
                     self.reach_end(index, scope, was_cut_off, cases);
@@ -151,7 +157,7 @@ impl Interpreter<'_> {
 
     /// Notes what the last step of a path makes of its case.
     #[inline]
-    fn reach_end(&mut self, step: usize, scope: FrameId, was_cut_off: bool, cases: &mut Cases) {
+    fn reach_end(&mut self, step: StepIndex, scope: FrameId, was_cut_off: bool, cases: &mut Cases) {
         let Some(end) = self.network.steps[step].end else { return };
         let Some(outcome) = self.network.ends[end].outcome(was_cut_off) else {
             self.frames[scope].was_cut_off |= was_cut_off;
@@ -167,14 +173,14 @@ impl Interpreter<'_> {
     }
 
     /// The move of a token along the link of a boundary event.
-    fn boundary_move(&self, link: usize, scope: FrameId, token: Token) -> Move {
+    fn boundary_move(&self, link: LinkIndex, scope: FrameId, token: Token) -> TokenMove {
         let was_cut_off = self.network.steps[self.network.links[link].to].follows_cut;
-        Move { link, scope, token: token.on_branch(link), was_cut_off }
+        TokenMove { link, scope, token: token.on_branch(link), was_cut_off }
     }
 
     /// The link that a token is on after the choices and merges ahead of it, or after many of them.
     #[inline]
-    fn pass_choices(&self, link: usize, token: &mut Token) -> usize {
+    fn pass_choices(&self, link: LinkIndex, token: &mut Token) -> LinkIndex {
         let mut link = link;
         for _ in 0..8 {
             let (onward, step) = self.program.tables.shortcuts[link];
@@ -186,20 +192,20 @@ impl Interpreter<'_> {
     }
 
     /// Each link by its own odds or, if that leaves none, the default or one in proportion to them.
-    fn pick(&self, step: usize, token: Token) -> Vec<usize> {
+    fn pick(&self, step: StepIndex, token: Token) -> Vec<LinkIndex> {
         let Step { outputs: links, default_link, .. } = &self.network.steps[step];
-        let odds = |link: usize| self.network.links[link].probability;
+        let odds = |link: LinkIndex| self.network.links[link].probability;
         let mut draws = self.keys[step].draws(token.draw_index());
         let is_taken =
-            |&link: &usize| Some(link) != *default_link && draws.random::<f64>() < odds(link);
-        let mut picked: Vec<usize> = links.iter().copied().filter(is_taken).collect();
+            |&link: &LinkIndex| Some(link) != *default_link && draws.random::<f64>() < odds(link);
+        let mut picked: Vec<LinkIndex> = links.iter().copied().filter(is_taken).collect();
         if picked.is_empty() {
             picked.extend(default_link);
         }
         if picked.is_empty() {
             let mut left =
                 draws.random::<f64>() * links.iter().map(|&link| odds(link)).sum::<f64>();
-            let passes = |link: &&usize| {
+            let passes = |link: &&LinkIndex| {
                 left -= odds(**link);
                 left < 0.0
             };
@@ -210,9 +216,9 @@ impl Interpreter<'_> {
 
     /// The boundary events of a step that are to happen on a token's visit, with their times if any.
     #[inline]
-    fn armed(&self, step: usize, token: Token) -> Vec<(usize, Option<f64>)> {
-        let arm = |&link: &usize| {
-            let Role::Boundary(boundary) = &self.network.links[link].role else { return None };
+    fn armed(&self, step: StepIndex, token: Token) -> Vec<(LinkIndex, Option<f64>)> {
+        let arm = |&link: &LinkIndex| {
+            let LinkRole::Boundary(boundary) = &self.network.links[link].role else { return None };
             let key = self.keys[self.network.links[link].to];
             let time = self.program.tables.timers[link]
                 .as_ref()
@@ -228,18 +234,18 @@ impl Interpreter<'_> {
 
     /// Opens the frame of a job or a scope, and starts its timers.
     #[inline]
-    fn open_host(&mut self, scope: FrameId, step: usize, token: Token) -> FrameId {
+    fn open_host(&mut self, scope: FrameId, step: StepIndex, token: Token) -> FrameId {
         let host = self.frames.open(Some(scope), step, token);
         for (link, time) in self.armed(step, token) {
-            time.into_iter().for_each(|time| {
-                self.events.push(self.now + time, Happening::Timer(host, link as u32))
-            });
+            if let Some(time) = time {
+                self.events.push(self.now + time, Happening::Timer(host, link.index() as u32));
+            }
         }
         host
     }
 
     /// A boundary event happens.
-    pub(super) fn set_off(&mut self, host: FrameId, link: usize, cases: &mut Cases) {
+    pub(super) fn set_off(&mut self, host: FrameId, link: LinkIndex, cases: &mut Cases) {
         let (Some(scope), token) = (self.frames[host].parent, self.frames[host].token) else {
             return;
         };
@@ -267,7 +273,7 @@ impl Interpreter<'_> {
 
     /// A job, a scope or a whole case has run its course.
     pub(super) fn complete(&mut self, frame: FrameId, cases: &mut Cases) {
-        let Frame { parent, step, token, was_cut_off, outcome, .. } = self.frames[frame];
+        let CaseFrame { parent, step, token, was_cut_off, outcome, .. } = self.frames[frame];
         self.close_job(frame, true, cases);
         self.frames.close(frame);
         let Some(scope) = parent else {
@@ -277,7 +283,7 @@ impl Interpreter<'_> {
             return;
         };
         let mut onward =
-            Move { link: self.network.steps[step].outputs[0], scope, token, was_cut_off };
+            TokenMove { link: self.network.steps[step].outputs[0], scope, token, was_cut_off };
         for (link, _) in
             self.armed(step, token).into_iter().rev().filter(|(_, time)| time.is_none())
         {
@@ -295,14 +301,14 @@ impl Interpreter<'_> {
     }
 
     /// Takes one token from each link into a join that has any, and sends one on.
-    fn release_join(&mut self, scope: FrameId, join: usize) {
+    fn release_join(&mut self, scope: FrameId, join: StepIndex) {
         let (step, frame) = (&self.network.steps[join], &mut self.frames[scope]);
         let taken = step.inputs.iter().filter_map(|&input| {
             Some(frame.parked.remove(frame.parked.iter().position(|it| it.0 == input)?).1)
         });
         let visit = taken.max().unwrap_or(0);
         let was_cut_off = frame.cut_off_at.extract_if(.., |at| *at == join).count() > 0;
-        self.moves.push(Move {
+        self.moves.push(TokenMove {
             link: step.outputs[0],
             scope,
             token: Token { visit, ..frame.token },
@@ -317,7 +323,7 @@ impl Interpreter<'_> {
         }
         let (network, frame) = (self.network, &self.frames[scope]);
         let joins = || frame.parked.iter().map(|&(link, _)| network.links[link].to);
-        let can_go = |&join: &usize| {
+        let can_go = |&join: &StepIndex| {
             let tokens = frame.children.iter().map(|&child| self.frames[child].step).chain(joins());
             let is_full = |input| frame.parked.iter().any(|&(link, _)| link == input);
             network.steps[join].action == Action::Gather

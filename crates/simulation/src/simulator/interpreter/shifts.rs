@@ -2,30 +2,34 @@
 //!
 //! Invariant: the time that it is asked about never goes back.
 
-use slackline_base::calendar::{Shift, Timetable};
+use crate::network::CalendarIndex;
+use slackline_base::{
+    calendar::{Shift, Timetable},
+    index::{IndexSlice, IndexVec, index_vec},
+};
 
 /// A calendar is an index into the timetables, or none for always open.
 pub struct Shifts<'a> {
-    timetables: &'a [Timetable],
+    timetables: &'a IndexSlice<CalendarIndex, [Timetable]>,
     /// By calendar: the shift that was current or next when last looked at, and the opening asked for.
-    shifts: Vec<Shift>,
-    awaited: Vec<f64>,
+    shifts: IndexVec<CalendarIndex, Shift>,
+    awaited: IndexVec<CalendarIndex, f64>,
     /// Openings that must become events: when, and of which calendar.
-    pub wanted: Vec<(f64, usize)>,
+    pub wanted: Vec<(f64, CalendarIndex)>,
 }
 
 impl<'a> Shifts<'a> {
-    pub fn new(timetables: &'a [Timetable]) -> Self {
+    pub fn new(timetables: &'a IndexSlice<CalendarIndex, [Timetable]>) -> Self {
         Self {
             timetables,
-            shifts: vec![Shift::default(); timetables.len()],
-            awaited: vec![0.0; timetables.len()],
+            shifts: index_vec![Shift::default(); timetables.len()],
+            awaited: index_vec![0.0; timetables.len()],
             wanted: Vec::new(),
         }
     }
 
     #[inline]
-    fn current(&mut self, calendar: usize, now: f64) -> &Shift {
+    fn current(&mut self, calendar: CalendarIndex, now: f64) -> &Shift {
         let shift = &mut self.shifts[calendar];
         if now >= shift.closes {
             *shift = self.timetables[calendar].shift_at(now, shift);
@@ -35,13 +39,13 @@ impl<'a> Shifts<'a> {
 
     /// When a calendar opened or, if it is closed, when it will.
     #[inline]
-    pub fn opening(&mut self, calendar: Option<usize>, now: f64) -> f64 {
+    pub fn opening(&mut self, calendar: Option<CalendarIndex>, now: f64) -> f64 {
         calendar.map_or(0.0, |calendar| self.current(calendar, now).opens)
     }
 
     /// Asks for the next opening of a calendar, if it is closed.
     #[inline]
-    pub fn await_opening(&mut self, calendar: Option<usize>, now: f64) {
+    pub fn await_opening(&mut self, calendar: Option<CalendarIndex>, now: f64) {
         let Some(calendar) = calendar else { return };
         let opens = self.current(calendar, now).opens;
         if now < opens && std::mem::replace(&mut self.awaited[calendar], opens) != opens {
@@ -51,7 +55,7 @@ impl<'a> Shifts<'a> {
 
     /// When work that starts now, while its calendar is open, is done.
     #[inline]
-    pub fn finish(&self, calendar: Option<usize>, now: f64, work: f64) -> f64 {
+    pub fn finish(&self, calendar: Option<CalendarIndex>, now: f64, work: f64) -> f64 {
         match calendar.map(|calendar| (&self.timetables[calendar], &self.shifts[calendar])) {
             Some((timetable, shift)) if now + work > shift.closes => {
                 timetable.reaching(shift.before + (now - shift.opens) + work).max(now)
@@ -62,7 +66,7 @@ impl<'a> Shifts<'a> {
 
     /// The time on duty from some time until now.
     #[inline]
-    pub fn duty_since(&mut self, calendar: Option<usize>, from: f64, now: f64) -> f64 {
+    pub fn duty_since(&mut self, calendar: Option<CalendarIndex>, from: f64, now: f64) -> f64 {
         let Some(calendar) = calendar.filter(|_| from < now) else { return now - from };
         let Shift { opens, before, .. } = *self.current(calendar, now);
         match from >= opens {

@@ -1,8 +1,10 @@
 //! Who can do what, laid out so that the longest idle server and the most urgent job are quick to find.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, marker::PhantomData};
 
-use crate::network::Network;
+use slackline_base::index::{Idx, IndexSlice, IndexVec, index_vec};
+
+use crate::network::{AssignmentIndex, CalendarIndex, Network, PoolIndex, TaskIndex};
 
 /// The turn or urgency of what has none: a pool with no idle server, a task with no waiting job.
 pub const NEVER: u64 = u64::MAX;
@@ -11,27 +13,28 @@ pub const INDEX_BITS: u32 = 20;
 /// So many pools are quicker to look through than to keep in line.
 const FEW: usize = 12;
 
-/// Pools or tasks, each with the post that it makes with the task or pool that lists it.
+/// Pools or tasks, each with the assignment that it makes with the task or pool that lists it.
 #[derive(Clone, Default)]
-pub struct Partners {
+pub struct Partners<I> {
     indices: Vec<u32>,
-    posts: Vec<u32>,
+    assignments: Vec<u32>,
+    kind: PhantomData<I>,
 }
 
-impl Partners {
-    fn push(&mut self, index: usize, post: usize) {
-        self.indices.push(index as u32);
-        self.posts.push(post as u32);
+impl<I: Idx> Partners<I> {
+    fn push(&mut self, index: I, assignment: AssignmentIndex) {
+        self.indices.push(index.index() as u32);
+        self.assignments.push(assignment.index() as u32);
     }
 
     /// The key at a place, with that place in its low bits.
     #[inline]
-    fn key(&self, keys: &[u64], place: usize) -> u64 {
+    fn key(&self, keys: &IndexSlice<I, [u64]>, place: usize) -> u64 {
         keys[self.indices[place] as usize] | place as u64
     }
 
     #[inline(always)]
-    pub fn least(&self, keys: &[u64]) -> u64 {
+    pub fn least(&self, keys: &IndexSlice<I, [u64]>) -> u64 {
         // A `fold` here is not inlined.
         let mut least = NEVER;
         for place in 0..self.indices.len() {
@@ -40,11 +43,14 @@ impl Partners {
         least
     }
 
-    /// The index and post that a [`key`](Self::key) stands for.
+    /// The index and assignment that a [`key`](Self::key) stands for.
     #[inline]
-    pub fn of(&self, key: u64) -> Option<(usize, usize)> {
+    pub fn of(&self, key: u64) -> Option<(I, AssignmentIndex)> {
         let place = (key != NEVER).then_some(place(key))?;
-        Some((self.indices[place] as usize, self.posts[place] as usize))
+        Some((
+            I::from_usize(self.indices[place] as usize),
+            (self.assignments[place] as usize).into(),
+        ))
     }
 }
 
@@ -54,30 +60,39 @@ fn place(key: u64) -> usize {
 
 /// The pools of one task that keep the same hours.
 pub struct Candidates {
-    pub calendar: Option<usize>,
-    pub pools: Partners,
+    pub calendar: Option<CalendarIndex>,
+    pub pools: Partners<PoolIndex>,
     /// The index of their line, if they are too many to look through.
     pub line: Option<usize>,
 }
 
 /// The idle servers of some candidates, longest first, as keys. Those that have since taken
 /// other work are dropped when they come to the front, or when room runs out.
-pub struct Line(VecDeque<u64>);
+pub struct IdleLine(VecDeque<u64>);
 
-impl Line {
+impl IdleLine {
     /// One in which none has worked yet.
-    pub fn of(pools: &Partners) -> Self {
+    pub fn of(pools: &Partners<PoolIndex>) -> Self {
         Self((0..pools.indices.len() as u64).collect())
     }
 
     #[inline]
-    pub fn first(&mut self, pools: &Partners, turns: &[u64]) -> u64 {
+    pub fn first(
+        &mut self,
+        pools: &Partners<PoolIndex>,
+        turns: &IndexSlice<PoolIndex, [u64]>,
+    ) -> u64 {
         while self.0.pop_front_if(|&mut key| key < pools.key(turns, place(key))).is_some() {}
         self.0.front().copied().unwrap_or(NEVER)
     }
 
     #[inline]
-    pub fn join(&mut self, key: u64, pools: &Partners, turns: &[u64]) {
+    pub fn join(
+        &mut self,
+        key: u64,
+        pools: &Partners<PoolIndex>,
+        turns: &IndexSlice<PoolIndex, [u64]>,
+    ) {
         if self.0.len() == self.0.capacity() {
             self.0.retain(|&key| key >= pools.key(turns, place(key)));
             self.0.reserve(self.0.len());
@@ -88,21 +103,21 @@ impl Line {
 
 /// Who can do what. All replications share it.
 #[derive(Default)]
-pub struct Skills {
+pub struct SkillTable {
     /// By task.
-    pub candidates: Vec<Vec<Candidates>>,
+    pub candidates: IndexVec<TaskIndex, Vec<Candidates>>,
     /// By task, the high bits of its jobs' urgency: the lower, the higher its priority.
-    pub ranks: Vec<u64>,
+    pub ranks: IndexVec<TaskIndex, u64>,
     /// By pool.
-    pub tasks: Vec<Partners>,
+    pub tasks: IndexVec<PoolIndex, Partners<TaskIndex>>,
     /// By calendar, the tasks that its pools can do.
-    pub on_shift: Vec<Partners>,
+    pub on_shift: IndexVec<CalendarIndex, Partners<TaskIndex>>,
     /// By line, whose it is. By pool, the lines that it is in, each with its place there.
-    pub lines: Vec<Partners>,
-    pub lines_of: Vec<Vec<(usize, u64)>>,
+    pub lines: Vec<Partners<PoolIndex>>,
+    pub lines_of: IndexVec<PoolIndex, Vec<(usize, u64)>>,
 }
 
-impl Skills {
+impl SkillTable {
     pub fn new(network: &Network) -> Self {
         let mut priorities: Vec<i32> = network.tasks.iter().map(|task| task.priority).collect();
         priorities.sort_unstable_by_key(|&priority| std::cmp::Reverse(priority));
@@ -112,21 +127,27 @@ impl Skills {
         let mut skills = Self {
             candidates: network.tasks.iter().map(|_| Vec::new()).collect(),
             ranks: network.tasks.iter().map(|task| rank(task.priority)).collect(),
-            tasks: vec![Partners::default(); network.pools.len()],
-            on_shift: vec![Partners::default(); network.calendars.len()],
+            tasks: index_vec![Partners::default(); network.pools.len()],
+            on_shift: index_vec![Partners::default(); network.calendars.len()],
             lines: Vec::new(),
-            lines_of: vec![Vec::new(); network.pools.len()],
+            lines_of: index_vec![Vec::new(); network.pools.len()],
         };
-        for (post, (task, pool)) in network.posts().map(|it| (it.task, it.pool)).enumerate() {
-            let Some(pool) = pool else { continue };
+        for (assignment, (task, pool)) in
+            network.assignments().map(|it| (it.task, it.pool)).enumerate()
+        {
+            let (assignment, Some(pool)) = (AssignmentIndex::new(assignment), pool) else {
+                continue;
+            };
             let (calendar, groups) = (network.pool_calendars[pool], &mut skills.candidates[task]);
             let group = groups.iter().position(|it| it.calendar == calendar).unwrap_or_else(|| {
-                calendar.into_iter().for_each(|it| skills.on_shift[it].push(task, post));
+                if let Some(calendar) = calendar {
+                    skills.on_shift[calendar].push(task, assignment);
+                }
                 groups.push(Candidates { calendar, pools: Partners::default(), line: None });
                 groups.len() - 1
             });
-            groups[group].pools.push(pool, post);
-            skills.tasks[pool].push(task, post);
+            groups[group].pools.push(pool, assignment);
+            skills.tasks[pool].push(task, assignment);
         }
         for group in
             skills.candidates.iter_mut().flatten().filter(|it| it.pools.indices.len() > FEW)

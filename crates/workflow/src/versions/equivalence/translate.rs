@@ -5,7 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
-use slackline_simulation::network::{Action, Block, Network, SUBJECT, Skein};
+use slackline_base::index::{IndexSlice, IndexVec};
+use slackline_simulation::network::{
+    Action, BlockGraph, FlowBlock, Network, SUBJECT, StepIndex, TaskIndex,
+};
 
 use super::{
     automaton::Automaton,
@@ -14,7 +17,7 @@ use super::{
 };
 use crate::{
     model::{Kind, Workflow},
-    soundness::{Tokens, WorkflowNet},
+    soundness::{MarkedPlaces, WorkflowNet},
     versions::outline::Outline,
 };
 
@@ -25,7 +28,7 @@ const MAX_DEPTH: usize = 250;
 const MAX_EFFORT: usize = 2_500_000;
 
 /// By the steps at its two ends, what lies along each edge.
-type Edges = BTreeMap<[usize; 2], Term>;
+type Edges = BTreeMap<[StepIndex; 2], Term>;
 
 /// Fails with the reason why the sequences are not known.
 pub fn term(outline: &Outline, concepts: &Concepts, terms: &mut Terms) -> Result<Term, String> {
@@ -36,12 +39,12 @@ pub fn term(outline: &Outline, concepts: &Concepts, terms: &mut Terms) -> Result
     } else if outline.workflow.nodes.iter().any(|node| matches!(node.kind, Kind::Call(_))) {
         return Err("One calls a process of its own. Make that a definition.".to_owned());
     }
-    let letters: Vec<Option<Letter>> = (network.tasks.iter())
+    let letters: IndexVec<TaskIndex, Option<Letter>> = (network.tasks.iter())
         .map(|task| concepts.letter(&task.name).filter(|_| !task.is_delay))
         .collect();
-    let folded = Skein::of(network).and_then(|skein| {
-        let ends = [network.sources[SUBJECT].step, network.steps.len()];
-        untangle(fold(&skein, &letters, terms), ends, terms)
+    let folded = BlockGraph::of(network).and_then(|graph| {
+        let ends = [network.sources[SUBJECT].step, network.steps.next_idx()];
+        untangle(fold(&graph, &letters, terms), ends, terms)
     });
     (folded.filter(|&term| terms.facts(term).depth <= MAX_DEPTH))
         .or_else(|| Some(terms.automaton(explore(&outline.workflow, network, &letters)?)))
@@ -52,14 +55,14 @@ pub fn term(outline: &Outline, concepts: &Concepts, terms: &mut Terms) -> Result
 fn explore(
     workflow: &Workflow,
     network: &Network,
-    letters: &[Option<Letter>],
+    letters: &IndexSlice<TaskIndex, [Option<Letter>]>,
 ) -> Option<Automaton> {
     let net = WorkflowNet::of(workflow, network);
-    let letter = |step: usize| match network.steps[step].action {
+    let letter = |step: StepIndex| match network.steps[step].action {
         Action::Work(task) => letters[task],
         _ => None,
     };
-    let mut markings: IndexSet<Tokens, RandomState> = [net.start()].into_iter().collect();
+    let mut markings: IndexSet<MarkedPlaces, RandomState> = [net.start()].into_iter().collect();
     let (mut edges, mut effort) = (Vec::new(), 0);
     while let Some(marking) = markings.get_index(edges.len()) {
         let next = net.successors(marking);
@@ -67,7 +70,7 @@ fn explore(
         if effort > MAX_EFFORT {
             return None;
         }
-        let edge = |(step, marking): (Option<usize>, _)| {
+        let edge = |(step, marking): (Option<StepIndex>, _)| {
             (step.and_then(letter), markings.insert_full(marking).0)
         };
         edges.push(next.into_iter().map(edge).collect());
@@ -76,7 +79,11 @@ fn explore(
 }
 
 /// The term of each edge.
-fn fold(Skein { blocks, edges }: &Skein, letters: &[Option<Letter>], terms: &mut Terms) -> Edges {
+fn fold(
+    BlockGraph { blocks, edges }: &BlockGraph,
+    letters: &IndexSlice<TaskIndex, [Option<Letter>]>,
+    terms: &mut Terms,
+) -> Edges {
     // A run of blocks of one kind is gathered first, so that it becomes one term and not one for each.
     let mut runs: Vec<(Operator, Vec<Term>)> = Vec::with_capacity(blocks.len());
     for &block in blocks {
@@ -90,14 +97,14 @@ fn fold(Skein { blocks, edges }: &Skein, letters: &[Option<Letter>], terms: &mut
             (operator, all)
         };
         let run = match block {
-            Block::Link(_) => (Operator::Then, Vec::new()),
-            Block::Task(task) => {
+            FlowBlock::Link(_) => (Operator::Then, Vec::new()),
+            FlowBlock::Task(task) => {
                 (Operator::Then, Vec::from_iter(letters[task].map(|it| terms.concept(it))))
             }
-            Block::Sequence(first, second) => join(Operator::Then, first, second),
-            Block::Parallel(first, second) => join(Operator::Beside, first, second),
-            Block::Choice { first, second, .. } => join(Operator::Either, first, second),
-            Block::Loop { body, back, .. } => {
+            FlowBlock::Sequence(first, second) => join(Operator::Then, first, second),
+            FlowBlock::Parallel(first, second) => join(Operator::Beside, first, second),
+            FlowBlock::Choice { first, second, .. } => join(Operator::Either, first, second),
+            FlowBlock::Loop { body, back, .. } => {
                 let [body, back] = [body, back].map(|block| parts(Operator::Then, block));
                 let round = terms.group(Operator::Then, &[&back[..], &body].concat());
                 (Operator::Then, [body, vec![terms.group(Operator::Repeat, &[round])]].concat())
@@ -109,8 +116,8 @@ fn fold(Skein { blocks, edges }: &Skein, letters: &[Option<Letter>], terms: &mut
 }
 
 /// Takes the steps between two ends away one by one, leaving an edge for each way through them.
-fn untangle(mut edges: Edges, ends: [usize; 2], terms: &mut Terms) -> Option<Term> {
-    let steps: BTreeSet<usize> =
+fn untangle(mut edges: Edges, ends: [StepIndex; 2], terms: &mut Terms) -> Option<Term> {
+    let steps: BTreeSet<StepIndex> =
         edges.keys().flatten().copied().filter(|it| !ends.contains(it)).collect();
     let most = terms.effort + MAX_EFFORT;
     for step in steps {

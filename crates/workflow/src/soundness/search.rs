@@ -10,11 +10,11 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use petgraph::{algo::kosaraju_scc, graph::DiGraph, visit::DfsPostOrder};
 use slackline_base::progress::{Cancelled, Progress};
-use slackline_simulation::network::{Action, Network};
+use slackline_simulation::network::{Action, LinkIndex, Network, StepIndex};
 
 use super::{
     Site, WorkflowNet,
-    flaws::{Flaw, Mishap},
+    flaws::{Flaw, FlawKind},
     network_of,
     translate::translate_apart,
 };
@@ -47,7 +47,7 @@ impl Soundness {
         let net = translate_apart(network);
         let (ranks, mut all) = (ranks(&net, network), Self::default());
         for &door in &net.doors {
-            let search = Search { net: &net, network, ranks: &ranks, door };
+            let search = ScopeSearch { net: &net, network, ranks: &ranks, door };
             let (mishaps, is_whole) = search.run(progress)?;
             all.is_partial |= !is_whole;
             all.flaws.extend(mishaps.iter().map(|(it, run)| it.describe(run, &net, network)));
@@ -62,7 +62,7 @@ impl Soundness {
 }
 
 /// A place with its turn to move: the loop that it is in, and then its own.
-type Token = ((usize, usize), usize);
+type RankedPlace = ((usize, usize), usize);
 
 /// By place, its turn. Places downstream come later, and each branch of a split is a run of turns.
 fn ranks(net: &WorkflowNet, network: &Network) -> Vec<(usize, usize)> {
@@ -91,7 +91,7 @@ fn ranks(net: &WorkflowNet, network: &Network) -> Vec<(usize, usize)> {
 }
 
 /// Whether a step cancels every other token of its scope.
-fn ends_scope(network: &Network, step: usize) -> bool {
+fn ends_scope(network: &Network, step: StepIndex) -> bool {
     match network.steps[step].action {
         Action::Raise { is_error } => match network.steps[step].catchers.first() {
             Some(&event) => network.links[network.steps[event].inputs[0]].interrupts(),
@@ -102,7 +102,7 @@ fn ends_scope(network: &Network, step: usize) -> bool {
 }
 
 /// The search of one scope.
-struct Search<'a> {
+struct ScopeSearch<'a> {
     net: &'a WorkflowNet,
     network: &'a Network,
     ranks: &'a [(usize, usize)],
@@ -110,17 +110,17 @@ struct Search<'a> {
 }
 
 /// Where a stretch of moves without a choice leads.
-enum Outcome {
+enum StretchEnd {
     Finished,
-    Failed(Mishap),
+    Failed(FlawKind),
     /// To a choice, or round a loop.
-    Paused(BTreeSet<Token>),
+    Paused(BTreeSet<RankedPlace>),
 }
 
 /// A mishap, and the moves that lead to it.
-type Found = (Mishap, Vec<usize>);
+type Found = (FlawKind, Vec<usize>);
 
-impl Search<'_> {
+impl ScopeSearch<'_> {
     /// Returns the mishaps, and whether they are all.
     fn run(&self, progress: &Progress) -> Result<(Vec<Found>, bool), Cancelled> {
         let mut states = IndexSet::<_, foldhash::fast::RandomState>::default();
@@ -135,15 +135,15 @@ impl Search<'_> {
                 let (outcome, moves) = self.follow(states[state].clone(), choice);
                 effort += states[state].len() + moves.len() + 8;
                 match outcome {
-                    Outcome::Finished => settled.push(state),
-                    Outcome::Failed(mishap) => {
+                    StretchEnd::Finished => settled.push(state),
+                    StretchEnd::Failed(mishap) => {
                         settled.push(state);
                         limit = limit.min(effort + FURTHER_EFFORT);
                         if found.iter().all(|(other, _)| other.step() != mishap.step()) {
                             found.push((mishap, [run_to(state, &trail), moves].concat()));
                         }
                     }
-                    Outcome::Paused(tokens) => {
+                    StretchEnd::Paused(tokens) => {
                         let (next, is_new) = states.insert_full(tokens);
                         if is_new {
                             open.push(next);
@@ -165,20 +165,20 @@ impl Search<'_> {
         }
         let endless = can_end.iter().rposition(|can| !can).and_then(|state| {
             let ((_, place), _) = self.next_moves(&states[state])?;
-            Some((Mishap::Endless(self.net.places[place].step), run_to(state, &trail)))
+            Some((FlawKind::Endless(self.net.places[place].step), run_to(state, &trail)))
         });
         found.extend(endless);
         Ok((found, true))
     }
 
-    fn token(&self, place: usize) -> Token {
+    fn token(&self, place: usize) -> RankedPlace {
         (self.ranks[place], place)
     }
 
     /// The first token that can move, and its moves.
-    fn next_moves(&self, tokens: &BTreeSet<Token>) -> Option<(Token, Vec<usize>)> {
+    fn next_moves(&self, tokens: &BTreeSet<RankedPlace>) -> Option<(RankedPlace, Vec<usize>)> {
         let has_token = |&place: &usize| tokens.contains(&self.token(place));
-        let moves = |&token: &Token| {
+        let moves = |&token: &RankedPlace| {
             let takers = self.net.takers[token.1].iter().copied();
             (token, takers.filter(|&it| self.net.moves[it].is_enabled(has_token)).collect())
         };
@@ -186,7 +186,7 @@ impl Search<'_> {
     }
 
     /// Makes a move, and those after it while there is no choice. Returns them all.
-    fn follow(&self, mut tokens: BTreeSet<Token>, first: usize) -> (Outcome, Vec<usize>) {
+    fn follow(&self, mut tokens: BTreeSet<RankedPlace>, first: usize) -> (StretchEnd, Vec<usize>) {
         let mut moves = vec![first];
         let outcome = loop {
             let last = &self.net.moves[moves[moves.len() - 1]];
@@ -195,23 +195,23 @@ impl Search<'_> {
             }
             let mut doubled = last.gives.iter().filter(|&&place| !tokens.insert(self.token(place)));
             if let Some(step) = doubled.find_map(|&place| self.culprit(place)) {
-                break Outcome::Failed(Mishap::Doubled(step));
+                break StretchEnd::Failed(FlawKind::Doubled(step));
             } else if tokens.is_empty() || ends_scope(self.network, last.step) {
-                break Outcome::Finished;
+                break StretchEnd::Finished;
             }
             match self.next_moves(&tokens) {
-                None => break Outcome::Failed(self.stuck(&tokens)),
+                None => break StretchEnd::Failed(self.stuck(&tokens)),
                 Some(((turn, _), next)) if next.len() == 1 && turn > self.ranks[last.takes[0]] => {
                     moves.extend(next)
                 }
-                Some(_) => break Outcome::Paused(tokens),
+                Some(_) => break StretchEnd::Paused(tokens),
             }
         };
         (outcome, moves)
     }
 
     /// The step that has put a second token in a place, unless paths may well end there together.
-    fn culprit(&self, place: usize) -> Option<usize> {
+    fn culprit(&self, place: usize) -> Option<StepIndex> {
         let Site { step, link, .. } = self.net.places[place];
         let Some(link) = link.map(|link| &self.network.links[link]) else { return Some(step) };
         let is_within_end = link.flow.is_none() && self.network.steps[step].outputs.is_empty();
@@ -219,13 +219,13 @@ impl Search<'_> {
     }
 
     /// Blames the join that is furthest upstream, since the others may only be waiting for it.
-    fn stuck(&self, tokens: &BTreeSet<Token>) -> Mishap {
+    fn stuck(&self, tokens: &BTreeSet<RankedPlace>) -> FlawKind {
         let sites = || tokens.iter().map(|&(_, place)| self.net.places[place]);
-        let join = sites().next().map_or(0, |site| site.step);
-        let full: BTreeSet<usize> = sites().filter_map(|site| site.link).collect();
+        let join = sites().next().map(|site| site.step).unwrap_or_default();
+        let full: BTreeSet<LinkIndex> = sites().filter_map(|site| site.link).collect();
         let step = &self.network.steps[join];
         let empty = step.inputs.iter().copied().find(|link| !full.contains(link));
-        Mishap::Stuck { join, empty: empty.filter(|_| step.action == Action::Join) }
+        FlawKind::Stuck { join, empty: empty.filter(|_| step.action == Action::Join) }
     }
 }
 

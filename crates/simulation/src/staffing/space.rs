@@ -3,7 +3,8 @@
 use std::{cmp::Reverse, collections::BinaryHeap};
 
 use slackline_base::{
-    calendar::{DAY, Timetable},
+    calendar::DAY,
+    index::{IndexVec, index_vec},
     progress::Progress,
     random::Distribution,
     units::PerSecond,
@@ -12,23 +13,23 @@ use slackline_base::{
 use super::{Refusal, staffed};
 use crate::{
     Pool,
-    network::{Network, SUBJECT},
-    queueing::{Analysis, Demand, Queue},
+    network::{Network, PoolIndex, SUBJECT},
+    queueing::{Analysis, NetworkDemand, Queue},
     simulator::survey,
 };
 
 /// What a pool that is free counts for beside the cheapest that is not, so that it stays small.
 const TOKEN_PRICE: f64 = 1e-4;
 
-pub struct Market {
-    pub offers: Vec<Offer>,
+pub struct SearchSpace {
+    pub pools: IndexVec<PoolIndex, PoolBounds>,
     /// The loads with so many servers that nothing waits for one.
     pub unhindered: Analysis,
-    pub demand: Demand,
+    pub demand: NetworkDemand,
 }
 
 /// The choices for one pool.
-pub struct Offer {
+pub struct PoolBounds {
     pub least: u32,
     pub most: u32,
     /// What it has in the staffing that does best: the most, unless its servers do harm.
@@ -38,7 +39,7 @@ pub struct Offer {
     /// Of one server for an hour on the clock. Where nothing has a cost, each counts as 1.
     pub price: f64,
     /// The pools that can do some of its work for less, the best value first.
-    pub better_value: Vec<usize>,
+    pub better_value: Vec<PoolIndex>,
     /// Whether another pool does some of its work in less time.
     pub is_slower_than_another: bool,
     /// The fewest that keep up with its share of the work.
@@ -49,7 +50,7 @@ pub struct Offer {
     backlog: f64,
 }
 
-impl Offer {
+impl PoolBounds {
     /// The time that a case is expected to wait for the pool. It falls with each server.
     pub fn delay(&self, servers: u32) -> f64 {
         let queueing = match servers.checked_sub(self.steady) {
@@ -77,8 +78,8 @@ struct Duties {
 }
 
 impl Duties {
-    fn by_pool(network: &Network) -> Vec<Self> {
-        let mut pools = vec![Self::default(); network.pools.len()];
+    fn by_pool(network: &Network) -> IndexVec<PoolIndex, Self> {
+        let mut pools: IndexVec<PoolIndex, _> = index_vec![Self::default(); network.pools.len()];
         for task in &network.tasks {
             let step = &network.steps[task.step];
             let urgency = match (network.deadline, network.origin.deadline(step.source)) {
@@ -98,19 +99,16 @@ impl Duties {
     }
 }
 
-impl Market {
+impl SearchSpace {
     pub fn of(network: &Network, progress: &Progress) -> Result<Self, Refusal> {
-        let demand = Demand::of(network);
+        let demand = NetworkDemand::of(network);
         let ample = ample(network, &demand);
-        let unhindered = survey(&staffed(network, &ample), progress)?;
+        let unhindered = survey(&staffed(network, &ample.raw), progress)?;
         let cheapest =
             network.pools.iter().map(|it| it.cost_per_hour).filter(|&it| it > 0.0).reduce(f64::min);
-        let duties = Duties::by_pool(network);
-        let offer = |(index, pool): (usize, &Pool)| {
-            let (load, openness) = (
-                &unhindered.pools[index],
-                network.timetable(index).map_or(1.0, Timetable::openness),
-            );
+        let (duties, follows_clock) = (Duties::by_pool(network), network.follows_clock());
+        let bounds = |(index, pool): (PoolIndex, &Pool)| {
+            let (load, openness) = (&unhindered.pools[index], network.openness(index));
             let busy = load.utilization * f64::from(ample[index]);
             let (arrivals, service) =
                 (PerSecond(busy / load.work.mean), PerSecond(1.0 / load.work.mean));
@@ -134,8 +132,8 @@ impl Market {
                 [least, most] if least > most => return Err(Refusal::Limits(pool.label())),
                 [least, most] => [fewest, ample[index].max(fewest)].map(|it| it.clamp(least, most)),
             };
-            let pile = if network.follows_clock() { busy * DAY / 8.0 } else { 0.0 };
-            Ok(Offer {
+            let pile = if follows_clock { busy * DAY / 8.0 } else { 0.0 };
+            Ok(PoolBounds {
                 least,
                 most,
                 best: most,
@@ -150,28 +148,28 @@ impl Market {
                 backlog: (duties.weight * (pile + 1e-4 * load.work.mean)).max(1e-200),
             })
         };
-        let offers = network.pools.iter().enumerate().map(offer).collect::<Result<_, _>>()?;
-        let mut market = Self { offers, unhindered, demand };
-        market.compare_pools(network);
-        Ok(market)
+        let pools = network.pools.iter_enumerated().map(bounds).collect::<Result<_, _>>()?;
+        let mut space = Self { pools, unhindered, demand };
+        space.compare_pools(network);
+        Ok(space)
     }
 
     /// Notes which pools are quicker, or better value, than others that can do the same task.
     fn compare_pools(&mut self, network: &Network) {
         for task in network.tasks.iter().filter(|task| !task.others.is_empty()) {
-            let option = |(pool, time): (usize, &Distribution)| {
-                let openness = network.timetable(pool).map_or(1.0, Timetable::openness);
+            let option = |(pool, time): (PoolIndex, &Distribution)| {
+                let openness = network.openness(pool);
                 let time = time.moments().mean;
-                (pool, time, time * self.offers[pool].price / openness)
+                (pool, time, time * self.pools[pool].price / openness)
             };
             let mut options: Vec<_> = task.options().map(option).collect();
             options.sort_by(|a, b| a.2.total_cmp(&b.2));
             for &(pool, time, cost) in &options {
-                let offer = &mut self.offers[pool];
-                offer.is_slower_than_another |= options.iter().any(|other| other.1 < time);
+                let bounds = &mut self.pools[pool];
+                bounds.is_slower_than_another |= options.iter().any(|other| other.1 < time);
                 for &(other, ..) in options.iter().take_while(|other| other.2 < cost) {
-                    if other != pool && !offer.better_value.contains(&other) {
-                        offer.better_value.push(other);
+                    if other != pool && !bounds.better_value.contains(&other) {
+                        bounds.better_value.push(other);
                     }
                 }
             }
@@ -180,18 +178,18 @@ impl Market {
 
     pub fn price(&self, servers: &[u32]) -> f64 {
         let price: f64 =
-            self.offers.iter().zip(servers).map(|(offer, &it)| offer.price * f64::from(it)).sum();
+            self.pools.iter().zip(servers).map(|(bounds, &it)| bounds.price * f64::from(it)).sum();
         // Rounded, so that sums of the same prices in another order are equal.
         price as f32 as f64
     }
 
-    pub fn each(&self, servers: impl Fn(&Offer) -> u32) -> Vec<u32> {
-        self.offers.iter().map(servers).collect()
+    pub fn each(&self, servers: impl Fn(&PoolBounds) -> u32) -> Vec<u32> {
+        self.pools.iter().map(servers).collect()
     }
 
     /// The staffing that does best, whatever it costs.
     pub fn best(&self) -> Vec<u32> {
-        self.each(|offer| offer.best)
+        self.each(|bounds| bounds.best)
     }
 
     /// False if it is plain without a trial that these servers cannot do the work.
@@ -202,16 +200,16 @@ impl Market {
 
     /// From the least of every pool to the best, always adding where that saves most waiting for its price.
     pub fn path(&self) -> Path {
-        let step = |pool: usize, from: u32| {
-            let offer = &self.offers[pool];
-            let to = (from + 1 + (from - offer.least) / 16).min(offer.best);
+        let step = |pool: PoolIndex, from: u32| {
+            let bounds = &self.pools[pool];
+            let to = (from + 1 + (from - bounds.least) / 16).min(bounds.best);
             let worth =
-                (offer.delay(from) - offer.delay(to)) / (offer.price * f64::from(to - from));
+                (bounds.delay(from) - bounds.delay(to)) / (bounds.price * f64::from(to - from));
             (to > from).then(|| (worth.max(0.0).to_bits(), Reverse(pool), to))
         };
-        let start = self.each(|offer| offer.least);
+        let start = self.each(|bounds| bounds.least);
         let mut open: BinaryHeap<_> =
-            start.iter().enumerate().filter_map(|(pool, &it)| step(pool, it)).collect();
+            self.pools.iter_enumerated().filter_map(|(pool, it)| step(pool, it.least)).collect();
         let mut steps = Vec::new();
         while let Some((_, Reverse(pool), servers)) = open.pop() {
             steps.push((pool, servers));
@@ -222,8 +220,10 @@ impl Market {
 }
 
 /// The same staffing with another number of servers in one pool.
-pub fn with(servers: &[u32], pool: usize, count: u32) -> Vec<u32> {
-    [&servers[..pool], &[count], &servers[pool + 1..]].concat()
+pub fn with(servers: &[u32], pool: PoolIndex, count: u32) -> Vec<u32> {
+    let mut servers = servers.to_vec();
+    servers[pool.index()] = count;
+    servers
 }
 
 /// The same staffing, with no pool below what it has in `floor`.
@@ -234,7 +234,7 @@ pub fn at_least(servers: &[u32], floor: &[u32]) -> Vec<u32> {
 /// Ever larger staffings, each one pool apart from the last.
 pub struct Path {
     start: Vec<u32>,
-    steps: Vec<(usize, u32)>,
+    steps: Vec<(PoolIndex, u32)>,
 }
 
 impl Path {
@@ -244,21 +244,24 @@ impl Path {
 
     pub fn at(&self, index: usize) -> Vec<u32> {
         let mut servers = self.start.clone();
-        self.steps[..index].iter().for_each(|&(pool, count)| servers[pool] = count);
+        self.steps[..index].iter().for_each(|&(pool, count)| servers[pool.index()] = count);
         servers
     }
 }
 
 /// By pool, so many servers that one is all but always free, even after a weekend.
-fn ample(network: &Network, demand: &Demand) -> Vec<u32> {
-    let mut at_once = vec![0.0; network.pools.len()];
-    for (post, pool) in network.posts().filter_map(|post| Some((post, post.pool?))) {
-        let openness = network.timetable(pool).map_or(1.0, Timetable::openness);
-        let span = post.time.moments().mean / openness
-            + if network.follows_clock() { 3.0 * DAY } else { 0.0 };
-        let step = network.tasks[post.task].step;
+fn ample(network: &Network, demand: &NetworkDemand) -> IndexVec<PoolIndex, u32> {
+    let (follows_clock, is_intricate) = (network.follows_clock(), network.has_intricate_flow());
+    let mut at_once: IndexVec<PoolIndex, f64> = index_vec![0.0; network.pools.len()];
+    for (assignment, pool) in
+        network.assignments().filter_map(|assignment| Some((assignment, assignment.pool?)))
+    {
+        let openness = network.openness(pool);
+        let span =
+            assignment.time.moments().mean / openness + if follows_clock { 3.0 * DAY } else { 0.0 };
+        let step = network.tasks[assignment.task].step;
         let mut rate = network.rate(step);
-        if demand.pools[pool].has_more && network.has_intricate_flow() {
+        if demand.pools[pool].has_more && is_intricate {
             // A timer that never fires while servers are free may send every case this way.
             rate = rate.max(network.sources[network.steps[step].source].rate);
         }

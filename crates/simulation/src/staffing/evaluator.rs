@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use slackline_base::{
+    index::{IndexVec, index_vec},
     progress::Progress,
     verdict::{Cause, Doubt, Verdict},
 };
@@ -11,11 +12,11 @@ use slackline_base::{
 use super::{
     Goal, Refusal, Staffing,
     goal::{Standard, log_odds},
-    market::Market,
+    space::SearchSpace,
     staffed,
 };
 use crate::{
-    network::{Network, SUBJECT},
+    network::{Network, SUBJECT, SourceIndex},
     queueing::Analysis,
     simulator::{Halt, Outcome, Settings, simulate, survey},
 };
@@ -35,13 +36,13 @@ const NEARLY_FULL: f64 = 0.98;
 
 /// What a trial showed of one workflow.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Mark {
+pub struct Rating {
     pub share: f64,
     /// Higher is better. The effects of changes to different pools about add up in it.
     pub score: f64,
 }
 
-impl Mark {
+impl Rating {
     pub const OVERLOADED: Self = Self { share: 0.0, score: -1e6 };
 
     pub fn of(network: &Network, outcome: &Outcome) -> Self {
@@ -54,70 +55,70 @@ impl Mark {
 
 /// What the trials of one staffing showed.
 #[derive(Clone, Debug)]
-pub struct Trial {
+pub struct ShortTrial {
     /// False if a pool is known to be overloaded.
     pub keeps_up: bool,
     /// By source. A workflow without a deadline has zeros.
-    pub marks: Vec<Mark>,
+    pub ratings: IndexVec<SourceIndex, Rating>,
 }
 
-impl Trial {
+impl ShortTrial {
     pub fn overloaded(sources: usize) -> Self {
-        Self { keeps_up: false, marks: vec![Mark::OVERLOADED; sources] }
+        Self { keeps_up: false, ratings: index_vec![Rating::OVERLOADED; sources] }
     }
 
     /// The share on time of the workflow in question.
     pub fn share(&self) -> f64 {
-        self.marks[SUBJECT].share
+        self.ratings[SUBJECT].share
     }
 
     /// That of all workflows together.
     pub fn score(&self) -> f64 {
-        self.marks.iter().map(|mark| mark.score).sum()
+        self.ratings.iter().map(|rating| rating.score).sum()
     }
 }
 
 /// The network as one of its workflows sees it, and how its trials are run.
-struct View {
+struct SourceView {
     network: Network,
     unhindered: Analysis,
     settings: Settings,
 }
 
-pub struct Judge<'a> {
+pub struct Evaluator<'a> {
     pub network: &'a Network,
-    pub market: Market,
+    pub space: SearchSpace,
     pub progress: &'a Progress,
     seed: u64,
     /// By source.
-    views: Vec<View>,
-    pub tried: BTreeMap<Vec<u32>, Trial>,
+    views: IndexVec<SourceIndex, SourceView>,
+    pub tried: BTreeMap<Vec<u32>, ShortTrial>,
     /// Each with the outcome of the workflow in question.
     confirmed: BTreeMap<Vec<u32>, (Staffing, Option<Outcome>)>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Evaluator<'a> {
     pub fn new(network: &'a Network, seed: u64, progress: &'a Progress) -> Result<Self, Refusal> {
         network.deadline.ok_or(Refusal::NoDeadline)?;
-        let market = Market::of(network, progress)?;
+        let space = SearchSpace::of(network, progress)?;
         let steps =
             (ROUND / (2 * network.pools.len()) as f64).clamp(TRIAL[0], TRIAL[1]) / pace(network);
         let view = |source| {
             let network = network.seen_from(source)?;
             let unhindered = match source {
-                SUBJECT => market.unhindered.clone(),
-                _ => survey(&staffed(&network, &market.each(|offer| offer.ample)), progress)?,
+                SUBJECT => space.unhindered.clone(),
+                _ => survey(&staffed(&network, &space.each(|bounds| bounds.ample)), progress)?,
             };
             let settings = Settings::shared([(&network, &unhindered)], steps, 4, !seed);
-            Ok(View { network, unhindered, settings })
+            Ok(SourceView { network, unhindered, settings })
         };
-        let views = (0..network.sources.len()).map(view).collect::<Result<_, Refusal>>()?;
+        let views = network.sources.indices().map(view).collect::<Result<_, Refusal>>()?;
         let (tried, confirmed) = (BTreeMap::new(), BTreeMap::new());
-        Ok(Self { network, market, progress, seed, views, tried, confirmed })
+        Ok(Self { network, space, progress, seed, views, tried, confirmed })
     }
 
     /// The share of a workflow's cases that should meet its deadline.
-    pub fn target(&self, source: usize) -> f64 {
+    pub fn target(&self, source: SourceIndex) -> f64 {
         self.views[source].network.target.0
     }
 
@@ -128,7 +129,7 @@ impl<'a> Judge<'a> {
 
     fn run_as(
         &self,
-        View { unhindered, settings, .. }: &View,
+        SourceView { unhindered, settings, .. }: &SourceView,
         network: &Network,
         replications: u64,
     ) -> Result<Option<Outcome>, Refusal> {
@@ -138,43 +139,43 @@ impl<'a> Judge<'a> {
     }
 
     /// Tries a staffing for each workflow that has a deadline, without making it a candidate.
-    pub fn trial_of(&self, servers: &[u32]) -> Result<Trial, Refusal> {
-        let overloaded = Trial::overloaded(self.views.len());
-        if !self.market.may_keep_up(self.network, servers) {
+    pub fn trial_of(&self, servers: &[u32]) -> Result<ShortTrial, Refusal> {
+        let overloaded = ShortTrial::overloaded(self.views.len());
+        if !self.space.may_keep_up(self.network, servers) {
             return Ok(overloaded);
         }
-        let mut marks = vec![Mark::default(); self.views.len()];
+        let mut ratings = index_vec![Rating::default(); self.views.len()];
         let mut may_hide_overload = false;
-        for (view, mark) in self.views.iter().zip(&mut marks) {
+        for (view, rating) in self.views.iter().zip(&mut ratings) {
             if view.network.deadline.is_none() {
                 continue;
             }
             let network = staffed(&view.network, servers);
             let Some(outcome) = self.run_as(view, &network, 4)? else { return Ok(overloaded) };
-            *mark = Mark::of(&network, &outcome);
+            *rating = Rating::of(&network, &outcome);
             // A short run can meet a distant deadline while a queue grows.
-            may_hide_overload |= mark.share > network.target.0 / 2.0
-                && outcome.pools.iter().zip(&self.market.demand.pools).any(|(pool, demand)| {
+            may_hide_overload |= rating.share > network.target.0 / 2.0
+                && outcome.pools.iter().zip(&self.space.demand.pools).any(|(pool, demand)| {
                     demand.has_more && pool.utilization.is_some_and(|it| it.value > NEARLY_FULL)
                 });
         }
         if may_hide_overload && self.analyse(&staffed(self.network, servers))?.is_none() {
             return Ok(overloaded);
         }
-        Ok(Trial { keeps_up: true, marks })
+        Ok(ShortTrial { keeps_up: true, ratings })
     }
 
     /// Tries those that have not been tried, on all cores.
     pub fn try_all(&mut self, mut staffings: Vec<Vec<u32>>) -> Result<(), Refusal> {
         staffings.retain(|servers| !self.tried.contains_key(servers));
         let trial = |servers: &Vec<u32>| self.trial_of(servers);
-        let trials: Vec<Trial> =
+        let trials: Vec<ShortTrial> =
             staffings.par_iter().with_max_len(1).map(trial).collect::<Result<_, _>>()?;
         self.tried.extend(staffings.into_iter().zip(trials));
         Ok(())
     }
 
-    pub fn trial(&mut self, servers: &[u32]) -> Result<Trial, Refusal> {
+    pub fn trial(&mut self, servers: &[u32]) -> Result<ShortTrial, Refusal> {
         self.try_all(vec![servers.to_vec()])?;
         Ok(self.tried[servers].clone())
     }
@@ -199,10 +200,10 @@ impl<'a> Judge<'a> {
     }
 
     /// The cheapest that has been tried and that `accept` takes, and of those the best.
-    pub fn cheapest(&self, accept: impl Fn(&[u32], &Trial) -> bool) -> Option<Vec<u32>> {
+    pub fn cheapest(&self, accept: impl Fn(&[u32], &ShortTrial) -> bool) -> Option<Vec<u32>> {
         let accepted = self.tried.iter().filter(|(servers, trial)| accept(servers, trial));
         let keyed =
-            accepted.map(|(servers, trial)| (self.market.price(servers), -trial.score(), servers));
+            accepted.map(|(servers, trial)| (self.space.price(servers), -trial.score(), servers));
         keyed.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|it| it.2.clone())
     }
 
@@ -214,9 +215,9 @@ impl<'a> Judge<'a> {
     /// The best, by longer trials, of the few that cost as much as `leader` and did about as well.
     /// With several workflows none is best for all, so the leader stands.
     pub fn run_off(&self, leader: &[u32]) -> Result<Vec<u32>, Refusal> {
-        let (price, share) = (self.market.price(leader), self.tried[leader].share());
-        let is_rival = |(servers, trial): &(&Vec<u32>, &Trial)| {
-            trial.keeps_up && self.market.price(servers) == price && trial.share() > share - CLOSE
+        let (price, share) = (self.space.price(leader), self.tried[leader].share());
+        let is_rival = |(servers, trial): &(&Vec<u32>, &ShortTrial)| {
+            trial.keeps_up && self.space.price(servers) == price && trial.share() > share - CLOSE
         };
         let mut rivals: Vec<_> = self.tried.iter().filter(is_rival).collect();
         rivals.sort_by(|a, b| b.1.score().total_cmp(&a.1.score()));
@@ -267,8 +268,9 @@ impl<'a> Judge<'a> {
         if let Some((staffing, _)) = self.confirmed.get(servers) {
             return Ok(staffing.clone());
         }
-        let mut outcomes = vec![None; self.views.len()];
-        for (source, view) in self.views.iter().enumerate() {
+        let mut outcomes: IndexVec<SourceIndex, Option<Outcome>> =
+            index_vec![None; self.views.len()];
+        for (source, view) in self.views.iter_enumerated() {
             let network = staffed(&view.network, servers);
             let keeps_up = if network.deadline.is_some() {
                 outcomes[source] = self.simulate(&network, true)?;
@@ -277,11 +279,11 @@ impl<'a> Judge<'a> {
                 self.analyse(&network)?.is_some()
             };
             if !keeps_up {
-                outcomes.fill(None);
+                outcomes.raw.fill(None);
                 break;
             }
         }
-        let goal = |(View { network, .. }, outcome): (&View, &Option<Outcome>)| Goal {
+        let goal = |(SourceView { network, .. }, outcome): (&SourceView, &Option<Outcome>)| Goal {
             name: network.origin.name(SUBJECT),
             deadline: network.deadline,
             target: network.target,
@@ -291,11 +293,12 @@ impl<'a> Judge<'a> {
                 None => network.deadline.map(|_| Verdict::Missed),
             },
         };
-        let goals: Vec<Goal> = self.views.iter().zip(&outcomes).map(goal).collect();
+        let goals: IndexVec<SourceIndex, Goal> =
+            self.views.iter().zip(&outcomes).map(goal).collect();
         let mut doubts =
             outcomes[SUBJECT].as_ref().map_or(&self.network.doubts, |it| &it.doubts).to_vec();
         // The network has those doubts of other workflows that change its queues. These are the rest.
-        for (goal, outcome) in goals.iter().zip(&outcomes).skip(SUBJECT + 1) {
+        for (goal, outcome) in goals.iter().zip(&outcomes).skip(1) {
             let own = outcome.iter().flat_map(|outcome| outcome.doubts.iter());
             let own =
                 own.filter(|it| matches!(it.cause, Cause::UnstatedOutcome | Cause::Unsettled));
