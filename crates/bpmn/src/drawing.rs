@@ -10,8 +10,8 @@ use super::reference;
 
 const BETWEEN_DIAGRAMS: f32 = 100.0;
 
-/// By the id of an element, its shape or edge, and how far its diagram is moved.
-pub struct Drawings<'a>(HashMap<&'a str, (&'a Element, Vec2)>);
+/// The shape or edge of each element, by its id, with the offset by which its diagram is moved.
+pub struct FileLayout<'a>(HashMap<&'a str, (&'a Element, Vec2)>);
 
 fn number(element: &Element, name: &str) -> Option<f32> {
     element.number(name).map(|number| number as f32)
@@ -25,7 +25,7 @@ fn point(element: &Element) -> Option<Pos2> {
 fn bounds(owner: &Element) -> Option<Rect> {
     let bounds = owner.children_named("Bounds").next()?;
     let size = vec2(number(bounds, "width")?, number(bounds, "height")?);
-    Some(Rect::from_min_size(point(bounds)?, size)).filter(|_| size.min_elem() >= 1.0)
+    (size.min_elem() >= 1.0).then_some(Rect::from_min_size(point(bounds)?, size))
 }
 
 /// The middle of a label that lies near what it names. Some products give nonsense there.
@@ -34,13 +34,11 @@ fn label(drawing: &Element, owner: Rect) -> Option<Pos2> {
     owner.expand(120.0).contains(middle).then_some(middle)
 }
 
-impl<'a> Drawings<'a> {
+impl<'a> FileLayout<'a> {
     pub fn of(root: &'a Element) -> Self {
         let (mut drawings, mut above) = (HashMap::new(), None::<Rect>);
-        for plane in root
-            .children_named("BPMNDiagram")
-            .flat_map(|diagram| diagram.children_named("BPMNPlane"))
-        {
+        let diagrams = root.children_named("BPMNDiagram");
+        for plane in diagrams.flat_map(|diagram| diagram.children_named("BPMNPlane")) {
             let Some(extent) = plane.children.iter().filter_map(bounds).reduce(Rect::union) else {
                 continue;
             };
@@ -48,12 +46,10 @@ impl<'a> Drawings<'a> {
                 above.left_bottom() + vec2(0.0, BETWEEN_DIAGRAMS) - extent.min
             });
             above = Some(extent.translate(offset));
-            for (id, drawing) in plane
-                .children
-                .iter()
-                .filter_map(|it| Some((reference(it.attribute("bpmnElement")?), it)))
-            {
-                drawings.entry(id).or_insert((drawing, offset));
+            for drawing in &plane.children {
+                if let Some(id) = drawing.attribute("bpmnElement") {
+                    drawings.entry(reference(id)).or_insert((drawing, offset));
+                }
             }
         }
         Self(drawings)
@@ -64,14 +60,11 @@ impl<'a> Drawings<'a> {
     }
 
     pub fn place(&self, node: &mut Node) {
-        let Some((drawing, rect, offset)) =
-            self.0.get(node.id.as_str()).and_then(|&(it, offset)| Some((it, bounds(it)?, offset)))
-        else {
-            return;
-        };
+        let Some(&(drawing, offset)) = self.0.get(node.id.as_str()) else { return };
+        let Some(rect) = bounds(drawing) else { return };
         node.at = Some(rect.center() + offset);
-        node.size = Some(rect.size())
-            .filter(|&size| size != shape(node).size() || node.kind == Kind::SubProcess);
+        let is_usual = rect.size() == shape(node).size() && node.kind != Kind::SubProcess;
+        node.size = if is_usual { None } else { Some(rect.size()) };
         node.label_at = label(drawing, rect)
             .filter(|&it| !shape(node).holds_label() && !rect.contains(it))
             .map(|it| it - rect.center());

@@ -13,12 +13,12 @@ use slackline_workflow::{Activity, Kind, Node};
 
 use super::{
     EVENTS, GATEWAYS, MODEL, OWN, SUBPROCESSES, TASKS,
-    events::{Events, Links, first_firing},
+    events::{FileEvents, LinkTargets, first_firing},
     reference,
 };
 
 const PLACEHOLDER: Distribution = Distribution::exponential(Seconds(600.0));
-/// The kinds of event. Each is an element whose name goes on with `EventDefinition`.
+/// The kinds of event. The element of each has this name followed by `EventDefinition`.
 const TRIGGERS: [&str; 10] = [
     "message",
     "timer",
@@ -32,7 +32,8 @@ const TRIGGERS: [&str; 10] = [
     "compensate",
 ];
 
-pub struct Read {
+/// What an element says about its node, apart from its name and place.
+pub struct NodeTraits {
     pub kind: Kind,
     pub style: String,
     pub placeholder: bool,
@@ -47,10 +48,10 @@ pub fn is_step(element: &Element) -> bool {
 /// The node for an element, if it makes one. `links` are those of its scope.
 pub fn read(
     element: &Element,
-    events: &Events,
-    links: &Links,
+    events: &FileEvents,
+    links: &LinkTargets,
     processes: &HashMap<&str, Id>,
-) -> Result<Option<Read>, Fault> {
+) -> Result<Option<NodeTraits>, Fault> {
     let (name, (trigger, details)) = (&*element.name, events.definition(element).unzip());
     let duration = details.and_then(first_firing).map(Distribution::Fixed);
     let called = element.attribute("calledElement").and_then(|id| processes.get(reference(id)));
@@ -103,7 +104,7 @@ pub fn read(
     let placeholder = matches!(kind, Kind::Activity(_) | Kind::Delay(_) | Kind::Boundary(_))
         && duration.is_none()
         && trigger != Some("compensate");
-    Ok(Some(Read { kind, style: style.to_owned(), placeholder }))
+    Ok(Some(NodeTraits { kind, style: style.to_owned(), placeholder }))
 }
 
 /// The outcome that an export of Slackline's has stated for an end.
@@ -114,7 +115,7 @@ pub fn outcome(element: &Element) -> Option<CaseOutcome> {
     CaseOutcome::ALL.into_iter().find(|outcome| outcome.name() == stated.text.trim())
 }
 
-/// The name of a node's element, and the kind of its event if it has one. Only known names come out.
+/// The name of a node's element, and the kind of its event if it has one. Unknown styles are ignored.
 pub fn write(node: &Node, is_link_target: bool) -> (&'static str, Option<&'static str>) {
     let among = |names: &[&'static str]| names.iter().copied().find(|name| *name == node.style);
     let trigger = among(&TRIGGERS);

@@ -5,21 +5,21 @@ use std::collections::{HashMap, HashSet};
 use slackline_base::{files::xml::Element, items::Id, units::Share};
 use slackline_workflow::{Kind, Node, Workflow};
 
-use super::events::Events;
+use super::events::FileEvents;
 
 /// The kinds of event that an end throws to the scopes around it.
 pub const THROWN: [&str; 3] = ["error", "escalation", "cancel"];
 
-/// By a scope or call and a kind of event, the events that catch it there, each with its code.
+/// For each scope or call and each kind of event, the boundary events that catch it, with their codes.
 type Catchers<'a> = HashMap<(&'a Id, &'a str), Vec<(&'a Node, Option<&'a str>)>>;
 
 /// Makes each such end set off the nearest boundary event that catches it, on every way by which
 /// its process is called. That event then happens when it is thrown, and not by chance.
-pub fn connect(workflow: &mut Workflow, elements: &HashMap<Id, &Element>, events: &Events) {
+pub fn connect(workflow: &mut Workflow, elements: &HashMap<Id, &Element>, events: &FileEvents) {
     let nodes = workflow.nodes.clone();
     let code = |node: &Node| events.code(elements.get(&node.id)?);
     let mut catchers = Catchers::new();
-    // By scope or call, where an event goes that it does not catch.
+    // For each scope or call, where an event goes next if it is not caught there.
     let mut outward: HashMap<&Id, Vec<&Id>> = HashMap::new();
     for node in nodes.iter() {
         outward.entry(&node.id).or_default().extend(&node.within);

@@ -9,10 +9,10 @@ use slackline_base::{
 
 use super::reference;
 
-/// By their ids, the elements at the top of a file, to which events refer.
-pub struct Events<'a>(HashMap<&'a str, &'a Element>);
+/// The elements at the top of a file, by id. Events refer to them for definitions and codes.
+pub struct FileEvents<'a>(HashMap<&'a str, &'a Element>);
 
-impl<'a> Events<'a> {
+impl<'a> FileEvents<'a> {
     pub fn of(root: &'a Element) -> Self {
         Self(root.children.iter().filter_map(|it| Some((it.attribute("id")?, it))).collect())
     }
@@ -46,20 +46,20 @@ impl<'a> Events<'a> {
 }
 
 /// An attribute that is not blank.
-fn given<'a>(element: &'a Element, name: &str) -> Option<&'a str> {
+pub fn given<'a>(element: &'a Element, name: &str) -> Option<&'a str> {
     element.attribute(name).map(str::trim).filter(|value| !value.is_empty())
 }
 
-/// The ids of the links that one scope catches, by the three things that products pair them by.
+/// The ids of the link events that one scope catches. Products pair links in three different ways.
 #[derive(Default)]
-pub struct Links<'a> {
+pub struct LinkTargets<'a> {
     by_definition_name: HashMap<&'a str, &'a str>,
     by_definition_id: HashMap<&'a str, &'a str>,
     by_event_name: HashMap<&'a str, &'a str>,
 }
 
-impl<'a> Links<'a> {
-    pub fn of(scope: &'a Element, events: &Events<'a>) -> Self {
+impl<'a> LinkTargets<'a> {
+    pub fn of(scope: &'a Element, events: &FileEvents<'a>) -> Self {
         let mut links = Self::default();
         for event in scope.children_named("intermediateCatchEvent") {
             if let Some((("link", link), id)) = events.definition(event).zip(event.attribute("id"))
@@ -73,7 +73,7 @@ impl<'a> Links<'a> {
     }
 
     /// The id of the event at which a thrown link goes on.
-    pub fn target(&self, event: &Element, events: &Events) -> Option<&'a str> {
+    pub fn target(&self, event: &Element, events: &FileEvents) -> Option<&'a str> {
         let (_, link) = events.definition(event)?;
         let (name, own) = (given(link, "name"), given(event, "name"));
         let target = link.children_named("target").next().map(|it| reference(it.text.trim()));
@@ -89,7 +89,7 @@ impl<'a> Links<'a> {
 pub fn first_firing(timer: &Element) -> Option<Seconds> {
     timer.children.iter().find_map(|time| match &*time.name {
         "timeDuration" => duration(&time.text),
-        // Such as R3/PT10M. One with a date in it does not count from when it is set.
+        // A cycle looks like R3/PT10M. One with a date does not count from the time it is set.
         "timeCycle" => iso_duration(constant(&time.text).strip_prefix('R')?.split_once('/')?.1),
         _ => None,
     })

@@ -11,46 +11,46 @@ use slackline_workflow::{FlowKind, Kind, Node, Workflow};
 
 use super::{
     MODEL,
-    events::{Events, constant},
+    events::{FileEvents, constant},
 };
 
 /// One kind of thing that changes the result and is not simulated.
-struct Gap {
-    is_at: fn(&Survey, &Node, &Element) -> bool,
+struct Omission {
+    is_at: fn(&FileFacts, &Node, &Element) -> bool,
     /// Its name and its effect, for the note that counts it in the whole file.
     note: [&'static str; 2],
-    /// To follow the title of one node.
+    /// The text of the doubt, which follows the title of the node.
     reason: &'static str,
     remedy: &'static str,
 }
 
-const GAPS: [Gap; 12] = [
-    Gap {
+const OMISSIONS: [Omission; 12] = [
+    Omission {
         is_at: |_, _, element| repeats(element),
         note: ["Loop and multi-instance markers", "are not simulated, so their work is done once"],
         reason: "repeats in the BPMN file, and is simulated once.",
         remedy: "Draw the repeats, or give it the time of all of them",
     },
-    Gap {
-        is_at: |survey, node, _| survey.receivers.contains(&node.id),
+    Omission {
+        is_at: |facts, node, _| facts.receivers.contains(&node.id),
         note: ["Messages between processes", "carry no case, so no process waits for another"],
         reason: "gets a message from another process, and is simulated without waiting for it.",
         remedy: "Draw the two as one process, or make the times allow for the wait",
     },
-    Gap {
-        is_at: |survey, node, element| {
+    Omission {
+        is_at: |facts, node, element| {
             let mut starts = element.children_named("startEvent");
             node.kind == Kind::SubProcess
                 && node.style == "eventSubProcess"
-                && !starts.any(|start| survey.trigger(start) == Some("compensate"))
+                && !starts.any(|start| facts.trigger(start) == Some("compensate"))
         },
         note: ["Event sub-processes", "never start, so their work is not counted"],
         reason: "starts on an event, and is never started in the simulation.",
         remedy: "Draw its work after a boundary event",
     },
-    Gap {
-        is_at: |survey, node, element| {
-            let cycles = survey.events.definitions(element).flat_map(|(_, it)| &it.children);
+    Omission {
+        is_at: |facts, node, element| {
+            let cycles = facts.events.definitions(element).flat_map(|(_, it)| &it.children);
             let mut cycles =
                 cycles.filter(|it| it.name == "timeCycle").map(|it| constant(&it.text));
             node.boundary().is_some_and(|boundary| !boundary.interrupts)
@@ -60,15 +60,15 @@ const GAPS: [Gap; 12] = [
         reason: "is a timer that repeats, and goes off once at most in the simulation.",
         remedy: "Add a boundary event for each further time",
     },
-    Gap {
-        is_at: |survey, node, element| survey.is_heard(node, element),
+    Omission {
+        is_at: |facts, node, element| facts.is_caught_elsewhere(node, element),
         note: ["Thrown signals, escalations and messages", "set nothing off"],
         reason: "throws an event that another catches, and sets nothing off in the simulation.",
         remedy: "Draw a flow between them, or give the catching event its real numbers",
     },
-    Gap {
-        is_at: |survey, node, _| {
-            survey.has_compensation
+    Omission {
+        is_at: |facts, node, _| {
+            facts.caught.contains_key("compensate")
                 && throws(node)
                 && matches!(&*node.style, "compensate" | "cancel")
         },
@@ -76,9 +76,9 @@ const GAPS: [Gap; 12] = [
         reason: "has earlier work undone, and the work of undoing it is not simulated.",
         remedy: "Draw that work before it",
     },
-    Gap {
-        is_at: |survey, node, element| {
-            let called = element.attribute("calledElement").and_then(|id| survey.events.named(id));
+    Omission {
+        is_at: |facts, node, element| {
+            let called = element.attribute("calledElement").and_then(|id| facts.events.named(id));
             element.name == "callActivity"
                 && node.activity().is_some()
                 && !called.is_some_and(|it| it.name.starts_with("global"))
@@ -87,42 +87,42 @@ const GAPS: [Gap; 12] = [
         reason: "calls a process that is not in the file, and is simulated as one activity.",
         remedy: "Draw that process, or give the activity the time of all of it",
     },
-    Gap {
-        is_at: |survey, node, element| {
+    Omission {
+        is_at: |facts, node, element| {
             !node.kind.is_gateway()
-                && survey.flows_out.get(&node.id).is_some_and(|&flows| flows > 1)
-                && (survey.conditional.contains(node.id.as_str())
+                && facts.flows_out.get(&node.id).is_some_and(|&flows| flows > 1)
+                && (facts.conditional.contains(node.id.as_str())
                     || element.attribute("default").is_some_and(|id| !id.is_empty()))
         },
         note: ["Choices without a gateway", "take all their flows"],
         reason: "has conditions on the flows that leave it, and takes them all in the simulation.",
         remedy: "Put an inclusive gateway after it",
     },
-    Gap {
-        is_at: |survey, node, element| {
+    Omission {
+        is_at: |facts, node, element| {
             element.name == "complexGateway"
-                && survey.flows_in.get(&node.id).is_some_and(|&flows| flows > 1)
+                && facts.flows_in.get(&node.id).is_some_and(|&flows| flows > 1)
         },
         note: ["Complex gateways that join", "act as inclusive ones"],
         reason: "joins by a rule of its own, and waits for every path in the simulation.",
         remedy: "Draw the rule with other gateways",
     },
-    Gap {
+    Omission {
         is_at: |_, node, element| element.name == "adHocSubProcess" && node.kind.is_scope(),
         note: ["Ad hoc sub-processes", "do each of their activities once, all at the same time"],
         reason: "is ad hoc, and is simulated as doing each activity once, all at the same time.",
         remedy: "Draw the usual order of its activities",
     },
-    Gap {
-        is_at: |survey, node, element| {
-            node.kind != Kind::Start && survey.events.definitions(element).count() > 1
+    Omission {
+        is_at: |facts, node, element| {
+            node.kind != Kind::Start && facts.events.definitions(element).count() > 1
                 || element.attribute("eventGatewayType") == Some("Parallel")
         },
         note: ["Multiple events", "act as one event"],
         reason: "stands for several events, and only one of them is simulated.",
         remedy: "Draw each event on its own",
     },
-    Gap {
+    Omission {
         is_at: |_, _, element| {
             let quantities = ["startQuantity", "completionQuantity"].map(|it| element.number(it));
             quantities.into_iter().flatten().any(|quantity| quantity > 1.0)
@@ -133,9 +133,9 @@ const GAPS: [Gap; 12] = [
     },
 ];
 
-/// What the tests for gaps need to know of the whole file.
-struct Survey<'a> {
-    events: &'a Events<'a>,
+/// What the tests for omissions need to know about the whole file.
+struct FileFacts<'a> {
+    events: &'a FileEvents<'a>,
     flows_in: HashMap<&'a Id, usize>,
     flows_out: HashMap<&'a Id, usize>,
     /// The nodes that a flow with a condition leaves.
@@ -144,9 +144,8 @@ struct Survey<'a> {
     senders: HashSet<&'a Id>,
     /// The steps that get one.
     receivers: HashSet<&'a Id>,
-    /// By kind of event, the codes that are caught.
+    /// For each kind of event, the codes that are caught.
     caught: HashMap<&'a str, HashSet<Option<&'a str>>>,
-    has_compensation: bool,
 }
 
 /// The notes on what is left out of a workflow, and a doubt on each node where that changes the
@@ -155,16 +154,16 @@ pub fn find(
     root: &Element,
     workflow: &Workflow,
     elements: &HashMap<Id, &Element>,
-    events: &Events,
+    events: &FileEvents,
 ) -> (Vec<String>, Vec<Doubt>) {
     let nodes = workflow.nodes.iter().filter(|node| node.kind.is_step());
     let nodes: Vec<(&Node, &Element)> =
         nodes.filter_map(|node| Some((node, *elements.get(&node.id)?))).collect();
-    let survey = Survey::of(root, workflow, &nodes, events);
+    let facts = FileFacts::of(root, workflow, &nodes, events);
     let (mut counted, mut doubts) = (Vec::new(), Vec::new());
-    for Gap { is_at, note, reason, remedy } in GAPS {
+    for Omission { is_at, note, reason, remedy } in OMISSIONS {
         let before = doubts.len();
-        for (node, _) in nodes.iter().filter(|(node, element)| is_at(&survey, node, element)) {
+        for (node, _) in nodes.iter().filter(|(node, element)| is_at(&facts, node, element)) {
             let reason = format!("{} {reason}", node.title());
             let remedy = format!("{remedy}, then mark this as checked.");
             doubts.push(Doubt::new(Cause::LeftOut, reason, remedy).about(&node.id));
@@ -174,7 +173,7 @@ pub fn find(
     // These raise no doubt of their own, since placeholders stand in for them until numbers are set.
     let count = |pick: &dyn Fn(&Node) -> bool| nodes.iter().filter(|(node, _)| pick(node)).count();
     counted.push((
-        count(&|node| node.kind.has_odds() && survey.conditional.contains(node.id.as_str())),
+        count(&|node| node.kind.has_odds() && facts.conditional.contains(node.id.as_str())),
         ["Gateways with conditions", "choose by probabilities instead"],
     ));
     counted.push((
@@ -185,15 +184,15 @@ pub fn find(
     (notes.map(|(count, [what, effect])| format!("{what} ({count}) {effect}.")).collect(), doubts)
 }
 
-impl<'a> Survey<'a> {
+impl<'a> FileFacts<'a> {
     fn of(
         root: &'a Element,
         workflow: &'a Workflow,
         nodes: &[(&'a Node, &'a Element)],
-        events: &'a Events<'a>,
+        events: &'a FileEvents<'a>,
     ) -> Self {
         let conditional = root.descendants().filter(|it| has_text(it, "conditionExpression"));
-        let mut survey = Self {
+        let mut facts = Self {
             events,
             flows_in: HashMap::new(),
             flows_out: HashMap::new(),
@@ -201,36 +200,35 @@ impl<'a> Survey<'a> {
             senders: HashSet::new(),
             receivers: HashSet::new(),
             caught: HashMap::new(),
-            has_compensation: false,
         };
         let is_step = |id| workflow.nodes.get(id).is_some_and(|node| node.kind.is_step());
         for flow in workflow.flows.iter() {
             if flow.is_sequence() {
-                *survey.flows_in.entry(&flow.to).or_default() += 1;
-                *survey.flows_out.entry(&flow.from).or_default() += 1;
+                *facts.flows_in.entry(&flow.to).or_default() += 1;
+                *facts.flows_out.entry(&flow.from).or_default() += 1;
             } else if flow.kind == FlowKind::Message && is_step(&flow.from) && is_step(&flow.to) {
-                survey.senders.insert(&flow.from);
-                survey.receivers.insert(&flow.to);
+                facts.senders.insert(&flow.from);
+                facts.receivers.insert(&flow.to);
             }
         }
         for &(node, element) in nodes {
             if element.name == "receiveTask" {
-                let codes = survey.caught.entry("message").or_default();
+                let codes = facts.caught.entry("message").or_default();
                 codes.insert(element.attribute("messageRef"));
             } else if matches!(node.kind, Kind::Start | Kind::Delay(_) | Kind::Boundary(_)) {
-                survey.caught.entry(&node.style).or_default().insert(events.code(element));
+                facts.caught.entry(&node.style).or_default().insert(events.code(element));
             }
         }
-        survey.has_compensation = survey.caught.contains_key("compensate");
-        survey
+
+        facts
     }
 
     fn trigger(&self, event: &'a Element) -> Option<&'a str> {
         self.events.definition(event).map(|(trigger, _)| trigger)
     }
 
-    /// Whether a node throws what another node catches, by no way that is drawn or simulated.
-    fn is_heard(&self, node: &Node, element: &'a Element) -> bool {
+    /// Whether a node throws an event that another catches, although nothing simulated connects them.
+    fn is_caught_elsewhere(&self, node: &Node, element: &'a Element) -> bool {
         let (trigger, code) = match &*element.name {
             "sendTask" => ("message", element.attribute("messageRef")),
             _ if throws(node) => (&*node.style, self.events.code(element)),

@@ -1,11 +1,13 @@
-//! BPMN 2.0 models.
+//! Imports and exports BPMN 2.0 models and their simulation parameters (BPSim, BIMP and Prosimos).
+//!
+//! This crate turns text into projects and projects into text. It never opens a file or simulates.
 
 mod bpsim;
 mod drawing;
 mod elements;
 mod errors;
 mod events;
-mod ids;
+
 mod left_out;
 mod parameters;
 pub mod prosimos;
@@ -13,13 +15,12 @@ mod qbp;
 mod read;
 mod write;
 
-pub(crate) use ids::Ids;
 pub use read::open;
 use slackline_base::files::{Fault, xml::Element};
 pub use write::export;
 
 const MODEL: &str = "http://www.omg.org/spec/BPMN/20100524/MODEL";
-/// The namespace of what Slackline says in a file and BPMN has no word for.
+/// The namespace of Slackline's own extensions, which hold what BPMN cannot express.
 const OWN: &str = "urn:slackline";
 
 const TASKS: &[&str] = &[
@@ -53,6 +54,11 @@ fn reference(name: &str) -> &str {
     name.rsplit(':').next().unwrap_or(name)
 }
 
+/// The notes whose conditions hold.
+fn notes_that_apply<const N: usize>(notes: [(bool, &str); N]) -> Vec<String> {
+    notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned()).collect()
+}
+
 fn require_bpmn(root: &Element) -> Result<(), Fault> {
     if root.name == "definitions" && *root.namespace == *MODEL {
         return Ok(());
@@ -63,7 +69,7 @@ fn require_bpmn(root: &Element) -> Result<(), Fault> {
     )))
 }
 
-/// The elements of each kind anywhere in the file, whether or not they can be imported.
+/// Counts the elements of each kind in the file, whether or not they can be imported.
 pub fn counts(root: &Element) -> Result<Vec<(&'static str, usize)>, Fault> {
     require_bpmn(root)?;
     let count = |names: &[&str]| {

@@ -16,16 +16,17 @@ use slackline_project::Project;
 use slackline_simulation::Pool;
 use slackline_workflow::{Activity, Alternative, Kind, Workflow};
 
-/// Errors say what is wrong, and the caller says where.
+/// Changes the numbers of one workflow. Its errors say what is wrong, and the caller adds where.
 pub struct Setter<'a> {
     pub project: &'a mut Project,
     pub workflow: Workflow,
-    /// By node, how many flows leave it.
+    /// How many flows leave each node.
     branches: Vec<usize>,
-    /// The pools that the project had, and the ids of the workflow's by their folded names.
+    /// The pools that the project had before the import.
     pools_before: Items<Pool>,
+    /// The ids of the workflow's pools, by their folded names.
     by_name: HashMap<String, Id>,
-    /// By the file's id for each resource so far, its pool.
+    /// The pool of each resource that has been read, by the resource's id in the file.
     pools: HashMap<Id, Id>,
     left_out: Vec<Doubt>,
 }
@@ -47,6 +48,13 @@ pub fn bell(mean: f64, sd: f64, [min, max]: [f64; 2]) -> Bell {
 
 pub const UNBOUNDED: [f64; 2] = [0.0, f64::INFINITY];
 
+/// The open stretches of a calendar in a week without holidays.
+pub fn first_week(calendar: &Calendar) -> Option<Vec<[f64; 2]>> {
+    let timetable = Timetable::of(&Calendar { holidays: Vec::new(), ..calendar.clone() })?;
+    Some(timetable.first_week().collect())
+}
+
+/// Refuses a distribution that cannot be drawn from, unless it is a log-normal that can be repaired.
 pub fn checked(distribution: Distribution) -> Result<Distribution, String> {
     let distribution = match distribution {
         Distribution::LogNormal(bell) if distribution.fault().is_some() => {
@@ -58,7 +66,7 @@ pub fn checked(distribution: Distribution) -> Result<Distribution, String> {
 }
 
 impl<'a> Setter<'a> {
-    /// For the workflow that has the node `known`, or else the first.
+    /// Works on the workflow that has the node `known`, or else on the first.
     pub fn new(project: &'a mut Project, known: Option<&Id>) -> Result<Self, Fault> {
         let owner =
             project.workflows.iter().find(|it| known.is_some_and(|node| it.nodes.contains(node)));
@@ -87,7 +95,7 @@ impl<'a> Setter<'a> {
     }
 
     /// Raises a doubt over a part of the file that changes the result and is not simulated.
-    pub fn leave_out(&mut self, node: Option<&Id>, reason: String, remedy: &str) {
+    pub fn leave_out(&mut self, node: Option<&Id>, reason: &str, remedy: &str) {
         let doubt = Doubt::new(Cause::LeftOut, reason, remedy);
         self.left_out.push(Doubt { element: node.cloned(), ..doubt });
     }
@@ -103,12 +111,7 @@ impl<'a> Setter<'a> {
         let mut calendar =
             Calendar { id: id.into(), name: name.to_owned(), hours, ..Calendar::default() };
         if let Some(before) = replaces.and_then(|id| self.project.calendars.get(id)) {
-            let week = |calendar: &Calendar| {
-                let timetable =
-                    Timetable::of(&Calendar { holidays: Vec::new(), ..calendar.clone() })?;
-                Some(timetable.first_week().collect::<Vec<_>>())
-            };
-            if week(before) == week(&calendar) {
+            if first_week(before) == first_week(&calendar) {
                 return Some(before.id.clone());
             }
             calendar.holidays.clone_from(&before.holidays);
@@ -116,7 +119,7 @@ impl<'a> Setter<'a> {
         self.project.keep_calendar(calendar)
     }
 
-    /// The pool for a resource of the file to change: that of its id, or else of its name, or a new one.
+    /// Finds the pool that a resource of the file changes, by id or else by name, or makes a new one.
     pub fn pool_before(&self, id: &str, name: &str) -> Pool {
         let by_id = self.pools_before.get(&id.into());
         let by_name = || self.pools_before.get(self.by_name.get(&folded(name))?);

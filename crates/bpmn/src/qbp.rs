@@ -12,11 +12,14 @@ use slackline_project::Project;
 use slackline_simulation::{Arrivals, Pool};
 use slackline_workflow::Alternative;
 
-use super::parameters::{Setter, UNBOUNDED, bell, checked};
+use super::{
+    notes_that_apply,
+    parameters::{Setter, UNBOUNDED, bell, checked},
+};
 
 const NAMESPACE: &str = "http://www.qbp-simulator.com/Schema201212";
 
-/// Applies them if there are any, and returns what was left out.
+/// Applies the parameters if the file has any, and returns notes on what was left out.
 pub fn read(root: &Element, project: &mut Project) -> Result<Vec<String>, Fault> {
     let Some(info) = root
         .descendants()
@@ -29,16 +32,10 @@ pub fn read(root: &Element, project: &mut Project) -> Result<Vec<String>, Fault>
     let (mut setter, mut calendars, mut default) =
         (Setter::new(project, None)?, HashMap::new(), None);
     for timetable in all("timetables", "timetable") {
-        let (id, hours) = (
-            timetable.required("id")?,
-            timetable.descendants().filter(|it| it.name == "rule").map(period),
-        );
-        let calendar = setter.calendar(
-            id,
-            timetable.attribute("name").unwrap_or_default(),
-            hours.collect::<Result<_, _>>()?,
-            None,
-        );
+        let (id, name) = (timetable.required("id")?, timetable.attribute("name"));
+        let rules = timetable.descendants().filter(|it| it.name == "rule");
+        let hours = rules.map(period).collect::<Result<_, _>>()?;
+        let calendar = setter.calendar(id, name.unwrap_or_default(), hours, None);
         if timetable.flag("default") == Some(true) {
             default.clone_from(&calendar);
         }
@@ -70,15 +67,8 @@ pub fn read(root: &Element, project: &mut Project) -> Result<Vec<String>, Fault>
     }
     let mut strays = Vec::new();
     for element in all("elements", "element") {
-        let Some(time) = element
-            .children_named("durationDistribution")
-            .next()
-            .map(distribution)
-            .transpose()?
-            .flatten()
-        else {
-            continue;
-        };
+        let Some(time) = element.children_named("durationDistribution").next() else { continue };
+        let Some(time) = distribution(time)? else { continue };
         let pools = element
             .descendants()
             .filter(|it| it.name == "resourceId" && !it.text.trim().is_empty());
@@ -91,9 +81,8 @@ pub fn read(root: &Element, project: &mut Project) -> Result<Vec<String>, Fault>
             strays.push((id, setter.workflow.nodes.contains(&id.into())));
         }
     }
-    for (flow, odds) in all("sequenceFlows", "sequenceFlow")
-        .filter_map(|flow| Some((flow, flow.number("executionProbability")?)))
-    {
+    for flow in all("sequenceFlows", "sequenceFlow") {
+        let Some(odds) = flow.number("executionProbability") else { continue };
         let id = flow.required("elementId")?;
         if setter.probability(id, odds).is_err() {
             strays.push((id, setter.workflow.flows.contains(&id.into())));
@@ -103,13 +92,13 @@ pub fn read(root: &Element, project: &mut Project) -> Result<Vec<String>, Fault>
         let reason = format!(
             "BIMP's parameters of \"{id}\" name no resource of the file or are out of range, and were left out."
         );
-        setter.leave_out(None, reason, "Set them by hand, and mark this as checked.");
+        setter.leave_out(None, &reason, "Set them by hand, and mark this as checked.");
     }
     if arrivals.next().is_some() {
         let reason = "BIMP's arrivals have several distributions and only the first is used, so the load may be wrong.";
         setter.leave_out(
             None,
-            reason.to_owned(),
+            reason,
             "Give the arrivals rates by hour, and mark this as checked.",
         );
     }
@@ -130,8 +119,7 @@ pub fn read(root: &Element, project: &mut Project) -> Result<Vec<String>, Fault>
             "BIMP histograms were left out, and placeholders stand in for them.",
         ),
     ];
-    let notes = losses.into_iter().filter(|it| it.0).map(|it| it.1.to_owned());
-    Ok(left_out.into_iter().chain(notes).collect())
+    Ok([left_out, notes_that_apply(losses)].concat())
 }
 
 fn period(rule: &Element) -> Result<Period, Fault> {
@@ -142,7 +130,7 @@ fn period(rule: &Element) -> Result<Period, Fault> {
         .map_err(|fault| rule.fault(fault))
 }
 
-/// None where a number that it needs is unset. The slots that it does not need hold junk.
+/// Returns `None` if a needed number is missing. The attributes that a type does not need hold junk.
 fn distribution(source: &Element) -> Result<Option<Distribution>, Fault> {
     let [mean, first, second] = ["mean", "arg1", "arg2"].map(|slot| source.number(slot));
     let read = || {

@@ -5,6 +5,7 @@ use std::{
     sync::Arc,
 };
 
+use indexmap::IndexMap;
 use slackline_base::{
     files::{
         Fault,
@@ -22,28 +23,28 @@ use slackline_workflow::{
 
 use super::{
     MODEL,
-    drawing::Drawings,
+    drawing::FileLayout,
     elements, errors,
-    events::{Events, Links},
+    events::{FileEvents, LinkTargets, given},
     left_out, reference, require_bpmn,
 };
 use crate::{bpsim, qbp};
 
-/// Six activities of placeholder length fill a server at the placeholder rate.
+/// The placeholder time between arrivals. Six activities of placeholder length then fill a server.
 const GAP: Seconds = Seconds(3600.0);
 const ACTIVITIES_PER_SERVER: usize = 3;
 
-struct Reader<'a> {
+struct ModelReader<'a> {
     workflow: Workflow,
-    drawings: Drawings<'a>,
-    events: Events<'a>,
-    /// By id, the elements that became nodes.
+    drawings: FileLayout<'a>,
+    events: FileEvents<'a>,
+    /// The elements that became nodes, by id.
     elements: HashMap<Id, &'a Element>,
-    /// By the id of each process that has anything in it, the node that stands for it.
+    /// The node that stands for each process, by the id of the process.
     processes: HashMap<&'a str, Id>,
 }
 
-/// Imports the file of some `bytes`, and keeps its text with the workflow for an export.
+/// Imports the file `root`, which was parsed from `bytes`, and keeps its text for a later export.
 pub fn open(root: &Element, bytes: &[u8], name: &str) -> Result<Opened, Fault> {
     let mut opened = read(root, name)?;
     let text: Arc<str> = xml::decode(bytes).into();
@@ -65,10 +66,10 @@ pub(super) fn read(root: &Element, file_name: &str) -> Result<Opened, Fault> {
         arrivals,
         ..Workflow::new(name)
     };
-    let mut reader = Reader {
+    let mut reader = ModelReader {
         workflow,
-        drawings: Drawings::of(root),
-        events: Events::of(root),
+        drawings: FileLayout::of(root),
+        events: FileEvents::of(root),
         elements: HashMap::new(),
         processes: HashMap::new(),
     };
@@ -82,9 +83,11 @@ pub(super) fn read(root: &Element, file_name: &str) -> Result<Opened, Fault> {
     for participant in participants.filter(|it| reader.drawings.is_drawn(it)).collect::<Vec<_>>() {
         let process = participant.attribute("processRef").map(reference).unwrap_or_default();
         let id = reader.add_node(participant, Kind::Process, process, None)?;
-        reader.processes.extend(processes.contains(process).then_some((process, id)));
+        if processes.contains(process) {
+            reader.processes.insert(process, id);
+        }
     }
-    // One without a start begins at all that nothing leads to, as only a process node does.
+    // A process without a start begins at every step that no flow enters. That needs a process node.
     let needs_node =
         |process: &&Element| several || process.children_named("startEvent").count() == 0;
     for process in root.children_named("process").filter(has_steps).filter(needs_node) {
@@ -105,7 +108,7 @@ pub(super) fn read(root: &Element, file_name: &str) -> Result<Opened, Fault> {
     reader.finish(root)
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ModelReader<'a> {
     fn claim(&self, element: &Element) -> Result<Id, Fault> {
         let id = Id::from(element.required("id")?);
         if self.workflow.nodes.contains(&id) || self.workflow.flows.contains(&id) {
@@ -142,7 +145,7 @@ impl<'a> Reader<'a> {
         scope: &'a Element,
         within: Option<&Id>,
     ) -> Result<Vec<(&'a Element, Option<Id>)>, Fault> {
-        let (mut inner, links) = (Vec::new(), Links::of(scope, &self.events));
+        let (mut inner, links) = (Vec::new(), LinkTargets::of(scope, &self.events));
         let lanes = scope
             .children_named("laneSet")
             .flat_map(Element::descendants)
@@ -166,7 +169,9 @@ impl<'a> Reader<'a> {
                     if let Some(node) = self.workflow.nodes.get_mut(&id) {
                         node.placeholder = read.placeholder;
                     }
-                    inner.extend(is_scope.then_some((element, Some(id))));
+                    if is_scope {
+                        inner.push((element, Some(id)));
+                    }
                     continue;
                 }
             };
@@ -211,7 +216,7 @@ impl<'a> Reader<'a> {
         let splits: HashSet<Id> = splits.map(|(node, _)| node.id.clone()).collect();
         workflow.nodes.update(|node| splits.contains(&node.id), |node| node.placeholder = true);
         place_missing(&mut workflow);
-        // What is laid out beside a node at the very edge lies past it.
+        // The layout may have placed a node beyond the limit of coordinates, so check again.
         check_graph(&workflow.nodes, &workflow.flows)?;
 
         let (mut notes, doubts) = left_out::find(root, &workflow, &self.elements, &self.events);
@@ -226,16 +231,13 @@ impl<'a> Reader<'a> {
 
 /// Makes a pool for the activities of each lane. Lanes of one name share one.
 fn staff_lanes(root: &Element, workflow: &mut Workflow) -> Items<Pool> {
-    let mut names: indexmap::IndexMap<Id, &str> = Default::default();
+    let mut names: IndexMap<Id, &str> = IndexMap::new();
     // An inner lane comes later, and so wins over the lane around it.
     for lane in root.descendants().filter(|element| element.name == "lane") {
-        let name = lane.attribute("name").map(str::trim).filter(|name| !name.is_empty());
-        names.extend(
-            lane.children_named("flowNodeRef")
-                .filter_map(|node| Some((node.text.trim().into(), name?))),
-        );
+        let Some(name) = given(lane, "name") else { continue };
+        names.extend(lane.children_named("flowNodeRef").map(|it| (it.text.trim().into(), name)));
     }
-    let mut staff: indexmap::IndexMap<&str, usize> = Default::default();
+    let mut staff: IndexMap<&str, usize> = IndexMap::new();
     for (node, name) in names {
         if let Some(activity) = workflow.nodes.get_mut(&node).and_then(Node::activity_mut) {
             let entry = staff.entry(name);

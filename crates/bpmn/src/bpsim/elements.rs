@@ -14,7 +14,7 @@ use slackline_simulation::Arrivals;
 use slackline_workflow::{Alternative, Flow, Kind, Node};
 
 use super::{
-    resources::Resources,
+    resources::BpsimResources,
     values::{Parameters, Values},
     week,
 };
@@ -25,21 +25,21 @@ const LAG: [&str; 3] = ["TransferTime", "QueueTime", "WaitTime"];
 const TIMER: &str = "InterTriggerTimer";
 const STAFF: [&str; 3] = ["Selection", "Quantity", "Availability"];
 
-struct Reader<'a> {
+struct ScenarioReader<'a> {
     setter: Setter<'a>,
     parameters: &'a Parameters<'a>,
-    resources: Resources<'a>,
+    resources: BpsimResources<'a>,
     notes: BTreeSet<&'static str>,
 }
 
-/// Returns what was left out.
+/// Applies one scenario to the project, and returns notes on what was left out.
 pub fn apply(
     root: &Element,
     parameters: &Parameters,
     project: &mut Project,
 ) -> Result<Vec<String>, Fault> {
-    let (setter, resources) = (Setter::new(project, None)?, Resources::of(root, parameters)?);
-    let mut reader = Reader { setter, parameters, resources, notes: BTreeSet::new() };
+    let (setter, resources) = (Setter::new(project, None)?, BpsimResources::of(root, parameters)?);
+    let mut reader = ScenarioReader { setter, parameters, resources, notes: BTreeSet::new() };
     reader.arrivals()?;
     for (id, values) in &parameters.elements {
         reader.element(id, values)?;
@@ -54,17 +54,22 @@ pub fn apply(
     Ok(reader.setter.finish().into_iter().chain(notes).collect())
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ScenarioReader<'a> {
     fn values(&self, id: &Id) -> Option<&'a Values<'a>> {
         self.parameters.elements.get(id.as_str())
     }
 
     fn leave_out(&mut self, node: Option<&Id>, what: String) {
         let remedy = "Give the model the same effect by hand, and mark this as checked.";
-        self.setter.leave_out(node, format!("BPSim's {what} was left out."), remedy);
+        self.setter.leave_out(node, &format!("BPSim's {what} was left out."), remedy);
     }
 
-    /// The cases of all starts together.
+    /// Leaves out a part of a node's parameters. `what` is followed by the node's name.
+    fn leave_out_of(&mut self, node: &Node, what: &str) {
+        self.leave_out(Some(&node.id), format!("{what} of \"{}\"", node.label()));
+    }
+
+    /// Sets the workflow's arrivals to those of all its starts together.
     fn arrivals(&mut self) -> Result<(), Fault> {
         let drawn = self.setter.workflow.clone();
         let is_outer = |node: &Node| {
@@ -103,11 +108,8 @@ impl<'a> Reader<'a> {
             };
             if !timed.iter().all(|it| is_random(&it.1) && it.2 == *calendar) {
                 let reason = "BPSim's arrivals at several starts became one random stream of the same rate, so waits may differ.";
-                self.setter.leave_out(
-                    None,
-                    reason.to_owned(),
-                    "Check the arrivals, and mark this as checked.",
-                );
+                let remedy = "Check the arrivals, and mark this as checked.";
+                self.setter.leave_out(None, reason, remedy);
             }
         }
         self.setter.workflow.arrivals =
@@ -122,7 +124,7 @@ impl<'a> Reader<'a> {
         if !is_even || timed.iter().any(|it| it.0.within != first.within) {
             let reason = "BPSim gives each start its own rate, and here all starts get an even share of the cases.";
             let remedy = "Lead one start into an exclusive gateway with those shares, and mark this as checked.";
-            self.setter.leave_out(None, reason.to_owned(), remedy);
+            self.setter.leave_out(None, reason, remedy);
         }
         Ok(())
     }
@@ -153,11 +155,11 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Returns the names of the parameters that it used.
+    /// Sets an activity's time, pools and priority. Returns the names of the parameters that it used.
     fn activity(&mut self, node: &Node, values: &Values) -> Result<Vec<&'static str>, Fault> {
         let title = format!("\"{}\"", node.label());
         let pools = self.resources.select(&node.id, &title, values, &mut self.setter)?;
-        // A lag holds no server, so it can be part of the time only where there is none to hold.
+        // A lag occupies no server, so it can be added to the time only if the activity has no pool.
         let names = if pools.is_empty() { [&WORK[..], &LAG].concat() } else { WORK.into() };
         let time = self.time(node, values, &names)?;
         let is_placeholder = time.is_none() && node.placeholder;
@@ -178,7 +180,7 @@ impl<'a> Reader<'a> {
         if values.varies("Priority")
             || values.is_set("Priority") && values.number("Priority").is_none()
         {
-            self.leave_out(Some(&node.id), format!("changing Priority of {title}"));
+            self.leave_out_of(node, "changing Priority");
         }
         Ok([&names[..], &STAFF].concat())
     }
@@ -218,10 +220,7 @@ impl<'a> Reader<'a> {
             || stated.iter().any(|it| it.1.varies("Probability"))
             || !chooses && !node.kind.is_gateway() && odds().any(|it| it.1 < scale)
         {
-            self.leave_out(
-                Some(&node.id),
-                format!("Probability of the flows out of \"{}\"", node.label()),
-            );
+            self.leave_out_of(node, "Probability of the flows out");
         }
         if is_race && odds().next().is_some() {
             self.choose_event_by_odds(node, flows);
@@ -255,10 +254,7 @@ impl<'a> Reader<'a> {
     ) -> Result<Option<Distribution>, Fault> {
         let time = self.parameters.time(value);
         if time.is_none() {
-            self.leave_out(
-                Some(&node.id),
-                format!("{} for the {name} of \"{}\"", value.name, node.label()),
-            );
+            self.leave_out_of(node, &format!("{} for the {name}", value.name));
         }
         time.map(checked).transpose().map_err(|fault| value.fault(fault))
     }
@@ -274,10 +270,7 @@ impl<'a> Reader<'a> {
         for name in names {
             let Some(value) = values.get(name) else { continue };
             if values.varies(name) {
-                self.leave_out(
-                    Some(&node.id),
-                    format!("calendar for the {name} of \"{}\"", node.label()),
-                );
+                self.leave_out_of(node, &format!("calendar for the {name}"));
             }
             parts.extend(self.time_of(node, name, value)?);
         }

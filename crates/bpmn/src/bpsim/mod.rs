@@ -11,10 +11,10 @@ use slackline_project::Project;
 
 use self::values::Parameters;
 
-/// Each scenario is a reading of the whole model, so their number has a limit.
+/// Each scenario makes a copy of the whole model, so their number has a limit.
 const MAX_SCENARIOS: usize = 100;
 
-/// Applies them if there are any, and returns what was left out.
+/// Applies the parameters if the file has any, and returns notes on what was left out.
 pub fn read(root: &Element, project: &mut Project) -> Result<Vec<String>, Fault> {
     let all: Vec<&Element> = root
         .descendants()

@@ -13,38 +13,38 @@ use super::{
     values::{Parameters, Values},
     week,
 };
-use crate::parameters::Setter;
+use crate::{parameters::Setter, reference};
 
 /// A resource of the file.
-struct Resource<'a> {
+struct BpsimResource<'a> {
     id: &'a str,
     name: &'a str,
     roles: Vec<&'a str>,
 }
 
 /// Makes a pool of each resource when a task first selects it.
-pub struct Resources<'a> {
+pub struct BpsimResources<'a> {
     parameters: &'a Parameters<'a>,
-    all: Vec<Resource<'a>>,
-    /// By task, the resources that BPMN itself assigns to it.
+    all: Vec<BpsimResource<'a>>,
+    /// For each task, the resources that BPMN itself assigns to it.
     performers: HashMap<&'a str, Vec<&'a str>>,
-    /// By resource, its pool.
+    /// The pool that has been made for each resource.
     made: HashMap<String, Id>,
 }
 
-impl<'a> Resources<'a> {
+impl<'a> BpsimResources<'a> {
     pub fn of(root: &'a Element, parameters: &'a Parameters<'a>) -> Result<Self, Fault> {
         let mut all = Vec::new();
         for resource in root.children_named("resource") {
             let id = resource.required("id")?;
             let roles = parameters.elements.get(id).into_iter().flat_map(|it| it.all("Role"));
             let roles = roles.filter_map(|role| role.attribute("value")).collect();
-            all.push(Resource { id, name: resource.attribute("name").unwrap_or(id), roles });
+            all.push(BpsimResource { id, name: resource.attribute("name").unwrap_or(id), roles });
         }
         let mut performers: HashMap<&str, Vec<&str>> = HashMap::new();
         for task in root.descendants() {
             for assigned in task.children.iter().flat_map(|it| it.children_named("resourceRef")) {
-                let id = assigned.text.trim().rsplit(':').next().unwrap_or_default();
+                let id = reference(assigned.text.trim());
                 performers.entry(task.attribute("id").unwrap_or_default()).or_default().push(id);
             }
         }
@@ -55,7 +55,7 @@ impl<'a> Resources<'a> {
         self.all.iter().any(|it| it.id == id)
     }
 
-    /// The pools of which any one can do a task. What cannot be said so becomes a doubt.
+    /// Lists the pools that can each do a task. Any other kind of selection raises a doubt.
     pub fn select(
         &mut self,
         task: &Id,
@@ -74,7 +74,7 @@ impl<'a> Resources<'a> {
                 let quantity = call.rsplit(['\'', '"']).next().unwrap_or_default();
                 is_one_server &=
                     matches!(quantity.trim_matches(|it: char| !it.is_ascii_digit()), "" | "1");
-                let matches = |it: &Resource| match call.starts_with("ByRoles") {
+                let matches = |it: &BpsimResource| match call.starts_with("ByRoles") {
                     true => names.iter().all(|role| it.roles.contains(role)),
                     false => names.contains(&it.name) || names.contains(&it.id),
                 };
@@ -84,7 +84,7 @@ impl<'a> Resources<'a> {
                 let reason = format!(
                     "BPSim's selection for {title} finds no resource of the file, so nothing queues for it."
                 );
-                setter.leave_out(Some(task), reason, "Give it a pool, and mark this as checked.");
+                setter.leave_out(Some(task), &reason, "Give it a pool, and mark this as checked.");
             }
         } else if !values.all("Quantity").is_empty() {
             // jBPM makes each user task a pool of its own.
@@ -101,11 +101,8 @@ impl<'a> Resources<'a> {
             let reason = format!(
                 "BPSim gives {title} several servers at once, and it is simulated with one, so loads are too low."
             );
-            setter.leave_out(
-                Some(task),
-                reason,
-                "Make each team one server of a pool, and mark this as checked.",
-            );
+            let remedy = "Make each team one server of a pool, and mark this as checked.";
+            setter.leave_out(Some(task), &reason, remedy);
         }
         let mut pools = Vec::new();
         for (id, name) in chosen {
@@ -132,11 +129,8 @@ impl<'a> Resources<'a> {
                 let reason = format!(
                     "BPSim's quantity or availability of \"{name}\" is not one number of servers on weekly hours, and was left out."
                 );
-                setter.leave_out(
-                    None,
-                    reason,
-                    "Set the pool's servers and calendar, and mark this as checked.",
-                );
+                let remedy = "Set the pool's servers and calendar, and mark this as checked.";
+                setter.leave_out(None, &reason, remedy);
                 (values.number("Quantity").unwrap_or(1.0), None)
             }
         };

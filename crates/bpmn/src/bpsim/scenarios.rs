@@ -1,5 +1,5 @@
-//! Keeps each BPSim scenario: as a scenario of the project where one can say the same, and else as
-//! a workflow of its own.
+//! Keeps each BPSim scenario. It becomes a scenario of the project if that can express it, and
+//! otherwise a workflow of its own.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,7 +8,7 @@ use slackline_project::{Model, Project};
 use slackline_simulation::Pool;
 use slackline_workflow::{Kind, Workflow};
 
-/// `readings` are the model as each scenario has it, by name. Returns a note for each new workflow.
+/// `readings` holds each scenario's name and model. Returns a note for each new workflow.
 pub fn add(project: &mut Project, readings: &[(&str, Project)]) -> Vec<String> {
     readings.iter().rev().for_each(|(_, reading)| shape_placeholders(project, reading));
     let (base, mut notes) = (project.clone(), Vec::new());
@@ -37,7 +37,7 @@ fn time_mut(kind: &mut Kind) -> Option<&mut Distribution> {
     }
 }
 
-/// A scenario changes a mean and keeps the shape, so each placeholder takes that of a real time.
+/// Gives each placeholder the shape of its time in `reading`, since a scenario changes only means.
 fn shape_placeholders(project: &mut Project, reading: &Project) {
     let (mut workflow, theirs) = (project.workflows[0].clone(), &reading.workflows[0]);
     let shape = |own: &mut Distribution, other: &Distribution| {
@@ -112,7 +112,7 @@ fn without_rounding(workflow: &Workflow) -> Workflow {
     workflow
 }
 
-/// It gets pools of its own, since scenarios do not compete for servers.
+/// Adds a scenario as a workflow with pools of its own, since scenarios do not compete for servers.
 fn add_workflow(project: &mut Project, name: &str, reading: &Project, number: usize) {
     let mut workflow = Workflow { name: name.to_owned(), ..reading.workflows[0].clone() };
     let copy_calendar = |project: &mut Project, id: &Option<Id>| {

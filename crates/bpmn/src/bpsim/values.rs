@@ -12,11 +12,11 @@ use slackline_base::{
 
 use crate::parameters::{UNBOUNDED, bell};
 
-/// One scenario.
+/// The parameters of one scenario.
 pub struct Parameters<'a> {
-    /// By the id of each element.
+    /// The parameters of each element, by its id.
     pub elements: IndexMap<&'a str, Values<'a>>,
-    /// By id, the text of each calendar.
+    /// The text of each calendar, by its id.
     pub calendars: HashMap<&'a str, &'a str>,
     /// The base unit of time, in seconds.
     pub unit: f64,
@@ -28,7 +28,7 @@ pub struct Parameters<'a> {
 pub struct Values<'a>(IndexMap<String, Vec<&'a Element>>);
 
 impl<'a> Parameters<'a> {
-    /// Those of a scenario, which may inherit from any of `all`.
+    /// Reads the parameters of a scenario, which may inherit from any of `all`.
     pub fn of(scenario: &'a Element, all: &[&'a Element]) -> Self {
         let parent = |child: &&Element| {
             let id = child.attribute("inherits")?;
@@ -45,9 +45,8 @@ impl<'a> Parameters<'a> {
                         unit(part.attribute("baseTimeUnit")).unwrap_or(parameters.unit)
                 }
                 "Calendar" => {
-                    parameters
-                        .calendars
-                        .insert(part.attribute("id").unwrap_or_default(), &part.text);
+                    let id = part.attribute("id").unwrap_or_default();
+                    parameters.calendars.insert(id, &part.text);
                 }
                 "ElementParameters" => {
                     let id = part.attribute("elementRef").unwrap_or_default();
@@ -66,7 +65,7 @@ impl<'a> Parameters<'a> {
 }
 
 impl<'a> Values<'a> {
-    /// Those of an `ElementParameters` take the place of any that are there.
+    /// Adds the parameters of an `ElementParameters`. They replace inherited ones of the same name.
     fn add(&mut self, element: &'a Element) {
         let mut own: IndexMap<String, Vec<&Element>> = IndexMap::new();
         for parameter in element.children.iter().flat_map(|group| &group.children) {
@@ -108,10 +107,9 @@ impl<'a> Values<'a> {
 }
 
 fn unit(name: Option<&str>) -> Option<f64> {
-    if name? == "year" {
-        Some(365.0 * DAY)
-    } else {
-        TimeUnit::named(name?).map(|unit| unit.times(1.0).0)
+    match name? {
+        "year" => Some(365.0 * DAY),
+        name => TimeUnit::named(name).map(|unit| unit.times(1.0).0),
     }
 }
 
@@ -135,16 +133,14 @@ fn distribution(value: &Element, unit: f64) -> Option<Distribution> {
             Distribution::Normal(spread([time("min")?, time("max")?])?)
         }
         "LogNormalDistribution" => Distribution::LogNormal(spread(UNBOUNDED)?),
-        "GammaDistribution" => Distribution::Gamma(bell(
-            value.number("shape")? * time("scale")?,
-            value.number("shape")?.sqrt() * time("scale")?,
-            UNBOUNDED,
-        )),
-        "ErlangDistribution" => Distribution::Gamma(bell(
-            time("mean")?,
-            time("mean")? / value.number("k")?.sqrt(),
-            UNBOUNDED,
-        )),
+        "GammaDistribution" => {
+            let (shape, scale) = (value.number("shape")?, time("scale")?);
+            Distribution::Gamma(bell(shape * scale, shape.sqrt() * scale, UNBOUNDED))
+        }
+        "ErlangDistribution" => {
+            let (mean, stages) = (time("mean")?, value.number("k")?);
+            Distribution::Gamma(bell(mean, mean / stages.sqrt(), UNBOUNDED))
+        }
         _ => return None,
     })
 }

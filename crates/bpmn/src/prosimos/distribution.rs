@@ -74,7 +74,7 @@ fn current(name: &str, values: &[f64]) -> Option<Distribution> {
     })
 }
 
-/// Shapes, then location and scale.
+/// Reads SciPy's parameters, which are the shapes, then the location and the scale.
 fn scipy(name: &str, values: &[f64], bounds @ [min, max]: [f64; 2]) -> Option<Distribution> {
     let shifted = |shift: f64, mean: f64, sd: f64| Bell { shift, ..bell(shift + mean, sd, bounds) };
     Some(match (name, values) {
@@ -109,7 +109,7 @@ fn scipy(name: &str, values: &[f64], bounds @ [min, max]: [f64; 2]) -> Option<Di
     })
 }
 
-/// Also says whether it had to be replaced by a gamma distribution of the same mean and variance.
+/// Returns the JSON, and whether a gamma distribution of the same mean and variance had to stand in.
 pub fn write(distribution: &Distribution) -> (Value, bool) {
     let (min, max) = distribution.bounds();
     let max = max.min(Seconds::MAX.0);
@@ -126,16 +126,10 @@ pub fn write(distribution: &Distribution) -> (Value, bool) {
         Distribution::Gamma(Bell { mean, sd, shift: 0.0, .. }) => {
             ("gamma", vec![mean.0, sd.0 * sd.0, min, max], false)
         }
-        _ => (
-            "gamma",
-            vec![
-                distribution.moments().mean,
-                distribution.moments().sd().powi(2),
-                0.0,
-                Seconds::MAX.0,
-            ],
-            true,
-        ),
+        _ => {
+            let moments = distribution.moments();
+            ("gamma", vec![moments.mean, moments.sd().powi(2), 0.0, Seconds::MAX.0], true)
+        }
     };
     let values: Value = values.into_iter().map(|value| json!({ "value": value })).collect();
     (json!({ "distribution_name": name, "distribution_params": values }), replaced)

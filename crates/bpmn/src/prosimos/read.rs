@@ -34,7 +34,7 @@ const UNSUPPORTED: [&str; 7] = [
 /// Prosimos stops a case that has passed one gateway so often, unless the file gives another limit.
 const USUAL_GATEWAY_LIMIT: f64 = 1000.0;
 
-/// Begins each doubt, so that the next import can tell those of the last.
+/// Every doubt raised here begins with these words, so that the next import can find and remove it.
 const DOUBT: &str = "The Prosimos parameters'";
 
 /// Applies the parameters to the workflow that has their tasks, and returns what was left out.
@@ -79,11 +79,11 @@ pub fn read(text: &str, project: &mut Project) -> Result<Vec<String>, Fault> {
             .time(&id, Distribution::Fixed(Seconds(0.0)), Some(pools))
             .map_err(|fault| task.fault(fault))?;
     }
-    for (id, event) in root
-        .optional("event_distribution")
-        .map_or(Ok(Vec::new()), |events| events.entries("event_id"))?
-    {
-        setter.time(&id, distribution::read(&event)?, None).map_err(|fault| event.fault(fault))?;
+    if let Some(events) = root.optional("event_distribution") {
+        for (id, event) in events.entries("event_id")? {
+            let time = distribution::read(&event)?;
+            setter.time(&id, time, None).map_err(|fault| event.fault(fault))?;
+        }
     }
     for (_, gateway) in root.get("gateway_branching_probabilities")?.entries("gateway_id")? {
         for (id, path) in gateway.optional("probabilities").unwrap_or(gateway).entries("path_id")? {
@@ -112,7 +112,7 @@ fn leave_out_the_rest(root: &Json, setter: &mut Setter) {
         );
         let remedy =
             "Give the model the same effect by hand, or mark this as checked if it has none.";
-        setter.leave_out(None, reason, remedy);
+        setter.leave_out(None, &reason, remedy);
     }
 }
 
@@ -122,7 +122,7 @@ fn name(owner: &Json) -> Result<String, Fault> {
 
 fn read_pools(profiles: &Json, calendars: &Json, setter: &mut Setter) -> Result<(), Fault> {
     let written: HashMap<String, Json> = calendars.entries("id")?.into_iter().collect();
-    // By the id of a calendar in the file and that of the one it replaces, its id in the project.
+    // Maps a calendar of the file and the calendar that it replaces to its id in the project.
     let mut known: HashMap<(String, Option<Id>), Option<Id>> = HashMap::new();
     for (_, profile) in profiles.entries("id")? {
         for (id, resource) in profile.get("resource_list")?.entries("id")? {

@@ -6,7 +6,7 @@
 use slackline_project::Project;
 use slackline_workflow::{Flow, Kind, Node, Workflow, model::ROUNDING, odds};
 
-/// Says what stands in the way, and the remedy.
+/// Fails with the reason why Prosimos cannot run the workflow, and the remedy.
 pub fn check(project: &Project, workflow: &Workflow) -> Result<(), String> {
     for (node, flows) in workflow.nodes.iter().zip(workflow.flows_by_source()) {
         if let Some(cause) = obstacle(workflow, node, &flows) {
@@ -77,7 +77,7 @@ fn obstacle(workflow: &Workflow, node: &Node, flows: &[&Flow]) -> Option<String>
     Some(cause.to_owned())
 }
 
-/// Where no flow is drawn, Prosimos chooses one by the same probabilities, which must then add up to 1.
+/// If chance picks no flow, Prosimos picks one by the same probabilities, so they must add up to 1.
 fn inclusive_obstacle(flows: &[&Flow]) -> Option<String> {
     let odds = odds(&Kind::Inclusive, flows);
     let cause = if flows.iter().any(|flow| flow.default) {

@@ -11,7 +11,7 @@ use slackline_view::diagram::Shape;
 use slackline_workflow::{Flow, Kind, Node};
 
 use super::{
-    Version, Writer,
+    BpmnWriter, DrawnWorkflow,
     schema::{self, BOUNDS, DIAGRAMS, WAYPOINTS},
 };
 use crate::reference;
@@ -23,15 +23,15 @@ type Plane = (Tag, Vec2);
 
 /// The diagrams of the file as it was read.
 #[derive(Default)]
-pub struct Drawings {
+pub struct DrawingTags {
     first: Option<Plane>,
-    /// By the id of an element, its shape or edge.
+    /// The shape or edge of each element, by its id.
     of_element: HashMap<String, (Tag, Plane)>,
-    /// By scope, the diagram that draws what is in it.
+    /// For each scope, the diagram that draws its contents.
     of_scope: HashMap<Option<Id>, Plane>,
 }
 
-impl Version<'_> {
+impl DrawnWorkflow<'_> {
     /// Where a node is, and the middle of its label.
     fn place(&self, node: &Node) -> Option<(Rect, Option<Pos2>)> {
         let figure = &self.diagram.figures[self.workflow.nodes.position(&node.id)?];
@@ -46,9 +46,9 @@ impl Version<'_> {
     }
 }
 
-impl Writer<'_> {
-    pub(super) fn find_drawings(&self) -> Drawings {
-        let (document, mut drawings) = (&self.document, Drawings::default());
+impl BpmnWriter<'_> {
+    pub(super) fn find_drawings(&self) -> DrawingTags {
+        let (document, mut drawings) = (&self.document, DrawingTags::default());
         let diagrams = document.children(Document::ROOT);
         for tag in diagrams.filter_map(|diagram| document.child(diagram, "BPMNPlane")) {
             let drawn = document
@@ -74,7 +74,7 @@ impl Writer<'_> {
         drawings
     }
 
-    pub(super) fn write_drawings(&mut self, drawings: Drawings) {
+    pub(super) fn write_drawings(&mut self, drawings: DrawingTags) {
         let (old, new) = (self.old, self.new);
         let first = drawings.first.unwrap_or_else(|| (self.add_plane(), Vec2::ZERO));
         self.set_subject(first.0, drawings.first.is_none());

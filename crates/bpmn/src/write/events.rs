@@ -7,10 +7,10 @@ use slackline_base::{
 };
 use slackline_workflow::{Kind, Node};
 
-use super::{Version, Writer};
+use super::{BpmnWriter, DrawnWorkflow};
 use crate::{errors::THROWN, events::duration};
 
-impl Version<'_> {
+impl DrawnWorkflow<'_> {
     /// The kind of a node's event. An end throws the kind that its boundary event catches.
     fn trigger(&self, node: &Node) -> Option<&'static str> {
         if let Kind::Raise(catcher) = &node.kind
@@ -32,7 +32,7 @@ fn fixed_time(node: &Node) -> Option<Seconds> {
     }
 }
 
-impl<'a> Writer<'a> {
+impl<'a> BpmnWriter<'a> {
     pub(super) fn write_events(&mut self) {
         let (old, new) = (self.old, self.new);
         for (node, tag) in new.workflow.nodes.iter().zip(self.nodes.clone()) {
@@ -57,7 +57,7 @@ impl<'a> Writer<'a> {
             let Some(catcher) = new.workflow.nodes.get(id).zip(self.element(id)) else { continue };
             let is_as_read =
                 |node: &Node| self.unchanged_event(node).is_some_and(|it| it.name == node.name);
-            // Names may be all that paired the two.
+            // The file may have paired the two by name alone, so a renamed pair is tied again.
             if is_as_read(node)
                 && is_as_read(catcher.0)
                 && old.twin(node).is_some_and(|twin| twin.kind == node.kind)
@@ -74,7 +74,7 @@ impl<'a> Writer<'a> {
 
     /// What a node was in the file, if it was the same element with the same kind of event.
     fn unchanged_event(&self, node: &Node) -> Option<&'a Node> {
-        let form = |version: &Version, node| (version.form(node).0, version.trigger(node));
+        let form = |version: &DrawnWorkflow, node| (version.form(node).0, version.trigger(node));
         self.old.twin(node).filter(|twin| form(self.old, twin) == form(self.new, node))
     }
 
@@ -103,7 +103,7 @@ impl<'a> Writer<'a> {
         })
     }
 
-    /// The definition of an event, to change. It gets one of its own in place of a shared one.
+    /// The definition of an event, ready to be changed. A shared one is replaced by one of its own.
     fn own_definition(&mut self, event: Tag, trigger: &str) -> Tag {
         self.document.child(event, &format!("{trigger}EventDefinition")).unwrap_or_else(|| {
             self.remove_definitions(event);
@@ -111,7 +111,7 @@ impl<'a> Writer<'a> {
         })
     }
 
-    /// A date, a cycle or a formula is what an engine runs, so a time for simulating leaves it alone.
+    /// Sets the duration of a timer. A date, a cycle or a formula stays, since an engine may run it.
     fn set_timer(&mut self, event: Tag, time: Seconds) {
         let document = &self.document;
         let is_plain = |part: Tag| {
@@ -146,7 +146,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Makes an end throw the code that a boundary event catches. A new catcher gets a code of its
-    /// own, and one that caught all in the file still does.
+    /// own. A catcher that caught every code in the file goes on doing so.
     fn pair_codes(&mut self, throw: Tag, (catcher, catch): (&Node, Tag), trigger: &str) {
         let attribute = format!("{trigger}Ref");
         let caught = self.definition(catch, trigger);

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use slackline_base::items::Id;
 use slackline_workflow::{Flow, FlowKind, Workflow};
 
-use super::{Writer, schema};
+use super::{BpmnWriter, schema};
 
-impl Writer<'_> {
+impl BpmnWriter<'_> {
     pub(super) fn write_flows(&mut self) {
         let (old, new) = (self.old, self.new);
         for flow in old.workflow.flows.iter().filter(|flow| new.twin_flow(flow).is_none()) {
@@ -18,9 +18,23 @@ impl Writer<'_> {
         let scope =
             |workflow: &'_ Workflow, flow: &Flow| workflow.nodes.get(&flow.from)?.within.clone();
         for (position, flow) in new.workflow.flows.iter().enumerate() {
-            let (twin, tag) = old.twin_flow(flow).zip(self.original(flow.id.as_str())).unzip();
+            let Flow {
+                id,
+                from,
+                to,
+                name,
+                kind,
+                // Other parts of the writer handle these.
+                default: _,
+                probability: _,
+                route: _,
+                label_at: _,
+                // BPMN has no place for this.
+                endless: _,
+            } = flow;
+            let (twin, tag) = old.twin_flow(flow).zip(self.original(id.as_str())).unzip();
             let tag = tag.unwrap_or_else(|| {
-                let name = match flow.kind {
+                let name = match kind {
                     FlowKind::Sequence => "sequenceFlow",
                     FlowKind::Message => "messageFlow",
                     FlowKind::Association => "association",
@@ -30,8 +44,8 @@ impl Writer<'_> {
                 tag
             });
             if twin.is_none_or(|twin| scope(old.workflow, twin) != scope(new.workflow, flow)) {
-                let within = new.workflow.nodes.get(&flow.from).and_then(|it| it.within.as_ref());
-                let parent = match flow.kind {
+                let within = new.workflow.nodes.get(from).and_then(|it| it.within.as_ref());
+                let parent = match kind {
                     FlowKind::Sequence => self.scope(within),
                     FlowKind::Message => self.collaboration(),
                     FlowKind::Association => self.scope_of_artifacts(within),
@@ -39,15 +53,14 @@ impl Writer<'_> {
                 self.document.remove(tag);
                 schema::insert(&mut self.document, parent, tag);
             }
-            if flow.kind != FlowKind::Association && twin.is_none_or(|twin| twin.name != flow.name)
-            {
-                self.set(tag, "name", &flow.name);
+            if *kind != FlowKind::Association && twin.is_none_or(|twin| twin.name != *name) {
+                self.set(tag, "name", name);
             }
-            if twin.is_none_or(|twin| twin.from != flow.from) {
-                self.set(tag, "sourceRef", &self.id(&flow.from));
+            if twin.is_none_or(|twin| twin.from != *from) {
+                self.set(tag, "sourceRef", &self.id(from));
             }
-            if twin.is_none_or(|twin| twin.to != flow.to) {
-                self.set(tag, "targetRef", &self.id(&flow.to));
+            if twin.is_none_or(|twin| twin.to != *to) {
+                self.set(tag, "targetRef", &self.id(to));
             }
         }
         self.list_flows("incoming", |flow| &flow.to);
@@ -55,7 +68,7 @@ impl Writer<'_> {
         self.write_defaults();
     }
 
-    /// Each step lists the flows that have one `end` at it, in elements of this name.
+    /// Updates each step's `incoming` or `outgoing` elements. `end` gives the step that lists a flow.
     fn list_flows(&mut self, name: &str, end: fn(&Flow) -> &Id) {
         let [old, new] = [self.old, self.new].map(|version| {
             let mut lists: HashMap<&Id, Vec<&Id>> = HashMap::new();

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use slackline_base::{files::xml::Tag, items::Id};
 use slackline_workflow::{Kind, Node};
 
-use super::{Version, Writer};
+use super::{BpmnWriter, DrawnWorkflow};
 
-impl<'a> Version<'a> {
+impl<'a> DrawnWorkflow<'a> {
     /// The steps that are drawn on a lane, in their order.
     fn members(&self, lane: &Node) -> Vec<&'a Id> {
         let (nodes, figures) = (&self.workflow.nodes, &self.diagram.figures);
@@ -21,7 +21,7 @@ impl<'a> Version<'a> {
     }
 }
 
-impl Writer<'_> {
+impl BpmnWriter<'_> {
     pub(super) fn write_lane_members(&mut self) {
         let (old, new) = (self.old, self.new);
         let nodes = new.workflow.nodes.iter().zip(self.nodes.clone());

@@ -28,35 +28,43 @@ use slackline_project::Project;
 use slackline_view::diagram::Diagram;
 use slackline_workflow::{Flow, Kind, Node, Workflow, diagram::diagram};
 
-use super::{Ids, MODEL, read::read, reference};
+use super::{MODEL, read::read, reference};
 
+static NOTHING: LazyLock<Workflow> = LazyLock::new(|| Workflow::new(""));
 const EMPTY: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 <definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL" targetNamespace="urn:slackline" exporter="Slackline"/>
 "#;
 
-/// A workflow, with what is worked out from it.
-struct Version<'a> {
+/// The ids that a workflow's nodes and flows get in a BPMN file, in their order.
+pub struct ExportedIds {
+    pub nodes: Vec<String>,
+    pub flows: Vec<String>,
+    taken: Taken,
+}
+
+/// A workflow with its diagram, and the events that its links lead to.
+struct DrawnWorkflow<'a> {
     workflow: &'a Workflow,
     diagram: Diagram,
     link_targets: HashSet<&'a Id>,
 }
 
-struct Writer<'a> {
+struct BpmnWriter<'a> {
     document: Document,
     /// What the file holds.
-    old: &'a Version<'a>,
-    /// What it is to hold.
-    new: &'a Version<'a>,
-    ids: Ids,
-    /// By id, the elements of BPMN that the file had.
+    old: &'a DrawnWorkflow<'a>,
+    /// What the file should hold after the export.
+    new: &'a DrawnWorkflow<'a>,
+    ids: ExportedIds,
+    /// The BPMN elements that the file had before the export, by id.
     original: HashMap<String, Tag>,
     /// The element of each node, in their order.
     nodes: Vec<Tag>,
-    /// By the id of its node, or by none for the top of the workflow, each `process` element.
+    /// Each `process` element, by the id of its node. The top of the workflow has the key `None`.
     processes: HashMap<Option<&'a Id>, Tag>,
 }
 
-/// The BPMN file for a workflow of a project, and what it could not hold.
+/// Returns the BPMN file for a workflow of a project, and notes on what the file cannot hold.
 pub fn export(project: &Project, workflow: &Workflow) -> Result<(Vec<u8>, Vec<String>), Fault> {
     let damaged = |fault: Fault| {
         Fault::new(format_args!(
@@ -65,9 +73,9 @@ pub fn export(project: &Project, workflow: &Workflow) -> Result<(Vec<u8>, Vec<St
         ))
     };
     let (document, imported) = read_kept(workflow).map_err(damaged)?;
-    let old = Version::of(as_imported(&imported, workflow));
-    let new = Version::of(workflow);
-    let mut writer = Writer::new(document, &old, &new);
+    let old = DrawnWorkflow::of(as_imported(&imported, workflow));
+    let new = DrawnWorkflow::of(workflow);
+    let mut writer = BpmnWriter::new(document, &old, &new);
     let ids_before = references::ids(&writer.document);
     let drawings = writer.find_drawings();
 
@@ -93,43 +101,50 @@ fn read_kept(workflow: &Workflow) -> Result<(Document, Project), Fault> {
 
 /// What a workflow was when it was imported. BPSim's scenarios can make several of one file.
 fn as_imported<'a>(imported: &'a Project, workflow: &Workflow) -> &'a Workflow {
-    static NOTHING: LazyLock<Workflow> = LazyLock::new(|| Workflow::new(""));
     imported.workflows.get(&workflow.id).or(imported.workflows.iter().next()).unwrap_or(&NOTHING)
 }
 
-impl Ids {
-    /// Those that an export gives a workflow's nodes and flows.
+impl ExportedIds {
     pub fn of(workflow: &Workflow) -> Self {
         let Ok((document, imported)) = read_kept(workflow) else {
-            return Self::among(workflow, Taken::default(), |_| false, |_| false);
+            return Self::among(workflow, Taken::default(), &DrawnWorkflow::of(&NOTHING));
         };
-        let old = Version::of(as_imported(&imported, workflow));
-        Writer::new(document, &old, &Version::of(workflow)).ids
+        let old = DrawnWorkflow::of(as_imported(&imported, workflow));
+        BpmnWriter::new(document, &old, &DrawnWorkflow::of(workflow)).ids
+    }
+
+    /// What the file already has keeps its id. The rest get ids that XML allows and are not `taken`.
+    fn among(workflow: &Workflow, mut taken: Taken, old: &DrawnWorkflow) -> Self {
+        let mut id = |id: &Id, kept| if kept { id.to_string() } else { taken.claim(id.as_str()) };
+        let nodes = workflow.nodes.iter().map(|it| id(&it.id, old.twin(it).is_some())).collect();
+        let flows =
+            workflow.flows.iter().map(|it| id(&it.id, old.twin_flow(it).is_some())).collect();
+        Self { nodes, flows, taken }
     }
 }
 
-impl<'a> Version<'a> {
+impl<'a> DrawnWorkflow<'a> {
     fn of(workflow: &'a Workflow) -> Self {
         let jumps = workflow.nodes.iter().filter(|node| matches!(node.kind, Kind::Jump(_)));
         let link_targets = jumps.filter_map(|node| node.kind.reference()).collect();
         Self { workflow, diagram: diagram(workflow), link_targets }
     }
 
-    /// Its node that is the same element as one of another version. A step can change into any
-    /// other step, but a pool, a lane or a note is an element of its own.
+    /// Finds the node that is the same BPMN element as `node` of the other workflow. A step may have
+    /// changed into any other step, but a pool, a lane or a note must be of the same kind.
     fn twin(&self, node: &Node) -> Option<&'a Node> {
         let twin = self.workflow.nodes.get(&node.id)?;
         (twin.kind == node.kind || twin.kind.is_step() && node.kind.is_step()).then_some(twin)
     }
 
-    /// Its flow that is the same element as one of another version.
+    /// Finds the flow that is the same BPMN element as `flow` of the other workflow.
     fn twin_flow(&self, flow: &Flow) -> Option<&'a Flow> {
         self.workflow.flows.get(&flow.id).filter(|twin| twin.kind == flow.kind)
     }
 }
 
-impl<'a> Writer<'a> {
-    fn new(document: Document, old: &'a Version<'a>, new: &'a Version<'a>) -> Self {
+impl<'a> BpmnWriter<'a> {
+    fn new(document: Document, old: &'a DrawnWorkflow<'a>, new: &'a DrawnWorkflow<'a>) -> Self {
         let (mut taken, mut original) = (Taken::default(), HashMap::new());
         for tag in document.descendants(Document::ROOT) {
             let Some(id) = document.attribute(tag, "id") else { continue };
@@ -138,12 +153,7 @@ impl<'a> Writer<'a> {
                 original.entry(id.into_owned()).or_insert(tag);
             }
         }
-        let ids = Ids::among(
-            new.workflow,
-            taken,
-            |node| old.twin(node).is_some(),
-            |flow| old.twin_flow(flow).is_some(),
-        );
+        let ids = ExportedIds::among(new.workflow, taken, old);
         Self { document, old, new, ids, original, nodes: Vec::new(), processes: HashMap::new() }
     }
 
@@ -165,12 +175,12 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// A new element of BPMN in `parent`.
+    /// Adds a BPMN element to `parent`.
     fn add(&mut self, parent: Tag, name: &str) -> Tag {
         schema::add(&mut self.document, parent, schema::BPMN, name)
     }
 
-    /// The same, with an id like `wanted`.
+    /// Adds a BPMN element whose id is `wanted`, or a similar one if that is taken.
     fn add_with_id(&mut self, parent: Tag, name: &str, wanted: &str) -> Tag {
         let tag = self.add(parent, name);
         self.document.set(tag, "id", &self.ids.taken.claim(wanted));
@@ -191,7 +201,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// An attribute, or nothing.
+    /// The value of an attribute, which is empty if the attribute is missing.
     fn get(&self, tag: Tag, name: &str) -> String {
         self.document.attribute(tag, name).unwrap_or_default().into_owned()
     }

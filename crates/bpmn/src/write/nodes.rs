@@ -5,12 +5,12 @@ use slackline_base::{
     items::Id,
 };
 use slackline_simulation::network::CaseOutcome;
-use slackline_workflow::{Kind, Node};
+use slackline_workflow::{Kind, Node, Workflow};
 
-use super::{Version, Writer, schema};
+use super::{BpmnWriter, DrawnWorkflow, schema};
 use crate::{OWN, elements};
 
-impl Version<'_> {
+impl DrawnWorkflow<'_> {
     /// The name of a node's element, and the kind of its event if it has one.
     pub(super) fn form(&self, node: &Node) -> (&'static str, Option<&'static str>) {
         elements::write(node, self.link_targets.contains(&node.id))
@@ -22,13 +22,29 @@ impl Version<'_> {
     }
 }
 
-impl<'a> Writer<'a> {
+impl<'a> BpmnWriter<'a> {
     pub(super) fn write_nodes(&mut self) {
         let (old, new) = (self.old, self.new);
+        let Workflow {
+            name,
+            nodes,
+            // Other parts of the writer handle these.
+            id: _,
+            flows: _,
+            arrivals: _,
+            bpmn: _,
+            // BPMN has no place for these.
+            variant: _,
+            attributes: _,
+            deadline: _,
+            target: _,
+            observed: _,
+            doubts: _,
+        } = new.workflow;
         self.find_processes();
-        // All that moves is taken out first, so that no scope is ever inside itself.
-        let mut homeless = Vec::new();
-        for (position, node) in new.workflow.nodes.iter().enumerate() {
+        // Every element that moves is taken out first, so that no scope is ever inside itself.
+        let mut to_insert = Vec::new();
+        for (position, node) in nodes.iter().enumerate() {
             let kept = old.twin(node).zip(self.original(node.id.as_str()));
             let tag = match kept {
                 Some((_, tag)) => tag,
@@ -41,13 +57,13 @@ impl<'a> Writer<'a> {
             self.nodes.push(tag);
             if !kept.is_some_and(|(twin, tag)| self.stays(twin, node, tag)) {
                 self.document.remove(tag);
-                homeless.push((node, tag));
+                to_insert.push((node, tag));
             }
         }
         for node in old.workflow.nodes.iter().filter(|node| new.twin(node).is_none()) {
             self.delete(node);
         }
-        for (node, tag) in homeless {
+        for (node, tag) in to_insert {
             let parent = match node.kind {
                 Kind::Process => self.collaboration(),
                 Kind::Lane => self.lane_set(node.within.as_ref()),
@@ -56,17 +72,17 @@ impl<'a> Writer<'a> {
             };
             schema::insert(&mut self.document, parent, tag);
         }
-        for (position, node) in new.workflow.nodes.iter().enumerate() {
+        for (position, node) in nodes.iter().enumerate() {
             self.describe(node, self.nodes[position]);
         }
-        // A file without a process is no model, even if it is an empty one.
-        if new.workflow.nodes.is_empty() {
+        // A BPMN file needs a process, even if the workflow is empty.
+        if nodes.is_empty() {
             self.scope(None);
         }
-        if old.workflow.name != new.workflow.name
+        if old.workflow.name != *name
             && let Some(main) = self.original(old.workflow.id.as_str())
         {
-            self.set(main, "name", &new.workflow.name);
+            self.set(main, "name", name);
         }
     }
 
@@ -147,7 +163,7 @@ impl<'a> Writer<'a> {
         process
     }
 
-    /// The same for notes and their lines, which need no process of their own beside pools.
+    /// The element that holds notes and associations. Beside pools, that is the collaboration.
     pub(super) fn scope_of_artifacts(&mut self, within: Option<&'a Id>) -> Tag {
         match self.document.child(Document::ROOT, "collaboration") {
             Some(collaboration) if within.is_none() => collaboration,
@@ -164,6 +180,25 @@ impl<'a> Writer<'a> {
     /// Writes a node's type, name and attributes, where they differ from what the file has.
     fn describe(&mut self, node: &'a Node, tag: Tag) {
         let (old, new) = (self.old, self.new);
+        let Node {
+            kind,
+            outcome,
+            // `form` and `label` read these.
+            name: _,
+            style: _,
+            // Other parts of the writer handle these.
+            id: _,
+            within: _,
+            at: _,
+            size: _,
+            label_at: _,
+            placeholder: _,
+            // An import finds the catchers by the end's code.
+            also_sets_off: _,
+            // BPMN has no place for these.
+            concept: _,
+            sets: _,
+        } = node;
         let (twin, (name, _)) = (old.twin(node), new.form(node));
         if let Some(twin) = twin.filter(|twin| old.form(twin).0 != name) {
             self.retype(tag, name, twin.kind.is_host() && node.kind.is_host());
@@ -177,12 +212,12 @@ impl<'a> Writer<'a> {
                 self.set(tag, "name", label);
             }
         }
-        if twin.and_then(|twin| twin.outcome) != node.outcome {
-            self.set_outcome(tag, node.outcome);
+        if twin.and_then(|twin| twin.outcome) != *outcome {
+            self.set_outcome(tag, *outcome);
         }
         let twin = twin.filter(|twin| old.form(twin).0 == name);
         let names_another = twin.is_none_or(|twin| twin.kind.reference() != node.kind.reference());
-        match &node.kind {
+        match kind {
             Kind::Boundary(boundary) => {
                 if names_another {
                     self.set(tag, "attachedToRef", &self.id(&boundary.on));

@@ -10,15 +10,15 @@ use slackline_base::{
     items::Id,
 };
 use slackline_project::Project;
-use slackline_workflow::{Flow, Kind, Workflow};
+use slackline_workflow::{Activity, Flow, Kind, Workflow};
 
-use super::Writer;
+use super::BpmnWriter;
 
 const DIAGRAM_ONLY: &str =
     "BPMN holds the diagram only. Times, pools and probabilities go in a Prosimos file (.json).";
 
-impl Writer<'_> {
-    /// `imported` is the project that the file gave. Returns what to say of the numbers.
+impl BpmnWriter<'_> {
+    /// `imported` is the project that the file gave. Returns a note if the file lacks some numbers.
     pub(super) fn update_numbers(
         &mut self,
         imported: &Project,
@@ -73,7 +73,7 @@ impl Writer<'_> {
         Some(note + " All the numbers go in a Prosimos file (.json).")
     }
 
-    /// A BPSim scenario that tries another number than `before` keeps it.
+    /// Replaces the number `before`. A BPSim scenario that tries a different number keeps its own.
     fn set_servers(&mut self, resource: Tag, before: u32, now: u32) {
         for tag in self.document.descendants(resource) {
             let is_quantity =
@@ -113,8 +113,10 @@ fn changed_elements<'a>(
         let twin = &old.nodes[position];
         let differs = match &node.kind {
             Kind::Start => arrivals_differ,
-            Kind::Activity(activity) => {
-                twin.kind != node.kind || activity.pools().any(pool_differs)
+            // The comparison of kinds covers every field. Those that name pools need a further look.
+            Kind::Activity(Activity { pool, or, time: _, priority: _, within: _, share: _ }) => {
+                twin.kind != node.kind
+                    || pool.iter().chain(or.iter().map(|it| &it.pool)).any(pool_differs)
             }
             _ => twin.kind != node.kind,
         };

@@ -7,7 +7,7 @@ use slackline_base::files::xml::{Document, Tag};
 use super::schema::DIAGRAMS;
 use crate::{MODEL, reference};
 
-/// An element is nothing without what these attributes name. The last two are BPSim's and BIMP's.
+/// An element is removed if one of these names a deleted id. The last two are BPSim's and BIMP's.
 const ESSENTIAL: [&str; 6] =
     ["sourceRef", "targetRef", "attachedToRef", "bpmnElement", "elementRef", "elementId"];
 
@@ -17,7 +17,7 @@ pub fn ids(document: &Document) -> HashSet<String> {
     tags.filter_map(|tag| Some(document.attribute(tag, "id")?.into_owned())).collect()
 }
 
-/// Goes on until nothing names an id that the file had `before` and has no longer.
+/// Removes references to the ids that the file had `before` and has lost, until none is left.
 pub fn remove_dangling(document: &mut Document, before: &HashSet<String>) {
     let mut handled = HashSet::new();
     loop {

@@ -19,7 +19,7 @@ pub fn add(document: &mut Document, parent: Tag, namespace: Namespace, name: &st
     tag
 }
 
-/// Puts an element that lies nowhere in its place in `parent`.
+/// Inserts an element that has no parent yet at its proper place in `parent`.
 pub fn insert(document: &mut Document, parent: Tag, tag: Tag) {
     let own = rank(document, parent, tag);
     document.insert(parent, tag, |document, other| rank(document, parent, other) <= own);
@@ -66,7 +66,7 @@ fn rank(document: &Document, parent: Tag, tag: Tag) -> u8 {
         | "correlationKey"
         | "choreographyRef"
         | "conversationLink" => LAST,
-        // All that cases pass, the definitions of events, and the elements at the top of the file.
+        // Steps, flows, the definitions of events, and the elements at the top of the file.
         _ => 6,
     }
 }
