@@ -6,7 +6,7 @@ use egui::{Align, Label, Layout, Response, ScrollArea, Sense, Ui, WidgetText, ve
 use egui_extras::{Column, TableBuilder};
 use lucide_icons::Icon;
 use slackline_view::{
-    chart::{Cell, Chart, Exhibit, Frame, Table},
+    chart::{Cell, Chart, ChartLayout, Exhibit, Table},
     diagram::text,
     export::endings,
 };
@@ -17,10 +17,11 @@ use super::{
     theme::{GAP, ROW, bold, section},
 };
 
+/// A chart that has just been drawn, and what the pointer did to it.
 pub struct Plotted {
     pub response: Response,
-    /// For painting on it, and for finding the values under the pointer.
-    pub plot_area: Frame,
+    /// Where the chart's parts are, for painting on it and finding the values under the pointer.
+    pub plot_area: ChartLayout,
     /// The index of the tip that was clicked.
     pub clicked: Option<usize>,
 }
@@ -30,9 +31,9 @@ pub fn chart(ui: &mut Ui, frame: &FrameContext, chart: &Chart) -> Plotted {
     let (area, response) = ui
         .allocate_exact_size(ui.available_size().max(vec2(60.0, 60.0)), Sense::CLICK | Sense::DRAG);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Figure, true, chart.caption()));
-    let (plot_area, painter) = (chart.frame(area), ui.painter_at(area.expand(2.0)));
+    let (plot_area, painter) = (chart.lay_out(area), ui.painter_at(area.expand(2.0)));
     if ui.is_rect_visible(area) {
-        // A camera that has not been moved draws the screen's own coordinates, but for a shift.
+        // The chart is in screen coordinates, so the shift undoes what the default camera does.
         let camera = Camera::default();
         let shift = -camera.to_screen(egui::Pos2::ZERO).to_vec2();
         let mut pen = ScreenPen { shift, ..ScreenPen::new(&painter, &camera) };
@@ -76,7 +77,8 @@ fn heading_width(heading: &str) -> f32 {
     1.05 * text::width(heading, 13.0)
 }
 
-/// Figures get the room that they need, judging by the first rows. Words and headings share the rest.
+/// The width of each column, judged by the first rows. Figures get all the room that they need, and
+/// text and headings share the rest.
 fn widths(table: &Table, room: f32, gap: f32) -> Vec<f32> {
     let width = |words: &str| text::width(words, 13.0) + 4.0;
     let needs = table.headings.iter().enumerate().map(|(column, heading)| {
@@ -95,10 +97,8 @@ fn widths(table: &Table, room: f32, gap: f32) -> Vec<f32> {
         [0, 1].map(|it| needs.iter().map(|need| need[it] + gap).sum::<f32>() - gap);
     let (part, spare) =
         (((room - least) / (wanted - least).max(1.0)).clamp(0.0, 1.0), (room - wanted).max(0.0));
-    needs
-        .iter()
-        .map(|[least, wanted]| least + part * (wanted - least) + spare / needs.len() as f32)
-        .collect()
+    let extra = spare / needs.len() as f32;
+    needs.iter().map(|[least, wanted]| least + part * (wanted - least) + extra).collect()
 }
 
 fn rows(
@@ -113,18 +113,16 @@ fn rows(
     let mut order: Vec<usize> = (0..table.rows.len()).collect();
     if let Some((column, falling)) = sorted.filter(|(column, _)| *column < table.headings.len()) {
         order.sort_by(|&a, &b| table.rows[a][column].compare(&table.rows[b][column]));
-        falling.then(|| order.reverse());
+        if falling {
+            order.reverse();
+        }
     }
     let export = || Exhibit::Table(table.clone());
-    let builder = TableBuilder::new(ui)
-        .id_salt(&table.title)
-        .striped(true)
-        .sense(Sense::CLICK)
-        .min_scrolled_height(0.0);
-    let builder = builder.cell_layout(Layout::left_to_right(Align::Center));
-    let builder = widths
-        .iter()
-        .fold(builder, |builder, &width| builder.column(Column::exact(width).clip(true)));
+    let mut builder = TableBuilder::new(ui).id_salt(&table.title).striped(true).sense(Sense::CLICK);
+    builder = builder.min_scrolled_height(0.0).cell_layout(Layout::left_to_right(Align::Center));
+    for &width in widths {
+        builder = builder.column(Column::exact(width).clip(true));
+    }
     let is_tall = table.headings.iter().zip(widths).any(|(it, &width)| heading_width(it) > width);
     let builder = builder.header(if is_tall { 1.5 * ROW } else { ROW - 4.0 }, |mut row| {
         for (column, heading) in table.headings.iter().enumerate() {
@@ -153,7 +151,9 @@ fn rows(
                 row.col(|ui| drop(ui.add(Label::new(cell.to_string()).truncate())));
             }
             offer_export(&row.response(), frame, export);
-            clicked = clicked.or(row.response().clicked().then_some(index));
+            if row.response().clicked() {
+                clicked.get_or_insert(index);
+            }
         });
     });
     ui.data_mut(|data| data.insert_temp(id, sorted));

@@ -13,16 +13,18 @@ pub enum EditError {
     /// It breaks a rule.
     #[error("{0}")]
     Refused(&'static str),
-    /// It breaks a rule, which the message says by name.
+    /// It breaks a rule, and the message names the parts that are involved.
     #[error("{0}")]
     Invalid(String),
 }
 
-const OUT_OF_RANGE: EditError = EditError::Refused("That number is too large, or below zero");
-
 /// Refuses what a file could not hold, so that whatever is saved opens again.
 pub fn require(in_range: bool) -> Result<(), EditError> {
-    in_range.then_some(()).ok_or(OUT_OF_RANGE)
+    if in_range {
+        Ok(())
+    } else {
+        Err(EditError::Refused("That number is too large, or below zero"))
+    }
 }
 
 /// Whether a point is within the canvas, which reaches 100,000,000 from its origin.

@@ -35,8 +35,8 @@ impl Estimate {
         (bottom > 0.0).then(|| Self::around(top / bottom, groups))
     }
 
-    /// An interval around `value`, from groups that each give their weight times their own value,
-    /// and their weight.
+    /// An interval around `value`. Each group is a pair: its own value times its weight, and its
+    /// weight.
     pub fn around(value: f64, groups: impl Iterator<Item = (f64, f64)>) -> Self {
         let (mut count, mut weight, mut squares) = (0usize, 0.0, 0.0);
         for (top, bottom) in groups {
@@ -50,9 +50,9 @@ impl Estimate {
         Self { value, low: value - margin, high: value + margin }
     }
 
-    /// The same for the share that `hits` are of `cases`. Where hits or misses are rare, groups agree
-    /// by luck, so the interval is at least that of a Poisson count. It reaches 0 or 1 only if there
-    /// was no hit or no miss.
+    /// Widens the interval of the share that `hits` are of `cases`. Where hits or misses are rare,
+    /// groups agree by luck, so the interval is made at least as wide as that of a Poisson count.
+    /// It reaches 0 or 1 only if there was no hit or no miss.
     pub fn allowing_for_rarity(self, hits: u64, cases: u64) -> Self {
         const RARE: u64 = 20;
         let (mut low, mut high) = (self.low, self.high);
@@ -106,7 +106,7 @@ impl Estimate {
         format!("{} {}", self.spelled(unit.measure(Seconds(1.0))), unit.symbol)
     }
 
-    /// As a share: `72.5% ± 0.4`, or `100% (at least 99.9%)` where that would pass an end.
+    /// As a share: `72.5% ± 0.4`, or `100% (at least 99.9%)` where ± would pass 0% or 100%.
     pub fn as_share(self) -> String {
         let Some((share, points)) = self.share_and_points() else {
             return Share(self.value).to_string();

@@ -16,6 +16,7 @@ pub struct Id(Arc<str>);
 
 impl Id {
     /// The id as text.
+    #[inline]
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -37,7 +38,7 @@ impl fmt::Display for Id {
 pub trait Item: Clone {
     /// What people call one.
     const NOUN: &'static str;
-    /// What comes before the number in the ids made up for it.
+    /// What comes before the number in a generated id.
     const PREFIX: &'static str = Self::NOUN;
 
     /// Its id.
@@ -82,7 +83,7 @@ pub fn numbered(id: &str) -> Option<(&str, u32)> {
     Some((prefix, id[prefix.len()..].parse().ok()?))
 }
 
-/// The number of an item's id if that could have been made up for it, and else 0.
+/// The number in an item's id, if the id has the form of a generated one. Otherwise 0.
 fn number_of<T: Item>(item: &T) -> u32 {
     match numbered(item.id().as_str()) {
         Some((prefix, number)) if prefix == T::PREFIX => number,
@@ -148,7 +149,7 @@ impl<T: Item> Items<T> {
         id
     }
 
-    /// Adds a copy of an item from anywhere. It keeps an id that somebody chose, if that is free.
+    /// Adds a pasted item. It keeps its id unless that is taken, or was once generated here.
     pub fn add_copy(&mut self, mut item: T) -> Id {
         if (1..=self.last_number).contains(&number_of(&item)) {
             *item.id_mut() = self.unused_id();
@@ -185,7 +186,7 @@ impl<T: Item> Items<T> {
             .filter(|id| !self.contains(id))
     }
 
-    /// The prefix of its new ids, and the number that they come after.
+    /// The prefix of its generated ids, and the highest number that has been used with it.
     pub fn numbering(&mut self) -> (&'static str, &mut u32) {
         (T::PREFIX, &mut self.last_number)
     }

@@ -1,5 +1,7 @@
 //! What every other crate builds on: units, ids, distributions, calendars, conditions, verdicts and
 //! the reading of tables, XML and JSON.
+//!
+//! Nothing here knows a kind of model, draws anything or writes a file.
 
 pub mod calendar;
 pub mod conditions;

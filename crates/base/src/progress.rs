@@ -1,4 +1,4 @@
-//! The line between long work and whoever waits for it: how far it is, and whether to stop.
+//! How far some long work has come, and whether it should stop.
 
 use std::sync::{
     Arc,
@@ -24,12 +24,13 @@ impl Progress {
         self.cancelled.store(true, Relaxed);
     }
 
-    /// One for a part of the work, which stops with this one and whose units do not count here.
+    /// A `Progress` for a part of the work. It is cancelled with this one, but counts on its own.
     pub fn unwatched(&self) -> Self {
         Self { cancelled: Arc::clone(&self.cancelled), ..Self::default() }
     }
 
     /// Fails once [`cancel`](Self::cancel) has been called.
+    #[inline]
     pub fn check(&self) -> Result<(), Cancelled> {
         if self.cancelled.load(Relaxed) { Err(Cancelled) } else { Ok(()) }
     }
@@ -46,6 +47,7 @@ impl Progress {
     }
 
     /// Counts finished units of work.
+    #[inline]
     pub fn advance(&self, units: u64) {
         self.done.fetch_add(units, Relaxed);
     }

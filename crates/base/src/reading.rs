@@ -54,7 +54,7 @@ impl Measure {
         Self::LinkLoad,
     ];
 
-    /// What people call it, what has one, and how it is written.
+    /// Its label, the kind of element that has it, and the unit of its values.
     fn facts(self) -> (&'static str, &'static str, Unit) {
         match self {
             Self::Utilization => ("Utilization", "pool", Unit::Percent),
@@ -119,13 +119,14 @@ impl Reading {
         Self { scenario: Some(name.into()), ..self }
     }
 
-    /// It as a sentence, with "is" or "was".
+    /// The reading as a sentence, whose `verb` is "is" or "was".
     pub fn told(&self, verb: &str) -> String {
         let (measure, value) = (self.measure.label(), self.measure.unit().rounded(self.value));
         let scenario = self.scenario.as_ref().map(|name| format!(" in scenario {name}"));
         format!("{measure} of {} {verb} {value}{}", self.name, scenario.unwrap_or_default())
     }
 
+    /// The reading as an event, which the conditions of watches are matched against.
     pub fn event(&self) -> Event {
         let text = |text: &str| Value::Text(text.into());
         let always = [
@@ -134,10 +135,8 @@ impl Reading {
             ("id", text(self.element.as_str())),
             ("name", text(&self.name)),
         ];
-        always
-            .into_iter()
-            .chain(self.scenario.as_deref().map(|it| ("scenario", text(it))))
-            .collect()
+        let scenario = self.scenario.as_deref().map(|name| ("scenario", text(name)));
+        always.into_iter().chain(scenario).collect()
     }
 }
 

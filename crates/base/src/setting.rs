@@ -87,11 +87,10 @@ impl fmt::Display for Setting {
             Self::Servers(id, count) => write!(f, "Servers of {id} {count}"),
             Self::Time(id, time) => write!(f, "Time of {id} {time}"),
             Self::Capacity(id, count) => write!(f, "Capacity of {id} {count}"),
-            Self::Hosts(id, nodes) => write!(
-                f,
-                "{id} on {}",
-                nodes.iter().map(Id::as_str).collect::<Vec<_>>().join(" and ")
-            ),
+            Self::Hosts(id, nodes) => {
+                let nodes: Vec<&str> = nodes.iter().map(Id::as_str).collect();
+                write!(f, "{id} on {}", nodes.join(" and "))
+            }
         }
     }
 }

@@ -141,8 +141,8 @@ impl Doubt {
         saved.append(&mut doubts);
     }
 
-    /// Makes all of a model's `saved` doubts count again. Those that are worked out each time were
-    /// saved only to be marked.
+    /// Makes all of a model's `saved` doubts count again. A doubt that is worked out afresh each
+    /// time was saved only to record that it was checked, so it is removed.
     pub fn reopen(saved: &mut Vec<Self>) {
         let is_worked_out = |doubt: &Self| {
             matches!(doubt.cause, Cause::Placeholder | Cause::UnstatedOutcome | Cause::Unsettled)

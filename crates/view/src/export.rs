@@ -27,10 +27,10 @@ pub fn render(path: &Path, exhibit: &Exhibit) -> Result<Vec<u8>, Fault> {
         (Exhibit::Chart(chart), "png") => image::png(&picture(chart)),
         (Exhibit::Chart(chart), "pdf") => image::pdf(&picture(chart)),
         (Exhibit::Table(table), "csv") => csv(table).map_err(Fault::new),
-        _ => Err(Fault::new(format_args!(
-            "must end in .{}. Rename it",
-            endings(exhibit).join(" or .")
-        ))),
+        _ => {
+            let endings = endings(exhibit).join(" or .");
+            Err(Fault::new(format_args!("must end in .{endings}. Rename it")))
+        }
     }
 }
 
@@ -38,11 +38,11 @@ pub fn render(path: &Path, exhibit: &Exhibit) -> Result<Vec<u8>, Fault> {
 pub(crate) fn picture(chart: &Chart) -> String {
     let height = (70.0 + 16.0 * chart.y.names.len() as f32).clamp(300.0, 1400.0);
     let page = Rect::from_min_size(Pos2::ZERO, vec2(560.0, height));
-    let (frame, palette) = (chart.frame(page.shrink(10.0)), &Palette::LIGHT);
-    svg::document(page, &chart.title, |pen| chart.draw(pen, &frame, palette, palette.surface))
+    let (layout, palette) = (chart.lay_out(page.shrink(10.0)), &Palette::LIGHT);
+    svg::document(page, &chart.title, |pen| chart.draw(pen, &layout, palette, palette.surface))
 }
 
-/// Figures are in seconds and fractions, and an interval has two columns of its own.
+/// A table as CSV. Figures are in seconds and fractions, and an interval takes two more columns.
 fn csv(table: &Table) -> Result<Vec<u8>, csv::Error> {
     let interval = |cell: &Cell| match *cell {
         Cell::Estimate(it, _) | Cell::Change(it, _) => Some([it.low, it.high]),

@@ -43,12 +43,12 @@ pub struct Headline {
     pub outlook: Outlook,
     /// The sentence.
     pub text: String,
-    /// What to know besides.
+    /// A second line, with what else the reader should know.
     pub detail: String,
 }
 
 impl Headline {
-    /// One of these parts.
+    /// Puts a headline together.
     pub fn new(outlook: Outlook, text: impl Into<String>, detail: impl Into<String>) -> Self {
         Self { outlook, text: text.into(), detail: detail.into() }
     }

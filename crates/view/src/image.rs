@@ -21,7 +21,7 @@ fn tree(svg: &str) -> Result<Tree, Fault> {
     Tree::from_str(svg, &options).map_err(Fault::new)
 }
 
-/// At two pixels to a point.
+/// Renders an SVG document as PNG, at two pixels to a point.
 pub fn png(svg: &str) -> Result<Vec<u8>, Fault> {
     let tree = tree(svg)?;
     let (width, height) = (tree.size().width(), tree.size().height());
@@ -33,7 +33,7 @@ pub fn png(svg: &str) -> Result<Vec<u8>, Fault> {
     pixels.encode_png().map_err(Fault::new)
 }
 
-/// One page, the size of the diagram, with its text selectable.
+/// Converts an SVG document to one PDF page of the same size, whose text can be selected.
 pub fn pdf(svg: &str) -> Result<Vec<u8>, Fault> {
     svg2pdf::to_pdf(&tree(svg)?, Default::default(), Default::default()).map_err(Fault::new)
 }

@@ -18,12 +18,12 @@ pub struct Report {
     pub title: String,
     /// The model's picture, which takes the marks of the first section.
     pub diagram: Option<Diagram>,
-    /// Each under its heading.
+    /// The heading and the findings of each section.
     pub sections: Vec<(&'static str, Findings)>,
 }
 
 impl Report {
-    /// One of a single section.
+    /// A report of a single section.
     pub fn of(title: &str, heading: &'static str, findings: Findings) -> Self {
         Self { title: title.to_owned(), diagram: None, sections: vec![(heading, findings)] }
     }

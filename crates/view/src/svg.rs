@@ -15,7 +15,7 @@ pub fn write(diagram: &Diagram, overlay: &Overlay, title: &str) -> String {
 }
 
 /// The SVG document of whatever `draw` puts on a white page.
-pub fn document(page: Rect, title: &str, draw: impl FnOnce(&mut Svg)) -> String {
+pub(crate) fn document(page: Rect, title: &str, draw: impl FnOnce(&mut Svg)) -> String {
     let (Pos2 { x, y }, width, height) = (page.min, page.width().ceil(), page.height().ceil());
     let mut pen = Svg(vec![
         format!(
@@ -29,13 +29,12 @@ pub fn document(page: Rect, title: &str, draw: impl FnOnce(&mut Svg)) -> String 
     pen.0.join("\n") + "\n</svg>\n"
 }
 
-/// The lines of a document.
-pub struct Svg(Vec<String>);
+/// A pen that collects the lines of a document.
+pub(crate) struct Svg(Vec<String>);
 
 fn outline(stroke: Option<Stroke>) -> String {
-    stroke
-        .map(|Stroke(width, colour)| format!(r#" stroke="{colour}" stroke-width="{width}""#))
-        .unwrap_or_default()
+    let Some(Stroke(width, colour)) = stroke else { return String::new() };
+    format!(r#" stroke="{colour}" stroke-width="{width}""#)
 }
 
 fn list(points: &[Pos2]) -> String {
@@ -51,27 +50,18 @@ impl Pen for Svg {
     }
 
     fn circle(&mut self, Pos2 { x, y }: Pos2, radius: f32, fill: Rgb, stroke: Option<Stroke>) {
-        self.0.push(format!(
-            r#"<circle cx="{x}" cy="{y}" r="{}" fill="{fill}"{}/>"#,
-            radius.max(0.0),
-            outline(stroke)
-        ));
+        let (radius, paint) = (radius.max(0.0), outline(stroke));
+        self.0.push(format!(r#"<circle cx="{x}" cy="{y}" r="{radius}" fill="{fill}"{paint}/>"#));
     }
 
     fn polygon(&mut self, corners: &[Pos2], fill: Rgb, stroke: Option<Stroke>) {
-        self.0.push(format!(
-            r#"<polygon points="{}" fill="{fill}"{}/>"#,
-            list(corners),
-            outline(stroke)
-        ));
+        let (points, paint) = (list(corners), outline(stroke));
+        self.0.push(format!(r#"<polygon points="{points}" fill="{fill}"{paint}/>"#));
     }
 
     fn line(&mut self, points: &[Pos2], stroke: Stroke) {
-        self.0.push(format!(
-            r#"<polyline points="{}" fill="none"{}/>"#,
-            list(points),
-            outline(Some(stroke))
-        ));
+        let (points, paint) = (list(points), outline(Some(stroke)));
+        self.0.push(format!(r#"<polyline points="{points}" fill="none"{paint}/>"#));
     }
 
     fn text(&mut self, at: Pos2, text: &str, TextStyle { size, colour, anchor }: TextStyle) {

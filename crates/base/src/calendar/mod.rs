@@ -1,4 +1,4 @@
-//! Working hours: a week that repeats, less holidays that come every year.
+//! Working hours: a week that repeats, without the holidays that come every year.
 
 mod timetable;
 
@@ -8,15 +8,12 @@ use jiff::civil::{Date, date};
 use serde::{Deserialize, Serialize};
 pub use timetable::{Shift, Timetable};
 
+pub use crate::units::{DAY, HOUR};
 use crate::{
     items::{Id, Items, is_default, item},
     units::Seconds,
 };
 
-/// An hour in seconds.
-pub const HOUR: f64 = 3600.0;
-/// A day in seconds.
-pub const DAY: f64 = 24.0 * HOUR;
 /// A week in seconds.
 pub const WEEK: f64 = 7.0 * DAY;
 /// The Monday at whose first instant simulated time is zero. There is no daylight saving time.
@@ -63,13 +60,13 @@ impl Calendar {
         twin.map(|it| it.id.clone())
     }
 
-    /// Whether it has no working hours. Over the years, any day that is no holiday has each weekday's.
+    /// Whether it has no working hours, or every day of the year is a holiday.
     pub fn is_never_open(&self) -> bool {
         let is_holiday = |day| self.holidays.iter().any(|it| it.falls_on(day));
         self.hours.is_empty() || EPOCH.series(jiff::Span::new().days(1)).take(366).all(is_holiday)
     }
 
-    /// Whether it never closes, and so is no calendar at all.
+    /// Whether it never closes, which is the same as having no calendar.
     pub fn is_always_open(&self) -> bool {
         self.holidays.is_empty()
             && Timetable::of(self).is_some_and(|it| it.openness() > 1.0 - 1e-12)
@@ -87,7 +84,7 @@ pub struct Period {
 }
 
 impl Period {
-    /// From days and times as files spell them. An end of 23:59:59 or later is midnight.
+    /// Reads days and times as files spell them. An end of 23:59:59 or later is midnight.
     pub fn spelled(days: [&str; 2], times: [&str; 2]) -> Result<Self, String> {
         let end = time_of_day(times[1])?;
         let times = [time_of_day(times[0])?, if end >= DAY - 1.0 { DAY } else { end }];
@@ -174,7 +171,7 @@ impl Holiday {
 impl FromStr for Holiday {
     type Err = String;
 
-    /// A month in digits could be either number, so it must be named, or be part of a whole date.
+    /// The month must be named, or be part of a whole date, because `5/12` has two meanings.
     fn from_str(text: &str) -> Result<Self, String> {
         let leap_year = format!("{} {}", text.trim(), EPOCH.year());
         let named = ["%b %d %Y", "%d %b %Y", "%B %d %Y", "%d %B %Y"]

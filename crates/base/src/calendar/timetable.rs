@@ -2,24 +2,25 @@
 
 use jiff::ToSpan;
 
-use super::{Calendar, DAY, EPOCH, HOUR, WEEK};
+use super::{Calendar, EPOCH, HOUR, WEEK};
 
 /// Work that overruns a shift by less than this, in seconds, is rounding and ends with the shift.
-const SLACK: f64 = 1e-5;
+const ROUNDING: f64 = 1e-5;
 /// After this many weeks, which are 28 years, holidays fall on the same weekdays again.
 const HOLIDAY_CYCLE: usize = 1461;
 
+/// A stretch of the cycle during which the timetable is open.
 #[derive(Clone, Copy, Debug)]
-struct Span {
+struct OpenSpan {
     begin: f64,
     end: f64,
-    /// The duty in the cycle before it.
+    /// The time on duty from the start of the cycle until it begins.
     before: f64,
     /// Duty per second on the clock.
     pace: f64,
 }
 
-impl Span {
+impl OpenSpan {
     #[inline]
     fn after(&self) -> f64 {
         self.before + (self.end - self.begin) * self.pace
@@ -42,14 +43,14 @@ pub struct Shift {
 /// A cycle of open spans that repeats for ever. Times are seconds from [`EPOCH`].
 #[derive(Clone, Debug)]
 pub struct Timetable {
-    /// In order, apart, and at least one.
-    spans: Vec<Span>,
+    /// There is at least one. They are in order and do not overlap.
+    spans: Vec<OpenSpan>,
     cycle: f64,
     duty_per_cycle: f64,
 }
 
 impl Timetable {
-    /// None if the calendar is never open.
+    /// The timetable of a calendar, or none if the calendar is never open.
     pub fn of(calendar: &Calendar) -> Option<Self> {
         let weeks = if calendar.holidays.is_empty() { 1 } else { HOLIDAY_CYCLE };
         let cycle = weeks as f64 * WEEK;
@@ -68,13 +69,15 @@ impl Timetable {
         Self::from_spans(shifts, cycle)
     }
 
-    /// One in which duty passes at a pace for each hour of a day or a week. None if all are zero.
+    /// A timetable in which duty passes at a given pace in each hour of a day or a week. None if
+    /// every pace is zero.
     pub fn paced(by_hour: &[f64]) -> Option<Self> {
-        let hours = by_hour
-            .iter()
-            .enumerate()
-            .map(|(hour, &pace)| (hour as f64 * HOUR, (hour + 1) as f64 * HOUR, pace));
-        Self::from_spans(hours.collect(), by_hour.len() as f64 * HOUR)
+        let span =
+            |(hour, &pace): (usize, &f64)| (hour as f64 * HOUR, (hour + 1) as f64 * HOUR, pace);
+        Self::from_spans(
+            by_hour.iter().enumerate().map(span).collect(),
+            by_hour.len() as f64 * HOUR,
+        )
     }
 
     /// The same open spans, in which duty passes at a pace for each hour of a day or a week. None if
@@ -93,7 +96,8 @@ impl Timetable {
     }
 
     fn from_spans(sorted: Vec<(f64, f64, f64)>, cycle: f64) -> Option<Self> {
-        let mut spans: Vec<Span> = Vec::new();
+        debug_assert!(sorted.is_sorted_by_key(|span| span.0));
+        let mut spans: Vec<OpenSpan> = Vec::new();
         for (begin, end, pace) in
             sorted.into_iter().filter(|&(begin, end, pace)| end > begin && pace > 0.0)
         {
@@ -103,7 +107,7 @@ impl Timetable {
                 }
                 last => {
                     let before = last.map_or(0.0, |last| last.after());
-                    spans.push(Span { begin, end, before, pace });
+                    spans.push(OpenSpan { begin, end, before, pace });
                 }
             }
         }
@@ -122,21 +126,16 @@ impl Timetable {
 
     /// The open spans of its first week, from begin to end.
     pub fn first_week(&self) -> impl Iterator<Item = [f64; 2]> {
-        self.spans
-            .iter()
-            .take_while(|span| span.begin < 7.0 * DAY)
-            .map(|span| [span.begin, span.end.min(WEEK)])
+        let spans = self.spans.iter().take_while(|span| span.begin < WEEK);
+        spans.map(|span| [span.begin, span.end.min(WEEK)])
     }
 
     /// The number of a cycle, and the index of its first span that ends after a time.
     #[inline]
     fn locate(&self, time: f64) -> (f64, usize) {
-        let cycles = whole(time / self.cycle);
+        let cycles = floor(time / self.cycle);
         let index = self.spans.partition_point(|span| cycles * self.cycle + span.end <= time);
-        (
-            cycles + f64::from(index == self.spans.len()),
-            if index == self.spans.len() { 0 } else { index },
-        )
+        if index == self.spans.len() { (cycles + 1.0, 0) } else { (cycles, index) }
     }
 
     /// The first moment, from a time on, at which it is open.
@@ -146,7 +145,7 @@ impl Timetable {
         (cycles * self.cycle + self.spans[span].begin).max(time)
     }
 
-    /// The open span that a time is in, or else the next. It is quick if that soon follows `last`.
+    /// The open span that a time is in, or else the next. It is found fastest just after `last`.
     #[inline]
     pub fn shift_at(&self, time: f64, last: &Shift) -> Shift {
         let start = last.cycles * self.cycle;
@@ -180,19 +179,17 @@ impl Timetable {
     /// When the duty from time zero comes to `goal`.
     #[inline]
     pub fn reaching(&self, goal: f64) -> f64 {
-        let cycles = whole((goal - SLACK) / self.duty_per_cycle);
+        let cycles = floor((goal - ROUNDING) / self.duty_per_cycle);
         let left = goal - cycles * self.duty_per_cycle;
-        let span = &self.spans[self
-            .spans
-            .partition_point(|span| span.after() < left - SLACK)
-            .min(self.spans.len() - 1)];
+        let index = self.spans.partition_point(|span| span.after() < left - ROUNDING);
+        let span = &self.spans[index.min(self.spans.len() - 1)];
         cycles * self.cycle + (span.begin + (left - span.before) / span.pace).min(span.end)
     }
 }
 
-/// `floor`, without the library call that it is on a processor of unknown age.
+/// Rounds down. `f64::floor` is a slow library call unless the build targets a recent processor.
 #[inline]
-fn whole(number: f64) -> f64 {
+fn floor(number: f64) -> f64 {
     let cut = number as i64 as f64;
     cut - f64::from(cut > number)
 }

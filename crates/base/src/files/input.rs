@@ -7,15 +7,19 @@ use super::{
     stream::{Bounded, Limit, unreadable},
 };
 
+/// The size of the largest file that is read whole.
 pub const MAX_SIZE: Limit = Limit(128 << 20, "is over the limit of 128 MB for a model. Split it");
 
 /// The content of a file, with the name to use in messages.
 pub struct Input<'a> {
+    /// Where it was read from.
     pub path: &'a Path,
+    /// All that it holds.
     pub bytes: Vec<u8>,
 }
 
 impl<'a> Input<'a> {
+    /// Reads a file. One that is empty or over [`MAX_SIZE`] is refused.
     pub fn read(path: &'a Path) -> Result<Self, FileError> {
         let mut bytes = Vec::new();
         let read =
@@ -42,6 +46,7 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// Adds this file's name to the fault in `result`, if there is one.
     pub fn blame<T>(&self, result: Result<T, Fault>) -> Result<T, FileError> {
         result.map_err(|fault| fault.in_file(self.path))
     }

@@ -5,8 +5,10 @@ use serde_json::Value;
 use super::Fault;
 use crate::units::parse_number;
 
+/// A value, with the path that leads to it from the root of its document.
 #[derive(Clone, Debug)]
 pub struct Json<'a> {
+    /// The value itself.
     pub value: &'a Value,
     path: String,
 }
@@ -14,6 +16,7 @@ pub struct Json<'a> {
 /// A value takes many times the memory of its text, so their number has a limit of its own.
 const MAX_VALUES: usize = 10_000_000;
 
+/// Reads a document. A fault gives its line and column.
 pub fn parse(text: &str) -> Result<Value, Fault> {
     if memchr::memchr2_iter(b',', b'[', text.as_bytes()).nth(MAX_VALUES).is_some() {
         return Err(Fault::new("is over the limit of 10,000,000 values of JSON. Export a part"));
@@ -35,10 +38,12 @@ pub fn cause(error: &serde_json::Error) -> String {
 }
 
 impl<'a> Json<'a> {
+    /// The outermost value of a document.
     pub fn root(value: &'a Value) -> Self {
         Self { value, path: String::new() }
     }
 
+    /// A fault that names this value's path.
     pub fn fault(&self, message: impl std::fmt::Display) -> Fault {
         if self.path.is_empty() {
             Fault::new(message)
@@ -53,18 +58,17 @@ impl<'a> Json<'a> {
         Some(Self { value, path: format!("{}.{key}", self.path) })
     }
 
+    /// A member that must be there.
     pub fn get(&self, key: &str) -> Result<Self, Fault> {
         self.optional(key).ok_or_else(|| self.fault(format_args!("\"{key}\" is missing. Add it")))
     }
 
+    /// The items of a list.
     pub fn list(&self) -> Result<Vec<Self>, Fault> {
         let items =
             self.value.as_array().ok_or_else(|| self.fault("this is not a list. Put it in [ ]"))?;
-        Ok(items
-            .iter()
-            .enumerate()
-            .map(|(i, value)| Self { value, path: format!("{}[{i}]", self.path) })
-            .collect())
+        let item = |(index, value)| Self { value, path: format!("{}[{index}]", self.path) };
+        Ok(items.iter().enumerate().map(item).collect())
     }
 
     /// The members of an object by their keys, or those of a list by their own member `id`.

@@ -14,7 +14,7 @@ pub use error::{Fault, FileError};
 /// What a file holds, by the names that `info` prints.
 pub type Counts = Vec<(&'static str, serde_json::Value)>;
 
-/// Counts that are whole numbers.
+/// Makes [`Counts`] of whole numbers.
 pub fn whole(counts: impl IntoIterator<Item = (&'static str, usize)>) -> Counts {
     counts.into_iter().map(|(name, count)| (name, count.into())).collect()
 }

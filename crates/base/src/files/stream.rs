@@ -40,7 +40,7 @@ impl<R: Read> Read for Metered<'_, R> {
     }
 }
 
-/// A number of bytes, and what to say of more.
+/// The most bytes that a stream may give, and the message for one that gives more.
 #[derive(Clone, Copy)]
 pub struct Limit(pub u64, pub &'static str);
 
@@ -53,16 +53,17 @@ pub struct Bounded<R> {
 }
 
 impl<R> Bounded<R> {
+    /// Puts a limit on a source.
     pub fn new(source: R, limit: Limit) -> Self {
         Self { source, limit, given: 0, has_ended: false }
     }
 
-    /// Counts from nothing again, for a limit on each of its parts.
+    /// Starts the count again from zero, so that the limit applies to each part on its own.
     pub fn renew(&mut self) {
         self.given = 0;
     }
 
-    /// Whether it has been asked for more than it had.
+    /// Whether the last read found the end of the source.
     pub fn has_ended(&self) -> bool {
         self.has_ended
     }

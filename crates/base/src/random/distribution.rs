@@ -108,8 +108,8 @@ impl Family {
     /// The family whose name starts with `text`, in any case and with or without a hyphen.
     pub fn named(text: &str) -> Option<Self> {
         let plain = |text: &str| text.to_lowercase().replace(['-', ' ', '_'], "");
-        let text = Some(plain(text)).filter(|text| text.len() >= 3)?;
-        Self::ALL.into_iter().find(|family| plain(family.name()).starts_with(&text))
+        let text = plain(text);
+        Self::ALL.into_iter().find(|it| text.len() >= 3 && plain(it.name()).starts_with(&text))
     }
 
     /// The member with this mean and, as far as the family allows, this standard deviation.
@@ -160,7 +160,7 @@ impl Distribution {
 
     /// Whether the formulas for exponential times hold exactly.
     pub fn is_memoryless(&self) -> bool {
-        // A cut at 30 means changes one draw in 10¹³.
+        // A maximum of 30 times the mean changes only one draw in 10¹³.
         matches!(self, Self::Exponential { mean, min, max }
             if min.0 == 0.0 && max.is_none_or(|max| max.0 > 30.0 * mean.0))
     }

@@ -41,6 +41,7 @@ impl Key {
     }
 
     /// An independent key for this key within another.
+    #[inline]
     pub const fn within(self, outer: Self) -> Self {
         outer.part(self.0)
     }

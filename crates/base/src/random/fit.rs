@@ -7,9 +7,9 @@ use crate::units::{Seconds, significant};
 
 /// The times at which a fit is compared with the data, and the most that an empirical one keeps.
 const POINTS: usize = 100;
-/// A fit may miss the data's cumulative share by this much however many times there are,
+/// A fit may always miss the data's cumulative share by this much.
 const TOLERANCE: f64 = 0.03;
-/// and by this over the root of their number, which is Kolmogorov's 5% bound.
+/// It may also miss by this over the root of the number of times: Kolmogorov's 5% bound.
 const KOLMOGOROV: f64 = 1.36;
 
 fn rounded(seconds: f64) -> Seconds {
@@ -30,8 +30,8 @@ pub fn bin_means(sorted: &[f64], most: usize) -> Vec<Seconds> {
     (0..bins).map(mean).map(rounded).collect()
 }
 
-/// A log-normal time as equally likely times, for one whose moments are out of range until its
-/// maximum cuts it. None if it has no maximum, or if next to nothing lies within its bounds.
+/// Approximates a log-normal time by equally likely times. This is for one whose moments are out of
+/// range until its maximum cuts it. None if it has no maximum, or almost nothing within its bounds.
 pub fn cut_log_normal(bell: Bell) -> Option<Distribution> {
     const SLICES: usize = 1000;
     let ((mu, sigma), normal) = (bell.log_parameters(), Normal::standard());
@@ -75,8 +75,5 @@ pub fn best_fit(mut times: Vec<f64>) -> Distribution {
         .map(|it| (misfit(&it), it))
         .filter(|(misfit, _)| *misfit <= TOLERANCE.max(KOLMOGOROV / count.sqrt()));
     let best = close.min_by(|a, b| (a.0 + handicap(&a.1)).total_cmp(&(b.0 + handicap(&b.1))));
-    best.map_or_else(
-        || Distribution::Empirical(bin_means(&times, POINTS)),
-        |(_, candidate)| candidate,
-    )
+    best.map_or_else(|| Distribution::Empirical(bin_means(&times, POINTS)), |(_, fit)| fit)
 }

@@ -66,7 +66,7 @@ impl Distribution {
         self.integrals()(time)
     }
 
-    /// The same as a function, with all that does not depend on the time worked out once.
+    /// A function from a time to the integrals of 1, x and x² over the draws up to that time.
     pub fn integrals(&self) -> impl Fn(f64) -> [f64; 3] {
         let ((min, max), fallback, is_constant) =
             (self.bounds(), self.fallback(), self.is_constant());
@@ -103,10 +103,8 @@ impl Distribution {
                 let z = ((x - min.0) / scale).min(700.0);
                 let (first, tail) = (-(-z).exp_m1(), (-z).exp());
                 let second = first - z * tail;
-                shifted(
-                    [first, scale * second, scale * scale * (2.0 * second - z * z * tail)],
-                    min.0,
-                )
+                let third = 2.0 * second - z * z * tail;
+                shifted([first, scale * second, scale * scale * third], min.0)
             }
             Self::Uniform { min, max } => {
                 let (y, width) = (x - min.0, max.0 - min.0);
@@ -137,6 +135,7 @@ impl Distribution {
     }
 }
 
+/// The integrals of a log-normal or gamma time over all its draws, before its shift.
 fn whole(bell: Bell) -> [f64; 3] {
     [1.0, bell.reach(), bell.reach().powi(2) + bell.sd.0.powi(2)]
 }

@@ -15,14 +15,14 @@ pub(super) const RETRIES: i32 = 100;
 /// A [`Distribution`] made ready for drawing.
 #[derive(Clone, Debug)]
 pub struct Sampler {
-    law: Law,
+    rule: DrawRule,
     min: f64,
     max: f64,
     fallback: f64,
 }
 
 #[derive(Clone, Debug)]
-enum Law {
+enum DrawRule {
     Fixed,
     Exponential {
         scale: f64,
@@ -30,7 +30,7 @@ enum Law {
     Uniform,
     Triangular(Triangular<f64>),
     Normal(Normal<f64>),
-    /// These two with their shift.
+    /// This and the next also hold their shift.
     LogNormal(LogNormal<f64>, f64),
     Gamma(Gamma<f64>, f64),
     Empirical(Arc<[Seconds]>),
@@ -40,11 +40,10 @@ impl Distribution {
     /// The time used when the bounds reject every draw, or when there is no spread to draw from.
     pub(super) fn fallback(&self) -> f64 {
         let (mean, (min, max)) = (self.stated_mean().0, self.bounds());
-        match () {
-            () if (min..=max).contains(&mean) => mean,
-            () if max.is_finite() => min.midpoint(max),
-            () => min,
+        if (min..=max).contains(&mean) {
+            return mean;
         }
+        if max.is_finite() { min.midpoint(max) } else { min }
     }
 
     /// Whether every draw is the same, to nine digits.
@@ -63,37 +62,39 @@ impl Sampler {
     /// Prepares a distribution. One with a [fault](Distribution::fault) gives meaningless times.
     pub fn new(distribution: &Distribution) -> Self {
         let (min, max) = distribution.bounds();
-        let law = match *distribution {
+        let rule = match *distribution {
             _ if distribution.is_constant() => None,
             Distribution::Fixed(_) => None,
-            Distribution::Empirical(ref times) => Some(Law::Empirical(times[..].into())),
+            Distribution::Empirical(ref times) => Some(DrawRule::Empirical(times[..].into())),
             Distribution::Exponential { mean, .. } => {
-                Some(Law::Exponential { scale: mean.0 - min })
+                Some(DrawRule::Exponential { scale: mean.0 - min })
             }
-            Distribution::Uniform { .. } => Some(Law::Uniform),
+            Distribution::Uniform { .. } => Some(DrawRule::Uniform),
             Distribution::Triangular { mode, .. } => {
-                Triangular::new(min, max, mode.0).ok().map(Law::Triangular)
+                Triangular::new(min, max, mode.0).ok().map(DrawRule::Triangular)
             }
-            Distribution::Normal(bell) => Normal::new(bell.mean.0, bell.sd.0).ok().map(Law::Normal),
+            Distribution::Normal(bell) => {
+                Normal::new(bell.mean.0, bell.sd.0).ok().map(DrawRule::Normal)
+            }
             Distribution::LogNormal(bell) => {
                 let (mu, sigma) = bell.log_parameters();
-                LogNormal::new(mu, sigma).ok().map(|law| Law::LogNormal(law, bell.shift))
+                LogNormal::new(mu, sigma).ok().map(|rule| DrawRule::LogNormal(rule, bell.shift))
             }
             Distribution::Gamma(bell) => {
                 let (shape, scale) = bell.gamma_parameters();
-                Gamma::new(shape, scale).ok().map(|law| Law::Gamma(law, bell.shift))
+                Gamma::new(shape, scale).ok().map(|rule| DrawRule::Gamma(rule, bell.shift))
             }
         };
-        Self { law: law.unwrap_or(Law::Fixed), min, max, fallback: distribution.fallback() }
+        Self { rule: rule.unwrap_or(DrawRule::Fixed), min, max, fallback: distribution.fallback() }
     }
 
     /// One time, in seconds.
     #[inline(always)]
     pub fn sample(&self, draws: Draws) -> f64 {
-        // The commonest laws are drawn in line, and the rest stay out of the simulator's inner loops.
-        if let Law::Fixed = self.law {
+        // The commonest two are inlined, and the rest stay out of the inner loops of the simulator.
+        if let DrawRule::Fixed = self.rule {
             return self.fallback;
-        } else if let Law::Exponential { scale } = self.law {
+        } else if let DrawRule::Exponential { scale } = self.rule {
             let time = self.min + scale * standard_exponential(&mut draws.clone());
             if time <= self.max {
                 return time;
@@ -111,7 +112,7 @@ impl Sampler {
     ) {
         times.resize(draws.len(), 0.0);
         match *self {
-            Self { law: Law::Exponential { scale }, min, max: f64::INFINITY, .. } => {
+            Self { rule: DrawRule::Exponential { scale }, min, max: f64::INFINITY, .. } => {
                 // Until its turn, each slot holds the bits of its first number.
                 first_numbers(draws.clone(), times);
                 for (time, draws) in times.iter_mut().zip(draws) {
@@ -126,15 +127,17 @@ impl Sampler {
     #[inline(never)]
     fn sample_any(&self, mut draws: Draws) -> f64 {
         for _ in 0..RETRIES {
-            let time = match &self.law {
-                Law::Fixed => break,
-                Law::Exponential { scale } => self.min + scale * standard_exponential(&mut draws),
-                Law::Uniform => self.min + (self.max - self.min) * draws.random::<f64>(),
-                Law::Triangular(law) => draws.sample(law),
-                Law::Normal(law) => draws.sample(law),
-                Law::LogNormal(law, shift) => shift + draws.sample(law),
-                Law::Gamma(law, shift) => shift + draws.sample(law),
-                Law::Empirical(times) => times[draws.random_range(0..times.len())].0,
+            let time = match &self.rule {
+                DrawRule::Fixed => break,
+                DrawRule::Exponential { scale } => {
+                    self.min + scale * standard_exponential(&mut draws)
+                }
+                DrawRule::Uniform => self.min + (self.max - self.min) * draws.random::<f64>(),
+                DrawRule::Triangular(rule) => draws.sample(rule),
+                DrawRule::Normal(rule) => draws.sample(rule),
+                DrawRule::LogNormal(rule, shift) => shift + draws.sample(rule),
+                DrawRule::Gamma(rule, shift) => shift + draws.sample(rule),
+                DrawRule::Empirical(times) => times[draws.random_range(0..times.len())].0,
             };
             if (self.min..=self.max).contains(&time) {
                 return time;
@@ -144,7 +147,7 @@ impl Sampler {
     }
 }
 
-/// Not `RngExt::sample`, which stays a call in the simulator's inner loops.
+/// This avoids `RngExt::sample`, which the compiler does not inline in the simulator's inner loops.
 #[inline(always)]
 fn standard_exponential(draws: &mut impl Rng) -> f64 {
     rand_distr::Distribution::sample(&Exp1, draws)

@@ -10,6 +10,11 @@ use std::{fmt, marker::PhantomData, str::FromStr};
 pub use open_days::{ArrivalRate, Gap};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+/// An hour in seconds.
+pub const HOUR: f64 = 3600.0;
+/// A day in seconds.
+pub const DAY: f64 = 24.0 * HOUR;
+
 /// Text that is not the quantity it should be. The message shows a spelling that works.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{text:?} {complaint}")]
@@ -175,7 +180,7 @@ impl Seconds {
         Self::parse_with_day(text, bare, TimeUnit::DAY.times(1.0))
     }
 
-    /// The same where a day has another length.
+    /// The same, where a day has another length.
     fn parse_with_day(text: &str, bare: TimeUnit, day: Self) -> Result<Self, UnitError> {
         let total = if text.contains(':') {
             clock_time(text)
@@ -193,7 +198,7 @@ impl Seconds {
     }
 }
 
-/// Hours, minutes and seconds. Two parts alone could be either pair, so they are refused.
+/// Reads `1:30:00`. `1:30` is refused, since it could be hours and minutes or minutes and seconds.
 fn clock_time(text: &str) -> Option<f64> {
     let parts: Option<Vec<f64>> = text.split(':').map(|part| parse_number(part).ok()).collect();
     match parts?[..] {
@@ -237,8 +242,6 @@ impl fmt::Display for Seconds {
 
 /// An ISO 8601 duration, such as `PT5M` or `P0.5D`. A year is 365 days, and a month 30.
 pub fn iso_duration(text: &str) -> Option<Seconds> {
-    const HOUR: f64 = 3600.0;
-    const DAY: f64 = 24.0 * HOUR;
     let text = text.trim().to_uppercase();
     let text = text.strip_prefix('P').filter(|rest| !matches!(*rest, "" | "T"))?;
     let (date, time) = text.split_once('T').unwrap_or((text, ""));
@@ -266,9 +269,8 @@ pub struct PerSecond(pub f64);
 impl PerSecond {
     /// As it is shown where that loses nothing, and otherwise in full.
     pub fn exact(self) -> String {
-        Some(self.to_string())
-            .filter(|text| text.parse() == Ok(self))
-            .unwrap_or_else(|| format!("{}/s", self.0))
+        let shown = self.to_string();
+        if shown.parse() == Ok(self) { shown } else { format!("{}/s", self.0) }
     }
 
     /// Reads `8`, `8/s` or `30 per hour`, and says which unit it named.
@@ -282,7 +284,8 @@ impl PerSecond {
         }
     }
 
-    /// For the shortest of some units in which it happens once at least, or else for the longest.
+    /// Writes it per the shortest of `units` in which it happens at least once, or else per the
+    /// longest.
     pub fn spelled_in(self, units: &[TimeUnit]) -> String {
         let per = |unit: &TimeUnit| self.0 * unit.times(1.0).0;
         let unit = units.iter().find(|unit| per(unit) >= 1.0).or(units.last());
@@ -313,9 +316,8 @@ pub struct Share(pub f64);
 impl Share {
     /// A percentage where that loses nothing, and otherwise the fraction in full.
     pub fn exact(self) -> String {
-        Some(format!("{}%", significant(self.0 * 100.0, 10)))
-            .filter(|text| text.parse() == Ok(self))
-            .unwrap_or_else(|| self.0.to_string())
+        let percent = format!("{}%", significant(self.0 * 100.0, 10));
+        if percent.parse() == Ok(self) { percent } else { self.0.to_string() }
     }
 }
 

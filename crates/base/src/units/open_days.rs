@@ -5,9 +5,7 @@
 
 use std::{fmt, str::FromStr};
 
-use super::{PerSecond, Seconds, TimeUnit, UnitError, parse_number, refuse, significant};
-
-const DAY: f64 = 86_400.0;
+use super::{DAY, PerSecond, Seconds, TimeUnit, UnitError, parse_number, refuse, significant};
 
 /// A time between arrivals, as it was written.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -79,7 +77,7 @@ pub struct ArrivalRate {
 }
 
 impl ArrivalRate {
-    /// The same rate for a day or not, where a day is open for `open_day`.
+    /// The same rate written per open day, or else per unit of time. A day is open for `open_day`.
     pub fn converted(self, per_day: bool, open_day: Seconds) -> Self {
         let factor = match (self.per_day, per_day) {
             (true, false) => DAY / open_day.0,

@@ -16,9 +16,9 @@ pub enum Scale {
     Time,
     /// A number per second, written per the unit that suits.
     Rate,
-    /// The same, never written for a day, which would be taken for an open day.
+    /// A rate that is never written per day, because that would be read as per open day.
     RateWithinDay,
-    /// The same, always written for a day.
+    /// A rate that is always written per day.
     RatePerDay,
 }
 
@@ -72,7 +72,7 @@ pub struct Axis {
     pub label: String,
     /// How its values are written.
     pub scale: Scale,
-    /// Its low and high end, where the marks are not to decide. Marks are cut off there.
+    /// Its low and high end, if they are fixed. Marks are cut off there.
     pub ends: [Option<f64>; 2],
     /// Whether equal steps are equal factors.
     pub logarithmic: bool,
@@ -81,12 +81,12 @@ pub struct Axis {
 }
 
 impl Axis {
-    /// One that reaches as far as the marks do.
+    /// An axis that reaches as far as the marks do.
     pub fn new(label: impl Into<String>, scale: Scale) -> Self {
         Self { label: label.into(), scale, ..Self::default() }
     }
 
-    /// One with a row or column for each name.
+    /// An axis with a row or column for each name.
     pub fn of_names(names: Vec<String>) -> Self {
         let ends = [Some(-0.6), Some(names.len() as f64 - 0.4)];
         Self { names, ends, ..Self::default() }
@@ -107,8 +107,8 @@ impl Axis {
         Self { logarithmic: true, ..self }
     }
 
-    /// Its ends around some values, with a little room.
-    pub(super) fn span(&self, values: impl Iterator<Item = f64>) -> Span {
+    /// The range that holds some values, with a little room at each end that is not fixed.
+    pub(super) fn range(&self, values: impl Iterator<Item = f64>) -> AxisRange {
         let even = |value: f64| if self.logarithmic { value.log10() } else { value };
         let usable = values.map(even).filter(|value| value.is_finite());
         let [least, most] = usable.fold([f64::MAX, f64::MIN], |[a, b], it| [a.min(it), b.max(it)]);
@@ -120,22 +120,21 @@ impl Axis {
         };
         let low = low.unwrap_or(least - room);
         let high = high.unwrap_or(most + room).max(low + (low.abs() * 1e-9).max(1e-300));
-        Span { low, high, logarithmic: self.logarithmic }
+        AxisRange { low, high, logarithmic: self.logarithmic }
     }
 
-    /// At most about `most` round values within a span, with their labels.
-    pub(super) fn ticks(&self, span: Span, most: usize) -> Vec<(f64, String)> {
+    /// At most about `most` round values within a range, with their labels.
+    pub(super) fn ticks(&self, range: AxisRange, most: usize) -> Vec<(f64, String)> {
         let most = most.max(2) as f64;
         if !self.names.is_empty() {
-            let rows = span.low.ceil().max(0.0) as usize..=span.high.max(0.0) as usize;
-            let shown = rows.step_by(((span.high - span.low) / most).ceil().max(1.0) as usize);
-            return shown
-                .map_while(|row| Some((row as f64, self.names.get(row)?.clone())))
-                .collect();
+            let rows = range.low.ceil().max(0.0) as usize..=range.high.max(0.0) as usize;
+            let shown = rows.step_by(((range.high - range.low) / most).ceil().max(1.0) as usize);
+            let named = |row: usize| Some((row as f64, self.names.get(row)?.clone()));
+            return shown.map_while(named).collect();
         }
-        let [low, high] = [0.0, 1.0].map(|part| span.value(part));
-        if span.logarithmic && span.high - span.low >= 1.5 {
-            let powers = multiples(span.low, span.high, ((span.high - span.low) / most).ceil());
+        let [low, high] = [0.0, 1.0].map(|part| range.value(part));
+        if range.logarithmic && range.high - range.low >= 1.5 {
+            let powers = multiples(range.low, range.high, ((range.high - range.low) / most).ceil());
             return powers.map(|it| 10f64.powf(it)).map(|it| (it, self.scale.spell(it))).collect();
         }
         let (factor, unit) = self.scale.unit(high.abs().max(low.abs()));
@@ -160,19 +159,21 @@ fn multiples(low: f64, high: f64, step: f64) -> impl Iterator<Item = f64> {
 
 /// The ends of an axis, as powers of ten if it is logarithmic.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Span {
+pub(super) struct AxisRange {
     low: f64,
     high: f64,
     logarithmic: bool,
 }
 
-impl Span {
+impl AxisRange {
     /// How far along a value lies: 0 at the low end and 1 at the high one.
+    #[inline]
     pub fn part(self, value: f64) -> f64 {
         let value = if self.logarithmic { value.max(f64::MIN_POSITIVE).log10() } else { value };
         (value - self.low) / (self.high - self.low)
     }
 
+    #[inline]
     pub fn value(self, part: f64) -> f64 {
         let value = self.low + part * (self.high - self.low);
         if self.logarithmic { 10f64.powf(value) } else { value }
@@ -193,7 +194,7 @@ mod tests {
             (Axis::new("", Scale::Number).in_powers(), [1.0, 100.0], "1|10|100"),
             (Axis::new("", Scale::Number), [f64::NAN, 0.0], "-0.4|-0.2|0|0.2|0.4"),
         ] {
-            let ticks = axis.ticks(axis.span(values.into_iter()), 5);
+            let ticks = axis.ticks(axis.range(values.into_iter()), 5);
             assert_eq!(ticks.into_iter().map(|it| it.1).collect::<Vec<_>>().join("|"), labels);
         }
     }

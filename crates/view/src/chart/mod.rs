@@ -6,7 +6,7 @@ mod draw;
 mod table;
 
 pub use axis::{Axis, Scale};
-pub use draw::Frame;
+pub use draw::ChartLayout;
 pub use table::{Cell, Table};
 
 use crate::diagram::{Palette, Rgb};
@@ -44,16 +44,16 @@ pub struct Chart {
     /// Back to front.
     pub layers: Vec<Layer>,
     /// What the pointer can find.
-    pub tips: Vec<Tip>,
+    pub tips: Vec<Tooltip>,
 }
 
 impl Chart {
-    /// One with nothing in it yet.
+    /// A chart with no layers yet.
     pub fn new(title: impl Into<String>, x: Axis, y: Axis) -> Self {
         Self { title: title.into(), x, y, ..Self::default() }
     }
 
-    /// Its title and its key, for those who cannot see it.
+    /// Its title and the names in its key, for screen readers.
     pub fn caption(&self) -> String {
         let names = self.layers.iter().map(|layer| &*layer.name).filter(|name| !name.is_empty());
         [&*self.title].into_iter().chain(names).collect::<Vec<_>>().join("; ")
@@ -76,7 +76,7 @@ impl Chart {
 
     /// Says `text` when the pointer is near a place.
     pub fn tip(&mut self, at: impl Into<Block>, text: impl Into<String>) {
-        self.tips.push(Tip { at: at.into(), text: text.into() });
+        self.tips.push(Tooltip { at: at.into(), text: text.into() });
     }
 }
 
@@ -152,7 +152,7 @@ impl Mark {
 pub struct Block {
     /// Its left and right.
     pub x: [f64; 2],
-    /// Its two other sides.
+    /// Its two ends along the y axis.
     pub y: [f64; 2],
 }
 
@@ -171,7 +171,7 @@ impl From<[f64; 2]> for Block {
 
 /// What a place in a chart stands for.
 #[derive(Clone, Debug)]
-pub struct Tip {
+pub struct Tooltip {
     /// The place.
     pub at: Block,
     /// The words.

@@ -18,7 +18,7 @@ pub struct Table {
 }
 
 impl Table {
-    /// One of these rows.
+    /// A table of these rows.
     pub fn new<const N: usize>(
         title: impl Into<String>,
         headings: [&str; N],
@@ -58,6 +58,7 @@ impl Cell {
     }
 
     /// Its figure and what that measures, if it has one.
+    #[inline]
     pub fn figure(&self) -> Option<(f64, Scale)> {
         match *self {
             Self::Empty | Self::Text(_) => None,
@@ -66,7 +67,8 @@ impl Cell {
         }
     }
 
-    /// Figures by size, after words in alphabetical order.
+    /// The order for sorting: words alphabetically, and then figures by size.
+    #[inline]
     pub fn compare(&self, other: &Self) -> Ordering {
         match (self, other, self.figure(), other.figure()) {
             (Self::Text(a), Self::Text(b), ..) => {

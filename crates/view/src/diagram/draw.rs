@@ -1,65 +1,25 @@
 //! How figures and connectors look, in strokes that any pen can make.
 
+use std::f32::consts::TAU;
+
 use emath::{Align2, Pos2, Rect, Vec2, pos2, vec2};
 use slackline_base::problem::Severity;
 
+pub use super::text::SMALL_SIZE;
 use super::{
-    Connector, ConnectorMarks, Figure, FigureMarks, Line, Palette, Rgb, Shape, Tip, Tone, ornament,
-    text,
+    Anchor, Connector, ConnectorMarks, Figure, FigureMarks, Line, Palette, Pen, Rgb, Shape, Stroke,
+    TextStyle, Tip, Tone, ornament,
+    text::{self, NAME_SIZE},
 };
 
-pub(super) const NAME_SIZE: f32 = 13.0;
-pub const SMALL_SIZE: f32 = 11.0;
-/// Far out, names are set larger to stay legible, up to this size, and small text is left out.
+/// When zoomed out, names are set larger to stay legible, up to this size.
 const LARGEST_SIZE: f32 = 32.0;
 const LINE_HEIGHT: f32 = 1.2;
+/// The size of the area for a name that is outside its figure.
 pub const OUTER_LABEL: Vec2 = vec2(100.0, 3.0 * SMALL_SIZE * LINE_HEIGHT);
 
-/// A line's width and colour.
-#[derive(Clone, Copy, Debug)]
-pub struct Stroke(pub f32, pub Rgb);
-
-/// How a line of text is set.
-#[derive(Clone, Copy, Debug)]
-pub struct TextStyle {
-    /// The font size.
-    pub size: f32,
-    /// The colour.
-    pub colour: Rgb,
-    /// How it stands to its point.
-    pub anchor: Anchor,
-}
-
-/// How a line of text stands to its point.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Anchor {
-    /// Around it.
-    Middle,
-    /// To its right.
-    Left,
-    /// Around it, and reading upwards.
-    Upward,
-}
-
-/// Something to draw with, in the diagram's own coordinates.
-pub trait Pen {
-    /// A rectangle with rounded corners.
-    fn rect(&mut self, rect: Rect, radius: f32, fill: Rgb, stroke: Option<Stroke>);
-    /// A circle.
-    fn circle(&mut self, centre: Pos2, radius: f32, fill: Rgb, stroke: Option<Stroke>);
-    /// A convex polygon.
-    fn polygon(&mut self, corners: &[Pos2], fill: Rgb, stroke: Option<Stroke>);
-    /// An open line.
-    fn line(&mut self, points: &[Pos2], stroke: Stroke);
-    /// One line of text, centred on the height of `at`.
-    fn text(&mut self, at: Pos2, text: &str, style: TextStyle);
-    /// The smallest font size that could be read.
-    fn legible_size(&self) -> f32 {
-        0.0
-    }
-}
-
 /// Where a figure's name goes: in it, above a diamond, or below anything else.
+#[inline]
 pub(super) fn label_area(figure: &Figure) -> Rect {
     let rect = figure.rect;
     match (figure.shape, figure.label_at) {
@@ -79,16 +39,13 @@ pub(super) fn label_area(figure: &Figure) -> Rect {
 
 impl Palette {
     /// The colour of a problem.
+    #[inline]
     pub fn problem(&self, severity: Severity) -> Rgb {
         if severity == Severity::Error { self.bad } else { self.warning }
     }
 
-    /// The outline of something that may be on the critical path.
-    pub fn outline(&self, critical: bool) -> Stroke {
-        if critical { Stroke(3.2, self.critical) } else { Stroke(1.4, self.line) }
-    }
-
     /// The colour of a role.
+    #[inline]
     pub fn tone(&self, tone: Tone) -> Rgb {
         match tone {
             Tone::Accent => self.accent,
@@ -99,16 +56,19 @@ impl Palette {
         }
     }
 
-    /// The line of a figure or connector with these marks. A tone goes before the critical path.
+    /// The line of a figure or connector. A tone takes precedence over the critical path.
+    #[inline]
     pub fn line(&self, critical: bool, tone: Option<Tone>) -> Stroke {
         match tone {
-            None => self.outline(critical),
+            None if critical => Stroke(3.2, self.critical),
+            None => Stroke(1.4, self.line),
             Some(Tone::Muted) => Stroke(1.4, self.faint),
             Some(tone) => Stroke(3.0, self.tone(tone)),
         }
     }
 
     /// The inside of a figure with these marks.
+    #[inline]
     pub fn fill(&self, marks: &FigureMarks) -> Rgb {
         let plain = self.surface.toward(self.warning, 0.45 * marks.heat);
         marks.tone.map_or(plain, |tone| plain.toward(self.tone(tone), 0.2))
@@ -131,29 +91,26 @@ pub fn draw_figure(pen: &mut impl Pen, palette: &Palette, figure: &Figure, marks
         Shape::Bar => pen.rect(rect, 2.0, fill.toward(outline.1, 0.3), Some(outline)),
         Shape::BoldCircle => pen.circle(centre, radius - 1.5, fill, Some(Stroke(5.0, outline.1))),
         Shape::Ring | Shape::Tag { solid: true } => {
-            [radius, radius - 3.5]
-                .into_iter()
-                .for_each(|it| pen.circle(centre, it, fill, Some(Stroke(1.2, outline.1))));
+            for radius in [radius, radius - 3.5] {
+                pen.circle(centre, radius, fill, Some(Stroke(1.2, outline.1)));
+            }
         }
         Shape::Tag { solid: false } => {
             pen.circle(centre, radius, fill, None);
-            for (radius, dash) in [radius, radius - 3.5]
-                .into_iter()
-                .flat_map(|it| (0..10).map(move |dash| (it, dash as f32)))
-            {
-                pen.line(
-                    &[0.0, 0.3, 0.6].map(|part| {
-                        centre + radius * Vec2::angled((dash + part) * std::f32::consts::TAU / 10.0)
-                    }),
-                    Stroke(1.2, outline.1),
-                );
+            for radius in [radius, radius - 3.5] {
+                for dash in 0..10 {
+                    let at = |part: f32| {
+                        centre + radius * Vec2::angled((dash as f32 + part) * TAU / 10.0)
+                    };
+                    pen.line(&[0.0f32, 0.3, 0.6].map(at), Stroke(1.2, outline.1));
+                }
             }
         }
-        Shape::Diamond => pen.polygon(
-            &[rect.center_top(), rect.right_center(), rect.center_bottom(), rect.left_center()],
-            fill,
-            Some(outline),
-        ),
+        Shape::Diamond => {
+            let corners =
+                [rect.center_top(), rect.right_center(), rect.center_bottom(), rect.left_center()];
+            pen.polygon(&corners, fill, Some(outline))
+        }
         Shape::Frame => {
             let plain = palette.canvas.toward(palette.surface, 0.5);
             pen.rect(rect, 9.0, plain.toward(palette.warning, 0.22 * marks.heat), Some(outline))
@@ -168,26 +125,17 @@ pub fn draw_figure(pen: &mut impl Pen, palette: &Palette, figure: &Figure, marks
         (Some(glyph), Shape::Box) => {
             glyph.draw(pen, palette, rect.left_top() + Vec2::splat(10.0), 4.5)
         }
-        (Some(glyph), shape) => glyph.draw(
-            pen,
-            palette,
-            centre,
-            radius * if shape == Shape::Diamond { 0.46 } else { 0.52 },
-        ),
+        (Some(glyph), Shape::Diamond) => glyph.draw(pen, palette, centre, radius * 0.46),
+        (Some(glyph), _) => glyph.draw(pen, palette, centre, radius * 0.52),
     }
-    let mut area = if figure.shape.holds_label() {
-        label_area(figure).shrink2(vec2(5.0, 3.0))
-    } else {
-        label_area(figure)
-    };
+    let mut area = label_area(figure);
+    if figure.shape.holds_label() {
+        area = area.shrink2(vec2(5.0, 3.0));
+    }
     if let Some(gauge) = marks.gauge {
         area.max.y -= 9.0;
-        ornament::gauge(
-            pen,
-            palette,
-            Rect::from_min_size(area.left_bottom() + vec2(3.0, 1.0), vec2(area.width() - 6.0, 5.0)),
-            gauge,
-        );
+        let (corner, size) = (area.left_bottom() + vec2(3.0, 1.0), vec2(area.width() - 6.0, 5.0));
+        ornament::gauge(pen, palette, Rect::from_min_size(corner, size), gauge);
     }
     if pen.legible_size() <= LARGEST_SIZE {
         draw_words(pen, palette, figure, &marks.caption, area);
@@ -212,7 +160,7 @@ fn draw_words(
         .then(|| text::shorten(caption, SMALL_SIZE, room));
     let small = TextStyle { size: SMALL_SIZE, colour: palette.muted, anchor: Anchor::Middle };
     let half_line = vec2(0.0, SMALL_SIZE * 0.7);
-    if let Some(caption) = caption.as_ref().filter(|_| inside) {
+    if inside && let Some(caption) = &caption {
         pen.text(area.center_bottom() - half_line, caption, small);
         area.max.y -= SMALL_SIZE * 1.3;
     }
@@ -222,11 +170,8 @@ fn draw_words(
     if figure.shape == Shape::Band && area.height() > area.width() {
         let style =
             TextStyle { size: NAME_SIZE.max(least), colour: palette.text, anchor: Anchor::Upward };
-        return pen.text(
-            area.center(),
-            &text::shorten(&figure.label.replace('\n', " "), style.size, area.height()),
-            style,
-        );
+        let name = text::shorten(&figure.label.replace('\n', " "), style.size, area.height());
+        return pen.text(area.center(), &name, style);
     }
     let wrap = |size: f32| {
         let most = (area.height() / (size * LINE_HEIGHT) + 0.05).max(1.0) as usize;
@@ -237,10 +182,8 @@ fn draw_words(
         !lines.last().is_some_and(|line| line.ends_with('…'))
             && figure.label.split_whitespace().all(|word| text::width(word, *size) <= area.width())
     };
-    let (size, lines) = inside
-        .then(|| wrap(NAME_SIZE.max(least * 1.15)))
-        .filter(fits)
-        .unwrap_or_else(|| wrap(SMALL_SIZE.max(least)));
+    let full_size = inside.then(|| wrap(NAME_SIZE.max(least * 1.15)));
+    let (size, lines) = full_size.filter(fits).unwrap_or_else(|| wrap(SMALL_SIZE.max(least)));
     let align = match figure.shape {
         Shape::Sheet | Shape::Frame if figure.label_at != Some(Vec2::ZERO) => Align2::LEFT_TOP,
         _ if inside || figure.label_at.is_some() => Align2::CENTER_CENTER,
@@ -249,15 +192,12 @@ fn draw_words(
     };
     let block =
         align.align_size_within_rect(vec2(0.0, lines.len() as f32 * size * LINE_HEIGHT), area);
-    let style = TextStyle {
-        size,
-        colour: palette.text,
-        anchor: if align == Align2::LEFT_TOP { Anchor::Left } else { Anchor::Middle },
-    };
+    let anchor = if align == Align2::LEFT_TOP { Anchor::Left } else { Anchor::Middle };
+    let style = TextStyle { size, colour: palette.text, anchor };
     for (row, line) in lines.iter().enumerate() {
         pen.text(block.min + vec2(0.0, (row as f32 + 0.5) * size * LINE_HEIGHT), line, style);
     }
-    if let Some(caption) = caption.filter(|_| !inside) {
+    if !inside && let Some(caption) = caption {
         let top = block.bottom().max(figure.rect.bottom() + 2.0);
         pen.text(pos2(block.left(), top) + half_line, &caption, small);
     }
@@ -295,7 +235,7 @@ pub fn draw_connector(
         Tip::Bare => {}
     }
 
-    // Words go on the first level stretch, where branches out of one gateway have parted.
+    // The label goes on the first level stretch, where the branches of a gateway have parted.
     let stretch = match line {
         Line::Straight(_) => points.array_windows().nth((points.len() - 2) / 2),
         _ => points.array_windows().find(|[from, to]| (to.x - from.x).abs() >= 25.0),
@@ -325,7 +265,7 @@ fn draw_label(
     let to_last = pitch * (lines.len() - 1) as f32 / 2.0;
     let last = match (connector.label_at, connector.line) {
         (Some(offset), _) => tail + offset + to_last,
-        // On its left as it runs, so that the labels of two opposite connectors part.
+        // The label goes to the left of the line, so two opposite connectors keep theirs apart.
         (None, Line::Straight(_)) => {
             let clearance = vec2(widest / 2.0 + 6.0, to_last.y + 10.0);
             from.lerp(to, 0.5) + (to - from).normalized().rot90() * clearance + to_last
@@ -345,10 +285,8 @@ fn draw_dashes(pen: &mut impl Pen, points: &[Pos2], pitch: f32, stroke: Stroke) 
     for ends in points.windows(2) {
         let count = (ends[0].distance(ends[1]) / pitch).ceil().clamp(1.0, 150.0);
         for dash in 0..count as u32 {
-            pen.line(
-                &[0.0, 0.55].map(|part| ends[0].lerp(ends[1], (dash as f32 + part) / count)),
-                stroke,
-            );
+            let at = |part: f32| ends[0].lerp(ends[1], (dash as f32 + part) / count);
+            pen.line(&[0.0, 0.55].map(at), stroke);
         }
     }
 }

@@ -15,10 +15,10 @@ const GRID: f32 = 10.0;
 
 /// Where everything goes.
 #[derive(Clone, Debug, Default)]
-pub struct Layout {
-    /// By node, its centre.
+pub struct GraphLayout {
+    /// The centre of each node.
     pub centres: Vec<Pos2>,
-    /// By edge, its route. Most are empty, because a router finds them well enough.
+    /// The route of each edge. Most are empty, because a router finds them well enough.
     pub routes: Vec<Vec<Pos2>>,
 }
 
@@ -29,23 +29,23 @@ struct WayBack {
     edges: Vec<usize>,
 }
 
-struct Graph<'a> {
+struct LayeredGraph<'a> {
     sizes: &'a [Vec2],
     edges: &'a [[usize; 2]],
     /// By node, the edges out of it that lead on.
     onward: Vec<Vec<usize>>,
     /// By node, the ways back to it.
     ways_back: Vec<Vec<WayBack>>,
-    /// The nodes that are on no way back, each before all that it leads on to.
+    /// The nodes that are on no way back. Each comes before all those that it leads on to.
     order: Vec<usize>,
 }
 
 /// Lays out nodes of these sizes, joined by edges from one index to another. No two nodes overlap.
-pub fn lay_out(sizes: &[Vec2], edges: &[[usize; 2]]) -> Layout {
-    let mut graph = Graph::new(sizes, edges);
+pub fn lay_out(sizes: &[Vec2], edges: &[[usize; 2]]) -> GraphLayout {
+    let mut graph = LayeredGraph::new(sizes, edges);
     let columns = graph.columns();
     graph.put_longest_ways_first();
-    let mut rows = Rows {
+    let mut rows = RowPlacer {
         skyline: vec![0.0; columns.iter().max().map_or(0, |last| last + 1)],
         levels: vec![None; sizes.len()],
         lanes: Vec::new(),
@@ -58,7 +58,7 @@ pub fn lay_out(sizes: &[Vec2], edges: &[[usize; 2]]) -> Layout {
     rows.finish()
 }
 
-impl<'a> Graph<'a> {
+impl<'a> LayeredGraph<'a> {
     fn new(sizes: &'a [Vec2], edges: &'a [[usize; 2]]) -> Self {
         let (mut onward, mut inward) =
             (vec![Vec::new(); sizes.len()], vec![Vec::new(); sizes.len()]);
@@ -114,7 +114,7 @@ impl<'a> Graph<'a> {
     }
 }
 
-/// The nodes in an order in which only the second list's edges lead backwards.
+/// Returns the nodes in order, and the edges that lead backwards in that order.
 fn depth_first(
     edges: &[[usize; 2]],
     onward: &[Vec<usize>],
@@ -123,8 +123,10 @@ fn depth_first(
     let (mut seen, mut done) = (vec![false; onward.len()], vec![false; onward.len()]);
     let (mut order, mut back) = (Vec::new(), Vec::new());
     for root in (0..onward.len()).filter(|&node| inward[node].is_empty()).chain(0..onward.len()) {
-        let mut path = Vec::from_iter((!seen[root]).then(|| (root, onward[root].iter())));
-        seen[root] = true;
+        if std::mem::replace(&mut seen[root], true) {
+            continue;
+        }
+        let mut path = vec![(root, onward[root].iter())];
         while let Some((node, remaining)) = path.last_mut() {
             match remaining.next().map(|&edge| (edge, edges[edge][1])) {
                 Some((_, next)) if !seen[next] => {
@@ -145,10 +147,11 @@ fn depth_first(
     (order, back)
 }
 
-struct Rows<'a> {
-    graph: &'a Graph<'a>,
+/// Gives each node its height, one row at a time.
+struct RowPlacer<'a> {
+    graph: &'a LayeredGraph<'a>,
     columns: Vec<usize>,
-    /// By column, how far down it is taken.
+    /// How far down each column is filled.
     skyline: Vec<f32>,
     /// By node, the height of its centre once it is placed.
     levels: Vec<Option<f32>>,
@@ -156,14 +159,14 @@ struct Rows<'a> {
     lanes: Vec<(usize, f32)>,
 }
 
-impl Rows<'_> {
+impl RowPlacer<'_> {
     fn place_from(&mut self, root: usize) {
         if self.levels[root].is_some() {
             return;
         }
         // Each entry is a placed node, and how many of the edges out of it have been followed.
-        let mut open: Vec<(usize, usize)> =
-            self.place_row(root, 0).into_iter().map(|node| (node, 1)).collect();
+        let with_first_edge = |row: Vec<usize>| row.into_iter().map(|node| (node, 1));
+        let mut open: Vec<(usize, usize)> = with_first_edge(self.place_row(root, 0)).collect();
         let graph = self.graph;
         while let Some((node, followed)) = open.pop() {
             let Some(&edge) = graph.onward[node].get(followed) else {
@@ -175,9 +178,7 @@ impl Rows<'_> {
             open.push((node, followed + 1));
             let next = graph.edges[edge][1];
             if self.levels[next].is_none() {
-                open.extend(
-                    self.place_row(next, self.columns[node]).into_iter().map(|node| (node, 1)),
-                );
+                open.extend(with_first_edge(self.place_row(next, self.columns[node])));
             } else if self.levels[next] <= self.levels[node] {
                 let level = self.claim(self.columns[node], self.columns[next], &[]);
                 self.lanes.push((edge, level));
@@ -217,13 +218,12 @@ impl Rows<'_> {
         level
     }
 
-    fn finish(self) -> Layout {
-        let Graph { sizes, edges, .. } = *self.graph;
+    fn finish(self) -> GraphLayout {
+        let LayeredGraph { sizes, edges, .. } = *self.graph;
         let mut widths = vec![0.0f32; self.skyline.len()];
-        self.columns
-            .iter()
-            .zip(sizes)
-            .for_each(|(&column, size)| widths[column] = widths[column].max(size.x));
+        for (&column, size) in self.columns.iter().zip(sizes) {
+            widths[column] = widths[column].max(size.x);
+        }
         let middles = widths.iter().scan(0.0, |right, width| {
             let middle = on_grid(*right + COLUMN_GAP + width / 2.0);
             *right = middle + width / 2.0;
@@ -245,7 +245,7 @@ impl Rows<'_> {
                 routes[edge] = route;
             }
         }
-        Layout { centres, routes }
+        GraphLayout { centres, routes }
     }
 }
 

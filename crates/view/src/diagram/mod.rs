@@ -9,18 +9,20 @@ mod obstacles;
 mod ornament;
 mod overlay;
 mod palette;
+mod pen;
 mod route;
 mod search;
 mod straight;
 pub mod text;
 
-pub use draw::{Anchor, Pen, Stroke, TextStyle, draw_connector, draw_figure};
+pub use draw::{draw_connector, draw_figure};
 use emath::{Pos2, Rect, Vec2, vec2};
 pub use glyph::Glyph;
-pub use layout::{Layout, lay_out};
+pub use layout::{GraphLayout, lay_out};
 pub use obstacles::Obstacles;
 pub use overlay::{Badge, ConnectorMarks, FigureMarks, Gauge, Overlay, Tone};
 pub use palette::{Palette, Rgb};
+pub use pen::{Anchor, Pen, Stroke, TextStyle};
 pub use route::{Router, Terminal, drag_segment, simplify};
 use slackline_base::items::Id;
 pub use straight::{Arrow, straight_route};
@@ -74,17 +76,19 @@ impl Shape {
     }
 
     /// Whether its label is inside it. Such a shape can be resized, and joined anywhere on a side.
+    #[inline]
     pub fn holds_label(self) -> bool {
         matches!(self, Self::Box | Self::Sheet) || self.is_container()
     }
 
     /// Whether other figures and connectors lie on it.
+    #[inline]
     pub fn is_container(self) -> bool {
         matches!(self, Self::Frame | Self::Band)
     }
 
     /// Whether connectors leave it up or down before they turn.
-    pub fn fans_out(self) -> bool {
+    fn fans_out(self) -> bool {
         matches!(self, Self::Diamond | Self::Tag { .. })
     }
 }
@@ -130,7 +134,7 @@ pub struct Figure {
     pub glyph: Option<Glyph>,
     /// Its name.
     pub label: String,
-    /// The middle of a name outside it, from its centre, where that is not the usual place.
+    /// The offset from its centre to the middle of its name, if the name has been moved.
     pub label_at: Option<Vec2>,
     /// The index of the figure that it moves with.
     pub owner: Option<usize>,
@@ -144,6 +148,7 @@ impl Figure {
     }
 
     /// Its outline, to route a connector to.
+    #[inline]
     pub fn terminal(&self) -> Terminal {
         Terminal { rect: self.rect, shape: self.shape }
     }
@@ -164,7 +169,7 @@ pub struct Connector {
     pub line: Line,
     /// Its text.
     pub label: String,
-    /// The middle of that text, from its tail, where that is not the usual place.
+    /// The offset from its tail to the middle of that text, if the text has been moved.
     pub label_at: Option<Vec2>,
 }
 
@@ -199,7 +204,7 @@ pub struct Diagram {
 }
 
 impl Diagram {
-    /// Some figures, with no connectors yet.
+    /// A diagram of some figures, with no connectors yet.
     pub fn of(figures: Vec<Figure>) -> Self {
         let (mut containers, solid): (Vec<usize>, Vec<usize>) =
             (0..figures.len()).partition(|&it| figures[it].shape.is_container());
@@ -213,6 +218,7 @@ impl Diagram {
     }
 
     /// Where a figure comes in the order of drawing. Tags lie on top of the figures they are on.
+    #[inline]
     pub fn depth(&self, figure: usize) -> (bool, usize) {
         (matches!(self.figures[figure].shape, Shape::Tag { .. }), figure)
     }
@@ -237,25 +243,21 @@ impl Diagram {
     /// The index of the topmost figure within `reach` of a point.
     pub fn figure_at(&self, point: Pos2, reach: f32) -> Option<usize> {
         let grips = |&container: &usize| {
-            // A container is held by its label or its edge, so that its inside stays free to pan and lasso.
+            // A container is grabbed by its label or edge, which leaves its inside free to pan and
+            // lasso.
             let figure = &self.figures[container];
             draw::label_area(figure).contains(point)
                 || figure.rect.signed_distance_to_pos(point).abs() <= 6.0 + reach
         };
-        let solid = self
-            .obstacles
-            .touching(Rect::from_pos(point).expand(reach))
-            .max_by_key(|&figure| self.depth(figure));
+        let near = self.obstacles.touching(Rect::from_pos(point).expand(reach));
+        let solid = near.max_by_key(|&figure| self.depth(figure));
         solid.or_else(|| self.containers.iter().copied().rfind(grips))
     }
 
     /// The index of the nearest connector within `reach` of a point.
     pub fn connector_at(&self, point: Pos2, reach: f32) -> Option<usize> {
-        let near = self
-            .connectors
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| it.bounds.expand(reach).contains(point));
+        let all = self.connectors.iter().enumerate();
+        let near = all.filter(|(_, it)| it.bounds.expand(reach).contains(point));
         let distances = near.map(|(index, it)| (index, it.nearest_segment(point).1));
         distances.filter(|it| it.1 <= reach).min_by(|a, b| a.1.total_cmp(&b.1)).map(|it| it.0)
     }
@@ -265,20 +267,14 @@ impl Diagram {
         let mut solid: Vec<usize> =
             (0..self.figures.len()).filter(|&it| !self.figures[it].shape.is_container()).collect();
         solid.sort_by_key(|&figure| self.depth(figure));
-        self.containers
-            .iter()
-            .for_each(|&it| draw_figure(pen, palette, &self.figures[it], overlay.figure(it)));
-        for (index, connector) in self.connectors.iter().enumerate() {
-            draw_connector(
-                pen,
-                palette,
-                &connector.points,
-                Some(connector),
-                overlay.connector(index),
-            );
+        for &index in &self.containers {
+            draw_figure(pen, palette, &self.figures[index], overlay.figure(index));
         }
-        solid
-            .into_iter()
-            .for_each(|it| draw_figure(pen, palette, &self.figures[it], overlay.figure(it)));
+        for (index, it) in self.connectors.iter().enumerate() {
+            draw_connector(pen, palette, &it.points, Some(it), overlay.connector(index));
+        }
+        for index in solid {
+            draw_figure(pen, palette, &self.figures[index], overlay.figure(index));
+        }
     }
 }

@@ -3,7 +3,7 @@
 use emath::{Pos2, Rect};
 use static_aabb2d_index::{Control, StaticAABB2DIndex, StaticAABB2DIndexBuilder};
 
-/// Rectangles, each with a number of the caller's.
+/// Rectangles that can be searched by area. Each has a number that the caller chose.
 #[derive(Clone, Debug, Default)]
 pub struct Obstacles {
     index: Option<StaticAABB2DIndex<f32>>,
@@ -23,6 +23,7 @@ impl FromIterator<(usize, Rect)> for Obstacles {
 
 impl Obstacles {
     /// Those that touch an area, in no order.
+    #[inline]
     pub fn near(&self, Rect { min, max }: Rect) -> impl Iterator<Item = (usize, Rect)> {
         self.index
             .iter()
@@ -31,6 +32,7 @@ impl Obstacles {
     }
 
     /// The numbers of those that touch an area, in no order.
+    #[inline]
     pub fn touching(&self, area: Rect) -> impl Iterator<Item = usize> {
         self.near(area).map(|(number, _)| number)
     }
@@ -38,17 +40,13 @@ impl Obstacles {
     /// Whether a right-angled path passes through any. Ending on an edge is not passing through.
     pub fn block(&self, path: &[Pos2]) -> bool {
         let mut stack = Vec::with_capacity(64);
-        self.index.as_ref().is_some_and(|index| {
-            path.windows(2).map(Rect::from_points).any(|segment @ Rect { min, max }| {
-                let crosses = |it: usize| self.entries[it].1.shrink(0.5).intersects(segment);
-                let mut visit =
-                    |it| if crosses(it) { Control::Break(()) } else { Control::Continue };
-                matches!(
-                    index
-                        .visit_query_with_stack(min.x, min.y, max.x, max.y, &mut visit, &mut stack),
-                    Control::Break(())
-                )
-            })
+        let Some(index) = &self.index else { return false };
+        path.windows(2).map(Rect::from_points).any(|segment @ Rect { min, max }| {
+            let crosses = |it: usize| self.entries[it].1.shrink(0.5).intersects(segment);
+            let mut visit = |it| if crosses(it) { Control::Break(()) } else { Control::Continue };
+            let end =
+                index.visit_query_with_stack(min.x, min.y, max.x, max.y, &mut visit, &mut stack);
+            matches!(end, Control::Break(()))
         })
     }
 }

@@ -5,8 +5,7 @@ use slackline_base::problem::Severity;
 
 use super::{
     Anchor, Badge, Gauge, Palette, Pen, Stroke, TextStyle,
-    draw::{NAME_SIZE, SMALL_SIZE},
-    text,
+    text::{self, NAME_SIZE, SMALL_SIZE},
 };
 
 /// More tokens than this are written as a number.
@@ -27,12 +26,8 @@ pub fn tokens(pen: &mut impl Pen, palette: &Palette, centre: Pos2, radius: f32, 
     let (spread, size) = if count == 1 { (0.0, 0.3) } else { (0.44, 0.2) };
     for dot in 0..count {
         let turn = std::f32::consts::TAU * ((dot as f32 + 0.5) / count as f32 + 0.25);
-        pen.circle(
-            centre + spread * radius * Vec2::angled(turn),
-            size * radius,
-            palette.text,
-            None,
-        );
+        let at = centre + spread * radius * Vec2::angled(turn);
+        pen.circle(at, size * radius, palette.text, None);
     }
 }
 
@@ -69,7 +64,7 @@ pub fn badges(pen: &mut impl Pen, palette: &Palette, figure: Rect, mut badges: &
     }
 }
 
-/// Filled if the badge has a tone, and else only outlined.
+/// Draws one badge. It is filled if it has a tone, and otherwise only outlined.
 fn pill(pen: &mut impl Pen, palette: &Palette, rect: Rect, Badge { text, tone }: &Badge) {
     let (fill, colour) =
         tone.map_or((palette.panel, palette.muted), |tone| (palette.tone(tone), palette.canvas));
@@ -83,11 +78,10 @@ pub fn problem(pen: &mut impl Pen, palette: &Palette, at: Pos2, severity: Severi
     let (fill, rim) = (palette.problem(severity), Some(Stroke(1.5, palette.canvas)));
     match severity {
         Severity::Error => pen.circle(at, 10.0, fill, rim),
-        Severity::Warning => pen.polygon(
-            &[vec2(0.0, -13.0), vec2(12.0, 8.0), vec2(-12.0, 8.0)].map(|it| at + it),
-            fill,
-            rim,
-        ),
+        Severity::Warning => {
+            let corners = [vec2(0.0, -13.0), vec2(12.0, 8.0), vec2(-12.0, 8.0)];
+            pen.polygon(&corners.map(|it| at + it), fill, rim)
+        }
         Severity::Placeholder => {
             pen.rect(Rect::from_center_size(at, Vec2::splat(18.0)), 4.0, fill, rim)
         }

@@ -56,7 +56,7 @@ pub struct Badge {
     pub tone: Option<Tone>,
 }
 
-/// How full something is. Over 1 it is overloaded.
+/// How full something is. A value over 1 means that it is overloaded.
 #[derive(Clone, Copy, Debug)]
 pub struct Gauge(pub f32);
 
@@ -88,11 +88,13 @@ static PLAIN_CONNECTOR: ConnectorMarks =
 
 impl Overlay {
     /// The marks on the figure with this index.
+    #[inline]
     pub fn figure(&self, index: usize) -> &FigureMarks {
         self.figures.get(index).unwrap_or(&PLAIN_FIGURE)
     }
 
     /// The marks on the connector with this index.
+    #[inline]
     pub fn connector(&self, index: usize) -> &ConnectorMarks {
         self.connectors.get(index).unwrap_or(&PLAIN_CONNECTOR)
     }

@@ -11,15 +11,15 @@ const fn hex(code: u32) -> Rgb {
 
 impl Rgb {
     /// The colour `part` of the way to another.
+    #[inline]
     pub fn toward(self, other: Self, part: f32) -> Self {
-        Self(
-            [0, 1, 2]
-                .map(|i| emath::lerp(f32::from(self.0[i])..=f32::from(other.0[i]), part) as u8),
-        )
+        let mix = |i: usize| emath::lerp(f32::from(self.0[i])..=f32::from(other.0[i]), part) as u8;
+        Self([0, 1, 2].map(mix))
     }
 }
 
 impl From<Rgb> for ecolor::Color32 {
+    #[inline]
     fn from(Rgb([red, green, blue]): Rgb) -> Self {
         Self::from_rgb(red, green, blue)
     }
@@ -99,6 +99,7 @@ impl Palette {
     };
 
     /// The colour of a utilization, to the whole percent: good below 80%, and bad from 95%.
+    #[inline]
     pub fn load(&self, utilization: f32) -> Rgb {
         match utilization {
             ..0.795 => self.good,

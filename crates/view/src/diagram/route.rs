@@ -73,7 +73,7 @@ impl<'a> Router<'a> {
 }
 
 #[derive(Clone, Copy)]
-enum Plain {
+enum PlainRoute {
     /// One segment along an axis.
     Straight(usize),
     /// Along an axis, then along the other.
@@ -89,7 +89,7 @@ enum Plain {
 }
 
 fn plain_routes(from: Terminal, to: Terminal) -> impl Iterator<Item = Vec<Pos2>> {
-    use Plain::{Corner, Curl, Detour, NextRow, Step, Straight};
+    use PlainRoute::{Corner, Curl, Detour, NextRow, Step, Straight};
     let (down, up) = (Detour(Vec2::DOWN), Detour(Vec2::UP));
     let forward = to.rect.center().x >= from.rect.center().x;
     let order = match (forward, from.shape.fans_out(), to.shape.fans_out()) {
@@ -102,7 +102,7 @@ fn plain_routes(from: Terminal, to: Terminal) -> impl Iterator<Item = Vec<Pos2>>
         (true, false, false) => {
             [Straight(0), Straight(1), Step(0), Corner(0), Corner(1), Step(1), down, up]
         }
-        // Between level figures a way back goes round, clear of the way forward.
+        // A connector that leads back goes around, so that it does not lie on the one forward.
         (false, true, _) => {
             [Straight(1), Corner(1), down, up, NextRow, Corner(0), Step(1), Straight(0)]
         }
@@ -116,7 +116,7 @@ fn plain_routes(from: Terminal, to: Terminal) -> impl Iterator<Item = Vec<Pos2>>
     std::iter::once(Curl).chain(order).filter_map(move |plain| plain.between(from, to))
 }
 
-impl Plain {
+impl PlainRoute {
     fn between(self, from: Terminal, to: Terminal) -> Option<Vec<Pos2>> {
         let (a, b) = (from.rect, to.rect);
         let toward =
@@ -161,14 +161,8 @@ impl Plain {
                 let lane =
                     to.port(-toward(1)).y - toward(1).y * (gap(1) / 2.0).min(1.5 * CLEARANCE);
                 let (right, left) = (start.x + CLEARANCE, end.x - 1.5 * CLEARANCE);
-                vec![
-                    start,
-                    pos2(right, start.y),
-                    pos2(right, lane),
-                    pos2(left, lane),
-                    pos2(left, end.y),
-                    end,
-                ]
+                let back = [pos2(right, lane), pos2(left, lane)];
+                vec![start, pos2(right, start.y), back[0], back[1], pos2(left, end.y), end]
             }),
         }
     }

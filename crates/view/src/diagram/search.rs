@@ -22,9 +22,9 @@ const MARGIN: f32 = 240.0;
 const MAX_OBSTACLES: usize = 200;
 
 /// A grid point, and the direction in which it was reached.
-type State = ([usize; 2], usize);
+type Visit = ([usize; 2], usize);
 
-/// None if there is no way, or if `budget`, counted in grid points, runs out.
+/// The corners of the route. None if there is no way, or if the `budget` of grid points runs out.
 pub(super) fn around(
     obstacles: &Obstacles,
     from: Terminal,
@@ -34,11 +34,8 @@ pub(super) fn around(
     let spend = |points: usize| budget.get().checked_sub(points).map(|left| budget.set(left));
     spend(20)?;
     let near = obstacles.near(from.rect.union(to.rect).expand(MARGIN)).take(MAX_OBSTACLES);
-    let skirts: Vec<Rect> = near
-        .map(|(_, rect)| rect)
-        .chain([from.rect, to.rect])
-        .map(|it| it.expand(CLEARANCE))
-        .collect();
+    let rects = near.map(|(_, rect)| rect).chain([from.rect, to.rect]);
+    let skirts: Vec<Rect> = rects.map(|it| it.expand(CLEARANCE)).collect();
     let lines = [0, 1].map(|axis| {
         let centres = [from, to].map(|end| end.rect.center()[axis]);
         let mut lines: Vec<f32> =
@@ -62,25 +59,24 @@ pub(super) fn around(
     };
 
     let mut open = BinaryHeap::new();
-    let offer = |open: &mut BinaryHeap<_>, cost: f32, state: State, parent: Option<State>| {
-        open.push(Reverse(((cost + remaining(state.0)).to_bits(), cost.to_bits(), state, parent)));
+    let offer = |open: &mut BinaryHeap<_>, cost: f32, visit: Visit, parent: Option<Visit>| {
+        open.push(Reverse(((cost + remaining(visit.0)).to_bits(), cost.to_bits(), visit, parent)));
     };
     for (side, cell) in (0..4).filter_map(|side| Some((side, doorstep(from, side)?))) {
         offer(&mut open, 0.0, (cell, side), None);
     }
-    let mut parents: HashMap<State, Option<State>> = HashMap::new();
-    while let Some(Reverse((_, cost, state @ (cell, heading), parent))) = open.pop() {
-        let Entry::Vacant(entry) = parents.entry(state) else { continue };
+    let mut parents: HashMap<Visit, Option<Visit>> = HashMap::new();
+    while let Some(Reverse((_, cost, visit @ (cell, heading), parent))) = open.pop() {
+        let Entry::Vacant(entry) = parents.entry(visit) else { continue };
         entry.insert(parent);
         spend(1)?;
         if let Some(side) = (0..4).find(|&side| goals[side] == Some(cell) && side != heading) {
-            let states: Vec<State> =
-                std::iter::successors(Some(state), |state| parents[state]).collect();
-            let start = from.port(DIRECTIONS[states.last()?.1]);
-            let inner = states.iter().rev().map(|state| point(state.0));
-            return Some(simplify(
-                [start].into_iter().chain(inner).chain([to.port(DIRECTIONS[side])]),
-            ));
+            let visits: Vec<Visit> =
+                std::iter::successors(Some(visit), |visit| parents[visit]).collect();
+            let start = from.port(DIRECTIONS[visits.last()?.1]);
+            let inner = visits.iter().rev().map(|visit| point(visit.0));
+            let end = to.port(DIRECTIONS[side]);
+            return Some(simplify([start].into_iter().chain(inner).chain([end])));
         }
         for turn in [0, 1, 3] {
             let (direction, mut next) = ((heading + turn) % 4, cell);
@@ -92,7 +88,7 @@ pub(super) fn around(
             let swept = Rect::from_two_pos(point(cell), point(next)).expand(CLEARANCE / 3.0);
             if obstacles.touching(swept).next().is_none() {
                 let step = point(cell).distance(point(next)) + if turn == 0 { 0.0 } else { BEND };
-                offer(&mut open, f32::from_bits(cost) + step, (next, direction), Some(state));
+                offer(&mut open, f32::from_bits(cost) + step, (next, direction), Some(visit));
             }
         }
     }

@@ -51,7 +51,8 @@ impl Diagram {
             if let (Some(Bundle { all, drawn, side }), []) =
                 (twins.get_mut(&pair(&arrow)), arrow.bends)
             {
-                // The first keeps to its own left, and the others go on from there.
+                // The first connector shifts to its own left, and each of the others lies beside
+                // the last.
                 let [from, to] = arrow.ends.map(|it| self.figures[it].rect.center());
                 if *drawn == 0.0 {
                     *side = (from - to).normalized().rot90();
@@ -68,19 +69,17 @@ impl Diagram {
         Self { straight: true, ..self }
     }
 
-    /// The bends of a connector after a drag from a point on it to another. A bend within `reach` of
-    /// the start moves, and else one is added. One that is back in line goes.
+    /// The bends of a connector after a drag from a point on it. If a bend is within `reach` of
+    /// that point it moves, and otherwise one is added. A bend that is dragged into line is
+    /// removed.
     pub fn drag_bend(&self, connector: usize, [from, to]: [Pos2; 2], reach: f32) -> Vec<Pos2> {
         let connector = &self.connectors[connector];
         let mut bends = connector.bends().to_vec();
         let held = bends.iter().position(|bend| bend.distance(from) <= reach);
-        let index = held.map_or_else(
-            || connector.nearest_segment(from).0,
-            |index| {
-                bends.remove(index);
-                index
-            },
-        );
+        if let Some(index) = held {
+            bends.remove(index);
+        }
+        let index = held.unwrap_or_else(|| connector.nearest_segment(from).0);
         let [tail, tip] = connector.ends.map(|end| self.figures[end].rect.center());
         let around = [
             bends[..index].last().copied().unwrap_or(tail),
@@ -95,6 +94,7 @@ impl Diagram {
 
 impl Connector {
     /// The points between its ends.
+    #[inline]
     pub fn bends(&self) -> &[Pos2] {
         &self.points[1..self.points.len() - 1]
     }

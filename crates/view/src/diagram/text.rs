@@ -12,29 +12,34 @@ pub static REGULAR: &[u8] = include_bytes!("../../fonts/Inter-Regular.otf");
 /// The same typeface for headings.
 pub static SEMIBOLD: &[u8] = include_bytes!("../../fonts/Inter-SemiBold.otf");
 
+/// The font size of a figure's name.
+pub(super) const NAME_SIZE: f32 = 13.0;
+/// The font size of captions, and of labels outside a figure.
+pub const SMALL_SIZE: f32 = 11.0;
+
 static FACE: LazyLock<Option<Face<'static>>> = LazyLock::new(|| Face::parse(REGULAR, 0).ok());
 static ASCII: LazyLock<[Option<f32>; 128]> =
     LazyLock::new(|| std::array::from_fn(|it| look_up(it as u8 as char)));
 
 fn look_up(character: char) -> Option<f32> {
     let face = FACE.as_ref()?;
-    Some(
-        f32::from(face.glyph_hor_advance(face.glyph_index(character)?)?)
-            / f32::from(face.units_per_em()),
-    )
+    let advance = face.glyph_hor_advance(face.glyph_index(character)?)?;
+    Some(f32::from(advance) / f32::from(face.units_per_em()))
 }
 
 /// The width of a character at size 1, if the typeface has it.
+#[inline]
 fn advance(character: char) -> Option<f32> {
     ASCII.get(character as usize).copied().unwrap_or_else(|| look_up(character))
 }
 
 /// Whether some of the text needs a font of the system's, as Korean and Japanese do.
-pub fn needs_fallback(text: &str) -> bool {
+pub(crate) fn needs_fallback(text: &str) -> bool {
     !text.is_ascii() && text.chars().any(|it| !it.is_whitespace() && advance(it).is_none())
 }
 
 /// The width of a line. Characters from other fonts count as square.
+#[inline]
 pub fn width(line: &str, size: f32) -> f32 {
     line.trim_end().chars().map(|character| advance(character).unwrap_or(1.0)).sum::<f32>() * size
 }
@@ -67,7 +72,7 @@ pub fn wrap(text: &str, size: f32, limit: f32, most: usize) -> Vec<String> {
     let cut = lines.len() > most;
     lines.truncate(most);
     lines.iter_mut().for_each(|line| line.truncate(line.trim_end().len()));
-    if let Some(last) = lines.last_mut().filter(|_| cut) {
+    if cut && let Some(last) = lines.last_mut() {
         *last = shorten(&format!("{last}…"), size, limit);
     }
     lines

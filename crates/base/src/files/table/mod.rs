@@ -75,15 +75,16 @@ impl Headings {
 }
 
 /// Fills in the next row and returns the number of its last line, until there are none.
-type Rows<'a> = Box<dyn FnMut(&mut StringRecord) -> Result<Option<usize>, Fault> + 'a>;
+type RowReader<'a> = Box<dyn FnMut(&mut StringRecord) -> Result<Option<usize>, Fault> + 'a>;
 
 /// Delimited text or a sheet of a workbook, read as far as its headings.
 pub struct Table<'a> {
-    rows: Rows<'a>,
+    rows: RowReader<'a>,
     headings: Headings,
     headings_line: usize,
     cells: StringRecord,
-    /// The columns with no heading, and where they begin to have none at all. A cell there is a fault.
+    /// The columns whose heading is empty, and the first column past the last heading. A filled
+    /// cell in any of these is a fault.
     unnamed: (Vec<usize>, usize),
     has_decimal_commas: bool,
 }
@@ -132,18 +133,14 @@ impl<'a> Table<'a> {
         &self.headings
     }
 
-    /// The headings as a row, to blame one of them.
+    /// The headings as a row, so that a fault can point at one of them.
     pub fn heading_row(&self) -> Row<'_> {
         self.row(&self.headings.0, self.headings_line)
     }
 
     fn row<'b>(&'b self, cells: &'b StringRecord, last_line: usize) -> Row<'b> {
-        Row {
-            cells,
-            headings: &self.headings,
-            last_line,
-            has_decimal_commas: self.has_decimal_commas,
-        }
+        let Self { ref headings, has_decimal_commas, .. } = *self;
+        Row { cells, headings, last_line, has_decimal_commas }
     }
 
     /// The next row that holds anything.
@@ -183,6 +180,7 @@ impl<'a> Row<'a> {
     }
 
     /// A cell without the space around it. It is empty if there is no such column.
+    #[inline]
     pub fn cell(&self, column: impl Into<Option<usize>>) -> &'a str {
         trimmed(column.into().and_then(|column| self.cells.get(column)).unwrap_or_default())
     }
@@ -218,10 +216,10 @@ impl<'a> Row<'a> {
         column: impl Into<Option<usize>>,
         parse: impl FnOnce(&str) -> Result<T, E>,
     ) -> Result<Option<T>, Fault> {
-        let filled = column.into().filter(|&column| !self.cell(column).is_empty());
-        filled
-            .map(|it| parse(&self.numbers(it)?).map_err(|error| self.fault(it, error)))
-            .transpose()
+        let Some(column) = column.into().filter(|&it| !self.cell(it).is_empty()) else {
+            return Ok(None);
+        };
+        parse(&self.numbers(column)?).map(Some).map_err(|error| self.fault(column, error))
     }
 
     /// A fault that names this row and a column.
@@ -241,12 +239,12 @@ fn trimmed(cell: &str) -> &str {
     }
 }
 
-/// Whether a cell is what people write beside the sums below a table.
+/// Whether a cell is a word such as "Total", which labels a row of sums.
 pub fn names_a_sum(cell: &str) -> bool {
     ["total", "totals", "sum"].iter().any(|it| cell.eq_ignore_ascii_case(it))
 }
 
-/// Text that a spreadsheet will not take for a formula.
+/// Puts an apostrophe before text that a spreadsheet would take for a formula.
 pub fn guarded(text: &str) -> String {
     let risky = text.trim_start().starts_with(FORMULA) || text.starts_with(['\t', '\r']);
     if risky { format!("'{text}") } else { text.to_owned() }
@@ -265,19 +263,19 @@ fn preview(source: &mut impl Read) -> Result<Vec<u8>, Fault> {
 
 /// How well a row would do as the headings. The greatest is best.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Candidate {
+struct HeadingScore {
     known: usize,
     width: usize,
     position: Reverse<usize>,
     separator: u8,
 }
 
-fn best_row(mut rows: Rows, known: &impl Fn(&Headings) -> usize) -> Candidate {
+fn best_row(mut rows: RowReader, known: &impl Fn(&Headings) -> usize) -> HeadingScore {
     let mut row = Headings::default();
     let candidates = (0..TITLE_ROWS).map_while(|position| {
         rows(&mut row.0).ok()??;
         let (known, width) = (known(&row), row.names().count());
-        Some(Candidate { known, width, position: Reverse(position), separator: 0 })
+        Some(HeadingScore { known, width, position: Reverse(position), separator: 0 })
     });
     candidates.max().unwrap_or_default()
 }

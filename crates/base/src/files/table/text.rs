@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Read};
 
-use super::{Candidate, Headings, Rows, best_row, encoding::Decoded, preview};
+use super::{HeadingScore, Headings, RowReader, best_row, encoding::Decoded, preview};
 use crate::files::{
     Fault,
     stream::{Bounded, Limit, unreadable},
@@ -17,15 +17,17 @@ const MAX_ROW: Limit = Limit(
 pub fn rows<'a>(
     source: impl Read + 'a,
     known: &impl Fn(&Headings) -> usize,
-) -> Result<(Rows<'a>, Candidate), Fault> {
+) -> Result<(RowReader<'a>, HeadingScore), Fault> {
     let mut text = Decoded::new(source);
     let start = preview(&mut text)?;
     let ending: &[u8] =
         if start.contains(&b'\r') && !start.contains(&b'\n') { b"\r" } else { b"\n" };
-    let with =
-        |separator| Candidate { separator, ..best_row(cut(&start[..], separator, ending), known) };
-    // Headings that tell nothing leave it to the commonest separator.
-    let fit = |row: &Candidate| {
+    let with = |separator| HeadingScore {
+        separator,
+        ..best_row(cut(&start[..], separator, ending), known)
+    };
+    // If no heading is recognised, the commonest separator wins.
+    let fit = |row: &HeadingScore| {
         let commonness = memchr::memchr_iter(row.separator, &start).count();
         (row.known, if row.known > 0 { row.width } else { 0 }, commonness)
     };
@@ -33,9 +35,9 @@ pub fn rows<'a>(
     Ok((cut(Cursor::new(start).chain(text), found.separator, ending), found))
 }
 
-fn cut<'a>(text: impl Read + 'a, separator: u8, ending: &'static [u8]) -> Rows<'a> {
-    // With one byte to end every row, the last too, the reader always stops on the following line,
-    // and comes to the end within a row only if a quote is open.
+fn cut<'a>(text: impl Read + 'a, separator: u8, ending: &'static [u8]) -> RowReader<'a> {
+    // Every row, even the last, ends in the same byte. So the reader always stops at the start of
+    // the next line, and meets the end of the text within a row only if a quote is open.
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)
         .terminator(csv::Terminator::Any(ending[0]))

@@ -9,7 +9,7 @@ use std::{
 use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
 use csv::StringRecord;
 
-use super::{Candidate, Headings, Rows, best_row};
+use super::{HeadingScore, Headings, RowReader, best_row};
 use crate::{
     files::{
         Fault,
@@ -38,7 +38,7 @@ fn damaged(error: impl Display) -> Fault {
 pub fn rows<'a>(
     source: impl Read,
     known: &impl Fn(&Headings) -> usize,
-) -> Result<(Rows<'a>, Candidate), Fault> {
+) -> Result<(RowReader<'a>, HeadingScore), Fault> {
     let mut bytes = Vec::new();
     Bounded::new(source, MAX_SIZE).read_to_end(&mut bytes).map_err(unreadable)?;
     if unpacked_size(&bytes) > MAX_UNPACKED {
@@ -48,9 +48,9 @@ pub fn rows<'a>(
         calamine::open_workbook_auto_from_rs(Cursor::new(&*bytes)).map_err(damaged)?;
     let mut sheets = workbook.sheets_metadata().to_vec();
     sheets.retain(|it| it.typ == SheetType::WorkSheet && it.visible == SheetVisible::Visible);
-    let (mut best, mut found) = (Vec::new(), Candidate::default());
+    let (mut best, mut found) = (Vec::new(), HeadingScore::default());
     for sheet in sheets {
-        let sheet = Sheet::read(&mut workbook, &sheet.name)?.rows;
+        let sheet = SheetRows::read(&mut workbook, &sheet.name)?.rows;
         let row = best_row(listed(sheet.iter()), known);
         if row.known > found.known || found.width == 0 {
             (best, found) = (sheet, row);
@@ -66,7 +66,7 @@ fn unpacked_size(bytes: &[u8]) -> u64 {
     sizes.fold(0, u64::saturating_add)
 }
 
-fn listed<'a>(mut rows: impl Iterator<Item: Borrow<(usize, StringRecord)>> + 'a) -> Rows<'a> {
+fn listed<'a>(mut rows: impl Iterator<Item: Borrow<(usize, StringRecord)>> + 'a) -> RowReader<'a> {
     Box::new(move |cells| {
         Ok(rows.next().map(|row| {
             let (position, own) = row.borrow();
@@ -77,13 +77,13 @@ fn listed<'a>(mut rows: impl Iterator<Item: Borrow<(usize, StringRecord)>> + 'a)
 }
 
 #[derive(Default)]
-struct Sheet {
-    /// Those that hold anything, with their positions. A stray cell far off costs only its own row.
+struct SheetRows {
+    /// The rows that hold anything, with their positions. Empty rows take no memory.
     rows: Vec<(usize, StringRecord)>,
     size: usize,
 }
 
-impl Sheet {
+impl SheetRows {
     fn read(workbook: &mut Sheets<Cursor<&[u8]>>, name: &str) -> Result<Self, Fault> {
         let mut sheet = Self::default();
         if let Sheets::Xlsx(workbook) = workbook {

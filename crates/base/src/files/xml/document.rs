@@ -5,9 +5,9 @@
 
 use std::{borrow::Cow, fmt, rc::Rc};
 
-use quick_xml::{NsReader, escape::unescape, events::Event, name::ResolveResult};
+use quick_xml::{NsReader, escape::unescape, events::Event};
 
-use super::{broken, check_depth, escape};
+use super::{broken, check_depth, escape, update_namespace};
 use crate::files::Fault;
 
 /// Names one element of a [`Document`].
@@ -15,7 +15,7 @@ use crate::files::Fault;
 pub struct Tag(usize);
 
 #[derive(Default)]
-struct Entry {
+struct StoredElement {
     namespace: Rc<str>,
     /// With its prefix.
     name: String,
@@ -30,23 +30,26 @@ struct Entry {
     /// Whether it was written with an end tag.
     has_end_tag: bool,
     parent: Option<Tag>,
-    /// One that has left stays in this list, and is known by its other parent.
+    /// A child that was moved or removed stays in this list. Its `parent` shows that it has left.
     children: Vec<Tag>,
 }
 
+/// A document that can be changed. `Display` writes it as XML.
 pub struct Document {
-    entries: Vec<Entry>,
+    elements: Vec<StoredElement>,
     /// What follows the root.
     tail: String,
 }
 
 impl Document {
+    /// The outermost element.
     pub const ROOT: Tag = Tag(0);
 
+    /// Reads a document from text that has been [decoded](super::decode).
     pub fn parse(text: &str) -> Result<Self, Fault> {
         let broken = |error| broken(error, 1, "UTF-8");
         let mut reader = NsReader::from_str(text);
-        let (mut entries, mut open) = (Vec::<Entry>::new(), Vec::<Tag>::new());
+        let (mut elements, mut open) = (Vec::<StoredElement>::new(), Vec::<Tag>::new());
         let (mut between, mut namespace) = (String::new(), Rc::<str>::default());
         loop {
             let start = reader.buffer_position() as usize;
@@ -54,23 +57,16 @@ impl Document {
             match &event {
                 Event::Start(start) | Event::Empty(start) => {
                     check_depth(open.len() + 1, 1)?;
-                    let uri = if let ResolveResult::Bound(uri) = resolved {
-                        uri.into_inner()
-                    } else {
-                        ""
-                    };
-                    if *namespace != *uri {
-                        namespace = uri.into();
-                    }
+                    update_namespace(&mut namespace, resolved);
                     let mut attributes = Vec::new();
                     for attribute in start.attributes() {
                         let attribute = attribute.map_err(|error| broken(error.into()))?;
                         let value = attribute.value.replace('"', "&quot;");
                         attributes.push((attribute.key.into_inner().to_owned(), value));
                     }
-                    let (tag, parent) = (Tag(entries.len()), open.last().copied());
+                    let (tag, parent) = (Tag(elements.len()), open.last().copied());
                     let has_end_tag = matches!(event, Event::Start(_));
-                    entries.push(Entry {
+                    elements.push(StoredElement {
                         namespace: namespace.clone(),
                         name: start.name().into_inner().to_owned(),
                         attributes,
@@ -78,10 +74,10 @@ impl Document {
                         before: Some(std::mem::take(&mut between)),
                         has_end_tag,
                         parent,
-                        ..Entry::default()
+                        ..StoredElement::default()
                     });
                     if let Some(parent) = parent {
-                        entries[parent.0].children.push(tag);
+                        elements[parent.0].children.push(tag);
                     }
                     if has_end_tag {
                         open.push(tag);
@@ -89,48 +85,59 @@ impl Document {
                 }
                 Event::End(_) => {
                     if let Some(closed) = open.pop() {
-                        entries[closed.0].tail = std::mem::take(&mut between);
+                        elements[closed.0].tail = std::mem::take(&mut between);
                     }
                 }
-                Event::Eof if entries.is_empty() => return Err(Fault::new("holds no XML element")),
-                Event::Eof => return Ok(Self { entries, tail: between }),
+                Event::Eof if elements.is_empty() => {
+                    return Err(Fault::new("holds no XML element"));
+                }
+                Event::Eof => return Ok(Self { elements, tail: between }),
                 _ => between += text.get(start..reader.buffer_position() as usize).unwrap_or(""),
             }
         }
     }
 
+    /// The URI of an element's namespace.
+    #[inline]
     pub fn namespace(&self, tag: Tag) -> &str {
-        &self.entries[tag.0].namespace
+        &self.elements[tag.0].namespace
     }
 
-    /// Without its prefix.
+    /// An element's name, without its prefix.
+    #[inline]
     pub fn name(&self, tag: Tag) -> &str {
-        let name = &self.entries[tag.0].name;
+        let name = &self.elements[tag.0].name;
         name.split_once(':').map_or(name, |(_, local)| local)
     }
 
+    /// The value of the attribute with this name, which includes any prefix.
     pub fn attribute(&self, tag: Tag, name: &str) -> Option<Cow<'_, str>> {
         self.attributes(tag).find(|(own, _)| *own == name).map(|(_, value)| value)
     }
 
+    /// The name and value of each of an element's attributes.
     pub fn attributes(&self, tag: Tag) -> impl Iterator<Item = (&str, Cow<'_, str>)> {
-        self.entries[tag.0].attributes.iter().map(|(name, value)| (&**name, unescaped(value)))
+        self.elements[tag.0].attributes.iter().map(|(name, value)| (&**name, unescaped(value)))
     }
 
     /// The plain text of an element without children, trimmed.
     pub fn text(&self, tag: Tag) -> Cow<'_, str> {
-        unescaped(self.entries[tag.0].tail.trim())
+        unescaped(self.elements[tag.0].tail.trim())
     }
 
+    /// The element that holds this one.
+    #[inline]
     pub fn parent(&self, tag: Tag) -> Option<Tag> {
-        self.entries[tag.0].parent
+        self.elements[tag.0].parent
     }
 
+    /// The elements directly inside this one, in order.
     pub fn children(&self, tag: Tag) -> impl DoubleEndedIterator<Item = Tag> {
-        let children = self.entries[tag.0].children.iter().copied();
+        let children = self.elements[tag.0].children.iter().copied();
         children.filter(move |&child| self.parent(child) == Some(tag))
     }
 
+    /// The first child with this name.
     pub fn child(&self, tag: Tag, name: &str) -> Option<Tag> {
         self.children(tag).find(|&child| self.name(child) == name)
     }
@@ -145,8 +152,8 @@ impl Document {
         all
     }
 
-    /// A new element that lies nowhere yet. Its namespace is declared on the root with `prefix`,
-    /// unless the root has it already.
+    /// Makes an element that has no parent yet. Its namespace is declared on the root with
+    /// `prefix`, unless the root declares it already.
     pub fn create(&mut self, (prefix, namespace): (&str, &str), name: &str) -> Tag {
         let declared = self
             .attributes(Self::ROOT)
@@ -166,47 +173,52 @@ impl Document {
             Some((_, prefix)) => format!("{prefix}:{name}"),
             None => name.to_owned(),
         };
-        self.entries.push(Entry { namespace: namespace.into(), name, ..Entry::default() });
-        Tag(self.entries.len() - 1)
+        self.elements.push(StoredElement {
+            namespace: namespace.into(),
+            name,
+            ..StoredElement::default()
+        });
+        Tag(self.elements.len() - 1)
     }
 
     /// Gives an element another name in the same namespace.
     pub fn rename(&mut self, tag: Tag, name: &str) {
-        let entry = &mut self.entries[tag.0];
-        entry.name.truncate(entry.name.find(':').map_or(0, |colon| colon + 1));
-        entry.name += name;
-        entry.as_written = None;
+        let element = &mut self.elements[tag.0];
+        element.name.truncate(element.name.find(':').map_or(0, |colon| colon + 1));
+        element.name += name;
+        element.as_written = None;
     }
 
+    /// Adds an attribute, or changes its value.
     pub fn set(&mut self, tag: Tag, name: &str, value: &str) {
-        let entry = &mut self.entries[tag.0];
-        match entry.attributes.iter_mut().find(|(own, _)| own == name) {
+        let element = &mut self.elements[tag.0];
+        match element.attributes.iter_mut().find(|(own, _)| own == name) {
             Some((_, own)) if unescaped(own) == value => return,
             Some((_, own)) => *own = escape(value),
-            None => entry.attributes.push((name.to_owned(), escape(value))),
+            None => element.attributes.push((name.to_owned(), escape(value))),
         }
-        entry.as_written = None;
+        element.as_written = None;
     }
 
     /// Removes the attributes whose names `pick` accepts.
     pub fn unset(&mut self, tag: Tag, pick: impl Fn(&str) -> bool) {
-        let entry = &mut self.entries[tag.0];
-        if entry.attributes.iter().any(|(name, _)| pick(name)) {
-            entry.attributes.retain(|(name, _)| !pick(name));
-            entry.as_written = None;
+        let element = &mut self.elements[tag.0];
+        if element.attributes.iter().any(|(name, _)| pick(name)) {
+            element.attributes.retain(|(name, _)| !pick(name));
+            element.as_written = None;
         }
     }
 
     /// Replaces all that is in an element with a text.
     pub fn set_text(&mut self, tag: Tag, text: &str) {
         self.remove_children(tag, |_| true);
-        self.entries[tag.0].tail = escape(text);
+        self.elements[tag.0].tail = escape(text);
     }
 
     /// Takes an element out of its parent. It keeps the prefixes that were declared around it, so
     /// that it can be put elsewhere.
     pub fn remove(&mut self, tag: Tag) {
-        let mut around = self.entries[tag.0].parent.take();
+        let mut around = self.elements[tag.0].parent.take();
         while let Some(outer) = around.filter(|&outer| outer != Self::ROOT) {
             let declared = self.attributes(outer).filter(|(name, _)| name.starts_with("xmlns"));
             let declared: Vec<(String, String)> =
@@ -224,24 +236,24 @@ impl Document {
     pub fn remove_children(&mut self, tag: Tag, pick: impl Fn(&str) -> bool) {
         let picked: Vec<Tag> = self.children(tag).filter(|&it| pick(self.name(it))).collect();
         for child in picked {
-            self.entries[child.0].parent = None;
+            self.elements[child.0].parent = None;
         }
     }
 
-    /// Puts an element that lies nowhere into `parent`, after the last child that `comes_first`.
+    /// Puts an element that has no parent into `parent`, after the last child that `comes_first`.
     pub fn insert(&mut self, parent: Tag, tag: Tag, comes_first: impl Fn(&Self, Tag) -> bool) {
-        if self.entries[tag.0].before.take().is_some() {
-            self.entries[parent.0].children.retain(|&child| child != tag);
+        if self.elements[tag.0].before.take().is_some() {
+            self.elements[parent.0].children.retain(|&child| child != tag);
         }
-        let children = &self.entries[parent.0].children;
+        let children = &self.elements[parent.0].children;
         let last = children.iter().rposition(|&child| comes_first(self, child));
-        self.entries[parent.0].children.insert(last.map_or(0, |last| last + 1), tag);
-        self.entries[tag.0].parent = Some(parent);
+        self.elements[parent.0].children.insert(last.map_or(0, |last| last + 1), tag);
+        self.elements[tag.0].parent = Some(parent);
     }
 
     fn write(&self, tag: Tag, depth: usize, f: &mut fmt::Formatter) -> fmt::Result {
-        let Entry { name, attributes, as_written, before, tail, has_end_tag, .. } =
-            &self.entries[tag.0];
+        let StoredElement { name, attributes, as_written, before, tail, has_end_tag, .. } =
+            &self.elements[tag.0];
         let new_line = |f: &mut fmt::Formatter| write!(f, "\n{:1$}", "", 2 * depth);
         match before {
             Some(before) => f.write_str(before)?,
@@ -257,7 +269,7 @@ impl Document {
         }
         f.write_str(">")?;
         self.children(tag).try_for_each(|child| self.write(child, depth + 1, f))?;
-        if tail.is_empty() && last.is_some_and(|last| self.entries[last.0].before.is_none()) {
+        if tail.is_empty() && last.is_some_and(|last| self.elements[last.0].before.is_none()) {
             new_line(f)?;
         }
         write!(f, "{tail}</{name}>")

@@ -20,19 +20,26 @@ const MAX_DEPTH: usize = 200;
 /// An element takes many times the memory of its text, so their number has a limit of its own.
 const MAX_TAGS: usize = 10_000_000;
 
+/// An element, with everything in it.
 #[derive(Debug, Default)]
 pub struct Element {
+    /// The URI of its namespace.
     pub namespace: Rc<str>,
-    /// Without its prefix.
+    /// Its name, without its prefix.
     pub name: String,
+    /// The line on which it starts, counted from 1.
     pub line: usize,
+    /// The text directly inside it.
     pub text: String,
+    /// The elements directly inside it.
     pub children: Vec<Element>,
-    /// Those without a prefix.
+    /// The attributes that have no prefix.
     attributes: Vec<(String, String)>,
 }
 
 impl Element {
+    /// The value of an attribute that has no prefix.
+    #[inline]
     pub fn attribute(&self, name: &str) -> Option<&str> {
         self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| &**value)
     }
@@ -53,6 +60,7 @@ impl Element {
             .ok_or_else(|| self.fault(format_args!("<{}> has no {name}. Add it", self.name)))
     }
 
+    /// The children with this name.
     pub fn children_named(&self, name: &str) -> impl Iterator<Item = &Self> {
         self.children.iter().filter(move |child| child.name == name)
     }
@@ -65,6 +73,7 @@ impl Element {
         })
     }
 
+    /// A fault on this element's line.
     pub fn fault(&self, message: impl std::fmt::Display) -> Fault {
         Fault::on_line(self.line, message)
     }
@@ -78,8 +87,10 @@ pub fn recognises(start: &[u8]) -> bool {
 
 /// Refuses an element that lies too deep. The outermost has depth 1.
 pub fn check_depth(depth: usize, line: usize) -> Result<(), Fault> {
-    let fault = || Fault::on_line(line, "elements are nested past the limit of 200 levels");
-    (depth <= MAX_DEPTH).then_some(()).ok_or_else(fault)
+    if depth > MAX_DEPTH {
+        return Err(Fault::on_line(line, "elements are nested past the limit of 200 levels"));
+    }
+    Ok(())
 }
 
 /// What a reader's error means for the file.
@@ -117,24 +128,16 @@ pub fn parse(bytes: &[u8]) -> Result<Element, Fault> {
         let (resolved, event) = reader.read_resolved_event_into(&mut buffer).map_err(broken)?;
         let text = match event {
             Event::Decl(declaration) if number == 0 => {
-                declaration
-                    .encoder()
-                    .into_iter()
-                    .for_each(|encoding| reader.get_mut().set_encoding(encoding));
+                if let Some(encoding) = declaration.encoder() {
+                    reader.get_mut().set_encoding(encoding);
+                }
                 continue;
             }
             Event::Start(tag) => {
                 check_depth(open.len(), line)?;
-                let uri =
-                    if let ResolveResult::Bound(uri) = resolved { uri.into_inner() } else { "" };
-                if *namespace != *uri {
-                    namespace = uri.into();
-                }
-                open.push(Element {
-                    namespace: namespace.clone(),
-                    line,
-                    ..element(&tag).map_err(broken)?
-                });
+                update_namespace(&mut namespace, resolved);
+                let namespace = namespace.clone();
+                open.push(Element { namespace, line, ..element(&tag).map_err(broken)? });
                 continue;
             }
             Event::End(_) => {
@@ -154,8 +157,8 @@ pub fn parse(bytes: &[u8]) -> Result<Element, Fault> {
             _ => continue,
         };
         // White space before any text is only the indent of child elements.
-        if let Some(parent) =
-            open.last_mut().filter(|it| !(it.text.is_empty() && text.trim().is_empty()))
+        if let Some(parent) = open.last_mut()
+            && !(parent.text.is_empty() && text.trim().is_empty())
         {
             parent.text += &text;
         }
@@ -174,7 +177,7 @@ pub fn parse(bytes: &[u8]) -> Result<Element, Fault> {
     }
 }
 
-/// The text of a document, with a declaration that is true of it once it is written as UTF-8.
+/// Decodes a document. If it declared another encoding, the text declares UTF-8 instead.
 pub fn decode(bytes: &[u8]) -> String {
     let mut reader = Reader::from_reader(DecodingReader::new(bytes));
     let declared = match reader.read_event_into(&mut Vec::new()) {
@@ -187,6 +190,14 @@ pub fn decode(bytes: &[u8]) -> String {
             format!(r#"<?xml version="1.0" encoding="UTF-8"?>{rest}"#)
         }
         _ => text.into_owned(),
+    }
+}
+
+/// Makes `current` the resolved namespace. Elements in a row with the same one share its text.
+fn update_namespace(current: &mut Rc<str>, resolved: ResolveResult) {
+    let uri = if let ResolveResult::Bound(uri) = resolved { uri.into_inner() } else { "" };
+    if **current != *uri {
+        *current = uri.into();
     }
 }
 
@@ -212,7 +223,7 @@ pub fn escape(text: &str) -> String {
         .replace('\r', "&#13;")
 }
 
-/// The ids of one document.
+/// The ids that are in use in one document.
 #[derive(Default)]
 pub struct Taken(HashSet<String>);
 
