@@ -13,7 +13,7 @@ use slackline_project::{Project, report::report_on};
 use slackline_simulation::{queueing::Analysis, simulator::Settings, staffing::Search};
 use slackline_subscriptions::{
     Broker,
-    tables::{Events, Listing},
+    tables::{EventReader, SubscriptionTable},
 };
 use slackline_traces::load::{Assessment, Plan};
 use slackline_workflow::{answer::versions::Comparison, versions::rollout::Rollout};
@@ -129,7 +129,7 @@ const FEATURES: [Feature; 11] = [
         sizes: [3, 8, 80],
         make: inputs::net,
         library: |path, progress| {
-            drop(NetAnswer::of(&open(path).nets[0], Default::default(), progress))
+            drop(NetAnswer::of(&open(path).nets[0], Default::default(), progress, |_| {}))
         },
         asking: &[],
         browsing: &[
@@ -172,9 +172,11 @@ const FEATURES: [Feature; 11] = [
         sizes: [100, 10_000, 100_000],
         make: inputs::subscriptions,
         library: |path, progress| {
-            let Listing { subscriptions, columns, .. } = Listing::open(path, progress).unwrap();
+            let SubscriptionTable { subscriptions, columns, .. } =
+                SubscriptionTable::open(path, progress).unwrap();
             let broker = Broker::from_iter(&subscriptions);
-            for event in Events::open(&path.with_extension("csv"), &columns, progress).unwrap() {
+            for event in EventReader::open(&path.with_extension("csv"), &columns, progress).unwrap()
+            {
                 black_box(broker.matches(&event.unwrap().1).take(10).count());
             }
         },

@@ -8,7 +8,10 @@ use slackline_base::{
     progress::Cancelled,
     units::count,
 };
-use slackline_petri::{Bound, Invariant, Net, Settings, answer::NetAnswer};
+use slackline_petri::{
+    Invariant, Net, PlaceIndex, Settings, TokenBound, TransitionIndex,
+    answer::{NetAnswer, NetQuestion},
+};
 use slackline_pipeline::{Pipeline, import::Capacity};
 use slackline_project::{Model, ModelKind, Project};
 use slackline_workflow::{
@@ -63,10 +66,9 @@ impl Check {
     fn net(&self, net: &Net) -> Result<Report, Cancelled> {
         let memory = (self.memory as usize).saturating_mul(1 << 20);
         let settings = Settings { memory, liveness: self.liveness, ..Settings::default() };
-        let answer = with_progress("Searching", |progress| {
-            let answer = NetAnswer::of(net, settings, progress)?;
-            if self.invariants { answer.with_invariants(progress) } else { Ok(answer) }
-        })?;
+        let question = NetQuestion { settings, liveness_later: false, invariants: self.invariants };
+        let answer =
+            with_progress("Searching", |progress| NetAnswer::of(net, question, progress, |_| {}))?;
         let (mut report, headline) = (Report::new(self.figures(&answer)), answer.headline());
         report.line(format!("{}\n{}", headline.text, headline.detail).trim_end());
         if answer.behaviour.is_bounded().is_none() {
@@ -92,20 +94,18 @@ impl Check {
     /// Whatever is unknown or does not exist is null.
     fn figures(&self, answer: &NetAnswer) -> Value {
         let NetAnswer { net, behaviour, .. } = answer;
-        let ids =
-            |run: &[usize]| run.iter().map(|&it| json!(net.transitions[it].id)).collect::<Value>();
-        let finite =
-            |bound: &Bound| if let Bound::Finite(most) = bound { Some(*most) } else { None };
-        let bounds = behaviour.bounds.as_ref();
-        let by_place = |bounds: &Vec<Bound>| {
-            net.places
-                .iter()
-                .map(|it| it.id.as_str())
-                .zip(bounds.iter().map(finite))
-                .collect::<Value>()
+        let ids = |run: &[TransitionIndex]| {
+            run.iter().map(|&it| json!(net.transition(it).id)).collect::<Value>()
         };
-        let dead: Vec<usize> = answer.dead_transitions().collect();
-        let unbounded = answer.unbounded_places().into_iter().map(|it| json!(net.places[it].id));
+        let finite = |bound: &TokenBound| {
+            if let TokenBound::Finite(most) = bound { Some(*most) } else { None }
+        };
+        let bounds = behaviour.bounds.as_ref();
+        let place_id = |place: PlaceIndex| net.place(place).id.as_str();
+        let by_place = bounds
+            .map(|all| all.iter_enumerated().map(|(it, bound)| (place_id(it), finite(bound))));
+        let dead: Vec<_> = answer.dead_transitions().collect();
+        let unbounded = answer.unbounded_places().into_iter().map(place_id);
         let doubts = net.doubts();
         let is_decided = behaviour.is_bounded().is_some() && doubts.is_empty();
         let mut figures = json!({
@@ -120,22 +120,21 @@ impl Check {
             "witness_short_of_goal": answer.jam.as_deref().filter(|_| answer.stops_at_goal).map(ids),
             "dead_states": behaviour.size.map(|size| size.deadlocks),
             "max_tokens_in_place": bounds.and_then(|all| finite(all.iter().max()?)),
-            "bounds": bounds.map(by_place),
+            "bounds": by_place.map(Value::from_iter),
             "unbounded_places": unbounded.collect::<Value>(),
             "pump": behaviour.pump.as_ref().map(|it| json!({ "lead": ids(&it.lead), "round": ids(&it.round) })),
             "quasi_live": behaviour.can_fire.as_ref().map(|_| dead.is_empty()),
             "dead_transitions": behaviour.can_fire.as_ref().map(|_| ids(&dead)),
         });
         if self.liveness {
-            let live =
-                |all: &Vec<bool>| ids(&(0..all.len()).filter(|&it| all[it]).collect::<Vec<_>>());
+            let is_live = behaviour.is_live.as_ref();
+            let live = is_live.map(|all| Vec::from_iter(all.indices().filter(|&it| all[it])));
             figures["live"] = json!(behaviour.is_all_live());
-            figures["live_transitions"] = json!(behaviour.is_live.as_ref().map(live));
+            figures["live_transitions"] = json!(live.as_deref().map(ids));
         }
         if self.invariants {
             let entry = |it: &Invariant| {
-                let weights =
-                    it.terms.iter().map(|&(place, weight)| (net.places[place].id.as_str(), weight));
+                let weights = it.terms.iter().map(|&(place, weight)| (place_id(place), weight));
                 let total = u64::try_from(it.total).map_or(json!(it.total as f64), Value::from);
                 json!({ "weights": weights.collect::<Value>(), "total": total })
             };

@@ -8,6 +8,7 @@ mod erlang;
 mod experiment;
 mod files;
 mod load;
+#[path = "match.rs"]
 mod matching;
 mod model;
 mod monitor;

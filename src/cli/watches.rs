@@ -1,4 +1,4 @@
-//! The arguments that hold a command's result to the project's watches.
+//! The arguments that check a command's result against the project's watches.
 
 use serde_json::{Value, json};
 use slackline_base::reading::Reading;
@@ -38,12 +38,10 @@ impl Guard {
         readings: impl IntoIterator<Item = Reading>,
     ) -> Report {
         let (all, readings) = (self.added_to(subscriptions.clone()), Vec::from_iter(readings));
-        // A guard that looks at nothing passes, which its owner should know.
+        // With no watch the command always passes, which the user should know.
         if self.fail_on_watch && all.watches.is_empty() {
-            tell(
-                "warning",
-                "There is no watch to fail on. Add one to the project, or with --watch.",
-            );
+            let warning = "There is no watch to fail on. Add one to the project, or with --watch.";
+            tell("warning", warning);
         }
         let first_given = if self.fail_on_watch { 0 } else { subscriptions.watches.len() };
         let is_idle = |watch: &&Watch| !readings.iter().any(|reading| watch.looks_at(reading));

@@ -21,7 +21,7 @@ pub use slackline_traces::import as traces;
 pub use slackline_view::report;
 pub use slackline_workflow::versions::script_table as script;
 
-use self::{pipelines::Capacity, subscriptions::Listing};
+use self::{pipelines::Capacity, subscriptions::SubscriptionTable};
 
 fn open_model(input: &Input) -> Result<Opened, FileError> {
     if xml::recognises(&input.bytes) {
@@ -51,11 +51,14 @@ pub fn open_table(path: &Path, capacities: &[Capacity]) -> Option<Result<Opened,
 }
 
 /// Reads a table of subscriptions, or takes those of a project. Progress is counted in bytes.
-pub fn open_subscriptions(path: &Path, progress: &Progress) -> Result<Listing, FileError> {
+pub fn open_subscriptions(
+    path: &Path,
+    progress: &Progress,
+) -> Result<SubscriptionTable, FileError> {
     if has_ending(path, &["ron"]) {
-        Ok(Listing::of(&open(path, None)?.project.subscriptions.subscribers))
+        Ok(SubscriptionTable::of(&open(path, None)?.project.subscriptions.subscribers))
     } else {
-        Listing::open(path, progress)
+        SubscriptionTable::open(path, progress)
     }
 }
 

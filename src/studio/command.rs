@@ -67,9 +67,9 @@ pub enum Command {
     Workflow(workflows::Action),
     Version(versions::Action),
     Pipeline(pipelines::Action),
-    Net(nets::Action),
+    Net(nets::NetAction),
     Deployment(deployments::Action),
-    Subscription(subscriptions::Action),
+    Subscription(subscriptions::SubscriptionAction),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -26,7 +26,7 @@ use slackline_runner::Script;
 use slackline_simulation::simulator::Trace;
 use slackline_subscriptions::{
     Watch,
-    tables::{Events, Listing},
+    tables::{EventReader, SubscriptionTable},
 };
 use slackline_traces::import::Encoding;
 use slackline_workflow::Draw;
@@ -243,11 +243,12 @@ fn subscriptions_events_and_scripts() {
     let table = "id;age;city;trip\na;20..25,5;Busan;..1 h\nb;>3;=7;\n";
     let folder =
         folder_of(&[("e.csv", "id,age,city,trip\nx,21,Busan,40 min\n"), ("s.csv", SCRIPT)]);
-    try_damaged(table.as_bytes(), |it| Listing::read(it).is_ok());
+    try_damaged(table.as_bytes(), |it| SubscriptionTable::read(it).is_ok());
     let (columns, progress) =
-        (Listing::read(table.as_bytes()).unwrap().columns, Progress::default());
+        (SubscriptionTable::read(table.as_bytes()).unwrap().columns, Progress::default());
     try_damaged_file(&folder.path().join("e.csv"), |path| {
-        Events::open(path, &columns, &progress).is_ok_and(|mut events| events.all(|it| it.is_ok()))
+        EventReader::open(path, &columns, &progress)
+            .is_ok_and(|mut events| events.all(|it| it.is_ok()))
     });
     try_damaged_file(&folder.path().join("s.csv"), |path| {
         slackline_workflow::versions::script_table::read(path).is_ok()

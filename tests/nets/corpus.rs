@@ -8,7 +8,7 @@ use std::{
 use serde_json::{Value, json};
 use slackline::formats;
 use slackline_base::progress::Progress;
-use slackline_petri::{Behaviour, Method, Net, Settings};
+use slackline_petri::{Behaviour, Net, SearchMethod, Settings, TransitionIndex};
 use slackline_project::file::Opened;
 use slackline_workflow::soundness::{Soundness, net_of};
 
@@ -63,8 +63,13 @@ fn every_expected_answer_matches_and_every_witness_plays() {
             let net = open(&path);
             let position =
                 |id: &Value| net.transitions.position(&id.as_str().unwrap().into()).unwrap();
-            let witness: Vec<usize> =
-                found["witness"].as_array().unwrap().iter().map(position).collect();
+            let witness: Vec<TransitionIndex> = found["witness"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(position)
+                .map(TransitionIndex::new)
+                .collect();
             let end = play(&net, start(&net), &witness).unwrap();
             assert!(
                 (0..net.transitions.len()).all(|it| fire(&net, it, &end).is_none()),
@@ -83,9 +88,10 @@ fn both_methods_give_the_same_answer_before_and_after_an_export() {
     for (path, _) in expected("pnml").into_iter().filter(|it| is_small(&it.1)) {
         let (net, copy) = (open(&path), folder.path().join("copy.pnml"));
         std::fs::write(&copy, write(&net)).unwrap();
-        let [listed, sets] =
-            [(net, Method::Listing), (open(&copy), Method::Symbolic)].map(|(net, method)| {
-                Behaviour { listed: 0, ..search(&net, method, Settings::default().memory) }
+        let [listed, sets] = [(net, SearchMethod::Listing), (open(&copy), SearchMethod::Symbolic)]
+            .map(|(net, method)| Behaviour {
+                listed: 0,
+                ..search(&net, method, Settings::default().memory)
             });
         assert!(listed.size.is_some() && listed == sets, "{path:?}");
     }

@@ -1,10 +1,11 @@
 //! Petri nets, their files, the soundness of workflows, and the net editor.
 
-mod behaviour;
+#[allow(dead_code, reason = "the tests of its own crate use the rest")]
+#[path = "../../crates/petri/tests/suite/brute_force.rs"]
 mod brute_force;
 mod command_line;
 mod corpus;
-mod diagrams;
+#[path = "../../crates/petri/tests/suite/models.rs"]
 mod models;
 mod pnml;
 mod soundness;

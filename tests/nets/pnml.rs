@@ -91,7 +91,7 @@ fn references_repeated_arc_ids_and_sub_processes_come_together_in_one_net() {
     );
     let witness = behaviour(&net).witness.unwrap();
     assert_eq!(
-        Vec::from_iter(witness.iter().map(|&it| net.transitions[it].label())),
+        Vec::from_iter(witness.iter().map(|&it| net.transition(it).label())),
         ["inner", "last"]
     );
 }

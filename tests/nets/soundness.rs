@@ -2,7 +2,7 @@ use std::collections::{HashMap, HashSet};
 
 use rand::RngExt;
 use slackline_base::{problem::Element, progress::Progress, random::Key, units::Share};
-use slackline_petri::{Bound, Count, Net, Rules};
+use slackline_petri::{Count, Marking, Net, Rules, TokenBound};
 use slackline_simulation::network::Boundary;
 use slackline_workflow::{
     Flow, Kind, Node, Workflow,
@@ -200,7 +200,7 @@ fn language(net: &Net) -> Vec<String> {
     let (mut seen, mut open, mut words) = (HashSet::new(), vec![(0, String::new())], Vec::new());
     while let Some((marking, word)) = open.pop() {
         if graph.edges[marking].is_empty() {
-            assert!(net.is_goal(&graph.markings[marking]), "stuck after {word}");
+            assert!(net.is_goal(Marking::new(&graph.markings[marking])), "stuck after {word}");
             words.push(word.trim().to_owned());
         }
         for &(transition, to) in &graph.edges[marking] {
@@ -230,6 +230,6 @@ fn the_net_of_a_workflow_has_its_sequences_and_one_proper_end() {
         let found = behaviour(&net);
         assert_eq!(found.size.unwrap().deadlocks, Count::ONE);
         assert!(net.is_goal(&Rules::of(&net).after(&found.witness.unwrap()).unwrap()));
-        assert!(found.bounds.unwrap().iter().all(|&bound| bound == Bound::Finite(1)));
+        assert!(found.bounds.unwrap().iter().all(|&bound| bound == TokenBound::Finite(1)));
     }
 }

@@ -98,7 +98,7 @@ fn events_are_answered_before_their_stream_ends() {
 fn a_watch_that_fires_fails_a_command_only_on_request() {
     let folder = tempfile::tempdir().unwrap();
     let (path, mut project) = (folder.path().join("queue.ron"), queue(0.5));
-    project.subscriptions = super::watches::watching(&["utilization above 85%"]);
+    project.subscriptions = super::sentences::watching(&["utilization above 85%"]);
     slackline::formats::save(&path, &project, None).unwrap();
     for name in ["analyze", "simulate"] {
         let guard = |options: &[&str]| run(&[&[name, path.to_str().unwrap()], options].concat());

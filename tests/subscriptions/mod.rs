@@ -1,10 +1,9 @@
-//! The index, the broker, their tables, watches and their page.
+//! Subscriptions and watches in projects, on the command line and in the window.
 
-mod broker;
 mod command_line;
-mod conditions;
-mod index;
-mod tables;
+mod projects;
+#[path = "../../crates/subscriptions/tests/suite/sentences.rs"]
+mod sentences;
 mod watches;
 #[cfg(feature = "gui")]
 mod window;

@@ -8,9 +8,9 @@ use serde::Serialize;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Count {
-    /// To the last digit.
+    /// An exact count.
     Exact(u64),
-    /// Past 64 bits, as nearly as a float holds it.
+    /// A count that does not fit in 64 bits, rounded to a float.
     About(f64),
 }
 
@@ -20,7 +20,7 @@ impl Count {
     /// Just one.
     pub const ONE: Self = Self::Exact(1);
 
-    /// It as a float.
+    /// The count as a float.
     fn roughly(self) -> f64 {
         match self {
             Self::Exact(count) => count as f64,
@@ -28,7 +28,7 @@ impl Count {
         }
     }
 
-    /// It with a noun: "1 state", "2,546,432 states".
+    /// The count followed by a noun: "1 state", "2,546,432 states".
     pub fn of(self, noun: &str) -> String {
         format!("{self} {noun}{}", if self == Self::ONE { "" } else { "s" })
     }

@@ -17,7 +17,7 @@ pub fn figure_of(net: &Net, id: &Id) -> Option<usize> {
     net.places.position(id).or_else(|| Some(net.places.len() + net.transitions.position(id)?))
 }
 
-/// Its figures and connectors.
+/// The figures and connectors of a net.
 pub fn diagram(net: &Net) -> Diagram {
     let arrows = net.arcs.iter().map(|arc| Arrow {
         id: arc.id.clone(),
@@ -85,7 +85,7 @@ fn tidy_from(net: &Net, corner: Vec2) -> [NetChange; 2] {
     order.sort_by_key(|&it| !matches!(figures[it].shape, Shape::Place { tokens: 1.. }));
     let mut numbers = vec![0; order.len()];
     order.iter().enumerate().for_each(|(number, &figure)| numbers[figure] = number);
-    // Each takes room for the name below it, and an inhibitor arc says nothing of order.
+    // Each node needs room for the name below it. An inhibitor arc does not affect the order.
     let room = |&it: &usize| {
         vec2(text::width(&figures[it].label, SMALL_SIZE).clamp(70.0, 140.0) - 40.0, 56.0)
     };

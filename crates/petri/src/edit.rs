@@ -50,7 +50,9 @@ impl NetEdit {
     pub fn apply(self, nets: &mut Items<Net>) -> Result<(), EditError> {
         match self {
             Self::Put(net) => {
-                net.fault().map_or(Ok(()), |fault| Err(EditError::Invalid(fault)))?;
+                if let Some(fault) = net.fault() {
+                    return Err(EditError::Invalid(fault));
+                }
                 nets.put(net);
                 Ok(())
             }
@@ -122,7 +124,7 @@ fn move_nodes(net: &mut Net, centres: Vec<(Id, Pos2)>) -> Result<(), EditError> 
     Ok(())
 }
 
-/// Refuses what a file may say but a project cannot hold, by its place and with the remedy.
+/// Checks the nets that were read from a file. An error names the faulty element and the remedy.
 pub fn check(nets: &Items<Net>) -> Result<(), String> {
     let fault = |net: &Net| Some(format!("net \"{}\": {}. Correct it", net.label(), net.fault()?));
     nets.iter().find_map(fault).map_or(Ok(()), Err)

@@ -1,23 +1,22 @@
 //! The firing rule: what each transition needs, and what it does.
-//!
-//! Places and transitions are numbered by their position in the net, and a marking is the tokens
-//! in each place.
 
-use super::{ArcKind, Net};
+use slackline_base::index::{IndexVec, index_vec};
 
-/// A net without its names and positions.
+use crate::{ArcKind, Marking, Net, PlaceIndex, TransitionIndex};
+
+/// What the searches and the token game need of a net: its first marking and its effects.
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
-    start: Vec<u32>,
-    /// By transition, in the order of their places.
-    effects: Vec<Vec<Effect>>,
+    start: IndexVec<PlaceIndex, u32>,
+    /// The effects of each transition are in the order of their places.
+    effects: IndexVec<TransitionIndex, Vec<PlaceEffect>>,
 }
 
 /// All that the arcs and the capacity say about one transition and one place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Effect {
+pub struct PlaceEffect {
     /// The place.
-    pub place: usize,
+    pub place: PlaceIndex,
     /// The fewest tokens with which the transition can fire.
     pub least: i64,
     /// The most, if there is a limit.
@@ -26,7 +25,7 @@ pub struct Effect {
     pub change: i64,
 }
 
-impl Effect {
+impl PlaceEffect {
     /// Whether the place lets the transition fire when it has these tokens.
     pub fn allows(&self, tokens: u32) -> bool {
         (self.least..=self.most.unwrap_or(i64::MAX)).contains(&tokens.into())
@@ -49,20 +48,20 @@ impl Rules {
     pub fn of(net: &Net) -> Self {
         let mut arcs: Vec<_> = net.arcs.iter().filter_map(|it| Some((net.ends(it)?, it))).collect();
         arcs.sort_by_key(|&(ends, _)| ends);
-        let mut effects = vec![Vec::new(); net.transitions.len()];
+        let mut effects = index_vec![Vec::new(); net.transitions.len()];
         for bundle in arcs.chunk_by(|a, b| a.0 == b.0) {
             let (place, transition) = bundle[0].0;
             let weights = |kind: ArcKind, leaves_place: bool| {
                 (bundle.iter().map(|(_, arc)| arc))
                     .filter(move |arc| arc.kind == kind)
-                    .filter(move |arc| (arc.from == net.places[place].id) == leaves_place)
+                    .filter(move |arc| (arc.from == net.place(place).id) == leaves_place)
                     .map(|arc| i64::from(arc.weight))
             };
             let taken: i64 = weights(ArcKind::Normal, true).sum();
             let change = weights(ArcKind::Normal, false).sum::<i64>() - taken;
-            let room = net.places[place].capacity.map(|capacity| i64::from(capacity) - change);
+            let room = net.place(place).capacity.map(|capacity| i64::from(capacity) - change);
             let limits = weights(ArcKind::Inhibitor, true).map(|weight| weight - 1);
-            effects[transition].push(Effect {
+            effects[transition].push(PlaceEffect {
                 place,
                 least: weights(ArcKind::Read, true).fold(taken, i64::max),
                 most: limits.chain(room.filter(|_| change > 0)).min(),
@@ -72,71 +71,77 @@ impl Rules {
         Self { start: net.places.iter().map(|place| place.tokens).collect(), effects }
     }
 
-    /// These rules with one more transition, which only keeps a marking from being a deadlock.
-    pub(crate) fn idling_at(mut self, marking: &[u32]) -> Self {
-        let exactly = |(place, &tokens): (usize, &u32)| Effect {
+    /// Adds a transition that fires only in `marking` and changes nothing, so that is no deadlock.
+    pub(crate) fn idling_at(mut self, marking: &Marking) -> Self {
+        let exactly = |(place, &tokens): (PlaceIndex, &u32)| PlaceEffect {
             place,
             least: tokens.into(),
             most: Some(tokens.into()),
             change: 0,
         };
-        self.effects.push(marking.iter().enumerate().map(exactly).collect());
+        self.effects.push(marking.iter_enumerated().map(exactly).collect());
         self
     }
 
     /// The first marking.
-    pub fn start(&self) -> &[u32] {
+    pub fn start(&self) -> &Marking {
         &self.start
     }
 
-    /// The numbers of all transitions.
-    pub fn transitions(&self) -> std::ops::Range<usize> {
-        0..self.effects.len()
+    /// All transitions, in order.
+    pub fn transitions(&self) -> impl ExactSizeIterator<Item = TransitionIndex> + use<> {
+        (0..self.effects.len()).map(TransitionIndex::new)
     }
 
     /// What a transition needs of each place that it touches, and does to it.
-    pub fn effects(&self, transition: usize) -> &[Effect] {
+    pub fn effects(&self, transition: TransitionIndex) -> &[PlaceEffect] {
         &self.effects[transition]
     }
 
     /// What keeps a transition from firing.
-    pub fn obstacles(&self, transition: usize, marking: &[u32]) -> impl Iterator<Item = &Effect> {
+    pub(crate) fn obstacles(
+        &self,
+        transition: TransitionIndex,
+        marking: &Marking,
+    ) -> impl Iterator<Item = &PlaceEffect> {
         self.effects[transition].iter().filter(|effect| !effect.allows(marking[effect.place]))
     }
 
-    /// Whether a transition can fire.
-    pub fn is_enabled(&self, transition: usize, marking: &[u32]) -> bool {
-        self.obstacles(transition, marking).next().is_none()
-    }
-
     /// The transitions that can fire.
-    pub fn enabled(&self, marking: &[u32]) -> impl Iterator<Item = usize> {
-        self.transitions().filter(|&transition| self.is_enabled(transition, marking))
+    pub fn enabled(&self, marking: &Marking) -> impl Iterator<Item = TransitionIndex> {
+        self.transitions()
+            .filter(|&transition| self.obstacles(transition, marking).next().is_none())
     }
 
     /// Fires a transition, and returns whether it could. No place holds more than `u32::MAX`.
-    pub fn fire(&self, transition: usize, marking: &mut [u32]) -> bool {
+    pub fn fire(&self, transition: TransitionIndex, marking: &mut Marking) -> bool {
         apply(self.effects[transition].iter().copied(), marking)
     }
 
     /// Takes a firing back, and returns whether it can have been the last.
-    pub(super) fn unfire(&self, transition: usize, marking: &mut [u32]) -> bool {
+    pub(super) fn unfire(&self, transition: TransitionIndex, marking: &mut Marking) -> bool {
         apply(self.effects[transition].iter().map(|effect| effect.reversed()), marking)
     }
 
     /// The marking after a run from the start, if each of its transitions can fire in turn.
-    pub fn after(&self, run: &[usize]) -> Option<Vec<u32>> {
+    pub fn after(&self, run: &[TransitionIndex]) -> Option<IndexVec<PlaceIndex, u32>> {
         let mut marking = self.start.clone();
         run.iter().all(|&transition| self.fire(transition, &mut marking)).then_some(marking)
     }
 }
 
 /// Applies all the effects or none.
-pub(super) fn apply(effects: impl Iterator<Item = Effect> + Clone, marking: &mut [u32]) -> bool {
-    let fits = |it: Effect| it.allows(marking[it.place]) && it.apply(marking[it.place]).is_some();
-    let is_possible = effects.clone().all(fits);
-    for effect in effects.filter(|_| is_possible) {
+pub(super) fn apply(
+    effects: impl Iterator<Item = PlaceEffect> + Clone,
+    marking: &mut Marking,
+) -> bool {
+    let fits =
+        |it: PlaceEffect| it.allows(marking[it.place]) && it.apply(marking[it.place]).is_some();
+    if !effects.clone().all(fits) {
+        return false;
+    }
+    for effect in effects {
         marking[effect.place] = marking[effect.place].wrapping_add(effect.change as u32);
     }
-    is_possible
+    true
 }

@@ -1,19 +1,21 @@
 //! The token game: a run that can be made, taken back and made again.
 
-use super::Rules;
+use slackline_base::index::IndexVec;
+
+use crate::{Marking, PlaceIndex, Rules, TransitionIndex};
 
 /// A run of a net, and how much of it has been fired.
 #[derive(Clone, Debug)]
-pub struct Game {
+pub struct TokenGame {
     rules: Rules,
-    marking: Vec<u32>,
-    run: Vec<usize>,
+    marking: IndexVec<PlaceIndex, u32>,
+    run: Vec<TransitionIndex>,
     fired: usize,
 }
 
-impl Game {
+impl TokenGame {
     /// A game at the first marking, with a run to play, which may be empty.
-    pub fn new(rules: Rules, run: Vec<usize>) -> Self {
+    pub fn new(rules: Rules, run: Vec<TransitionIndex>) -> Self {
         Self { marking: rules.start().to_vec(), rules, run, fired: 0 }
     }
 
@@ -23,22 +25,22 @@ impl Game {
     }
 
     /// The tokens now.
-    pub fn marking(&self) -> &[u32] {
+    pub fn marking(&self) -> &Marking {
         &self.marking
     }
 
     /// The transitions that have fired, in order.
-    pub fn past(&self) -> &[usize] {
+    pub fn past(&self) -> &[TransitionIndex] {
         &self.run[..self.fired]
     }
 
     /// Those that were taken back, or are still to be played.
-    pub fn future(&self) -> &[usize] {
+    pub fn future(&self) -> &[TransitionIndex] {
         &self.run[self.fired..]
     }
 
-    /// Fires a transition, and returns whether it could. Any but the expected one ends the future.
-    pub fn fire(&mut self, transition: usize) -> bool {
+    /// Fires a transition, and returns whether it could. Leaving the run discards the rest of it.
+    pub fn fire(&mut self, transition: TransitionIndex) -> bool {
         if !self.rules.fire(transition, &mut self.marking) {
             return false;
         } else if self.future().first() != Some(&transition) {
@@ -48,7 +50,7 @@ impl Game {
         true
     }
 
-    /// Goes back or on until so many transitions of the run have fired, as far as it can.
+    /// Goes backward or forward until `fired` transitions of the run have fired, as far as it can.
     pub fn seek(&mut self, fired: usize) {
         while self.fired > fired {
             self.fired -= 1;

@@ -5,7 +5,7 @@
 
 use slackline_base::progress::{Cancelled, Progress};
 
-use super::Rules;
+use crate::{PlaceIndex, Rules};
 
 /// The most entries that are combined or compared, in all. A net can have exponentially many invariants.
 const MAX_EFFORT: usize = 40_000_000;
@@ -16,15 +16,15 @@ const MAX_ENTRIES: usize = 4_000_000;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Invariant {
     /// Places in order, each with the weight of its tokens.
-    pub terms: Vec<(usize, u64)>,
+    pub terms: Vec<(PlaceIndex, u64)>,
     /// What they add up to.
     pub total: u128,
 }
 
-/// Numbers that are not 0, in the order of their indices.
+/// A sparse vector: the index and value of each entry that is not 0, sorted by index.
 type Sparse = Vec<(usize, i64)>;
 
-struct Row {
+struct WeightedSum {
     /// By place.
     weights: Sparse,
     /// By transition, what its firing adds to the weighted sum.
@@ -32,13 +32,13 @@ struct Row {
 }
 
 impl Invariant {
-    /// All those with positive weights that contain no smaller one, unless there are too many to find.
+    /// The minimal invariants with positive weights, or `None` if there are too many to find.
     pub fn all(rules: &Rules, progress: &Progress) -> Result<Option<Vec<Self>>, Cancelled> {
-        let row = |place| Row { weights: vec![(place, 1)], changes: Vec::new() };
-        let mut rows: Vec<Row> = (0..rules.start().len()).map(row).collect();
+        let row = |place| WeightedSum { weights: vec![(place, 1)], changes: Vec::new() };
+        let mut rows: Vec<WeightedSum> = (0..rules.start().len()).map(row).collect();
         for transition in rules.transitions() {
             for effect in rules.effects(transition).iter().filter(|effect| effect.change != 0) {
-                rows[effect.place].changes.push((transition, effect.change));
+                rows[effect.place.index()].changes.push((transition.index(), effect.change));
             }
         }
         let mut effort = 0;
@@ -48,9 +48,12 @@ impl Invariant {
                 return Ok(None);
             }
         }
-        let invariant = |row: Row| {
-            let terms: Vec<_> =
-                row.weights.into_iter().map(|it| (it.0, it.1.unsigned_abs())).collect();
+        let invariant = |row: WeightedSum| {
+            let terms: Vec<_> = row
+                .weights
+                .into_iter()
+                .map(|it| (PlaceIndex::new(it.0), it.1.unsigned_abs()))
+                .collect();
             let tokens = terms.iter().map(|it| u128::from(rules.start()[it.0]) * u128::from(it.1));
             Self { total: tokens.sum(), terms }
         };
@@ -60,8 +63,8 @@ impl Invariant {
     }
 }
 
-/// The transition whose cancelling adds the fewest rows, while any changes a row.
-fn cheapest(rows: &[Row], transitions: usize, effort: &mut usize) -> Option<usize> {
+/// The transition whose cancelling adds the fewest rows, or `None` once none changes a row.
+fn cheapest(rows: &[WeightedSum], transitions: usize, effort: &mut usize) -> Option<usize> {
     let mut signs = vec![[0i64; 2]; transitions];
     *effort += transitions + rows.len();
     for &(transition, change) in rows.iter().flat_map(|row| &row.changes) {
@@ -73,11 +76,11 @@ fn cheapest(rows: &[Row], transitions: usize, effort: &mut usize) -> Option<usiz
 }
 
 /// Leaves only rows that a transition does not change. Fails at a limit.
-fn cancel(rows: &mut Vec<Row>, transition: usize, effort: &mut usize) -> Option<()> {
-    let change = |row: &Row| {
+fn cancel(rows: &mut Vec<WeightedSum>, transition: usize, effort: &mut usize) -> Option<()> {
+    let change = |row: &WeightedSum| {
         row.changes.binary_search_by_key(&transition, |it| it.0).map_or(0, |it| row.changes[it].1)
     };
-    let (up, down): (Vec<Row>, Vec<Row>) =
+    let (up, down): (Vec<WeightedSum>, Vec<WeightedSum>) =
         rows.extract_if(.., |row| change(row) != 0).partition(|row| change(row) > 0);
     let (mut sums, mut entries) = (Vec::new(), 0);
     for (a, b) in up.iter().flat_map(|a| down.iter().map(move |b| (a, b))) {
@@ -85,14 +88,18 @@ fn cancel(rows: &mut Vec<Row>, transition: usize, effort: &mut usize) -> Option<
         let weights = combine([&a.weights, &b.weights], factors)?;
         let changes = combine([&a.changes, &b.changes], factors)?;
         entries += weights.len() + changes.len();
-        (entries <= MAX_ENTRIES).then_some(())?;
-        sums.push(Row { weights, changes }.reduced());
+        if entries > MAX_ENTRIES {
+            return None;
+        }
+        sums.push(WeightedSum { weights, changes }.reduced());
     }
     *effort += entries;
     sums.sort_by_key(|row| row.weights.len());
     for sum in sums {
         *effort += rows.len();
-        (*effort <= MAX_EFFORT).then_some(())?;
+        if *effort > MAX_EFFORT {
+            return None;
+        }
         if !rows.iter().any(|row| row.lies_within(&sum)) {
             rows.push(sum);
         }
@@ -113,7 +120,7 @@ fn combine(parts: [&Sparse; 2], factors: [i64; 2]) -> Option<Sparse> {
     sums.map(|(index, sum)| Some((index, sum.try_into().ok()?))).collect()
 }
 
-impl Row {
+impl WeightedSum {
     /// Divided by its weights' greatest common divisor, which divides its changes too.
     fn reduced(mut self) -> Self {
         let divisor = self.weights.iter().fold(0, |mut a, &(_, mut b)| {

@@ -7,9 +7,22 @@ use emath::Pos2;
 use serde::{Deserialize, Serialize};
 use slackline_base::{
     edit::is_on_canvas,
+    index,
     items::{Id, Items, is_default, item, label},
     verdict::Doubt,
 };
+
+index! {
+    /// The position of a place in its net.
+    pub PlaceIndex
+}
+index! {
+    /// The position of a transition in its net.
+    pub TransitionIndex
+}
+
+/// The tokens in each place of a net.
+pub type Marking = index::IndexSlice<PlaceIndex, [u32]>;
 
 /// Places, transitions and arcs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -83,7 +96,7 @@ pub struct Arc {
     pub from: Id,
     /// The transition or place that it enters.
     pub to: Id,
-    /// How many tokens it is about.
+    /// How many tokens it moves or tests for.
     #[serde(default = "one", skip_serializing_if = "is_one")]
     pub weight: u32,
     /// What it does with them.
@@ -133,10 +146,25 @@ impl Net {
         label(&self.name, &self.id)
     }
 
+    /// The place at a position.
+    pub fn place(&self, place: PlaceIndex) -> &Place {
+        &self.places[place.index()]
+    }
+
+    /// The transition at a position.
+    pub fn transition(&self, transition: TransitionIndex) -> &Transition {
+        &self.transitions[transition.index()]
+    }
+
+    /// The position of the transition with this id.
+    pub fn transition_index(&self, id: &Id) -> Option<TransitionIndex> {
+        self.transitions.position(id).map(TransitionIndex::new)
+    }
+
     /// The positions of an arc's place and transition, if it joins one of each.
-    pub fn ends(&self, arc: &Arc) -> Option<(usize, usize)> {
+    pub(crate) fn ends(&self, arc: &Arc) -> Option<(PlaceIndex, TransitionIndex)> {
         let pair = |place, transition| {
-            Some((self.places.position(place)?, self.transitions.position(transition)?))
+            Some((self.places.position(place)?.into(), self.transition_index(transition)?))
         };
         pair(&arc.from, &arc.to).or_else(|| pair(&arc.to, &arc.from))
     }
@@ -168,7 +196,7 @@ impl Net {
     }
 
     /// Whether a marking is the net's proper end, if it has one.
-    pub fn is_goal(&self, marking: &[u32]) -> bool {
+    pub fn is_goal(&self, marking: &Marking) -> bool {
         let goal = self.places.iter().map(|place| place.goal);
         goal.clone().any(|tokens| tokens > 0) && goal.eq(marking.iter().copied())
     }
@@ -191,14 +219,15 @@ impl Net {
 
     fn refuses_node(&self, id: &Id, at: Option<Pos2>, has_twin: bool) -> Option<&'static str> {
         let nodes = self.places.len() + self.transitions.len() + usize::from(!self.has_node(id));
-        Some(match () {
-            () if nodes > Self::MAX_NODES => "A net has at most 200,000 places and transitions",
-            () if has_twin || id.as_str().is_empty() => {
-                "Each place and transition needs an id of its own"
-            }
-            () if at.is_some_and(|at| !is_on_canvas(at)) => OFF_CANVAS,
-            () => return None,
-        })
+        if nodes > Self::MAX_NODES {
+            Some("A net has at most 200,000 places and transitions")
+        } else if has_twin || id.as_str().is_empty() {
+            Some("Each place and transition needs an id of its own")
+        } else if at.is_some_and(|at| !is_on_canvas(at)) {
+            Some(OFF_CANVAS)
+        } else {
+            None
+        }
     }
 
     /// Why it cannot have this arc, if it cannot.
@@ -220,7 +249,7 @@ impl Net {
         })
     }
 
-    /// The first rule that it breaks, by element.
+    /// The first rule that it breaks, with the element that breaks it.
     pub fn fault(&self) -> Option<String> {
         let place = |it: &Place| Some(format!("place \"{}\": {}", it.id, self.refuses_place(it)?));
         let transition = |it: &Transition| {

@@ -6,12 +6,12 @@ use slackline_base::{
     items::Id,
 };
 
-use super::{Matcher, Subscription, matcher::Ticket};
+use super::{Matcher, Subscription, matcher::FilterHandle};
 
 /// Holds subscriptions, and matches events to them.
 ///
 /// ```
-/// use slackline::subscriptions::{Broker, Subscription};
+/// use slackline_subscriptions::{Broker, Subscription};
 ///
 /// let wants = |id: &str, when: &str| Subscription { id: id.into(), when: when.parse().unwrap() };
 /// let broker = Broker::from_iter(&[wants("anyone", "age: 20..60"), wants("junior", "age: 20..25")]);
@@ -23,19 +23,19 @@ use super::{Matcher, Subscription, matcher::Ticket};
 pub struct Broker {
     vocabulary: Vocabulary,
     matcher: Matcher<Id>,
-    tickets: HashMap<Id, Ticket>,
+    handles: HashMap<Id, FilterHandle>,
 }
 
 impl<'a> FromIterator<&'a Subscription> for Broker {
-    /// Loads in bulk. Of two with one id, the later counts.
+    /// Loads in bulk. If two have the same id, the later one is kept.
     fn from_iter<I: IntoIterator<Item = &'a Subscription>>(subscriptions: I) -> Self {
         let filters: Vec<_> =
             subscriptions.into_iter().map(|it| (it.id.clone(), &it.when)).collect();
         let mut vocabulary = Vocabulary::default();
-        let (matcher, tickets) = Matcher::load(&filters, &mut vocabulary);
-        let mut broker = Self { vocabulary, matcher, tickets: HashMap::default() };
-        broker.tickets.reserve(tickets.len());
-        filters.into_iter().zip(tickets).for_each(|((id, _), ticket)| broker.keep(id, ticket));
+        let (matcher, handles) = Matcher::load(&filters, &mut vocabulary);
+        let mut broker = Self { vocabulary, matcher, handles: HashMap::default() };
+        broker.handles.reserve(handles.len());
+        filters.into_iter().zip(handles).for_each(|((id, _), handle)| broker.keep(id, handle));
         broker
     }
 }
@@ -43,19 +43,21 @@ impl<'a> FromIterator<&'a Subscription> for Broker {
 impl Broker {
     /// Adds a subscription as the latest, in place of any with its id.
     pub fn subscribe(&mut self, Subscription { id, when }: &Subscription) {
-        let ticket = self.matcher.insert(id.clone(), when, &mut self.vocabulary);
-        self.keep(id.clone(), ticket);
+        let handle = self.matcher.insert(id.clone(), when, &mut self.vocabulary);
+        self.keep(id.clone(), handle);
     }
 
-    fn keep(&mut self, id: Id, ticket: Ticket) {
-        if let Some(replaced) = self.tickets.insert(id, ticket) {
+    fn keep(&mut self, id: Id, handle: FilterHandle) {
+        if let Some(replaced) = self.handles.insert(id, handle) {
             self.matcher.remove(replaced);
         }
     }
 
     /// Removes a subscription. Returns whether it was there.
     pub fn unsubscribe(&mut self, id: &Id) -> bool {
-        self.tickets.remove(id).map(|ticket| self.matcher.remove(ticket)).is_some()
+        let Some(handle) = self.handles.remove(id) else { return false };
+        self.matcher.remove(handle);
+        true
     }
 
     /// The subscriptions that an event meets, most specific first, found as they are asked for.

@@ -10,7 +10,7 @@ use super::Subscription;
 
 /// One attribute, as subscriptions use it.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Column {
+pub struct AttributeColumn {
     /// Its name.
     pub name: Word,
     /// The least and the greatest number that a condition names, if any does.
@@ -21,7 +21,7 @@ pub struct Column {
     pub has_text: bool,
 }
 
-impl Column {
+impl AttributeColumn {
     /// The columns of some subscriptions, in the order in which they first appear.
     pub fn all<'a>(subscriptions: impl IntoIterator<Item = &'a Subscription>) -> Vec<Self> {
         let mut columns = IndexMap::<&Word, Self, foldhash::fast::RandomState>::default();
@@ -31,13 +31,13 @@ impl Column {
         columns.into_values().collect()
     }
 
-    /// One of which nothing is asked yet.
-    pub fn named(name: Word) -> Self {
+    /// An attribute that no condition asks about yet.
+    pub(crate) fn named(name: Word) -> Self {
         Self { name, ..Self::default() }
     }
 
     /// Adds what one more condition asks.
-    pub fn take_in(&mut self, condition: &Condition) {
+    pub(crate) fn take_in(&mut self, condition: &Condition) {
         self.has_text |= matches!(condition, Condition::Is(Value::Text(_)));
         let Some(range) = condition.range() else { return };
         if self.unit == Unit::Plain {

@@ -24,7 +24,7 @@ impl Coverage {
     /// Tries every kind of event, unless there are over 50,000.
     ///
     /// `domain` says what an attribute can be: a value that meets any of the conditions it returns.
-    /// [`Condition::Any`] allows every value and a missing one, and no condition only a missing one.
+    /// [`Condition::Any`] allows every value and a missing one. An empty list allows only a missing one.
     pub fn of(filters: &[&Filter], domain: impl Fn(&Word) -> Vec<Condition>) -> Option<Self> {
         let ranks: Vec<_> = filters.iter().map(|filter| filter.specificity()).collect();
         let (mut gap, mut ties, mut wins) = (None, IndexMap::new(), vec![false; filters.len()]);
@@ -76,7 +76,7 @@ fn kinds(
     Some(kinds)
 }
 
-/// A value from every part of the domain within which no condition changes its mind.
+/// One value from each part of the domain in which all values meet the same conditions.
 fn representatives(asked: &[&Condition], domain: &[Condition]) -> Vec<Option<Value>> {
     let conditions = || asked.iter().copied().chain(domain);
     let ranges: Vec<Range> = conditions().filter_map(Condition::range).collect();

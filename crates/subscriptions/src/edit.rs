@@ -5,6 +5,7 @@ use slackline_base::{conditions::MAX_ATTRIBUTES, edit::EditError, items::Id};
 use crate::{Subscription, Subscriptions, Watch};
 
 const TOO_MANY: &str = "A project holds at most 1,000,000 subscriptions. Match more from a table";
+const TOO_WIDE: &str = "A subscription has at most 256 attributes";
 
 /// One change to the subscriptions or watches.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,9 +38,7 @@ impl SubscriptionEdit {
                 for subscription in subscriptions {
                     require_id(&subscription.id)?;
                     if subscription.when.iter().len() > MAX_ATTRIBUTES {
-                        return Err(EditError::Refused(
-                            "A subscription has at most 256 attributes",
-                        ));
+                        return Err(EditError::Refused(TOO_WIDE));
                     }
                     subscribers.put(subscription);
                 }
@@ -77,7 +76,7 @@ fn require_id(id: &Id) -> Result<(), EditError> {
     if id.as_str().is_empty() { Err(EditError::Refused("An id cannot be empty")) } else { Ok(()) }
 }
 
-/// Refuses what a file may say but a project cannot hold, by its place and with the remedy.
+/// Checks what was read from a file. An error names the faulty watch or limit, and the remedy.
 pub fn check(subscriptions: &Subscriptions) -> Result<(), String> {
     let Subscriptions { watches, subscribers } = subscriptions;
     if subscribers.len() > Subscriptions::MAX {

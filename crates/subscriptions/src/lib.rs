@@ -1,7 +1,8 @@
-//! The interval index, the broker and watches.
+//! Matches events to subscriptions, and results to watches. This crate never works out a result
+//! itself, and knows nothing of models or the window.
 //!
-//! A [`Filter`] asks for a [`Condition`] on each of some attributes, and an [`Event`] gives a
-//! [`Value`] for each. Matches always come most specific first, and the earlier on a tie.
+//! A filter asks for a condition on each of some attributes, and an event gives a value for
+//! each. Matches always come most specific first, and the earlier on a tie.
 
 mod broker;
 mod columns;
@@ -10,54 +11,14 @@ pub mod edit;
 mod matcher;
 mod sentence;
 mod skip_list;
+mod subscription;
 pub mod tables;
 mod watch;
 
 pub use broker::Broker;
-pub use columns::Column;
+pub use columns::AttributeColumn;
 pub use coverage::Coverage;
 pub use matcher::Matcher;
-use serde::{Deserialize, Serialize};
 pub use skip_list::{Handle, IntervalSkipList};
-use slackline_base::{
-    conditions::Filter,
-    items::{Id, Items, item},
-    reading::Reading,
-};
+pub use subscription::{Subscription, Subscriptions};
 pub use watch::{Alert, Watch};
-
-/// Someone who wants to hear of the events that meet a filter.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Subscription {
-    /// Who subscribes.
-    #[serde(default)]
-    pub id: Id,
-    /// To what.
-    #[serde(default, skip_serializing_if = "Filter::is_empty")]
-    pub when: Filter,
-}
-
-item!(Subscription, "subscription");
-
-/// The subscriptions and watches of a project.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Subscriptions {
-    /// Subscriptions to results.
-    #[serde(default, skip_serializing_if = "Items::is_empty")]
-    pub watches: Items<Watch>,
-    /// Subscriptions to events.
-    #[serde(default, skip_serializing_if = "Items::is_empty")]
-    pub subscribers: Items<Subscription>,
-}
-
-impl Subscriptions {
-    /// The most subscribers that a project holds.
-    pub const MAX: usize = 1_000_000;
-
-    /// Publishes the readings of a result to the watches. Returns the alerts, in the readings' order.
-    pub fn alerts(&self, readings: impl IntoIterator<Item = Reading>) -> Vec<Alert> {
-        watch::alerts(&self.watches, readings.into_iter())
-    }
-}

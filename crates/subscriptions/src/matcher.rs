@@ -11,9 +11,9 @@ use smallvec::SmallVec;
 
 use super::{Handle, IntervalSkipList};
 
-/// So few filters are tested faster one by one.
+/// Up to this many filters, it is faster to test each than to search an index.
 const FEW: usize = 16;
-/// How many filters' ends show where an attribute's values lie.
+/// How many filters are sampled to guess where the values of an attribute lie.
 const SAMPLE: usize = 512;
 
 /// A condition on the attribute in a column.
@@ -21,14 +21,14 @@ type Test = (usize, Interval);
 type Tests = SmallVec<[Test; 4]>;
 
 #[derive(Clone, Debug)]
-struct Candidate<T> {
+struct RankedFilter<T> {
     rank: (Specificity, usize),
     /// The conditions other than the one that it is listed under.
     tests: Box<[Test]>,
     owner: T,
 }
 
-impl<T> Candidate<T> {
+impl<T> RankedFilter<T> {
     #[inline]
     fn passes(&self, row: &[Point]) -> bool {
         let meets =
@@ -37,41 +37,42 @@ impl<T> Candidate<T> {
     }
 }
 
-impl<T> Ord for Candidate<T> {
+impl<T> Ord for RankedFilter<T> {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         self.rank.cmp(&other.rank)
     }
 }
 
-impl<T> PartialOrd for Candidate<T> {
+impl<T> PartialOrd for RankedFilter<T> {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl<T> PartialEq for Candidate<T> {
+impl<T> PartialEq for RankedFilter<T> {
     fn eq(&self, other: &Self) -> bool {
         self.rank == other.rank
     }
 }
 
-impl<T> Eq for Candidate<T> {}
+impl<T> Eq for RankedFilter<T> {}
 
 /// Where a filter is in a [`Matcher`].
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Ticket(u32, Handle);
+pub(super) struct FilterHandle(u32, Handle);
 
 /// Filters, made ready for matching. Each stands for a `T`: by default, its position.
 #[derive(Clone, Debug, Default)]
 pub struct Matcher<T = usize> {
     /// First the filters that are listed under no attribute, then those of each column.
-    lists: Vec<IntervalSkipList<Candidate<T>>>,
+    lists: Vec<IntervalSkipList<RankedFilter<T>>>,
     /// By column, some values that filters name, in order.
     samples: Vec<Vec<Point>>,
-    taken: usize,
-    /// All of them by rank, if [`new`](Self::new) was given few. A simulation asks at every call.
-    few: Vec<Candidate<T>>,
+    /// How many filters have been added. It breaks ties in favour of the earlier.
+    added: usize,
+    /// All filters in the order of their ranks, if [`new`](Self::new) was given only a few.
+    few: Vec<RankedFilter<T>>,
 }
 
 impl Matcher {
@@ -106,28 +107,28 @@ impl Matcher {
 }
 
 impl<T: Clone + Sync> Matcher<T> {
-    /// Also returns the ticket of each filter.
+    /// Also returns the handle of each filter.
     pub(super) fn load(
         filters: &[(T, &Filter)],
         vocabulary: &mut Vocabulary,
-    ) -> (Self, Vec<Ticket>) {
+    ) -> (Self, Vec<FilterHandle>) {
         let mut matcher =
-            Self { lists: Vec::new(), samples: Vec::new(), taken: 0, few: Vec::new() };
+            Self { lists: Vec::new(), samples: Vec::new(), added: 0, few: Vec::new() };
         for (_, filter) in filters.iter().step_by(filters.len() / SAMPLE + 1) {
             for (column, interval) in tests(filter, vocabulary) {
                 grown(&mut matcher.samples, column).extend(interval.values());
             }
         }
         matcher.samples.iter_mut().for_each(|sample| sample.sort_unstable());
-        let (mut lists, mut tickets) = (Vec::<Vec<_>>::new(), Vec::with_capacity(filters.len()));
+        let (mut lists, mut handles) = (Vec::<Vec<_>>::new(), Vec::with_capacity(filters.len()));
         for (owner, filter) in filters {
             let (list, entry) =
                 matcher.prepare(owner.clone(), filter, vocabulary, filters.len() > FEW);
-            tickets.push(Ticket(list as u32, Handle::at(grown(&mut lists, list).len())));
+            handles.push(FilterHandle(list as u32, Handle::at(grown(&mut lists, list).len())));
             lists[list].push(entry);
         }
         matcher.lists = lists.into_iter().map(IntervalSkipList::from_iter).collect();
-        (matcher, tickets)
+        (matcher, handles)
     }
 
     pub(super) fn insert(
@@ -135,12 +136,12 @@ impl<T: Clone + Sync> Matcher<T> {
         owner: T,
         filter: &Filter,
         vocabulary: &mut Vocabulary,
-    ) -> Ticket {
+    ) -> FilterHandle {
         let (list, (interval, candidate)) = self.prepare(owner, filter, vocabulary, true);
-        Ticket(list as u32, grown(&mut self.lists, list).insert(interval, candidate))
+        FilterHandle(list as u32, grown(&mut self.lists, list).insert(interval, candidate))
     }
 
-    pub(super) fn remove(&mut self, Ticket(list, handle): Ticket) {
+    pub(super) fn remove(&mut self, FilterHandle(list, handle): FilterHandle) {
         self.lists[list as usize].remove(handle);
     }
 
@@ -151,7 +152,7 @@ impl<T: Clone + Sync> Matcher<T> {
         filter: &Filter,
         vocabulary: &mut Vocabulary,
         is_indexed: bool,
-    ) -> (usize, (Interval, Candidate<T>)) {
+    ) -> (usize, (Interval, RankedFilter<T>)) {
         let mut tests = tests(filter, vocabulary);
         let is_choice = tests.len() > 1;
         let cost = |&it: &usize| is_choice.then(|| (self.hit_rate(tests[it]), tests[it].1.size()));
@@ -162,9 +163,9 @@ impl<T: Clone + Sync> Matcher<T> {
             }
             None => (0, Interval::closed(0.0, 0.0)),
         };
-        self.taken += 1;
-        let rank = (filter.specificity(), self.taken);
-        (list, (interval, Candidate { rank, tests: tests[..].into(), owner }))
+        self.added += 1;
+        let rank = (filter.specificity(), self.added);
+        (list, (interval, RankedFilter { rank, tests: tests[..].into(), owner }))
     }
 
     /// A guess at the share of events that pass a test, if they lie where filters' ends do.
@@ -174,12 +175,12 @@ impl<T: Clone + Sync> Matcher<T> {
         Point::number((end - first + 1) as f64 / (sample.len() + 1) as f64)
     }
 
-    /// For each list, those whose listed condition a row meets.
+    /// For each list, the filters whose indexed condition the row meets.
     #[inline]
     fn candidates<'a>(
         &'a self,
         row: &[Point],
-    ) -> impl Iterator<Item = impl Iterator<Item = &'a Candidate<T>> + use<'a, T>> {
+    ) -> impl Iterator<Item = impl Iterator<Item = &'a RankedFilter<T>> + use<'a, T>> {
         let points = [Point::number(0.0)].into_iter().chain(row.iter().copied());
         let lists = self.lists.iter().zip(points).filter(|(list, _)| !list.is_empty());
         lists.map(|(list, point)| list.matches(point).filter_map(|handle| list.rank(handle)))

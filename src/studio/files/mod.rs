@@ -136,7 +136,10 @@ impl Studio {
             (Some(table), _) if self.page == Page::Subscriptions && logs::is_log(&table) => self
                 .use_path(
                     context,
-                    Purpose::Import(Command::Subscription(subscriptions::Action::Import), &[]),
+                    Purpose::Import(
+                        Command::Subscription(subscriptions::SubscriptionAction::Import),
+                        &[],
+                    ),
                     table,
                 ),
             (Some(log), _)

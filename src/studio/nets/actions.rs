@@ -1,14 +1,15 @@
-//! The commands of a net, and when each can be had.
+//! The commands of a net, and when each is enabled.
 
 use egui::{Context, Key};
 use lucide_icons::Icon;
-use slackline_petri::{Arc, ArcKind, answer::NetAnswer, diagram::tidy, edit::NetChange};
+use slackline_petri::{
+    Arc, ArcKind, TransitionIndex, answer::NetAnswer, diagram::tidy, edit::NetChange,
+};
 
 use super::{
-    NetEditor,
-    edits::{self, Stencil, change},
-    panels::GAME,
-    play::Play,
+    GAME, NetEditor,
+    edits::{self, NetStencil, change},
+    play::NetPlayback,
 };
 use crate::{
     formats::Output,
@@ -24,9 +25,9 @@ use crate::{
 const ROUNDS: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
+pub enum NetAction {
     /// Picks up a stencil, to put down with the pointer.
-    Create(Stencil),
+    Create(NetStencil),
     ChooseCreate,
     /// Adds a transition after the selected place, or a place after the selected transition.
     Append,
@@ -47,14 +48,15 @@ pub enum Action {
     CheckAgain,
 }
 
-impl From<Action> for Command {
-    fn from(action: Action) -> Self {
+impl From<NetAction> for Command {
+    fn from(action: NetAction) -> Self {
         Self::Net(action)
     }
 }
 
-impl Action {
-    pub const CREATE: [Self; 2] = [Self::Create(Stencil::Place), Self::Create(Stencil::Transition)];
+impl NetAction {
+    pub const CREATE: [Self; 2] =
+        [Self::Create(NetStencil::Place), Self::Create(NetStencil::Transition)];
     pub const BECOME: [Self; 3] = [
         Self::Become(ArcKind::Normal),
         Self::Become(ArcKind::Read),
@@ -64,8 +66,10 @@ impl Action {
     pub fn entry(self) -> Entry {
         let keyed = |label, key, icon| entry(label, &[(PLAIN, key)]).icon(icon);
         match self {
-            Self::Create(Stencil::Place) => keyed("Create place", Key::P, Icon::Circle).carried(),
-            Self::Create(Stencil::Transition) => {
+            Self::Create(NetStencil::Place) => {
+                keyed("Create place", Key::P, Icon::Circle).carried()
+            }
+            Self::Create(NetStencil::Transition) => {
                 keyed("Create transition", Key::T, Icon::RectangleVertical).carried()
             }
             Self::ChooseCreate => entry("Create…", &[(PLAIN, Key::N)]),
@@ -96,23 +100,23 @@ impl Action {
     }
 }
 
-pub fn each(actions: &[Action]) -> Vec<Command> {
+pub fn each(actions: &[NetAction]) -> Vec<Command> {
     actions.iter().copied().map(Command::from).collect()
 }
 
 pub fn commands() -> Vec<(Menu, Vec<Command>)> {
-    use Action::*;
     use Command::{Copy, Cut, Delete, Duplicate, Export, Paste, Straighten, Tidy};
+    use NetAction::*;
     vec![
         (Menu::File, vec![Export(Output::Pnml)]),
         (Menu::Edit, vec![Cut, Copy, Paste, Duplicate, Delete]),
         (Menu::Edit, each(&[AddToken, RemoveToken, Reverse])),
-        (Menu::Insert, each(&[&Action::CREATE[..], &[Append]].concat())),
+        (Menu::Insert, each(&[&NetAction::CREATE[..], &[Append]].concat())),
         (Menu::Arrange, vec![Tidy, Straighten]),
         (Menu::Analyze, each(&[Game, Run, Step, StepBack, Restart, Fire])),
         (Menu::Analyze, each(&[PlayWitness, PlayPump, CheckAgain])),
         (Menu::Toolbar, vec![Tidy]),
-        (Menu::Unlisted, each(&[&Action::BECOME[..], &[ChooseCreate]].concat())),
+        (Menu::Unlisted, each(&[&NetAction::BECOME[..], &[ChooseCreate]].concat())),
     ]
 }
 
@@ -122,7 +126,7 @@ impl NetEditor {
         let mut places = selection.figures.iter().filter_map(|id| net.places.get(id));
         let mut arcs = selection.connectors.iter().filter_map(|id| net.arcs.get(id));
         let behaviour = self.answer().map(|answer| &answer.behaviour);
-        let game = self.play.as_ref().map(Play::game);
+        let game = self.play.as_ref().map(NetPlayback::game);
         let Command::Net(action) = command else {
             return match command {
                 Command::Cut | Command::Copy | Command::Duplicate => !selection.figures.is_empty(),
@@ -132,29 +136,31 @@ impl NetEditor {
             };
         };
         match action {
-            Action::Append => selection.only_figure().is_some(),
-            Action::AddToken => places.next().is_some(),
-            Action::RemoveToken => places.any(|place| place.tokens > 0),
-            Action::Become(kind) => {
+            NetAction::Append => selection.only_figure().is_some(),
+            NetAction::AddToken => places.next().is_some(),
+            NetAction::RemoveToken => places.any(|place| place.tokens > 0),
+            NetAction::Become(kind) => {
                 arcs.any(|arc| arc.kind != kind && net.places.contains(&arc.from))
             }
-            Action::Reverse => arcs.any(|arc| arc.kind == ArcKind::Normal),
-            Action::Run | Action::Step => {
+            NetAction::Reverse => arcs.any(|arc| arc.kind == ArcKind::Normal),
+            NetAction::Run | NetAction::Step => {
                 self.play.as_ref().is_none_or(|play| !play.enabled().is_empty())
             }
-            Action::StepBack | Action::Restart => game.is_some_and(|game| !game.past().is_empty()),
-            Action::Fire => self.selected_transition(selection).is_some(),
-            Action::PlayWitness => {
+            NetAction::StepBack | NetAction::Restart => {
+                game.is_some_and(|game| !game.past().is_empty())
+            }
+            NetAction::Fire => self.selected_transition(selection).is_some(),
+            NetAction::PlayWitness => {
                 self.answer().and_then(NetAnswer::witness).is_some_and(|run| !run.is_empty())
             }
-            Action::PlayPump => behaviour.is_some_and(|it| it.pump.is_some()),
-            Action::CheckAgain => behaviour.is_none() && self.check.work("").is_none(),
-            Action::Create(_) | Action::ChooseCreate | Action::Game => true,
+            NetAction::PlayPump => behaviour.is_some_and(|it| it.pump.is_some()),
+            NetAction::CheckAgain => behaviour.is_none() && self.check.work("").is_none(),
+            NetAction::Create(_) | NetAction::ChooseCreate | NetAction::Game => true,
         }
     }
 
-    fn selected_transition(&self, selection: &Selection) -> Option<usize> {
-        self.net.transitions.position(selection.only_figure()?)
+    fn selected_transition(&self, selection: &Selection) -> Option<TransitionIndex> {
+        self.net.transition_index(selection.only_figure()?)
     }
 
     pub(super) fn carry_out(&mut self, command: Command, context: &Context, frame: &FrameContext) {
@@ -164,7 +170,9 @@ impl NetEditor {
         match command {
             Command::Cancel => self.check.cancel(),
             Command::Copy => {
-                edits::write_copy(copied()).into_iter().for_each(|it| context.copy_text(it))
+                if let Some(text) = edits::write_copy(copied()) {
+                    context.copy_text(text);
+                }
             }
             Command::Duplicate => ask(edits::paste(net, &copied(), None, frame.diagram)),
             Command::Delete => ask(edits::delete(net, selection)),
@@ -178,64 +186,62 @@ impl NetEditor {
         }
     }
 
-    fn act(&mut self, action: Action, frame: &FrameContext) {
+    fn act(&mut self, action: NetAction, frame: &FrameContext) {
         let (net, selection) = (&self.net, frame.selection);
         let ask = |change| frame.ask(Request::Change(change));
         let arcs = selection.connectors.iter().filter_map(|id| net.arcs.get(id)).cloned();
         match action {
-            Action::Create(stencil) => {
+            NetAction::Create(stencil) => {
                 self.carried = stencil;
                 frame.ask(Request::Carry { ghost: Box::new(stencil.ghost()), splices: false });
             }
-            Action::ChooseCreate => {
-                frame.ask(Request::Choose("What to create", each(&Action::CREATE)))
+            NetAction::ChooseCreate => {
+                frame.ask(Request::Choose("What to create", each(&NetAction::CREATE)))
             }
-            Action::Append => {
-                edits::append(net, frame.diagram, selection).into_iter().for_each(ask)
+            NetAction::Append => {
+                if let Some(change) = edits::append(net, frame.diagram, selection) {
+                    ask(change);
+                }
             }
-            Action::AddToken => ask(edits::add_tokens(net, selection, 1)),
-            Action::RemoveToken => ask(edits::add_tokens(net, selection, -1)),
-            Action::Become(kind) => {
+            NetAction::AddToken => ask(edits::add_tokens(net, selection, 1)),
+            NetAction::RemoveToken => ask(edits::add_tokens(net, selection, -1)),
+            NetAction::Become(kind) => {
                 let inputs = arcs.filter(|arc| net.places.contains(&arc.from));
-                ask(change(
-                    net,
-                    "Change arc",
-                    inputs.map(|arc| NetChange::PutArc(Arc { kind, ..arc })),
-                ));
+                let changed = inputs.map(|arc| NetChange::PutArc(Arc { kind, ..arc }));
+                ask(change(net, "Change arc", changed));
             }
-            Action::Reverse => {
+            NetAction::Reverse => {
                 let normal = arcs.filter(|arc| arc.kind == ArcKind::Normal);
                 ask(change(net, "Reverse arc", normal.map(edits::reversed)));
             }
-            Action::CheckAgain => self.check = Default::default(),
-            Action::Game if self.play.is_some() => self.play = None,
+            NetAction::CheckAgain => self.check = Default::default(),
+            NetAction::Game if self.play.is_some() => self.play = None,
             _ => self.act_in_game(action, frame),
         }
     }
 
-    /// Starts a game if none is on.
-    fn act_in_game(&mut self, action: Action, frame: &FrameContext) {
+    /// Carries out an action of the token game, which it starts if necessary.
+    fn act_in_game(&mut self, action: NetAction, frame: &FrameContext) {
         let script = self.answer().and_then(|answer| match action {
-            Action::PlayWitness => answer.witness().map(Vec::from),
-            Action::PlayPump => answer
-                .behaviour
-                .pump
-                .as_ref()
-                .map(|it| [it.lead.clone(), it.round.repeat(ROUNDS)].concat()),
+            NetAction::PlayWitness => answer.witness().map(Vec::from),
+            NetAction::PlayPump => {
+                let pump = answer.behaviour.pump.as_ref()?;
+                Some([pump.lead.clone(), pump.round.repeat(ROUNDS)].concat())
+            }
             _ => None,
         });
         let selected = self.selected_transition(frame.selection);
         if self.play.is_none() {
             frame.run(Command::Tab(GAME));
         }
-        let play = self.play.get_or_insert_with(|| Play::new(&self.net));
+        let play = self.play.get_or_insert_with(|| NetPlayback::new(&self.net));
         match (action, script, selected) {
             (_, Some(script), _) => play.perform(script),
-            (Action::Run, ..) => play.toggle_running(),
-            (Action::Step, ..) => play.step(),
-            (Action::StepBack, ..) => play.seek(play.game().past().len().saturating_sub(1)),
-            (Action::Restart, ..) => play.seek(0),
-            (Action::Fire, _, Some(transition)) => {
+            (NetAction::Run, ..) => play.toggle_running(),
+            (NetAction::Step, ..) => play.step(),
+            (NetAction::StepBack, ..) => play.seek(play.game().past().len().saturating_sub(1)),
+            (NetAction::Restart, ..) => play.seek(0),
+            (NetAction::Fire, _, Some(transition)) => {
                 play.fire_or_explain(transition, &self.net, frame)
             }
             _ => {}

@@ -2,11 +2,13 @@
 
 use egui::{Pos2, Ui};
 use slackline_base::{items::Id, units::count};
-use slackline_petri::{Arc, ArcKind, answer::NetAnswer, diagram::diagram, edit::NetChange};
+use slackline_petri::{
+    Arc, ArcKind, TransitionIndex, answer::NetAnswer, diagram::diagram, edit::NetChange,
+};
 use slackline_view::diagram::{Diagram, Figure, Overlay};
 
 use super::{
-    Action, NetEditor,
+    NetAction, NetEditor,
     actions::each,
     edits::{self, change},
 };
@@ -18,8 +20,8 @@ use crate::studio::{
 };
 
 impl NetEditor {
-    fn transition_at(&self, figure: usize) -> Option<usize> {
-        figure.checked_sub(self.net.places.len())
+    fn transition_at(&self, figure: usize) -> Option<TransitionIndex> {
+        figure.checked_sub(self.net.places.len()).map(TransitionIndex::new)
     }
 }
 
@@ -60,11 +62,9 @@ impl Drawing for NetEditor {
         let (Intent::Open(Target::Figure(id)), Some(play)) = (intent, &mut self.play) else {
             return false;
         };
-        self.net
-            .transitions
-            .position(id)
-            .map(|it| play.fire_or_explain(it, &self.net, frame))
-            .is_some()
+        let Some(transition) = self.net.transition_index(id) else { return false };
+        play.fire_or_explain(transition, &self.net, frame);
+        true
     }
 
     fn change_for(&mut self, intent: Intent, frame: &FrameContext) -> Option<Change> {
@@ -87,15 +87,15 @@ impl Drawing for NetEditor {
     }
 
     fn palette(&self) -> Vec<Command> {
-        each(&Action::CREATE)
+        each(&NetAction::CREATE)
     }
 
     fn pad(&self) -> Vec<Command> {
-        use Action::{AddToken, Append, RemoveToken, Reverse};
+        use NetAction::{AddToken, Append, RemoveToken, Reverse};
         let groups = [
             vec![Append.into(), Command::Connect],
             each(&[AddToken, RemoveToken, Reverse]),
-            each(&Action::BECOME),
+            each(&NetAction::BECOME),
             vec![Command::Straighten, Command::Delete],
         ];
         groups.concat()
@@ -110,7 +110,9 @@ impl Drawing for NetEditor {
     }
 
     fn paint(&mut self, ui: &Ui, camera: &Camera, frame: &FrameContext) -> bool {
-        self.play.as_ref().map(|play| play.paint(ui, camera, &self.net, frame)).is_some()
+        let Some(play) = &self.play else { return false };
+        play.paint(ui, camera, &self.net, frame);
+        true
     }
 
     fn hover_card(&self, ui: &mut Ui, figure: usize, _: &FrameContext) {

@@ -9,7 +9,7 @@ use slackline_petri::{
     diagram::diagram,
     edit::{NetChange, NetEdit},
 };
-use slackline_project::{Edit, Project};
+use slackline_project::{Edit, Project, file};
 use slackline_view::diagram::{Diagram, Figure, Shape};
 
 use crate::studio::{
@@ -23,13 +23,13 @@ use crate::studio::{
 const STRIDE: f32 = 100.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Stencil {
+pub enum NetStencil {
     #[default]
     Place,
     Transition,
 }
 
-impl Stencil {
+impl NetStencil {
     fn shape(self) -> Shape {
         if self == Self::Place { Shape::Place { tokens: 0 } } else { Shape::Bar }
     }
@@ -75,7 +75,7 @@ pub fn change(
 
 pub fn append(net: &Net, diagram: &Diagram, selection: &Selection) -> Option<Change> {
     let from = &diagram.figures[diagram.figure(selection.only_figure()?)?];
-    let stencil = if from.shape == Shape::Bar { Stencil::Place } else { Stencil::Transition };
+    let stencil = if from.shape == Shape::Bar { NetStencil::Place } else { NetStencil::Transition };
     let at = clear_below(diagram, stencil.ghost().bounds(), from.rect.center() + STRIDE * Vec2::X);
     Some(stencil.create(net, at, Some(&from.id)))
 }
@@ -105,23 +105,19 @@ pub fn delete(net: &Net, selection: &Selection) -> Change {
 
 /// The clipboard's text for part of a net: a project of it alone.
 pub fn write_copy(part: Net) -> Option<String> {
-    slackline_project::file::write(&Project {
-        nets: [part].into_iter().collect(),
-        ..Project::default()
-    })
-    .ok()
+    file::write(&Project { nets: [part].into_iter().collect(), ..Project::default() }).ok()
 }
 
 pub fn read_copy(text: &str) -> Option<Net> {
-    slackline_project::file::read(text).ok()?.nets.iter().next().cloned()
+    file::read(text).ok()?.nets.iter().next().cloned()
 }
 
 /// Adds a copy of some nodes under new ids: at the pointer, or else in the clear below the originals.
 pub fn paste(net: &Net, part: &Net, pointer: Option<Pos2>, canvas: &Diagram) -> Change {
     let by = paste_offset(canvas, diagram(part).bounds(), pointer);
-    let places = part.places.iter().map(|it| &it.id).zip(Stencil::Place.unused_ids(net));
+    let places = part.places.iter().map(|it| &it.id).zip(NetStencil::Place.unused_ids(net));
     let transitions =
-        part.transitions.iter().map(|it| &it.id).zip(Stencil::Transition.unused_ids(net));
+        part.transitions.iter().map(|it| &it.id).zip(NetStencil::Transition.unused_ids(net));
     let pairs: Vec<(&Id, Id)> = places.chain(transitions).collect();
     let ids: HashMap<&Id, &Id> = pairs.iter().map(|(old, new)| (*old, new)).collect();
     let (new, moved) = (|id: &Id| ids[id].clone(), |at: Option<Pos2>| at.map(|at| at + by));
@@ -132,10 +128,8 @@ pub fn paste(net: &Net, part: &Net, pointer: Option<Pos2>, canvas: &Diagram) -> 
     });
     let arcs = part.arcs.iter().map(|it| {
         let bends = it.bends.iter().map(|&bend| bend + by).collect();
-        NetChange::PutArc(Arc {
-            bends,
-            ..Arc::new(&new(&it.from), &new(&it.to), it.kind, it.weight)
-        })
+        let straight = Arc::new(&new(&it.from), &new(&it.to), it.kind, it.weight);
+        NetChange::PutArc(Arc { bends, ..straight })
     });
     let change = change(net, "Paste", places.chain(transitions).chain(arcs));
     Change { select: Some(pairs.iter().map(|it| it.1.clone()).collect()), reveal: true, ..change }
@@ -155,12 +149,9 @@ pub fn change_for(
 ) -> Option<Change> {
     let (label, it) = match intent {
         Intent::Move { by, .. } => {
-            let moved =
-                diagram.figures.iter().filter(|figure| selection.figures.contains(&figure.id));
-            (
-                "Move",
-                NetChange::Move(moved.map(|it| (it.id.clone(), it.rect.center() + by)).collect()),
-            )
+            let moved = diagram.figures.iter().filter(|it| selection.figures.contains(&it.id));
+            let centres = moved.map(|it| (it.id.clone(), it.rect.center() + by));
+            ("Move", NetChange::Move(centres.collect()))
         }
         Intent::Connect([from, to]) => return Some(connect(net, from, to)),
         Intent::Reconnect(id, [from, to]) => {
@@ -195,8 +186,6 @@ fn connect(net: &Net, from: Id, to: Id) -> Change {
         net.arcs.iter().find(|it| (&it.from, &it.to, it.kind) == (&from, &to, ArcKind::Normal));
     let heavier = twin.map(|arc| Arc { weight: arc.weight.saturating_add(1), ..arc.clone() });
     let arc = heavier.unwrap_or_else(|| Arc::new(&from, &to, ArcKind::Normal, 1));
-    Change {
-        select: Some(Target::Figure(to).into()),
-        ..change(net, "Connect", [NetChange::PutArc(arc)])
-    }
+    let change = change(net, "Connect", [NetChange::PutArc(arc)]);
+    Change { select: Some(Target::Figure(to).into()), ..change }
 }

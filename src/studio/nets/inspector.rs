@@ -21,7 +21,7 @@ const KINDS: [(ArcKind, &str, &str); 3] = [
     (ArcKind::Inhibitor, "Inhibitor", "A firing needs fewer tokens than its weight."),
 ];
 
-struct Form<'a> {
+struct NetForm<'a> {
     frame: &'a FrameContext<'a>,
     net: &'a Net,
 }
@@ -29,31 +29,28 @@ struct Form<'a> {
 impl NetEditor {
     pub(super) fn inspect(&self, ui: &mut Ui, frame: &FrameContext) {
         let (net, selection) = (&self.net, frame.selection);
-        let form = Form { frame, net };
+        let form = NetForm { frame, net };
         let arc = selection.only_connector().and_then(|id| net.arcs.get(id));
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             // Text half typed for one thing must never land on the next.
-            ui.push_id(
-                (&net.id, selection.only_figure(), selection.only_connector()),
-                |ui| match (selection.only_figure(), arc) {
-                    (Some(id), _) => {
-                        form.node(ui, id);
-                        for (name, fact) in
-                            figure_of(net, id).into_iter().flat_map(|it| self.facts(it))
-                        {
-                            row(ui, name, |ui| ui.label(fact));
-                        }
+            let scope = (&net.id, selection.only_figure(), selection.only_connector());
+            ui.push_id(scope, |ui| match (selection.only_figure(), arc) {
+                (Some(id), _) => {
+                    form.node(ui, id);
+                    let facts = figure_of(net, id).into_iter().flat_map(|it| self.facts(it));
+                    for (name, fact) in facts {
+                        row(ui, name, |ui| ui.label(fact));
                     }
-                    (None, Some(arc)) => form.arc(ui, arc),
-                    (None, None) => form.net(ui),
-                },
-            );
+                }
+                (None, Some(arc)) => form.arc(ui, arc),
+                (None, None) => form.net(ui),
+            });
         });
         fields::take_focus_wish(ui);
     }
 }
 
-impl Form<'_> {
+impl NetForm<'_> {
     fn edit(&self, label: &'static str, changes: impl IntoIterator<Item = NetChange>) {
         let change = change(self.net, label, changes);
         if !change.edits.is_empty() {
@@ -90,7 +87,9 @@ impl Form<'_> {
             Field::new(self.frame, "Name").leading(place.is_none()).text(ui, shown)
         });
         self.edit("Rename", name.and_then(|name| renamed(self.net, id, name)));
-        place.into_iter().for_each(|place| self.place(ui, place));
+        if let Some(place) = place {
+            self.place(ui, place);
+        }
     }
 
     fn place(&self, ui: &mut Ui, place: &Place) {
@@ -111,13 +110,12 @@ impl Form<'_> {
         section(ui, "Arc");
         let weight = self.tokens(ui, "Weight", arc.weight, true);
         put("Set weight", weight.map(|weight| Arc { weight, ..arc.clone() }));
-        let (_, name, semantic_revision) =
-            KINDS.into_iter().find(|it| it.0 == arc.kind).unwrap_or(KINDS[0]);
+        let (_, name, meaning) = KINDS.into_iter().find(|it| it.0 == arc.kind).unwrap_or(KINDS[0]);
         if self.net.places.contains(&arc.from) {
             let options = KINDS.map(|(kind, name, _)| (name.to_owned(), kind));
             let kind = row(ui, "Kind", |ui| fields::choose(ui, "Kind of arc", name, options));
             put("Change arc", kind.map(|kind| Arc { kind, ..arc.clone() }));
         }
-        ui.weak(semantic_revision);
+        ui.weak(meaning);
     }
 }

@@ -7,14 +7,21 @@ mod inspector;
 mod panels;
 mod play;
 
-pub use actions::Action;
+pub use actions::NetAction;
 use egui::{Context, Pos2, Ui};
 use slackline_base::{items::Id, problem::Problem, verdict::Doubt};
-use slackline_petri::{Net, answer::NetAnswer, edit::NetEdit};
+use slackline_petri::{
+    Net,
+    answer::{NetAnswer, NetQuestion},
+    edit::NetEdit,
+};
 use slackline_project::Edit;
-use slackline_view::findings::{Headline, Outlook};
+use slackline_view::{
+    chart::Table,
+    findings::{Headline, Outlook},
+};
 
-use self::{edits::Stencil, panels::Tables, play::Play};
+use self::{edits::NetStencil, play::NetPlayback};
 use super::{
     command::Command,
     editor::{Drawing, Editor, Seen, Tab, Work},
@@ -24,16 +31,27 @@ use super::{
     offers::Menu,
 };
 
+const GAME: Tab = Tab::beside("Firings");
+
 /// An answer, with its tables made on the job's thread.
-struct Checked {
+struct CheckedNet {
     answer: NetAnswer,
     headline: Headline,
-    tables: Tables,
+    places: Table,
+    transitions: Table,
+    invariants: Option<Table>,
 }
 
-impl Checked {
+impl CheckedNet {
     fn of(answer: NetAnswer) -> Self {
-        Self { headline: answer.headline(), tables: Tables::of(&answer), answer }
+        let (places, transitions) = (answer.places(), answer.transitions());
+        Self {
+            headline: answer.headline(),
+            places,
+            transitions,
+            invariants: answer.invariant_table(),
+            answer,
+        }
     }
 }
 
@@ -42,11 +60,11 @@ struct NetEditor {
     net: Net,
     doubts: Vec<Doubt>,
     /// It starts afresh whenever the project's meaning changes.
-    check: Answering<(), Checked>,
+    check: Answering<(), CheckedNet>,
     semantic_revision: Seen<u64>,
-    play: Option<Play>,
-    /// What the canvas is carrying, while it is.
-    carried: Stencil,
+    play: Option<NetPlayback>,
+    /// The kind of node that was last picked from the palette.
+    carried: NetStencil,
     drawn: Seen<Net>,
     /// The version of the answer, and that of the game if one is on.
     marked: Seen<(u64, Option<u64>)>,
@@ -56,19 +74,23 @@ pub fn editor(id: Id) -> Box<dyn Editor> {
     Box::new(NetEditor { net: Net { id, ..Net::default() }, ..NetEditor::default() })
 }
 
-/// The edit that adds an empty one.
+/// The edit that adds an empty net.
 pub fn add(id: Id, name: String) -> Vec<Edit> {
     vec![Edit::Net(NetEdit::Put(Net { id, name, ..Net::default() }))]
 }
 
 impl NetEditor {
-    /// Takes in the last edit. It comes before anything that goes by positions in the net.
+    /// Takes in the last edit. Call it before anything that uses positions in the net.
     fn catch_up(&mut self, frame: &FrameContext) {
-        frame.project.nets.get(&self.net.id).into_iter().for_each(|net| self.net = net.clone());
+        if let Some(net) = frame.project.nets.get(&self.net.id) {
+            self.net = net.clone();
+        }
         if self.semantic_revision.changed(frame.history.semantic_revision()) {
             self.doubts = self.net.doubts();
             self.check = Answering::default();
-            self.play.iter_mut().for_each(|play| play.start_over(&self.net));
+            if let Some(play) = &mut self.play {
+                play.start_over(&self.net);
+            }
         }
     }
 
@@ -83,13 +105,16 @@ impl Editor for NetEditor {
         self.catch_up(frame);
         self.check.follow(context, frame, (), || {
             let net = self.net.clone();
-            move |reporter: &Reporter<Checked>| {
-                let early = |answer: &NetAnswer| reporter.send(Checked::of(answer.clone()));
-                let answer = NetAnswer::in_full(&net, &reporter.progress, early);
-                reporter.send_unless_cancelled(answer.map(Checked::of));
+            move |reporter: &Reporter<CheckedNet>| {
+                let early = |answer: &NetAnswer| reporter.send(CheckedNet::of(answer.clone()));
+                let answer =
+                    NetAnswer::of(&net, NetQuestion::everything(), &reporter.progress, early);
+                reporter.send_unless_cancelled(answer.map(CheckedNet::of));
             }
         });
-        self.play.iter_mut().for_each(|play| play.follow(context));
+        if let Some(play) = &mut self.play {
+            play.follow(context);
+        }
     }
 
     fn headline(&self, _: &FrameContext) -> Headline {
@@ -103,7 +128,7 @@ impl Editor for NetEditor {
     }
 
     fn answer_buttons(&mut self, ui: &mut Ui, frame: &FrameContext) {
-        let offered = [Action::PlayWitness, Action::PlayPump, Action::CheckAgain];
+        let offered = [NetAction::PlayWitness, NetAction::PlayPump, NetAction::CheckAgain];
         for action in offered.into_iter().filter(|&it| frame.offers.is_enabled(it.into())) {
             menus::button(ui, frame, action);
         }
@@ -131,8 +156,8 @@ impl Editor for NetEditor {
 
     fn is_on(&self, command: Command, _: &FrameContext) -> bool {
         match command {
-            Command::Net(Action::Game) => self.play.is_some(),
-            Command::Net(Action::Run) => self.play.as_ref().is_some_and(Play::is_running),
+            Command::Net(NetAction::Game) => self.play.is_some(),
+            Command::Net(NetAction::Run) => self.play.as_ref().is_some_and(NetPlayback::is_running),
             _ => false,
         }
     }

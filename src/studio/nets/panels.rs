@@ -2,10 +2,10 @@
 
 use egui::{Button, Label, RichText, ScrollArea, Slider, Ui};
 use slackline_base::{items::Id, problem::Element};
-use slackline_petri::{Net, answer::NetAnswer};
+use slackline_petri::Net;
 use slackline_view::chart::{Cell, Table};
 
-use super::{Action, NetEditor, play::Play};
+use super::{GAME, NetAction, NetEditor, play::NetPlayback};
 use crate::studio::{
     editor::Tab,
     exhibit,
@@ -14,34 +14,17 @@ use crate::studio::{
     theme::{ROW, section},
 };
 
-pub const GAME: Tab = Tab::beside("Firings");
 const PLACES: Tab = Tab::below("Places");
 const TRANSITIONS: Tab = Tab::below("Transitions");
 const INVARIANTS: Tab = Tab::below("Invariants");
 pub const TABS: [Tab; 5] = [Tab::INSPECTOR, GAME, PLACES, TRANSITIONS, INVARIANTS];
 
-pub struct Tables {
-    places: Table,
-    transitions: Table,
-    invariants: Option<Table>,
-}
-
-impl Tables {
-    pub fn of(answer: &NetAnswer) -> Self {
-        Self {
-            places: answer.places(),
-            transitions: answer.transitions(),
-            invariants: answer.invariant_table(),
-        }
-    }
-}
-
 impl NetEditor {
     /// What the check says of a figure, under the headings of its table.
     pub(super) fn facts(&self, figure: usize) -> impl Iterator<Item = (&str, String)> {
         let found = self.check.fresh().map(|it| match figure.checked_sub(self.net.places.len()) {
-            None => (&it.tables.places, figure, 2..3),
-            Some(transition) => (&it.tables.transitions, transition, 1..3),
+            None => (&it.places, figure, 2..3),
+            Some(transition) => (&it.transitions, transition, 1..3),
         });
         found.into_iter().flat_map(|(table, row, columns)| {
             let cell = move |column: usize| table.rows.get(row)?.get(column).map(Cell::to_string);
@@ -55,7 +38,7 @@ impl NetEditor {
             (GAME, Some(play)) => firings(ui, play, &self.net, frame),
             (GAME, None) => {
                 ui.weak("Fire transitions one at a time, and watch the tokens move.");
-                menus::button(ui, frame, Action::Game);
+                menus::button(ui, frame, NetAction::Game);
             }
             _ => self.show_table(tab, ui, frame),
         }
@@ -65,15 +48,16 @@ impl NetEditor {
         let Some(checked) = self.check.fresh() else {
             return drop(ui.weak("There is no answer yet."));
         };
-        let (net, tables) = (&checked.answer.net, &checked.tables);
+        let net = &checked.answer.net;
         let mut nodes = |table: &Table, id: &dyn Fn(usize) -> Id| {
-            let clicked =
-                exhibit::table(ui, frame, table, |row| frame.selection.figures.contains(&id(row)));
-            clicked.into_iter().for_each(|row| frame.ask(Request::Reveal(Element::Node(id(row)))));
+            let is_selected = |row| frame.selection.figures.contains(&id(row));
+            if let Some(row) = exhibit::table(ui, frame, table, is_selected) {
+                frame.ask(Request::Reveal(Element::Node(id(row))));
+            }
         };
-        match (tab, tables.invariants.as_ref().zip(checked.answer.invariants.as_ref())) {
-            (PLACES, _) => nodes(&tables.places, &|row| net.places[row].id.clone()),
-            (TRANSITIONS, _) => nodes(&tables.transitions, &|row| net.transitions[row].id.clone()),
+        match (tab, checked.invariants.as_ref().zip(checked.answer.invariants.as_ref())) {
+            (PLACES, _) => nodes(&checked.places, &|row| net.places[row].id.clone()),
+            (TRANSITIONS, _) => nodes(&checked.transitions, &|row| net.transitions[row].id.clone()),
             (_, None) if self.check.work("").is_some() => drop(ui.weak("Looking for invariants…")),
             (_, None) => drop(
                 ui.weak("The invariants are unknown: the search stopped before it had them all."),
@@ -82,24 +66,23 @@ impl NetEditor {
                 drop(ui.weak("No sum of tokens stays the same."))
             }
             (_, Some((table, all))) => {
-                let places = |row: usize| all[row].terms.iter().map(|it| &net.places[it.0].id);
+                let places = |row: usize| all[row].terms.iter().map(|it| &net.place(it.0).id);
                 let is_selected = |row: usize| places(row).eq(&frame.selection.figures);
-                let clicked = exhibit::table(ui, frame, table, is_selected);
-                clicked
-                    .into_iter()
-                    .for_each(|row| frame.ask(Request::Select(places(row).cloned().collect())));
+                if let Some(row) = exhibit::table(ui, frame, table, is_selected) {
+                    frame.ask(Request::Select(places(row).cloned().collect()));
+                }
             }
         }
     }
 
     /// The row above the canvas.
     pub(super) fn show_controls(&mut self, ui: &mut Ui, frame: &FrameContext) {
-        menus::button(ui, frame, Action::Game);
+        menus::button(ui, frame, NetAction::Game);
         let Some(play) = &mut self.play else {
             let legend = "Arrow: moves tokens. Dot: reads them. Ring: needs them absent";
             return drop(ui.add(Label::new(RichText::new(legend).small().weak()).truncate()));
         };
-        for action in [Action::Restart, Action::StepBack, Action::Run, Action::Step] {
+        for action in [NetAction::Restart, NetAction::StepBack, NetAction::Run, NetAction::Step] {
             menus::tool(ui, frame, action.into(), ROW);
         }
         ui.spacing_mut().slider_width = 70.0;
@@ -114,9 +97,9 @@ impl NetEditor {
     }
 }
 
-/// What can fire, and the run so far. A click fires the one, or goes to that point of the other.
-fn firings(ui: &mut Ui, play: &mut Play, net: &Net, frame: &FrameContext) {
-    let name = |transition: usize| net.transitions[transition].label();
+/// Lists the transitions that a click can fire, and the steps of the run that a click goes to.
+fn firings(ui: &mut Ui, play: &mut NetPlayback, net: &Net, frame: &FrameContext) {
+    let name = |transition| net.transition(transition).label();
     section(ui, "Can fire");
     if play.enabled().is_empty() {
         ui.weak("Nothing. Step back to try another way.");
@@ -130,10 +113,8 @@ fn firings(ui: &mut Ui, play: &mut Play, net: &Net, frame: &FrameContext) {
     let (past, future) = (play.game().past(), play.game().future());
     let step = |row: usize| {
         let transition = row.checked_sub(1).and_then(|it| past.iter().chain(future).nth(it));
-        (
-            transition.map_or("Start".to_owned(), |&it| format!("{row}. {}", name(it))),
-            row == past.len(),
-        )
+        let text = transition.map_or("Start".to_owned(), |&it| format!("{row}. {}", name(it)));
+        (text, row == past.len())
     };
     if let Some(row) = list(ui, "run", ui.available_height(), past.len() + future.len() + 1, step) {
         play.seek(row);

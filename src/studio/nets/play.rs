@@ -5,7 +5,7 @@ use std::time::Duration;
 use egui::{Context, Ui};
 use rand::RngExt;
 use slackline_base::random::Key;
-use slackline_petri::{ArcKind, Game, Net, Rules, answer::lacks};
+use slackline_petri::{ArcKind, Net, Rules, TokenGame, TransitionIndex, answer::lacks};
 use slackline_view::diagram::{ConnectorMarks, Diagram, FigureMarks, Overlay, Tone};
 
 use crate::studio::{canvas::Camera, editor::Seen, frame::FrameContext};
@@ -15,12 +15,12 @@ const MAX_RUN: usize = 1_000_000;
 /// The longest that tokens travel, in seconds.
 const FLIGHT: f64 = 0.45;
 
-pub struct Play {
-    game: Game,
-    enabled: Vec<usize>,
+pub struct NetPlayback {
+    game: TokenGame,
+    enabled: Vec<TransitionIndex>,
     motion: Motion,
     /// The last firing, while its tokens are on their way.
-    flight: Option<usize>,
+    flight: Option<TransitionIndex>,
     /// Seconds since the last firing.
     clock: f64,
     frame: Seen<u64>,
@@ -33,15 +33,15 @@ pub struct Play {
 #[derive(Clone, Copy, PartialEq)]
 enum Motion {
     Paused,
-    /// Through the run that lies ahead, and no further.
+    /// It plays the rest of the run, and then pauses.
     Scripted,
-    /// Through that run, and then at random.
+    /// It plays the rest of the run, and then fires transitions at random.
     Free,
 }
 
-impl Play {
+impl NetPlayback {
     pub fn new(net: &Net) -> Self {
-        let game = Game::new(Rules::of(net), Vec::new());
+        let game = TokenGame::new(Rules::of(net), Vec::new());
         let enabled = game.rules().enabled(game.marking()).collect();
         Self {
             game,
@@ -60,12 +60,12 @@ impl Play {
         *self = Self { speed: self.speed, version: self.version + 1, ..Self::new(net) };
     }
 
-    pub fn game(&self) -> &Game {
+    pub fn game(&self) -> &TokenGame {
         &self.game
     }
 
     /// The transitions that can fire now, in order.
-    pub fn enabled(&self) -> &[usize] {
+    pub fn enabled(&self) -> &[TransitionIndex] {
         &self.enabled
     }
 
@@ -78,8 +78,8 @@ impl Play {
     }
 
     /// Plays a run from the start.
-    pub fn perform(&mut self, run: Vec<usize>) {
-        self.game = Game::new(self.game.rules().clone(), run);
+    pub fn perform(&mut self, run: Vec<TransitionIndex>) {
+        self.game = TokenGame::new(self.game.rules().clone(), run);
         self.moved(None);
         self.motion = Motion::Scripted;
     }
@@ -105,25 +105,34 @@ impl Play {
         }
     }
 
-    pub fn fire_or_explain(&mut self, transition: usize, net: &Net, frame: &FrameContext) {
+    pub fn fire_or_explain(
+        &mut self,
+        transition: TransitionIndex,
+        net: &Net,
+        frame: &FrameContext,
+    ) {
         self.motion = Motion::Paused;
         if !self.fire(transition) {
             let lacks = self.lacks(transition, net).into_iter().next();
             let reason =
                 lacks.unwrap_or("would put more tokens in a place than can be counted".to_owned());
-            frame.refuse(format!("\"{}\" {reason}", net.transitions[transition].label()));
+            frame.refuse(format!("\"{}\" {reason}", net.transition(transition).label()));
         }
     }
 
-    pub fn lacks(&self, transition: usize, net: &Net) -> Vec<String> {
+    pub fn lacks(&self, transition: TransitionIndex, net: &Net) -> Vec<String> {
         lacks(net, self.game.rules(), transition, self.game.marking())
     }
 
-    fn fire(&mut self, transition: usize) -> bool {
-        self.game.fire(transition).then(|| self.moved(Some(transition))).is_some()
+    fn fire(&mut self, transition: TransitionIndex) -> bool {
+        let has_fired = self.game.fire(transition);
+        if has_fired {
+            self.moved(Some(transition));
+        }
+        has_fired
     }
 
-    fn moved(&mut self, flight: Option<usize>) {
+    fn moved(&mut self, flight: Option<TransitionIndex>) {
         self.enabled = self.game.rules().enabled(self.game.marking()).collect();
         (self.flight, self.clock, self.version) = (flight, 0.0, self.version + 1);
     }
@@ -153,7 +162,7 @@ impl Play {
     pub fn overlay(&self, net: &Net) -> Overlay {
         let mut tokens = self.game.marking().to_vec();
         let mut connectors = vec![ConnectorMarks::default(); net.arcs.len()];
-        let last = self.game.past().last().map(|&it| &net.transitions[it].id);
+        let last = self.game.past().last().map(|&it| &net.transition(it).id);
         for (arc, marks) in net.arcs.iter().zip(&mut connectors) {
             marks.tone = (Some(&arc.from) == last || Some(&arc.to) == last).then_some(Tone::Accent);
             // Tokens on their way are not there yet.
@@ -167,7 +176,7 @@ impl Play {
             let tone = (is_stuck && tokens > 0).then_some(end);
             FigureMarks { tokens: Some(tokens), tone, ..FigureMarks::default() }
         };
-        let transition = |transition: usize| {
+        let transition = |transition: TransitionIndex| {
             let tone = self.enabled.binary_search(&transition).is_ok().then_some(Tone::Good);
             FigureMarks { tone, ..FigureMarks::default() }
         };
@@ -177,7 +186,7 @@ impl Play {
 
     /// Paints the tokens of the last firing: first into the transition, and then out of it.
     pub fn paint(&self, ui: &Ui, camera: &Camera, net: &Net, frame: &FrameContext) {
-        let Some(id) = self.flight.map(|it| &net.transitions[it].id) else { return };
+        let Some(id) = self.flight.map(|it| &net.transition(it).id) else { return };
         let (painter, Diagram { connectors, .. }) = (ui.painter_at(camera.screen()), frame.diagram);
         let (is_leaving, part) = (self.progress() >= 0.5, (2.0 * self.progress()).fract());
         for (arc, connector) in net.arcs.iter().zip(connectors) {

@@ -3,7 +3,7 @@
 use egui::{Context, Key};
 use slackline_base::{conditions::Filter, files::table, items::Items, units::count};
 use slackline_subscriptions::{
-    Column, Subscription, Subscriptions, edit::SubscriptionEdit, tables::Listing,
+    AttributeColumn, Subscription, Subscriptions, edit::SubscriptionEdit, tables::SubscriptionTable,
 };
 use slackline_view::chart::{Cell, Exhibit, Table};
 
@@ -18,7 +18,7 @@ use crate::studio::{
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
+pub enum SubscriptionAction {
     Add,
     Import,
     Export,
@@ -29,7 +29,7 @@ pub enum Action {
     Raise,
 }
 
-impl Action {
+impl SubscriptionAction {
     pub fn entry(self) -> Entry {
         match self {
             Self::Add => entry("Add subscription", &[(PLAIN, Key::N)]),
@@ -43,14 +43,14 @@ impl Action {
     }
 }
 
-impl From<Action> for Command {
-    fn from(action: Action) -> Self {
+impl From<SubscriptionAction> for Command {
+    fn from(action: SubscriptionAction) -> Self {
         Self::Subscription(action)
     }
 }
 
 pub fn commands() -> Vec<(Menu, Vec<Command>)> {
-    use Action::*;
+    use SubscriptionAction::*;
     vec![
         (Menu::File, vec![Import.into(), Export.into()]),
         (Menu::Edit, vec![Command::Paste, Clear.into()]),
@@ -60,29 +60,40 @@ pub fn commands() -> Vec<(Menu, Vec<Command>)> {
 }
 
 impl SubscriptionEditor {
-    pub(super) fn carry_out(&mut self, action: Action, context: &Context, frame: &FrameContext) {
+    pub(super) fn carry_out(
+        &mut self,
+        action: SubscriptionAction,
+        context: &Context,
+        frame: &FrameContext,
+    ) {
         let all = &frame.project.subscriptions.subscribers;
         match (action, self.index.latest()) {
-            (Action::Add, _) => {
+            (SubscriptionAction::Add, _) => {
                 let new = Subscription { id: all.unused_id(), when: Filter::default() };
                 self.list.reveal(new.id.clone());
                 edit(frame, "Add subscription", SubscriptionEdit::Put(vec![new]));
                 frame.run(Command::Tab(LIST));
                 fields::focus_leading(context);
             }
-            (Action::Import, _) => {
+            (SubscriptionAction::Import, _) => {
                 frame.ask(Request::Path(Purpose::Import(action.into(), &table::ENDINGS)))
             }
-            (Action::Export, _) => {
+            (SubscriptionAction::Export, _) => {
                 frame.ask(Request::Export(Box::new(Exhibit::Table(as_table(all))), "csv"))
             }
-            (Action::Clear, _) => edit(frame, "Delete all subscriptions", SubscriptionEdit::Clear),
-            (Action::Publish, Some(index)) => {
+            (SubscriptionAction::Clear, _) => {
+                edit(frame, "Delete all subscriptions", SubscriptionEdit::Clear)
+            }
+            (SubscriptionAction::Publish, Some(index)) => {
                 self.publication = Some(Publication::of(index, &self.trial));
                 frame.run(Command::Tab(EVENT));
             }
-            (Action::Lower, Some(index)) => self.axis.nudge(-1.0, index, &mut self.trial),
-            (Action::Raise, Some(index)) => self.axis.nudge(1.0, index, &mut self.trial),
+            (SubscriptionAction::Lower, Some(index)) => {
+                self.axis.nudge(-1.0, index, &mut self.trial)
+            }
+            (SubscriptionAction::Raise, Some(index)) => {
+                self.axis.nudge(1.0, index, &mut self.trial)
+            }
             (_, None) => {}
         }
     }
@@ -97,11 +108,14 @@ impl SubscriptionEditor {
     }
 }
 
-pub fn take_in(Listing { subscriptions, notes, .. }: Listing, frame: &FrameContext) {
+pub fn take_in(
+    SubscriptionTable { subscriptions, notes, .. }: SubscriptionTable,
+    frame: &FrameContext,
+) {
     let known = &frame.project.subscriptions.subscribers;
     let replaced = subscriptions.iter().filter(|it| known.contains(&it.id)).count();
     let added = count(subscriptions.len() - replaced, "subscription");
-    // The edit has the last word, should it be refused.
+    // If the edit is refused, no confirmation may cover its message.
     let fits = known.len() + subscriptions.len() - replaced <= Subscriptions::MAX;
     edit(frame, "Import subscriptions", SubscriptionEdit::Put(subscriptions));
     if fits {
@@ -112,10 +126,12 @@ pub fn take_in(Listing { subscriptions, notes, .. }: Listing, frame: &FrameConte
 
 /// The table that `match` and the import read.
 fn as_table(all: &Items<Subscription>) -> Table {
-    let columns = Column::all(all.iter());
+    let columns = AttributeColumn::all(all.iter());
     let names = columns.iter().map(|column| column.name.to_string());
     let row = |Subscription { id, when }: &Subscription| {
-        let cell = |it: &Column| when.get(&it.name).map_or(Cell::Empty, |it| it.to_string().into());
+        let cell = |it: &AttributeColumn| {
+            when.get(&it.name).map_or(Cell::Empty, |it| it.to_string().into())
+        };
         [id.as_str().into()].into_iter().chain(columns.iter().map(cell)).collect()
     };
     Table {

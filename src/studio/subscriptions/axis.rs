@@ -9,10 +9,10 @@ use slackline_base::{
     units::{count, significant},
 };
 use slackline_project::answer::watches::scale;
-use slackline_subscriptions::{Column, Subscription};
+use slackline_subscriptions::{AttributeColumn, Subscription};
 use slackline_view::chart::{Axis, Block, Chart, Ink, Mark};
 
-use super::trial::{Index, MOST, Trial};
+use super::trial::{MOST_MATCHES, SubscriptionIndex, TrialEvent};
 use crate::studio::{
     editor::Seen,
     exhibit::{self, Plotted},
@@ -33,7 +33,7 @@ pub struct AxisView {
 
 impl AxisView {
     /// The attribute on show, and the ends of its axis.
-    fn shown<'a>(&self, index: &'a Index) -> Option<(&'a Column, [f64; 2])> {
+    fn shown<'a>(&self, index: &'a SubscriptionIndex) -> Option<(&'a AttributeColumn, [f64; 2])> {
         let numeric = || index.columns.iter().filter_map(|it| Some((it, it.extent?)));
         let chosen = numeric().find(|(it, _)| Some(&it.name) == self.chosen.as_ref());
         let (column, [least, greatest]) = chosen.or_else(|| numeric().next())?;
@@ -44,7 +44,7 @@ impl AxisView {
         Some((column, self.zoomed.unwrap_or(whole)))
     }
 
-    pub fn nudge(&self, steps: f64, index: &Index, trial: &mut Trial) {
+    pub fn nudge(&self, steps: f64, index: &SubscriptionIndex, trial: &mut TrialEvent) {
         if let Some((column, ends)) = self.shown(index) {
             let from = position(trial, column).unwrap_or(ends[0].midpoint(ends[1]));
             move_event(trial, column, from + steps * step(ends), ends);
@@ -56,8 +56,8 @@ impl AxisView {
         &mut self,
         ui: &mut Ui,
         frame: &FrameContext,
-        index: &Index,
-        trial: &mut Trial,
+        index: &SubscriptionIndex,
+        trial: &mut TrialEvent,
     ) -> &'static str {
         let Some((column, ends)) = self.shown(index) else {
             ui.weak("No subscription asks for a number yet, so there is no axis. Type a range such as 20..25 below.");
@@ -65,7 +65,7 @@ impl AxisView {
         };
         ui.horizontal_wrapped(|ui| {
             ui.weak("Axis");
-            for Column { name, .. } in
+            for AttributeColumn { name, .. } in
                 index.columns.iter().filter(|it| it.extent.is_some()).take(12)
             {
                 if ui.selectable_label(*name == column.name, name.as_str()).clicked() {
@@ -79,7 +79,7 @@ impl AxisView {
         if self.counted.changed((index.subscribers.clone(), column.name.clone(), ends)) {
             self.crowd = crowd(index, column, ends);
         }
-        let rows = Chart::rows_within(ui.available_height() - 20.0).clamp(2, MOST);
+        let rows = Chart::rows_within(ui.available_height() - 20.0).clamp(2, MOST_MATCHES);
         let chart = self.chart(index, trial, column, ends, rows - 1);
         let Plotted { response, plot_area, .. } = exhibit::chart(ui, frame, &chart);
         let response = response.on_hover_cursor(CursorIcon::ResizeHorizontal);
@@ -94,7 +94,9 @@ impl AxisView {
             let pivot = plot_area.value(pointer)[0];
             let [low, high] = ends.map(|end| pivot + (end - pivot) * factor);
             let is_usable = (high - low).is_normal() && high - low > 1e-9 * pivot.abs();
-            self.zoomed = is_usable.then_some([low, high]).or(self.zoomed);
+            if is_usable {
+                self.zoomed = Some([low, high]);
+            }
         }
         "Drag to move the event, or press [ and ]. Scroll to zoom"
     }
@@ -102,9 +104,9 @@ impl AxisView {
     /// The strip of all subscriptions, then the matches in order, then others while rows remain.
     fn chart(
         &self,
-        index: &Index,
-        trial: &Trial,
-        column: &Column,
+        index: &SubscriptionIndex,
+        trial: &TrialEvent,
+        column: &AttributeColumn,
         ends: [f64; 2],
         rows: usize,
     ) -> Chart {
@@ -132,7 +134,7 @@ impl AxisView {
             chart.note = format!("{hidden} more are not drawn");
         }
         chart.y = Axis::of_names(names);
-        // Few rows stay slim.
+        // The bars must not grow thick when there are only a few.
         chart.y.ends[1] = chart.y.ends[1].map(|end| end.max(0.6 * rows as f64));
         let [delivered, matching, missing] = bars;
         self.add_crowd(&mut chart, ends);
@@ -168,7 +170,11 @@ fn reach(condition: Option<&Condition>, [low, high]: [f64; 2]) -> Option<[f64; 2
 }
 
 /// How many subscriptions reach into each cell of the axis.
-fn crowd(index: &Index, column: &Column, ends @ [low, high]: [f64; 2]) -> Vec<u32> {
+fn crowd(
+    index: &SubscriptionIndex,
+    column: &AttributeColumn,
+    ends @ [low, high]: [f64; 2],
+) -> Vec<u32> {
     let cell = |at: f64| (((at - low) / (high - low) * CELLS as f64) as usize).min(CELLS - 1);
     let mut changes = [0i32; CELLS + 1];
     for [from, to] in
@@ -184,7 +190,7 @@ fn crowd(index: &Index, column: &Column, ends @ [low, high]: [f64; 2]) -> Vec<u3
     running.collect()
 }
 
-fn position(trial: &Trial, column: &Column) -> Option<f64> {
+fn position(trial: &TrialEvent, column: &AttributeColumn) -> Option<f64> {
     match trial.event.get(&column.name)? {
         Value::Number(number, _) => Some(*number),
         Value::Text(_) => None,
@@ -196,8 +202,8 @@ fn step([low, high]: [f64; 2]) -> f64 {
     10f64.powf(((high - low) / 20.0).log10().floor())
 }
 
-fn move_event(trial: &mut Trial, column: &Column, to: f64, ends: [f64; 2]) {
-    // Through text, so that three steps of 0.1 are the 0.3 that a range ends at.
+fn move_event(trial: &mut TrialEvent, column: &AttributeColumn, to: f64, ends: [f64; 2]) {
+    // Rounding through text makes three steps of 0.1 equal to the 0.3 that a range ends at.
     let round = significant((to / step(ends)).round() * step(ends), 13).parse::<f64>();
     if let Some(to) = round.ok().filter(|it| it.is_finite()) {
         trial.event.set(column.name.clone(), Some(Value::Number(to, column.unit)));

@@ -8,10 +8,7 @@ use slackline_base::{
 };
 use slackline_subscriptions::Subscription;
 
-use super::{
-    list::MOST_COLUMNS,
-    trial::{Index, MOST, Trial},
-};
+use super::trial::{MOST_COLUMNS, MOST_MATCHES, SubscriptionIndex, TrialEvent};
 use crate::studio::{
     fields::{self, Field},
     frame::FrameContext,
@@ -26,7 +23,7 @@ pub struct Publication {
 }
 
 impl Publication {
-    pub fn of(index: &Index, Trial { event, top, .. }: &Trial) -> Self {
+    pub fn of(index: &SubscriptionIndex, TrialEvent { event, top, .. }: &TrialEvent) -> Self {
         let mut subscribers = Vec::new();
         let best = index.broker.publish(event, *top, |id| subscribers.push(id.clone()));
         let to_publisher = best.into_iter().filter_map(|id| index.subscribers.get(id)).cloned();
@@ -34,10 +31,8 @@ impl Publication {
     }
 
     fn show(&self, ui: &mut Ui) {
-        section(
-            ui,
-            &format!("The publisher got {}", count(self.to_publisher.len(), "subscription")),
-        );
+        let subscriptions = count(self.to_publisher.len(), "subscription");
+        section(ui, &format!("The publisher got {subscriptions}"));
         for (rank, Subscription { id, when }) in (1..).zip(&self.to_publisher) {
             ui.add(Label::new(format!("{rank}. {id}")).truncate());
             ui.indent(rank, |ui| ui.label(RichText::new(describe(when)).small().weak()));
@@ -47,16 +42,12 @@ impl Publication {
         ui.label(RichText::new(self.event.to_string()).small().weak());
         let height = ui.text_style_height(&egui::TextStyle::Body);
         let list = ScrollArea::vertical().id_salt("subscribers").auto_shrink([false, true]);
-        list.max_height(12.0 * height).min_scrolled_height(12.0 * height).show_rows(
-            ui,
-            height,
-            self.subscribers.len(),
-            |ui, rows| {
-                for id in &self.subscribers[rows] {
-                    ui.add(Label::new(id.as_str()).truncate());
-                }
-            },
-        );
+        let list = list.max_height(12.0 * height).min_scrolled_height(12.0 * height);
+        list.show_rows(ui, height, self.subscribers.len(), |ui, rows| {
+            for id in &self.subscribers[rows] {
+                ui.add(Label::new(id.as_str()).truncate());
+            }
+        });
     }
 }
 
@@ -67,8 +58,8 @@ pub fn describe(filter: &Filter) -> String {
 pub fn show(
     ui: &mut Ui,
     frame: &FrameContext,
-    index: &Index,
-    trial: &mut Trial,
+    index: &SubscriptionIndex,
+    trial: &mut TrialEvent,
     published: Option<&Publication>,
 ) {
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
@@ -84,7 +75,7 @@ pub fn show(
     });
 }
 
-fn form(ui: &mut Ui, frame: &FrameContext, index: &Index, trial: &mut Trial) {
+fn form(ui: &mut Ui, frame: &FrameContext, index: &SubscriptionIndex, trial: &mut TrialEvent) {
     for column in index.columns.iter().take(MOST_COLUMNS) {
         let name = format!("Event's {}", column.name);
         let shown = trial.event.get(&column.name).map(ToString::to_string).unwrap_or_default();
@@ -96,7 +87,7 @@ fn form(ui: &mut Ui, frame: &FrameContext, index: &Index, trial: &mut Trial) {
             ui.request_repaint();
         }
     }
-    let parse = |text: &str| fields::parse_whole(text, 1..=MOST);
+    let parse = |text: &str| fields::parse_whole(text, 1..=MOST_MATCHES);
     let field = Field::new(frame, "Matches for the publisher");
     let top =
         fields::row(ui, "Top matches", |ui| field.parsed(ui, &trial.top.to_string(), parse).0);

@@ -31,14 +31,14 @@ const MOST_PAST: usize = 200;
 
 /// One page's latest result.
 #[derive(Default)]
-struct Source {
+struct PageResult {
     readings: Vec<Reading>,
-    judged_by: Seen<Items<Watch>>,
+    checked_against: Seen<Items<Watch>>,
     alerts: Vec<Alert>,
     marks: Marks,
 }
 
-struct Past {
+struct PastAlert {
     page: Page,
     alert: Alert,
     ended: Instant,
@@ -46,9 +46,9 @@ struct Past {
 
 #[derive(Default)]
 pub struct Inbox {
-    sources: IndexMap<Page, Source>,
+    sources: IndexMap<Page, PageResult>,
     /// The latest first.
-    past: VecDeque<Past>,
+    past: VecDeque<PastAlert>,
 }
 
 /// What stays the same while an alert goes on firing.
@@ -66,38 +66,41 @@ impl Inbox {
     ) -> bool {
         if let Some(readings) = readings {
             let source = self.sources.entry(page.clone()).or_default();
-            (source.readings, source.judged_by) = (readings, Seen::default());
+            (source.readings, source.checked_against) = (readings, Seen::default());
         }
         self.sources.retain(|page, _| page.exists(frame.project));
         let (subscriptions, mut changed) = (&frame.project.subscriptions, false);
         for (page, source) in &mut self.sources {
-            if !source.judged_by.changed(subscriptions.watches.clone()) {
+            if !source.checked_against.changed(subscriptions.watches.clone()) {
                 continue;
             }
             let alerts = subscriptions.alerts(source.readings.iter().cloned());
             let before = std::mem::replace(&mut source.alerts, alerts);
             let firing: foldhash::HashSet<_> = source.alerts.iter().map(identity).collect();
             self.past.retain(|it| it.page != *page || !firing.contains(&identity(&it.alert)));
-            // An alert of a watch that was edited or deleted is no news of the model.
+            // An alert that ended because its watch was edited or deleted is not kept.
             let is_over = |it: &Alert| {
                 !firing.contains(&identity(it))
                     && subscriptions.watches.get(&it.watch.id) == Some(&it.watch)
             };
             for alert in before.into_iter().filter(is_over) {
-                self.past.push_front(Past { page: page.clone(), alert, ended: Instant::now() });
+                self.past.push_front(PastAlert {
+                    page: page.clone(),
+                    alert,
+                    ended: Instant::now(),
+                });
             }
             self.past.truncate(MOST_PAST);
-            let marks = page
-                .model(frame.project)
-                .map(|model| Marks::of(model, &source.alerts, &source.readings));
+            let model = page.model(frame.project);
+            let marks = model.map(|model| Marks::of(model, &source.alerts, &source.readings));
             let marks = marks.unwrap_or_default();
             changed |= std::mem::replace(&mut source.marks, marks) != source.marks;
         }
         changed
     }
 
-    /// A model's own result. The subscriptions' page has those of all.
-    fn sources(&self, shown: &Page) -> impl Iterator<Item = (&Page, &Source)> {
+    /// The results that a page lists: its own, or those of all pages on the subscriptions' page.
+    fn sources(&self, shown: &Page) -> impl Iterator<Item = (&Page, &PageResult)> {
         self.sources.iter().filter(move |(page, _)| is_listed(page, shown))
     }
 
@@ -116,15 +119,10 @@ impl Inbox {
         let (left, right) = ui.available_rect_before_wrap().split_left_right_at_fraction(0.56);
         let half = |name, area| egui::UiBuilder::new().id_salt(name).max_rect(area);
         let results = self.sources(frame.page).map(|(_, it)| (&it.readings[..], &it.alerts[..]));
-        watches::show(
-            &mut ui.new_child(half("watches", left)),
-            frame,
-            &results.collect::<Vec<_>>(),
-        );
-        self.show_alerts(
-            &mut ui.new_child(half("alerts", right.with_min_x(right.left() + GAP))),
-            frame,
-        );
+        let results: Vec<_> = results.collect();
+        watches::show(&mut ui.new_child(half("watches", left)), frame, &results);
+        let right = right.with_min_x(right.left() + GAP);
+        self.show_alerts(&mut ui.new_child(half("alerts", right)), frame);
     }
 
     fn show_alerts(&mut self, ui: &mut Ui, frame: &FrameContext) {

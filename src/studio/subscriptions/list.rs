@@ -5,9 +5,9 @@ use slackline_base::{
     conditions::{Condition, Word},
     items::{Id, Items},
 };
-use slackline_subscriptions::{Column, Subscription, edit::SubscriptionEdit};
+use slackline_subscriptions::{AttributeColumn, Subscription, edit::SubscriptionEdit};
 
-use super::{Action, edit};
+use super::{SubscriptionAction, edit, trial::MOST_COLUMNS};
 use crate::studio::{
     editor::Seen,
     fields::{self, Field},
@@ -16,12 +16,10 @@ use crate::studio::{
     theme::{GAP, ROW, bold},
 };
 
-/// The most attributes that the window shows. The others still count.
-pub const MOST_COLUMNS: usize = 32;
 const RANK_WIDTH: f32 = 34.0;
 
 #[derive(Default)]
-pub struct List {
+pub struct SubscriptionList {
     /// Attributes that the user has added or cleared, and that no subscription may ask about yet.
     names: Vec<Word>,
     search: String,
@@ -32,8 +30,8 @@ pub struct List {
     is_scrolling: bool,
 }
 
-impl List {
-    /// Scrolls to a subscription, and lets its id lead the keyboard.
+impl SubscriptionList {
+    /// Scrolls to a subscription, and makes its id the first field to get the keyboard.
     pub fn reveal(&mut self, id: Id) {
         (self.search, self.revealed, self.is_scrolling) = (String::new(), Some(id), true);
     }
@@ -42,7 +40,7 @@ impl List {
         &mut self,
         ui: &mut Ui,
         frame: &FrameContext,
-        columns: &[Column],
+        columns: &[AttributeColumn],
         delivered: &[Id],
     ) {
         let all = &frame.project.subscriptions.subscribers;
@@ -95,8 +93,8 @@ impl List {
 
     fn controls(&mut self, ui: &mut Ui, frame: &FrameContext) {
         ui.horizontal(|ui| {
-            menus::button(ui, frame, Action::Add);
-            menus::button(ui, frame, Action::Import);
+            menus::button(ui, frame, SubscriptionAction::Add);
+            menus::button(ui, frame, SubscriptionAction::Import);
             let parse = |text: &str| match Word::from(text) {
                 name if name == "id".into() || name.as_str().is_empty() => {
                     Err("give it another name")
@@ -135,7 +133,8 @@ impl List {
             let shown = when.get(name).map(ToString::to_string).unwrap_or_default();
             if let Some(condition) = cell(ui, width, |ui| field.parsed(ui, &shown, str::parse).0) {
                 let mut changed = subscription.clone();
-                changed.when.set(name.clone(), Some(condition).filter(|it| *it != Condition::Any));
+                let condition = if condition == Condition::Any { None } else { Some(condition) };
+                changed.when.set(name.clone(), condition);
                 edit(frame, "Set condition", SubscriptionEdit::Put(vec![changed]));
             }
         }

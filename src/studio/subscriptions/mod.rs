@@ -10,19 +10,19 @@ mod watches;
 
 use std::path::PathBuf;
 
-pub use actions::Action;
+pub use actions::SubscriptionAction;
 use egui::{Context, Pos2, Ui};
 pub use inbox::Inbox;
 use slackline_base::{items::Items, units::count};
 use slackline_project::Edit;
-use slackline_subscriptions::{Subscription, edit::SubscriptionEdit, tables::Listing};
+use slackline_subscriptions::{Subscription, edit::SubscriptionEdit, tables::SubscriptionTable};
 use slackline_view::findings::{Headline, Outlook};
 
 use self::{
     axis::AxisView,
     event::Publication,
-    list::List,
-    trial::{Index, Trial},
+    list::SubscriptionList,
+    trial::{SubscriptionIndex, TrialEvent},
 };
 use super::{
     command::Command,
@@ -39,12 +39,12 @@ const LIST: Tab = Tab::below("All subscriptions");
 
 #[derive(Default)]
 struct SubscriptionEditor {
-    index: Answering<Items<Subscription>, Index>,
-    trial: Trial,
+    index: Answering<Items<Subscription>, SubscriptionIndex>,
+    trial: TrialEvent,
     axis: AxisView,
-    list: List,
+    list: SubscriptionList,
     publication: Option<Publication>,
-    import: Option<Job<Result<Listing, String>>>,
+    import: Option<Job<Result<SubscriptionTable, String>>>,
 }
 
 pub fn editor() -> Box<dyn Editor> {
@@ -60,7 +60,7 @@ impl Editor for SubscriptionEditor {
         let subscribers = &frame.project.subscriptions.subscribers;
         self.index.follow(context, frame, subscribers.clone(), || {
             let subscribers = subscribers.clone();
-            move |reporter| reporter.send(Index::of(subscribers))
+            move |reporter| reporter.send(SubscriptionIndex::of(subscribers))
         });
         if let Some(index) = self.index.latest() {
             self.trial.follow(index, self.index.version);
@@ -95,7 +95,7 @@ impl Editor for SubscriptionEditor {
     }
 
     fn answer_buttons(&mut self, ui: &mut Ui, frame: &FrameContext) {
-        menus::button(ui, frame, Action::Publish);
+        menus::button(ui, frame, SubscriptionAction::Publish);
     }
 
     fn work(&self) -> Option<Work> {
@@ -108,8 +108,11 @@ impl Editor for SubscriptionEditor {
     }
 
     fn is_enabled(&self, command: Command, frame: &FrameContext) -> bool {
-        matches!(command, Command::Paste | Command::Subscription(Action::Add | Action::Import))
-            || !frame.project.subscriptions.subscribers.is_empty()
+        matches!(
+            command,
+            Command::Paste
+                | Command::Subscription(SubscriptionAction::Add | SubscriptionAction::Import)
+        ) || !frame.project.subscriptions.subscribers.is_empty()
     }
 
     fn run(&mut self, command: Command, context: &Context, frame: &FrameContext) {
@@ -128,7 +131,7 @@ impl Editor for SubscriptionEditor {
     }
 
     fn paste(&mut self, text: &str, _: Option<Pos2>, frame: &FrameContext) {
-        match Listing::read(text.as_bytes()) {
+        match SubscriptionTable::read(text.as_bytes()) {
             Ok(listing) => actions::take_in(listing, frame),
             Err(fault) => frame.refuse(format!("The pasted table: {fault}")),
         }
@@ -162,8 +165,8 @@ fn welcome(ui: &mut Ui, frame: &FrameContext) -> &'static str {
         ui.add_space(0.3 * ui.available_height());
         ui.weak("Add a subscription, or import a table with an id column and a column for each attribute.");
         ui.weak("A cell is a range such as 20..25 or ..40000, one value, or empty for any.");
-        menus::button(ui, frame, Action::Add);
-        menus::button(ui, frame, Action::Import);
+        menus::button(ui, frame, SubscriptionAction::Add);
+        menus::button(ui, frame, SubscriptionAction::Import);
     });
     "A table that was copied from a spreadsheet can be pasted here"
 }

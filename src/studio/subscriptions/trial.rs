@@ -5,23 +5,26 @@ use slackline_base::{
     conditions::{Condition, Event, Value, Word},
     items::{Id, Items},
 };
-use slackline_subscriptions::{Broker, Column, Subscription};
+use slackline_subscriptions::{AttributeColumn, Broker, Subscription};
 
 use crate::studio::editor::Seen;
 
 /// The most matches that the publisher may ask for, and so the most that are drawn.
-pub const MOST: usize = 100;
+pub const MOST_MATCHES: usize = 100;
+/// The most attributes that the window shows. The others still count.
+pub const MOST_COLUMNS: usize = 32;
 
 /// The subscriptions as they were at some moment, ready for events.
-pub struct Index {
+pub struct SubscriptionIndex {
     pub subscribers: Items<Subscription>,
     pub broker: Broker,
-    pub columns: Vec<Column>,
+    pub columns: Vec<AttributeColumn>,
 }
 
-impl Index {
+impl SubscriptionIndex {
     pub fn of(subscribers: Items<Subscription>) -> Self {
-        let (broker, columns) = (subscribers.iter().collect(), Column::all(subscribers.iter()));
+        let (broker, columns) =
+            (subscribers.iter().collect(), AttributeColumn::all(subscribers.iter()));
         Self { subscribers, broker, columns }
     }
 
@@ -39,7 +42,7 @@ impl Index {
     }
 }
 
-pub struct Trial {
+pub struct TrialEvent {
     pub event: Event,
     /// How many matches the publisher gets.
     pub top: usize,
@@ -50,7 +53,7 @@ pub struct Trial {
     seen: Seen<(u64, Event)>,
 }
 
-impl Default for Trial {
+impl Default for TrialEvent {
     fn default() -> Self {
         Self {
             event: Event::default(),
@@ -63,17 +66,17 @@ impl Default for Trial {
     }
 }
 
-impl Trial {
+impl TrialEvent {
     /// Matches the event again if it, or the `version` of the index, has changed.
-    pub fn follow(&mut self, index: &Index, version: u64) {
-        for Column { name, .. } in index.columns.iter().take(super::list::MOST_COLUMNS) {
+    pub fn follow(&mut self, index: &SubscriptionIndex, version: u64) {
+        for AttributeColumn { name, .. } in index.columns.iter().take(MOST_COLUMNS) {
             if self.started.insert(name.clone()) {
                 self.event.set(name.clone(), index.example(name));
             }
         }
         if self.seen.changed((version, self.event.clone())) {
             self.matching = 0;
-            let best = index.broker.publish(&self.event, MOST, |_| self.matching += 1);
+            let best = index.broker.publish(&self.event, MOST_MATCHES, |_| self.matching += 1);
             self.best = best.into_iter().cloned().collect();
         }
     }

@@ -19,9 +19,9 @@ use crate::studio::{
 const GRAMMAR: &str = "A measure, then \"of\" and a name or \"of any …\", then a condition: below, \
     above, at least, at most, or from … to …. End with \"in scenario\" and a name to watch only that one.";
 
-/// What the latest results have to say to a watch.
+/// The state of a watch under the latest results.
 #[derive(Clone, Copy, PartialEq)]
-enum Status {
+enum WatchStatus {
     Fires,
     /// Its figure is outside its range, or a more specific watch has taken it.
     Quiet,
@@ -29,8 +29,8 @@ enum Status {
     Idle,
 }
 
-/// A watch to start from, unless the results at hand have no such figure. Its limit is a little
-/// beyond the highest that they have.
+/// An example watch whose limit is a little above the highest reading. There is none if the latest
+/// results lack this measure.
 fn example<'a>(measure: Measure, readings: impl Iterator<Item = &'a Reading>) -> Option<Watch> {
     let mut readings = readings.peekable();
     let has_result = readings.peek().is_some();
@@ -56,11 +56,11 @@ pub fn show(ui: &mut Ui, frame: &FrameContext, results: &[(&[Reading], &[Alert])
     let readings = || results.iter().flat_map(|(readings, _)| *readings);
     let status = |watch: &Watch| {
         if results.iter().flat_map(|(_, alerts)| *alerts).any(|it| it.watch.id == watch.id) {
-            Status::Fires
+            WatchStatus::Fires
         } else if readings().any(|reading| watch.looks_at(reading)) {
-            Status::Quiet
+            WatchStatus::Quiet
         } else {
-            Status::Idle
+            WatchStatus::Idle
         }
     };
     ui.menu_button("Add watch", |ui| {
@@ -84,22 +84,17 @@ pub fn show(ui: &mut Ui, frame: &FrameContext, results: &[(&[Reading], &[Alert])
     });
 }
 
-fn row(ui: &mut Ui, frame: &FrameContext, watch: &Watch, status: Status) {
-    let (icon, colour, semantic_revision) = match status {
-        Status::Fires => (Icon::BellRing, frame.palette.warning, "It fires"),
-        Status::Quiet => (Icon::Check, frame.palette.good, "It is quiet"),
-        Status::Idle => (Icon::Minus, frame.palette.muted, "No result here has its figure"),
+fn row(ui: &mut Ui, frame: &FrameContext, watch: &Watch, status: WatchStatus) {
+    let (icon, colour, meaning) = match status {
+        WatchStatus::Fires => (Icon::BellRing, frame.palette.warning, "It fires"),
+        WatchStatus::Quiet => (Icon::Check, frame.palette.good, "It is quiet"),
+        WatchStatus::Idle => (Icon::Minus, frame.palette.muted, "No result here has its figure"),
     };
-    ui.label(RichText::new(char::from(icon)).color(colour)).on_hover_text(semantic_revision);
+    ui.label(RichText::new(char::from(icon)).color(colour)).on_hover_text(meaning);
     let (id, room) = (&watch.id, ui.available_width() - ROW - 3.0 * GAP);
     let put = |label, watch| edit(frame, label, SubscriptionEdit::PutWatch(watch));
-    let sentence = |ui: &mut Ui| {
-        Field::new(frame, &format!("Words of {id}")).parsed(
-            ui,
-            &watch.to_string(),
-            str::parse::<Watch>,
-        )
-    };
+    let (label, words) = (format!("Words of {id}"), watch.to_string());
+    let sentence = |ui: &mut Ui| Field::new(frame, &label).parsed(ui, &words, str::parse::<Watch>);
     let (typed, response) = cell(ui, 0.72 * room, sentence);
     response.on_hover_text(GRAMMAR);
     if let Some(typed) = typed {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{Condition, ConditionError, Value, Word};
 
-/// Something for each of some attributes, in the order given. No name comes twice.
+/// A `T` for each of some named attributes, in the order given. No name comes twice.
 ///
 /// A file has it as a map, and one line of text as `age: 20..25; city: Busan`.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,6 +75,7 @@ impl<T> Attributes<T> {
 
 impl Filter {
     /// Whether an event meets every condition.
+    #[inline]
     pub fn accepts(&self, event: &Event) -> bool {
         self.iter().all(|(name, condition)| condition.accepts(event.get(name)))
     }
@@ -87,7 +88,7 @@ impl<T> Default for Attributes<T> {
 }
 
 impl<N: Into<Word>, T> FromIterator<(N, T)> for Attributes<T> {
-    /// Of two with one name, the later counts.
+    /// If a name comes twice, the later value is kept.
     fn from_iter<I: IntoIterator<Item = (N, T)>>(given: I) -> Self {
         let mut pairs = smallvec::SmallVec::<[(Word, T); 8]>::new();
         for (name, it) in given {

@@ -42,31 +42,37 @@ pub struct Range {
 
 impl Range {
     /// From `low` to `high`, both included, unless that holds no number.
+    #[inline]
     pub fn new(low: f64, high: f64, unit: Unit) -> Option<Self> {
         Self { ends: [low + 0.0, high + 0.0], excluded: [false; 2], unit }.checked()
     }
 
+    #[inline]
     fn checked(self) -> Option<Self> {
         let [least, greatest] = self.extremes();
         (least <= greatest && least < f64::INFINITY && greatest > f64::NEG_INFINITY).then_some(self)
     }
 
     /// The low end and the high end.
+    #[inline]
     pub fn ends(&self) -> [f64; 2] {
         self.ends
     }
 
     /// Whether each end is itself left out.
+    #[inline]
     pub fn excluded(&self) -> [bool; 2] {
         self.excluded
     }
 
     /// How its ends are written.
+    #[inline]
     pub fn unit(&self) -> Unit {
         self.unit
     }
 
     /// The least and the greatest number in it.
+    #[inline]
     pub fn extremes(&self) -> [f64; 2] {
         let [low, high] = self.ends;
         [
@@ -133,6 +139,7 @@ pub enum Condition {
 
 impl Condition {
     /// Whether an attribute meets it.
+    #[inline]
     pub fn accepts(&self, value: Option<&Value>) -> bool {
         match (self, value) {
             (Self::Any, _) => true,
@@ -146,6 +153,7 @@ impl Condition {
     }
 
     /// The numbers that meet it, if it asks for a number.
+    #[inline]
     pub fn range(&self) -> Option<Range> {
         match *self {
             Self::In(range) => Some(range),

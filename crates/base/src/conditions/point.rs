@@ -31,9 +31,11 @@ impl Point {
     #[inline]
     pub fn as_number(self) -> Option<f64> {
         let bits = if self.0 & Self::SIGN == 0 { !self.0 } else { self.0 ^ Self::SIGN };
-        Some(f64::from_bits(bits)).filter(|number| !number.is_nan())
+        let number = f64::from_bits(bits);
+        if number.is_nan() { None } else { Some(number) }
     }
 
+    #[inline]
     fn word(position: usize) -> Self {
         Self(Self::number(f64::INFINITY).0 + 1 + position as u64)
     }
@@ -42,12 +44,15 @@ impl Point {
 /// The points from `start` up to `end`, which is not one of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Interval {
+    /// Its first point.
     pub start: Point,
+    /// The first point after it.
     pub end: Point,
 }
 
 impl Interval {
     /// From `low` to `high`, both included. It is empty if they are reversed or no numbers.
+    #[inline]
     pub fn closed(low: f64, high: f64) -> Self {
         if low <= high {
             Self { start: Point::number(low), end: Self::only(Point::number(high)).end }
@@ -56,6 +61,7 @@ impl Interval {
         }
     }
 
+    #[inline]
     fn only(point: Point) -> Self {
         Self { start: point, end: Point(point.0 + 1) }
     }
@@ -66,26 +72,31 @@ impl Interval {
         point.0.wrapping_sub(self.start.0) < self.size()
     }
 
+    /// Whether every point of another interval is in it.
     #[inline]
     pub fn covers(self, other: Self) -> bool {
         self.start <= other.start && other.end <= self.end
     }
 
+    /// Whether it shares a point with another interval.
     #[inline]
     pub fn overlaps(self, other: Self) -> bool {
         self.start < other.end && other.start < self.end
     }
 
+    /// Its start and its end.
+    #[inline]
     pub fn bounds(self) -> [Point; 2] {
         [self.start, self.end]
     }
 
     /// How many points it holds.
+    #[inline]
     pub fn size(self) -> u64 {
         self.end.0 - self.start.0
     }
 
-    /// The points at its ends that are values, which leaves out open ends.
+    /// Its first and last points, except one that stands for an open end.
     pub fn values(self) -> impl Iterator<Item = Point> {
         let ends = [self.start, Point(self.end.0 - 1)].into_iter();
         ends.filter(|end| !end.as_number().is_some_and(f64::is_infinite))
@@ -102,6 +113,7 @@ pub struct Vocabulary {
 
 impl Vocabulary {
     /// Where an attribute stands in a row of points. A new name gets the next place.
+    #[inline]
     pub fn column(&mut self, name: &Word) -> usize {
         self.attributes
             .get_index_of(name)
@@ -114,6 +126,7 @@ impl Vocabulary {
     }
 
     /// The point of a value. New text gets a new one.
+    #[inline]
     pub fn point(&mut self, value: &Value) -> Point {
         match value {
             Value::Number(number, _) => Point::number(*number),
@@ -130,6 +143,7 @@ impl Vocabulary {
     }
 
     /// An event as a row of points. Text that it has never seen can meet no condition, so it is missing.
+    #[inline]
     pub fn row(&self, event: &Event) -> Vec<Point> {
         let point = |name| match event.get(name)? {
             Value::Number(number, _) => Some(Point::number(*number)),
@@ -139,6 +153,7 @@ impl Vocabulary {
     }
 
     /// The points that meet a condition, unless it asks for nothing.
+    #[inline]
     pub fn interval(&mut self, condition: &Condition) -> Option<Interval> {
         let [least, greatest] = match condition {
             Condition::Any => return None,

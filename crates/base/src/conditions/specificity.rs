@@ -16,7 +16,7 @@ pub struct Specificity {
     counts: Reverse<[u16; 3]>,
     /// The product of the widths of its closed ranges.
     volume: Point,
-    /// How far its open ranges reach, but for the far bound that stands for each open end.
+    /// The sum of the upper ends of its open ranges, minus their lower ends. Infinite ends do not count.
     reach: Point,
     /// How many ends it leaves out.
     excluded: Reverse<u16>,

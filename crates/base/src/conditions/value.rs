@@ -22,10 +22,12 @@ pub struct Word(Arc<str>);
 
 impl Word {
     /// The text as it was written.
+    #[inline]
     pub fn as_str(&self) -> &str {
         &self.0
     }
 
+    #[inline]
     fn folded(&self) -> impl Iterator<Item = char> {
         self.0.chars().flat_map(char::to_lowercase)
     }
@@ -44,6 +46,7 @@ impl From<Word> for String {
 }
 
 impl PartialEq for Word {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.0 == other.0 || self.folded().eq(other.folded())
     }
@@ -84,7 +87,7 @@ impl Unit {
             // Moving the point in the text keeps 72.5% the same number as 0.725.
             (parse_number(&format!("{}e-2", parse_number(percent)?))?, Self::Percent)
         } else if has_digit && (text.contains(':') || text.ends_with(char::is_alphabetic)) {
-            // What is no duration is more likely a mistyped number, so the message is that one's.
+            // Text that is not a duration is probably a mistyped number, so report that error.
             let seconds = text.parse().map(|Seconds(it)| it).or_else(|_| parse_number(text))?;
             (seconds, Self::Time)
         } else {
@@ -132,8 +135,8 @@ impl From<f64> for Value {
 }
 
 impl From<&str> for Value {
-    /// A number if it reads as one, and else text. So is a whole number that would be rounded, such
-    /// as a long account number, which must not pass for its neighbours.
+    /// Reads a number if it can, and keeps the text otherwise. A whole number that a float would
+    /// round, such as a long account number, stays text so that it differs from its neighbours.
     fn from(text: &str) -> Self {
         let digits = text.trim().trim_start_matches('0');
         let is_long = digits.len() > 15 && digits.bytes().all(|it| it.is_ascii_digit());

@@ -14,11 +14,32 @@ use slackline_view::{
     diagram::{FigureMarks, Overlay},
     findings::{Findings, Headline, Outlook},
 };
-pub use words::{lacks, run};
+pub use words::lacks;
 
-use crate::{Behaviour, Bound, Count, Invariant, Net, Rules, Settings};
+use self::words::run;
+use crate::{
+    Behaviour, Count, Invariant, Net, PlaceIndex, Rules, Settings, TokenBound, TransitionIndex,
+};
 
-/// The check of one net. Its numbers are positions in that net.
+/// What to find out about a net.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NetQuestion {
+    /// The settings of the first search.
+    pub settings: Settings,
+    /// Whether a second, slower search finds the live transitions if the first has not.
+    pub liveness_later: bool,
+    /// Whether to find the place invariants.
+    pub invariants: bool,
+}
+
+impl NetQuestion {
+    /// Asks for all that can be found out, the quickest first.
+    pub fn everything() -> Self {
+        Self { settings: Settings::default(), liveness_later: true, invariants: true }
+    }
+}
+
+/// The check of one net.
 #[derive(Clone, Debug)]
 pub struct NetAnswer {
     /// The net that was checked.
@@ -32,12 +53,30 @@ pub struct NetAnswer {
     /// Whether the nearest deadlock is the net's proper end.
     pub stops_at_goal: bool,
     /// A shortest run to a deadlock that is not the proper end.
-    pub jam: Option<Vec<usize>>,
+    pub jam: Option<Vec<TransitionIndex>>,
 }
 
 impl NetAnswer {
-    /// Searches the markings of a net.
-    pub fn of(net: &Net, settings: Settings, progress: &Progress) -> Result<Self, Cancelled> {
+    /// Answers a question about a net. `grown` hears what the first search has found.
+    pub fn of(
+        net: &Net,
+        question: NetQuestion,
+        progress: &Progress,
+        grown: impl FnOnce(&Self),
+    ) -> Result<Self, Cancelled> {
+        let NetQuestion { settings, liveness_later, invariants } = question;
+        let mut answer = Self::search(net, settings, progress)?;
+        grown(&answer);
+        if liveness_later && answer.behaviour.size.is_some() && answer.behaviour.is_live.is_none() {
+            answer = Self::search(net, Settings { liveness: true, ..settings }, progress)?;
+        }
+        if invariants {
+            answer.invariants = Invariant::all(&Rules::of(net), progress)?;
+        }
+        Ok(answer)
+    }
+
+    fn search(net: &Net, settings: Settings, progress: &Progress) -> Result<Self, Cancelled> {
         let rules = Rules::of(net);
         let behaviour = Behaviour::of(&rules, settings, progress)?;
         let last = behaviour.witness.as_ref().and_then(|run| rules.after(run));
@@ -54,43 +93,24 @@ impl NetAnswer {
         Ok(Self { problems: answer.find_problems(), ..answer })
     }
 
-    /// It with the place invariants.
-    pub fn with_invariants(self, progress: &Progress) -> Result<Self, Cancelled> {
-        Ok(Self { invariants: Invariant::all(&Rules::of(&self.net), progress)?, ..self })
-    }
-
-    /// All that can be found out. `early` gets what is known before liveness and the invariants are.
-    pub fn in_full(
-        net: &Net,
-        progress: &Progress,
-        early: impl Fn(&Self),
-    ) -> Result<Self, Cancelled> {
-        let mut answer = Self::of(net, Settings::default(), progress)?;
-        early(&answer);
-        if answer.behaviour.size.is_some() && answer.behaviour.is_live.is_none() {
-            answer = Self::of(net, Settings { liveness: true, ..Settings::default() }, progress)?;
-        }
-        answer.with_invariants(progress)
-    }
-
     /// The positions of the transitions that can never fire, as far as is known.
-    pub fn dead_transitions(&self) -> impl Iterator<Item = usize> {
-        let known = self.behaviour.can_fire.iter().flatten().enumerate();
+    pub fn dead_transitions(&self) -> impl Iterator<Item = TransitionIndex> {
+        let known = self.behaviour.can_fire.iter().flat_map(|all| all.iter_enumerated());
         known.filter(|(_, can_fire)| !**can_fire).map(|(transition, _)| transition)
     }
 
     /// The positions of the places that are known to have no bound.
-    pub fn unbounded_places(&self) -> Vec<usize> {
+    pub fn unbounded_places(&self) -> Vec<PlaceIndex> {
         match (&self.behaviour.bounds, &self.behaviour.pump) {
             (Some(bounds), _) => {
-                (0..bounds.len()).filter(|&it| bounds[it] == Bound::Infinite).collect()
+                bounds.indices().filter(|&it| bounds[it] == TokenBound::Infinite).collect()
             }
             (None, pump) => pump.iter().flat_map(|pump| pump.growing.clone()).collect(),
         }
     }
 
     /// The run to show: to a deadlock, or else to the proper end.
-    pub fn witness(&self) -> Option<&[usize]> {
+    pub fn witness(&self) -> Option<&[TransitionIndex]> {
         self.jam.as_deref().or(self.behaviour.witness.as_deref())
     }
 
@@ -110,13 +130,13 @@ impl NetAnswer {
 
     fn headline_by_tokens(&self) -> Headline {
         let Behaviour { size, deadlock, listed, .. } = self.behaviour;
-        let growing: Vec<usize> = self.unbounded_places();
-        let (outlook, text) = match (self.stop(), deadlock, size) {
+        let growing = self.unbounded_places();
+        let (outlook, text) = match (self.deadlock_sentence(), deadlock, size) {
             _ if self.net.transitions.is_empty() => {
                 return Headline::new(Outlook::Plain, "The net has no transitions yet.", "");
             }
             (stop, ..) if !growing.is_empty() => {
-                let places = words::list(growing.iter().map(|&it| self.net.places[it].label()));
+                let places = words::list(growing.iter().map(|&it| self.net.place(it).label()));
                 let stop = stop.unwrap_or(match deadlock {
                     Some(_) => "No deadlock.".to_owned(),
                     None => "Whether it can deadlock is unknown.".to_owned(),
@@ -142,13 +162,15 @@ impl NetAnswer {
                 Count::Exact(listed as u64).of("state")
             ),
         };
-        let detail: Vec<String> =
-            [Some(extent), self.most_tokens(), self.vitality()].into_iter().flatten().collect();
+        let detail: Vec<String> = [Some(extent), self.bound_sentence(), self.liveness_sentence()]
+            .into_iter()
+            .flatten()
+            .collect();
         Headline::new(outlook, text, detail.join(" "))
     }
 
-    /// The sentence about its deadlock, if it has one.
-    fn stop(&self) -> Option<String> {
+    /// Says when it deadlocks, if it can.
+    fn deadlock_sentence(&self) -> Option<String> {
         let when = match self.witness() {
             None => return self.behaviour.deadlock?.then(|| "A deadlock is reachable.".to_owned()),
             Some([]) => "at the start".to_owned(),
@@ -164,14 +186,16 @@ impl NetAnswer {
         })
     }
 
-    fn most_tokens(&self) -> Option<String> {
+    fn bound_sentence(&self) -> Option<String> {
         match self.behaviour.bounds.as_ref()?.iter().max()? {
-            Bound::Finite(most) => Some(format!("At most {} in a place.", count(*most, "token"))),
-            Bound::Infinite => None,
+            TokenBound::Finite(most) => {
+                Some(format!("At most {} in a place.", count(*most, "token")))
+            }
+            TokenBound::Infinite => None,
         }
     }
 
-    fn vitality(&self) -> Option<String> {
+    fn liveness_sentence(&self) -> Option<String> {
         match (self.dead_transitions().count(), self.behaviour.deadlock) {
             (0, Some(true)) => None,
             (0, _) => {
@@ -196,15 +220,14 @@ impl NetAnswer {
                 );
             };
             let message = format!("Nothing can fire after {}.", run(net, witness));
-            Problem::warning(Element::Node(net.transitions[last].id.clone()), message)
+            Problem::warning(Element::Node(net.transition(last).id.clone()), message)
         });
-        let unbounded =
-            self.unbounded_places().into_iter().map(|it| &net.places[it]).map(|place| {
-                let remedy = "Give it a capacity, or take out what is put in";
-                let message = format!("Place \"{}\" is unbounded. {remedy}.", place.label());
-                Problem::warning(Element::Node(place.id.clone()), message)
-            });
-        let dead = self.dead_transitions().map(|it| &net.transitions[it]).map(|transition| {
+        let unbounded = self.unbounded_places().into_iter().map(|it| net.place(it)).map(|place| {
+            let remedy = "Give it a capacity, or take out what is put in";
+            let message = format!("Place \"{}\" is unbounded. {remedy}.", place.label());
+            Problem::warning(Element::Node(place.id.clone()), message)
+        });
+        let dead = self.dead_transitions().map(|it| net.transition(it)).map(|transition| {
             let remedy = "Check its arcs and the first tokens";
             let message =
                 format!("Transition \"{}\" can never fire. {remedy}.", transition.label());
@@ -218,13 +241,14 @@ impl NetAnswer {
         let places = self.net.places.len();
         let mut figures = vec![FigureMarks::default(); places + self.net.transitions.len()];
         for (marks, bound) in figures.iter_mut().zip(self.behaviour.bounds.iter().flatten()) {
-            if *bound > Bound::Finite(1) {
+            if *bound > TokenBound::Finite(1) {
                 marks.caption = format!("at most {bound}");
             }
         }
-        let unbounded = self.unbounded_places().into_iter().map(|place| (place, "unbounded"));
+        let unbounded =
+            self.unbounded_places().into_iter().map(|place| (place.index(), "unbounded"));
         for (figure, caption) in
-            unbounded.chain(self.dead_transitions().map(|it| (places + it, "never fires")))
+            unbounded.chain(self.dead_transitions().map(|it| (places + it.index(), "never fires")))
         {
             (figures[figure].caption, figures[figure].problem) =
                 (caption.to_owned(), Some(Severity::Warning));
@@ -233,10 +257,10 @@ impl NetAnswer {
     }
 }
 
-/// All there is to say about it.
+/// The whole answer for a net, as a report shows it.
 pub fn findings(net: &Net, progress: &Progress) -> Result<Findings, Cancelled> {
     const METHOD: &str = "Every reachable marking is covered, under the untimed firing rule.";
-    let answer = NetAnswer::in_full(net, progress, |_| {})?;
+    let answer = NetAnswer::of(net, NetQuestion::everything(), progress, |_| {})?;
     let tables = [
         answer.witness_table(),
         Some(answer.places()),

@@ -3,7 +3,7 @@
 use slackline_view::chart::{Cell, Scale, Table};
 
 use super::NetAnswer;
-use crate::{Bound, Invariant};
+use crate::{Invariant, PlaceIndex, TokenBound};
 
 const UNKNOWN: &str = "unknown";
 
@@ -17,8 +17,10 @@ impl NetAnswer {
         let unbounded = self.unbounded_places();
         let rows = self.net.places.iter().enumerate().map(|(index, place)| {
             let bound = match self.behaviour.bounds.as_ref().map(|bounds| bounds[index]) {
-                Some(Bound::Finite(most)) => whole(most),
-                _ if unbounded.binary_search(&index).is_ok() => Bound::Infinite.to_string().into(),
+                Some(TokenBound::Finite(most)) => whole(most),
+                _ if unbounded.binary_search(&index.into()).is_ok() => {
+                    TokenBound::Infinite.to_string().into()
+                }
                 _ => UNKNOWN.into(),
             };
             [
@@ -46,11 +48,11 @@ impl NetAnswer {
 
     /// The place invariants, if they are known.
     pub fn invariant_table(&self) -> Option<Table> {
-        let term = |&(place, weight): &(usize, u64)| match (weight, self.net.places[place].label())
-        {
-            (1, name) => name,
-            (weight, name) => format!("{weight} × {name}"),
-        };
+        let term =
+            |&(place, weight): &(PlaceIndex, u64)| match (weight, self.net.place(place).label()) {
+                (1, name) => name,
+                (weight, name) => format!("{weight} × {name}"),
+            };
         let row = |it: &Invariant| {
             [
                 it.terms.iter().map(term).collect::<Vec<_>>().join(" + ").into(),
@@ -62,11 +64,11 @@ impl NetAnswer {
     }
 
     /// The shortest run to a deadlock, if there is one with any steps.
-    pub fn witness_table(&self) -> Option<Table> {
+    pub(super) fn witness_table(&self) -> Option<Table> {
         let run = self.jam.as_ref().filter(|run| !run.is_empty())?;
         let rows = (1u32..)
             .zip(run)
-            .map(|(step, &it)| [self.net.transitions[it].label().into(), whole(step)]);
+            .map(|(step, &it)| [self.net.transition(it).label().into(), whole(step)]);
         Some(Table::new("Shortest run to a deadlock", ["Transition", "Step"], rows))
     }
 }

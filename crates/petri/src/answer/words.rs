@@ -2,15 +2,15 @@
 
 use slackline_base::units::count;
 
-use crate::{Effect, Net, Rules};
+use crate::{Marking, Net, PlaceEffect, Rules, TransitionIndex};
 
 /// The most names in one sentence.
 const MAX_NAMES: usize = 8;
 
 /// Some transitions in order. A long run is cut in the middle.
-pub fn run(net: &Net, run: &[usize]) -> String {
-    let names = |part: &[usize]| {
-        part.iter().map(|&it| net.transitions[it].label()).collect::<Vec<_>>().join(", ")
+pub fn run(net: &Net, run: &[TransitionIndex]) -> String {
+    let names = |part: &[TransitionIndex]| {
+        part.iter().map(|&it| net.transition(it).label()).collect::<Vec<_>>().join(", ")
     };
     match run.len().saturating_sub(MAX_NAMES) {
         0 | 1 => names(run),
@@ -29,9 +29,14 @@ pub(super) fn list(names: impl ExactSizeIterator<Item = String>) -> String {
 }
 
 /// What keeps a transition from firing, a phrase for each place.
-pub fn lacks(net: &Net, rules: &Rules, transition: usize, marking: &[u32]) -> Vec<String> {
-    let phrase = |effect: &Effect| {
-        let (place, tokens) = (net.places[effect.place].label(), marking[effect.place]);
+pub fn lacks(
+    net: &Net,
+    rules: &Rules,
+    transition: TransitionIndex,
+    marking: &Marking,
+) -> Vec<String> {
+    let phrase = |effect: &PlaceEffect| {
+        let (place, tokens) = (net.place(effect.place).label(), marking[effect.place]);
         match effect.most.filter(|_| i64::from(tokens) >= effect.least) {
             None => {
                 format!("needs {} in \"{place}\", which has {tokens}", count(effect.least, "token"))

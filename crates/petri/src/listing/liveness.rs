@@ -4,10 +4,12 @@
 //! A depth-first search finds one such component by Gabow's method. Every marking that is still on
 //! its path or stack can reach it, so none of them is in another, and the search starts afresh.
 
-use super::store::Store;
+use slackline_base::index::{IndexVec, index_vec};
+
+use super::store::MarkingStore;
 use crate::{
-    Rules,
-    behaviour::{Budget, Stopped},
+    Rules, TransitionIndex,
+    budget::{SearchBudget, Stopped},
 };
 
 const UNSEEN: u32 = u32::MAX;
@@ -16,11 +18,11 @@ const SPENT: u32 = u32::MAX - 1;
 
 /// By transition, whether it is live. The store holds every reachable marking.
 pub fn live_transitions(
-    store: &Store,
+    store: &MarkingStore,
     rules: &Rules,
-    budget: Budget,
-) -> Result<Vec<bool>, Stopped> {
-    let mut is_live = vec![true; rules.transitions().len()];
+    budget: SearchBudget,
+) -> Result<IndexVec<TransitionIndex, bool>, Stopped> {
+    let mut is_live = index_vec![true; rules.transitions().len()];
     let mut depths = vec![UNSEEN; store.len()];
     for root in 0..store.len() {
         if depths[root] != UNSEEN {
@@ -32,7 +34,7 @@ pub fn live_transitions(
             let mut fires = vec![false; is_live.len()];
             for &marking in &stack[first..] {
                 let enabled = store.packing.enabled(store.marking(marking as usize));
-                enabled.for_each(|transition| fires[transition] = true);
+                enabled.for_each(|transition| fires[transition.index()] = true);
             }
             is_live.iter_mut().zip(fires).for_each(|(live, fires)| *live &= fires);
         }
@@ -43,10 +45,10 @@ pub fn live_transitions(
 /// Searches until it has a whole component or meets a spent marking. Returns the markings that it
 /// saw, and where among them the component begins.
 fn descend(
-    store: &Store,
+    store: &MarkingStore,
     root: usize,
     depths: &mut [u32],
-    budget: Budget,
+    budget: SearchBudget,
 ) -> Result<(Vec<u32>, Option<usize>), Stopped> {
     // Each marking on the path comes with the first transition that is still to be tried.
     let (mut path, mut stack, mut roots) = (vec![(root as u32, 0)], vec![root as u32], vec![0]);
@@ -62,7 +64,7 @@ fn descend(
             }
             continue;
         };
-        path.push((from, transition as u32 + 1));
+        path.push((from, transition.index() as u32 + 1));
         let to = store.successor(from as usize, transition, &mut scratch).ok_or(Stopped)?;
         match depths[to] {
             SPENT => break,

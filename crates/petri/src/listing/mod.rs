@@ -5,10 +5,12 @@ mod liveness;
 mod packing;
 mod store;
 
-use self::store::Store;
+use slackline_base::index::{IndexVec, index_vec};
+
+use self::store::MarkingStore;
 use super::{
-    Behaviour, Bound, Count, Pump, Rules, Size,
-    behaviour::{Budget, Stopped},
+    Behaviour, Count, PlaceIndex, Pump, Rules, StateSpaceSize, TokenBound, TransitionIndex,
+    budget::{SearchBudget, Stopped},
 };
 
 /// How many ancestors may be compared with new markings at first. Each marking adds one more.
@@ -18,32 +20,32 @@ const AFTER_PUMP: usize = 100_000;
 /// How many markings are taken between reports.
 const STRIDE: usize = 4096;
 
-struct Listing<'a> {
+struct BreadthFirstSearch<'a> {
     rules: &'a Rules,
-    budget: Budget<'a>,
-    store: Store,
+    budget: SearchBudget<'a>,
+    store: MarkingStore,
     /// How many markings have had their successors added.
     taken: usize,
     edges: u64,
     deadlocks: u64,
-    bounds: Vec<u32>,
-    has_fired: Vec<bool>,
-    /// What is left for comparing markings with their ancestors.
+    bounds: IndexVec<PlaceIndex, u32>,
+    has_fired: IndexVec<TransitionIndex, bool>,
+    /// How many more comparisons of markings with their ancestors are allowed.
     comparisons: isize,
     /// The bytes in use at the last report.
     reported: usize,
-    /// Room for the marking in hand: the transitions that it enables, and a successor.
-    enabled: Vec<usize>,
+    /// Buffers for the current marking: the transitions that it enables, and one successor.
+    enabled: Vec<TransitionIndex>,
     next: Vec<u64>,
 }
 
 pub(super) fn search(
     rules: &Rules,
     liveness: bool,
-    budget: Budget,
+    budget: SearchBudget,
     found: &mut Behaviour,
 ) -> Result<(), Stopped> {
-    let mut listing = Listing::new(rules, budget);
+    let mut listing = BreadthFirstSearch::new(rules, budget);
     let mut outcome = Ok(());
     while outcome.is_ok() && listing.taken < listing.store.len() && found.pump.is_none() {
         outcome = listing.take(found);
@@ -54,11 +56,11 @@ pub(super) fn search(
         listing.finish_unbounded(found);
         return Ok(());
     }
-    let Listing { store, edges, deadlocks, bounds, has_fired, .. } = listing;
+    let BreadthFirstSearch { store, edges, deadlocks, bounds, has_fired, .. } = listing;
     let [states, edges, deadlocks] = [store.len() as u64, edges, deadlocks].map(Count::Exact);
-    found.size = Some(Size { states, edges, deadlocks });
+    found.size = Some(StateSpaceSize { states, edges, deadlocks });
     found.deadlock.get_or_insert(false);
-    found.bounds = Some(bounds.into_iter().map(Bound::Finite).collect());
+    found.bounds = Some(bounds.into_iter().map(TokenBound::Finite).collect());
     found.can_fire = Some(has_fired);
     if liveness && found.is_live.is_none() {
         found.is_live = Some(liveness::live_transitions(&store, rules, budget)?);
@@ -66,18 +68,18 @@ pub(super) fn search(
     Ok(())
 }
 
-impl<'a> Listing<'a> {
-    fn new(rules: &'a Rules, budget: Budget<'a>) -> Self {
+impl<'a> BreadthFirstSearch<'a> {
+    fn new(rules: &'a Rules, budget: SearchBudget<'a>) -> Self {
         budget.progress.begin(budget.bytes as u64);
         Self {
             rules,
             budget,
-            store: Store::new(rules),
+            store: MarkingStore::new(rules),
             taken: 0,
             edges: 0,
             deadlocks: 0,
             bounds: rules.start().to_vec(),
-            has_fired: vec![false; rules.transitions().len()],
+            has_fired: index_vec![false; rules.transitions().len()],
             comparisons: FIRST_COMPARISONS,
             reported: 0,
             enabled: Vec::new(),
@@ -118,7 +120,7 @@ impl<'a> Listing<'a> {
         Ok(())
     }
 
-    fn fire(&mut self, from: usize, transition: usize) -> Result<(), Stopped> {
+    fn fire(&mut self, from: usize, transition: TransitionIndex) -> Result<(), Stopped> {
         self.has_fired[transition] = true;
         loop {
             let (packing, marking) = (&self.store.packing, self.store.marking(from));
@@ -131,15 +133,15 @@ impl<'a> Listing<'a> {
         }
     }
 
-    fn note_bounds(&mut self, transition: usize) {
+    fn note_bounds(&mut self, transition: TransitionIndex) {
         for effect in self.rules.effects(transition).iter().filter(|effect| effect.change > 0) {
             let bound = &mut self.bounds[effect.place];
             *bound = self.store.packing.tokens(&self.next, effect.place).max(*bound);
         }
     }
 
-    /// The proof of unboundedness that ends in the newest marking, if there is one. Looking costs
-    /// its depth, so in a large net only some are looked at, which finds the growth a little later.
+    /// The proof of unboundedness that ends in the newest marking, if there is one. The test walks
+    /// all its ancestors, so a large net tests only some markings and finds the growth a little later.
     fn pump(&mut self) -> Option<Pump> {
         self.comparisons += 1;
         if self.comparisons < 0 {
@@ -150,15 +152,15 @@ impl<'a> Listing<'a> {
         for (back, older) in store.ancestry(newest).enumerate().skip(1) {
             self.comparisons -= 2;
             if store.packing.covers(store.marking(newest), store.marking(older)) {
-                let run: &Vec<usize> = run.get_or_insert_with(|| store.run_to(newest));
+                let run: &Vec<TransitionIndex> = run.get_or_insert_with(|| store.run_to(newest));
                 self.comparisons -= run.len() as isize;
                 let (lead, round) = run.split_at(run.len() - back);
                 let tokens = |number, place| store.packing.tokens(store.marking(number), place);
-                let grows = |&place: &usize| tokens(newest, place) > tokens(older, place);
+                let grows = |&place: &PlaceIndex| tokens(newest, place) > tokens(older, place);
                 let mut effects = round.iter().flat_map(|&it| self.rules.effects(it));
                 // More tokens must not stop the round, by an inhibitor arc or a capacity.
                 if !effects.any(|effect| effect.most.is_some() && grows(&effect.place)) {
-                    let growing = (0..self.bounds.len()).filter(grows).collect();
+                    let growing = self.bounds.indices().filter(grows).collect();
                     return Some(Pump { lead: lead.to_vec(), round: round.to_vec(), growing });
                 }
             }
@@ -166,7 +168,7 @@ impl<'a> Listing<'a> {
         None
     }
 
-    /// Finds out what still can be, at a small cost.
+    /// Spends a little more effort on an unbounded net, to find its bounds and any deadlock.
     fn finish_unbounded(mut self, found: &mut Behaviour) {
         cover::search(self.rules, self.budget.less(self.store.footprint(0)), found);
         let last = self.store.len() + AFTER_PUMP;

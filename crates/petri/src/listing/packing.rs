@@ -1,19 +1,21 @@
 //! Markings packed into words, so that one subtraction tests all the places of a word.
 //!
-//! Each place has a field of bits with a spare bit above it. The spare bits of a marking are 0. Set
-//! to 1 before a subtraction, one survives where its field was large enough; after an addition, one
-//! is set where its field overflowed.
+//! Each place has a field of bits with a spare bit above it. The spare bits of a marking are 0.
+//! If they are set to 1 before a subtraction, a spare bit stays 1 where its field was large enough.
+//! After an addition, a spare bit is 1 where its field overflowed.
 
-use crate::{Effect, Rules};
+use slackline_base::index::{IndexSlice, IndexVec};
+
+use crate::{PlaceEffect, PlaceIndex, Rules, TransitionIndex};
 
 #[derive(Clone, Copy, Debug)]
-struct Field {
+struct BitField {
     word: usize,
     shift: u32,
     bits: u32,
 }
 
-impl Field {
+impl BitField {
     fn max(self) -> u64 {
         (1 << self.bits) - 1
     }
@@ -31,29 +33,36 @@ struct Clause {
 }
 
 /// Where each place lies in a packed marking, and the transitions in those terms.
-pub struct Packing {
-    fields: Vec<Field>,
+pub struct MarkingPacking {
+    fields: IndexVec<PlaceIndex, BitField>,
     /// How many words a marking takes.
     pub words: usize,
     /// By word, its spare bits.
     spare: Vec<u64>,
-    /// By transition. One that needs more than a field holds has none.
-    clauses: Vec<Option<Box<[Clause]>>>,
+    /// `None` for a transition that needs more tokens than a field can hold.
+    clauses: IndexVec<TransitionIndex, Option<Box<[Clause]>>>,
 }
 
-impl Packing {
+impl MarkingPacking {
     /// The tightest packing that holds the first marking, and what any one firing adds to a place.
     pub fn new(rules: &Rules) -> Self {
-        let mut most: Vec<i64> = rules.start().iter().map(|&tokens| tokens.into()).collect();
+        let mut most: IndexVec<PlaceIndex, i64> =
+            rules.start().iter().map(|&tokens| tokens.into()).collect();
         for effect in rules.transitions().flat_map(|it| rules.effects(it)) {
             most[effect.place] = most[effect.place].max(effect.change);
         }
         Self::with_bits(rules, most.into_iter().map(|it| (it.max(1).ilog2() + 1).min(32)))
     }
 
-    /// A packing with more room for the places that overflow when a transition fires, if any can have it.
-    pub fn widened(&self, rules: &Rules, transition: usize, marking: &[u64]) -> Option<Self> {
-        let mut bits: Vec<u32> = self.fields.iter().map(|field| field.bits).collect();
+    /// A packing with wider fields for the places that a firing overflows. `None` if 32 bits are too few.
+    pub fn widened(
+        &self,
+        rules: &Rules,
+        transition: TransitionIndex,
+        marking: &[u64],
+    ) -> Option<Self> {
+        let mut bits: IndexVec<PlaceIndex, u32> =
+            self.fields.iter().map(|field| field.bits).collect();
         for effect in rules.effects(transition) {
             let tokens = effect.apply(self.tokens(marking, effect.place))?;
             if u64::from(tokens) > self.fields[effect.place].max() {
@@ -70,11 +79,12 @@ impl Packing {
                 (word, used) = (word + 1, 0);
             }
             used += bits + 1;
-            Field { word, shift: used - bits - 1, bits }
+            BitField { word, shift: used - bits - 1, bits }
         };
-        let fields: Vec<Field> = bits.into_iter().map(place).collect();
-        let clauses = |transition: usize| {
-            let same_word = |a: &Effect, b: &Effect| fields[a.place].word == fields[b.place].word;
+        let fields: IndexVec<PlaceIndex, BitField> = bits.into_iter().map(place).collect();
+        let clauses = |transition: TransitionIndex| {
+            let same_word =
+                |a: &PlaceEffect, b: &PlaceEffect| fields[a.place].word == fields[b.place].word;
             rules.effects(transition).chunk_by(same_word).map(|it| clause(it, &fields)).collect()
         };
         let mut spare = vec![0; word + 1];
@@ -90,10 +100,10 @@ impl Packing {
     }
 
     pub fn unpack(&self, marking: &[u64]) -> impl Iterator<Item = u32> {
-        (0..self.fields.len()).map(|place| self.tokens(marking, place))
+        self.fields.indices().map(|place| self.tokens(marking, place))
     }
 
-    pub fn tokens(&self, marking: &[u64], place: usize) -> u32 {
+    pub fn tokens(&self, marking: &[u64], place: PlaceIndex) -> u32 {
         let field = self.fields[place];
         (marking[field.word] >> field.shift & field.max()) as u32
     }
@@ -105,23 +115,27 @@ impl Packing {
     }
 
     /// The transitions that a marking enables, in order.
-    pub fn enabled(&self, marking: &[u64]) -> impl Iterator<Item = usize> {
+    pub fn enabled(&self, marking: &[u64]) -> impl Iterator<Item = TransitionIndex> {
         self.enabled_from(0, marking)
     }
 
-    /// The same, from one transition on.
-    pub fn enabled_from(&self, first: usize, marking: &[u64]) -> impl Iterator<Item = usize> {
+    /// The enabled transitions, leaving out the `first` transitions of the net.
+    pub fn enabled_from(
+        &self,
+        first: usize,
+        marking: &[u64],
+    ) -> impl Iterator<Item = TransitionIndex> {
         let holds = |it: &Clause| {
             let word = marking[it.word];
             ((word | it.spare) - it.least) & (it.most - word) & it.spare == it.spare
         };
-        let transitions = (first..).zip(&self.clauses[first..]);
+        let transitions = (first..).map(TransitionIndex::new).zip(&self.clauses.raw[first..]);
         transitions
             .filter_map(move |(it, clauses)| clauses.as_ref()?.iter().all(holds).then_some(it))
     }
 
     /// Fires an enabled transition. Returns false, and spoils the marking, if a field overflows.
-    pub fn fire(&self, transition: usize, marking: &mut [u64]) -> bool {
+    pub fn fire(&self, transition: TransitionIndex, marking: &mut [u64]) -> bool {
         self.clauses[transition].iter().flatten().all(|it| {
             marking[it.word] = marking[it.word].wrapping_add(it.change);
             marking[it.word] & it.spare == 0
@@ -130,7 +144,7 @@ impl Packing {
 }
 
 /// Joins the effects on one word, unless no marking that fits can meet them.
-fn clause(effects: &[Effect], fields: &[Field]) -> Option<Clause> {
+fn clause(effects: &[PlaceEffect], fields: &IndexSlice<PlaceIndex, [BitField]>) -> Option<Clause> {
     let word = fields[effects[0].place].word;
     let mut all = Clause { word, spare: 0, least: 0, most: u64::MAX, change: 0 };
     for effect in effects {

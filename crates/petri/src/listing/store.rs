@@ -5,14 +5,14 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::{HashTable, hash_table::Entry};
 
-use super::packing::Packing;
+use super::packing::MarkingPacking;
 use crate::{
-    Rules,
-    behaviour::{Budget, Stopped},
+    Rules, TransitionIndex,
+    budget::{SearchBudget, Stopped},
 };
 
-pub struct Store {
-    pub packing: Packing,
+pub struct MarkingStore {
+    pub packing: MarkingPacking,
     /// All markings, end to end.
     words: Vec<u64>,
     /// By marking, the one that it was first reached from.
@@ -21,10 +21,10 @@ pub struct Store {
     hasher: RandomState,
 }
 
-impl Store {
+impl MarkingStore {
     /// A store with the first marking in it.
     pub fn new(rules: &Rules) -> Self {
-        let packing = Packing::new(rules);
+        let packing = MarkingPacking::new(rules);
         let mut start = vec![0; packing.words];
         packing.pack(rules.start().iter().copied(), &mut start);
         let (numbers, hasher) = Default::default();
@@ -41,7 +41,7 @@ impl Store {
         &self.words[number * self.packing.words..][..self.packing.words]
     }
 
-    /// The most bytes that it takes at any moment until it has `more` markings more.
+    /// The most bytes that the store needs while `more` markings are added to it.
     pub fn footprint(&self, more: usize) -> usize {
         let count = self.len() + more;
         let tables = if count > self.numbers.capacity() { 3 } else { 1 };
@@ -67,9 +67,16 @@ impl Store {
     }
 
     /// The number of the marking that a transition leads to, once all markings are stored.
-    pub fn successor(&self, from: usize, transition: usize, next: &mut Vec<u64>) -> Option<usize> {
+    pub fn successor(
+        &self,
+        from: usize,
+        transition: TransitionIndex,
+        next: &mut Vec<u64>,
+    ) -> Option<usize> {
         self.marking(from).clone_into(next);
-        self.packing.fire(transition, next).then_some(())?;
+        if !self.packing.fire(transition, next) {
+            return None;
+        }
         let is_same = |&number: &u32| self.marking(number as usize) == &next[..];
         self.numbers.find(self.hasher.hash_one(&next[..]), is_same).map(|&number| number as usize)
     }
@@ -80,21 +87,21 @@ impl Store {
     }
 
     /// The transitions by which a marking was first reached.
-    pub fn run_to(&self, number: usize) -> Vec<usize> {
+    pub fn run_to(&self, number: usize) -> Vec<TransitionIndex> {
         let mut next = Vec::new();
         let step = |to: usize| {
             let from = self.parents[to] as usize;
             let mut enabled = self.packing.enabled(self.marking(from));
             enabled.find(|&transition| self.successor(from, transition, &mut next) == Some(to))
         };
-        let mut run: Vec<usize> =
+        let mut run: Vec<TransitionIndex> =
             self.ancestry(number).take_while(|&it| it > 0).filter_map(step).collect();
         run.reverse();
         run
     }
 
     /// Packs every marking anew, in place.
-    pub fn repack(&mut self, wider: Packing, budget: Budget) -> Result<(), Stopped> {
+    pub fn repack(&mut self, wider: MarkingPacking, budget: SearchBudget) -> Result<(), Stopped> {
         let (old, count) = (std::mem::replace(&mut self.packing, wider), self.len());
         let (words, bytes) = (self.packing.words, self.footprint(0));
         budget.check(bytes)?;

@@ -39,11 +39,11 @@ pub fn coloured(element: &Element, sign: impl std::fmt::Display) -> Fault {
 
 /// Reads numbers of tokens, and refuses a net as soon as they are of two colours.
 #[derive(Default)]
-pub struct Counter<'a> {
+pub struct TokenCounter<'a> {
     colour: Option<&'a str>,
 }
 
-impl<'a> Counter<'a> {
+impl<'a> TokenCounter<'a> {
     /// A plain number, or PIPE's list of colours and numbers.
     pub fn tokens(&mut self, owner: &Element, what: &str, text: &'a str) -> Result<u32, Fault> {
         let number = |part: &str| {
@@ -59,7 +59,7 @@ impl<'a> Counter<'a> {
         let (pairs, []) = parts.as_chunks() else { return number(text) };
         let mut total = 0;
         for &[colour, count] in pairs {
-            // "1,000" is not one token short of a colour.
+            // "1,000" must be refused, not read as no tokens of the colour "1".
             let count = if colour.parse::<f64>().is_ok() { number(text)? } else { number(count)? };
             if count > 0 {
                 match *self.colour.get_or_insert(colour) {

@@ -1,5 +1,5 @@
-//! What a file says that a place/transition net cannot hold: all of it as notes, and as doubts the
-//! part that changes what can fire.
+//! The parts of a file that a place/transition net cannot hold. Each is named in a note, and one
+//! that changes what can fire also raises a doubt.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -13,7 +13,6 @@ use super::{
     TOOL,
     labels::{label, own, text},
     pages::Contents,
-    read::final_markings,
 };
 
 /// The labels that are read, or that say nothing about a net.
@@ -62,7 +61,7 @@ fn guards(contents: &Contents) -> Option<String> {
 }
 
 fn further_goals(contents: &Contents) -> Option<String> {
-    (final_markings(contents).count() > 1).then(|| "all final markings but the first".to_owned())
+    (contents.final_markings().count() > 1).then(|| "all final markings but the first".to_owned())
 }
 
 pub fn notes(contents: &Contents) -> Vec<String> {

@@ -5,8 +5,8 @@ mod labels;
 mod left_out;
 mod pages;
 mod positions;
-pub mod read;
-pub mod write;
+mod read;
+mod write;
 
 use slackline_base::{
     files::{Counts, Fault, whole, xml::Element},
@@ -28,7 +28,7 @@ fn first_net(root: &Element) -> Result<&Element, Fault> {
     first.ok_or_else(|| root.fault("<pnml> holds no <net>. Export the net again"))
 }
 
-/// Reads the nets of a document, and says what they do not hold. `name` is its file's.
+/// Reads the nets of a document, with notes on what was left out. `name` is the name of the file.
 pub fn read(root: &Element, name: &str) -> Result<(Items<Net>, Vec<String>), Fault> {
     let (mut nets, mut notes) = (Items::default(), Vec::new());
     first_net(root)?;
@@ -38,13 +38,11 @@ pub fn read(root: &Element, name: &str) -> Result<(Items<Net>, Vec<String>), Fau
     Ok((nets, notes))
 }
 
-/// The document of a net, and what it could not hold. A workflow net also gets its final marking.
+/// The document of a net, with notes on what other tools may get wrong. In a workflow net, the
+/// transitions without a name are marked as silent.
 pub fn write(mut net: Net, is_workflow_net: bool) -> (Vec<u8>, Vec<String>) {
     crate::diagram::place_missing(&mut net);
-    (
-        write::document(&net, is_workflow_net).into_bytes(),
-        write::caveats(&net).into_iter().collect(),
-    )
+    (write::document(&net, is_workflow_net).into_bytes(), write::caveats(&net))
 }
 
 /// What `info` says of a document: its first net as it is drawn, with sub-processes folded.

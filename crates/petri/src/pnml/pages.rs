@@ -62,6 +62,13 @@ impl<'a> Contents<'a> {
         all
     }
 
+    /// The proper ends that ProM lists for the net.
+    pub fn final_markings(&self) -> impl Iterator<Item = &'a Element> {
+        let lists = self.others.iter().filter(|it| it.name == "finalmarkings");
+        lists.flat_map(|list| list.children_named("marking"))
+    }
+
+    /// Removes each transition that was replaced by its sub-process, and its arcs.
     fn drop_unfolded(&mut self) {
         let is_marked = |transition: &Element| {
             transition

@@ -8,7 +8,7 @@ use slackline_base::{files::xml::Element, items::Id};
 use super::{labels::own, pages::Contents};
 use crate::Net;
 
-/// How long most arcs are at least made, and how much a drawing may be enlarged for that.
+/// A drawing is enlarged until most arcs have this length, but by no more than `MAX_SCALE`.
 const ARC_LENGTH: f32 = 85.0;
 const MAX_SCALE: f32 = 4.0;
 /// The distance between pages, and between nodes that were drawn on top of each other.
@@ -35,7 +35,7 @@ pub fn bends(arc: &Element) -> Vec<Pos2> {
     if let [_, inner @ .., _] = &path[..] { inner.to_vec() } else { graphics(arc).collect() }
 }
 
-/// Positions the nodes that the file does. The net's arcs are those of `arc_pages`, with their bends.
+/// Gives the nodes the positions that the file has for them. `arc_pages` has the page of each arc.
 pub fn adopt(net: &mut Net, element: &Element, contents: &Contents, arc_pages: &[usize]) {
     // PIPE and WoPeD give a node's corner.
     let to_centre = Vec2::splat(match element.attribute("type").unwrap_or_default() {
@@ -93,7 +93,9 @@ fn between((tail, tip): (Pos2, Pos2), listed: &[Pos2]) -> Vec<Pos2> {
 }
 
 fn put(net: &mut Net, id: &Id, at: Pos2) {
-    net.position_mut(id).into_iter().for_each(|position| *position = Some(at));
+    if let Some(position) = net.position_mut(id) {
+        *position = Some(at);
+    }
 }
 
 fn spot(at: Pos2) -> [i32; 2] {

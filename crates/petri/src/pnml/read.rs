@@ -1,6 +1,9 @@
 //! Reads one net.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    num::NonZero,
+};
 
 use slackline_base::{
     files::{Fault, xml::Element},
@@ -8,7 +11,7 @@ use slackline_base::{
 };
 
 use super::{
-    labels::{Counter, arc_kind, coloured, label, own, text, title},
+    labels::{TokenCounter, arc_kind, coloured, label, own, text, title},
     left_out,
     pages::Contents,
     positions,
@@ -18,10 +21,10 @@ use crate::{Arc, ArcKind, Net, Place, Transition, diagram::place_missing};
 /// How far references to references are followed.
 const MAX_HOPS: usize = 100;
 
-struct Reader<'a> {
+struct NetReader<'a> {
     contents: &'a Contents<'a>,
     net: Net,
-    counter: Counter<'a>,
+    counter: TokenCounter<'a>,
 }
 
 /// A whole net of the document `root`, with a position for every node. Adds what it leaves out to
@@ -74,7 +77,7 @@ fn build(element: &Element, contents: &Contents) -> Result<(Net, Vec<usize>), Fa
         return Err(element.fault(limit));
     }
     let net = Net { id: element.attribute("id").unwrap_or_default().into(), ..Net::default() };
-    let mut reader = Reader { contents, net, counter: Counter::default() };
+    let mut reader = NetReader { contents, net, counter: TokenCounter::default() };
     contents.places.iter().try_for_each(|&(place, page)| reader.place(place, page))?;
     contents.transitions.iter().try_for_each(|&(transition, _)| reader.transition(transition))?;
     reader.goal()?;
@@ -92,7 +95,7 @@ fn refuse_colours(net: &Element, contents: &Contents) -> Result<(), Fault> {
     sign.map_or(Ok(()), |label| Err(coloured(label, format_args!("it has <{}>", label.name))))
 }
 
-impl<'a> Reader<'a> {
+impl<'a> NetReader<'a> {
     fn place(&mut self, element: &'a Element, page: usize) -> Result<(), Fault> {
         let id = Id::from(element.required("id")?);
         if self.contents.inner_pages.contains(&page) && self.net.places.contains(&id) {
@@ -105,8 +108,7 @@ impl<'a> Reader<'a> {
         let place = Place {
             tokens: number(element, "initialMarking", "marking")?,
             goal: number(extras, "finalMarking", "final marking")?,
-            capacity: Some(number(extras, "capacity", "capacity")?)
-                .filter(|&capacity| capacity > 0),
+            capacity: NonZero::new(number(extras, "capacity", "capacity")?).map(NonZero::get),
             ..Place::new(id.clone(), name(element), 0)
         };
         refuse(element, self.twin(&id).or(self.net.refuses_place(&place)))?;
@@ -125,9 +127,9 @@ impl<'a> Reader<'a> {
         self.net.has_node(id).then_some("Another place or transition has that id")
     }
 
-    /// ProM's final marking.
+    /// Reads the final marking, as ProM writes it.
     fn goal(&mut self) -> Result<(), Fault> {
-        let first = final_markings(self.contents).next();
+        let first = self.contents.final_markings().next();
         for entry in first.into_iter().flat_map(|marking| marking.children_named("place")) {
             let tokens = self.counter.tokens(entry, "final marking", text(entry))?;
             let id = entry.required("idref")?;
@@ -182,9 +184,4 @@ fn refuse(element: &Element, reason: Option<&str>) -> Result<(), Fault> {
 /// A node's name, unless that only repeats its id.
 fn name(node: &Element) -> &str {
     label(node, "name").filter(|name| Some(*name) != node.attribute("id")).unwrap_or_default()
-}
-
-pub fn final_markings<'a>(contents: &'a Contents) -> impl Iterator<Item = &'a Element> {
-    let lists = contents.others.iter().filter(|it| it.name == "finalmarkings");
-    lists.flat_map(|list| list.children_named("marking"))
 }

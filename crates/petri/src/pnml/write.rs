@@ -52,30 +52,21 @@ pub fn document(net: &Net, is_workflow: bool) -> String {
         format!("    {}{}", label("name", net.label()), own(&doubts)),
         format!(r#"    <page id="{}">"#, names.claim("page")),
     ];
+    let node = |tag: &str, id: &Id, name: &str, at: Option<Pos2>, more: &str| {
+        let name = label("name", if name.is_empty() { id.as_str() } else { name });
+        format!(r#"      <{tag} id="{}">{name}{}{more}</{tag}>"#, ids[id], graphics(at.as_slice()))
+    };
     for place in net.places.iter() {
-        let tokens = (place.tokens > 0).then(|| label("initialMarking", place.tokens));
-        let extras = [("capacity", place.capacity.unwrap_or(0)), ("finalMarking", place.goal)];
-        let extras: String =
-            extras.into_iter().filter(|it| it.1 > 0).map(|it| label(it.0, it.1)).collect();
-        let more: String =
-            tokens.into_iter().chain((!extras.is_empty()).then(|| own(&extras))).collect();
-        lines.push(node(
-            "place",
-            &ids[&place.id],
-            [place.name.as_str(), place.id.as_str()],
-            place.at,
-            &more,
-        ));
+        let count = |name, count| if count > 0 { label(name, count) } else { String::new() };
+        let extras =
+            count("capacity", place.capacity.unwrap_or(0)) + &count("finalMarking", place.goal);
+        let extras = if extras.is_empty() { extras } else { own(&extras) };
+        let more = count("initialMarking", place.tokens) + &extras;
+        lines.push(node("place", &place.id, &place.name, place.at, &more));
     }
     for it in net.transitions.iter() {
         let more = if is_workflow && it.name.is_empty() { SILENT } else { "" };
-        lines.push(node(
-            "transition",
-            &ids[&it.id],
-            [it.name.as_str(), it.id.as_str()],
-            it.at,
-            more,
-        ));
+        lines.push(node("transition", &it.id, &it.name, it.at, more));
     }
     lines.extend(arcs(net, &ids, &mut names));
     lines.push("    </page>".to_owned());
@@ -86,12 +77,6 @@ pub fn document(net: &Net, is_workflow: bool) -> String {
         lines.push(format!("    <finalmarkings><marking>{entry}</marking></finalmarkings>"));
     }
     lines.join("\n") + "\n  </net>\n</pnml>\n"
-}
-
-fn node(tag: &str, id: &str, [name, old_id]: [&str; 2], at: Option<Pos2>, more: &str) -> String {
-    let (name, at) =
-        (label("name", if name.is_empty() { old_id } else { name }), graphics(at.as_slice()));
-    format!(r#"      <{tag} id="{id}">{name}{at}{more}</{tag}>"#)
 }
 
 fn arcs(net: &Net, ids: &HashMap<&Id, String>, names: &mut Taken) -> Vec<String> {

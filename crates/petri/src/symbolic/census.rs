@@ -3,23 +3,23 @@
 use foldhash::HashMap;
 
 use super::{
-    events::{Descent, Events},
-    forest::{Forest, Node},
+    events::{Descent, LevelEvents},
+    forest::{Forest, MarkingSet},
 };
 use crate::Count;
 
 pub struct Census<'a> {
     forest: &'a Forest<'a>,
     /// By level, the nodes of the set.
-    levels: Vec<Vec<Node>>,
+    levels: Vec<Vec<MarkingSet>>,
     /// By node of the set, its markings.
     markings: Vec<Count>,
 }
 
 impl<'a> Census<'a> {
-    pub fn of(forest: &'a Forest, set: Node, depth: usize) -> Self {
+    pub fn of(forest: &'a Forest, set: MarkingSet, depth: usize) -> Self {
         let mut is_listed = vec![false; forest.len()];
-        let below = |nodes: &Vec<Node>| {
+        let below = |nodes: &Vec<MarkingSet>| {
             let children = nodes.iter().flat_map(|&node| forest.branches(node)).map(|it| it.1);
             Some(
                 children
@@ -27,10 +27,10 @@ impl<'a> Census<'a> {
                     .collect(),
             )
         };
-        let levels: Vec<Vec<Node>> =
+        let levels: Vec<Vec<MarkingSet>> =
             std::iter::successors(Some(vec![set]), below).take(depth).collect();
         let mut markings = vec![Count::ZERO; forest.len()];
-        markings[Node::FULL.index()] = Count::ONE;
+        markings[MarkingSet::FULL.index()] = Count::ONE;
         for &node in levels.iter().rev().flatten() {
             markings[node.index()] = sum_below(forest, node, &markings);
         }
@@ -43,12 +43,12 @@ impl<'a> Census<'a> {
 
     /// By level, the most tokens.
     pub fn bounds(&self) -> Vec<u32> {
-        let most = |&node: &Node| self.forest.branches(node).last().map_or(0, |last| last.0);
+        let most = |&node: &MarkingSet| self.forest.branches(node).last().map_or(0, |last| last.0);
         self.levels.iter().map(|nodes| nodes.iter().map(most).max().unwrap_or(0)).collect()
     }
 
     /// The pairs of a marking and an event that it enables, and by event whether it is in any.
-    pub fn edges(&self, events: &Events) -> (Count, Vec<bool>) {
+    pub fn edges(&self, events: &LevelEvents) -> (Count, Vec<bool>) {
         let mut edges = vec![Count::ZERO; self.forest.len()];
         let (mut is_enabled, mut known) = (vec![false; events.effects.len()], HashMap::default());
         for (level, nodes) in self.levels.iter().enumerate().rev() {
@@ -68,7 +68,12 @@ impl<'a> Census<'a> {
     }
 
     /// How many markings of a node enable an event.
-    fn enabling(&self, event: Descent, node: Node, known: &mut HashMap<Node, Count>) -> Count {
+    fn enabling(
+        &self,
+        event: Descent,
+        node: MarkingSet,
+        known: &mut HashMap<MarkingSet, Count>,
+    ) -> Count {
         if event.is_over() {
             return self.markings[node.index()];
         } else if let Some(&count) = known.get(&node) {
@@ -81,6 +86,6 @@ impl<'a> Census<'a> {
     }
 }
 
-fn sum_below(forest: &Forest, node: Node, counts: &[Count]) -> Count {
+fn sum_below(forest: &Forest, node: MarkingSet, counts: &[Count]) -> Count {
     forest.branches(node).iter().map(|branch| counts[branch.1.index()]).sum()
 }

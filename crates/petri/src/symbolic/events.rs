@@ -4,13 +4,13 @@
 //! under the events that begin at its level only once its children are closed under theirs. That
 //! keeps the diagrams on the way about as small as the last one.
 
-use super::forest::{Branches, Forest, Node, Operation};
-use crate::{Effect, behaviour::Stopped};
+use super::forest::{Branches, Forest, MarkingSet, SetOperation};
+use crate::{PlaceEffect, budget::Stopped};
 
-/// Transitions whose effects name levels in place of places.
-pub struct Events {
+/// The transitions of a net whose places are renumbered, so that each place's index is its level.
+pub struct LevelEvents {
     /// By event, in the order of their levels.
-    pub effects: Vec<Vec<Effect>>,
+    pub effects: Vec<Vec<PlaceEffect>>,
     /// By level, the events whose first effect is there.
     pub starting: Vec<Vec<usize>>,
 }
@@ -20,7 +20,7 @@ pub struct Events {
 pub struct Descent<'a> {
     pub event: usize,
     level: usize,
-    rest: &'a [Effect],
+    rest: &'a [PlaceEffect],
 }
 
 impl Descent<'_> {
@@ -28,7 +28,7 @@ impl Descent<'_> {
         self.rest.is_empty()
     }
 
-    fn effect(&self) -> Option<&Effect> {
+    fn effect(&self) -> Option<&PlaceEffect> {
         self.rest.first().filter(|effect| effect.place == self.level)
     }
 
@@ -42,19 +42,19 @@ impl Descent<'_> {
     }
 }
 
-impl Events {
-    pub fn new(levels: usize, mut effects: Vec<Vec<Effect>>) -> Self {
+impl LevelEvents {
+    pub fn new(levels: usize, mut effects: Vec<Vec<PlaceEffect>>) -> Self {
         let mut starting = vec![Vec::new(); levels];
         for (event, effects) in effects.iter_mut().enumerate() {
             effects.sort_by_key(|effect| effect.place);
-            starting[effects.first().map_or(0, |first| first.place)].push(event);
+            starting[effects.first().map_or(0, |first| first.place.index())].push(event);
         }
         Self { effects, starting }
     }
 
     /// The events that take these back. A forest must forget its results before it uses them.
     pub fn reversed(&self) -> Self {
-        let reverse = |effects: &Vec<Effect>| effects.iter().map(|it| it.reversed()).collect();
+        let reverse = |effects: &Vec<PlaceEffect>| effects.iter().map(|it| it.reversed()).collect();
         Self {
             effects: self.effects.iter().map(reverse).collect(),
             starting: self.starting.clone(),
@@ -72,12 +72,12 @@ impl Events {
         &self,
         forest: &mut Forest,
         level: usize,
-        [set, within]: [Node; 2],
-    ) -> Result<Node, Stopped> {
+        [set, within]: [MarkingSet; 2],
+    ) -> Result<MarkingSet, Stopped> {
         if level == self.starting.len() || set == within {
             return Ok(set);
         }
-        forest.remember((Operation::Saturate, set, within), |forest| {
+        forest.remember((SetOperation::Saturate, set, within), |forest| {
             let branches = forest.map(set, |forest, (tokens, child)| {
                 Ok((
                     tokens,
@@ -94,8 +94,8 @@ impl Events {
         forest: &mut Forest,
         level: usize,
         mut branches: Branches,
-        within: Node,
-    ) -> Result<Node, Stopped> {
+        within: MarkingSet,
+    ) -> Result<MarkingSet, Stopped> {
         let is_busy = !self.starting[level].is_empty();
         let mut open: Vec<u32> = branches.iter().filter(|_| is_busy).map(|it| it.0).collect();
         while let Some(tokens) = open.pop() {
@@ -115,12 +115,12 @@ impl Events {
         &self,
         forest: &mut Forest,
         event: Descent,
-        (tokens, child): (u32, Node),
-        within: Node,
+        (tokens, child): (u32, MarkingSet),
+        within: MarkingSet,
         saturates: bool,
-    ) -> Result<(u32, Node), Stopped> {
+    ) -> Result<(u32, MarkingSet), Stopped> {
         if !event.allows(tokens) {
-            return Ok((tokens, Node::EMPTY));
+            return Ok((tokens, MarkingSet::EMPTY));
         }
         let after = event.effect().map_or(Some(tokens), |it| it.apply(tokens)).ok_or(Stopped)?;
         Ok((
@@ -134,18 +134,21 @@ impl Events {
         &self,
         forest: &mut Forest,
         event: Descent,
-        [set, within]: [Node; 2],
+        [set, within]: [MarkingSet; 2],
         saturates: bool,
-    ) -> Result<Node, Stopped> {
-        if within == Node::EMPTY {
-            return Ok(Node::EMPTY);
-        } else if event.is_over() && (within == Node::FULL || within == set) {
+    ) -> Result<MarkingSet, Stopped> {
+        if within == MarkingSet::EMPTY {
+            return Ok(MarkingSet::EMPTY);
+        } else if event.is_over() && (within == MarkingSet::FULL || within == set) {
             return Ok(set);
         }
         // Past its last effect every event does the same, so they share their results.
         let number = if event.is_over() { u32::MAX } else { event.event as u32 };
-        let operation =
-            if saturates { Operation::FireAndSaturate(number) } else { Operation::Fire(number) };
+        let operation = if saturates {
+            SetOperation::FireAndSaturate(number)
+        } else {
+            SetOperation::Fire(number)
+        };
         forest.remember((operation, set, within), |forest| {
             let branches = forest
                 .map(set, |forest, it| self.fire_branch(forest, event, it, within, saturates))?;
@@ -162,8 +165,8 @@ impl Events {
         &self,
         forest: &mut Forest,
         event: usize,
-        sets: [Node; 2],
-    ) -> Result<Node, Stopped> {
+        sets: [MarkingSet; 2],
+    ) -> Result<MarkingSet, Stopped> {
         self.fire(forest, Descent { event, level: 0, rest: &self.effects[event] }, sets, false)
     }
 
@@ -172,12 +175,12 @@ impl Events {
         &self,
         forest: &mut Forest,
         level: usize,
-        [set, within]: [Node; 2],
-    ) -> Result<Node, Stopped> {
+        [set, within]: [MarkingSet; 2],
+    ) -> Result<MarkingSet, Stopped> {
         if set == within {
             return Ok(set);
         }
-        forest.remember((Operation::Step, set, within), |forest| {
+        forest.remember((SetOperation::Step, set, within), |forest| {
             let mut branches = forest.map(set, |forest, (tokens, child)| {
                 Ok((tokens, self.step(forest, level + 1, [child, forest.child(within, tokens)])?))
             })?;
@@ -193,11 +196,16 @@ impl Events {
     }
 
     /// The part of a set that enables no event.
-    pub fn stuck(&self, forest: &mut Forest, level: usize, set: Node) -> Result<Node, Stopped> {
+    pub fn stuck(
+        &self,
+        forest: &mut Forest,
+        level: usize,
+        set: MarkingSet,
+    ) -> Result<MarkingSet, Stopped> {
         if level == self.starting.len() {
             return Ok(set);
         }
-        forest.remember((Operation::Stuck, set, set), |forest| {
+        forest.remember((SetOperation::Stuck, set, set), |forest| {
             let below =
                 forest.map(set, |forest, it| Ok((it.0, self.stuck(forest, level + 1, it.1)?)))?;
             let below = forest.node(&below)?;
@@ -207,11 +215,11 @@ impl Events {
 }
 
 /// The part of a set that does not enable an event.
-fn disabled(forest: &mut Forest, event: Descent, set: Node) -> Result<Node, Stopped> {
-    if event.is_over() || set == Node::EMPTY {
-        return Ok(Node::EMPTY);
+fn disabled(forest: &mut Forest, event: Descent, set: MarkingSet) -> Result<MarkingSet, Stopped> {
+    if event.is_over() || set == MarkingSet::EMPTY {
+        return Ok(MarkingSet::EMPTY);
     }
-    forest.remember((Operation::Disabled(event.event as u32), set, set), |forest| {
+    forest.remember((SetOperation::Disabled(event.event as u32), set, set), |forest| {
         let branches = forest.map(set, |forest, (tokens, child)| {
             let is_undecided = event.allows(tokens);
             Ok((tokens, if is_undecided { disabled(forest, event.next(), child)? } else { child }))

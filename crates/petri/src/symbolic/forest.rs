@@ -9,16 +9,16 @@ use foldhash::{HashMap, fast::RandomState};
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
-use crate::behaviour::{Budget, Stopped};
+use crate::budget::{SearchBudget, Stopped};
 
 /// How many branches may be handled for each byte of the budget.
 const EFFORT_PER_BYTE: usize = 2;
 
 /// A set of markings of the places from some level on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Node(u32);
+pub struct MarkingSet(u32);
 
-impl Node {
+impl MarkingSet {
     /// No marking.
     pub const EMPTY: Self = Self(0);
     /// The one marking of no places, below the last level. As a limit on a set, it allows anything.
@@ -30,13 +30,13 @@ impl Node {
 }
 
 /// A number of tokens, and what the further places can then have.
-pub type Branch = (u32, Node);
+pub type Branch = (u32, MarkingSet);
 /// In the order of their tokens.
 pub type Branches = SmallVec<[Branch; 8]>;
 
 /// An operation whose results are remembered. Numbers are those of events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Operation {
+pub enum SetOperation {
     Union,
     Saturate,
     Step,
@@ -50,15 +50,15 @@ pub struct Forest<'a> {
     branches: Vec<Branch>,
     /// Where the branches of each node begin, and where the last end.
     starts: Vec<u32>,
-    nodes: HashTable<Node>,
+    nodes: HashTable<MarkingSet>,
     hasher: RandomState,
-    results: HashMap<(Operation, Node, Node), Node>,
+    results: HashMap<(SetOperation, MarkingSet, MarkingSet), MarkingSet>,
     effort: usize,
-    budget: Budget<'a>,
+    budget: SearchBudget<'a>,
 }
 
 impl<'a> Forest<'a> {
-    pub fn new(budget: Budget<'a>) -> Self {
+    pub fn new(budget: SearchBudget<'a>) -> Self {
         let (branches, nodes, hasher, results) = Default::default();
         Self { branches, starts: vec![0; 3], nodes, hasher, results, effort: 0, budget }
     }
@@ -68,39 +68,39 @@ impl<'a> Forest<'a> {
         self.starts.len() - 1
     }
 
-    pub fn branches(&self, node: Node) -> &[Branch] {
+    pub fn branches(&self, node: MarkingSet) -> &[Branch] {
         branches_of(node, &self.branches, &self.starts)
     }
 
-    /// The set after a branch. That of [`Node::FULL`] is full again.
-    pub fn child(&self, node: Node, tokens: u32) -> Node {
+    /// The set that the branch for `tokens` leads to. Every child of [`MarkingSet::FULL`] is full too.
+    pub fn child(&self, node: MarkingSet, tokens: u32) -> MarkingSet {
         let branches = self.branches(node);
         match branches.binary_search_by_key(&tokens, |branch| branch.0) {
             Ok(index) => branches[index].1,
-            Err(_) if node == Node::FULL => node,
-            Err(_) => Node::EMPTY,
+            Err(_) if node == MarkingSet::FULL => node,
+            Err(_) => MarkingSet::EMPTY,
         }
     }
 
     /// The set of one marking, given by level.
-    pub fn single(&mut self, marking: &[u32]) -> Result<Node, Stopped> {
-        marking.iter().try_rfold(Node::FULL, |below, &tokens| self.node(&[(tokens, below)]))
+    pub fn single(&mut self, marking: &[u32]) -> Result<MarkingSet, Stopped> {
+        marking.iter().try_rfold(MarkingSet::FULL, |below, &tokens| self.node(&[(tokens, below)]))
     }
 
-    pub fn contains(&self, set: Node, marking: &[u32]) -> bool {
-        marking.iter().fold(set, |node, &tokens| self.child(node, tokens)) == Node::FULL
+    pub fn contains(&self, set: MarkingSet, marking: &[u32]) -> bool {
+        marking.iter().fold(set, |node, &tokens| self.child(node, tokens)) == MarkingSet::FULL
     }
 
     /// The node with these branches, none of which is empty.
-    pub fn node(&mut self, branches: &[Branch]) -> Result<Node, Stopped> {
+    pub fn node(&mut self, branches: &[Branch]) -> Result<MarkingSet, Stopped> {
         self.spend(branches.len())?;
         if branches.is_empty() {
-            return Ok(Node::EMPTY);
+            return Ok(MarkingSet::EMPTY);
         }
-        let of = |&node: &Node| branches_of(node, &self.branches, &self.starts);
-        let new = Node(self.len() as u32);
+        let of = |&node: &MarkingSet| branches_of(node, &self.branches, &self.starts);
+        let new = MarkingSet(self.len() as u32);
         let (hash, rehash) =
-            (self.hasher.hash_one(branches), |it: &Node| self.hasher.hash_one(of(it)));
+            (self.hasher.hash_one(branches), |it: &MarkingSet| self.hasher.hash_one(of(it)));
         let node = *self.nodes.entry(hash, |it| of(it) == branches, rehash).or_insert(new).get();
         if node == new {
             self.branches.extend_from_slice(branches);
@@ -112,25 +112,25 @@ impl<'a> Forest<'a> {
     /// The branches that come of those of a node. `map` must keep them in order.
     pub fn map(
         &mut self,
-        node: Node,
+        node: MarkingSet,
         mut map: impl FnMut(&mut Self, Branch) -> Result<Branch, Stopped>,
     ) -> Result<Branches, Stopped> {
         let mut mapped = Branches::new();
         for index in 0..self.branches(node).len() {
             let branch = map(self, self.branches(node)[index])?;
-            if branch.1 != Node::EMPTY {
+            if branch.1 != MarkingSet::EMPTY {
                 mapped.push(branch);
             }
         }
         Ok(mapped)
     }
 
-    pub fn union(&mut self, a: Node, b: Node) -> Result<Node, Stopped> {
+    pub fn union(&mut self, a: MarkingSet, b: MarkingSet) -> Result<MarkingSet, Stopped> {
         let [a, b] = if a.0 <= b.0 { [a, b] } else { [b, a] };
-        if a == Node::EMPTY || a == b {
+        if a == MarkingSet::EMPTY || a == b {
             return Ok(b);
         }
-        self.remember((Operation::Union, a, b), |forest| {
+        self.remember((SetOperation::Union, a, b), |forest| {
             let mut all = Branches::from_slice(forest.branches(a));
             for index in 0..forest.branches(b).len() {
                 forest.add(&mut all, forest.branches(b)[index])?;
@@ -142,7 +142,7 @@ impl<'a> Forest<'a> {
     /// Adds a set to some branches, and returns whether that changed them.
     pub fn add(&mut self, branches: &mut Branches, (tokens, set): Branch) -> Result<bool, Stopped> {
         match branches.binary_search_by_key(&tokens, |branch| branch.0) {
-            _ if set == Node::EMPTY => Ok(false),
+            _ if set == MarkingSet::EMPTY => Ok(false),
             Ok(index) => {
                 let before = branches[index].1;
                 branches[index].1 = self.union(before, set)?;
@@ -159,9 +159,9 @@ impl<'a> Forest<'a> {
     /// The result of an operation, which is worked out only once.
     pub fn remember(
         &mut self,
-        key: (Operation, Node, Node),
-        work: impl FnOnce(&mut Self) -> Result<Node, Stopped>,
-    ) -> Result<Node, Stopped> {
+        key: (SetOperation, MarkingSet, MarkingSet),
+        work: impl FnOnce(&mut Self) -> Result<MarkingSet, Stopped>,
+    ) -> Result<MarkingSet, Stopped> {
         if let Some(&known) = self.results.get(&key) {
             return Ok(known);
         }
@@ -174,7 +174,7 @@ impl<'a> Forest<'a> {
         Ok(result)
     }
 
-    /// Forgets all results, for operations that are to mean something else.
+    /// Forgets all results. They are wrong once the events that their numbers stand for change.
     pub fn forget(&mut self) {
         self.results.clear();
     }
@@ -185,12 +185,12 @@ impl<'a> Forest<'a> {
         self.budget.check(self.footprint(1).max(self.effort / EFFORT_PER_BYTE))
     }
 
-    /// Its bytes, with so many times the room for results, and with room to count each node.
+    /// The bytes that it needs with `result_tables` tables of results, and a count for each node.
     fn footprint(&self, result_tables: usize) -> usize {
         8 * self.branches.len() + 64 * self.len() + 24 * result_tables * self.results.capacity()
     }
 }
 
-fn branches_of<'a>(node: Node, branches: &'a [Branch], starts: &[u32]) -> &'a [Branch] {
+fn branches_of<'a>(node: MarkingSet, branches: &'a [Branch], starts: &[u32]) -> &'a [Branch] {
     &branches[starts[node.index()] as usize..starts[node.index() + 1] as usize]
 }

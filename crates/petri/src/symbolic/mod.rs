@@ -5,14 +5,16 @@ mod events;
 mod forest;
 mod order;
 
+use slackline_base::index::{IndexVec, index_vec};
+
 use self::{
     census::Census,
-    events::Events,
-    forest::{Forest, Node},
+    events::LevelEvents,
+    forest::{Forest, MarkingSet},
 };
 use super::{
-    Behaviour, Bound, Effect, Rules, Size,
-    behaviour::{Budget, Stopped},
+    Behaviour, PlaceEffect, PlaceIndex, Rules, StateSpaceSize, TokenBound, TransitionIndex,
+    budget::{SearchBudget, Stopped},
 };
 
 /// The most places. Operations recurse once for each, so this bounds the stack.
@@ -21,7 +23,7 @@ const MAX_PLACES: usize = 10_000;
 pub(super) fn search(
     rules: &Rules,
     liveness: bool,
-    budget: Budget,
+    budget: SearchBudget,
     found: &mut Behaviour,
 ) -> Result<(), Stopped> {
     let depth = rules.start().len();
@@ -29,27 +31,27 @@ pub(super) fn search(
         return Err(Stopped);
     }
     let levels = order::levels(rules);
-    let levelled = |it: &Effect| Effect { place: levels[it.place], ..*it };
+    let levelled = |it: &PlaceEffect| PlaceEffect { place: levels[it.place.index()].into(), ..*it };
     let effects = rules.transitions().map(|it| rules.effects(it).iter().map(levelled).collect());
-    let forward = Events::new(depth, effects.collect());
-    let mut start = vec![0; depth];
+    let forward = LevelEvents::new(depth, effects.collect());
+    let mut start = index_vec![0; depth];
     levels.iter().zip(rules.start()).for_each(|(&level, &tokens)| start[level] = tokens);
 
     let mut forest = Forest::new(budget);
-    let first = forest.single(&start)?;
-    let reached = forward.saturate(&mut forest, 0, [first, Node::FULL])?;
+    let first = forest.single(&start.raw)?;
+    let reached = forward.saturate(&mut forest, 0, [first, MarkingSet::FULL])?;
     let stuck = forward.stuck(&mut forest, 0, reached)?;
     let deadlocks = Census::of(&forest, stuck, depth).markings();
     let census = Census::of(&forest, reached, depth);
     let (bounds, (edges, can_fire)) = (census.bounds(), census.edges(&forward));
-    found.size = Some(Size { states: census.markings(), edges, deadlocks });
-    found.bounds = Some(levels.iter().map(|&level| Bound::Finite(bounds[level])).collect());
-    found.can_fire = Some(can_fire.clone());
+    found.size = Some(StateSpaceSize { states: census.markings(), edges, deadlocks });
+    found.bounds = Some(levels.iter().map(|&level| TokenBound::Finite(bounds[level])).collect());
+    found.can_fire = Some(can_fire.clone().into());
     found.deadlock = Some(false);
 
     forest.forget();
     let mut back = Backward { forest, events: forward.reversed(), reached };
-    if stuck != Node::EMPTY {
+    if stuck != MarkingSet::EMPTY {
         found.note_deadlock(rules);
         found.witness = Some(back.shortest_run(start, stuck, &forward)?);
     } else if liveness {
@@ -65,12 +67,12 @@ pub(super) fn search(
 /// Searches against the direction of firing, within the reachable markings.
 struct Backward<'a> {
     forest: Forest<'a>,
-    events: Events,
-    reached: Node,
+    events: LevelEvents,
+    reached: MarkingSet,
 }
 
 impl Backward<'_> {
-    fn is_always_reachable(&mut self, set: Node) -> Result<bool, Stopped> {
+    fn is_always_reachable(&mut self, set: MarkingSet) -> Result<bool, Stopped> {
         Ok(self.events.saturate(&mut self.forest, 0, [set, self.reached])? == self.reached)
     }
 
@@ -79,29 +81,32 @@ impl Backward<'_> {
         self.is_always_reachable(enabling)
     }
 
-    /// Grows rings around a goal until one holds the marking, and then walks in through them.
+    /// Finds the sets of markings within 0, 1, 2, … firings of a goal until one holds `marking`,
+    /// and then fires a transition into each smaller set in turn.
     fn shortest_run(
         &mut self,
-        mut marking: Vec<u32>,
-        goal: Node,
-        forward: &Events,
-    ) -> Result<Vec<usize>, Stopped> {
+        mut marking: IndexVec<PlaceIndex, u32>,
+        goal: MarkingSet,
+        forward: &LevelEvents,
+    ) -> Result<Vec<TransitionIndex>, Stopped> {
         let (mut rings, mut outer) = (Vec::new(), goal);
-        while !self.forest.contains(outer, &marking) {
+        while !self.forest.contains(outer, &marking.raw) {
             rings.push(outer);
             outer = self.events.step(&mut self.forest, 0, [outer, self.reached])?;
         }
-        let enter = |&ring: &Node| {
-            let inward = |(event, effects): (usize, &Vec<Effect>)| {
-                effects.iter().all(|it| it.allows(marking[it.place])).then_some(())?;
+        let enter = |&ring: &MarkingSet| {
+            let inward = |(event, effects): (usize, &Vec<PlaceEffect>)| {
+                if !effects.iter().all(|it| it.allows(marking[it.place])) {
+                    return None;
+                }
                 let mut next = marking.clone();
                 super::firing::apply(effects.iter().copied(), &mut next);
-                self.forest.contains(ring, &next).then_some((event, next))
+                self.forest.contains(ring, &next.raw).then_some((event, next))
             };
             let event;
             (event, marking) =
                 forward.effects.iter().enumerate().find_map(inward).ok_or(Stopped)?;
-            Ok(event)
+            Ok(TransitionIndex::new(event))
         };
         rings.iter().rev().map(enter).collect()
     }

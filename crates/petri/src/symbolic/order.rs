@@ -13,14 +13,14 @@ const MAX_EFFORT: usize = 2_000_000;
 pub fn levels(rules: &Rules) -> Vec<usize> {
     let places = rules.start().len();
     let groups: Vec<Vec<usize>> = (rules.transitions())
-        .map(|it| rules.effects(it).iter().map(|effect| effect.place).collect::<Vec<_>>())
+        .map(|it| rules.effects(it).iter().map(|effect| effect.place.index()).collect::<Vec<_>>())
         .filter(|group| group.len() > 1)
         .collect();
     let mut groups_of = vec![Vec::new(); places];
     for (index, group) in groups.iter().enumerate() {
         group.iter().for_each(|&place| groups_of[place].push(index));
     }
-    let graph = Graph { groups, groups_of };
+    let graph = PlaceGroups { groups, groups_of };
     let rounds = ROUNDS.min(MAX_EFFORT / (graph.groups.iter().flatten().count() + places));
     let guesses = [(0..places).collect(), graph.walk(true), graph.walk(false)];
     let pulled = guesses.into_iter().flat_map(|guess| {
@@ -32,14 +32,14 @@ pub fn levels(rules: &Rules) -> Vec<usize> {
     flow_upward(rules, best)
 }
 
-struct Graph {
+struct PlaceGroups {
     /// The places of each transition.
     groups: Vec<Vec<usize>>,
     /// By place, the groups that it is in.
     groups_of: Vec<Vec<usize>>,
 }
 
-impl Graph {
+impl PlaceGroups {
     /// The levels in which a walk, depth first or breadth first, meets the places.
     fn walk(&self, is_deep: bool) -> Vec<usize> {
         let places = self.groups_of.len();
@@ -59,7 +59,7 @@ impl Graph {
         levels.into_iter().flatten().collect()
     }
 
-    /// Small groups pull hardest: a large one is spread out in any order.
+    /// Moves each place toward its groups. Large groups pull least, since no order keeps them close.
     fn pull(&self, levels: &[usize]) -> Vec<usize> {
         let middle = |group: &Vec<usize>| {
             group.iter().map(|&place| levels[place]).sum::<usize>() as f64 / group.len() as f64

@@ -8,13 +8,13 @@ use smallvec::{SmallVec, smallvec};
 
 /// The stretch from one node to the next of its level.
 #[derive(Clone, Copy, Debug)]
-pub struct Edge {
+pub struct LevelEdge {
     pub span: Interval,
     next: u32,
     below: u32,
 }
 
-impl Edge {
+impl LevelEdge {
     /// Its first child, or at the bottom the number of its bucket.
     pub fn below(&self) -> usize {
         self.below as usize
@@ -22,28 +22,28 @@ impl Edge {
 }
 
 /// Where an interval is recorded.
-pub enum Place {
+pub enum IntervalSite {
     Edge(usize),
     Bucket(usize),
 }
 
 /// Every edge, by a number that never changes.
 #[derive(Clone, Debug)]
-pub struct Edges {
-    all: Vec<Edge>,
+pub struct LevelEdges {
+    all: Vec<LevelEdge>,
     root: usize,
     height: usize,
 }
 
-impl Edges {
+impl LevelEdges {
     /// Levels over these sorted nodes, in which every second node rises to the next.
     pub fn even(nodes: impl Iterator<Item = Point>) -> Self {
         let mut bounds: Vec<Point> =
             [Point::MISSING].into_iter().chain(nodes).chain([Point::END]).collect();
         bounds.dedup();
-        let mut all: Vec<Edge> = (0..)
+        let mut all: Vec<LevelEdge> = (0..)
             .zip(bounds.array_windows())
-            .map(|(own, &[start, end])| Edge {
+            .map(|(own, &[start, end])| LevelEdge {
                 span: Interval { start, end },
                 next: own + 1,
                 below: own,
@@ -54,7 +54,7 @@ impl Edges {
             for first in level.clone().step_by(2) {
                 let last = (first + 1).min(level.end - 1);
                 let span = Interval { start: all[first].span.start, end: all[last].span.end };
-                all.push(Edge { span, next: all.len() as u32 + 1, below: first as u32 });
+                all.push(LevelEdge { span, next: all.len() as u32 + 1, below: first as u32 });
             }
             (level, height) = (level.end..all.len(), height + 1);
         }
@@ -106,16 +106,18 @@ impl Edges {
     }
 
     /// Visits the highest edges that an interval covers, and the buckets at its ends.
-    pub fn places(&self, interval: Interval, mut visit: impl FnMut(Place)) {
+    pub fn places(&self, interval: Interval, mut visit: impl FnMut(IntervalSite)) {
         let mut partly: SmallVec<[(usize, usize); 4]> = smallvec![(self.root, self.height - 1)];
-        while let Some((edge, level)) = partly.pop().filter(|_| interval.start < interval.end) {
+        while interval.start < interval.end
+            && let Some((edge, level)) = partly.pop()
+        {
             if level == 0 {
-                visit(Place::Bucket(self.all[edge].below()));
+                visit(IntervalSite::Bucket(self.all[edge].below()));
                 continue;
             }
             for child in self.children(edge) {
                 if interval.covers(self.all[child].span) {
-                    visit(Place::Edge(child));
+                    visit(IntervalSite::Edge(child));
                 } else if interval.overlaps(self.all[child].span) {
                     partly.push((child, level - 1));
                 }
@@ -125,7 +127,7 @@ impl Edges {
 
     /// Adds a level on top.
     pub fn add_root(&mut self) {
-        self.all.push(Edge { below: self.root as u32, ..self.all[self.root] });
+        self.all.push(LevelEdge { below: self.root as u32, ..self.all[self.root] });
         (self.root, self.height) = (self.all.len() - 1, self.height + 1);
     }
 
@@ -133,17 +135,17 @@ impl Edges {
     pub fn cut(&mut self, left: usize, point: Point, below: usize) -> usize {
         let (whole, right) = (self.all[left], self.all.len());
         let span = Interval { start: point, ..whole.span };
-        self.all.push(Edge { span, next: whole.next, below: below as u32 });
+        self.all.push(LevelEdge { span, next: whole.next, below: below as u32 });
         (self.all[left].span.end, self.all[left].next) = (point, right as u32);
         right
     }
 }
 
-impl std::ops::Index<usize> for Edges {
-    type Output = Edge;
+impl std::ops::Index<usize> for LevelEdges {
+    type Output = LevelEdge;
 
     #[inline]
-    fn index(&self, edge: usize) -> &Edge {
+    fn index(&self, edge: usize) -> &LevelEdge {
         &self.all[edge]
     }
 }

@@ -44,8 +44,9 @@ impl Markers {
 
     /// Removes the marker that `compare` finds equal, which must be there.
     pub fn remove(&mut self, compare: impl Fn(Handle) -> Ordering) {
-        let Some((run, place)) = self.find(compare) else { return };
-        self.0[run].remove(place);
+        let Some((run, place)) = self.find(&compare) else { return };
+        let removed = self.0[run].remove(place);
+        debug_assert!(compare(removed).is_eq(), "the marker to remove is on this edge");
         if self.0[run].is_empty() {
             self.0.remove(run);
         }

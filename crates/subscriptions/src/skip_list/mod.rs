@@ -22,7 +22,7 @@ use slackline_base::{
 };
 
 use self::{
-    edges::{Edges, Place},
+    edges::{IntervalSite, LevelEdges},
     markers::Markers,
 };
 
@@ -45,17 +45,17 @@ impl Handle {
 }
 
 #[derive(Clone, Debug)]
-struct Entry<R> {
+struct RankedInterval<R> {
     interval: Interval,
     rank: R,
 }
 
 /// The intervals by handle. A removed one leaves a hole for the next.
 #[derive(Clone, Debug)]
-struct Entries<R>(Vec<Option<Entry<R>>>);
+struct RankedIntervals<R>(Vec<Option<RankedInterval<R>>>);
 
-impl<R: Ord> Entries<R> {
-    fn get(&self, handle: Handle) -> Option<&Entry<R>> {
+impl<R: Ord> RankedIntervals<R> {
+    fn get(&self, handle: Handle) -> Option<&RankedInterval<R>> {
         self.0.get(handle.position())?.as_ref()
     }
 
@@ -69,14 +69,14 @@ impl<R: Ord> Entries<R> {
         self.get(handle).is_some_and(|entry| entry.interval.covers(span))
     }
 
-    fn iter(&self) -> impl Iterator<Item = (Handle, &Entry<R>)> {
+    fn iter(&self) -> impl Iterator<Item = (Handle, &RankedInterval<R>)> {
         (0..).map(Handle).zip(&self.0).filter_map(|(handle, entry)| Some((handle, entry.as_ref()?)))
     }
 }
 
-/// An interval in a bucket. Its ends are at hand, since a search must test them.
+/// An interval in a bucket. It has a copy of its ends, since a search must test them.
 #[derive(Clone, Copy, Debug)]
-struct Partial {
+struct BucketEntry {
     interval: Interval,
     handle: Handle,
 }
@@ -85,7 +85,8 @@ struct Partial {
 /// how many are taken and not on how many there are.
 ///
 /// ```
-/// use slackline::subscriptions::{Interval, IntervalSkipList, Point};
+/// use slackline_base::conditions::{Interval, Point};
+/// use slackline_subscriptions::IntervalSkipList;
 ///
 /// let ages = [(20.0, 60.0), (20.0, 25.0), (30.0, 35.0)];
 /// let list: IntervalSkipList<u32> =
@@ -95,27 +96,28 @@ struct Partial {
 /// ```
 #[derive(Clone, Debug)]
 pub struct IntervalSkipList<R> {
-    entries: Entries<R>,
+    entries: RankedIntervals<R>,
     holes: Vec<Handle>,
-    edges: Edges,
+    edges: LevelEdges,
     /// By edge.
     markers: Vec<Markers>,
     /// By the number that a bottom edge has in place of a child.
-    buckets: Vec<Vec<Partial>>,
+    buckets: Vec<Vec<BucketEntry>>,
     bucket_size: usize,
 }
 
 impl<R: Ord + Sync> Default for IntervalSkipList<R> {
     fn default() -> Self {
-        Self::load(Entries(Vec::new()), BUCKET)
+        Self::load(RankedIntervals(Vec::new()), BUCKET)
     }
 }
 
 impl<R: Ord + Sync> FromIterator<(Interval, R)> for IntervalSkipList<R> {
     /// Loads in bulk, which is faster than inserting and gives even levels.
     fn from_iter<I: IntoIterator<Item = (Interval, R)>>(intervals: I) -> Self {
-        let entries = intervals.into_iter().map(|(interval, rank)| Some(Entry { interval, rank }));
-        Self::load(Entries(entries.collect()), BUCKET)
+        let entries =
+            intervals.into_iter().map(|(interval, rank)| Some(RankedInterval { interval, rank }));
+        Self::load(RankedIntervals(entries.collect()), BUCKET)
     }
 }
 
@@ -123,18 +125,18 @@ impl<R: Ord + Sync> IntervalSkipList<R> {
     /// An empty list whose buckets hold this many. With none, every end is a node, as in Hanson
     /// and Johnson's original.
     pub fn with_bucket_size(size: usize) -> Self {
-        Self::load(Entries(Vec::new()), size)
+        Self::load(RankedIntervals(Vec::new()), size)
     }
 
-    fn load(entries: Entries<R>, bucket_size: usize) -> Self {
+    fn load(entries: RankedIntervals<R>, bucket_size: usize) -> Self {
         let mut ends: Vec<Point> =
             entries.iter().flat_map(|(_, it)| it.interval.bounds()).collect();
         ends.par_sort_unstable();
         let stride = (bucket_size / 2).max(1);
-        let edges = Edges::even(ends.into_iter().skip(stride - 1).step_by(stride));
-        let mut ranked: Vec<(&R, Partial)> = (entries.iter())
+        let edges = LevelEdges::even(ends.into_iter().skip(stride - 1).step_by(stride));
+        let mut ranked: Vec<(&R, BucketEntry)> = (entries.iter())
             .filter(|(_, entry)| entry.interval.size() > 0)
-            .map(|(handle, entry)| (&entry.rank, Partial { interval: entry.interval, handle }))
+            .map(|(handle, entry)| (&entry.rank, BucketEntry { interval: entry.interval, handle }))
             .collect();
         ranked.par_sort_unstable_by_key(|&(rank, it)| (rank, it.handle));
         let (markers, buckets) = hand_down(&edges, ranked.into_iter().map(|(_, it)| it).collect());
@@ -162,14 +164,14 @@ impl<R: Ord + Sync> IntervalSkipList<R> {
             self.entries.0.push(None);
             Handle::at(self.entries.0.len() - 1)
         });
-        self.entries.0[handle.position()] = Some(Entry { interval, rank });
+        self.entries.0[handle.position()] = Some(RankedInterval { interval, rank });
         let compare = |other| self.entries.compare(other, handle);
         self.edges.places(interval, |place| match place {
-            Place::Edge(edge) => self.markers[edge].insert(handle, compare),
-            Place::Bucket(bucket) => {
+            IntervalSite::Edge(edge) => self.markers[edge].insert(handle, compare),
+            IntervalSite::Bucket(bucket) => {
                 let bucket = &mut self.buckets[bucket];
                 let place = bucket.partition_point(|it| compare(it.handle).is_lt());
-                bucket.insert(place, Partial { interval, handle });
+                bucket.insert(place, BucketEntry { interval, handle });
             }
         });
         for end in interval.bounds() {
@@ -184,14 +186,14 @@ impl<R: Ord + Sync> IntervalSkipList<R> {
     pub fn remove(&mut self, handle: Handle) -> Option<R> {
         let compare = |other| self.entries.compare(other, handle);
         self.edges.places(self.entries.get(handle)?.interval, |place| match place {
-            Place::Edge(edge) => self.markers[edge].remove(compare),
-            Place::Bucket(bucket) => self.buckets[bucket].retain(|it| it.handle != handle),
+            IntervalSite::Edge(edge) => self.markers[edge].remove(compare),
+            IntervalSite::Bucket(bucket) => self.buckets[bucket].retain(|it| it.handle != handle),
         });
         let entry = self.entries.0[handle.position()].take()?;
         self.holes.push(handle);
-        // Nodes outlive the ends that they came from, until most of them are of no use.
+        // Removing an interval leaves its nodes, so the list is rebuilt once most are useless.
         if self.buckets.len() > 8 + 16 * self.len() / self.bucket_size.max(1) {
-            let entries = Entries(std::mem::take(&mut self.entries.0));
+            let entries = RankedIntervals(std::mem::take(&mut self.entries.0));
             let holes = std::mem::take(&mut self.holes);
             *self = Self { holes, ..Self::load(entries, self.bucket_size) };
         }
@@ -201,7 +203,10 @@ impl<R: Ord + Sync> IntervalSkipList<R> {
     /// Where to cut the bottom edge at a point, if its bucket is too full.
     fn overflow(&self, point: Point) -> Option<Point> {
         let edge = &self.edges[self.edges.above(point).last()?];
-        let bucket = Some(&self.buckets[edge.below()]).filter(|it| it.len() > self.bucket_size)?;
+        let bucket = &self.buckets[edge.below()];
+        if bucket.len() <= self.bucket_size {
+            return None;
+        }
         let is_inside = |&end: &Point| edge.span.start < end && end < edge.span.end;
         let mut ends: Vec<Point> =
             bucket.iter().flat_map(|it| it.interval.bounds()).filter(is_inside).collect();
@@ -226,23 +231,26 @@ impl<R: Ord + Sync> IntervalSkipList<R> {
                 self.buckets.push(self.buckets[self.edges[left].below()].clone());
             }
             for half in [left, right] {
-                let risen =
-                    if level == 0 { self.leave_bucket(half) } else { self.leave_children(half) };
+                let risen = if level == 0 {
+                    self.take_from_bucket(half)
+                } else {
+                    self.take_from_children(half)
+                };
                 self.markers[half].merge(risen, |a, b| self.entries.compare(a, b));
             }
             below = right;
         }
     }
 
-    /// Leaves in a bottom edge's bucket only what covers it in part, and returns what covers it all.
-    fn leave_bucket(&mut self, edge: usize) -> Vec<Handle> {
+    /// Keeps in an edge's bucket only the intervals that end inside it. Returns those that cover it.
+    fn take_from_bucket(&mut self, edge: usize) -> Vec<Handle> {
         let (span, bucket) = (self.edges[edge].span, &mut self.buckets[self.edges[edge].below()]);
         bucket.retain(|it| it.interval.overlaps(span));
         bucket.extract_if(.., |it| it.interval.covers(span)).map(|it| it.handle).collect()
     }
 
     /// Takes from an edge's children the markers that cover it all, and returns them.
-    fn leave_children(&mut self, edge: usize) -> Vec<Handle> {
+    fn take_from_children(&mut self, edge: usize) -> Vec<Handle> {
         let covers = |marker| self.entries.covers(marker, self.edges[edge].span);
         let first = &self.markers[self.edges[edge].below()];
         let risen: Vec<Handle> = first.iter().filter(|&marker| covers(marker)).collect();
@@ -257,7 +265,10 @@ impl<R: Ord + Sync> IntervalSkipList<R> {
 
 /// Passes sorted intervals from the root down. Each edge keeps those that cover it, and passes on
 /// those that end inside it. Every list is then written once, in order.
-fn hand_down(edges: &Edges, ranked: Vec<Partial>) -> (Vec<Markers>, Vec<Vec<Partial>>) {
+fn hand_down(
+    edges: &LevelEdges,
+    ranked: Vec<BucketEntry>,
+) -> (Vec<Markers>, Vec<Vec<BucketEntry>>) {
     let mut markers = vec![Markers::default(); edges.len()];
     let mut buckets = vec![Vec::new(); edges.bottom_len()];
     let mut waiting = vec![(edges.root(), edges.height() - 1, ranked)];

@@ -6,7 +6,7 @@
 use slackline_base::conditions::Point;
 use smallvec::SmallVec;
 
-use super::{Entries, Handle, IntervalSkipList, Partial, markers};
+use super::{BucketEntry, Handle, IntervalSkipList, RankedIntervals, markers};
 
 /// Lists that a search keeps without allocating.
 const LEVELS: usize = 16;
@@ -41,9 +41,9 @@ impl<R: Ord> IntervalSkipList<R> {
 }
 
 struct Merge<'a, R> {
-    entries: &'a Entries<R>,
+    entries: &'a RankedIntervals<R>,
     point: Point,
-    bucket: std::slice::Iter<'a, Partial>,
+    bucket: std::slice::Iter<'a, BucketEntry>,
     lists: SmallVec<[markers::Iter<'a>; LEVELS]>,
     /// The next of each list with the list's number, the best last. The bucket is the last list.
     heads: SmallVec<[(Handle, u32); LEVELS]>,

@@ -14,25 +14,25 @@ use slackline_base::{
 use smallvec::SmallVec;
 
 use super::{ID, cells, source};
-use crate::Column;
+use crate::AttributeColumn;
 
 /// The events of a table, with their ids, read as they are asked for.
-pub struct Events<'a> {
+pub struct EventReader<'a> {
     path: &'a Path,
     table: Table<'a>,
     id_column: Option<usize>,
-    known: &'a [Column],
+    known: &'a [AttributeColumn],
     /// The known columns that it has, with their positions.
-    columns: Vec<(&'a Column, usize)>,
+    columns: Vec<(&'a AttributeColumn, usize)>,
     count: usize,
     ends_in_sum: bool,
 }
 
-impl<'a> Events<'a> {
+impl<'a> EventReader<'a> {
     /// Starts to read. Without an `id` column, events are numbered from 1.
     pub fn open(
         path: &'a Path,
-        known: &'a [Column],
+        known: &'a [AttributeColumn],
         progress: &'a Progress,
     ) -> Result<Self, FileError> {
         let names: Vec<&str> =
@@ -52,7 +52,7 @@ impl<'a> Events<'a> {
             let id_column = table.headings().find(ID);
             let events =
                 Self { path, id_column, known, columns, table, count: 0, ends_in_sum: false };
-            // A further column does no harm, unless it may be one that is lacking, misspelled.
+            // An extra column is harmless, unless one is lacking: then it may be a misspelling.
             if let Some(position) = strange.filter(|_| events.lacking().next().is_some()) {
                 let remedy = format!("Remove it, or use one of {:.300}", names.join(", "));
                 let unknown = format_args!("the subscriptions have no such column. {remedy}");
@@ -64,15 +64,16 @@ impl<'a> Events<'a> {
     }
 
     /// The columns that have conditions and that it does not have.
-    fn lacking(&self) -> impl Iterator<Item = &Column> {
+    fn lacking(&self) -> impl Iterator<Item = &AttributeColumn> {
         let asked = self.known.iter().filter(|it| it.has_text || it.extent.is_some());
         asked.filter(|it| self.columns.iter().all(|(own, _)| own.name != it.name))
     }
 
-    /// What may not be as its author meant.
+    /// Warnings about things that the table's author may not have meant.
     pub fn notes(&self) -> Vec<String> {
-        let note =
-            |it: &Column| format!("has no column \"{}\", so no condition on it is met.", it.name);
+        let note = |it: &AttributeColumn| {
+            format!("has no column \"{}\", so no condition on it is met.", it.name)
+        };
         let sum = "has a last row that looks like a sum, and was matched as an event. Delete it.";
         self.lacking().map(note).chain(self.ends_in_sum.then(|| sum.to_owned())).collect()
     }
@@ -97,7 +98,7 @@ impl<'a> Events<'a> {
     }
 }
 
-impl Iterator for Events<'_> {
+impl Iterator for EventReader<'_> {
     type Item = Result<(Id, Event), FileError>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -110,8 +111,8 @@ fn identify<'a>(
     name: &Word,
     position: usize,
     headings: &Headings,
-    known: &'a [Column],
-) -> Option<&'a Column> {
-    let is_alike = |it: &&Column| headings.find(it.name.as_str()) == Some(position);
+    known: &'a [AttributeColumn],
+) -> Option<&'a AttributeColumn> {
+    let is_alike = |it: &&AttributeColumn| headings.find(it.name.as_str()) == Some(position);
     known.iter().find(|it| it.name == *name).or_else(|| known.iter().find(is_alike))
 }

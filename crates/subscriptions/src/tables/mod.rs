@@ -12,7 +12,7 @@ use std::{
     path::Path,
 };
 
-pub use events::Events;
+pub use events::EventReader;
 use indexmap::IndexSet;
 use slackline_base::{
     conditions::{Condition, Unit, Value, Word},
@@ -25,7 +25,7 @@ use slackline_base::{
     progress::Progress,
 };
 
-use crate::{Column, Subscription};
+use crate::{AttributeColumn, Subscription};
 
 const ID: &str = "id";
 /// The most subscriptions that a table may hold.
@@ -33,12 +33,12 @@ const MAX_ROWS: usize = 10_000_000;
 
 /// Subscriptions, as a table or a project lists them.
 #[derive(Clone, Debug, Default)]
-pub struct Listing {
+pub struct SubscriptionTable {
     /// In the order of the file. No two have one id.
     pub subscriptions: Vec<Subscription>,
     /// The attributes that events may have.
-    pub columns: Vec<Column>,
-    /// What may not be as its author meant.
+    pub columns: Vec<AttributeColumn>,
+    /// Warnings about things that the table's author may not have meant.
     pub notes: Vec<String>,
 }
 
@@ -52,7 +52,7 @@ fn source<'a>(path: &Path, progress: &'a Progress) -> Result<impl Read + use<'a>
     Ok(Metered(source, progress))
 }
 
-impl Listing {
+impl SubscriptionTable {
     /// Reads a table from a file. Progress is counted in bytes.
     pub fn open(path: &Path, progress: &Progress) -> Result<Self, FileError> {
         source(path, progress).and_then(Self::read).map_err(|fault| fault.in_file(path))
@@ -60,11 +60,8 @@ impl Listing {
 
     /// Lists the subscriptions of a project.
     pub fn of(subscribers: &Items<Subscription>) -> Self {
-        Self {
-            subscriptions: subscribers.iter().cloned().collect(),
-            columns: Column::all(subscribers.iter()),
-            notes: Vec::new(),
-        }
+        let columns = AttributeColumn::all(subscribers.iter());
+        Self { subscriptions: subscribers.iter().cloned().collect(), columns, notes: Vec::new() }
     }
 
     /// Reads a table.
@@ -78,9 +75,8 @@ impl Listing {
         while let Some(row) = table.next_row()? {
             let id = Id::from(unguarded(row.cell(id_column)));
             if id.as_str().is_empty() || !ids.insert(id.clone()) {
-                return Err(
-                    row.fault(id_column, "each subscription needs an id of its own. Give it one")
-                );
+                let fault = "each subscription needs an id of its own. Give it one";
+                return Err(row.fault(id_column, fault));
             } else if subscriptions.len() == MAX_ROWS {
                 return Err(Fault::new("is over the limit of 10,000,000 subscriptions. Split it"));
             }
@@ -96,11 +92,8 @@ impl Listing {
                 "The last row, \"{id:.60}\", has no condition, so every event meets it."
             ));
         }
-        Ok(Self {
-            subscriptions,
-            columns: readers.into_iter().map(|it| it.column).collect(),
-            notes,
-        })
+        let columns = readers.into_iter().map(|it| it.column).collect();
+        Ok(Self { subscriptions, columns, notes })
     }
 }
 
@@ -108,17 +101,17 @@ impl Listing {
 #[derive(Default)]
 struct ColumnReader {
     position: usize,
-    column: Column,
+    column: AttributeColumn,
     has_range: bool,
-    /// What to say of its first text, should the column turn out to hold ranges.
+    /// The fault of its first cell of text, which counts only if the column also holds ranges.
     first_text: Option<Fault>,
-    /// What to say of its first text that looks like a range, such as 20-25.
+    /// The warning for its first cell of text that looks like a range, such as 20-25.
     dashed: Option<Fault>,
 }
 
 impl ColumnReader {
     fn new((name, position): (Word, usize)) -> Self {
-        Self { position, column: Column::named(name), ..Self::default() }
+        Self { position, column: AttributeColumn::named(name), ..Self::default() }
     }
 
     fn read(&mut self, row: &Row) -> Result<Option<(Word, Condition)>, Fault> {

@@ -1,14 +1,11 @@
 use std::{cell::Cell, cmp::Ordering};
 
 use rand::RngExt;
-use slackline::experiments::Experiment;
 use slackline_base::{
     conditions::{Interval, Point},
-    progress::Progress,
     random::{Draws, Key},
 };
 use slackline_subscriptions::{Handle, IntervalSkipList};
-use slackline_view::chart::Exhibit;
 
 /// The width, and then the order of arrival.
 type Rank = (i64, usize);
@@ -168,24 +165,4 @@ fn the_top_ten_take_few_comparisons_however_many_match() {
     assert_eq!(list.matches(middle).take(10).count(), 10);
     assert!(COMPARISONS.get() < 120, "{}", COMPARISONS.get());
     assert!(list.matches(middle).count() > 29_000);
-}
-
-#[test]
-#[ignore = "runs a whole experiment"]
-fn the_experiment_finds_its_is_often_wrong_and_the_merge_never() {
-    let experiment = Experiment::ALL.iter().find(|it| it.name == "subscriptions").unwrap();
-    let exhibits = (experiment.run)(&Progress::default()).unwrap().exhibits;
-    let tables: Vec<_> = exhibits
-        .iter()
-        .filter_map(|it| if let Exhibit::Table(it) = it { Some(it) } else { None })
-        .collect();
-    let mean = |table: usize, heading: &str| {
-        let column = tables[table].headings.iter().position(|it| it == heading).unwrap();
-        tables[table].rows.iter().map(|row| row[column].figure().unwrap().0).sum::<f64>() / 9.0
-    };
-    assert_eq!([2, 3].map(|table| mean(table, "Merge wrong ten")), [0.0; 2]);
-    assert!(
-        mean(2, "ITS&IS wrong ten") > 0.5
-            && mean(2, "ITS&IS wrong first") < mean(2, "ITS&IS wrong ten")
-    );
 }

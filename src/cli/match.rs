@@ -12,7 +12,7 @@ use serde::Serialize;
 use slackline_base::{conditions::Event, items::Id, progress::Progress};
 use slackline_subscriptions::{
     Broker,
-    tables::{Events, Listing},
+    tables::{EventReader, SubscriptionTable},
 };
 
 use super::{
@@ -68,13 +68,13 @@ impl Match {
     fn stream(&self, progress: &Progress) -> Result<(), Failure> {
         let size = |path: &PathBuf| path.metadata().map_or(0, |file| file.len());
         progress.set_total(size(&self.subscriptions) + size(&self.events));
-        let Listing { subscriptions, columns, notes } =
+        let SubscriptionTable { subscriptions, columns, notes } =
             open_subscriptions(&self.subscriptions, progress)?;
-        let mut events = Events::open(&self.events, &columns, progress)?;
+        let mut events = EventReader::open(&self.events, &columns, progress)?;
         warn(&self.subscriptions, notes);
         let most_ids = self.top().min(subscriptions.len()).max(1);
         let batch_size = (BATCH_IDS / most_ids).clamp(1, BATCH_EVENTS);
-        // The program ends sooner than it would free millions of small things.
+        // The program is about to end, so freeing millions of subscriptions would only waste time.
         let broker = ManuallyDrop::new(Broker::from_iter(subscriptions.leak().iter()));
 
         let [opening, between, closing] =
@@ -89,7 +89,9 @@ impl Match {
                 text.extend([std::mem::replace(&mut separator, between), &entry]);
             }
             let is_last = batch.len() < batch_size;
-            text.extend(is_last.then_some(closing));
+            if is_last {
+                text += closing;
+            }
             if !print(&std::mem::take(&mut text))? || is_last {
                 break;
             }
@@ -127,7 +129,7 @@ impl Matched<'_> {
     }
 }
 
-/// Returns whether anyone still reads. One who has seen enough, such as `head`, is no failure.
+/// Returns whether the output is still being read. It is no failure if a reader such as `head` stops.
 fn print(text: &str) -> Result<bool, Failure> {
     match std::io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::input(error)),

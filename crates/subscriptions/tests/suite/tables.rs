@@ -1,17 +1,10 @@
 use slackline_base::{files::table::Table, progress::Progress};
-use slackline_project::{Edit, Project};
-use slackline_subscriptions::{
-    Watch,
-    edit::SubscriptionEdit,
-    tables::{Events, Listing},
-};
-
-use crate::support::repository;
+use slackline_subscriptions::tables::{EventReader, SubscriptionTable};
 
 const CLEAN: &str = "id,age,salary,city\njunior,20..25.5,..40000,Busan\nanyone,20..60,,\n";
 
-fn read(bytes: impl AsRef<[u8]>) -> Result<Listing, String> {
-    Listing::read(bytes.as_ref()).map_err(|fault| fault.to_string())
+fn read(bytes: impl AsRef<[u8]>) -> Result<SubscriptionTable, String> {
+    SubscriptionTable::read(bytes.as_ref()).map_err(|fault| fault.to_string())
 }
 
 #[test]
@@ -90,38 +83,6 @@ fn events_may_have_a_further_column_once_they_have_all_that_is_asked() {
     std::fs::write(&file, "age,salary,city,remarks\n21,3,Busan,new\n").unwrap();
     let columns = read(CLEAN).unwrap().columns;
     let (_, event) =
-        Events::open(file.path(), &columns, &progress).unwrap().next().unwrap().unwrap();
+        EventReader::open(file.path(), &columns, &progress).unwrap().next().unwrap().unwrap();
     assert_eq!(event, "age: 21; salary: 3; city: Busan".parse().unwrap());
-}
-
-#[test]
-fn the_sample_is_the_same_as_a_table_and_as_a_project_and_is_saved_whole() {
-    let open = |name: &str| {
-        slackline::formats::open_subscriptions(&repository(name), &Progress::default())
-            .unwrap()
-            .subscriptions
-    };
-    let subscriptions = open("samples/job-site.csv");
-    assert_eq!(subscriptions, open("samples/job-site.ron"));
-    let mut project = Project::default();
-    let watch = Watch { id: "late".into(), .."finish after 6 h".parse().unwrap() };
-    for edit in [SubscriptionEdit::Put(subscriptions), SubscriptionEdit::PutWatch(watch)] {
-        Edit::Subscription(edit).apply(&mut project).unwrap();
-    }
-    let text = slackline_project::file::write(&project).unwrap();
-    assert!(text.contains(r#"when: {"age": "20..60"}"#), "{text}");
-    assert_eq!(slackline_project::file::read(&text).unwrap(), project);
-    let error =
-        slackline_project::file::read(&text.replace(">6 h", ">6%")).unwrap_err().to_string();
-    assert!(error.contains("watch \"late\": a time is no share"), "{error}");
-}
-
-#[test]
-fn the_manuals_examples_are_understood() {
-    let page = std::fs::read_to_string(repository("docs/subscriptions.md")).unwrap();
-    let block = |kind: &str| page.split("```").find_map(|it| it.strip_prefix(kind)).unwrap().trim();
-    assert_eq!(slackline_project::file::read(block("ron")).unwrap().subscriptions.watches.len(), 2);
-    for sentence in block("text").lines() {
-        assert_eq!(sentence.parse::<Watch>().unwrap().to_string(), sentence);
-    }
 }

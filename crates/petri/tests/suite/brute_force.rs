@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use slackline_petri::{ArcKind, Behaviour, Bound, Count, Net, Size};
+use slackline_petri::{
+    ArcKind, Behaviour, Count, Net, StateSpaceSize, TokenBound, TransitionIndex,
+};
 
 pub fn start(net: &Net) -> Vec<u32> {
     net.places.iter().map(|place| place.tokens).collect()
@@ -25,14 +27,14 @@ pub fn fire(net: &Net, transition: usize, marking: &[u32]) -> Option<Vec<u32>> {
     fits.then_some(next)
 }
 
-pub fn play(net: &Net, from: Vec<u32>, run: &[usize]) -> Option<Vec<u32>> {
-    run.iter().try_fold(from, |marking, &transition| fire(net, transition, &marking))
+pub fn play(net: &Net, from: Vec<u32>, run: &[TransitionIndex]) -> Option<Vec<u32>> {
+    run.iter().try_fold(from, |marking, &transition| fire(net, transition.index(), &marking))
 }
 
 /// The markings nearest to the start, breadth first.
 pub struct Graph {
     pub markings: Vec<Vec<u32>>,
-    runs: Vec<Vec<usize>>,
+    runs: Vec<Vec<TransitionIndex>>,
     /// By marking that has been taken, each enabled transition and where it leads.
     pub edges: Vec<Vec<(usize, usize)>>,
 }
@@ -49,7 +51,7 @@ impl Graph {
                 let to = *numbers.entry(next.clone()).or_insert(all.markings.len());
                 if to == all.markings.len() {
                     all.markings.push(next);
-                    all.runs.push([&all.runs[from][..], &[transition]].concat());
+                    all.runs.push([&all.runs[from][..], &[transition.into()]].concat());
                 }
                 edges.push((transition, to));
             }
@@ -62,7 +64,7 @@ impl Graph {
         self.edges.len() == self.markings.len()
     }
 
-    pub fn witness(&self) -> Option<Vec<usize>> {
+    pub fn witness(&self) -> Option<Vec<TransitionIndex>> {
         Some(self.runs[self.edges.iter().position(Vec::is_empty)?].clone())
     }
 
@@ -95,10 +97,12 @@ impl Graph {
                 .map(|count| Count::Exact(count as u64));
         let transitions = 0..net.transitions.len();
         Behaviour {
-            size: Some(Size { states, edges, deadlocks }),
+            size: Some(StateSpaceSize { states, edges, deadlocks }),
             deadlock: Some(self.witness().is_some()),
             witness: self.witness(),
-            bounds: Some((0..net.places.len()).map(|it| Bound::Finite(self.most(it))).collect()),
+            bounds: Some(
+                (0..net.places.len()).map(|it| TokenBound::Finite(self.most(it))).collect(),
+            ),
             can_fire: Some(transitions.clone().map(|it| self.fires(it)).collect()),
             is_live: Some(transitions.map(|it| self.is_live(it)).collect()),
             ..Behaviour::default()

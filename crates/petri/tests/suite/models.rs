@@ -2,7 +2,9 @@
 
 use rand::RngExt;
 use slackline_base::{items::Id, progress::Progress, random::Key};
-use slackline_petri::{Arc, ArcKind, Behaviour, Method, Net, Place, Rules, Settings, Transition};
+use slackline_petri::{
+    Arc, ArcKind, Behaviour, Net, Place, Rules, SearchMethod, Settings, Transition,
+};
 
 /// Places such as `a=2 b/3`, with tokens and a capacity, and transitions such as `t: 2*a ?b !c > d`,
 /// between commas, where `?` reads and `!` inhibits. A place that is not listed is empty.
@@ -82,11 +84,11 @@ pub fn random(seed: u64) -> Net {
 }
 
 /// All that a method finds, with liveness.
-pub fn search(net: &Net, method: Method, memory: usize) -> Behaviour {
+pub fn search(net: &Net, method: SearchMethod, memory: usize) -> Behaviour {
     let settings = Settings { memory, liveness: true, method };
     Behaviour::of(&Rules::of(net), settings, &Progress::default()).unwrap()
 }
 
 pub fn behaviour(net: &Net) -> Behaviour {
-    search(net, Method::Both, Settings::default().memory)
+    search(net, SearchMethod::Both, Settings::default().memory)
 }
