@@ -22,7 +22,7 @@ const STEPS: f32 = 1000.0;
 pub fn with_progress<T>(label: &'static str, work: impl FnOnce(&Progress) -> T) -> T {
     let (progress, interrupted) = (&Progress::default(), Arc::new(AtomicBool::new(false)));
     for signal in [SIGINT, SIGTERM] {
-        // Without the handlers the signal still ends the program, only without a word. So does a second one.
+        // If a handler cannot be set, the signal ends the program at once. So does a second signal.
         let _ = flag::register_conditional_shutdown(signal, 130, Arc::clone(&interrupted));
         let _ = flag::register(signal, Arc::clone(&interrupted));
     }
@@ -39,7 +39,9 @@ pub fn with_progress<T>(label: &'static str, work: impl FnOnce(&Progress) -> T) 
                 let bar = bar.get_or_insert_with(|| progress_bar(label));
                 bar.set_position((progress.fraction() * STEPS) as u64);
             }
-            bar.iter().for_each(ProgressBar::finish_and_clear);
+            if let Some(bar) = bar {
+                bar.finish_and_clear();
+            }
         });
         let _running = running;
         work(progress)

@@ -11,7 +11,10 @@ use slackline_simulation::{
     queueing::Analysis,
     simulator::{Outcome, Settings, simulate},
 };
-use slackline_view::findings::Findings;
+use slackline_view::{
+    chart::{Axis, Scale},
+    findings::Findings,
+};
 
 /// One experiment.
 #[derive(Clone, Copy, Debug)]
@@ -56,17 +59,22 @@ impl Experiment {
     ];
 }
 
+fn rate_axis() -> Axis {
+    Axis::new("Arrival rate", Scale::Rate)
+}
+
 /// The network of a project's first workflow.
 fn network_of(project: &Project) -> Option<Network> {
     project.lower(project.workflows.iter().next()?).network
 }
 
-/// What a simulation of some tenths of a second gives, unless a pool is overloaded.
+/// The outcome of a simulation that takes some tenths of a second. None if a pool is overloaded.
 fn simulated(network: &Network, progress: &Progress) -> Result<Option<Outcome>, Cancelled> {
     let analysis = Analysis::of(network);
     let settings = Settings::shared([(network, &analysis)], 2e7, 16, 1);
-    let outcome = analysis
-        .is_stable()
-        .then(|| simulate(network, &analysis, &settings, &progress.unwatched(), drop).ok());
-    progress.check().map(|()| outcome.flatten())
+    if !analysis.is_stable() {
+        return progress.check().map(|()| None);
+    }
+    let outcome = simulate(network, &analysis, &settings, &progress.unwatched(), drop);
+    progress.check().map(|()| outcome.ok())
 }

@@ -7,11 +7,11 @@ use slackline_base::{
 };
 use slackline_simulation::queueing::Queue;
 use slackline_view::{
-    chart::{Axis, Cell, Chart, Exhibit, Ink, Mark, Scale, Table},
+    chart::{Axis, Cell, Chart, Dash, Exhibit, Ink, Mark, Scale, Table},
     findings::{Findings, Headline, Outlook},
 };
 
-use super::network_of;
+use super::{network_of, rate_axis};
 
 /// The rows of Table 1: μ, λ, t and β, and the servers that the paper gives.
 const TABLE: [([f64; 4], u32); 4] = [
@@ -34,39 +34,33 @@ fn findings(text: impl Into<String>, detail: &str, exhibits: Vec<Exhibit>) -> Fi
 
 /// A chart of several lines, and the same as a table with a column for each.
 fn lines(title: &str, x: Axis, y: Axis, series: Vec<(String, Vec<[f64; 2]>)>) -> Vec<Exhibit> {
-    let mut xs: Vec<f64> =
-        series.iter().flat_map(|(_, points)| points).map(|point| point[0]).collect();
+    let mut xs: Vec<f64> = series.iter().flat_map(|it| &it.1).map(|point| point[0]).collect();
     xs.sort_by(f64::total_cmp);
     xs.dedup();
     let row = |&at: &f64| {
-        let value = |points: &[[f64; 2]]| {
-            points
-                .iter()
-                .find(|it| it[0] == at)
-                .map_or(Cell::Empty, |it| Cell::Number(it[1], y.scale))
-        };
-        [Cell::Number(at, x.scale)]
-            .into_iter()
-            .chain(series.iter().map(|(_, points)| value(points)))
-            .collect()
+        let mut cells = vec![Cell::Number(at, x.scale)];
+        for (_, points) in &series {
+            let point = points.iter().find(|point| point[0] == at);
+            cells.push(point.map_or(Cell::Empty, |point| Cell::Number(point[1], y.scale)));
+        }
+        cells
     };
     let headings =
         [&x.label].into_iter().chain(series.iter().map(|(name, _)| name)).cloned().collect();
     let table = Table { title: title.to_owned(), headings, rows: xs.iter().map(row).collect() };
     let mut chart = Chart::new(title, x, y);
-    series
-        .into_iter()
-        .enumerate()
-        .for_each(|(index, (name, points))| chart.add_series(name, index, points));
+    for (index, (name, points)) in series.into_iter().enumerate() {
+        chart.add_series(name, index, points);
+    }
     vec![Exhibit::Chart(chart), Exhibit::Table(table)]
 }
 
+fn servers_axis() -> Axis {
+    Axis::new("Servers", Scale::Whole)
+}
+
 pub fn table_one(_: &Progress) -> Result<Findings, Cancelled> {
-    let mut chart = Chart::new(
-        "Share done within t",
-        Axis::new("Servers", Scale::Whole),
-        Axis::new("", Scale::Share),
-    );
+    let mut chart = Chart::new("Share done within t", servers_axis(), Axis::new("", Scale::Share));
     let (mut rows, mut too_high) = (Vec::new(), 0);
     for (index, ([service, arrivals, within, share], published)) in TABLE.into_iter().enumerate() {
         let rates = (PerSecond(arrivals), PerSecond(service));
@@ -79,26 +73,21 @@ pub fn table_one(_: &Progress) -> Result<Findings, Cancelled> {
             continue;
         };
         let name = format!("μ {service}, λ {arrivals}, t {within}, β {share}");
-        chart.add_series(
-            &name,
-            index,
-            (1..=11).filter_map(|it| Some([it.into(), done(it)?])).collect(),
-        );
+        let points = (1..=11).filter_map(|it| Some([it.into(), done(it)?]));
+        chart.add_series(&name, index, points.collect());
         too_high += usize::from(published > least);
-        let [[right, its], [paper, theirs]] = [least, published].map(|it| {
-            [
-                Cell::Number(it.into(), Scale::Whole),
-                Cell::Number(done(it).unwrap_or(0.0), Scale::Number),
-            ]
-        });
-
-        rows.push([name.into(), right, its, paper, theirs]);
+        let servers = |count: u32| Cell::Number(count.into(), Scale::Whole);
+        let in_time = |count: u32| Cell::Number(done(count).unwrap_or(0.0), Scale::Number);
+        rows.push([
+            name.into(),
+            servers(least),
+            in_time(least),
+            servers(published),
+            in_time(published),
+        ]);
     }
-    let table = Table::new(
-        "Table 1, corrected",
-        ["Case", "Fewest c", "W(t)", "Paper's c", "Its W(t)"],
-        rows,
-    );
+    let headings = ["Case", "Fewest c", "W(t)", "Paper's c", "Its W(t)"];
+    let table = Table::new("Table 1, corrected", headings, rows);
     Ok(findings(
         format!(
             "In {too_high} of the {} rows of Table 1, the paper has more servers than are needed.",
@@ -112,30 +101,16 @@ pub fn table_one(_: &Progress) -> Result<Findings, Cancelled> {
 pub fn servers_by_rate(_: &Progress) -> Result<Findings, Cancelled> {
     let series = [0.8, 0.9, 0.96].map(|share| {
         let servers = |rate: f64| {
-            Some([
-                rate,
-                Queue::smallest(PerSecond(rate), SERVICE, WITHIN, Share(share))
-                    .ok()?
-                    .servers()
-                    .into(),
-            ])
+            let queue = Queue::smallest(PerSecond(rate), SERVICE, WITHIN, Share(share)).ok()?;
+            Some([rate, queue.servers().into()])
         };
-        (
-            format!("{} in time", Share(share)),
-            (1..=12).filter_map(|it| servers(4.0 * f64::from(it))).collect(),
-        )
+        let points = (1..=12).filter_map(|it| servers(4.0 * f64::from(it)));
+        (format!("{} in time", Share(share)), points.collect())
     });
-    let exhibits = lines(
-        "Fewest servers",
-        Axis::new("Arrival rate", Scale::Rate),
-        Axis::new("", Scale::Whole).with_zero(),
-        series.into(),
-    );
-    Ok(findings(
-        "Servers against arrival rate",
-        &format!("One activity that serves {SERVICE} and should be done within {WITHIN}."),
-        exhibits,
-    ))
+    let servers = Axis::new("", Scale::Whole).with_zero();
+    let exhibits = lines("Fewest servers", rate_axis(), servers, series.into());
+    let detail = format!("One activity that serves {SERVICE} and should be done within {WITHIN}.");
+    Ok(findings("Servers against arrival rate", &detail, exhibits))
 }
 
 pub fn time_by_servers(_: &Progress) -> Result<Findings, Cancelled> {
@@ -145,26 +120,20 @@ pub fn time_by_servers(_: &Progress) -> Result<Findings, Cancelled> {
         };
         (format!("{rate} arrive"), (1..=12).filter_map(time).collect())
     });
-    let exhibits = lines(
-        "Mean time",
-        Axis::new("Servers", Scale::Whole),
-        Axis::new("", Scale::Time).with_zero(),
-        series.into(),
+    let time = Axis::new("", Scale::Time).with_zero();
+    let exhibits = lines("Mean time", servers_axis(), time, series.into());
+    let detail = format!(
+        "One activity that serves {SERVICE}. Each line starts at the fewest servers that keep up."
     );
-    Ok(findings(
-        "Mean time against servers",
-        &format!(
-            "One activity that serves {SERVICE}. Each line starts at the fewest servers that keep up."
-        ),
-        exhibits,
-    ))
+    Ok(findings("Mean time against servers", &detail, exhibits))
 }
 
 /// The service rates of the activities in the loop, and the chance of leaving it.
 const LOOP: [f64; 3] = [10.0, 12.0, 15.0];
 const LEAVE: f64 = 0.6;
 
-/// Three single servers in a row, which a case passes until it leaves with a probability.
+/// The simulated mean time through three single servers in a row. After them a case leaves with
+/// probability `leave`, and otherwise goes round again.
 fn mean_time(
     arrivals: f64,
     speed: f64,
@@ -202,31 +171,16 @@ pub fn loop_and_sequence(progress: &Progress) -> Result<Findings, Cancelled> {
         |rate: f64| LOOP.iter().map(|service| (LEAVE * service - rate).recip()).sum::<f64>();
     let mut rows = Vec::new();
     for &rate in &rates {
-        rows.push((
-            rate,
-            [mean_time(rate, 1.0, LEAVE, progress)?, mean_time(rate, LEAVE, 1.0, progress)?],
-        ));
+        let looped = mean_time(rate, 1.0, LEAVE, progress)?;
+        rows.push((rate, [looped, mean_time(rate, LEAVE, 1.0, progress)?]));
         progress.advance(1);
     }
-    let mut chart = Chart::new(
-        "Mean time",
-        Axis::new("Arrival rate", Scale::Rate),
-        Axis::new("", Scale::Time).with_zero(),
-    );
-    chart.add(
-        "Σ 1/(pμ − λ)",
-        Ink::Muted,
-        Mark::line(
-            rates.iter().map(|&it| [it, formula(it)]).collect(),
-            slackline_view::chart::Dash::Solid,
-        ),
-    );
+    let mut chart = Chart::new("Mean time", rate_axis(), Axis::new("", Scale::Time).with_zero());
+    let curve = rates.iter().map(|&it| [it, formula(it)]).collect();
+    chart.add("Σ 1/(pμ − λ)", Ink::Muted, Mark::line(curve, Dash::Solid));
     for (index, name) in ["loop", "sequence"].into_iter().enumerate() {
-        chart.add_series(
-            name,
-            index + 1,
-            rows.iter().filter_map(|(rate, times)| Some([*rate, times[index]?.value])).collect(),
-        );
+        let points = rows.iter().filter_map(|(rate, times)| Some([*rate, times[index]?.value]));
+        chart.add_series(name, index + 1, points.collect());
     }
     let errors = rows.iter().flat_map(|(rate, times)| {
         times.iter().flatten().map(|it| (it.value / formula(*rate) - 1.0).abs())

@@ -18,7 +18,7 @@ use slackline_view::{
     findings::{Findings, Headline, Outlook},
 };
 
-use super::{network_of, simulated};
+use super::{network_of, rate_axis, simulated};
 use crate::samples::Sample;
 
 const NAMES: [&str; 4] = ["NDS", "MNS", "RNS", "Cheapest"];
@@ -27,9 +27,9 @@ const RATES: [f64; 6] = [1.0, 2.0, 4.0, 6.0, 8.0, 12.0];
 const PLACEMENTS: u64 = 8;
 
 /// The servers and the share within the deadline of each strategy.
-type Row = [[f64; 2]; 4];
+type StrategyResults = [[f64; 2]; 4];
 
-fn row(network: &Network, progress: &Progress) -> Result<Row, Refusal> {
+fn row(network: &Network, progress: &Progress) -> Result<StrategyResults, Refusal> {
     let share = |servers: &[u32]| {
         let outcome = simulated(&staffed(network, servers), progress).map_err(Halt::from)?;
         Ok::<_, Refusal>(outcome.and_then(|it| it.on_time).map_or(0.0, |it| it.value))
@@ -47,8 +47,9 @@ fn row(network: &Network, progress: &Progress) -> Result<Row, Refusal> {
     let ones = vec![1; network.pools.len()];
     let scatter = |placement| {
         let (mut servers, mut draws) = (ones.clone(), Key::new(1).draws(placement));
-        (ones.len()..paper[0] as usize)
-            .for_each(|_| servers[draws.random_range(0..ones.len())] += 1);
+        for _ in ones.len()..paper[0] as usize {
+            servers[draws.random_range(0..ones.len())] += 1;
+        }
         share(&servers)
     };
     let random = (0..PLACEMENTS).map(scatter).sum::<Result<f64, _>>()? / PLACEMENTS as f64;
@@ -63,57 +64,44 @@ fn at_rate(project: &Project, rate: f64) -> Option<Network> {
 pub fn run(progress: &Progress) -> Result<Findings, Cancelled> {
     let project = Sample::ORDER.project().unwrap_or_default();
     progress.set_total(RATES.len() as u64);
-    let mut rows: Vec<(f64, Row)> = Vec::new();
+    let mut rows: Vec<(f64, StrategyResults)> = Vec::new();
     for rate in RATES {
-        rows.extend(
-            at_rate(&project, rate)
-                .and_then(|it| row(&it, &progress.unwatched()).ok())
-                .map(|row| (rate, row)),
-        );
+        if let Some(network) = at_rate(&project, rate)
+            && let Ok(row) = row(&network, &progress.unwatched())
+        {
+            rows.push((rate, row));
+        }
         progress.check()?;
         progress.advance(1);
     }
-    let exhibits = [(1, "Within deadline", Scale::Share), (0, "Servers", Scale::Whole)].map(
-        |(figure, title, scale)| {
-            let mut chart = Chart::new(
-                title,
-                Axis::new("Arrival rate", Scale::Rate),
-                Axis::new("", scale).with_zero(),
-            );
-            for (index, name) in NAMES.into_iter().enumerate() {
-                chart.add_series(
-                    name,
-                    index,
-                    rows.iter().map(|(rate, row)| [*rate, row[index][figure]]).collect(),
-                );
+    let (mut charts, mut tables) = (Vec::new(), Vec::new());
+    for (figure, title, scale) in
+        [(1, "Within deadline", Scale::Share), (0, "Servers", Scale::Whole)]
+    {
+        let mut chart = Chart::new(title, rate_axis(), Axis::new("", scale).with_zero());
+        for (index, name) in NAMES.into_iter().enumerate() {
+            let points = rows.iter().map(|(rate, row)| [*rate, row[index][figure]]);
+            chart.add_series(name, index, points.collect());
+        }
+        if scale == Scale::Share {
+            for workflow in project.workflows.iter() {
+                chart.add("target", Ink::Bad, Mark::AtY(workflow.target.0));
             }
-            let targets = project.workflows.iter().filter(|_| scale == Scale::Share);
-            targets.for_each(|it| chart.add("target", Ink::Bad, Mark::AtY(it.target.0)));
-            let cells = rows.iter().map(|(rate, row)| {
-                std::array::from_fn(|column| {
-                    if column == 0 {
-                        Cell::Number(*rate, Scale::Rate)
-                    } else {
-                        Cell::Number(row[column - 1][figure], scale)
-                    }
-                })
-            });
-            (
-                Exhibit::Chart(chart),
-                Exhibit::Table(Table::new(
-                    title,
-                    ["Arrival rate", NAMES[0], NAMES[1], NAMES[2], NAMES[3]],
-                    cells,
-                )),
-            )
-        },
-    );
+        }
+        charts.push(Exhibit::Chart(chart));
+        let cells = rows.iter().map(|(rate, row)| {
+            let [nds, mns, rns, cheapest] = row.map(|it| Cell::Number(it[figure], scale));
+            [Cell::Number(*rate, Scale::Rate), nds, mns, rns, cheapest]
+        });
+        let headings = ["Arrival rate", NAMES[0], NAMES[1], NAMES[2], NAMES[3]];
+        tables.push(Exhibit::Table(Table::new(title, headings, cells)));
+    }
     let [paper, cheapest] =
         [1, 3].map(|strategy| rows.iter().map(|(_, row)| row[strategy][0]).sum::<f64>());
     let text = format!(
         "Over these rates, the cheapest fix meets the target with {cheapest} servers where MNS takes {paper}."
     );
-    let (charts, tables): (Vec<_>, Vec<_>) = exhibits.into_iter().unzip();
+
     Ok(Findings {
         headline: Headline::new(
             Outlook::Plain,

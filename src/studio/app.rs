@@ -1,9 +1,9 @@
-//! The studio's state, and what keeps its parts in line with the project.
+//! The studio's state, and the code that keeps its parts up to date with the project.
 
-use std::{cell::RefCell, collections::HashSet, path::PathBuf};
+use std::{cell::RefCell, path::PathBuf};
 
 use egui::{Context, Ui, ViewportCommand};
-use slackline_base::items::{Id, Items};
+use slackline_base::items::Items;
 use slackline_project::{Project, file::Opened};
 use slackline_view::diagram::{Diagram, Overlay};
 use slackline_workflow::Workflow;
@@ -11,16 +11,16 @@ use slackline_workflow::Workflow;
 use super::{
     canvas::{Canvas, Selection},
     dialogs::Dialog,
-    document::Document,
+    document::OpenDocument,
     editor::{Editor, Page, Persistence, Seen, Work},
-    execute::Sequel,
+    execute::AfterChange,
     files::{Files, Leaving},
     frame::Request,
     menus,
     offers::Offers,
     preferences::Preferences,
     recovery::{Autosave, Orphan},
-    search::Search,
+    search::SearchBox,
     subscriptions::Inbox,
     theme,
     what_if::WhatIf,
@@ -45,7 +45,7 @@ pub(super) struct Notice {
 /// The Slackline window.
 pub struct Studio {
     pub(super) host: Host,
-    pub(super) document: Document,
+    pub(super) document: OpenDocument,
     pub(super) page: Page,
     pub(super) editor: Box<dyn Editor>,
     /// The editors that go on working while another is on show.
@@ -62,21 +62,21 @@ pub struct Studio {
     pub(super) preferences: Preferences,
     pub(super) files: Files,
     pub(super) autosave: Option<Autosave>,
-    /// The last is on top.
+    /// The open dialogs. The last is on top.
     pub(super) dialogs: Vec<Dialog>,
-    pub(super) search: Option<Search>,
+    pub(super) search: Option<SearchBox>,
     pub(super) notice: Option<Notice>,
-    pub(super) sequel: Sequel,
+    pub(super) after_change: AfterChange,
     pub(super) may_close: bool,
     pub(super) requests: RefCell<Vec<Request>>,
     /// Whether the canvas had the keys when the last frame ended.
     pub(super) has_keyboard: bool,
     title: String,
-    /// The revision that was last brought in line.
+    /// The revision of the project at the last refresh.
     drawn: Seen<u64>,
 }
 
-/// Borrows what panels read, and leaves the studio's other fields free to change.
+/// Makes a `FrameContext`. Unlike a method, it leaves the studio's other fields free to change.
 macro_rules! frame {
     ($studio:expr, $context:expr) => {
         $crate::studio::frame::FrameContext {
@@ -113,7 +113,7 @@ impl Studio {
         let page = Page::first(&sample);
         let mut studio = Self {
             host,
-            document: Document::untitled(sample, Sample::ORDER.name),
+            document: OpenDocument::untitled(sample, Sample::ORDER.name),
             editor: page.editor(),
             page,
             kept: Vec::new(),
@@ -134,7 +134,7 @@ impl Studio {
             dialogs: Vec::new(),
             search: None,
             notice: None,
-            sequel: Sequel::default(),
+            after_change: AfterChange::default(),
             may_close: false,
             requests: RefCell::default(),
             has_keyboard: true,
@@ -168,8 +168,10 @@ impl Studio {
     }
 
     /// Puts another document in place of the open one.
-    pub(super) fn replace_document(&mut self, document: Document) {
-        self.autosave.iter_mut().for_each(Autosave::discard);
+    pub(super) fn replace_document(&mut self, document: OpenDocument) {
+        if let Some(autosave) = &mut self.autosave {
+            autosave.discard();
+        }
         self.document = document;
         self.show(Page::first(self.document.project()));
         self.editor = self.page.editor();
@@ -184,61 +186,46 @@ impl Studio {
         }
         if let Some(index) = self.kept.iter().position(|(page, _)| *page == self.page) {
             self.editor = self.kept.swap_remove(index).1;
-            self.editor.drawing().into_iter().for_each(|drawing| drawing.forget());
+            if let Some(drawing) = self.editor.drawing() {
+                drawing.forget();
+            }
         }
         (self.selection, self.canvas, self.diagram, self.overlay, self.what_if) =
             Default::default();
     }
 
-    /// Brings the page, the picture, the selection and the commands in line with the project.
+    /// Brings the page, the diagram, the selection and the commands up to date with the project.
     pub(super) fn refresh(&mut self, context: &Context) {
         self.drawn.changed(self.document.history.revision());
         if !self.page.exists(self.document.project()) {
             self.show(Page::first(self.document.project()));
         }
         let frame = &frame!(self, context);
-        let mut alerted = self.inbox.follow(
-            &self.page,
-            self.what_if.readings(self.editor.readings(frame)),
-            frame,
-        );
+        let readings = self.what_if.readings(self.editor.readings(frame));
+        let mut alerted = self.inbox.follow(&self.page, readings, frame);
         for (page, editor) in &mut self.kept {
             alerted |= self.inbox.follow(page, editor.readings(frame), frame);
         }
         if let Some(drawing) = self.editor.drawing() {
-            let fresh =
-                drawing.diagram(&frame!(self, context)).map(|it| self.diagram = it).is_some();
-            if let Some(overlay) = drawing.overlay(&frame!(self, context), fresh || alerted) {
+            let diagram = drawing.diagram(&frame!(self, context));
+            let is_fresh = diagram.is_some();
+            if let Some(diagram) = diagram {
+                self.diagram = diagram;
+            }
+            if let Some(overlay) = drawing.overlay(&frame!(self, context), is_fresh || alerted) {
                 self.overlay = overlay;
                 self.inbox.mark(&self.page, &self.diagram, &mut self.overlay);
             }
-            if fresh {
+            if is_fresh {
                 self.canvas.diagram_changed();
-                let Selection { figures, connectors } = &mut self.selection;
-                let drawn: HashSet<&Id> = (self
-                    .diagram
-                    .figures
-                    .iter()
-                    .map(|it| &it.id)
-                    .filter(|&id| figures.contains(id)))
-                .chain(
-                    self.diagram
-                        .connectors
-                        .iter()
-                        .map(|it| &it.id)
-                        .filter(|&id| connectors.contains(id)),
-                )
-                .collect();
-                [figures, connectors]
-                    .into_iter()
-                    .for_each(|ids| ids.retain(|id| drawn.contains(id)));
+                self.selection.keep_drawn(&self.diagram);
             }
         }
         self.follow_change(context);
         self.offers = Offers::of(&mut *self.editor, context, &frame!(self, context));
     }
 
-    /// Takes in what background jobs have to say, and starts those that the last edit calls for.
+    /// Collects the results of background jobs, and starts those that the last edit calls for.
     fn follow_jobs(&mut self, context: &Context) {
         self.poll_files(context);
         if !self.drawn.is(&self.document.history.revision()) {
@@ -268,11 +255,9 @@ impl Studio {
     }
 
     fn follow_window(&mut self, context: &Context) {
-        let (closing, dropped) = context.input(|input| {
-            (
-                input.viewport().close_requested(),
-                input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect(),
-            )
+        let closing = context.input(|input| input.viewport().close_requested());
+        let dropped = context.input(|input| {
+            input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect()
         });
         self.take_dropped(context, dropped);
         if closing && !self.may_close && (self.document.is_unsaved() || self.objection().is_some())
@@ -280,11 +265,8 @@ impl Studio {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
             self.leave(context, Leaving::Quit);
         }
-        let title = format!(
-            "{}{} – Slackline",
-            self.document.name(),
-            if self.document.is_unsaved() { " •" } else { "" }
-        );
+        let mark = if self.document.is_unsaved() { " •" } else { "" };
+        let title = format!("{}{mark} – Slackline", self.document.name());
         if self.title != title {
             context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
@@ -311,7 +293,7 @@ impl eframe::App for Studio {
         self.search.take_if(|search| !search.show(context, &frame));
         self.show_dialog(context);
 
-        // Keys come last, after any field that they interrupted has had its say.
+        // Shortcuts come last, so that a field that they interrupted commits its text first.
         let requests: Vec<Request> = self.requests.take().into_iter().chain(keys).collect();
         if !requests.is_empty() {
             requests.into_iter().for_each(|request| self.carry_out(context, request));

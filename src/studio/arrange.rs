@@ -1,4 +1,4 @@
-//! Where figures stand to each other: lining them up, finding room, and stepping from one to the next.
+//! Lines figures up, finds room for new ones, and steps from one to the next.
 
 use egui::{Pos2, Rect, Vec2};
 use slackline_base::items::Id;
@@ -30,7 +30,7 @@ impl Arrangement {
         Self::Down,
     ];
 
-    /// Its label, its axis, and the part of the way across each node that is lined up, if any.
+    /// Its label, its axis, and how far across each figure the line runs. Distributing has no line.
     fn describe(self) -> (&'static str, usize, Option<f32>) {
         match self {
             Self::Left => ("Align left", 0, Some(0.0)),
@@ -81,16 +81,13 @@ pub fn nearest(diagram: &Diagram, selection: &Selection, direction: Vec2) -> Opt
     else {
         return diagram.figures.first().map(|figure| figure.id.clone());
     };
-    let neighbours: Vec<usize> = diagram
-        .connectors
-        .iter()
-        .filter(|it| it.ends.contains(&from))
-        .flat_map(|it| it.ends)
-        .collect();
+    let attached = diagram.connectors.iter().filter(|it| it.ends.contains(&from));
+    let neighbours: Vec<usize> = attached.flat_map(|it| it.ends).collect();
     let distances = diagram.figures.iter().enumerate().filter_map(|(index, figure)| {
         let offset = figure.rect.center() - diagram.figures[from].rect.center();
         let (ahead, aside) = (offset.dot(direction), offset.dot(direction.rot90()).abs());
-        // Straying costs more than going far, and a figure that a connector leads to is nearer.
+        // Distance to the side counts more than distance ahead, and a connected figure counts as
+        // nearer.
         let discount = if neighbours.contains(&index) { 0.4 } else { 1.0 };
         (ahead > 1.0).then_some((&figure.id, (ahead + 2.5 * aside) * discount))
     });
@@ -108,7 +105,7 @@ pub fn next_connector(diagram: &Diagram, selection: &Selection) -> Option<Target
     Some(Target::Connector(next.id.clone()))
 }
 
-/// The first place, from `at` down, where something that has `extent` around it covers nothing.
+/// The first place at or below `at` where `extent`, moved there, covers no figure.
 pub fn clear_below(diagram: &Diagram, extent: Rect, mut at: Pos2) -> Pos2 {
     while diagram.obstacles.touching(extent.translate(at.to_vec2()).expand(GRID)).next().is_some() {
         at.y += 12.0 * GRID;

@@ -54,7 +54,7 @@ pub enum Command {
     Table,
     Tab(Tab),
     Subscriptions,
-    /// By its index among all experiments.
+    /// Opens the experiment with this index.
     Experiment(usize),
     Toggle(Switch),
     Theme(ThemePreference),
@@ -116,7 +116,7 @@ impl Direction {
 pub struct Entry {
     pub label: String,
     pub icon: Option<Icon>,
-    /// The first is the one that menus show.
+    /// Its shortcuts. Menus show the first.
     pub keys: Vec<KeyboardShortcut>,
     /// Whether it picks something up, so that its button can be dragged from.
     pub is_carried: bool,
@@ -152,11 +152,11 @@ impl Command {
     pub fn entry(self) -> Entry {
         match self {
             Self::Welcome => entry("Samples and recent files…", &[]),
-            Self::New => entry("New project", &[(CMD, Key::N)]),
-            Self::Open => entry("Open…", &[(CMD, Key::O)]),
-            Self::OpenByPath => entry("Open by path…", &[(CMD_SHIFT, Key::O)]),
-            Self::Save => entry("Save", &[(CMD, Key::S)]),
-            Self::SaveAs => entry("Save as…", &[(CMD_SHIFT, Key::S)]),
+            Self::New => entry("New project", &[(CMD, Key::N)]).while_typing(),
+            Self::Open => entry("Open…", &[(CMD, Key::O)]).while_typing(),
+            Self::OpenByPath => entry("Open by path…", &[(CMD_SHIFT, Key::O)]).while_typing(),
+            Self::Save => entry("Save", &[(CMD, Key::S)]).while_typing(),
+            Self::SaveAs => entry("Save as…", &[(CMD_SHIFT, Key::S)]).while_typing(),
             Self::Export(Output::Prosimos) => entry("Export Prosimos parameters…", &[]),
             Self::Export(Output::Airflow) => entry("Export as an Airflow DAG…", &[]),
             Self::Export(output) => {
@@ -164,7 +164,7 @@ impl Command {
             }
             Self::Report => entry("Export a report…", &[(CMD, Key::E)]),
             Self::Monitor => entry("Monitor live traces", &[]),
-            Self::Quit => entry("Quit", &[(CMD, Key::Q)]),
+            Self::Quit => entry("Quit", &[(CMD, Key::Q)]).while_typing(),
             Self::Undo => entry("Undo", &[(CMD, Key::Z)]).icon(Icon::Undo2),
             Self::Redo => entry("Redo", &[(CMD_SHIFT, Key::Z), (CMD, Key::Y)]).icon(Icon::Redo2),
             Self::Cut => entry("Cut", &[(CMD, Key::X)]),
@@ -181,7 +181,7 @@ impl Command {
                 &[(Modifiers::ALT, to.describe().1)],
             ),
             Self::NextFlow => entry("Select the next flow", &[(PLAIN, Key::F)]),
-            Self::Find => entry("Find by name…", &[(CMD, Key::F)]),
+            Self::Find => entry("Find by name…", &[(CMD, Key::F)]).while_typing(),
             Self::Rename => entry("Rename", &[(PLAIN, Key::E), (PLAIN, Key::F2)]),
             Self::EditValues => entry("Edit values", &[(PLAIN, Key::Enter)]),
             Self::Connect => entry("Connect", &[(PLAIN, Key::C)]).icon(Icon::MoveUpRight).carried(),
@@ -203,7 +203,7 @@ impl Command {
             Self::ZoomOut => entry("Zoom out", &[(CMD, Key::Minus)]).icon(Icon::ZoomOut),
             Self::ActualSize => entry("Actual size", &[(CMD, Key::Num0)]),
             Self::Fit => entry("Fit to window", &[(CMD, Key::Num1)]).icon(Icon::Maximize),
-            Self::Table => entry("Table view", &[(CMD, Key::T)]).icon(Icon::Table),
+            Self::Table => entry("Table view", &[(CMD, Key::T)]).icon(Icon::Table).while_typing(),
             Self::Toggle(Switch::Outline) => entry("Show outline", &[(CMD, Key::B)]),
             Self::Toggle(Switch::SidePanel) => entry("Show side panel", &[(CMD, Key::I)]),
             Self::Toggle(Switch::Results) => entry("Show results", &[(CMD, Key::J)]),
@@ -237,20 +237,6 @@ impl Command {
 
     /// Whether its keys also work while text is being typed.
     pub fn interrupts_typing(self) -> bool {
-        use Command::*;
-        self.entry().while_typing
-            || matches!(
-                self,
-                New | Open
-                    | OpenByPath
-                    | Save
-                    | SaveAs
-                    | Quit
-                    | Find
-                    | Search
-                    | Table
-                    | Tab(_)
-                    | Toggle(_)
-            )
+        self.entry().while_typing || matches!(self, Self::Search | Self::Tab(_) | Self::Toggle(_))
     }
 }

@@ -1,4 +1,5 @@
-//! The questions and messages that cover the window. Enter takes the first button, Escape none.
+//! The questions and messages that cover the window. Enter presses the first button, and Escape
+//! closes the dialog.
 
 use std::{cell::RefCell, path::PathBuf};
 
@@ -106,10 +107,8 @@ impl Dialog {
                 format!("Replacing {} loses what it holds.", path.display())
             }
             Self::Recover(orphan) => {
-                let project = orphan
-                    .original
-                    .as_ref()
-                    .map_or("a project with no file".to_owned(), |path| path.display().to_string());
+                let path = orphan.original.as_ref().map(|path| path.display().to_string());
+                let project = path.as_deref().unwrap_or("a project with no file");
                 format!("Slackline ended without saving the changes to {project}.")
             }
         };
@@ -170,12 +169,11 @@ impl Studio {
             (Dialog::Recover(orphan), 0) => match orphan.open() {
                 Ok(document) => {
                     self.replace_document(document);
-                    self.autosave
-                        .iter_mut()
-                        .zip([orphan])
-                        .for_each(|(autosave, orphan)| autosave.replace(orphan));
+                    if let Some(autosave) = &mut self.autosave {
+                        autosave.replace(orphan);
+                    }
                 }
-                Err(error) => self.dialogs.push(Dialog::failure(error)),
+                Err(error) => self.fail(error),
             },
             (Dialog::Columns(picker), 0) => self.calibrate(context, picker.path, picker.layout),
             (Dialog::Recover(orphan), 1) => orphan.discard(),
@@ -186,29 +184,17 @@ impl Studio {
 
 fn welcome(ui: &mut Ui, recent: &[PathBuf], requests: &RefCell<Vec<Request>>) {
     let offer = |ui: &mut Ui, name: &str, about: &str, request: Request| {
-        let button = Button::new((
-            bold(name),
-            RichText::new(about).weak().small().atom_shrink(true),
-            egui::Atom::grow(),
-        ))
-        .truncate();
-        if ui
-            .add(button.min_size(vec2(ui.available_width(), 28.0)))
-            .accessible_name(name)
-            .on_hover_text(about)
-            .clicked()
-        {
+        let detail = RichText::new(about).weak().small().atom_shrink(true);
+        let button = Button::new((bold(name), detail, egui::Atom::grow())).truncate();
+        let response = ui.add(button.min_size(vec2(ui.available_width(), 28.0)));
+        if response.accessible_name(name).on_hover_text(about).clicked() {
             requests.borrow_mut().push(request);
         }
     };
     ui.label("Draw or import a workflow or a pipeline, and see whether it meets its deadline as you edit.");
     offer(ui, "New project", "An empty canvas", Request::Run(Command::New));
-    offer(
-        ui,
-        "Open a file…",
-        "A project, BPMN, PNML, dbt, a job table or traces",
-        Request::Run(Command::Open),
-    );
+    let kinds = "A project, BPMN, PNML, dbt, a job table or traces";
+    offer(ui, "Open a file…", kinds, Request::Run(Command::Open));
     section(ui, "Samples");
     for &sample in Sample::ALL {
         offer(ui, sample.name, sample.about, Request::OpenSample(sample));
@@ -219,29 +205,19 @@ fn welcome(ui: &mut Ui, recent: &[PathBuf], requests: &RefCell<Vec<Request>>) {
     }
     for path in recent {
         let folder = path.parent().unwrap_or(path).display().to_string();
-        offer(
-            ui,
-            &path.file_name().unwrap_or_default().to_string_lossy(),
-            &folder,
-            Request::Open(path.clone()),
-        );
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        offer(ui, &name, &folder, Request::Open(path.clone()));
     }
 }
 
 fn shortcuts(ui: &mut Ui, commands: &[Command]) {
     egui::Grid::new("shortcuts").striped(true).min_col_width(210.0).show(ui, |ui| {
-        for entry in
-            commands.iter().copied().map(Command::entry).filter(|entry| !entry.keys.is_empty())
-        {
+        let entries = commands.iter().copied().map(Command::entry);
+        for entry in entries.filter(|entry| !entry.keys.is_empty()) {
+            let keys: Vec<String> =
+                entry.keys.iter().map(|keys| ui.format_shortcut(keys)).collect();
             ui.label(entry.label);
-            ui.weak(
-                entry
-                    .keys
-                    .iter()
-                    .map(|keys| ui.format_shortcut(keys))
-                    .collect::<Vec<_>>()
-                    .join(" or "),
-            );
+            ui.weak(keys.join(" or "));
             ui.end_row();
         }
     });

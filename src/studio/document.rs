@@ -1,4 +1,4 @@
-//! The open project, and how it stands to its file.
+//! The open project, its file, and whether the two differ.
 
 use std::{
     hash::{DefaultHasher, Hasher},
@@ -10,17 +10,16 @@ use slackline_project::{History, Project};
 
 use crate::formats;
 
-pub struct Document {
+pub struct OpenDocument {
     pub history: History,
-
     /// What to call it while it has no file.
     name: String,
-    /// Its project file, and what that held when it was last read or written here.
+    /// Its project file, with a hash of what that held when it was last read or written here.
     file: Option<(PathBuf, Option<u64>)>,
     /// The file that it was imported from.
     source: Option<PathBuf>,
-    /// The revision that closing would not lose.
-    kept: Option<u64>,
+    /// The revision that is saved, if any is.
+    saved_revision: Option<u64>,
 }
 
 fn fingerprint(path: &Path) -> Option<u64> {
@@ -29,16 +28,11 @@ fn fingerprint(path: &Path) -> Option<u64> {
     Some(hasher.finish())
 }
 
-impl Document {
+impl OpenDocument {
     /// A project that has no project file.
     pub fn untitled(project: Project, name: &str) -> Self {
-        Self {
-            history: History::new(project),
-            name: name.to_owned(),
-            file: None,
-            source: None,
-            kept: Some(0),
-        }
+        let (history, name) = (History::new(project), name.to_owned());
+        Self { history, name, file: None, source: None, saved_revision: Some(0) }
     }
 
     /// A project that was just made of another product's file.
@@ -54,11 +48,8 @@ impl Document {
 
     /// Unsaved work from an earlier run. Saving it over its file asks first.
     pub fn recovered(project: Project, path: Option<PathBuf>) -> Self {
-        Self {
-            file: path.map(|path| (path, None)),
-            kept: None,
-            ..Self::untitled(project, "Recovered")
-        }
+        let file = path.map(|path| (path, None));
+        Self { file, saved_revision: None, ..Self::untitled(project, "Recovered") }
     }
 
     pub fn project(&self) -> &Project {
@@ -82,7 +73,7 @@ impl Document {
     }
 
     pub fn is_unsaved(&self) -> bool {
-        self.kept != Some(self.history.revision())
+        self.saved_revision != Some(self.history.revision())
     }
 
     /// Whether something else has written its file since this did.
@@ -95,8 +86,8 @@ impl Document {
     pub fn save_as(&mut self, path: &Path) -> Result<(), FileError> {
         formats::save(path, self.project(), self.origin())?;
         self.history.end_gesture();
-        (self.file, self.kept) =
-            (Some((path.to_owned(), fingerprint(path))), Some(self.history.revision()));
+        self.file = Some((path.to_owned(), fingerprint(path)));
+        self.saved_revision = Some(self.history.revision());
         Ok(())
     }
 }

@@ -1,8 +1,8 @@
 //! How one kind of model plugs into the window.
 //!
-//! The shell owns the document, the selection, the canvas, the menus and the frame of every panel.
-//! An editor fills them in, and runs the jobs that answer its model. Like any panel it only asks for
-//! changes, through the [`FrameContext`].
+//! The shell owns the document, the selection, the canvas, the menus and the panels. An editor
+//! fills them in, and runs the jobs that answer its model. Like any panel, it changes nothing
+//! itself: it asks for changes through the [`FrameContext`].
 
 use std::path::PathBuf;
 
@@ -34,7 +34,7 @@ use super::{
 pub enum Page {
     Model(ModelId),
     Subscriptions,
-    /// By its index among all experiments.
+    /// The experiment with this index.
     Experiment(usize),
 }
 
@@ -107,9 +107,10 @@ pub enum Persistence {
     Vital(&'static str),
 }
 
+/// The part of the window that is particular to one page.
 pub trait Editor {
-    /// Takes in the news of its jobs and starts those that the last edit calls for, before each frame.
-    /// One that is kept is called while it is not on show too.
+    /// Collects the results of its jobs and starts those that the last edit calls for. This is
+    /// called before each frame, even while an editor that is kept is not on show.
     fn follow(&mut self, context: &Context, frame: &FrameContext);
 
     fn headline(&self, frame: &FrameContext) -> Headline;
@@ -174,7 +175,7 @@ pub trait Editor {
 
     fn show_tab(&mut self, _tab: Tab, _ui: &mut Ui, _frame: &FrameContext) {}
 
-    /// The left of the row above the canvas.
+    /// Fills the left part of the row above the canvas.
     fn toolbar(&mut self, _ui: &mut Ui, _frame: &FrameContext) {}
 
     /// Its drawing, unless it has something else in the middle of the window.
@@ -187,10 +188,10 @@ pub trait Editor {
         ""
     }
 
-    /// Its own dialogs.
+    /// Shows its own dialogs.
     fn float(&mut self, _context: &Context, _frame: &FrameContext) {}
 
-    /// Whether one of those is open, so that keys are not commands.
+    /// Whether one of its dialogs is open, in which case keys do not run commands.
     fn is_asking(&self) -> bool {
         false
     }
@@ -198,7 +199,7 @@ pub trait Editor {
 
 /// A model on the canvas. Numbers are indices of the figures of `frame.diagram`.
 pub trait Drawing {
-    /// Its diagram, if that is not the one that it last gave.
+    /// Its diagram, if that has changed since it was last asked.
     fn diagram(&mut self, frame: &FrameContext) -> Option<Diagram>;
 
     /// Makes it give its diagram again. Only an editor that is kept needs this.
@@ -225,7 +226,7 @@ pub trait Drawing {
         None
     }
 
-    /// Sees a gesture before the shell does, and returns whether that was the end of it.
+    /// Sees a gesture before the shell does. Returns true if it has dealt with it.
     fn intercept(&mut self, _intent: &Intent, _frame: &FrameContext) -> bool {
         false
     }
@@ -258,7 +259,7 @@ pub trait Drawing {
     /// What an empty canvas says.
     fn advice(&self) -> &'static str;
 
-    /// Paints over the canvas. Returns whether a show is on, which hides the pad.
+    /// Paints over the canvas. Returns whether an animation is playing, which hides the pad.
     fn paint(&mut self, _ui: &Ui, _camera: &Camera, _frame: &FrameContext) -> bool {
         false
     }
@@ -281,7 +282,7 @@ pub fn selection_of(element: Element) -> Selection {
     }
 }
 
-/// Remembers what something was last worked out from.
+/// Remembers the input of a computation, to tell when it must be done again.
 #[derive(Debug)]
 pub struct Seen<T>(Option<T>);
 

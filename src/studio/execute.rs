@@ -17,7 +17,7 @@ use super::{
     files::{Leaving, Purpose},
     frame::{Change, Request},
     nets, pipelines,
-    search::Search,
+    search::SearchBox,
     what_if, workflows,
 };
 
@@ -25,15 +25,15 @@ const ZOOM_STEP: f32 = 1.25;
 
 /// What a [`Change`] does to its selection once that is drawn.
 #[derive(Default)]
-pub(super) struct Sequel {
+pub(super) struct AfterChange {
     reveal: bool,
     rename: bool,
 }
 
 impl Studio {
-    /// Carries out a request, and then any that an editor made of it.
+    /// Carries out a request, and then any further requests that it caused.
     pub(super) fn carry_out(&mut self, context: &Context, request: Request) {
-        // What the last request changed is drawn only now, or else in the next frame, which shares the work.
+        // The last request's change is drawn only when another needs it, or else in the next frame.
         self.refresh(context);
         match request {
             Request::Run(command) if self.offers.is_enabled(command) => {
@@ -49,7 +49,9 @@ impl Studio {
             Request::Scenario(name, changes) => self.add_scenario(name, changes),
             Request::View(view) => self.preferences.view = view,
             Request::Carry { ghost, splices } => self.pick_up(context, ghost, splices),
-            Request::Choose(hint, commands) => self.search = Some(Search::commands(hint, commands)),
+            Request::Choose(hint, commands) => {
+                self.search = Some(SearchBox::commands(hint, commands))
+            }
             Request::Path(purpose) => self.ask_for_path(context, purpose),
             Request::Export(exhibit, ending) => {
                 self.ask_for_path(context, Purpose::Exhibit(exhibit, ending))
@@ -61,7 +63,7 @@ impl Studio {
             }
             Request::Confirm(text) => self.confirm(text),
             Request::Refuse(reason) => self.refuse(&reason),
-            Request::Fail(failure) => self.dialogs.push(Dialog::failure(failure)),
+            Request::Fail(failure) => self.fail(failure),
             Request::Notes(notes) => self.dialogs.extend(Dialog::notes(notes)),
         }
         self.requests.take().into_iter().for_each(|request| self.carry_out(context, request));
@@ -69,6 +71,10 @@ impl Studio {
 
     pub(super) fn refuse(&mut self, reason: &str) {
         self.notice = Some(Notice { text: reason.to_owned(), is_refusal: true });
+    }
+
+    pub(super) fn fail(&mut self, message: impl ToString) {
+        self.dialogs.push(Dialog::failure(message));
     }
 
     pub(super) fn confirm(&mut self, text: String) {
@@ -87,12 +93,12 @@ impl Studio {
         if reveal {
             self.canvas.camera.hold();
         }
-        self.sequel = Sequel { reveal, rename };
+        self.after_change = AfterChange { reveal, rename };
     }
 
     /// Does the part of the last change that had to wait for its diagram.
     pub(super) fn follow_change(&mut self, context: &Context) {
-        let Sequel { reveal, rename } = std::mem::take(&mut self.sequel);
+        let AfterChange { reveal, rename } = std::mem::take(&mut self.after_change);
         if reveal {
             self.reveal_selection();
         }
@@ -101,7 +107,7 @@ impl Studio {
         }
     }
 
-    /// Changes in a row with the same `gesture` undo together.
+    /// Acts on the end of a gesture. Changes in a row with the same `gesture` undo together.
     fn finish_gesture(&mut self, context: &Context, intent: Intent, gesture: Option<u64>) {
         let (frame, Some(drawing)) = (&frame!(self, context), self.editor.drawing()) else {
             return;
@@ -129,17 +135,17 @@ impl Studio {
     fn reveal(&mut self, context: &Context, element: Element) {
         let tab = if matches!(element, Element::Pool(_)) { Tab::RESOURCES } else { Tab::INSPECTOR };
         self.preferences.prefer(tab);
-        if let Some(selection) =
-            self.editor.drawing().map(|it| it.locate(element, &frame!(self, context)))
-        {
+        if let Some(drawing) = self.editor.drawing() {
+            let selection = drawing.locate(element, &frame!(self, context));
             self.select(selection);
             self.reveal_selection();
         }
     }
 
     fn reveal_selection(&mut self) {
-        let area = arrange::selected_area(&self.diagram, &self.selection);
-        area.into_iter().for_each(|area| self.canvas.camera.reveal(area));
+        if let Some(area) = arrange::selected_area(&self.diagram, &self.selection) {
+            self.canvas.camera.reveal(area);
+        }
     }
 
     fn rename(&mut self, context: &Context) {
@@ -150,7 +156,7 @@ impl Studio {
         }
     }
 
-    /// When the keyboard asked for it, it is put down in view at once.
+    /// Picks up something new. If the keyboard asked for it, it is put down in view at once.
     fn pick_up(&mut self, context: &Context, ghost: Box<Diagram>, splices: bool) {
         if context.input(|input| !input.pointer.any_down() && !input.pointer.any_released()) {
             let at = arrange::free_spot(&self.diagram, &ghost, self.canvas.camera.view());
@@ -181,9 +187,8 @@ impl Studio {
         let scenario = self.document.project().new_scenario(model, name, changes);
         self.what_if.chosen = Some(scenario.id.clone());
         self.change(Change::new("Add scenario", vec![Edit::PutScenario(scenario)]));
-        [what_if::SLIDERS, what_if::COMPARE]
-            .into_iter()
-            .for_each(|tab| self.preferences.choose(tab));
+        self.preferences.choose(what_if::SLIDERS);
+        self.preferences.choose(what_if::COMPARE);
     }
 
     fn add_model(&mut self, kind: ModelKind) {
@@ -224,23 +229,21 @@ impl Studio {
             Command::AddModel(kind) => self.add_model(kind),
             Command::Monitor => {
                 self.add_model(ModelKind::Deployment);
-                self.requests
-                    .get_mut()
-                    .push(Request::Run(Command::Deployment(deployments::Action::Listen)));
+                let listen = Command::Deployment(deployments::Action::Listen);
+                self.requests.get_mut().push(Request::Run(listen));
             }
             Command::DeleteModel => match (self.objection(), self.page.clone()) {
                 (None, Page::Model(id)) => {
                     self.change(Change::new("Delete model", vec![Edit::RemoveModel(id)]))
                 }
-                (reason, _) => reason.into_iter().for_each(|reason| self.refuse(reason)),
+                (Some(reason), _) => self.refuse(reason),
+                (None, _) => {}
             },
             Command::Subscriptions => self.show(Page::Subscriptions),
             Command::Experiment(index) => self.show(Page::Experiment(index)),
             Command::Search => {
-                self.search = Some(Search::commands(
-                    "Type a command",
-                    self.offers.commands().collect::<Vec<_>>(),
-                ))
+                let commands: Vec<Command> = self.offers.commands().collect();
+                self.search = Some(SearchBox::commands("Type a command", commands))
             }
             Command::Tab(tab) => self.preferences.choose(tab),
             Command::Toggle(switch) => {
@@ -275,22 +278,29 @@ impl Studio {
                 self.select(diagram.figures.iter().map(|it| it.id.clone()).collect())
             }
             Command::Lasso => self.canvas.begin(Gesture::LassoReady),
-            Command::Go(direction) => arrange::nearest(diagram, selection, direction.vector())
-                .into_iter()
-                .for_each(|it| self.reveal(context, Element::Node(it))),
-            Command::NextFlow => arrange::next_connector(diagram, selection)
-                .into_iter()
-                .for_each(|it| self.select(it.into())),
-            Command::Find => self.search = Some(Search::nodes()),
+            Command::Go(direction) => {
+                if let Some(id) = arrange::nearest(diagram, selection, direction.vector()) {
+                    self.reveal(context, Element::Node(id));
+                }
+            }
+            Command::NextFlow => {
+                if let Some(connector) = arrange::next_connector(diagram, selection) {
+                    self.select(connector.into());
+                }
+            }
+            Command::Find => self.search = Some(SearchBox::nodes()),
             Command::Connect => {
-                let from = selection.only_figure().and_then(|id| diagram.figure(id));
-                from.into_iter().for_each(|from| self.canvas.begin(Gesture::Connecting { from }));
+                if let Some(from) = selection.only_figure().and_then(|id| diagram.figure(id)) {
+                    self.canvas.begin(Gesture::Connecting { from });
+                }
             }
             Command::Arrange(arrangement) => {
                 let centres = arrangement.centres(diagram, selection);
-                let change =
-                    self.editor.drawing().and_then(|it| it.place(centres, &frame!(self, context)));
-                change.into_iter().for_each(|change| self.change(change));
+                if let Some(drawing) = self.editor.drawing()
+                    && let Some(change) = drawing.place(centres, &frame!(self, context))
+                {
+                    self.change(change);
+                }
             }
             Command::Nudge(direction, far) => {
                 camera.hold();

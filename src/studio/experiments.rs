@@ -12,16 +12,19 @@ use super::{
 };
 use crate::experiments::Experiment;
 
-struct Laboratory {
+struct ExperimentEditor {
     experiment: Experiment,
     findings: Answering<(), Findings>,
 }
 
 pub fn editor(index: usize) -> Box<dyn Editor> {
-    Box::new(Laboratory { experiment: Experiment::ALL[index], findings: Answering::default() })
+    Box::new(ExperimentEditor {
+        experiment: Experiment::ALL[index],
+        findings: Answering::default(),
+    })
 }
 
-impl Editor for Laboratory {
+impl Editor for ExperimentEditor {
     fn follow(&mut self, context: &Context, frame: &FrameContext) {
         let run = self.experiment.run;
         self.findings.follow(context, frame, (), || {
@@ -30,17 +33,12 @@ impl Editor for Laboratory {
     }
 
     fn headline(&self, _: &FrameContext) -> Headline {
-        match (self.findings.fresh(), self.work()) {
-            (Some(findings), _) => findings.headline.clone(),
-            (None, Some(_)) => {
-                Headline::new(Outlook::Waiting, self.experiment.title, "Running the experiment…")
-            }
-            (None, None) => Headline::new(
-                Outlook::Plain,
-                self.experiment.title,
-                "It was cancelled. Choose it again to run it.",
-            ),
-        }
+        let (outlook, detail) = match (self.findings.fresh(), self.work()) {
+            (Some(findings), _) => return findings.headline.clone(),
+            (None, Some(_)) => (Outlook::Waiting, "Running the experiment…"),
+            (None, None) => (Outlook::Plain, "It was cancelled. Choose it again to run it."),
+        };
+        Headline::new(outlook, self.experiment.title, detail)
     }
 
     fn work(&self) -> Option<Work> {

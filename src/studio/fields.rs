@@ -10,22 +10,17 @@ use egui::{
 use lucide_icons::Icon;
 use slackline_base::{
     random::{Bell, Distribution, Family},
-    units::{Seconds, Share, TimeUnit, parse_number, significant},
+    units::{Seconds, Share, TimeUnit, UnitError, parse_number, significant},
 };
 use slackline_simulation::Pool;
 
-use super::{
-    frame::{FrameContext, Request},
-    theme::ROW,
-};
+use super::{frame::FrameContext, theme::ROW};
 
 /// Selects all the text of a field, so that typing replaces it.
 pub fn select_all(context: &egui::Context, field: egui::Id, text: &str) {
     let mut state = TextEdit::load_state(context, field).unwrap_or_default();
-    state.cursor.set_char_range(Some(CCursorRange::two(
-        CCursor::new(0),
-        CCursor::new(text.chars().count()),
-    )));
+    let end = CCursor::new(text.chars().count());
+    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), end)));
     state.store(context, field);
 }
 
@@ -34,11 +29,12 @@ pub fn focus_leading(context: &egui::Context) {
     context.data_mut(|data| data.insert_temp(egui::Id::unique("leading field"), true));
 }
 
-/// Whether [`focus_leading`] was called and no field has answered yet. It asks no more after this.
+/// Whether [`focus_leading`] was called since this last returned true.
 pub fn take_focus_wish(context: &egui::Context) -> bool {
     context.data_mut(|data| data.remove_temp(egui::Id::unique("leading field"))) == Some(true)
 }
 
+/// A text field for one value.
 pub struct Field<'a> {
     frame: &'a FrameContext<'a>,
     /// Its name for screen readers and messages.
@@ -89,7 +85,7 @@ impl<'a> Field<'a> {
         ui.memory_mut(|memory| memory.surrender_focus(id));
     }
 
-    /// Text that `parse` rejects is reported and changes nothing. So does Escape.
+    /// Shows the field. Text that `parse` rejects is reported and changes nothing. Escape drops it.
     pub fn parsed<T, E: Display>(
         &self,
         ui: &mut Ui,
@@ -121,9 +117,11 @@ impl<'a> Field<'a> {
             ui.data_mut(|data| data.insert_temp(id, text));
             return (None, response);
         }
-        let committed = text != shown && !ui.input(|input| input.key_pressed(Key::Escape));
-        let refuse = |error: E| self.frame.ask(Request::Refuse(format!("{}: {error}", self.name)));
-        (committed.then(|| parse(&text).map_err(refuse).ok()).flatten(), response)
+        if text == shown || ui.input(|input| input.key_pressed(Key::Escape)) {
+            return (None, response);
+        }
+        let refuse = |error: E| self.frame.refuse(format!("{}: {error}", self.name));
+        (parse(&text).map_err(refuse).ok(), response)
     }
 
     pub fn text(&self, ui: &mut Ui, shown: &str) -> Option<String> {
@@ -158,7 +156,7 @@ impl<'a> Field<'a> {
     /// A count of servers, with buttons for one fewer and one more.
     pub fn servers(&self, ui: &mut Ui, shown: Option<u32>, owner: &str) -> Option<u32> {
         let step = |ui: &mut Ui, icon: Icon, verb: &str, to: Option<u32>| {
-            // The keyboard passes these by: typing the number is quicker.
+            // These buttons take no keyboard focus, because typing the number is quicker.
             let button = Button::new((Atom::grow(), char::from(icon).to_string(), Atom::grow()))
                 .gap(0.0)
                 .min_size(vec2(ROW, 0.0))
@@ -170,12 +168,8 @@ impl<'a> Field<'a> {
         let row = ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
             ui.spacing_mut().button_padding.x = 0.0;
-            let fewer = step(
-                ui,
-                Icon::Minus,
-                "Remove a server from",
-                shown.and_then(|it| it.checked_sub(1)),
-            );
+            let one_fewer = shown.and_then(|count| count.checked_sub(1));
+            let fewer = step(ui, Icon::Minus, "Remove a server from", one_fewer);
             let text = shown.map(|count| count.to_string()).unwrap_or_default();
             let typed = ui.allocate_ui(vec2(ui.available_width() - ROW - 3.0, ROW - 2.0), |ui| {
                 self.parsed(ui, &text, parse_servers).0
@@ -189,16 +183,15 @@ impl<'a> Field<'a> {
 
 /// A duration to six digits, in the unit that suits it.
 pub fn spell(time: Seconds) -> String {
-    let unit = TimeUnit::suiting(time);
-    Some(time.exact())
-        .filter(|exact| exact.len() <= 11)
-        .unwrap_or_else(|| format!("{} {}", significant(unit.measure(time), 6), unit.symbol))
+    let (exact, unit) = (time.exact(), TimeUnit::suiting(time));
+    if exact.len() <= 11 {
+        return exact;
+    }
+    format!("{} {}", significant(unit.measure(time), 6), unit.symbol)
 }
 
-fn parse_like(
-    text: &str,
-    shown: Option<Seconds>,
-) -> Result<Seconds, slackline_base::units::UnitError> {
+/// Reads a duration. A bare number counts in the unit of the one that was shown.
+fn parse_like(text: &str, shown: Option<Seconds>) -> Result<Seconds, UnitError> {
     let unit = shown.and_then(|time| TimeUnit::named(spell(time).rsplit(' ').next()?));
     Seconds::parse_in(text, unit.unwrap_or(TimeUnit::SECOND))
 }
@@ -209,16 +202,9 @@ where
     T: TryFrom<i64> + PartialOrd + Display,
 {
     let whole = parse_number(text).ok().filter(|it| it.fract() == 0.0);
-    whole.and_then(|it| T::try_from(it as i64).ok()).filter(|it| bounds.contains(it)).ok_or_else(
-        || {
-            format!(
-                "{:?} is not a whole number from {} to {}",
-                text.trim(),
-                bounds.start(),
-                bounds.end()
-            )
-        },
-    )
+    let whole = whole.and_then(|it| T::try_from(it as i64).ok()).filter(|it| bounds.contains(it));
+    let (text, least, most) = (text.trim(), bounds.start(), bounds.end());
+    whole.ok_or_else(|| format!("{text:?} is not a whole number from {least} to {most}"))
 }
 
 pub fn parse_servers(text: &str) -> Result<u32, String> {
@@ -284,12 +270,8 @@ pub fn choose<T>(
 }
 
 pub fn family(ui: &mut Ui, name: &str, shown: Option<Family>) -> Option<Family> {
-    choose(
-        ui,
-        name,
-        shown.map_or("Mixed", Family::name),
-        Family::ALL.map(|family| (family.name().to_owned(), family)),
-    )
+    let options = Family::ALL.map(|family| (family.name().to_owned(), family));
+    choose(ui, name, shown.map_or("Mixed", Family::name), options)
 }
 
 /// The family of a distribution, and its parameters apart from the mean. `owner` starts the names of the fields.

@@ -46,13 +46,12 @@ impl Change {
         label: &'static str,
         edits: impl IntoIterator<Item = WorkflowEdit>,
     ) -> Self {
-        Self::new(
-            label,
-            edits.into_iter().map(|edit| Edit::In(workflow.id.clone(), edit)).collect(),
-        )
+        let edits = edits.into_iter().map(|edit| Edit::In(workflow.id.clone(), edit));
+        Self::new(label, edits.collect())
     }
 }
 
+/// Something that a panel asks the studio to do once the frame is drawn.
 #[derive(Clone, Debug)]
 pub enum Request {
     Run(Command),
@@ -63,7 +62,7 @@ pub enum Request {
     Select(Selection),
     Show(Page),
     View(View),
-    /// Adds a scenario of the model on show, by about this name, and opens the comparison.
+    /// Adds a scenario of the model on show, with a name based on this, and opens the comparison.
     Scenario(&'static str, Vec<Setting>),
     /// Picks up something that is drawn around the origin. Putting it down is an [`Intent::Place`].
     Carry {
@@ -74,7 +73,7 @@ pub enum Request {
     Choose(&'static str, Vec<Command>),
     /// Asks the user for a file.
     Path(Purpose),
-    /// Asks where to write it, with this ending.
+    /// Asks the user where to write an exhibit, as a file with this ending.
     Export(Box<Exhibit>, &'static str),
     Open(PathBuf),
     OpenSample(Sample),
@@ -90,7 +89,7 @@ pub enum Request {
     Notes(Vec<String>),
 }
 
-/// The studio as it is for one frame.
+/// What panels may read of the studio during one frame, and the queue for their requests.
 pub struct FrameContext<'a> {
     pub history: &'a History,
     pub project: &'a Project,

@@ -25,7 +25,7 @@ pub struct Job<T> {
     running: bool,
 }
 
-/// A job's line back to the window.
+/// What a job uses to send its results and progress to the window.
 pub struct Reporter<T> {
     pub progress: Arc<Progress>,
     news: Sender<News<T>>,
@@ -40,7 +40,9 @@ impl<T> Reporter<T> {
     }
 
     pub fn send_unless_cancelled(&self, result: Result<T, Cancelled>) {
-        result.into_iter().for_each(|result| self.send(result));
+        if let Ok(result) = result {
+            self.send(result);
+        }
     }
 }
 
@@ -59,10 +61,8 @@ impl<T: Send + 'static> Job<T> {
         };
         let run = move || {
             if let Err(panic) = catch_unwind(AssertUnwindSafe(|| work(&reporter))) {
-                let cause = panic
-                    .downcast_ref::<String>()
-                    .map(String::as_str)
-                    .or(panic.downcast_ref().copied());
+                let formatted = panic.downcast_ref::<String>().map(String::as_str);
+                let cause = formatted.or(panic.downcast_ref().copied());
                 let _ = reporter.news.send(Err(failure(cause.unwrap_or("no cause given"))));
             }
             let Reporter { news, context, .. } = reporter;
@@ -91,7 +91,7 @@ fn failure(cause: &str) -> String {
 }
 
 impl<T> Job<T> {
-    /// The next thing it has to say, without waiting.
+    /// Its next result or failure, if one has arrived.
     pub fn poll(&mut self) -> Option<News<T>> {
         let next = self.news.try_recv();
         self.running &= !matches!(next, Err(TryRecvError::Disconnected));
@@ -176,7 +176,9 @@ impl<Q: PartialEq, T: Send + 'static> Answering<Q, T> {
     }
 
     pub fn cancel(&self) {
-        self.job.iter().for_each(|job| job.progress().cancel());
+        if let Some(job) = &self.job {
+            job.progress().cancel();
+        }
     }
 }
 

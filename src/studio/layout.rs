@@ -1,4 +1,4 @@
-//! The layout of one frame: the panels, and the canvas among them.
+//! The layout of the window: the panels, and the canvas among them.
 
 use egui::{CentralPanel, Frame, Panel, Ui};
 use slackline_base::problem::Element;
@@ -6,7 +6,7 @@ use slackline_base::problem::Element;
 use super::{
     app::{Studio, frame},
     arrange::selected_area,
-    canvas::{Content, Intent, Rules},
+    canvas::{CanvasRules, Content, Intent},
     command::Switch,
     editor::Drawing,
     frame::{FrameContext, Request},
@@ -16,9 +16,9 @@ use super::{
 };
 
 /// A drawing's rules, as the canvas asks for them.
-struct Ruled<'a>(&'a dyn Drawing, &'a FrameContext<'a>);
+struct DrawingRules<'a>(&'a dyn Drawing, &'a FrameContext<'a>);
 
-impl Rules for Ruled<'_> {
+impl CanvasRules for DrawingRules<'_> {
     fn refuse_connection(&self, from: usize, to: usize) -> Option<&'static str> {
         self.0.refuse_connection(from, to, self.1)
     }
@@ -66,8 +66,8 @@ impl Studio {
             self.hint = CentralPanel::default().show(ui, |ui| editor.centre(ui, frame)).inner;
             return;
         };
-        let border = Frame::side_top_panel(ui.style()).inner_margin(4);
-        let panel = Panel::left("palette").resizable(false).exact_size(36.0).frame(border);
+        let margin = Frame::side_top_panel(ui.style()).inner_margin(4);
+        let panel = Panel::left("palette").resizable(false).exact_size(36.0).frame(margin);
         panel.show(ui, |ui| surround::palette(ui, frame, &commands));
         let intents = CentralPanel::no_frame().show(ui, |ui| self.show_canvas(ui)).inner;
         self.requests.get_mut().extend(intents.into_iter().map(Request::Gesture));
@@ -83,7 +83,7 @@ impl Studio {
             diagram,
             overlay: &self.overlay,
             selection: frame.selection,
-            rules: &Ruled(drawing, frame),
+            rules: &DrawingRules(drawing, frame),
             palette: frame.palette,
             grid: frame.preferences.is_on(Switch::Grid),
             minimap: frame.preferences.is_on(Switch::Minimap),
@@ -106,16 +106,15 @@ impl Studio {
         {
             surround::pad(ui, frame, camera, area, drawing.pad());
         }
-        if let Some(figure) = shown.hovered.filter(|_| !in_menu) {
+        if !in_menu && let Some(figure) = shown.hovered {
             shown.response.on_hover_ui_at_pointer(|ui| {
                 let element = Element::Node(diagram.figures[figure].id.clone());
                 let own = self.editor.problems().iter().filter(|it| it.element == element);
                 let problems = Vec::from_iter(own.cloned());
                 let details = |ui: &mut Ui| {
-                    self.editor
-                        .drawing()
-                        .into_iter()
-                        .for_each(|it| it.hover_card(ui, figure, frame))
+                    if let Some(drawing) = self.editor.drawing() {
+                        drawing.hover_card(ui, figure, frame);
+                    }
                 };
                 surround::hover_card(ui, frame, &diagram.figures[figure], &problems, details);
             });

@@ -24,17 +24,13 @@ pub fn bar(ui: &mut Ui, frame: &FrameContext) {
             ui.menu_button(format!("{menu:?}"), |ui| items(ui, frame, frame.offers.groups(menu)));
         }
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            let search = RichText::new(format!(
-                "{}   {}",
-                Command::Search.entry().label,
-                keys(ui, Command::Search)
-            ));
+            let label = Command::Search.entry().label;
+            let search = RichText::new(format!("{label}   {}", keys(ui, Command::Search)));
             if ui.button(search.weak()).clicked() {
                 frame.run(Command::Search);
             }
-            [Command::Redo, Command::Undo]
-                .into_iter()
-                .for_each(|command| drop(tool(ui, frame, command, 22.0)));
+            tool(ui, frame, Command::Redo, 22.0);
+            tool(ui, frame, Command::Undo, 22.0);
         });
     });
 }
@@ -64,11 +60,8 @@ pub fn items<'a>(
                 keys(ui, command)
             };
             let button = Button::new(label).shortcut_text(hint.trim_end());
-            if ui
-                .add_enabled(frame.offers.is_enabled(command), button)
-                .accessible_name(name)
-                .clicked()
-            {
+            let response = ui.add_enabled(frame.offers.is_enabled(command), button);
+            if response.accessible_name(name).clicked() {
                 frame.run(command);
             }
         }
@@ -82,11 +75,8 @@ pub fn context(ui: &mut Ui, frame: &FrameContext, drawing: &dyn Drawing) {
         commands.iter().copied().filter(|&it| frame.offers.is_enabled(it)).collect()
     };
     if frame.selection.is_empty() {
-        return items(
-            ui,
-            frame,
-            [&drawing.palette()[..], &usable(&[Paste, SelectAll]), &usable(&[Tidy, Fit])],
-        );
+        let (edits, view) = (usable(&[Paste, SelectAll]), usable(&[Tidy, Fit]));
+        return items(ui, frame, [&drawing.palette()[..], &edits, &view]);
     }
     let lists =
         [drawing.submenus(), vec![("Align", Arrangement::ALL.map(Arrange).into())]].concat();
@@ -115,7 +105,6 @@ pub fn button(ui: &mut Ui, frame: &FrameContext, command: impl Into<Command>) {
 /// A square button with a command's icon. One that picks something up can also be dragged from.
 pub fn tool(ui: &mut Ui, frame: &FrameContext, command: Command, size: f32) -> Response {
     let entry = command.entry();
-
     let icon = RichText::new(entry.icon.map_or('?', char::from)).size(size * 0.6);
     let button =
         Button::selectable(frame.offers.is_on(command), (Atom::grow(), icon, Atom::grow()))
@@ -165,7 +154,7 @@ pub fn shortcuts(context: &Context, offers: &Offers) -> Vec<Request> {
                         .commands()
                         .flat_map(keys)
                         .filter(|(keys, command)| pressed(keys) && applies(keys, *command));
-                    // egui lets extra Shift and Alt pass, so the most specific comes first.
+                    // egui ignores an extra Shift or Alt, so a shortcut that has one is preferred.
                     found
                         .min_by_key(|(keys, _)| !(keys.modifiers.shift || keys.modifiers.alt))
                         .map(|(_, command)| Request::Run(command))
@@ -175,10 +164,15 @@ pub fn shortcuts(context: &Context, offers: &Offers) -> Vec<Request> {
                 Event::Paste(text) if !typing => Some(Request::Paste(text.clone())),
                 _ => None,
             };
-            request.map(|request| requests.push(request)).is_none()
+            let is_left = request.is_none();
+            requests.extend(request);
+            is_left
         });
     });
-    if let Some(widget) = focused.filter(|_| typing && !requests.is_empty()) {
+    if typing
+        && !requests.is_empty()
+        && let Some(widget) = focused
+    {
         context.memory_mut(|memory| memory.surrender_focus(widget));
     }
     requests

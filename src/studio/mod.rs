@@ -1,7 +1,7 @@
 //! The window: a thin shell over the project and the engines.
 //!
-//! Panels read a `FrameContext` and queue requests. The app carries them out once the frame
-//! is drawn, so nothing changes under a panel's feet and every change is an undoable edit.
+//! Panels read a `FrameContext` and queue requests. The app carries them out once the frame is
+//! drawn, so nothing changes while a panel reads it, and every change is an undoable edit.
 
 mod app;
 mod arrange;

@@ -1,4 +1,4 @@
-//! The commands that can be had in this frame: the shell's, and those of the editor on show.
+//! The commands that are available in this frame: the shell's, and those of the editor on show.
 
 use egui::{Context, ThemePreference};
 use slackline_project::{Model, ModelKind};
@@ -43,7 +43,7 @@ impl Menu {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Offer {
+struct OfferedCommand {
     command: Command,
     is_enabled: bool,
     is_on: bool,
@@ -54,7 +54,7 @@ struct Offer {
 #[derive(Debug, Default)]
 pub struct Offers {
     groups: Vec<(Menu, Vec<Command>)>,
-    offers: Vec<Offer>,
+    offers: Vec<OfferedCommand>,
     pub tabs: Vec<Tab>,
 }
 
@@ -64,7 +64,9 @@ impl Offers {
         let mut all = Self { tabs: editor.tabs(), ..Self::default() };
         if let Some(model) = frame.model() {
             all.tabs.extend(what_if::tabs(model));
-            all.tabs.extend((!matches!(model, Model::Net(_))).then_some(Tab::WATCHES));
+            if !matches!(model, Model::Net(_)) {
+                all.tabs.push(Tab::WATCHES);
+            }
             all.tabs.push(Tab::PROBLEMS);
         }
         let tabs = (Menu::Unlisted, all.tabs.iter().copied().map(Command::Tab).collect());
@@ -78,20 +80,19 @@ impl Offers {
                     _ if is_editors => {
                         (editor.is_enabled(command, frame), editor.is_on(command, frame))
                     }
-
                     Command::Tab(tab) => {
                         (true, frame.preferences.open_tab(&all.tabs, tab.is_beside) == Some(tab))
                     }
                     _ => (is_enabled(command, frame), is_on(command, context, frame)),
                 };
-                all.offers.push(Offer { command, is_enabled, is_on, is_editors });
+                all.offers.push(OfferedCommand { command, is_enabled, is_on, is_editors });
             }
             all.groups.push((menu, commands));
         }
         all
     }
 
-    fn find(&self, command: Command) -> Option<&Offer> {
+    fn find(&self, command: Command) -> Option<&OfferedCommand> {
         self.offers.iter().find(|offer| offer.command == command)
     }
 
@@ -126,6 +127,7 @@ fn leading() -> Vec<(Menu, Vec<Command>)> {
     ]
 }
 
+/// The shell's groups that come after an editor's.
 fn trailing(has_canvas: bool) -> Vec<(Menu, Vec<Command>)> {
     use Command::*;
     let nudges =

@@ -28,7 +28,9 @@ impl Preferences {
 
     pub fn set(&mut self, switch: Switch, is_on: bool) {
         self.off.retain(|&it| it != switch);
-        self.off.extend((!is_on).then_some(switch));
+        if !is_on {
+            self.off.push(switch);
+        }
     }
 
     pub fn choose(&mut self, tab: Tab) {
@@ -38,8 +40,8 @@ impl Preferences {
 
     /// Chooses a tab, and leaves its panel shut if it is.
     pub fn prefer(&mut self, tab: Tab) {
-        *if tab.is_beside { &mut self.side_tab } else { &mut self.results_tab } =
-            tab.name.to_owned();
+        let chosen = if tab.is_beside { &mut self.side_tab } else { &mut self.results_tab };
+        *chosen = tab.name.to_owned();
     }
 
     /// Which of some tabs is open beside or below the canvas: the one last chosen, or else the first.

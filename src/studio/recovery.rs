@@ -16,7 +16,7 @@ use std::{
 use slackline_base::files::FileError;
 use slackline_project::Project;
 
-use super::document::Document;
+use super::document::OpenDocument;
 use crate::formats;
 
 /// The most work that a kill can lose.
@@ -45,14 +45,17 @@ impl Autosave {
     }
 
     /// Notes the document's state. Returns why autosave does not work, once.
-    pub fn follow(&mut self, document: &Document) -> Option<String> {
+    pub fn follow(&mut self, document: &OpenDocument) -> Option<String> {
         let unsaved = document.is_unsaved().then(|| document.history.revision());
         if std::mem::replace(&mut self.sent, unsaved) != unsaved {
-            self.send(
-                unsaved.map(|_| (document.project().clone(), document.path().map(Path::to_owned))),
-            );
+            let path = document.path().map(Path::to_owned);
+            self.send(unsaved.map(|_| (document.project().clone(), path)));
         }
-        self.recovered.take_if(|_| unsaved.is_none()).into_iter().for_each(Orphan::discard);
+        if unsaved.is_none()
+            && let Some(orphan) = self.recovered.take()
+        {
+            orphan.discard();
+        }
         self.failures.try_recv().ok()
     }
 
@@ -63,7 +66,9 @@ impl Autosave {
 
     /// Removes the copy: the user has let that work go.
     pub fn discard(&mut self) {
-        self.recovered.take().into_iter().for_each(Orphan::discard);
+        if let Some(orphan) = self.recovered.take() {
+            orphan.discard();
+        }
         self.sent = None;
         self.send(None);
     }
@@ -93,14 +98,15 @@ fn write_changes(folder: &Path, changes: &Receiver<Unsaved>, failures: &Sender<S
         while let Ok(newer) = changes.recv_timeout(due.saturating_duration_since(Instant::now())) {
             latest = newer;
         }
-        match latest
-            .map(|(project, original)| write_copy(&copy, &mut lock, &project, original.as_deref()))
+        let Some((project, original)) = latest else {
+            remove(&copy, lock.take());
+            continue;
+        };
+        if let Err(error) = write_copy(&copy, &mut lock, &project, original.as_deref())
+            && !failed
         {
-            None => remove(&copy, lock.take()),
-            Some(Err(error)) if !std::mem::replace(&mut failed, true) => {
-                let _ = failures.send(format!("Autosave does not work, so save often. {error}"));
-            }
-            Some(_) => {}
+            failed = true;
+            let _ = failures.send(format!("Autosave does not work, so save often. {error}"));
         }
     }
 }
@@ -127,7 +133,7 @@ fn write_copy(
     Ok(formats::save(copy, project, None)?)
 }
 
-/// A copy that cannot be removed is only offered once more.
+/// Removes a copy and its lock. If that fails, the copy is merely offered for recovery again.
 fn remove(copy: &Path, lock: Option<File>) {
     let _ = fs::remove_file(copy);
     drop(lock);
@@ -158,8 +164,8 @@ impl Orphan {
         })
     }
 
-    pub fn open(&self) -> Result<Document, FileError> {
-        Ok(Document::recovered(formats::open(&self.copy, None)?.project, self.original.clone()))
+    pub fn open(&self) -> Result<OpenDocument, FileError> {
+        Ok(OpenDocument::recovered(formats::open(&self.copy, None)?.project, self.original.clone()))
     }
 
     pub fn discard(self) {

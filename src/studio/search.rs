@@ -11,21 +11,21 @@ use super::{
 
 const SHOWN: usize = 12;
 
-pub struct Search {
+pub struct SearchBox {
     hint: &'static str,
-    /// What to choose among. Without any, the figures on the canvas.
+    /// The commands to choose among. If there are none, it searches the figures on the canvas.
     commands: Vec<Command>,
     query: String,
     highlighted: usize,
 }
 
-struct Match {
+struct SearchResult {
     label: String,
     detail: String,
     request: Request,
 }
 
-impl Search {
+impl SearchBox {
     pub fn commands(hint: &'static str, commands: impl Into<Vec<Command>>) -> Self {
         Self { hint, commands: commands.into(), query: String::new(), highlighted: 0 }
     }
@@ -34,8 +34,9 @@ impl Search {
         Self::commands("Find by name", [])
     }
 
-    /// Those that hold every typed word, with the ones whose words start so first.
-    fn matches(&self, context: &Context, frame: &FrameContext) -> Vec<Match> {
+    /// The results whose labels hold every typed word. An exact match comes first, and then those
+    /// with words that start as the typed ones do.
+    fn matches(&self, context: &Context, frame: &FrameContext) -> Vec<SearchResult> {
         let query = self.query.to_lowercase();
         let rank = |label: &str| {
             let label = label.to_lowercase();
@@ -43,30 +44,21 @@ impl Search {
             let words = || query.split_whitespace();
             words().all(|word| label.contains(word)).then(|| (label != query, !words().all(starts)))
         };
-        let commands =
-            self.commands.iter().filter(|command| frame.offers.is_enabled(**command)).filter_map(
-                |&command| {
-                    let label = command.entry().label;
-                    Some((
-                        rank(&label)?,
-                        Match {
-                            label,
-                            detail: menus::keys(context, command),
-                            request: Request::Run(command),
-                        },
-                    ))
-                },
-            );
-        let nodes = frame.diagram.figures.iter().filter(|_| self.commands.is_empty()).filter_map(
-            |figure| {
-                let (label, request) = (
-                    label(&figure.label, &figure.id),
-                    Request::Reveal(Element::Node(figure.id.clone())),
-                );
-                Some((rank(&label)?, Match { label, detail: figure.noun.to_owned(), request }))
-            },
-        );
-        let mut found: Vec<_> = commands.chain(nodes).collect();
+        let mut found = Vec::new();
+        for &command in self.commands.iter().filter(|&&it| frame.offers.is_enabled(it)) {
+            let label = command.entry().label;
+            let Some(rank) = rank(&label) else { continue };
+            let detail = menus::keys(context, command);
+            found.push((rank, SearchResult { label, detail, request: Request::Run(command) }));
+        }
+        if self.commands.is_empty() {
+            for figure in &frame.diagram.figures {
+                let label = label(&figure.label, &figure.id);
+                let Some(rank) = rank(&label) else { continue };
+                let request = Request::Reveal(Element::Node(figure.id.clone()));
+                found.push((rank, SearchResult { label, detail: figure.noun.to_owned(), request }));
+            }
+        }
         found.sort_by_key(|(rank, _)| *rank);
         found.into_iter().map(|(_, found)| found).collect()
     }
@@ -99,7 +91,7 @@ impl Search {
                 }
                 let mut chosen = None;
                 let first = (self.highlighted + 1).saturating_sub(SHOWN);
-                for (index, Match { label, detail, request }) in
+                for (index, SearchResult { label, detail, request }) in
                     matches.into_iter().enumerate().skip(first).take(SHOWN)
                 {
                     let button = Button::selectable(index == self.highlighted, label)
@@ -117,7 +109,9 @@ impl Search {
         if !open {
             context.memory_mut(|memory| memory.surrender_focus(id.with("query")));
         }
-        modal.inner.into_iter().for_each(|request| frame.ask(request));
+        if let Some(request) = modal.inner {
+            frame.ask(request);
+        }
         open
     }
 }

@@ -20,10 +20,9 @@ pub fn palette(ui: &mut Ui, frame: &FrameContext, commands: &[Command]) {
         .scroll_bar_visibility(egui::scroll_area::ScrollBarVisibility::AlwaysHidden)
         .show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
-            commands
-                .iter()
-                .chain([&Command::Lasso])
-                .for_each(|&it| drop(menus::tool(ui, frame, it, TOOL)));
+            for &command in commands.iter().chain([&Command::Lasso]) {
+                menus::tool(ui, frame, command, TOOL);
+            }
         });
 }
 
@@ -58,12 +57,10 @@ pub fn pad(
     let size = vec2(commands.len().min(COLUMNS) as f32, commands.len().div_ceil(COLUMNS) as f32)
         * 24.0
         + Vec2::splat(8.0);
-    // Above the node and its badges it covers least, because rows run from left to right.
+    // The pad covers least above the node and its badges, because diagrams run from left to right.
     let above = around.top() - 10.0 - 14.0 * camera.zoom() - size.y;
-    let at = egui::pos2(
-        around.center().x - size.x / 2.0,
-        if above >= screen.top() { above } else { around.bottom() + 12.0 },
-    );
+    let top = if above >= screen.top() { above } else { around.bottom() + 12.0 };
+    let at = egui::pos2(around.center().x - size.x / 2.0, top);
     Area::new(egui::Id::unique("pad"))
         .order(Order::Middle)
         .fixed_pos(at)

@@ -35,10 +35,10 @@ pub fn section(ui: &mut Ui, title: &str) {
 
 pub fn install(context: &Context) {
     let mut fonts = FontDefinitions::default();
-    let semibold = slackline_view::diagram::text::SEMIBOLD;
+
     for (name, bytes) in [
         (text::FAMILY, text::REGULAR),
-        (SEMIBOLD, semibold),
+        (SEMIBOLD, text::SEMIBOLD),
         ("icons", lucide_icons::LUCIDE_FONT_BYTES),
     ] {
         let mut font = FontData::from_static(bytes);
@@ -50,10 +50,8 @@ pub fn install(context: &Context) {
     for (family, first) in
         [(FontFamily::Proportional, text::FAMILY), (FontFamily::Name(SEMIBOLD.into()), SEMIBOLD)]
     {
-        fonts.families.insert(
-            family,
-            [first, "icons"].map(String::from).into_iter().chain(fallbacks.clone()).collect(),
-        );
+        let names = [first, "icons"].map(String::from).into_iter().chain(fallbacks.clone());
+        fonts.families.insert(family, names.collect());
     }
     context.set_fonts(fonts);
     for theme in [Theme::Light, Theme::Dark] {
@@ -105,7 +103,7 @@ fn restyle(style: &mut Style, palette: &Palette) {
         widget.corner_radius = CornerRadius::same(5);
         widget.expansion = 0.0;
     }
-    // An empty check box has nothing but this to be seen by.
+    // An empty check box has no outline, so its fill must stand out.
     widgets.inactive.bg_fill = palette.faint.toward(palette.muted, 0.2).into();
     widgets.noninteractive.bg_stroke = Stroke::new(1.0, palette.faint);
     widgets.active.bg_stroke = Stroke::new(1.0, palette.accent);

@@ -15,7 +15,9 @@ use slackline_petri::pnml;
 use slackline_project::{Model, Project, file::comments};
 use slackline_runner::airflow;
 use slackline_simulation::{network::Network, simulator::Trace};
-use slackline_view::{chart::Exhibit, diagram::Overlay, image, report::Report, svg};
+use slackline_view::{
+    chart::Exhibit, diagram::Overlay, export::render, image, report::Report, svg,
+};
 use slackline_workflow::soundness::net_of;
 
 /// A kind of file that can be written.
@@ -124,10 +126,7 @@ fn pnml_of(model: Model) -> Result<(Vec<u8>, Vec<String>), Fault> {
 
 /// Writes a chart as a picture or a table as CSV, as the ending of `path` says.
 pub fn write_exhibit(path: &Path, exhibit: &Exhibit) -> Result<(), FileError> {
-    write(
-        path,
-        &slackline_view::export::render(path, exhibit).map_err(|fault| fault.in_file(path))?,
-    )
+    write(path, &render(path, exhibit).map_err(|fault| fault.in_file(path))?)
 }
 
 /// Writes a report as one HTML file.

@@ -92,8 +92,8 @@ fn input_at_risk(path: &Path, new: &[u8]) -> io::Result<Option<&'static str>> {
     })
 }
 
-/// Whether text has rows, and is not laid out as tables of findings are: with a byte order mark,
-/// and with bare line feeds. It may be subscriptions, or a log with headings of its own.
+/// Whether text is a table that Slackline did not write, such as subscriptions or a log.
+/// Slackline's own tables start with a byte order mark and have no carriage returns.
 fn is_foreign_table(text: &[u8]) -> bool {
     let has_rows = text.trim_ascii().contains(&b'\n');
     has_rows && (!text.starts_with("\u{feff}".as_bytes()) || text.contains(&b'\r'))

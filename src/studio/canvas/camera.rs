@@ -10,7 +10,7 @@ const MARGIN: f32 = 18.0;
 const READABLE: f32 = 0.6;
 /// The zoom below which no name is shown.
 const NAMELESS: f32 = 0.24;
-/// A diagram of more figures says more as a whole, even without names.
+/// A diagram of more figures than this opens whole, even if no names can be read.
 const FEW_FIGURES: usize = 60;
 
 #[derive(Clone, Debug)]
@@ -69,7 +69,8 @@ impl Camera {
         Rect::from_center_size(self.centre, self.screen.size() / self.zoom)
     }
 
-    pub(super) fn frame(&mut self, screen: Rect, diagram: &Diagram) {
+    /// Adapts to the room that the canvas has, and fits the diagram unless the user has moved it.
+    pub(super) fn fill_screen(&mut self, screen: Rect, diagram: &Diagram) {
         // When a panel moves, the diagram stays where it is on screen.
         self.centre += (screen.center() - self.screen.center()) / self.zoom;
         self.screen = screen;
@@ -121,11 +122,8 @@ impl Camera {
         let view = self.view().shrink(MARGIN / self.zoom);
         if !view.contains_rect(part) {
             let wanted = part.expand(100.0);
-            self.look_at(
-                self.centre
-                    + (wanted.max - view.max).max(Vec2::ZERO)
-                    + (wanted.min - view.min).min(Vec2::ZERO),
-            );
+            let forward = (wanted.max - view.max).max(Vec2::ZERO);
+            self.look_at(self.centre + forward + (wanted.min - view.min).min(Vec2::ZERO));
         }
     }
 

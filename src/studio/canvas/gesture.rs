@@ -10,7 +10,7 @@ use super::{Camera, Content, Intent, Selection, Target, snap::snap};
 const REACH: f32 = 7.0;
 const SMALLEST: Vec2 = vec2(60.0, 40.0);
 
-/// Numbers are indices into the diagram.
+/// What the user is doing with the pointer. Numbers are indices into the diagram.
 #[derive(Clone, Debug, Default)]
 pub enum Gesture {
     #[default]
@@ -55,7 +55,7 @@ pub enum Grab {
     Nothing,
     Figure(usize),
     Corner(usize),
-    /// One that cannot be bent.
+    /// A connector that cannot be bent.
     Connector(usize),
     End {
         connector: usize,
@@ -69,13 +69,14 @@ pub enum Grab {
 
 /// What a gesture would do if it ended now, and how that looks.
 #[derive(Debug, Default)]
-pub struct Preview {
+pub struct GesturePreview {
     pub intent: Option<Intent>,
     /// Why it would do nothing.
     pub refusal: Option<&'static str>,
     /// How far the selected figures are drawn from their places.
     pub shift: Option<Vec2>,
-    pub frame: Option<Rect>,
+    /// The rectangle of a lasso, or of a figure that is being resized.
+    pub area: Option<Rect>,
     /// A connector in the making, and the one that it replaces.
     pub route: Option<(Vec<Pos2>, Option<usize>)>,
     pub ghost: Option<(Box<Diagram>, Vec2)>,
@@ -99,10 +100,13 @@ impl Grab {
         let corner = selected.filter(|&it| {
             diagram.figures[it].shape.holds_label() && near(diagram.figures[it].rect.max)
         });
-        let segment = |connector: usize| match diagram.connectors[connector].nearest_segment(point)
-        {
-            _ if diagram.is_rigid => Self::Connector(connector),
-            (segment, _) => Self::Segment { connector, segment },
+        let segment = |connector: usize| {
+            let (segment, _) = diagram.connectors[connector].nearest_segment(point);
+            if diagram.is_rigid {
+                Self::Connector(connector)
+            } else {
+                Self::Segment { connector, segment }
+            }
         };
         (corner.map(Self::Corner))
             .or_else(|| diagram.figure_at(point, 0.0).map(Self::Figure))
@@ -165,19 +169,17 @@ impl Gesture {
         pointer: Option<Pos2>,
         content: Content,
         camera: &Camera,
-    ) -> Preview {
+    ) -> GesturePreview {
         let Content { diagram, selection, .. } = content;
         let keyboard_target = selection.only_figure().and_then(|id| diagram.figure(id));
         match (self, pointer) {
             (&Self::Connecting { from }, _) if keyboard_target.is_some_and(|to| to != from) => {
                 connection([Some(from), keyboard_target], Pos2::ZERO, None, content)
             }
-            (&Self::Connecting { from }, Some(at)) => connection(
-                [Some(from), diagram.figure_at(at, 4.0).filter(|&to| to != from)],
-                at,
-                None,
-                content,
-            ),
+            (&Self::Connecting { from }, Some(at)) => {
+                let to = diagram.figure_at(at, 4.0).filter(|&to| to != from);
+                connection([Some(from), to], at, None, content)
+            }
             (&Self::Reconnecting { connector, end }, Some(at)) => {
                 let mut ends = diagram.connectors[connector].ends.map(Some);
                 ends[end] = diagram.figure_at(at, 4.0);
@@ -193,11 +195,8 @@ impl Gesture {
                 let figure = &diagram.figures[figure];
                 let size = ((at - figure.rect.min) / super::GRID).round() * super::GRID;
                 let rect = Rect::from_min_size(figure.rect.min, size.max(SMALLEST));
-                Preview {
-                    intent: Some(Intent::Resize(figure.id.clone(), rect)),
-                    frame: Some(rect),
-                    ..Preview::default()
-                }
+                let intent = Some(Intent::Resize(figure.id.clone(), rect));
+                GesturePreview { intent, area: Some(rect), ..Default::default() }
             }
             (&Self::Bending { connector: index, segment, from }, Some(at)) => {
                 let connector = &diagram.connectors[index];
@@ -211,17 +210,15 @@ impl Gesture {
                     drag_segment(&connector.points, segment, through, ends)
                 };
                 let intent = Some(Intent::Route(connector.id.clone(), route.clone()));
-                Preview { intent, route: Some((route, Some(index))), ..Preview::default() }
+                GesturePreview { intent, route: Some((route, Some(index))), ..Default::default() }
             }
             (Self::Placing { ghost, splices }, Some(at)) => {
                 let (at, mut preview) = landing(at, *splices, content, camera, |_| true);
-                preview.intent = Some(Intent::Place {
-                    at,
-                    into: preview.connector.map(|it| diagram.connectors[it].id.clone()),
-                });
-                Preview { ghost: Some((ghost.clone(), at.to_vec2())), ..preview }
+                let into = preview.connector.map(|it| diagram.connectors[it].id.clone());
+                preview.intent = Some(Intent::Place { at, into });
+                GesturePreview { ghost: Some((ghost.clone(), at.to_vec2())), ..preview }
             }
-            _ => Preview::default(),
+            _ => GesturePreview::default(),
         }
     }
 
@@ -252,7 +249,11 @@ impl Gesture {
         }
     }
 
-    pub(super) fn cursor(&self, grab: Option<Grab>, preview: &Preview) -> Option<CursorIcon> {
+    pub(super) fn cursor(
+        &self,
+        grab: Option<Grab>,
+        preview: &GesturePreview,
+    ) -> Option<CursorIcon> {
         Some(match (self, grab?) {
             _ if preview.refusal.is_some() => CursorIcon::NotAllowed,
             (Self::Panning | Self::Moving { .. }, _) => CursorIcon::Grabbing,
@@ -270,15 +271,13 @@ fn connection(
     pointer: Pos2,
     moved: Option<usize>,
     content: Content,
-) -> Preview {
+) -> GesturePreview {
     let Content { diagram, rules, .. } = content;
     let [from, to] =
         ends.map(|end| end.map_or(Terminal::point(pointer), |it| diagram.figures[it].terminal()));
     let [Some(tail), Some(tip)] = ends else {
-        return Preview {
-            route: Some((vec![from.rect.clamp(pointer), to.rect.clamp(pointer)], moved)),
-            ..Preview::default()
-        };
+        let line = vec![from.rect.clamp(pointer), to.rect.clamp(pointer)];
+        return GesturePreview { route: Some((line, moved)), ..Default::default() };
     };
     let before = moved.map(|connector| &diagram.connectors[connector]);
     let unchanged = before.is_some_and(|connector| connector.ends == [tail, tip]);
@@ -292,32 +291,34 @@ fn connection(
     } else {
         Router::new(&diagram.obstacles).route(from, to)
     };
-    Preview {
-        intent: Some(intent).filter(|_| refusal.is_none() && !unchanged),
+    let moves_tail = before.is_some_and(|connector| connector.ends[0] != tail);
+    GesturePreview {
+        intent: (refusal.is_none() && !unchanged).then_some(intent),
         refusal,
         route: Some((route, moved)),
-        figure: Some(if before.is_some_and(|connector| connector.ends[0] != tail) {
-            tail
-        } else {
-            tip
-        }),
-        ..Preview::default()
+        figure: Some(if moves_tail { tail } else { tip }),
+        ..Default::default()
     }
 }
 
-fn lasso(frame: Rect, adding: bool, Content { diagram, selection, .. }: Content) -> Preview {
-    let mut caught: Vec<usize> = diagram.obstacles.touching(frame).collect();
-    caught.retain(|&figure| frame.contains(diagram.figures[figure].rect.center()));
+fn lasso(area: Rect, adding: bool, content: Content) -> GesturePreview {
+    let Content { diagram, selection, .. } = content;
+    let mut caught: Vec<usize> = diagram.obstacles.touching(area).collect();
+    caught.retain(|&figure| area.contains(diagram.figures[figure].rect.center()));
     caught.extend(
-        diagram.containers.iter().filter(|&&it| frame.contains_rect(diagram.figures[it].rect)),
+        diagram.containers.iter().filter(|&&it| area.contains_rect(diagram.figures[it].rect)),
     );
     caught.sort_unstable();
     let mut selection = if adding { selection.clone() } else { Selection::default() };
     selection.figures.extend(caught.into_iter().map(|figure| diagram.figures[figure].id.clone()));
-    Preview { intent: Some(Intent::Select(selection)), frame: Some(frame), ..Preview::default() }
+    GesturePreview {
+        intent: Some(Intent::Select(selection)),
+        area: Some(area),
+        ..Default::default()
+    }
 }
 
-fn moving(grabbed: usize, by: Vec2, content: Content, camera: &Camera) -> Preview {
+fn moving(grabbed: usize, by: Vec2, content: Content, camera: &Camera) -> GesturePreview {
     let Content { diagram, selection, rules, .. } = content;
     let start = diagram.figures[grabbed].rect.center();
     let splices = selection.figures.len() == 1 && rules.can_splice(grabbed);
@@ -326,33 +327,24 @@ fn moving(grabbed: usize, by: Vec2, content: Content, camera: &Camera) -> Previe
     };
     let (at, preview) = landing(start + by, splices, content, camera, stays);
     let into = preview.connector.map(|connector| diagram.connectors[connector].id.clone());
-    Preview {
-        intent: Some(Intent::Move { by: at - start, into }),
-        shift: Some(at - start),
-        ..preview
-    }
+    let by = at - start;
+    GesturePreview { intent: Some(Intent::Move { by, into }), shift: Some(by), ..preview }
 }
 
-/// Where a figure lands: on the line of a connector that it would be spliced into, or else snapped.
+/// Where a figure lands: on the connector that it would be spliced into, or else snapped.
 fn landing(
     at: Pos2,
     splices: bool,
     content: Content,
     camera: &Camera,
     guides: impl Fn(usize) -> bool,
-) -> (Pos2, Preview) {
-    let connector = splices.then(|| content.diagram.connector_at(at, 20.0)).flatten();
-    let (mut snapped, guides) = snap(at, content, camera, guides);
+) -> (Pos2, GesturePreview) {
+    let connector = if splices { content.diagram.connector_at(at, 20.0) } else { None };
+    let (mut snapped, mut guides) = snap(at, content, camera, guides);
     if let Some(line) = connector.map(|it| &content.diagram.connectors[it]) {
         let (segment, _) = line.nearest_segment(at);
         snapped = Rect::from_points(&line.points[segment..segment + 2]).clamp(snapped);
+        guides.clear();
     }
-    (
-        snapped,
-        Preview {
-            connector,
-            guides: if connector.is_some() { Vec::new() } else { guides },
-            ..Preview::default()
-        },
-    )
+    (snapped, GesturePreview { connector, guides, ..Default::default() })
 }

@@ -1,6 +1,6 @@
 //! A canvas that shows and edits any [`Diagram`].
 //!
-//! It knows nothing of workflows. Its owner gives it [`Rules`], and turns the [`Intent`]s that
+//! It knows nothing of workflows. Its owner gives it [`CanvasRules`], and turns the [`Intent`]s that
 //! gestures end in into edits.
 
 mod camera;
@@ -15,7 +15,7 @@ mod snap;
 pub use camera::Camera;
 use egui::{CursorIcon, Key, Pos2, Rect, Response, Sense, Ui, Vec2};
 pub use gesture::Gesture;
-use gesture::{Grab, Preview};
+use gesture::{GesturePreview, Grab};
 pub use pen::ScreenPen;
 pub use selection::{Selection, Target};
 use slackline_base::items::Id;
@@ -25,7 +25,7 @@ pub use snap::GRID;
 use self::{minimap::Minimap, rename::Renaming};
 
 /// What a kind of model allows. Numbers are indices of figures.
-pub trait Rules {
+pub trait CanvasRules {
     /// Why no connector may lead from one figure to another, if none may.
     fn refuse_connection(&self, from: usize, to: usize) -> Option<&'static str>;
     /// Whether a figure may be dropped into a connector.
@@ -54,7 +54,7 @@ pub enum Intent {
     Reconnect(Id, [Id; 2]),
     Route(Id, Vec<Pos2>),
     Rename(Target, String),
-    /// Start renaming what was double-clicked, or do a figure's [`Rules::action`].
+    /// Start renaming what was double-clicked, or do a figure's [`CanvasRules::action`].
     Open(Target),
     Select(Selection),
 }
@@ -65,7 +65,7 @@ pub struct Content<'a> {
     pub diagram: &'a Diagram,
     pub overlay: &'a Overlay,
     pub selection: &'a Selection,
-    pub rules: &'a dyn Rules,
+    pub rules: &'a dyn CanvasRules,
     pub palette: &'a Palette,
     pub grid: bool,
     pub minimap: bool,
@@ -73,8 +73,8 @@ pub struct Content<'a> {
     pub has_keyboard: bool,
 }
 
-/// What came of a frame.
-pub struct Shown {
+/// What the user did on the canvas in this frame.
+pub struct CanvasOutput {
     pub response: Response,
     pub intents: Vec<Intent>,
     /// The figure under the pointer, while no gesture is under way.
@@ -119,9 +119,9 @@ impl Canvas {
     }
 
     /// Fills the space that is left in `ui`.
-    pub fn show(&mut self, ui: &mut Ui, content: Content) -> Shown {
+    pub fn show(&mut self, ui: &mut Ui, content: Content) -> CanvasOutput {
         let screen = ui.available_rect_before_wrap();
-        self.camera.frame(screen, content.diagram);
+        self.camera.fill_screen(screen, content.diagram);
         self.announce(ui, content);
         let response = ui.allocate_rect(screen, Sense::CLICK | Sense::DRAG);
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Canvas"));
@@ -153,7 +153,7 @@ impl Canvas {
             intents.extend(result);
             self.renaming = None;
         }
-        Shown { response, intents, hovered }
+        CanvasOutput { response, intents, hovered }
     }
 
     /// Starts, continues and ends gestures.
@@ -163,29 +163,20 @@ impl Canvas {
         response: &Response,
         content: Content,
         intents: &mut Vec<Intent>,
-    ) -> Preview {
-        let (origin, now, released, modifiers, escape, space) = ui.input(|input| {
-            let pointer = &input.pointer;
-            let keys = (input.key_pressed(Key::Escape), input.key_down(Key::Space));
-            (
-                pointer.press_origin(),
-                pointer.interact_pos(),
-                pointer.primary_released(),
-                input.modifiers,
-                keys.0,
-                keys.1,
-            )
-        });
-        let adding = modifiers.shift || modifiers.command;
-        if escape {
+    ) -> GesturePreview {
+        let (origin, now) = ui.input(|it| (it.pointer.press_origin(), it.pointer.interact_pos()));
+        let released = ui.input(|input| input.pointer.primary_released());
+        let adding = ui.input(|input| input.modifiers.shift || input.modifiers.command);
+        if ui.input(|input| input.key_pressed(Key::Escape)) {
             if self.is_idle() && content.has_keyboard {
                 intents.push(Intent::Select(Selection::default()));
             }
             self.gesture = Gesture::Idle;
         }
-        if let Some(origin) =
-            origin.filter(|_| response.drag_started_by(egui::PointerButton::Primary))
+        if response.drag_started_by(egui::PointerButton::Primary)
+            && let Some(origin) = origin
         {
+            let space = ui.input(|input| input.key_down(Key::Space));
             let from = self.camera.to_world(origin);
             let grab = if space { Grab::Nothing } else { Grab::at(from, content, &self.camera) };
             self.gesture =
@@ -247,23 +238,17 @@ impl Canvas {
             diagram.obstacles.touching(self.camera.view()).take(MOST + 1).collect();
         visible.extend(diagram.containers.iter().take(MOST));
         visible.sort_unstable();
-        for figure in
-            visible.iter().filter(|_| visible.len() <= MOST).map(|&index| &diagram.figures[index])
-        {
-            let response = ui.interact(
-                self.camera.rect_to_screen(figure.rect),
-                ui.scope_id().with(&figure.id),
-                Sense::hover(),
-            );
+        if visible.len() > MOST {
+            return;
+        }
+        for figure in visible.into_iter().map(|index| &diagram.figures[index]) {
+            let area = self.camera.rect_to_screen(figure.rect);
+            let response = ui.interact(area, ui.scope_id().with(&figure.id), Sense::hover());
             response.widget_info(|| {
                 let name = if figure.label.is_empty() { figure.id.as_str() } else { &figure.label };
                 let selected = selection.figures.contains(&figure.id);
-                egui::WidgetInfo::selected(
-                    egui::Role::GraphicsSymbol,
-                    true,
-                    selected,
-                    format!("{} {name}", figure.noun),
-                )
+                let label = format!("{} {name}", figure.noun);
+                egui::WidgetInfo::selected(egui::Role::GraphicsSymbol, true, selected, label)
             });
         }
     }

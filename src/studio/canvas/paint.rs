@@ -9,17 +9,17 @@ use slackline_view::diagram::{
     Connector, Overlay, Palette, Router, Terminal, draw_connector, draw_figure, straight_route,
 };
 
-use super::{Camera, Content, ScreenPen, gesture::Preview};
+use super::{Camera, Content, ScreenPen, gesture::GesturePreview};
 
 /// Below this zoom, or above this many figures in view, everything is a plain rectangle.
 const DETAIL_ZOOM: f32 = 0.2;
 const DETAIL_FIGURES: usize = 500;
 /// How far a label may reach beyond its figure or connector.
 const OVERHANG: f32 = 80.0;
-/// How far up a figure's owners are followed. A wrong model may make them a circle.
+/// The longest chain of owners that is followed. In a faulty model they may form a circle.
 const MAX_OWNERS: usize = 128;
 
-/// What is in view, where it is drawn this frame.
+/// What is in view, where it is drawn this area.
 struct Visible<'a> {
     /// Each with how far it is moved, and whether it is selected.
     figures: Vec<(usize, Vec2, bool)>,
@@ -31,7 +31,7 @@ pub fn all(
     painter: &Painter,
     camera: &Camera,
     content: Content,
-    preview: &Preview,
+    preview: &GesturePreview,
     pointer: Option<Pos2>,
 ) {
     let Content { diagram, overlay, palette, .. } = content;
@@ -46,18 +46,11 @@ pub fn all(
         let mut pen = ScreenPen::new(painter, camera);
         let figure = |&(index, shift, selected): &(usize, Vec2, bool)| {
             let figure = &diagram.figures[index];
-            draw_figure(
-                &mut ScreenPen { shift, ..ScreenPen::new(painter, camera) },
-                palette,
-                figure,
-                overlay.figure(index),
-            );
+            let mut pen = ScreenPen { shift, ..ScreenPen::new(painter, camera) };
+            draw_figure(&mut pen, palette, figure, overlay.figure(index));
             if selected {
-                halo(
-                    painter,
-                    camera.rect_to_screen(figure.rect.translate(shift)),
-                    palette.accent.into(),
-                );
+                let rect = camera.rect_to_screen(figure.rect.translate(shift));
+                halo(painter, rect, palette.accent.into());
             }
         };
         visible.containers.iter().for_each(figure);
@@ -66,10 +59,8 @@ pub fn all(
             if preview.connector == Some(*index)
                 || content.selection.connectors.contains(&connector.id)
             {
-                painter.line(
-                    on_screen(camera, points),
-                    Stroke::new(9.0, Color32::from(palette.accent).gamma_multiply(0.35)),
-                );
+                let glow = Color32::from(palette.accent).gamma_multiply(0.35);
+                painter.line(on_screen(camera, points), Stroke::new(9.0, glow));
             }
             draw_connector(&mut pen, palette, points, Some(connector), overlay.connector(*index));
         }
@@ -84,7 +75,7 @@ pub fn all(
 fn visible<'a>(
     camera: &Camera,
     Content { diagram, selection, .. }: Content<'a>,
-    preview: &Preview,
+    preview: &GesturePreview,
 ) -> Visible<'a> {
     let view = camera.view().expand(OVERHANG);
     let selected: Vec<bool> = match selection.figures.len() {
@@ -99,8 +90,8 @@ fn visible<'a>(
         preview.shift.filter(|_| with_owners(figure).any(|it| selected[it])).unwrap_or_default()
     };
     let in_view = |it: usize| {
-        Some((it, shift(it), selected[it]))
-            .filter(|(_, shift, _)| view.intersects(diagram.figures[it].rect.translate(*shift)))
+        let by = shift(it);
+        view.intersects(diagram.figures[it].rect.translate(by)).then_some((it, by, selected[it]))
     };
     let containers = diagram.containers.iter().copied().filter_map(in_view).collect();
     let mut figures: Vec<_> = (0..diagram.figures.len())
@@ -134,11 +125,8 @@ fn visible<'a>(
         };
         Some((index, points))
     };
-    Visible {
-        figures,
-        containers,
-        connectors: diagram.connectors.iter().enumerate().filter_map(route).collect(),
-    }
+    let connectors = diagram.connectors.iter().enumerate().filter_map(route).collect();
+    Visible { figures, containers, connectors }
 }
 
 /// Everything as one mesh of rectangles, which takes no tessellation.
@@ -151,10 +139,8 @@ fn outline(
     mesh.reserve_vertices(4 * (visible.figures.len() + 2 * visible.connectors.len()));
     mesh.reserve_triangles(2 * (visible.figures.len() + 2 * visible.connectors.len()));
     for &(index, shift, _) in &visible.containers {
-        mesh.add_colored_rect(
-            camera.rect_to_screen(diagram.figures[index].rect.translate(shift)),
-            Color32::from(palette.faint).gamma_multiply(0.4),
-        );
+        let rect = camera.rect_to_screen(diagram.figures[index].rect.translate(shift));
+        mesh.add_colored_rect(rect, Color32::from(palette.faint).gamma_multiply(0.4));
     }
     for (index, points) in &visible.connectors {
         let marks = overlay.connector(*index);
@@ -166,10 +152,8 @@ fn outline(
     }
     for &(index, shift, selected) in &visible.figures {
         let rect = camera.rect_to_screen(diagram.figures[index].rect.translate(shift));
-        mesh.add_colored_rect(
-            rect.expand(0.5),
-            if selected { palette.accent.into() } else { tint(overlay, palette, index) },
-        );
+        let colour = if selected { palette.accent.into() } else { tint(overlay, palette, index) };
+        mesh.add_colored_rect(rect.expand(0.5), colour);
     }
     mesh
 }
@@ -192,17 +176,16 @@ fn tint(overlay: &Overlay, palette: &Palette, figure: usize) -> Color32 {
 
 fn grid(painter: &Painter, camera: &Camera, palette: &Palette) {
     // Dots keep at least 24 points apart, however far out the camera is.
-    let step = 2.0
-        * super::GRID
-        * (24.0 / (2.0 * super::GRID * camera.zoom())).log2().ceil().max(0.0).exp2();
+    let finest = 2.0 * super::GRID;
+    let step = finest * (24.0 / (finest * camera.zoom())).log2().ceil().max(0.0).exp2();
     let view = camera.view();
     let (first, count) = ((view.min.to_vec2() / step).ceil() * step, (view.size() / step).ceil());
     let mut mesh = Mesh::default();
-    for (row, column) in
-        (0..count.y as u32).flat_map(|row| (0..count.x as u32).map(move |column| (row, column)))
-    {
-        let dot = camera.to_screen(pos2(column as f32, row as f32) * step + first).round();
-        mesh.add_colored_rect(Rect::from_min_size(dot, Vec2::splat(1.5)), palette.faint.into());
+    for row in 0..count.y as u32 {
+        for column in 0..count.x as u32 {
+            let dot = camera.to_screen(pos2(column as f32, row as f32) * step + first).round();
+            mesh.add_colored_rect(Rect::from_min_size(dot, Vec2::splat(1.5)), palette.faint.into());
+        }
     }
     painter.add(mesh);
 }
@@ -223,13 +206,8 @@ fn handles(
 ) {
     let rim = Stroke::new(1.5, palette.accent);
     let square = |at: Pos2| {
-        painter.rect(
-            Rect::from_center_size(at, Vec2::splat(7.0)),
-            1.5,
-            palette.surface,
-            rim,
-            StrokeKind::Middle,
-        )
+        let rect = Rect::from_center_size(at, Vec2::splat(7.0));
+        painter.rect(rect, 1.5, palette.surface, rim, StrokeKind::Middle)
     };
     if let Some(connector) = selection.only_connector().and_then(|id| diagram.connector(id)) {
         let points = on_screen(camera, &diagram.connectors[connector].points);
@@ -252,55 +230,36 @@ fn gesture(
     painter: &Painter,
     camera: &Camera,
     Content { diagram, palette, .. }: Content,
-    preview: &Preview,
+    preview: &GesturePreview,
     pointer: Option<Pos2>,
 ) {
-    let verdict = if preview.refusal.is_some() { palette.bad } else { palette.accent };
+    let colour = if preview.refusal.is_some() { palette.bad } else { palette.accent };
     for guide in &preview.guides {
-        painter.extend(Shape::dashed_line(
-            &on_screen(camera, guide),
-            Stroke::new(1.0, palette.warning),
-            5.0,
-            4.0,
-        ));
+        let stroke = Stroke::new(1.0, palette.warning);
+        painter.extend(Shape::dashed_line(&on_screen(camera, guide), stroke, 5.0, 4.0));
     }
-    if let Some(frame) = preview.frame {
+    if let Some(area) = preview.area {
         let fill = Color32::from(palette.accent).gamma_multiply(0.1);
-        painter.rect(
-            camera.rect_to_screen(frame),
-            2.0,
-            fill,
-            Stroke::new(1.0, palette.accent),
-            StrokeKind::Middle,
-        );
+        let stroke = Stroke::new(1.0, palette.accent);
+        painter.rect(camera.rect_to_screen(area), 2.0, fill, stroke, StrokeKind::Middle);
     }
     if let Some(figure) = preview.figure {
-        halo(painter, camera.rect_to_screen(diagram.figures[figure].rect), verdict.into());
+        halo(painter, camera.rect_to_screen(diagram.figures[figure].rect), colour.into());
     }
     if let Some((route, _)) = &preview.route {
-        draw_connector(
-            &mut ScreenPen::new(painter, camera),
-            &Palette { line: verdict, ..*palette },
-            route,
-            None,
-            &Default::default(),
-        );
+        let mut pen = ScreenPen::new(painter, camera);
+        let palette = Palette { line: colour, ..*palette };
+        draw_connector(&mut pen, &palette, route, None, &Default::default());
     }
     if let Some((ghost, shift)) = &preview.ghost {
         let mut faded = painter.clone();
         faded.multiply_opacity(0.75);
-        ghost.draw(
-            &mut ScreenPen { shift: *shift, ..ScreenPen::new(&faded, camera) },
-            palette,
-            &Overlay::default(),
-        );
+        let mut pen = ScreenPen { shift: *shift, ..ScreenPen::new(&faded, camera) };
+        ghost.draw(&mut pen, palette, &Overlay::default());
     }
     if let Some((reason, pointer)) = preview.refusal.zip(pointer) {
-        let words = painter.layout_no_wrap(
-            reason.to_owned(),
-            FontId::proportional(13.0),
-            palette.canvas.into(),
-        );
+        let font = FontId::proportional(13.0);
+        let words = painter.layout_no_wrap(reason.to_owned(), font, palette.canvas.into());
         let at = Align2::LEFT_TOP.anchor_size(pointer + vec2(18.0, 20.0), words.size());
         let at = at.translate((camera.screen().max - Vec2::splat(8.0) - at.max).min(Vec2::ZERO));
         painter.rect_filled(at.expand(5.0), 5.0, palette.bad);

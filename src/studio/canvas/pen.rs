@@ -38,24 +38,15 @@ impl<'a> ScreenPen<'a> {
 impl Pen for ScreenPen<'_> {
     fn rect(&mut self, rect: Rect, radius: f32, fill: Rgb, stroke: Option<Stroke>) {
         let rect = self.camera.rect_to_screen(rect.translate(self.shift));
-        self.painter.rect(
-            rect,
-            radius * self.camera.zoom(),
-            fill,
-            self.stroke(stroke),
-            StrokeKind::Middle,
-        );
+        let radius = radius * self.camera.zoom();
+        self.painter.rect(rect, radius, fill, self.stroke(stroke), StrokeKind::Middle);
     }
 
     fn circle(&mut self, centre: Pos2, radius: f32, fill: Rgb, stroke: Option<Stroke>) {
         let stroke = self.stroke(stroke);
         // egui draws a circle's outline outside it.
-        self.painter.circle(
-            self.point(centre),
-            radius * self.camera.zoom() - stroke.width / 2.0,
-            fill,
-            stroke,
-        );
+        let radius = radius * self.camera.zoom() - stroke.width / 2.0;
+        self.painter.circle(self.point(centre), radius, fill, stroke);
     }
 
     fn polygon(&mut self, corners: &[Pos2], fill: Rgb, stroke: Option<Stroke>) {

@@ -48,12 +48,8 @@ impl Renaming {
         let response = ui
             .place(Rect::from_center_size(area.center(), vec2(area.width().max(130.0), 24.0)), edit)
             .accessible_name("New name");
-        let (enter, escape) = ui.input(|input| {
-            (
-                input.key_pressed(Key::Enter) && !input.modifiers.shift,
-                input.key_pressed(Key::Escape),
-            )
-        });
+        let enter = ui.input(|input| input.key_pressed(Key::Enter) && !input.modifiers.shift);
+        let escape = ui.input(|input| input.key_pressed(Key::Escape));
         if ui.memory(|memory| memory.has_focus(id)) && !enter && !escape {
             return None;
         }

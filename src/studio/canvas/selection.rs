@@ -1,7 +1,10 @@
 //! What is selected, by id, so that it outlives edits.
 
+use std::collections::HashSet;
+
 use indexmap::IndexSet;
 use slackline_base::items::Id;
+use slackline_view::diagram::Diagram;
 
 /// One figure or connector.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,6 +53,17 @@ impl Selection {
         if !set.shift_remove(&id) {
             set.insert(id);
         }
+    }
+
+    /// Deselects whatever is not in a diagram.
+    pub fn keep_drawn(&mut self, diagram: &Diagram) {
+        let figures =
+            diagram.figures.iter().map(|it| &it.id).filter(|&id| self.figures.contains(id));
+        let connectors = diagram.connectors.iter().map(|it| &it.id);
+        let drawn: HashSet<&Id> =
+            figures.chain(connectors.filter(|&id| self.connectors.contains(id))).collect();
+        self.figures.retain(|id| drawn.contains(id));
+        self.connectors.retain(|id| drawn.contains(id));
     }
 
     /// What is selected, if it is one thing.

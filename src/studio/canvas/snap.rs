@@ -22,11 +22,8 @@ pub fn snap(
         let mut strip = camera.view();
         let reach = (PULL / camera.zoom()).min(4.0 * GRID);
         (strip.min[axis], strip.max[axis]) = (point[axis] - reach, point[axis] + reach);
-        let centres = diagram
-            .obstacles
-            .touching(strip)
-            .filter(|&it| counts(it))
-            .map(|it| diagram.figures[it].rect.center());
+        let figures = diagram.obstacles.touching(strip).filter(|&it| counts(it));
+        let centres = figures.map(|it| diagram.figures[it].rect.center());
         let in_line = centres.filter(|centre| (centre[axis] - point[axis]).abs() <= reach);
         if let Some(nearest) =
             in_line.min_by(|a, b| a.distance(point).total_cmp(&b.distance(point)))

@@ -18,12 +18,11 @@ use super::{
     app::{Studio, empty_project, frame},
     command::Command,
     dialogs::Dialog,
-    document::Document,
+    document::OpenDocument,
     editor::{Page, Work},
     frame::Change,
     job::Job,
     logs::{Refusal, calibrate_to, export},
-    recovery::Autosave,
     subscriptions,
 };
 use crate::{formats, samples::Sample};
@@ -38,7 +37,8 @@ pub enum Leaving {
     Quit,
 }
 
-enum Done {
+/// How a file operation in the background ended.
+enum FileResult {
     Picked(Purpose, PathBuf),
     Cancelled,
     NoDialog(Purpose),
@@ -51,7 +51,7 @@ enum Done {
 
 /// The file operations under way.
 #[derive(Default)]
-pub struct Files(Vec<Job<Done>>);
+pub struct Files(Vec<Job<FileResult>>);
 
 impl Files {
     pub fn work(&self) -> Option<Work> {
@@ -72,46 +72,44 @@ impl Studio {
         for news in news {
             context.request_repaint();
             match news {
-                Ok(Done::Picked(purpose, path)) => self.take_path(context, purpose, path, true),
-                Ok(Done::Cancelled) => {}
-                Ok(Done::NoDialog(purpose)) => self.ask_for_typed_path(purpose),
-                Ok(Done::Read(path, _, Ok(opened), revision))
-                    if revision == self.document.history.revision() =>
-                {
-                    self.adopt(&path, opened)
-                }
-                Ok(Done::Read(path, parameters, Ok(_), _)) => {
-                    self.leave(context, Leaving::Open(path, parameters))
-                }
-                Ok(Done::Exported(path, Ok(notes))) => {
-                    self.confirm(format!("Exported {}. {}", path.display(), notes.join(" ")));
-                }
-                Ok(Done::Calibrated(Ok(calibration), revision))
-                    if revision == self.document.history.revision() =>
-                {
-                    self.change(Change::new(
-                        "Calibrate",
-                        self.document.project().edits_to(&calibration.project),
-                    ));
-                    self.confirm(format!(
-                        "Calibrated {} to the log",
-                        count(calibration.activities.len(), "activity")
-                    ));
-                    self.dialogs.extend(Dialog::notes(calibration.notes));
-                }
-                Ok(Done::Calibrated(Ok(_), _)) => {
-                    self.refuse("The project changed while the log was read. Calibrate again")
-                }
-                Ok(Done::Calibrated(Err(Refusal::Ask(picker)), _)) => {
-                    self.notice = None;
-                    self.dialogs.push(Dialog::Columns(picker))
-                }
-                Ok(Done::Read(.., Err(error), _)) => self.dialogs.push(Dialog::failure(error)),
-                Ok(
-                    Done::Exported(_, Err(failure))
-                    | Done::Calibrated(Err(Refusal::Fail(failure)), _),
-                )
-                | Err(failure) => self.dialogs.push(Dialog::failure(failure)),
+                Ok(result) => self.take_file_result(context, result),
+                Err(failure) => self.fail(failure),
+            }
+        }
+    }
+
+    fn take_file_result(&mut self, context: &Context, result: FileResult) {
+        use FileResult::*;
+        let current = self.document.history.revision();
+        match result {
+            Picked(purpose, path) => self.take_path(context, purpose, path, true),
+            Cancelled => {}
+            NoDialog(purpose) => self.ask_for_typed_path(purpose),
+            Read(path, _, Ok(opened), revision) if revision == current => self.adopt(&path, opened),
+            // The open project was edited meanwhile, so the user is asked about it again.
+            Read(path, parameters, Ok(_), _) => {
+                self.leave(context, Leaving::Open(path, parameters))
+            }
+            Read(.., Err(error), _) => self.fail(error),
+            Exported(path, Ok(notes)) => {
+                self.confirm(format!("Exported {}. {}", path.display(), notes.join(" ")));
+            }
+            Calibrated(Ok(calibration), revision) if revision == current => {
+                let edits = self.document.project().edits_to(&calibration.project);
+                self.change(Change::new("Calibrate", edits));
+                let activities = count(calibration.activities.len(), "activity");
+                self.confirm(format!("Calibrated {activities} to the log"));
+                self.dialogs.extend(Dialog::notes(calibration.notes));
+            }
+            Calibrated(Ok(_), _) => {
+                self.refuse("The project changed while the log was read. Calibrate again")
+            }
+            Calibrated(Err(Refusal::Ask(picker)), _) => {
+                self.notice = None;
+                self.dialogs.push(Dialog::Columns(picker))
+            }
+            Exported(_, Err(failure)) | Calibrated(Err(Refusal::Fail(failure)), _) => {
+                self.fail(failure)
             }
         }
     }
@@ -119,29 +117,24 @@ impl Studio {
     /// Makes a file that has been read the open document.
     pub(super) fn adopt(&mut self, path: &Path, Opened { project, notes, imported }: Opened) {
         self.replace_document(if imported {
-            Document::imported(project, path)
+            OpenDocument::imported(project, path)
         } else {
-            Document::from_file(project, path)
+            OpenDocument::from_file(project, path)
         });
         self.preferences.remember(path);
         self.dialogs.extend(Dialog::notes(notes));
     }
 
-    /// A model opens, with a JSON file dropped beside it as its parameters. JSON alone is imported,
-    /// and a log is calibrated to.
+    /// Uses files that were dropped on the window. A model is opened, with any Prosimos parameters
+    /// that came with it. Parameters alone are imported, and a log calibrates the workflow on show.
     pub(super) fn take_dropped(&mut self, context: &Context, paths: Vec<PathBuf>) {
         let (mut parameters, models): (Vec<_>, Vec<_>) =
             paths.into_iter().partition(|path| formats::is_parameters(path));
         match (models.into_iter().next(), parameters.pop()) {
-            (Some(table), _) if self.page == Page::Subscriptions && logs::is_log(&table) => self
-                .use_path(
-                    context,
-                    Purpose::Import(
-                        Command::Subscription(subscriptions::SubscriptionAction::Import),
-                        &[],
-                    ),
-                    table,
-                ),
+            (Some(table), _) if self.page == Page::Subscriptions && logs::is_log(&table) => {
+                let import = Command::Subscription(subscriptions::SubscriptionAction::Import);
+                self.use_path(context, Purpose::Import(import, &[]), table)
+            }
             (Some(log), _)
                 if logs::is_log(&log)
                     && self.workflow().is_some()
@@ -158,7 +151,7 @@ impl Studio {
     /// Leaves the open project, after asking about unsaved work.
     pub(super) fn leave(&mut self, context: &Context, leaving: Leaving) {
         if let Some(reason) = self.objection() {
-            self.dialogs.push(Dialog::failure(reason));
+            self.fail(reason);
         } else if self.document.is_unsaved() {
             self.dialogs.retain(|dialog| !matches!(dialog, Dialog::Unsaved(_)));
             self.dialogs.push(Dialog::Unsaved(leaving));
@@ -169,20 +162,24 @@ impl Studio {
 
     pub(super) fn leave_now(&mut self, context: &Context, leaving: Leaving) {
         match leaving {
-            Leaving::New => self.replace_document(Document::untitled(empty_project(), "Untitled")),
+            Leaving::New => {
+                self.replace_document(OpenDocument::untitled(empty_project(), "Untitled"))
+            }
             Leaving::Sample(sample) => match sample.project() {
-                Ok(project) => self.replace_document(Document::untitled(project, sample.name)),
-                Err(fault) => self.dialogs.push(Dialog::failure(fault)),
+                Ok(project) => self.replace_document(OpenDocument::untitled(project, sample.name)),
+                Err(fault) => self.fail(fault),
             },
             Leaving::Open(path, parameters) => {
                 let revision = self.document.history.revision();
                 self.files.0.push(Job::once(context, move |_| {
                     let opened = formats::open(&path, parameters.as_deref());
-                    Done::Read(path, parameters, opened, revision)
+                    FileResult::Read(path, parameters, opened, revision)
                 }));
             }
             Leaving::Quit => {
-                self.autosave.take().iter_mut().for_each(Autosave::discard);
+                if let Some(mut autosave) = self.autosave.take() {
+                    autosave.discard();
+                }
                 self.may_close = true;
                 context.send_viewport_cmd(ViewportCommand::Close);
             }
@@ -193,11 +190,8 @@ impl Studio {
         match self.document.path().map(Path::to_owned) {
             None => self.ask_for_path(context, Purpose::Save(then)),
             Some(path) if self.document.changed_on_disk() => {
-                self.dialogs.push(Dialog::Replace {
-                    purpose: Purpose::Save(then),
-                    path,
-                    changed: true,
-                });
+                let purpose = Purpose::Save(then);
+                self.dialogs.push(Dialog::Replace { purpose, path, changed: true });
             }
             Some(path) => self.use_path(context, Purpose::Save(then), path),
         }
@@ -211,9 +205,11 @@ impl Studio {
                 Ok(()) => {
                     self.preferences.remember(&path);
                     self.confirm(format!("Saved {}", path.display()));
-                    then.into_iter().for_each(|leaving| self.leave_now(context, leaving));
+                    if let Some(leaving) = then {
+                        self.leave_now(context, leaving);
+                    }
                 }
-                Err(error) => self.dialogs.push(Dialog::failure(error)),
+                Err(error) => self.fail(error),
             },
             Purpose::Calibrate => self.calibrate(context, path, Layout::default()),
             Purpose::Import(command, _) => {
@@ -223,28 +219,27 @@ impl Studio {
                 let (project, page, overlay) =
                     (self.document.project().clone(), self.page.clone(), self.overlay.clone());
                 self.files.0.push(Job::once(context, move |progress| {
+                    let without_notes = |written: Result<(), FileError>| {
+                        written.map(|()| Vec::new()).map_err(|error| error.to_string())
+                    };
                     let result = match (purpose, page.model(&project)) {
                         (Purpose::Exhibit(exhibit, _), _) => {
-                            formats::write_exhibit(&path, &exhibit)
-                                .map(|()| Vec::new())
-                                .map_err(|error| error.to_string())
+                            without_notes(formats::write_exhibit(&path, &exhibit))
                         }
                         (Purpose::ExportLog, Some(Model::Workflow(workflow))) => {
                             export(&project, workflow, &path, progress)
                         }
                         (Purpose::Report, Some(model)) => {
                             match report_on(&project, model, progress) {
-                                Ok(report) => formats::write_report(&path, &report)
-                                    .map(|()| Vec::new())
-                                    .map_err(|error| error.to_string()),
-                                Err(_) => return Done::Cancelled,
+                                Ok(report) => without_notes(formats::write_report(&path, &report)),
+                                Err(_) => return FileResult::Cancelled,
                             }
                         }
                         (_, Some(model)) => formats::export(&path, &project, model, &overlay)
                             .map_err(|error| error.to_string()),
                         (_, None) => Err("No model is on show. Choose one to export.".to_owned()),
                     };
-                    Done::Exported(path, result)
+                    FileResult::Exported(path, result)
                 }));
             }
         }
@@ -262,7 +257,7 @@ impl Studio {
         let revision = self.document.history.revision();
         self.confirm(format!("Reading {}…", path.display()));
         self.files.0.push(Job::once(context, move |_| {
-            Done::Calibrated(calibrate_to(&project, &workflow, path, layout), revision)
+            FileResult::Calibrated(calibrate_to(&project, &workflow, path, layout), revision)
         }));
     }
 
@@ -274,7 +269,7 @@ impl Studio {
                 self.change(Change::new("Import parameters", edits));
                 self.dialogs.extend(Dialog::notes(notes));
             }
-            Err(error) => self.dialogs.push(Dialog::failure(error)),
+            Err(error) => self.fail(error),
         }
     }
 }

@@ -1,23 +1,23 @@
 //! Asks for the path of a file: by the system's dialog, or typed where there is none.
 
 use std::{
-    path::{Path, PathBuf},
+    path::PathBuf,
     time::{Duration, Instant},
 };
 
 use egui::Context;
 use indexmap::IndexSet;
-use slackline_base::files::table;
+use slackline_base::files::{has_ending, table};
 use slackline_mining::logs;
 use slackline_view::chart::Exhibit;
 
-use super::{Done, Leaving};
+use super::{FileResult, Leaving};
 use crate::{
     formats::Output,
     studio::{app::Studio, command::Command, dialogs::Dialog, job::Job},
 };
 
-/// Nobody cancels a dialog this soon, so an empty answer by then means the system has none.
+/// Nobody cancels a dialog this fast, so an earlier empty answer means the system has no dialogs.
 const NO_DIALOG: Duration = Duration::from_millis(600);
 
 /// What a path is wanted for.
@@ -76,22 +76,15 @@ impl Purpose {
     }
 }
 
-fn has_ending(path: &Path, ending: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
-}
-
 impl Studio {
     /// The folder last used, and a name to suggest there.
     fn suggestion(&self, purpose: &Purpose) -> (PathBuf, String) {
         let last = self.document.path().or(self.preferences.recent.first().map(|path| &**path));
         let folder =
             last.and_then(|path| Some(std::path::absolute(path).ok()?.parent()?.to_owned()));
-        let name =
-            purpose.writes().then(|| format!("{}.{}", self.document.name(), purpose.endings()[0]));
-        (
-            folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default(),
-            name.unwrap_or_default(),
-        )
+        let folder = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+        let name = format!("{}.{}", self.document.name(), purpose.endings().first().unwrap_or(&""));
+        (folder, if purpose.writes() { name } else { String::new() })
     }
 
     pub(crate) fn ask_for_typed_path(&mut self, purpose: Purpose) {
@@ -115,9 +108,9 @@ impl Studio {
             Box::pin(dialog.pick_file())
         };
         self.files.0.push(Job::once(context, move |_| match pollster::block_on(picked) {
-            Some(file) => Done::Picked(purpose, file.into()),
-            None if asked.elapsed() < NO_DIALOG => Done::NoDialog(purpose),
-            None => Done::Cancelled,
+            Some(file) => FileResult::Picked(purpose, file.into()),
+            None if asked.elapsed() < NO_DIALOG => FileResult::NoDialog(purpose),
+            None => FileResult::Cancelled,
         }));
     }
 
@@ -129,7 +122,7 @@ impl Studio {
         mut path: PathBuf,
         mut confirmed: bool,
     ) {
-        if purpose.writes() && !purpose.endings().iter().any(|ending| has_ending(&path, ending)) {
+        if purpose.writes() && !has_ending(&path, &purpose.endings()) {
             path.add_extension(purpose.endings()[0]);
             confirmed = false;
         }

@@ -32,12 +32,8 @@ pub fn answer_bar(ui: &mut Ui, frame: &FrameContext, editor: &mut dyn Editor) {
             ui.label(RichText::new(char::from(icon)).size(26.0).color(colour));
             ui.vertical(|ui| {
                 let font = FontId::proportional(12.0);
-                let mut detail = LayoutJob::simple(
-                    detail,
-                    font,
-                    frame.palette.muted.into(),
-                    ui.available_width(),
-                );
+                let (muted, width) = (frame.palette.muted.into(), ui.available_width());
+                let mut detail = LayoutJob::simple(detail, font, muted, width);
                 (detail.wrap.max_rows, detail.wrap.break_anywhere) = (2, false);
                 let detail = ui.painter().layout_job(detail);
                 let heading = ui.text_style_height(&TextStyle::Heading);

@@ -1,4 +1,4 @@
-//! The panels around the canvas. Each reads the frame and queues requests.
+//! The panels around the canvas. Each reads a [`FrameContext`] and queues requests.
 
 mod answer_bar;
 mod outline;
@@ -42,7 +42,9 @@ pub fn tabs(
             menus::tab(ui, frame, Command::Tab(tab), &label);
         }
     });
-    open.is_beside.then(|| ui.separator());
+    if open.is_beside {
+        ui.separator();
+    }
     let area = ui.available_rect_before_wrap();
     let mut inside = ui.new_child(egui::UiBuilder::new().id_salt(open.name).max_rect(area));
     inside.shrink_clip_rect(area.expand(3.0));
@@ -74,11 +76,8 @@ pub fn status(
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             if let Some(Work { label, done }) = work {
-                if ui
-                    .add(Button::new("Cancel").small())
-                    .accessible_name(Command::Cancel.entry().label)
-                    .clicked()
-                {
+                let cancel = ui.add(Button::new("Cancel").small());
+                if cancel.accessible_name(Command::Cancel.entry().label).clicked() {
                     frame.run(Command::Cancel);
                 }
                 ui.weak(format!("{label}, {:.0}%", done * 100.0));

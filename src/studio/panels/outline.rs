@@ -50,11 +50,9 @@ pub fn outline(ui: &mut Ui, frame: &FrameContext, drawing: Option<&mut dyn Drawi
             let page = Page::Model(model.id());
             let shown = page == *frame.page;
             if entry(ui, shown, Some(icon(model.id().0)), &model.label()) {
-                frame.ask(if shown {
-                    Request::Reveal(Element::Workflow)
-                } else {
-                    Request::Show(page)
-                });
+                let request =
+                    if shown { Request::Reveal(Element::Workflow) } else { Request::Show(page) };
+                frame.ask(request);
             }
         }
     });

@@ -15,16 +15,16 @@ use crate::studio::{
     theme::ROW,
 };
 
-enum Row<'a> {
+enum ListItem<'a> {
     Problem(&'a Problem),
     Doubt(&'a Doubt),
 }
 
 /// Errors, then doubts, then warnings. A placeholder is listed as a doubt, if it matters.
-fn rows<'a>(doubts: &'a [Doubt], problems: &'a [Problem]) -> impl Iterator<Item = Row<'a>> {
+fn rows<'a>(doubts: &'a [Doubt], problems: &'a [Problem]) -> impl Iterator<Item = ListItem<'a>> {
     let with =
-        |severity| problems.iter().filter(move |it| it.severity == severity).map(Row::Problem);
-    with(Severity::Error).chain(doubts.iter().map(Row::Doubt)).chain(with(Severity::Warning))
+        |severity| problems.iter().filter(move |it| it.severity == severity).map(ListItem::Problem);
+    with(Severity::Error).chain(doubts.iter().map(ListItem::Doubt)).chain(with(Severity::Warning))
 }
 
 /// How many rows the list has for an editor.
@@ -33,8 +33,8 @@ pub fn count(editor: &dyn Editor) -> usize {
 }
 
 pub fn problem_list(ui: &mut Ui, frame: &FrameContext, doubts: &[Doubt], problems: &[Problem]) {
-    let rows: Vec<Row> = rows(doubts, problems).collect();
-    let model = frame.page.model(frame.project);
+    let rows: Vec<ListItem> = rows(doubts, problems).collect();
+    let model = frame.model();
     if rows.is_empty() {
         ui.weak(
             "No problems. Any that an edit causes will be listed here and marked on the canvas.",
@@ -46,9 +46,9 @@ pub fn problem_list(ui: &mut Ui, frame: &FrameContext, doubts: &[Doubt], problem
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW - 2.0, rows.len(), |ui, shown| {
         for row in &rows[shown] {
             match (row, model) {
-                (Row::Problem(problem), _) => entry(ui, frame, problem),
-                (Row::Doubt(doubt), Some(model)) => doubt_entry(ui, frame, model, doubt),
-                (Row::Doubt(_), None) => {}
+                (ListItem::Problem(problem), _) => entry(ui, frame, problem),
+                (ListItem::Doubt(doubt), Some(model)) => doubt_entry(ui, frame, model, doubt),
+                (ListItem::Doubt(_), None) => {}
             }
         }
     });
@@ -80,10 +80,8 @@ fn doubt_entry(ui: &mut Ui, frame: &FrameContext, model: Model, doubt: &Doubt) {
     let size = egui::vec2(ui.available_width() - 12.0, ROW - 2.0);
     ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
         if ui.button("Mark as checked").clicked() {
-            frame.change(
-                "Mark as checked",
-                vec![Edit::CheckDoubts(model.id(), vec![doubt.clone()])],
-            );
+            let check = Edit::CheckDoubts(model.id(), vec![doubt.clone()]);
+            frame.change("Mark as checked", vec![check]);
         }
         let problem = Problem::placeholder(element_of(frame, model, doubt), doubt.to_string());
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| entry(ui, frame, &problem));
