@@ -3,23 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use slackline_base::{
-    progress::Progress,
-    units::{Seconds, count},
-};
+use slackline_base::units::{Seconds, count};
 use slackline_mining::{
     calibration::{Calibration, Log, calibrate},
     logs::{self, DateOrder, Layout},
 };
-use slackline_simulation::{
-    network::Network,
-    simulator::{Outcome, Settings, simulate},
-};
 use slackline_view::chart::Exhibit;
-use slackline_workflow::{
-    Workflow,
-    answer::{Answer, Results},
-};
 
 use super::{
     model::Source,
@@ -27,13 +16,10 @@ use super::{
 };
 use crate::formats::{self, Output};
 
-/// About how many cases are simulated for the plot.
-const COMPARED: u64 = 50_000;
-
 // How to read a log that is a table.
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Columns of a log, where their headings are not the usual ones")]
-pub struct Columns {
+pub struct LogColumns {
     /// Which case
     #[arg(long, value_name = "HEADING")]
     case: Option<String>,
@@ -57,7 +43,7 @@ pub struct Columns {
     dates: Option<String>,
 }
 
-impl Columns {
+impl LogColumns {
     pub fn read(self, path: &Path) -> Result<Log, Failure> {
         let dates = self
             .dates
@@ -78,7 +64,7 @@ pub struct Calibrate {
     #[arg(short, long, value_name = "OUT.ron")]
     out: PathBuf,
     #[command(flatten)]
-    columns: Columns,
+    columns: LogColumns,
     /// Also plot the log's case times over the simulated ones: .svg, .png or .pdf
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
@@ -96,16 +82,13 @@ impl Calibrate {
         let log = self.columns.read(&self.log)?;
         let calibration = calibrate(&project, &workflow, &log)
             .map_err(|error| Failure::input(format_args!("{}: {error}.", self.log.display())))?;
-        let Calibration { project, activities, notes, comparison } = &calibration;
+        let Calibration { project, cases, log_mean, activities, notes, comparison } = &calibration;
         notes.iter().for_each(|note| tell("note", note));
         formats::save(&self.out, project, Some(&self.source.choice.file))?;
 
-        let (workflow, times) =
-            (project.workflows.get(&workflow.id).unwrap_or(&workflow), log.case_times());
-        let observed = times.iter().sum::<f64>() / times.len() as f64;
+        let workflow = project.workflows.get(&workflow.id).unwrap_or(&workflow);
         if let Some(path) = &self.plot {
-            if let Some((network, outcome)) = &rerun(&calibration, workflow, times.len() as u64) {
-                let chart = Results { network, outcome }.case_time(None, &workflow.observed);
+            if let Some(chart) = calibration.case_time_chart(workflow) {
                 formats::write_exhibit(path, &Exhibit::Chart(chart))?;
             } else {
                 tell(
@@ -122,48 +105,25 @@ impl Calibrate {
             .iter()
             .map(|pool| json!({ "name": pool.label(), "servers": pool.servers }));
         let mut report = Report::new(json!({
-            "cases": times.len(),
+            "cases": cases,
             "activities": fits.collect::<Value>(),
             "pools": pools.collect::<Value>(),
-            "log_mean_s": observed,
+            "log_mean_s": log_mean,
             "simulated_mean_s": comparison.simulated_mean,
             "distance_s": comparison.distance.map(|distance| distance.0),
             "stable": comparison.stable,
             "warnings": notes,
         }));
-        report.line(format_args!(
-            "Wrote {}, from {}.",
-            self.out.display(),
-            count(times.len(), "case")
-        ));
+        report.line(format_args!("Wrote {}, from {}.", self.out.display(), count(*cases, "case")));
         if let Some((simulated, apart)) = comparison.simulated_mean.zip(comparison.distance) {
             let means =
-                format!("{} in the log and {} simulated", Seconds(observed), simulated.as_time());
+                format!("{} in the log and {} simulated", Seconds(*log_mean), simulated.as_time());
             report.line(format_args!(
                 "Mean case time is {means}. The two distributions are {apart} apart."
             ));
         }
         report.add_verdict(None, &project.lower(workflow).doubts);
-        let rows = activities
-            .iter()
-            .map(|it| [it.name.clone(), it.instances.to_string(), it.time.to_string()]);
-        report.headed(["Activity", "Instances", "Time"].map(String::from), rows);
+        report.figures(&calibration.activity_table());
         Ok(report)
     }
-}
-
-/// Runs as long as the log, and from empty as it presumably did.
-fn rerun(calibration: &Calibration, workflow: &Workflow, cases: u64) -> Option<(Network, Outcome)> {
-    let (network, analysis) =
-        Answer::of(calibration.project.workspace(), workflow, &Progress::default()).ok()?.solved?;
-    let (cases, replications) = (Some(cases.min(COMPARED)), Some((COMPARED / cases).clamp(2, 32)));
-    simulate(
-        &network,
-        &analysis,
-        &Settings { cases, replications, warmup: Some(0), ..Settings::default() },
-        &Progress::default(),
-        drop,
-    )
-    .ok()
-    .map(|outcome| (network, outcome))
 }

@@ -10,7 +10,7 @@ use slackline_project::{Model, ModelKind, answer::findings_of};
 use slackline_workflow::answer::{Answer, View};
 
 use super::{
-    calibrate::Columns,
+    calibrate::LogColumns,
     model::AnySource,
     report::{Failure, Report, tell},
 };
@@ -21,7 +21,7 @@ pub struct Info {
     /// A project, an event log, or any file that the studio imports
     file: PathBuf,
     #[command(flatten)]
-    columns: Columns,
+    columns: LogColumns,
 }
 
 impl Info {

@@ -6,7 +6,7 @@ use egui::Ui;
 use slackline_base::progress::Progress;
 use slackline_mining::{
     calibration::{Calibration, calibrate},
-    logs::{self, DateOrder, Field, Layout, LogError},
+    logs::{self, DateOrder, Layout, LogError, LogField},
 };
 use slackline_project::Project;
 use slackline_simulation::simulator::{Settings, Trace};
@@ -18,13 +18,14 @@ use crate::formats;
 /// The cases in an exported log.
 const CASES: u32 = 1000;
 
-/// A table that needs explaining.
+/// Asks the user which column of a log is which, and how its dates are written.
 pub struct Picker {
     pub path: PathBuf,
     pub layout: Layout,
     error: LogError,
 }
 
+/// Why there is no calibration: the user must say more about the log, or it cannot be used.
 pub enum Refusal {
     Ask(Box<Picker>),
     Fail(String),
@@ -69,10 +70,10 @@ pub fn export(
 impl Picker {
     pub fn show(&mut self, ui: &mut Ui) {
         const USUAL: &str = "By its usual heading";
-        // The message ends by naming a flag of the command line, whose place these lists take.
+        // The last sentence names a flag of the command line. Here the lists below replace it.
         let message = self.error.to_string();
         ui.label(format!("{}.", message.rsplit_once(". ").map_or(&*message, |(cause, _)| cause)));
-        for (field, column) in Field::ALL.into_iter().zip(&mut self.layout.columns) {
+        for (field, column) in LogField::ALL.into_iter().zip(&mut self.layout.columns) {
             let options =
                 self.error.headings.iter().map(|heading| (heading.clone(), Some(heading.clone())));
             let (name, options) =
@@ -80,25 +81,18 @@ impl Picker {
             let chosen = row(ui, &name, |ui| {
                 choose(ui, &format!("{name} column"), column.as_deref().unwrap_or(USUAL), options)
             });
-            chosen.into_iter().for_each(|chosen| *column = chosen);
+            if let Some(chosen) = chosen {
+                *column = chosen;
+            }
         }
         let orders = [
             ("As the dates show", None),
             ("Day first: 31/12", Some(DateOrder::DayFirst)),
             ("Month first: 12/31", Some(DateOrder::MonthFirst)),
         ];
-        let shown = orders
-            .iter()
-            .find(|(_, order)| *order == self.layout.dates)
-            .map_or("", |(label, _)| label);
-        let chosen = row(ui, "Dates", |ui| {
-            choose(
-                ui,
-                "Order of dates",
-                shown,
-                orders.map(|(label, order)| (label.to_owned(), order)),
-            )
-        });
+        let shown = orders.iter().find(|it| it.1 == self.layout.dates).map_or("", |it| it.0);
+        let options = orders.map(|(label, order)| (label.to_owned(), order));
+        let chosen = row(ui, "Dates", |ui| choose(ui, "Order of dates", shown, options));
         self.layout.dates = chosen.unwrap_or(self.layout.dates);
     }
 }

@@ -1,4 +1,4 @@
-//! Judges a fit: simulates the fitted model, and compares its case times with the log's.
+//! Checks a fit: simulates the fitted model, and compares its case times with the log's.
 //!
 //! Invariant: both sides are measured as a log measures, from the start of a case's first logged
 //! activity to the end of its last.
@@ -32,31 +32,31 @@ const PARTS: usize = 16;
 
 /// Two times are the same if they differ by less than this part.
 const SAME_TIME: f64 = 0.05;
-/// How far the shares of cases within a time may differ, as an [`angle`]: 5 points at 50%, 3 at 90%
-/// and 1 at 99%. A short log is allowed its sampling error too, up to the second figure in all.
+/// How far the shares of cases within a time may differ, as an [`angle`]. The first figure is 5 points
+/// at 50%, 3 at 90% and 1 at 99%. A short log adds its sampling error, up to the second figure.
 const SHARE_TOLERANCE: [f64; 2] = [0.1, 0.2];
 /// How far the means may differ, as a part of the larger.
 const MEAN_TOLERANCE: f64 = 0.2;
 /// The most of the model's case time that may lie where a log cannot see it.
 const UNSEEN: f64 = 1.0 / 3.0;
 
-const MEND_THE_FIT: &str = "Correct the model's delays, servers or working hours and calibrate again, or mark this as checked once it matches the log.";
+const POOR_FIT_REMEDY: &str = "Correct the model's delays, servers or working hours and calibrate again, or mark this as checked once it matches the log.";
 
 /// How a fitted model's case times compare with those of its log.
 #[derive(Clone, Debug, Default)]
-pub struct Comparison {
+pub struct LogComparison {
     /// The model's mean case time in seconds, if it could be simulated.
     pub simulated_mean: Option<Estimate>,
-    /// The earth mover's distance between the two distributions, likewise.
+    /// The earth mover's distance between the two distributions, if it could be simulated.
     pub distance: Option<Seconds>,
-    /// Whether every pool keeps up with its work, likewise.
+    /// Whether every pool keeps up with its work, if it could be simulated.
     pub stable: Option<bool>,
     /// Why the model cannot stand for the log. There are none if it can.
     pub doubts: Vec<Doubt>,
 }
 
 /// The simulated cases that did some logged work, in order of arrival.
-struct Run {
+struct SimulatedCases {
     /// Their times as a log would show them.
     logged: Vec<f64>,
     /// The sum of their times from arrival to end.
@@ -64,11 +64,16 @@ struct Run {
 }
 
 /// Compares a workflow with a log, whose case times are `observed`, shortest first.
-pub fn compare(project: &Project, workflow: &Workflow, log: &Log, observed: &[f64]) -> Comparison {
+pub fn compare(
+    project: &Project,
+    workflow: &Workflow,
+    log: &Log,
+    observed: &[f64],
+) -> LogComparison {
     try_to_compare(project, workflow, log, observed).unwrap_or_else(|cause| {
         let reason = format!("The fitted model could not be compared with its log. {cause}");
         let doubt = Doubt::new(Cause::PoorFit, reason, "Correct that, and calibrate again.");
-        Comparison { doubts: vec![doubt], ..Comparison::default() }
+        LogComparison { doubts: vec![doubt], ..LogComparison::default() }
     })
 }
 
@@ -77,13 +82,13 @@ fn try_to_compare(
     workflow: &Workflow,
     log: &Log,
     observed: &[f64],
-) -> Result<Comparison, String> {
+) -> Result<LogComparison, String> {
     let network = project
         .lower(workflow)
         .into_result()
         .map_err(|problems| problems.first().map(ToString::to_string).unwrap_or_default())?;
     let analysis = survey(&network, &Progress::default()).map_err(|halt| halt.to_string())?;
-    let Run { logged: mut simulated, whole } = run(&network, log, observed.len())?;
+    let SimulatedCases { logged: mut simulated, whole } = run(&network, log, observed.len())?;
     let parts = simulated.chunks(simulated.len().div_ceil(PARTS));
     let simulated_mean = Estimate::ratio(parts.map(|part| (part.iter().sum(), part.len() as f64)));
     simulated.sort_unstable_by(f64::total_cmp);
@@ -96,7 +101,7 @@ fn try_to_compare(
     );
     let whole_mean = whole / simulated.len() as f64;
     let overloaded = network.pools.iter().zip(&analysis.pools).find(|it| it.1.is_overloaded());
-    let poor_fit = |reason: String| vec![Doubt::new(Cause::PoorFit, reason, MEND_THE_FIT)];
+    let poor_fit = |reason: String| vec![Doubt::new(Cause::PoorFit, reason, POOR_FIT_REMEDY)];
     let doubts = if let Some((pool, _)) = overloaded {
         poor_fit(format!(
             "The fitted model overloads \"{}\", so its times grow without end: {means}.",
@@ -121,7 +126,7 @@ fn try_to_compare(
     let apart: Vec<f64> = slices
         .map(|share| (quantile(observed, share) - quantile(&simulated, share)).abs())
         .collect();
-    Ok(Comparison {
+    Ok(LogComparison {
         simulated_mean: simulated_mean.map(|it| it.at_most(f64::MAX)),
         distance: Some(Seconds(mean(&apart))),
         stable: Some(analysis.is_stable()),
@@ -130,7 +135,7 @@ fn try_to_compare(
 }
 
 /// One long run, since a verdict is about the long run. It has at least one case.
-fn run(network: &Network, log: &Log, logged_cases: usize) -> Result<Run, String> {
+fn run(network: &Network, log: &Log, logged_cases: usize) -> Result<SimulatedCases, String> {
     let affordable = (STEPS / network.steps_per_case()) as usize;
     let cases = (CASES_PER_CASE * logged_cases).min(affordable).clamp(CASES[0], CASES[1]);
     // Seed 1 is the usual one, which may have made the log.
@@ -143,7 +148,7 @@ fn run(network: &Network, log: &Log, logged_cases: usize) -> Result<Run, String>
     trace.executions.retain(|it| it.task < is_logged.len());
     trace.executions.sort_by_key(|it| it.case);
 
-    let mut run = Run { logged: Vec::new(), whole: 0.0 };
+    let mut run = SimulatedCases { logged: Vec::new(), whole: 0.0 };
     for case in trace.executions.chunk_by(|a, b| a.case == b.case) {
         let seen = case.iter().filter(|it| it.begun && is_logged[it.task]);
         if let Some(time) = extent(seen.map(|it| [it.start, it.end])) {
@@ -157,7 +162,7 @@ fn run(network: &Network, log: &Log, logged_cases: usize) -> Result<Run, String>
     Ok(run)
 }
 
-fn mean(times: &[f64]) -> f64 {
+pub fn mean(times: &[f64]) -> f64 {
     times.iter().sum::<f64>() / times.len() as f64
 }
 
@@ -169,7 +174,7 @@ fn share_within(sorted: &[f64], time: f64) -> f64 {
     sorted.partition_point(|&it| it <= time) as f64 / sorted.len() as f64
 }
 
-/// A share on the scale where its sampling error is the same everywhere: 1 over the root of the count.
+/// Transforms a share so that its sampling error is always 1 over the square root of the count.
 fn angle(share: f64) -> f64 {
     2.0 * share.sqrt().asin()
 }

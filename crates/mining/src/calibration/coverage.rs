@@ -11,7 +11,7 @@ use slackline_base::{
 use slackline_project::Project;
 use slackline_workflow::Workflow;
 
-use super::Log;
+use super::{ActivityIndex, Log};
 
 /// The most events that may lack their start or end, for each activity instance.
 const UNPAIRED: f64 = 0.1;
@@ -19,22 +19,20 @@ const UNPAIRED: f64 = 0.1;
 /// The first few of some names, in quotes.
 pub fn some_of<'a>(names: impl Iterator<Item = &'a String>) -> String {
     let names: Vec<String> = names.map(|name| format!("\"{name}\"")).collect();
-    let rest = names
-        .len()
-        .checked_sub(6)
-        .map(|more| format!(" and {} more", more + 1))
-        .unwrap_or_default();
-    names[..names.len().min(5)].join(", ") + &rest
+    if names.len() <= 5 {
+        return names.join(", ");
+    }
+    format!("{} and {} more", names[..5].join(", "), names.len() - 5)
 }
 
 /// What was not matched or not measured. The comparison shows whether it matters.
-pub fn notes(log: &Log, workflow: &Workflow, matched: &[(Id, usize)]) -> Vec<String> {
-    let (nodes, activities): (HashSet<&Id>, HashSet<usize>) =
+pub fn notes(log: &Log, workflow: &Workflow, matched: &[(Id, ActivityIndex)]) -> Vec<String> {
+    let (nodes, activities): (HashSet<&Id>, HashSet<ActivityIndex>) =
         matched.iter().map(|(node, activity)| (node, *activity)).unzip();
-    let unmatched = log.activities.iter().zip(0..).filter(|it| !activities.contains(&it.1));
+    let unmatched = log.activities.iter_enumerated().filter(|it| !activities.contains(&it.0));
     let unlogged = workflow.activities().filter(|(node, _)| !nodes.contains(&node.id));
     let unlogged: Vec<String> = unlogged.map(|(node, _)| node.label()).collect();
-    let (unmatched, unlogged) = (some_of(unmatched.map(|it| it.0)), some_of(unlogged.iter()));
+    let (unmatched, unlogged) = (some_of(unmatched.map(|it| it.1)), some_of(unlogged.iter()));
 
     let mut notes = Vec::new();
     if !unmatched.is_empty() {
@@ -54,15 +52,13 @@ pub fn notes(log: &Log, workflow: &Workflow, matched: &[(Id, usize)]) -> Vec<Str
         notes.push(unpaired(log));
     }
     if !log.aborted.is_empty() {
-        notes.push(format!(
-            "The times of activities leave out {}.",
-            count(log.aborted.len(), "aborted attempt")
-        ));
+        let attempts = count(log.aborted.len(), "aborted attempt");
+        notes.push(format!("The times of activities leave out {attempts}."));
     }
     if log.passed_over > 0 {
+        let events = count(log.passed_over, "event");
         notes.push(format!(
-            "Left out {} that did not start, suspend, resume or end any work.",
-            count(log.passed_over, "event")
+            "Left out {events} that did not start, suspend, resume or end any work."
         ));
     }
     notes
@@ -75,7 +71,7 @@ fn unpaired(log: &Log) -> String {
     )
 }
 
-/// What the log lacks that no comparison with it can show.
+/// Doubts about gaps in the log itself, which comparing the model with the log cannot reveal.
 pub fn doubts(log: &Log, workflow: &Workflow, project: &Project) -> Vec<Doubt> {
     let mut doubts = Vec::new();
     let days = unseen_working_days(log, workflow, project);

@@ -5,7 +5,8 @@ use slackline_base::calendar::{Calendar, DAY, HOUR, Period, Timetable};
 /// A day or an hour with less than this part of the average is taken for overtime, and is closed.
 const RARE: f64 = 0.05;
 
-/// The same whole hours on each working day. What the moments do not span is taken to be open.
+/// A calendar with the same whole hours on each working day. Every day counts as open if the moments
+/// span less than a week, and every hour if they span less than a day.
 pub fn observed(name: &str, moments: impl Iterator<Item = f64>) -> Calendar {
     let (mut days, mut hours, mut first, mut last) =
         ([0.0; 7], [0.0; 24], f64::INFINITY, f64::NEG_INFINITY);
@@ -31,8 +32,8 @@ pub fn share_within(timetable: &Timetable, moments: &[f64]) -> f64 {
     open.count() as f64 / moments.len().max(1) as f64
 }
 
-/// Whether a log bears out a calendar that a model states: work is seldom `seen` outside it, and it
-/// has few hours beyond those `observed`, where there was enough work to observe any.
+/// Whether a log agrees with the calendar that a model states. Work must seldom be `seen` outside the
+/// calendar, and few of its hours may lie outside the `observed` hours, if there are any.
 pub fn agree(stated: &Calendar, seen: &[f64], observed: Option<&Calendar>) -> bool {
     let Some(weekly) = Timetable::of(&Calendar { holidays: Vec::new(), ..stated.clone() }) else {
         return false;

@@ -1,5 +1,6 @@
 //! Fits a workflow's numbers to an event log: what really happened, to whom, and when.
 
+mod answer;
 mod arrivals;
 mod comparison;
 mod coverage;
@@ -11,10 +12,11 @@ mod staff;
 
 use std::collections::HashMap;
 
-pub use comparison::Comparison;
-pub use log::{Instance, Log};
+pub use comparison::LogComparison;
+pub use log::{ActivityIndex, ActivityInstance, Log, ResourceIndex};
 use rayon::prelude::*;
 use slackline_base::{
+    index::index_vec,
     items::{Id, folded},
     random::{Distribution, bin_means},
     verdict::Cause,
@@ -32,17 +34,21 @@ const QUANTILES: usize = 100;
 pub struct Calibration {
     /// The project. Its workflow holds the doubts that the fit raised.
     pub project: Project,
+    /// How many cases the log has.
+    pub cases: usize,
+    /// Their mean time in seconds.
+    pub log_mean: f64,
     /// The activities that were found in the log.
-    pub activities: Vec<Fitted>,
+    pub activities: Vec<FittedActivity>,
     /// What could not be matched or measured.
     pub notes: Vec<String>,
     /// How well the fitted model reproduces the log.
-    pub comparison: Comparison,
+    pub comparison: LogComparison,
 }
 
 /// The time of one activity, over all who do it.
 #[derive(Clone, Debug)]
-pub struct Fitted {
+pub struct FittedActivity {
     /// Its name.
     pub name: String,
     /// How often the log has it.
@@ -54,7 +60,7 @@ pub struct Fitted {
 /// Why a log says nothing about a workflow.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Mismatch {
-    /// With some of the log's names.
+    /// No activity of the log is in the model. It holds some of their names.
     #[error(
         "none of the log's activities ({0}) is in the model. Use the model that the log is of, or rename its activities"
     )]
@@ -90,7 +96,7 @@ pub fn calibrate(
     let case_times = log.case_times();
     workflow.observed = bin_means(&case_times, QUANTILES);
 
-    // A log does not show when cases came, so the model's own hours stay unless the log's do better.
+    // A log does not show when cases arrived, so the model keeps its hours unless the log's fit better.
     let mut comparison = compare(&project, &workflow, log, &case_times);
     if keeps_hours && !comparison.doubts.is_empty() {
         let (mut other_project, mut other) = (project.clone(), workflow.clone());
@@ -110,15 +116,16 @@ pub fn calibrate(
     workflow.doubts.retain(|it| !matches!(it.cause, Cause::PoorFit | Cause::PartialEvidence));
     workflow.doubts.extend(comparison.doubts.iter().cloned().chain(replay.doubt).chain(incomplete));
     project.restaff(workflow);
-    Ok(Calibration { project, activities, notes, comparison })
+    let (cases, log_mean) = (case_times.len(), comparison::mean(&case_times));
+    Ok(Calibration { project, cases, log_mean, activities, notes, comparison })
 }
 
 /// The nodes that the log has work of, each with the index of its activity there.
-fn matching_activities(workflow: &Workflow, log: &Log) -> Vec<(Id, usize)> {
-    let mut is_done = vec![false; log.activities.len()];
-    log.instances.iter().for_each(|it| is_done[it.activity as usize] = true);
-    let names = log.activities.iter().map(|name| folded(name)).zip(0..);
-    let by_name: HashMap<String, usize> = names.filter(|&(_, index)| is_done[index]).collect();
+fn matching_activities(workflow: &Workflow, log: &Log) -> Vec<(Id, ActivityIndex)> {
+    let mut is_done = index_vec![false; log.activities.len()];
+    log.instances.iter().for_each(|it| is_done[it.activity] = true);
+    let done = log.activities.iter_enumerated().filter(|&(index, _)| is_done[index]);
+    let by_name: HashMap<_, _> = done.map(|(index, name)| (folded(name), index)).collect();
     workflow
         .activities()
         .filter_map(|(node, _)| Some((node.id.clone(), *by_name.get(&folded(&node.label()))?)))
@@ -128,12 +135,12 @@ fn matching_activities(workflow: &Workflow, log: &Log) -> Vec<(Id, usize)> {
 /// Sets who does each matched activity, and how long they take.
 fn fit_activities(
     log: &Log,
-    matched: &[(Id, usize)],
+    matched: &[(Id, ActivityIndex)],
     workflow: &mut Workflow,
     project: &mut Project,
-) -> Vec<Fitted> {
+) -> Vec<FittedActivity> {
     let staff = Staff::find(log, matched, workflow, project);
-    let fits: Vec<(&Id, (Fitted, Activity))> = matched
+    let fits: Vec<(&Id, (FittedActivity, Activity))> = matched
         .par_iter()
         .filter_map(|(id, activity)| {
             Some((id, staff.fit(log, *activity, workflow.nodes.get(id)?.activity()?, project)))

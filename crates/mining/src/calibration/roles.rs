@@ -3,84 +3,88 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use indexmap::IndexMap;
-use slackline_base::items::{Id, folded};
+use slackline_base::{
+    index::index_vec,
+    items::{Id, folded},
+};
 use slackline_project::Project;
 use slackline_simulation::Pool;
 use slackline_workflow::Workflow;
 
-use super::{Instance, Log};
+use super::{ActivityIndex, ActivityInstance, Log, ResourceIndex};
 
 /// The activities of a log that someone does.
-type Skills = BTreeSet<u32>;
+type ActivitySet = BTreeSet<ActivityIndex>;
 
 /// Resources that will be one pool.
 #[derive(Default)]
-pub struct Role<'a> {
-    /// Its resources, as indices into the log's.
-    pub members: Vec<usize>,
+pub struct ResourceRole<'a> {
+    /// Its resources.
+    pub members: Vec<ResourceIndex>,
     /// What they did.
-    pub work: Vec<&'a Instance>,
+    pub work: Vec<&'a ActivityInstance>,
     /// The pool that did such work in the model.
     pub before: Option<Pool>,
     /// Whether it takes that pool's place. Only one role can.
-    pub is_heir: bool,
+    pub replaces_pool: bool,
 }
 
+/// What the resources of one role have in common.
 #[derive(PartialEq, Eq, Hash)]
-enum Bond<'a> {
+enum RoleKey<'a> {
     /// They are named after this pool, as `Clerks #2` is.
     Pool(&'a Id),
     /// They were seen doing the same activities.
-    Skills(Skills),
+    ActivitySet(ActivitySet),
 }
 
 /// The roles of those who do the `matched` activities, which are nodes with their index in the log.
 pub fn find<'a>(
     log: &'a Log,
-    matched: &[(Id, usize)],
+    matched: &[(Id, ActivityIndex)],
     workflow: &Workflow,
     project: &Project,
-) -> Vec<Role<'a>> {
-    let mut duties: IndexMap<&Id, Skills> = IndexMap::new();
+) -> Vec<ResourceRole<'a>> {
+    let mut duties: IndexMap<&Id, ActivitySet> = IndexMap::new();
     for (node, activity) in matched {
         let work = workflow.nodes.get(node).and_then(|node| node.activity());
         for pool in work.iter().flat_map(|work| work.pools()) {
-            duties.entry(pool).or_default().insert(*activity as u32);
+            duties.entry(pool).or_default().insert(*activity);
         }
     }
-    let stated: Vec<(&Pool, &Skills)> = duties
+    let stated: Vec<(&Pool, &ActivitySet)> = duties
         .iter()
         .filter_map(|(id, skills)| Some((project.pools.get(id)?, skills)))
         .filter(|(pool, _)| !pool.placeholder)
         .collect();
     let mut roles = group(log, matched, &stated);
 
-    // A pool goes to those who bear its name, then to those who do just what it did, and then to
-    // the busiest of those who do some of it.
+    // The first claim to a pool is that of a role named after it. Next comes a role that does exactly
+    // the pool's activities, and then the busiest role that does some of them.
     let mut order: Vec<usize> = (0..roles.len()).collect();
     order.sort_by_cached_key(|&role| {
         let rank = match roles.get_index(role) {
-            Some((Bond::Pool(_), _)) => 0,
-            Some((Bond::Skills(own), _)) if stated.iter().any(|it| it.1 == own) => 1,
+            Some((RoleKey::Pool(_), _)) => 0,
+            Some((RoleKey::ActivitySet(own), _)) if stated.iter().any(|it| it.1 == own) => 1,
             _ => 2,
         };
         (rank, std::cmp::Reverse(roles[role].work.len()))
     });
     let mut taken = HashSet::new();
     for index in order {
-        let Some((bond, role)) = roles.get_index_mut(index) else { continue };
-        let likeness = |(pool, skills): &(&Pool, &Skills)| match bond {
-            Bond::Pool(id) => (usize::from(pool.id == **id), true, true),
-            Bond::Skills(own) => (
+        let Some((key, role)) = roles.get_index_mut(index) else { continue };
+        let likeness = |(pool, skills): &(&Pool, &ActivitySet)| match key {
+            RoleKey::Pool(id) => (usize::from(pool.id == **id), true, true),
+            RoleKey::ActivitySet(own) => (
                 role.work.iter().filter(|it| skills.contains(&it.activity)).count(),
                 !taken.contains(&pool.id),
                 own == *skills,
             ),
         };
-        // Reversed, so that of equals the first wins.
+        // The list is reversed so that the first pool wins a tie.
         let best = stated.iter().rev().map(|it| (likeness(it), it.0)).max_by_key(|it| it.0);
         if let Some(((1.., ..), pool)) = best {
-            role.is_heir = taken.insert(pool.id.clone());
+            role.replaces_pool = taken.insert(pool.id.clone());
             role.before = Some(pool.clone());
         }
     }
@@ -89,31 +93,32 @@ pub fn find<'a>(
 
 fn group<'a, 'b>(
     log: &'a Log,
-    matched: &[(Id, usize)],
-    stated: &[(&'b Pool, &Skills)],
-) -> IndexMap<Bond<'b>, Role<'a>> {
-    let in_model: HashSet<usize> = matched.iter().map(|it| it.1).collect();
-    let mut work = vec![Vec::new(); log.resources.len()];
-    for instance in log.instances.iter().filter(|it| in_model.contains(&(it.activity as usize))) {
+    matched: &[(Id, ActivityIndex)],
+    stated: &[(&'b Pool, &ActivitySet)],
+) -> IndexMap<RoleKey<'b>, ResourceRole<'a>> {
+    let in_model: HashSet<ActivityIndex> = matched.iter().map(|it| it.1).collect();
+    let mut work = index_vec![Vec::new(); log.resources.len()];
+    for instance in log.instances.iter().filter(|it| in_model.contains(&it.activity)) {
         if let Some(resource) = instance.resource {
-            work[resource as usize].push(instance);
+            work[resource].push(instance);
         }
     }
-    let mut by_name: HashMap<String, Vec<(&Pool, &Skills)>> = HashMap::new();
+    let mut by_name: HashMap<String, Vec<(&Pool, &ActivitySet)>> = HashMap::new();
     for &(pool, duties) in stated {
         by_name.entry(folded(&pool.label())).or_default().push((pool, duties));
     }
-    let mut roles: IndexMap<Bond, Role> = IndexMap::new();
-    for (resource, work) in work.into_iter().enumerate().filter(|(_, work)| !work.is_empty()) {
-        let (name, skills): (&str, Skills) =
+    let mut roles: IndexMap<RoleKey, ResourceRole> = IndexMap::new();
+    for (resource, work) in work.into_iter_enumerated().filter(|(_, work)| !work.is_empty()) {
+        let (name, skills): (&str, ActivitySet) =
             (&log.resources[resource], work.iter().map(|it| it.activity).collect());
         let namesake = [name, without_number(name)]
             .into_iter()
             .filter_map(|name| by_name.get(&folded(name)))
             .flatten()
             .find(|(_, duties)| skills.is_subset(duties));
-        let bond = namesake.map_or(Bond::Skills(skills), |&(pool, _)| Bond::Pool(&pool.id));
-        let role = roles.entry(bond).or_default();
+        let key =
+            namesake.map_or(RoleKey::ActivitySet(skills), |&(pool, _)| RoleKey::Pool(&pool.id));
+        let role = roles.entry(key).or_default();
         role.members.push(resource);
         role.work.extend(work);
     }
@@ -124,7 +129,7 @@ fn without_number(name: &str) -> &str {
     name.trim_end_matches(|it: char| it.is_ascii_digit()).trim_end_matches([' ', '_', '-', '#'])
 }
 
-impl Role<'_> {
+impl ResourceRole<'_> {
     /// What numbered names such as `Clerk-1` and `Clerk-2` share, or else the first of them.
     pub fn name(&self, log: &Log) -> String {
         let names: Vec<&str> = self.members.iter().map(|&it| &*log.resources[it]).collect();

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 use slackline_base::{
     calendar::{Calendar, Timetable},
+    index::{IndexVec, index_vec},
     items::Id,
     random::best_fit,
 };
@@ -13,24 +14,24 @@ use slackline_simulation::Pool;
 use slackline_workflow::{Activity, Alternative, Workflow};
 
 use super::{
-    Fitted, Instance, Log, hours,
-    roles::{self, Role},
+    ActivityIndex, ActivityInstance, FittedActivity, Log, ResourceIndex, hours,
+    roles::{self, ResourceRole},
 };
 
-/// The instances from which a pool gets hours of its own, and a speed of its own at an activity.
+/// How many instances a pool needs to get its own hours, and to get its own speed at an activity.
 const OWN_HOURS: usize = 200;
 const OWN_SPEED: usize = 30;
 
 pub struct Staff {
     pools: Vec<(Id, Option<Timetable>)>,
-    /// By resource, its pool.
-    pool_of: Vec<Option<usize>>,
-    /// By activity, its instances.
-    instances: Vec<Vec<usize>>,
+    /// The position in `pools` of each resource's pool.
+    pool_of: IndexVec<ResourceIndex, Option<usize>>,
+    /// The positions in the log of each activity's instances.
+    instances: IndexVec<ActivityIndex, Vec<usize>>,
 }
 
-/// An end on the hour belongs to the hour before it.
-fn moments(instance: &Instance) -> [f64; 2] {
+/// The start and the last moment of some work, so that an end on the hour counts for the hour before.
+fn moments(instance: &ActivityInstance) -> [f64; 2] {
     let [start, end] = instance.local();
     [start, start.max(end - 1e-3)]
 }
@@ -39,23 +40,23 @@ impl Staff {
     /// Puts the pools and their calendars in the project.
     pub fn find(
         log: &Log,
-        matched: &[(Id, usize)],
+        matched: &[(Id, ActivityIndex)],
         workflow: &Workflow,
         project: &mut Project,
     ) -> Self {
-        let mut instances = vec![Vec::new(); log.activities.len()];
+        let mut instances = index_vec![Vec::new(); log.activities.len()];
         for (index, instance) in log.instances.iter().enumerate() {
-            instances[instance.activity as usize].push(index);
+            instances[instance.activity].push(index);
         }
         let everyone = hours::observed("Working hours", log.instances.iter().flat_map(moments));
         let others = project.workflows.iter().filter(|other| other.id != workflow.id);
         let shared: HashSet<Id> = others.flat_map(Workflow::pools).cloned().collect();
 
-        let (mut pools, mut pool_of) = (Vec::new(), vec![None; log.resources.len()]);
+        let (mut pools, mut pool_of) = (Vec::new(), index_vec![None; log.resources.len()]);
         for role in roles::find(log, matched, workflow, project) {
             let name = role.name(log);
             let mut pool = match &role.before {
-                Some(before) if role.is_heir => before.clone(),
+                Some(before) if role.replaces_pool => before.clone(),
                 Some(before) => Pool {
                     cost_per_hour: before.cost_per_hour,
                     locked: before.locked,
@@ -76,7 +77,7 @@ impl Staff {
                 project.keep_calendar(calendar)
             };
             role.members.iter().for_each(|&member| pool_of[member] = Some(pools.len()));
-            if role.is_heir {
+            if role.replaces_pool {
                 pools.push((pool.id.clone(), timetable));
                 project.pools.put(pool);
             } else {
@@ -91,10 +92,10 @@ impl Staff {
     pub fn fit(
         &self,
         log: &Log,
-        activity: usize,
+        activity: ActivityIndex,
         before: &Activity,
         project: &Project,
-    ) -> (Fitted, Activity) {
+    ) -> (FittedActivity, Activity) {
         let stated = before.pools().filter_map(|id| project.pools.get(id));
         let stated: Vec<&Pool> = stated.filter(|pool| !pool.placeholder).collect();
         let stated_hours = stated
@@ -102,7 +103,7 @@ impl Staff {
             .and_then(|pool| Timetable::of(project.calendars.get(pool.calendar.as_ref()?)?));
         let mut by_pool: IndexMap<Option<usize>, Vec<f64>> = IndexMap::new();
         for instance in self.instances[activity].iter().map(|&index| &log.instances[index]) {
-            let pool = instance.resource.and_then(|it| self.pool_of[it as usize]);
+            let pool = instance.resource.and_then(|it| self.pool_of[it]);
             let timetable = pool.map_or(&stated_hours, |pool| &self.pools[pool].1);
             by_pool.entry(pool).or_default().push(time_worked(instance, timetable.as_ref()));
         }
@@ -122,15 +123,18 @@ impl Staff {
         }
         let Activity { pool, time: first_time, or, .. } = Activity::by(options, time.clone());
         let (name, instances) = (log.activities[activity].clone(), self.instances[activity].len());
-        (
-            Fitted { name, instances, time },
-            Activity { pool, time: first_time, or, ..before.clone() },
-        )
+        let fitted = FittedActivity { name, instances, time };
+        (fitted, Activity { pool, time: first_time, or, ..before.clone() })
     }
 }
 
 /// The calendar that a role's pool had, if the log agrees with it, and else a new one with its holidays.
-fn calendar_of(role: &Role, name: &str, everyone: &Calendar, project: &Project) -> Calendar {
+fn calendar_of(
+    role: &ResourceRole,
+    name: &str,
+    everyone: &Calendar,
+    project: &Project,
+) -> Calendar {
     let seen: Vec<f64> = role.work.iter().copied().flat_map(moments).collect();
     let own = (role.work.len() >= OWN_HOURS)
         .then(|| hours::observed(&format!("Hours of {name}"), seen.iter().copied()));
@@ -145,7 +149,7 @@ fn calendar_of(role: &Role, name: &str, everyone: &Calendar, project: &Project) 
 }
 
 /// The length of an instance without its pauses: those that the log gives, or else hours off duty.
-fn time_worked(instance: &Instance, timetable: Option<&Timetable>) -> f64 {
+fn time_worked(instance: &ActivityInstance, timetable: Option<&Timetable>) -> f64 {
     let [start, end] = instance.local();
     // Only work that began and ended on duty can have paused. Overtime counts in full.
     match timetable {
@@ -160,7 +164,7 @@ fn time_worked(instance: &Instance, timetable: Option<&Timetable>) -> f64 {
 }
 
 /// The most instances under way at once, leaving out the busiest twentieth of their starts.
-fn least_servers(work: &[&Instance], timetable: &Timetable) -> usize {
+fn least_servers(work: &[&ActivityInstance], timetable: &Timetable) -> usize {
     let [starts, ends] = [0, 1].map(|edge| {
         // Whoever suspends one thing is free for another.
         let unbroken = work.iter().filter(|it| it.suspended == 0.0);

@@ -11,16 +11,16 @@ use slackline_base::{
 };
 
 use super::{
-    lifecycle::{self, Event, Transition},
-    stamp::{DateOrder, Dates, Stamp},
+    lifecycle::{self, LifecycleEvent, LifecycleTransition},
+    stamp::{DateOrder, Dates, Timestamp},
 };
-use crate::calibration::{Instance, Log};
+use crate::calibration::{ActivityInstance, Log};
 
 const MAX_RECORDS: usize = 20_000_000;
 
 /// One row or event, as text. A field that it lacks is empty.
 #[derive(Clone, Copy, Default)]
-pub struct Record<'a> {
+pub struct LogRecord<'a> {
     pub case: &'a str,
     pub activity: &'a str,
     pub resource: &'a str,
@@ -32,18 +32,18 @@ pub struct Record<'a> {
     pub label: &'a str,
 }
 
-/// Numbers names, which are the same in any letter case and with any white space. It keeps the first spelling.
+/// Gives each name a number, ignoring letter case and white space. It keeps the first spelling.
 #[derive(Default)]
 struct Names {
-    spellings: HashMap<String, u32, foldhash::fast::RandomState>,
+    spellings: HashMap<String, usize, foldhash::fast::RandomState>,
     folded: IndexMap<String, String>,
 }
 
 impl Names {
-    fn number(&mut self, name: &str) -> u32 {
+    fn number(&mut self, name: &str) -> usize {
         self.spellings.get(name).copied().unwrap_or_else(|| {
             let entry = self.folded.entry(folded(name));
-            let number = entry.index() as u32;
+            let number = entry.index();
             entry.or_insert_with(|| spaced(name));
             self.spellings.insert(name.to_owned(), number);
             number
@@ -51,44 +51,33 @@ impl Names {
     }
 }
 
+#[derive(Default)]
 pub struct Collector {
     pub dates: Dates,
-    /// Those of the table, if it is one.
+    /// The headings of the log, if it is a table.
     pub headings: Vec<String>,
     cases: HashMap<Box<str>, u32, foldhash::fast::RandomState>,
     activities: Names,
     resources: Names,
     labels: HashMap<Box<str>, u32, foldhash::fast::RandomState>,
-    instances: Vec<Instance>,
+    instances: Vec<ActivityInstance>,
     /// Those that were aborted, where each row has a start and an end.
-    aborted: Vec<Instance>,
-    events: Vec<Event>,
+    aborted: Vec<ActivityInstance>,
+    events: Vec<LifecycleEvent>,
     passed_over: usize,
 }
 
 impl Collector {
     pub fn new(order: DateOrder) -> Self {
-        let (cases, activities, resources, labels, instances, aborted, events) = Default::default();
-        Self {
-            dates: Dates::new(order),
-            headings: Vec::new(),
-            cases,
-            activities,
-            resources,
-            labels,
-            instances,
-            aborted,
-            events,
-            passed_over: 0,
-        }
+        Self { dates: Dates::new(order), ..Self::default() }
     }
 
     /// An error says what is wrong, and the caller says where.
     pub fn add(
         &mut self,
-        Record { case, activity, resource, start, end, transition, label }: Record,
+        LogRecord { case, activity, resource, start, end, transition, label }: LogRecord,
     ) -> Result<(), String> {
-        let named = Transition::named(transition);
+        let named = LifecycleTransition::named(transition);
         if named.is_none() && !transition.is_empty() {
             self.passed_over += 1;
             return Ok(());
@@ -108,7 +97,8 @@ impl Collector {
             (!text.is_empty()).then(|| self.dates.read(text).ok_or_else(unread)).transpose()
         };
         let (began, ended) = (stamp(start)?, stamp(end)?);
-        let (Some(Stamp(from, offset)), Some(Stamp(until, _))) = (began.or(ended), ended.or(began))
+        let (Some(Timestamp(from, offset)), Some(Timestamp(until, _))) =
+            (began.or(ended), ended.or(began))
         else {
             return Err("there is no time. Fill it in, or delete the row".to_owned());
         };
@@ -119,27 +109,31 @@ impl Collector {
                 "the end {end:?} is before the start {start:?}. Correct one of them"
             ));
         }
-        let instance = Instance {
+        let instance = ActivityInstance {
             case: self.case(case)?,
-            activity: self.activities.number(activity),
-            resource: (!resource.is_empty()).then(|| self.resources.number(resource)),
+            activity: self.activities.number(activity).into(),
+            resource: (!resource.is_empty()).then(|| self.resources.number(resource).into()),
             offset,
             times: [from, until],
             suspended: 0.0,
         };
         match (began.and(ended), named) {
-            (Some(_), Some(Transition::Abort)) => self.aborted.push(instance),
-            (Some(_), Some(Transition::Suspend | Transition::Resume)) => self.passed_over += 1,
+            (Some(_), Some(LifecycleTransition::Abort)) => self.aborted.push(instance),
+            (Some(_), Some(LifecycleTransition::Suspend | LifecycleTransition::Resume)) => {
+                self.passed_over += 1
+            }
             (Some(_), _) => self.instances.push(instance),
             (None, _) => {
                 let transition = match named {
-                    None | Some(Transition::Complete) if ended.is_none() => Transition::Start,
-                    named => named.unwrap_or(Transition::Complete),
+                    None | Some(LifecycleTransition::Complete) if ended.is_none() => {
+                        LifecycleTransition::Start
+                    }
+                    named => named.unwrap_or(LifecycleTransition::Complete),
                 };
                 let next = self.labels.len() as u32;
                 let label =
                     (!label.is_empty()).then(|| *self.labels.entry(label.into()).or_insert(next));
-                self.events.push(Event { at: instance, transition, label });
+                self.events.push(LifecycleEvent { at: instance, transition, label });
             }
         }
         Ok(())
@@ -165,14 +159,12 @@ impl Collector {
             return Err(Fault::new(fault));
         }
         let has_starts = !self.instances.is_empty()
-            || self.events.iter().any(|event| event.transition == Transition::Start);
-        let [activities, resources] =
-            [self.activities, self.resources].map(|names| names.folded.into_values().collect());
+            || self.events.iter().any(|event| event.transition == LifecycleTransition::Start);
         let mut log = Log {
             instances: self.instances,
             aborted: self.aborted,
-            activities,
-            resources,
+            activities: self.activities.folded.into_values().collect(),
+            resources: self.resources.folded.into_values().collect(),
             passed_over: self.passed_over,
             unpaired: 0,
         };
@@ -184,10 +176,8 @@ impl Collector {
         }
         log.aborted.sort_by_key(|it| it.case);
         log.instances.par_sort_by(|a, b| {
-            a.case
-                .cmp(&b.case)
-                .then(a.times[0].total_cmp(&b.times[0]))
-                .then(a.times[1].total_cmp(&b.times[1]))
+            let by_time = |edge: usize| a.times[edge].total_cmp(&b.times[edge]);
+            a.case.cmp(&b.case).then(by_time(0)).then(by_time(1))
         });
         Ok(log)
     }

@@ -20,7 +20,7 @@ use slackline_base::files::{
     xml,
 };
 pub use stamp::DateOrder;
-pub use table::Field;
+pub use table::LogField;
 pub use write::render;
 
 use self::collect::Collector;
@@ -35,8 +35,8 @@ const MAX_SIZE: Limit =
 /// What a table does not say about itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Layout {
-    /// In the order of [`Field::ALL`], the heading of each field's column where it is not a usual one.
-    pub columns: [Option<String>; Field::ALL.len()],
+    /// In the order of [`LogField::ALL`], the heading of each field's column where it is not a usual one.
+    pub columns: [Option<String>; LogField::ALL.len()],
     /// How to read dates such as 01/02/2024.
     pub dates: Option<DateOrder>,
 }
@@ -52,9 +52,9 @@ pub struct LogError {
 }
 
 /// A fault, and the headings if a layout would mend it.
-struct Trouble(Fault, Vec<String>);
+struct ReadFault(Fault, Vec<String>);
 
-impl From<Fault> for Trouble {
+impl From<Fault> for ReadFault {
     fn from(fault: Fault) -> Self {
         Self(fault, Vec::new())
     }
@@ -68,12 +68,13 @@ pub fn is_log(path: &Path) -> bool {
 /// Reads a log.
 pub fn read(path: &Path, layout: &Layout) -> Result<Log, LogError> {
     let log = collect_in_order(path, layout).and_then(|collector| Ok(collector.finish()?));
-    log.map_err(|Trouble(fault, headings)| LogError { error: fault.in_file(path), headings })
+    log.map_err(|ReadFault(fault, headings)| LogError { error: fault.in_file(path), headings })
 }
 
-/// Days come first until a date shows that they cannot. Only some date can confirm that they do.
-fn collect_in_order(path: &Path, layout: &Layout) -> Result<Collector, Trouble> {
-    let mut collector = Collector::new(layout.dates.unwrap_or(DateOrder::DayFirst));
+/// Reads dates with the day first, and starts again with the month first if a date rules that out.
+/// If no date settles the order and the layout gives none, the log is refused.
+fn collect_in_order(path: &Path, layout: &Layout) -> Result<Collector, ReadFault> {
+    let mut collector = Collector::new(layout.dates.unwrap_or_default());
     let mut result = collect(path, layout, &mut collector);
     if layout.dates.is_none() && collector.dates.contradicted {
         collector = Collector::new(DateOrder::MonthFirst);
@@ -82,12 +83,12 @@ fn collect_in_order(path: &Path, layout: &Layout) -> Result<Collector, Trouble> 
         let doubt = format!(
             "dates such as {example:?} could have the day or the month first. Say which with --dates dmy or --dates mdy"
         );
-        return Err(Trouble(Fault::new(doubt), collector.headings));
+        return Err(ReadFault(Fault::new(doubt), collector.headings));
     }
     result.map(|()| collector)
 }
 
-fn collect(path: &Path, layout: &Layout, collector: &mut Collector) -> Result<(), Trouble> {
+fn collect(path: &Path, layout: &Layout, collector: &mut Collector) -> Result<(), ReadFault> {
     let file = File::open(path).map_err(unreadable)?;
     if file.metadata().is_ok_and(|it| it.len() > MAX_SIZE.0) {
         return Err(Fault::new(MAX_SIZE.1).into());

@@ -11,9 +11,10 @@ const SPREADSHEET_EPOCH: f64 = 45_292.0;
 const UNIX_EPOCH: f64 = 1_704_067_200.0;
 
 /// Which comes first in a date whose year comes last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DateOrder {
     /// 31/12/2024.
+    #[default]
     DayFirst,
     /// 12/31/2024.
     MonthFirst,
@@ -21,10 +22,10 @@ pub enum DateOrder {
 
 /// Seconds of UTC from [`EPOCH`], and how far the local clock was ahead.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Stamp(pub f64, pub i32);
+pub struct Timestamp(pub f64, pub i32);
 
 /// Reads stamps in one order, and notes what they say about that order.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Dates {
     order: DateOrder,
     /// A date that would be another in the other order.
@@ -32,7 +33,7 @@ pub struct Dates {
     /// Whether some date fits only this order, or only the other.
     confirmed: bool,
     pub contradicted: bool,
-    /// Of dates such as 24/01/13, a bit for each number that came first, and for each that came last.
+    /// For dates such as 24/01/13, the set of numbers that came first and of those that came last.
     ends: [u128; 2],
 }
 
@@ -47,15 +48,13 @@ fn word<'a>(text: &mut &'a str) -> &'a str {
 }
 
 fn month(name: &str) -> Option<i16> {
-    MONTHS
-        .iter()
-        .position(|month| name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(month)))
-        .map(|index| index as i16 + 1)
+    let start = name.get(..3)?;
+    MONTHS.iter().position(|month| start.eq_ignore_ascii_case(month)).map(|index| index as i16 + 1)
 }
 
 impl Dates {
     pub fn new(order: DateOrder) -> Self {
-        Self { order, doubtful: None, confirmed: false, contradicted: false, ends: [0; 2] }
+        Self { order, ..Self::default() }
     }
 
     /// A date that would be another in the other order, if none has settled the order.
@@ -69,7 +68,7 @@ impl Dates {
     }
 
     /// Without an offset, a time is taken to be UTC.
-    pub fn read(&mut self, text: &str) -> Option<Stamp> {
+    pub fn read(&mut self, text: &str) -> Option<Timestamp> {
         let mut rest = text.trim();
         if !rest.contains(['-', '/', ':'])
             && let Ok(number) = rest.replace(',', ".").parse()
@@ -80,7 +79,7 @@ impl Dates {
         let date = Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()?;
         let is_gap = |it: char| it.is_whitespace() || "Tt,.".contains(it);
         let (time, offset) = time(rest.trim_start_matches(is_gap))?;
-        Some(Stamp(date.duration_since(EPOCH).as_secs_f64() + time - f64::from(offset), offset))
+        Some(Timestamp(date.duration_since(EPOCH).as_secs_f64() + time - f64::from(offset), offset))
     }
 
     fn date(&mut self, whole: &str, rest: &mut &str) -> Option<[i16; 3]> {
@@ -105,7 +104,7 @@ impl Dates {
             self.ends[0] |= 1 << (a % 100);
             self.ends[1] |= 1 << number(third)?;
         }
-        // With dots the day comes first wherever they are used.
+        // A date that is written with dots is always read with the day first.
         let (day, month) =
             if self.order == DateOrder::DayFirst || dotted { (a, b) } else { (b, a) };
         self.confirmed |= day > 12 || dotted;
@@ -118,37 +117,29 @@ impl Dates {
 }
 
 /// A moment of these decades as a spreadsheet's days, or as Unix time in seconds or milliseconds.
-fn counted(number: f64) -> Option<Stamp> {
+fn counted(number: f64) -> Option<Timestamp> {
     let seconds = match number {
         20_000.0..80_000.0 => (number - SPREADSHEET_EPOCH) * DAY,
         5e8..4e9 => number - UNIX_EPOCH,
         5e11..4e12 => number / 1e3 - UNIX_EPOCH,
         _ => return None,
     };
-    Some(Stamp((seconds * 1e3).round() / 1e3, 0))
+    Some(Timestamp((seconds * 1e3).round() / 1e3, 0))
 }
 
 /// Seconds from midnight, and the offset. No time at all is midnight.
 fn time(text: &str) -> Option<(f64, i32)> {
-    let (clock, rest) = text.split_at(
-        text.find(|it: char| !(it.is_ascii_digit() || ":.,".contains(it))).unwrap_or(text.len()),
-    );
+    let end = text.find(|it: char| !(it.is_ascii_digit() || ":.,".contains(it)));
+    let (clock, rest) = text.split_at(end.unwrap_or(text.len()));
     let mut parts = clock.split(':').filter(|part| !part.is_empty()).map(|part| {
-        part.parse()
-            .or_else(|_| part.replace(',', ".").parse())
-            .ok()
-            .filter(|part: &f64| *part < 61.0)
+        let number = part.parse().or_else(|_| part.replace(',', ".").parse());
+        number.ok().filter(|number: &f64| *number < 61.0)
     });
-    let [mut hours, minutes, seconds] = [
-        parts.next().unwrap_or(Some(0.0))?,
-        parts.next().unwrap_or(Some(0.0))?,
-        parts.next().unwrap_or(Some(0.0))?,
-    ];
+    let mut next_part = || parts.next().unwrap_or(Some(0.0));
+    let [mut hours, minutes, seconds] = [next_part()?, next_part()?, next_part()?];
     let mut zone = rest.trim_start();
-    if let Some(half) = ["am", "pm"]
-        .iter()
-        .position(|half| zone.get(..2).is_some_and(|it| it.eq_ignore_ascii_case(half)))
-    {
+    let is_named = |half: &&str| zone.get(..2).is_some_and(|it| it.eq_ignore_ascii_case(half));
+    if let Some(half) = ["am", "pm"].iter().position(is_named) {
         (hours, zone) = (hours % 12.0 + 12.0 * half as f64, zone[2..].trim_start());
     }
     let zone =

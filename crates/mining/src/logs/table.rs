@@ -8,13 +8,13 @@ use slackline_base::files::{
 };
 
 use super::{
-    Layout, Trouble,
-    collect::{Collector, Record},
+    Layout, ReadFault,
+    collect::{Collector, LogRecord},
 };
 
 /// What a column of a log can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Field {
+pub enum LogField {
     /// Which case.
     Case,
     /// Which activity.
@@ -29,13 +29,13 @@ pub enum Field {
     Transition,
 }
 
-impl Field {
+impl LogField {
     /// Every field.
     pub const ALL: [Self; 6] =
         [Self::Case, Self::Activity, Self::Start, Self::End, Self::Resource, Self::Transition];
 
     /// Its name, and then the headings that it usually has, in letters and digits only.
-    pub fn names(self) -> &'static [&'static str] {
+    fn names(self) -> &'static [&'static str] {
         match self {
             Self::Case => &["case", "caseid", "caseconceptname"],
             Self::Activity => &["activity", "conceptname", "activityname", "task"],
@@ -55,28 +55,34 @@ impl Field {
     }
 }
 
-type Columns = [Option<usize>; Field::ALL.len()];
+type ColumnPositions = [Option<usize>; LogField::ALL.len()];
 
-fn columns(headings: &Headings, layout: &Layout) -> Columns {
+fn columns(headings: &Headings, layout: &Layout) -> ColumnPositions {
     std::array::from_fn(|field| match &layout.columns[field] {
         Some(given) => headings.find(given),
-        None => Field::ALL[field].names().iter().find_map(|name| headings.find(name)),
+        None => LogField::ALL[field].names().iter().find_map(|name| headings.find(name)),
     })
 }
 
 /// The fields that a log cannot do without, or that were asked for, and that have no column.
-fn missing(columns: &Columns, layout: &Layout) -> Vec<&'static str> {
-    let needed = |field: usize| {
-        field < 4 && (Field::ALL[field] != Field::Start || columns[5].is_none())
-            || layout.columns[field].is_some()
+fn missing(columns: &ColumnPositions, layout: &Layout) -> Vec<&'static str> {
+    let needed = |field: usize| match LogField::ALL[field] {
+        _ if layout.columns[field].is_some() => true,
+        LogField::Case | LogField::Activity | LogField::End => true,
+        LogField::Start => columns[LogField::Transition as usize].is_none(),
+        LogField::Resource | LogField::Transition => false,
     };
     (0..columns.len())
         .filter(|&field| columns[field].is_none() && needed(field))
-        .map(|field| Field::ALL[field].names()[0])
+        .map(|field| LogField::ALL[field].names()[0])
         .collect()
 }
 
-pub fn read(source: impl Read, layout: &Layout, collector: &mut Collector) -> Result<(), Trouble> {
+pub fn read(
+    source: impl Read,
+    layout: &Layout,
+    collector: &mut Collector,
+) -> Result<(), ReadFault> {
     let known = |headings: &Headings| columns(headings, layout).iter().flatten().count();
     let mut table = Table::read(source, known)?.ragged();
     collector.headings = table.headings().names().map(str::to_owned).collect();
@@ -86,7 +92,7 @@ pub fn read(source: impl Read, layout: &Layout, collector: &mut Collector) -> Re
         let fault = format!(
             "has no column for {lacking} among its headings ({known:.300}). Name it with --{first} HEADING"
         );
-        return Err(Trouble(Fault::new(fault), collector.headings.clone()));
+        return Err(ReadFault(Fault::new(fault), collector.headings.clone()));
     }
     let labels = table.headings().find("concept:instance");
     while let Some(row) = table.next_row()? {
@@ -97,8 +103,15 @@ pub fn read(source: impl Read, layout: &Layout, collector: &mut Collector) -> Re
             start.is_empty() && end.is_empty() && (case.is_empty() || activity.is_empty());
         if !is_remark {
             let label = row.cell(labels);
-            let added =
-                collector.add(Record { case, activity, resource, start, end, transition, label });
+            let added = collector.add(LogRecord {
+                case,
+                activity,
+                resource,
+                start,
+                end,
+                transition,
+                label,
+            });
             added.map_err(|fault| Fault::at(format_args!("row {}", row.number()), fault))?;
         }
     }

@@ -27,8 +27,7 @@ pub fn render(path: &Path, network: &Network, trace: &Trace) -> Result<Vec<u8>, 
     };
     let mut executions: Vec<&Execution> = trace.executions.iter().filter(is_activity).collect();
     executions.sort_by(|a, b| a.case.cmp(&b.case).then(a.start.total_cmp(&b.start)));
-    let is_xes = has_ending(path, &["xes"]);
-    if is_xes { xes(network, &executions) } else { csv(network, &executions) }
+    if has_ending(path, &["xes"]) { xes(network, &executions) } else { csv(network, &executions) }
 }
 
 fn stamp(time: f64) -> Result<String, Fault> {
@@ -54,16 +53,9 @@ fn csv(network: &Network, executions: &[&Execution]) -> Result<Vec<u8>, Fault> {
     for it in executions {
         let (activity, resource) =
             (guarded(&network.tasks[it.task].name), guarded(&resource(network, it)));
-        table
-            .write_record([
-                (it.case + 1).to_string(),
-                activity,
-                resource,
-                stamp(it.ready)?,
-                stamp(it.start)?,
-                stamp(it.end)?,
-            ])
-            .map_err(Fault::new)?;
+        let case = (it.case + 1).to_string();
+        let row = [case, activity, resource, stamp(it.ready)?, stamp(it.start)?, stamp(it.end)?];
+        table.write_record(row).map_err(Fault::new)?;
     }
     table.into_inner().map_err(Fault::new)
 }
@@ -86,9 +78,9 @@ fn xes(network: &Network, executions: &[&Execution]) -> Result<Vec<u8>, Fault> {
                 ("lifecycle:transition", transition),
             ];
             let values = values.map(|(key, value)| string(key, value)).concat();
+            let time = stamp(time)?;
             xml += &format!(
-                "<event>{values}<date key=\"time:timestamp\" value=\"{}\"/></event>\n",
-                stamp(time)?
+                "<event>{values}<date key=\"time:timestamp\" value=\"{time}\"/></event>\n"
             );
         }
         xml += "</trace>\n";

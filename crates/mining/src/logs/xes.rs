@@ -9,7 +9,7 @@ use slackline_base::files::{
     xml,
 };
 
-use super::collect::{Collector, Record};
+use super::collect::{Collector, LogRecord};
 
 const KEYS: [&str; 6] = [
     "concept:name",
@@ -42,7 +42,9 @@ pub fn read(source: impl Read, collector: &mut Collector) -> Result<(), Fault> {
         let broken = |error| xml::broken(error, line, encoding);
         match reader.read_event_into(&mut buffer).map_err(broken)? {
             Event::Decl(declaration) if number == 0 => {
-                declaration.encoder().into_iter().for_each(|it| reader.get_mut().set_encoding(it))
+                if let Some(encoding) = declaration.encoder() {
+                    reader.get_mut().set_encoding(encoding);
+                }
             }
             Event::Start(tag) => {
                 depth += 1;
@@ -56,10 +58,9 @@ pub fn read(source: impl Read, collector: &mut Collector) -> Result<(), Fault> {
                 };
                 match (depth, tag.local_name().into_inner(), &mut event) {
                     (1, name, _) if name != "log" => {
-                        return Err(Fault::on_line(
-                            line,
-                            format_args!("<{name}> does not start an XES log. Choose an event log"),
-                        ));
+                        let fault =
+                            format!("<{name}> does not start an XES log. Choose an event log");
+                        return Err(Fault::on_line(line, fault));
                     }
                     (TRACE, "trace", _) => {
                         // Cases are told apart by their place, since names may be missing or come last.
@@ -81,10 +82,12 @@ pub fn read(source: impl Read, collector: &mut Collector) -> Result<(), Fault> {
                     let [activity, resource, start, end, transition, label] =
                         values.each_ref().map(|value| value.trim());
                     collector
-                        .add(Record { case, activity, resource, start, end, transition, label })
+                        .add(LogRecord { case, activity, resource, start, end, transition, label })
                         .map_err(|fault| Fault::on_line(line, fault))?;
                 }
-                case.take_if(|_| depth == TRACE);
+                if depth == TRACE {
+                    case = None;
+                }
                 depth = depth.saturating_sub(1);
             }
             Event::Eof if depth > 0 => {
