@@ -15,7 +15,7 @@ use slackline_subscriptions::{
     Broker,
     tables::{EventReader, SubscriptionTable},
 };
-use slackline_traces::load::{Assessment, Plan};
+use slackline_traces::load::{Assessment, MovePlan};
 use slackline_workflow::{answer::versions::Comparison, versions::rollout::Rollout};
 
 use crate::{
@@ -192,7 +192,7 @@ const FEATURES: [Feature; 11] = [
             let deployment = &open(path).deployments[0];
             black_box((
                 Assessment::of(deployment),
-                deployment.plan(Plan::USUAL_MOVES, progress).unwrap(),
+                deployment.plan(MovePlan::USUAL_MOVES, progress).unwrap(),
             ));
         },
         asking: &[],

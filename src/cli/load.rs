@@ -11,10 +11,11 @@ use slackline_base::{
 use slackline_project::Project;
 use slackline_subscriptions::Alert;
 use slackline_traces::{
-    answer::{Results, put_heaviest_first},
-    import::Traces,
+    answer::{LoadAnswer, LoadTable},
+    import::{Traces, name_of},
     load::{
-        self, Advice, Deployment, Move, MoveKind, Plan, Remedy, Timeline, Traced, Usage, Weights,
+        CopyLoad, Deployment, HostIndex, LoadAdvice, MoveKind, MovePlan, Object, ObjectMove,
+        Remedy, Timeline, Traced, Weights, Workload,
     },
 };
 
@@ -43,12 +44,12 @@ pub struct Load {
     #[arg(long, value_name = "TIME")]
     to: Option<Seconds>,
     #[command(flatten)]
-    question: Question,
+    options: LoadOptions,
 }
 
 // What `load` and `monitor` are asked about a deployment.
 #[derive(Debug, clap::Args)]
-pub struct Question {
+pub struct LoadOptions {
     /// Use the paper's own definitions: processing time in place of self time, and its scales
     #[arg(long)]
     as_published: bool,
@@ -59,8 +60,8 @@ pub struct Question {
     #[arg(long, value_name = "NAME")]
     pin: Vec<String>,
     /// The most moves in the plan
-    #[arg(long, value_name = "N", default_value_t = Plan::USUAL_MOVES as u8)]
-    #[arg(value_parser = clap::value_parser!(u8).range(0..=Plan::MAX_MOVES as i64))]
+    #[arg(long, value_name = "N", default_value_t = MovePlan::USUAL_MOVES as u8)]
+    #[arg(value_parser = clap::value_parser!(u8).range(0..=MovePlan::MAX_MOVES as i64))]
     moves: u8,
     /// Also save the deployment as a project
     #[arg(short, long, value_name = "OUT.ron")]
@@ -74,10 +75,10 @@ pub struct Question {
 
 fn parse_weights(text: &str) -> Result<Weights, &'static str> {
     let numbers: Result<Vec<f64>, _> = text.split(',').map(parse_number).collect();
-    let weights = numbers
-        .ok()
-        .and_then(|it| it.try_into().ok())
-        .map(|[requests, replies, time]: [f64; 3]| Weights { requests, replies, time });
+    let weights = match numbers.as_deref() {
+        Ok(&[requests, replies, time]) => Some(Weights { requests, replies, time }),
+        _ => None,
+    };
     weights.filter(Weights::is_in_range).ok_or("write three numbers from 0 to 1000, like 1,2,3")
 }
 
@@ -90,9 +91,8 @@ impl Load {
             _ => self.read_traces()?,
         };
         let named = |it: &&Deployment| {
-            self.model
-                .as_ref()
-                .is_none_or(|name| it.id.as_str() == name || alike(&it.label(), name))
+            let is_named = |name: &String| it.id.as_str() == name || alike(&it.label(), name);
+            self.model.as_ref().is_none_or(is_named)
         };
         let Some(deployment) = project.deployments.iter().find(named).cloned() else {
             let name = self.model.map(|name| format!(" \"{name}\"")).unwrap_or_default();
@@ -102,12 +102,8 @@ impl Load {
             )));
         };
         let deployment = self.narrow(deployment)?;
-        self.question.answer(
-            &mut project,
-            self.files.first().map(PathBuf::as_path),
-            deployment,
-            notes,
-        )
+        let file = self.files.first().map(PathBuf::as_path);
+        self.options.answer(&mut project, file, deployment, notes)
     }
 
     fn read_traces(&self) -> Result<(Project, Vec<String>), Failure> {
@@ -116,10 +112,7 @@ impl Load {
                 .map_err(|error| progress.check().map_or(Failure::interrupted(), |()| error.into()))
         };
         let traces = with_progress("Reading", read)?;
-        Ok((
-            traces.deployment(&slackline_traces::import::name_of(&self.files[0])).into(),
-            traces.notes,
-        ))
+        Ok((traces.deployment(&name_of(&self.files[0])).into(), traces.notes))
     }
 
     /// Measures the stretch between `--from` and `--to`.
@@ -142,8 +135,8 @@ impl Load {
     }
 }
 
-impl Question {
-    /// Answers for a deployment, which takes its place in the project from `file`.
+impl LoadOptions {
+    /// Answers for a deployment. `--out` saves it in `project`, which was read from `file`.
     pub fn answer(
         &self,
         project: &mut Project,
@@ -153,31 +146,30 @@ impl Question {
     ) -> Result<Report, Failure> {
         self.score(&mut deployment);
         self.pin(&mut deployment);
-        let plan = deployment
-            .plan(self.moves.into(), &Progress::default())
+        let answer = LoadAnswer::of(deployment, self.moves.into(), &Progress::default(), |_| ())
             .or(Err(Failure::interrupted()))?;
-        notes.extend(deployment.census.unwrap_or_default().notes());
+        let deployment = &answer.deployment;
+        notes.extend(answer.notes());
         if let Some(operation) = &self.workflow_of {
-            notes.extend(add_workflow(project, &deployment, operation)?);
+            notes.extend(add_workflow(project, deployment, operation)?);
         }
         if let Some(path) = &self.out {
             project.deployments.put(deployment.clone());
             formats::save(path, project, file)?;
         }
         notes.iter().for_each(|note| tell("note", note));
-        let results = Results::of(deployment);
-        let mut report = Report::new(figures(&results, &plan, &notes));
-        describe(&results, &plan, &mut report);
-        report.add_verdict(None, &results.deployment.doubts());
-        Ok(self.guard.judge(report, &project.subscriptions, results.readings()))
+        let mut report = Report::new(json_of(&answer, &notes));
+        describe(&answer, &mut report);
+        report.add_verdict(None, &deployment.doubts());
+        Ok(self.guard.judge(report, &project.subscriptions, answer.readings()))
     }
 
-    /// What the watches on the command line say of a deployment, which is made only if there are any.
+    /// The alerts of the watches on the command line. `deployment` is called only if there are watches.
     pub fn alerts(&self, deployment: impl FnOnce() -> Deployment) -> Vec<Alert> {
         self.guard.alerts(|| {
             let mut deployment = deployment();
             self.score(&mut deployment);
-            Results::of(deployment).readings()
+            LoadAnswer::without_plan(deployment).readings()
         })
     }
 
@@ -188,15 +180,11 @@ impl Question {
 
     fn pin(&self, deployment: &mut Deployment) {
         for name in &self.pin {
-            let named =
-                |it: &load::Object| [it.label(), it.service()].iter().any(|it| alike(it, name));
+            let named = |it: &Object| [it.label(), it.service()].iter().any(|it| alike(it, name));
             if !deployment.objects.iter().any(named) {
-                tell(
-                    "warning",
-                    format_args!(
-                        "No object or service is called \"{name}\", so --pin has no effect."
-                    ),
-                );
+                let text =
+                    format!("No object or service is called \"{name}\", so --pin has no effect.");
+                tell("warning", text);
             }
             deployment.objects.update(named, |object| object.pinned = true);
         }
@@ -208,10 +196,9 @@ fn add_workflow(
     deployment: &Deployment,
     wanted: &str,
 ) -> Result<Vec<String>, Failure> {
-    let traced = deployment
-        .traced
-        .as_ref()
-        .ok_or(Failure::input("--workflow-of needs traces. A project keeps only their sums."))?;
+    let Some(traced) = &deployment.traced else {
+        return Err(Failure::input("--workflow-of needs traces. A project keeps only their sums."));
+    };
     let entries = deployment.entries();
     let named = |(service, name): &&(String, String)| {
         name == wanted || format!("{service} {name}") == wanted
@@ -236,18 +223,18 @@ fn amount(count: f64) -> Value {
     if count.fract() == 0.0 { json!(count as u64) } else { json!(count) }
 }
 
-fn with_usage(mut entry: Value, usage: Usage) -> Value {
+fn with_usage(mut entry: Value, usage: Workload) -> Value {
     (entry["replies"], entry["requests"]) = (amount(usage.replies), amount(usage.requests));
     (entry["processing_s"], entry["self_s"]) = (json!(usage.processing), json!(usage.self_time));
     entry
 }
 
-fn figures(Results { deployment, assessment }: &Results, plan: &Plan, notes: &[String]) -> Value {
-    let (loads, node) = (&assessment.loads, |node: usize| deployment.nodes[node].label());
+fn json_of(LoadAnswer { deployment, assessment, plan }: &LoadAnswer, notes: &[String]) -> Value {
+    let (loads, node) = (&assessment.loads, |node: HostIndex| deployment.nodes[node].label());
     let name = |id| deployment.objects.get(id).map(|object| object.label());
-    let (hosted, external): (Vec<_>, Vec<_>) =
+    let (hosted, external): (Vec<&CopyLoad>, Vec<_>) =
         loads.copies.iter().partition(|copy| copy.node.is_some());
-    let objects = hosted.into_iter().map(|copy: &load::CopyLoad| {
+    let objects = hosted.into_iter().map(|copy| {
         let object = &deployment.objects[copy.object];
         let entry = json!({ "name": object.label(), "service": object.service(), "node": copy.node.map(node), "load": copy.load });
         with_usage(entry, copy.usage)
@@ -282,14 +269,12 @@ fn figures(Results { deployment, assessment }: &Results, plan: &Plan, notes: &[S
             "mean_self_s": it.self_time.0,
         })
     });
-    let action = |Move { kind, object, from, to }: Move| {
-        let (object, kind) = (
-            &deployment.objects[object],
-            if kind == MoveKind::Migrate { "migrate" } else { "replicate" },
-        );
+    let action = |ObjectMove { kind, object, from, to }: ObjectMove| {
+        let object = &deployment.objects[object];
+        let kind = if kind == MoveKind::Migrate { "migrate" } else { "replicate" };
         json!({ "kind": kind, "object": object.label(), "service": object.service(), "from": node(from), "to": node(to) })
     };
-    let advice = |it: &Advice| {
+    let advice = |it: &LoadAdvice| {
         let mut entry = match it.remedy {
             Remedy::Move(step) => action(step),
             Remedy::Widen([from, to]) => json!({ "from": node(from), "to": node(to) }),
@@ -299,6 +284,10 @@ fn figures(Results { deployment, assessment }: &Results, plan: &Plan, notes: &[S
             (json!(it.reason), json!(it.peak), json!(it.peak.lowers()));
         entry
     };
+    let plan = plan.as_ref().map(|plan| {
+        let moves: Value = plan.steps.iter().map(|it| action(it.action)).collect();
+        json!({ "moves": moves, "peak": plan.peak, "optimal": plan.optimal, "link_peak": plan.link_peak.after })
+    });
     json!({
         "spans": deployment.census.map(|it| it.spans),
         "traces": deployment.census.map(|it| it.traces),
@@ -312,7 +301,7 @@ fn figures(Results { deployment, assessment }: &Results, plan: &Plan, notes: &[S
             "replicate": assessment.replicate.as_ref().map(advice),
             "widen": assessment.widen.as_ref().map(advice),
         },
-        "plan": { "moves": plan.steps.iter().map(|it| action(it.action)).collect::<Value>(), "peak": plan.peak, "optimal": plan.optimal, "link_peak": plan.link_peak.after },
+        "plan": plan,
         "calls": calls.collect::<Value>(),
         "operations": operations.collect::<Value>(),
         "external": external.collect::<Value>(),
@@ -321,33 +310,32 @@ fn figures(Results { deployment, assessment }: &Results, plan: &Plan, notes: &[S
     })
 }
 
-fn describe(results: &Results, plan: &Plan, report: &mut Report) {
-    if results.assessment.loads.peak() == 0.0 {
+fn describe(answer: &LoadAnswer, report: &mut Report) {
+    if answer.assessment.loads.peak() == 0.0 {
         return report.line("There is no load: no object sent or answered a request.");
     }
-    let headline = results.headline(None);
-    [headline.text, headline.detail]
-        .into_iter()
-        .filter(|it| !it.is_empty())
-        .for_each(|it| report.line(it));
-    for mut table in [results.nodes(), results.objects(), results.links()] {
-        put_heaviest_first(&mut table);
+    let headline = answer.headline(None);
+    report.line(headline.text);
+    if !headline.detail.is_empty() {
+        report.line(headline.detail);
+    }
+    for kind in [LoadTable::Nodes, LoadTable::Objects, LoadTable::Links] {
+        let (mut table, _) = answer.table(kind);
         let more = table.rows.drain(table.rows.len().min(ROWS)..).count();
-        if !table.rows.is_empty() {
-            report.figures(&table);
-        }
+        report.figures(&table);
         if more > 0 {
             report.line(format_args!("and {more} more, which --json lists"));
         }
     }
-    for advice in results.assessment.advice() {
+    for advice in answer.assessment.advice() {
         report.line(format_args!("\n{}.\n  {}", advice.title, advice.reason));
         report.line(format_args!("  {} {}", advice.effect(), advice.verdict()));
     }
-    report.line(format_args!("\n{}", plan.summary()));
-    for (number, step) in (1..).zip(&plan.steps) {
-        let action = step.action.describe(&results.deployment, &results.assessment.names);
-        report.line(format_args!("  {number}. {action}. The peak is then {:.2}.", step.peak));
+    if let Some(plan) = &answer.plan {
+        report.line(format_args!("\n{}", plan.summary()));
     }
-    report.line(format_args!("\n{}", results.method()));
+    for (number, (action, peak)) in (1..).zip(answer.moves()) {
+        report.line(format_args!("  {number}. {action}. The peak is then {peak:.2}."));
+    }
+    report.line(format_args!("\n{}", answer.method()));
 }

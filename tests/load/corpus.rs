@@ -67,7 +67,7 @@ fn check(deployment: &Deployment, services: [(&str, [f64; 4]); 5]) {
 fn link(deployment: &Deployment, ends: [&str; 2]) -> [f64; 2] {
     let ends = ends
         .map(|start| deployment.nodes.iter().position(|it| it.label().starts_with(start)).unwrap());
-    let link = *Assessment::of(deployment).loads.link(ends).unwrap();
+    let link = *Assessment::of(deployment).loads.link(ends.map(Into::into)).unwrap();
     [link.requests, (link.propagation.unwrap().0 * 1e9).round()]
 }
 

@@ -7,7 +7,7 @@ use slackline_project::{
 use slackline_traces::{
     diagram::diagram,
     edit::{Alteration, DeploymentEdit},
-    load::{Arrows, Assessment, Call, Deployment, Node},
+    load::{Arrows, Assessment, Call, Deployment, HostNode},
 };
 
 use super::fixtures::{self, assert_near, measure, protobuf, random, sums};
@@ -112,7 +112,7 @@ fn removing_a_node_takes_all_that_refers_to_it() {
 
 #[test]
 fn a_new_measurement_keeps_spare_nodes_and_trials() {
-    let spare = Alteration::PutNode(Node { id: "spare".into(), ..Node::default() });
+    let spare = Alteration::PutNode(HostNode { id: "spare".into(), ..HostNode::default() });
     let later = measure("1 0 web@a server 0 50; 2 0 pay@c server 0 5");
     let alterations =
         vec![spare, try_on("web@a", &["spare"]), Alteration::Measure(Box::new(later))];

@@ -3,8 +3,7 @@
 use rand::RngExt;
 use serde_json::{Value, json};
 use slackline::formats;
-use slackline_base::{progress::Progress, random::Key};
-use slackline_traces::import::Traces;
+use slackline_base::random::Key;
 
 use super::fixtures::{
     Line, file, gzip, jaeger, otlp, otlp_json, protobuf, random, read, sums, trace, zipkin,
@@ -66,19 +65,6 @@ fn every_format_gives_the_same_deployment() {
         assert!(opened.imported && opened.notes.is_empty(), "{name}");
         assert_eq!(sums(opened.project.deployments[0].clone()), expected, "{name}");
     }
-}
-
-#[test]
-fn the_order_of_spans_and_their_split_over_files_change_nothing() {
-    let (folder, mut lines) = (tempfile::tempdir().unwrap(), random(2, 900));
-    let expected = sums(read(protobuf(&lines)));
-    lines.sort_by_key(|it| (it.id, it.time[1]));
-    let (first, second) = lines.split_at(lines.len() / 2);
-    file(&folder, "1.pb", protobuf(second));
-    file(&folder, "2.json", zipkin(first).to_string());
-    file(&folder, "notes.txt", "These are from Tuesday.");
-    let traces = Traces::read(&[folder.path().to_owned()], &Progress::default()).unwrap();
-    assert_eq!(sums(traces.deployment("")), expected);
 }
 
 #[test]
@@ -168,27 +154,4 @@ fn other_products_files_are_not_claimed() {
     for path in own.into_iter().chain(made.map(|(name, text)| file(&folder, name, text))) {
         assert!(!slackline_traces::import::recognises(&path), "{}", path.display());
     }
-}
-
-#[test]
-fn escapes_nested_values_and_spellings_of_numbers_are_read_as_serde_writes_them() {
-    let mut lines = trace(1, "1 0 web@a server 0 9");
-    let name = "GET \"/a\\\"\t\u{1}é🏦\\";
-    (lines[0].name, lines[0].service) = (name.to_owned(), name.to_owned());
-    let mut spans = zipkin(&lines);
-    spans[0]["annotations"] = json!([{ "value": "]}\\", "more": [[], {}, null, true, -1.5e-7] }]);
-    for duration in [json!(9000), json!("9000"), json!(9e3)] {
-        spans[0]["duration"] = duration;
-        let deployment = read(spans.to_string().replace('🏦', "\\ud83c\\udfe6"));
-        assert_eq!((&*deployment.operations[0].name, &*deployment.objects[0].name), (name, name));
-        assert_eq!(deployment.operations[0].processing.0, 0.009);
-    }
-    let deep =
-        format!("{{\"resourceSpans\": [], \"more\": {}{}}}", "[".repeat(9999), "]".repeat(9999));
-    assert!(
-        slackline_traces::import::deployment_of("Deep", deep.as_bytes())
-            .unwrap_err()
-            .to_string()
-            .contains("nested")
-    );
 }

@@ -1,15 +1,12 @@
-//! Traces, loads, advice and the receiver, against figures worked by hand, brute force and peers.
+//! Traces and deployments in commands, projects and the window, and against real peers.
 
 mod command_line;
 mod corpus;
 mod deployments;
+#[path = "../../crates/traces/tests/suite/fixtures.rs"]
 mod fixtures;
 mod formats;
-mod loads;
 mod modelling;
 mod python;
-mod receiver;
-mod retention;
-mod rules;
 #[cfg(feature = "gui")]
 mod window;

@@ -7,12 +7,9 @@ use std::{
 
 use serde_json::{Value, json};
 use slackline_base::units::Seconds;
-use slackline_traces::receiver::Settings;
+use slackline_traces::receiver::ReceiverSettings;
 
-use super::{
-    fixtures::{assert_near, read, sums, usage},
-    receiver::{start, stop},
-};
+use super::fixtures::{assert_near, read, start, stop, sums, usage};
 use crate::support::repository;
 
 fn python(script: &str, arguments: &[&str]) -> String {
@@ -27,7 +24,7 @@ fn python(script: &str, arguments: &[&str]) -> String {
 #[test]
 #[ignore = "needs the OpenTelemetry SDK"]
 fn the_python_sdk_feeds_the_receiver() {
-    let receiver = start(Settings::default());
+    let receiver = start(ReceiverSettings::default());
     python("tests/load/send_spans.py", &[&receiver.url()]);
     assert_eq!((receiver.traffic().spans, receiver.traffic().refused), (900, 0));
     let deployment = stop(receiver);
@@ -66,7 +63,7 @@ fn phases(lines: &str) -> BTreeMap<(u64, String, String), u64> {
 #[test]
 #[ignore = "needs omniORBpy"]
 fn the_probe_finds_every_call_of_the_bank_with_its_phases() {
-    let (receiver, folder) = (start(Settings::default()), tempfile::tempdir().unwrap());
+    let (receiver, folder) = (start(ReceiverSettings::default()), tempfile::tempdir().unwrap());
     let file = folder.path().join("bank.jsonl");
     let (url, fixed) =
         (receiver.url(), "--clients 3 --calls 25 --rate 40 --probe-clients --mistakes");

@@ -1,5 +1,7 @@
 //! A plain HTTP client, for receivers that a test or benchmark has started on loopback.
 
+#![allow(dead_code, reason = "several test programs share this, and each uses a part")]
+
 use std::{
     io::{BufRead, BufReader, Read, Write},
     net::{SocketAddr, TcpStream},

@@ -18,7 +18,7 @@ use shop::{BATCH, Shop};
 use slackline_base::progress::Progress;
 use slackline_traces::{
     import::Traces,
-    load::{Assessment, Plan},
+    load::{Assessment, MovePlan},
 };
 
 use crate::process;
@@ -63,7 +63,7 @@ fn advise(path: &Path) -> f64 {
     let deployment = Traces::read(&[path.to_owned()], &progress).unwrap().deployment("");
     black_box((
         Assessment::of(&deployment),
-        deployment.plan(Plan::USUAL_MOVES, &progress).unwrap(),
+        deployment.plan(MovePlan::USUAL_MOVES, &progress).unwrap(),
     ));
     started.elapsed().as_secs_f64()
 }

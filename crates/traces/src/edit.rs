@@ -6,7 +6,7 @@ use slackline_base::{
     items::{Id, Items},
 };
 
-use crate::load::{Arrows, Call, Deployment, Link, Node, Object, Scoring};
+use crate::load::{Arrows, Call, Deployment, HostLink, HostNode, Object, Scoring};
 
 /// One change to the deployments.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,13 +27,13 @@ pub enum Alteration {
     /// Changes what the arrows of its map stand for.
     SetArrows(Arrows),
     /// Adds a node, or replaces the one with its id.
-    PutNode(Node),
+    PutNode(HostNode),
     /// Adds an object, or replaces the one with its id.
     PutObject(Object),
     /// Adds a call, or replaces the one between the same objects.
     PutCall(Call),
     /// Adds a link, or replaces the one between the same nodes.
-    PutLink(Link),
+    PutLink(HostLink),
     /// Sets the top left corner of a node or an external object, or leaves that to the layout.
     Place(Id, Option<Pos2>),
     /// Tries an object on these nodes. With none, it goes back to its own.
@@ -111,7 +111,7 @@ impl Alteration {
     }
 }
 
-/// Refuses what a file may say but a project cannot hold, by its place and with the remedy.
+/// Checks the deployments of a file. The message says where a fault is and how to correct it.
 pub fn check(deployments: &Items<Deployment>) -> Result<(), String> {
     let check = |it: &Deployment| {
         it.check().map_err(|fault| format!("deployment \"{}\": {fault}", it.label()))

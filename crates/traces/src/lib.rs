@@ -1,4 +1,6 @@
 //! Services on their hosts: reading and receiving traces, the loads in them, and what to move.
+//!
+//! It only reads and advises. It never changes a running system, and knows nothing of projects.
 
 pub mod answer;
 pub mod diagram;

@@ -1,4 +1,4 @@
-//! The commands of a deployment, and when each can be had.
+//! The commands of a deployment, and when each is enabled.
 
 use std::path::PathBuf;
 
@@ -7,19 +7,19 @@ use lucide_icons::Icon;
 use slackline_base::{progress::Progress, setting::Setting};
 use slackline_project::{Edit, ModelId, ModelKind};
 use slackline_traces::{
-    diagram::Part,
+    diagram::MapPart,
     edit::Alteration,
     import::{ENDINGS, Traces},
     load::{Arrows, Deployment, Modelled, Scoring},
 };
 use slackline_workflow::{Workflow, diagram::place_missing};
 
-use super::{DeploymentEditor, Errand, edits::Stencil};
+use super::{DeploymentEditor, Errand, edits::MapStencil};
 use crate::studio::{
     command::{Command, Entry, PLAIN, entry},
     editor::Page,
     files::Purpose,
-    frame::{FrameContext, Request},
+    frame::{Change, FrameContext, Request},
     job::Job,
     offers::Menu,
 };
@@ -30,7 +30,7 @@ pub enum Action {
     Listen,
     Stop,
     /// Picks up a stencil, to put down with the pointer.
-    Place(Stencil),
+    Place(MapStencil),
     /// Adds an object to the selected node.
     Append,
     Replicate,
@@ -57,10 +57,10 @@ impl Action {
             Self::Import => entry("Read traces…", &[]),
             Self::Listen => entry("Start the receiver", &[]),
             Self::Stop => entry("Stop the receiver", &[]),
-            Self::Place(Stencil::Node) => {
+            Self::Place(MapStencil::Node) => {
                 entry("Create node", &[(PLAIN, Key::N)]).icon(Icon::Server).carried()
             }
-            Self::Place(Stencil::Object) => {
+            Self::Place(MapStencil::Object) => {
                 entry("Create object", &[(PLAIN, Key::O)]).icon(Icon::Box).carried()
             }
             Self::Append => {
@@ -86,7 +86,7 @@ pub fn commands() -> Vec<(Menu, Vec<Command>)> {
     vec![
         (Menu::File, own(&[Import, Listen, Stop])),
         (Menu::Edit, vec![Command::Delete, Replicate.into(), Pin.into()]),
-        (Menu::Insert, own(&[Place(Stencil::Node), Place(Stencil::Object), Append])),
+        (Menu::Insert, own(&[Place(MapStencil::Node), Place(MapStencil::Object), Append])),
         (Menu::Arrange, vec![Command::Tidy]),
         (Menu::View, own(&[ShowLinks])),
         (Menu::Analyze, own(&[TryPlan, Reset, Keep, Settle])),
@@ -96,68 +96,66 @@ pub fn commands() -> Vec<(Menu, Vec<Command>)> {
 }
 
 /// What an errand comes back with.
-pub enum Done {
+pub enum ErrandResult {
     Read(Box<Deployment>, Vec<String>),
     Modelled(Box<Modelled>),
 }
 
+fn apply(frame: &FrameContext, change: Option<Change>) {
+    if let Some(change) = change {
+        frame.ask(Request::Change(change));
+    }
+}
+
 impl DeploymentEditor {
     pub(super) fn allows(&self, command: Command, frame: &FrameContext) -> bool {
-        let (subject, deployment) = (&self.subject, self.subject.deployment());
-        let is_live = subject.monitor.url().is_some();
+        let (shown, deployment) = (&self.shown, self.shown.deployment());
+        let is_live = shown.monitor.url().is_some();
         let action = match command {
             Command::Deployment(action) => action,
             Command::Delete => return !frame.selection.is_empty(),
             _ => return true,
         };
-        let selected = frame.selection.only_figure().and_then(|id| subject.part(id, frame));
+        let selected = frame.selection.only_figure().and_then(|id| shown.part(id, frame));
         match action {
             Action::Import | Action::Listen => !is_live,
             Action::Stop => is_live,
-            Action::Place(Stencil::Object) => !subject.is_measured(),
-            Action::Append => !subject.is_measured() && matches!(selected, Some(Part::Node(_))),
-            Action::Replicate | Action::Pin => subject.selected_copy(frame).is_some(),
-            Action::TryPlan => subject.plan().is_some_and(|it| !it.trials.is_empty()),
+            Action::Place(MapStencil::Object) => !shown.is_measured(),
+            Action::Append => !shown.is_measured() && matches!(selected, Some(MapPart::Node(_))),
+            Action::Replicate | Action::Pin => shown.selected_copy(frame).is_some(),
+            Action::TryPlan => shown.plan().is_some_and(|it| !it.steps.is_empty()),
             Action::Reset | Action::Keep => deployment.has_trials(),
-            Action::Settle => !is_live && (deployment.has_trials() || subject.is_measured()),
+            Action::Settle => !is_live && (deployment.has_trials() || shown.is_measured()),
             Action::Model => deployment.traced.is_some() && !deployment.operations.is_empty(),
             Action::WholeTime => deployment.traced.as_ref().is_some_and(|it| it.range.is_some()),
-            Action::Place(Stencil::Node) | Action::AsPublished | Action::ShowLinks => true,
+            Action::Place(MapStencil::Node) | Action::AsPublished | Action::ShowLinks => true,
         }
     }
 
     pub(super) fn carry_out(&mut self, command: Command, context: &Context, frame: &FrameContext) {
         match command {
             Command::Deployment(action) => self.act(action, context, frame),
-            Command::Delete => {
-                self.subject.delete(frame).into_iter().for_each(|it| frame.ask(Request::Change(it)))
-            }
-            Command::Tidy => self.subject.edit(frame, "Layout", self.subject.unplace()),
+            Command::Delete => apply(frame, self.shown.delete(frame)),
+            Command::Tidy => self.shown.edit(frame, "Layout", self.shown.unplace()),
             _ => {
                 self.errand = None;
-                self.subject.cancel();
+                self.shown.cancel();
             }
         }
     }
 
     fn act(&mut self, action: Action, context: &Context, frame: &FrameContext) {
-        let (subject, deployment) = (&self.subject, self.subject.deployment());
-        let change =
-            |change: Option<_>| change.into_iter().for_each(|it| frame.ask(Request::Change(it)));
+        let (shown, deployment) = (&self.shown, self.shown.deployment());
         match action {
             Action::Import => frame.ask(Request::Path(Purpose::Import(action.into(), ENDINGS))),
-            Action::Listen => self
-                .subject
-                .monitor
-                .start()
-                .unwrap_or_else(|error| frame.ask(Request::Fail(error.to_string()))),
+            Action::Listen => {
+                if let Err(error) = self.shown.monitor.start() {
+                    frame.ask(Request::Fail(error.to_string()));
+                }
+            }
             Action::Stop => {
-                if let Some(measured) = self.subject.monitor.stop() {
-                    self.subject.edit(
-                        frame,
-                        "Receive traces",
-                        [Alteration::Measure(Box::new(measured))],
-                    );
+                if let Some(measured) = self.shown.monitor.stop().map(Box::new) {
+                    self.shown.edit(frame, "Receive traces", [Alteration::Measure(measured)]);
                 }
             }
             Action::Place(stencil) => {
@@ -165,38 +163,35 @@ impl DeploymentEditor {
                 frame.ask(Request::Carry { ghost: Box::new(stencil.ghost()), splices: false });
             }
             Action::Append => {
-                change(Some(subject.add_object(frame.selection.only_figure().cloned(), None)))
+                let node = frame.selection.only_figure().cloned();
+                frame.ask(Request::Change(shown.add_object(node, None)));
             }
-            Action::Replicate => change(subject.replicate(frame)),
-            Action::Pin => change(subject.toggle_pin(frame)),
-            Action::TryPlan => {
-                change(subject.plan().map(|it| subject.change("Try the plan", it.trials.clone())))
-            }
-            Action::Reset => subject.edit(frame, "Take the moves back", subject.untry()),
+            Action::Replicate => apply(frame, shown.replicate(frame)),
+            Action::Pin => apply(frame, shown.toggle_pin(frame)),
+            Action::TryPlan => apply(frame, shown.try_plan()),
+            Action::Reset => shown.edit(frame, "Take the moves back", shown.untry()),
             Action::Keep => self.keep(frame),
-            Action::Settle => subject.edit(frame, "Make this the baseline", [Alteration::Settle]),
+            Action::Settle => shown.edit(frame, "Make this the baseline", [Alteration::Settle]),
             Action::Model => self.model(context, frame),
-            Action::WholeTime => self.subject.narrow(frame, None),
+            Action::WholeTime => self.shown.narrow(frame, None),
             Action::AsPublished => {
-                let scoring = Scoring {
-                    as_published: !deployment.scoring.as_published,
-                    ..deployment.scoring
-                };
-                subject.edit(frame, "Change the definitions", [Alteration::SetScoring(scoring)]);
+                let as_published = !deployment.scoring.as_published;
+                let scoring = Scoring { as_published, ..deployment.scoring };
+                shown.edit(frame, "Change the definitions", [Alteration::SetScoring(scoring)]);
             }
             Action::ShowLinks => {
                 let arrows =
                     if deployment.arrows == Arrows::Links { Arrows::Calls } else { Arrows::Links };
-                subject.edit(frame, "Change the arrows", [Alteration::SetArrows(arrows)]);
+                shown.edit(frame, "Change the arrows", [Alteration::SetArrows(arrows)]);
             }
         }
     }
 
     /// The trials become a scenario, and the map goes back to the baseline that scenarios start from.
     fn keep(&self, frame: &FrameContext) {
-        let tried = self.subject.deployment().objects.iter().filter(|it| !it.try_on.is_empty());
+        let tried = self.shown.deployment().objects.iter().filter(|it| !it.try_on.is_empty());
         let changes = tried.map(|it| Setting::Hosts(it.id.clone(), it.try_on.clone())).collect();
-        self.subject.edit(frame, "Take the moves back", self.subject.untry());
+        self.shown.edit(frame, "Take the moves back", self.shown.untry());
         frame.ask(Request::Scenario("Moves", changes));
     }
 
@@ -204,7 +199,7 @@ impl DeploymentEditor {
         &mut self,
         context: &Context,
         label: &'static str,
-        work: impl FnOnce(&Progress) -> Result<Done, String> + Send + 'static,
+        work: impl FnOnce(&Progress) -> Result<ErrandResult, String> + Send + 'static,
     ) {
         self.errand = Some(Errand(label, Job::once(context, work)));
     }
@@ -212,24 +207,21 @@ impl DeploymentEditor {
     pub(super) fn import(&mut self, path: PathBuf, context: &Context) {
         self.start(context, "Reading traces", move |progress| {
             let traces = Traces::read(&[path], progress).map_err(|error| error.to_string())?;
-            Ok(Done::Read(Box::new(traces.deployment("")), traces.notes))
+            Ok(ErrandResult::Read(Box::new(traces.deployment("")), traces.notes))
         });
     }
 
     /// The operation that "Model this" takes: the one chosen, within the selected service if there is one.
     pub(super) fn entry_to_model(&self, frame: &FrameContext) -> Option<(String, String)> {
-        let service = self.subject.selected_copy(frame).map(|(object, _)| object.service());
-        let entries = self.subject.listings.entries(self.subject.deployment());
+        let service = self.shown.selected_copy(frame).map(|(object, _)| object.service());
+        let entries = self.shown.entries();
         let chosen = self.entry.iter().filter(|it| entries.contains(it));
-        chosen
-            .chain(entries)
-            .find(|it| service.as_ref().is_none_or(|service| it.0 == *service))
-            .cloned()
+        let mut candidates = chosen.chain(entries);
+        candidates.find(|it| service.as_ref().is_none_or(|service| it.0 == *service)).cloned()
     }
 
     fn model(&mut self, context: &Context, frame: &FrameContext) {
-        let (traced, pools) =
-            (self.subject.deployment().traced.clone(), frame.project.pools.clone());
+        let (traced, pools) = (self.shown.deployment().traced.clone(), frame.project.pools.clone());
         let Some((traced, (service, name))) = traced.zip(self.entry_to_model(frame)) else {
             return frame.refuse("That object answered no calls. Select another, or none");
         };
@@ -237,25 +229,23 @@ impl DeploymentEditor {
             let mut made =
                 traced.model(&service, &name, &pools).map_err(|error| format!("{error}."))?;
             place_missing(&mut made.workflow);
-            Ok(Done::Modelled(Box::new(made)))
+            Ok(ErrandResult::Modelled(Box::new(made)))
         });
     }
 
-    pub(super) fn finish(&self, done: Done, frame: &FrameContext) {
+    pub(super) fn finish(&self, done: ErrandResult, frame: &FrameContext) {
         let notes = match done {
-            Done::Read(measured, notes) => {
-                self.subject.edit(frame, "Read traces", [Alteration::Measure(measured)]);
+            ErrandResult::Read(measured, notes) => {
+                self.shown.edit(frame, "Read traces", [Alteration::Measure(measured)]);
                 frame.run(Command::Fit);
                 notes
             }
-            Done::Modelled(made) => {
+            ErrandResult::Modelled(made) => {
                 let (Modelled { workflow, pools, notes }, id) =
                     (*made, frame.project.workflows.unused_id());
                 let workflow = Edit::PutWorkflow(Workflow { id: id.clone(), ..workflow });
-                frame.change(
-                    "Model this",
-                    pools.iter().cloned().map(Edit::PutPool).chain([workflow]).collect(),
-                );
+                let edits = pools.iter().cloned().map(Edit::PutPool).chain([workflow]);
+                frame.change("Model this", edits.collect());
                 frame.ask(Request::Show(Page::Model(ModelId(ModelKind::Workflow, id))));
                 notes
             }

@@ -5,13 +5,13 @@ use slackline_base::{
     items::Id,
     units::{Seconds, Share, significant},
 };
-use slackline_traces::load::{Arrows, Usage};
+use slackline_traces::load::{Arrows, Workload};
 use slackline_view::diagram::{Diagram, Figure, Overlay, Tone};
 
 use super::{
     Action, DeploymentEditor,
-    edits::{MEASURED, Stencil},
-    subject::Subject,
+    edits::{MEASURED, MapStencil},
+    shown::ShownDeployment,
 };
 use crate::studio::{
     canvas::{Intent, Target},
@@ -21,16 +21,15 @@ use crate::studio::{
     frame::{Change, FrameContext},
 };
 
-/// All of a diagram that a gesture depends on.
-pub type Outline = (Vec<(Id, Rect, String)>, Vec<Id>);
+/// The parts of a diagram that a gesture depends on: its figures and the ids of its connectors.
+pub type MapShape = (Vec<(Id, Rect, String)>, Vec<Id>);
 
 impl Drawing for DeploymentEditor {
     /// A new diagram ends any gesture, so new counts alone must not give one.
     fn diagram(&mut self, frame: &FrameContext) -> Option<Diagram> {
-        self.subject.refresh(frame);
-        let Subject { map, version, .. } = &self.subject;
-        let diagram =
-            self.drawn.changed(*version).then(|| map.diagram(self.subject.deployment()))?;
+        self.shown.refresh(frame);
+        let ShownDeployment { map, version, .. } = &self.shown;
+        let diagram = self.drawn.changed(*version).then(|| map.diagram(self.shown.deployment()))?;
         let figures = diagram.figures.iter().map(|it| (it.id.clone(), it.rect, it.label.clone()));
         let connectors = diagram.connectors.iter().map(|it| it.id.clone());
         self.shape.changed((figures.collect(), connectors.collect())).then_some(diagram)
@@ -42,10 +41,10 @@ impl Drawing for DeploymentEditor {
 
     /// The arrows of the selected figures stand out from the rest.
     fn overlay(&mut self, frame: &FrameContext, fresh: bool) -> Option<Overlay> {
-        let (Subject { results, map, version, .. }, figures) =
-            (&self.subject, &frame.selection.figures);
+        let (ShownDeployment { answer, map, version, .. }, figures) =
+            (&self.shown, &frame.selection.figures);
         let mut overlay = (self.marked.changed((*version, frame.selection.clone())) || fresh)
-            .then(|| results.overlay(map))?;
+            .then(|| answer.overlay(map))?;
         for (marks, traffic) in overlay.connectors.iter_mut().zip(&map.traffic) {
             let is_selected =
                 traffic.ends.iter().any(|&end| figures.contains(&frame.diagram.figures[end].id));
@@ -55,9 +54,9 @@ impl Drawing for DeploymentEditor {
     }
 
     fn refuse_connection(&self, from: usize, to: usize, _: &FrameContext) -> Option<&'static str> {
-        let calls = &self.subject.deployment().calls;
-        match self.subject.objects_of([from, to]) {
-            _ if self.subject.is_measured() => Some(MEASURED),
+        let calls = &self.shown.deployment().calls;
+        match self.shown.objects_of([from, to]) {
+            _ if self.shown.is_measured() => Some(MEASURED),
             None => Some(
                 "A call goes from one object to another. Links between nodes follow from calls",
             ),
@@ -69,34 +68,34 @@ impl Drawing for DeploymentEditor {
 
     fn change_for(&mut self, intent: Intent, frame: &FrameContext) -> Option<Change> {
         match intent {
-            Intent::Place { at, .. } => Some(self.subject.place(self.carried, at, frame)),
-            Intent::Move { by, .. } => self.subject.drag(by, frame),
-            Intent::Connect(ends) => self.subject.connect(&ends, frame),
-            Intent::Rename(Target::Figure(id), name) => self.subject.rename(&id, name, frame),
+            Intent::Place { at, .. } => Some(self.shown.place(self.carried, at, frame)),
+            Intent::Move { by, .. } => self.shown.drag(by, frame),
+            Intent::Connect(ends) => self.shown.connect(&ends, frame),
+            Intent::Rename(Target::Figure(id), name) => self.shown.rename(&id, name, frame),
             _ => None,
         }
     }
 
     fn place(&self, centres: Vec<(Id, Pos2)>, frame: &FrameContext) -> Option<Change> {
-        Some(self.subject.arrange(centres, frame))
+        Some(self.shown.arrange(centres, frame))
     }
 
     fn name(&self, target: &Target, _: &FrameContext) -> Option<String> {
-        let (Target::Figure(id), deployment) = (target, self.subject.deployment()) else {
+        let (Target::Figure(id), deployment) = (target, self.shown.deployment()) else {
             return None;
         };
-        let object = deployment.objects.get(id).filter(|_| !self.subject.is_measured());
+        let object = deployment.objects.get(id).filter(|_| !self.shown.is_measured());
         object.map(|it| it.label()).or_else(|| Some(deployment.nodes.get(id)?.label()))
     }
 
     fn palette(&self) -> Vec<Command> {
-        [Stencil::Node, Stencil::Object].map(|it| Action::Place(it).into()).into()
+        [MapStencil::Node, MapStencil::Object].map(|it| Action::Place(it).into()).into()
     }
 
     fn pad(&self) -> Vec<Command> {
         let own =
             [Action::Append, Action::Replicate, Action::Pin, Action::Model].map(Command::from);
-        let connect = (!self.subject.is_measured()).then_some(Command::Connect);
+        let connect = (!self.shown.is_measured()).then_some(Command::Connect);
         own.into_iter().chain(connect).chain([Command::Delete]).collect()
     }
 
@@ -109,25 +108,25 @@ impl Drawing for DeploymentEditor {
     }
 
     fn hover_card(&self, ui: &mut Ui, figure: usize, _: &FrameContext) {
-        fields::facts(ui, "figures", self.subject.facts(figure));
+        fields::facts(ui, "figures", self.shown.facts(figure));
     }
 }
 
-impl Subject {
+impl ShownDeployment {
     /// What is known of the node or object of a figure.
     pub fn facts(&self, figure: usize) -> Vec<(&'static str, String)> {
-        let (results, loads) = (&self.results, &self.results.assessment.loads);
+        let (answer, loads) = (&self.answer, &self.answer.assessment.loads);
         let (load, usage) = match figure.checked_sub(loads.nodes.len()) {
             None => (Some(loads.nodes[figure].load), loads.nodes[figure].usage),
             Some(copy) => {
                 (loads.copies[copy].node.map(|_| loads.copies[copy].load), loads.copies[copy].usage)
             }
         };
-        let Usage { replies, requests, processing, self_time, .. } = usage;
-        let rate = |count: f64| (count > 0.0).then(|| results.rate(count).to_string());
+        let Workload { replies, requests, processing, self_time, .. } = usage;
+        let rate = |count: f64| (count > 0.0).then(|| answer.rate(count).to_string());
         let mean =
             |total: f64| (replies > 0.0).then(|| format!("{} a reply", Seconds(total / replies)));
-        let busy = self_time / results.deployment.period.0;
+        let busy = self_time / answer.deployment.period.0;
         let busy = if busy > 1.0 {
             format!("{} at once", significant(busy, 3))
         } else {
@@ -146,19 +145,15 @@ impl Subject {
 }
 
 /// The choice of arrows, and what the marks mean.
-pub fn legend(ui: &mut Ui, frame: &FrameContext, subject: &Subject) {
+pub fn legend(ui: &mut Ui, frame: &FrameContext, shown: &ShownDeployment) {
     let name = |arrows| if arrows == Arrows::Calls { "Calls" } else { "Links" };
-    let (shown, options) = (
-        subject.deployment().arrows,
-        [Arrows::Calls, Arrows::Links].map(|it| (name(it).to_owned(), it)),
-    );
-    let chosen = ui
-        .allocate_ui(vec2(90.0, 22.0), |ui| fields::choose(ui, "Arrows", name(shown), options))
-        .inner;
-    if chosen.is_some_and(|it| it != shown) {
+    let current = shown.deployment().arrows;
+    let options = [Arrows::Calls, Arrows::Links].map(|it| (name(it).to_owned(), it));
+    let list = |ui: &mut Ui| fields::choose(ui, "Arrows", name(current), options);
+    let chosen = ui.allocate_ui(vec2(90.0, 22.0), list).inner;
+    if chosen.is_some_and(|it| it != current) {
         frame.run(Action::ShowLinks);
     }
-    let semantic_revision =
-        "Tint: load. Thickness: traffic. Drag an object to another node to try it there";
-    ui.add(Label::new(RichText::new(semantic_revision).small().weak()).truncate());
+    let hint = "Tint: load. Thickness: traffic. Drag an object to another node to try it there";
+    ui.add(Label::new(RichText::new(hint).small().weak()).truncate());
 }

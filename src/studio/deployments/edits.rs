@@ -1,21 +1,23 @@
 //! The changes that gestures on a deployment's map stand for.
 
+use std::collections::{BTreeMap, HashMap};
+
 use egui::{Pos2, Vec2};
 use slackline_base::{items::Id, units::Seconds};
 use slackline_traces::{
-    diagram::{Map, Part, connector_id, copy_id},
+    diagram::{Map, MapPart, connector_id, copy_id},
     edit::Alteration,
-    load::{Call, Deployment, Node, Object},
+    load::{Call, Deployment, HostNode, Object, ObjectIndex},
 };
 use slackline_view::diagram::Diagram;
 
-use super::subject::Subject;
+use super::shown::ShownDeployment;
 use crate::studio::{
     canvas::{Selection, Target},
     frame::{Change, FrameContext},
 };
 
-/// What a new object takes over a reply, and how often a new call is made, until the user says.
+/// The self time of a new object and the rate of a new call, until the user sets them.
 const SELF_TIME: Seconds = Seconds(0.01);
 const CALLS_A_SECOND: f64 = 10.0;
 
@@ -24,18 +26,18 @@ pub const MEASURED: &str =
 
 /// Something that can be put on the map.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Stencil {
+pub enum MapStencil {
     #[default]
     Node,
     Object,
 }
 
-impl Stencil {
+impl MapStencil {
     /// How one looks, around the origin.
     pub fn ghost(self) -> Diagram {
         let mut sketch = Deployment::default();
         match self {
-            Self::Node => sketch.nodes.put(Node { id: "Node".into(), ..Node::default() }),
+            Self::Node => sketch.nodes.put(HostNode { id: "Node".into(), ..HostNode::default() }),
             Self::Object => sketch.objects.put(Object { id: "Object".into(), ..Object::default() }),
         }
         let mut figures = Map::of(&sketch).diagram(&sketch).figures;
@@ -49,17 +51,19 @@ impl Stencil {
     }
 }
 
-fn selecting(id: Id, change: Change) -> Change {
-    Change { select: Some(Target::Figure(id).into()), ..change }
+/// The same change, after which a new figure is selected and its name is open for typing.
+fn naming(id: Id, change: Change) -> Change {
+    Change { select: Some(Target::Figure(id).into()), rename: true, ..change }
 }
 
-impl Subject {
-    /// The object on a node that alone is selected, and which of its copies.
+impl ShownDeployment {
+    /// The selected object and the number of its copy, if it is on a node and nothing else is selected.
     pub fn selected_copy(&self, frame: &FrameContext) -> Option<(&Object, usize)> {
-        let Part::Copy(object, copy) = self.part(frame.selection.only_figure()?, frame)? else {
+        let MapPart::Copy(object, copy) = self.part(frame.selection.only_figure()?, frame)? else {
             return None;
         };
-        Some((&self.deployment().objects[object], copy)).filter(|(object, _)| object.node.is_some())
+        let object = &self.deployment().objects[object];
+        object.node.is_some().then_some((object, copy))
     }
 
     fn node_at(&self, point: Pos2, frame: &FrameContext) -> Option<Id> {
@@ -92,28 +96,23 @@ impl Subject {
         centres: impl IntoIterator<Item = (Id, Pos2)>,
         frame: &FrameContext,
     ) -> Change {
-        let centres: std::collections::HashMap<Id, Pos2> = centres.into_iter().collect();
+        let centres: HashMap<Id, Pos2> = centres.into_iter().collect();
         let moved = frame.diagram.figures.iter().filter(|it| it.owner.is_none()).filter_map(|it| {
-            Some(Alteration::Place(
-                it.id.clone(),
-                Some(*centres.get(&it.id)? - it.rect.size() / 2.0),
-            ))
+            let corner = *centres.get(&it.id)? - it.rect.size() / 2.0;
+            Some(Alteration::Place(it.id.clone(), Some(corner)))
         });
         self.change("Move", Self::freeze(frame).chain(moved))
     }
 
-    pub fn place(&self, stencil: Stencil, at: Pos2, frame: &FrameContext) -> Change {
+    pub fn place(&self, stencil: MapStencil, at: Pos2, frame: &FrameContext) -> Change {
         let corner = Some(stencil.corner(at));
         let mut change = match (stencil, self.node_at(at, frame)) {
-            (Stencil::Object, Some(node)) => return self.add_object(Some(node), None),
-            (Stencil::Object, None) => self.add_object(None, corner),
-            (Stencil::Node, _) => {
+            (MapStencil::Object, Some(node)) => return self.add_object(Some(node), None),
+            (MapStencil::Object, None) => self.add_object(None, corner),
+            (MapStencil::Node, _) => {
                 let id = self.deployment().unused_id("node");
-                let node = Node { id: id.clone(), at: corner, ..Node::default() };
-                Change {
-                    rename: true,
-                    ..selecting(id, self.change("Create node", [Alteration::PutNode(node)]))
-                }
+                let node = HostNode { id: id.clone(), at: corner, ..HostNode::default() };
+                naming(id, self.change("Create node", [Alteration::PutNode(node)]))
             }
         };
         change.edits.splice(..0, self.change("", Self::freeze(frame)).edits);
@@ -123,30 +122,26 @@ impl Subject {
     pub fn add_object(&self, node: Option<Id>, at: Option<Pos2>) -> Change {
         let id = self.deployment().unused_id("object");
         let object = Object { id: id.clone(), node, at, self_time: SELF_TIME, ..Object::default() };
-        Change {
-            rename: true,
-            ..selecting(id, self.change("Create object", [Alteration::PutObject(object)]))
-        }
+        naming(id, self.change("Create object", [Alteration::PutObject(object)]))
     }
 
     /// Nodes and external objects move on the canvas. Other objects are tried on the node they land in.
     pub fn drag(&self, by: Vec2, frame: &FrameContext) -> Option<Change> {
         let (figures, objects) = (&frame.diagram.figures, &self.deployment().objects);
         let is_selected = |figure: usize| frame.selection.figures.contains(&figures[figure].id);
-        let (mut centres, mut changed) =
-            (Vec::new(), std::collections::BTreeMap::<usize, Object>::new());
+        let (mut centres, mut changed) = (Vec::new(), BTreeMap::<ObjectIndex, Object>::new());
         for (index, figure) in figures.iter().enumerate().filter(|(index, _)| is_selected(*index)) {
             let centre = figure.rect.center() + by;
             match (self.map.parts[index], figure.owner, self.node_at(centre, frame)) {
                 (_, Some(home), _) if is_selected(home) => {}
-                (Part::Copy(object, copy), Some(_), Some(node)) => {
+                (MapPart::Copy(object, copy), Some(_), Some(node)) => {
                     let object = changed.entry(object).or_insert_with(|| objects[object].clone());
                     let mut places = object.places().to_vec();
                     places[copy] = node;
                     object.set_places(places);
                 }
-                (Part::Copy(..), Some(_), None) => frame.refuse("Drop an object on a node"),
-                (Part::Copy(object, _), None, node @ Some(_)) if !self.is_measured() => {
+                (MapPart::Copy(..), Some(_), None) => frame.refuse("Drop an object on a node"),
+                (MapPart::Copy(object, _), None, node @ Some(_)) if !self.is_measured() => {
                     changed.insert(object, Object { node, at: None, ..objects[object].clone() });
                 }
                 _ => centres.push((figure.id.clone(), centre)),
@@ -161,28 +156,27 @@ impl Subject {
 
     /// The copy goes to the lightest node that has none yet, and is selected, to be dragged elsewhere.
     pub fn replicate(&self, frame: &FrameContext) -> Option<Change> {
-        let ((object, _), loads) = (self.selected_copy(frame)?, &self.results.assessment.loads);
+        let ((object, _), loads) = (self.selected_copy(frame)?, &self.answer.assessment.loads);
         let nodes = self.deployment().nodes.iter().zip(&loads.nodes);
         let options =
             nodes.map(|(node, it)| (object.places().contains(&node.id), it.load, &node.id));
         let (.., lightest) = options.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))?;
         let places = object.places().iter().chain([lightest]).cloned().collect();
         let change = self.change("Replicate", [Alteration::TryOn(object.id.clone(), places)]);
-        Some(selecting(copy_id(object, object.places().len()), change))
+        let copy = Target::Figure(copy_id(object, object.places().len()));
+        Some(Change { select: Some(copy.into()), ..change })
     }
 
     pub fn toggle_pin(&self, frame: &FrameContext) -> Option<Change> {
         let (object, _) = self.selected_copy(frame)?;
-        Some(self.change(
-            "Pin",
-            [Alteration::PutObject(Object { pinned: !object.pinned, ..object.clone() })],
-        ))
+        let object = Object { pinned: !object.pinned, ..object.clone() };
+        Some(self.change("Pin", [Alteration::PutObject(object)]))
     }
 
     /// The objects of two figures.
     pub fn objects_of(&self, figures: [usize; 2]) -> Option<[&Object; 2]> {
         match figures.map(|figure| self.map.parts[figure]) {
-            [Part::Copy(from, _), Part::Copy(to, _)] => {
+            [MapPart::Copy(from, _), MapPart::Copy(to, _)] => {
                 Some([from, to].map(|it| &self.deployment().objects[it]))
             }
             _ => None,
@@ -210,8 +204,8 @@ impl Subject {
     pub fn rename(&self, id: &Id, name: String, frame: &FrameContext) -> Option<Change> {
         let Deployment { nodes, objects, .. } = self.deployment();
         let alteration = match self.part(id, frame)? {
-            Part::Node(node) => Alteration::PutNode(Node { name, ..nodes[node].clone() }),
-            Part::Copy(object, _) => {
+            MapPart::Node(node) => Alteration::PutNode(HostNode { name, ..nodes[node].clone() }),
+            MapPart::Copy(object, _) => {
                 Alteration::PutObject(Object { name, ..objects[object].clone() })
             }
         };
@@ -239,9 +233,8 @@ impl Subject {
             }
         }
         let drawn = frame.diagram.connectors.iter().zip(&self.map.traffic);
-        for call in
-            drawn.filter(|(it, _)| connectors.contains(&it.id)).filter_map(|(_, it)| it.call)
-        {
+        let selected = drawn.filter(|(it, _)| connectors.contains(&it.id));
+        for call in selected.filter_map(|(_, it)| it.call) {
             let call = &deployment.calls[call];
             alterations.extend(self.put_call(call.clone()));
             alterations.push(Alteration::RemoveCall([call.from.clone(), call.to.clone()]));

@@ -3,15 +3,16 @@
 use egui::{ScrollArea, Ui};
 use slackline_base::{
     items::Id,
-    units::{PerSecond, UnitError, count, parse_number, significant},
+    units::{PerSecond, Seconds, UnitError, count, parse_number, significant},
 };
 use slackline_traces::{
-    diagram::{Part, Traffic},
+    diagram::{MapPart, MapTraffic},
     edit::Alteration,
-    load::{Call, Link, Node, Object, Scoring},
+    load::{Call, HostIndex, HostLink, HostNode, Object, Retention, Scoring},
+    receiver::{Receiver, ReceiverSettings, parse_address},
 };
 
-use super::{Action, subject::Subject};
+use super::{Action, shown::ShownDeployment};
 use crate::studio::{
     fields::{self, Field, row},
     frame::FrameContext,
@@ -19,36 +20,31 @@ use crate::studio::{
     theme::section,
 };
 
-pub fn show(ui: &mut Ui, frame: &FrameContext, subject: &mut Subject) {
+pub fn show(ui: &mut Ui, frame: &FrameContext, shown: &mut ShownDeployment) {
     let selection = frame.selection;
     let figure = selection.only_figure().and_then(|id| frame.diagram.figure(id));
     let connector = selection.only_connector().and_then(|id| frame.diagram.connector(id));
+    let selected = selection.figures.len() + selection.connectors.len();
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         // Text half typed for one thing must never land on the next.
         ui.push_id((selection.figures.first(), selection.connectors.first()), |ui| {
             match (figure, connector) {
-                (Some(figure), _) => of_figure(ui, frame, subject, figure),
-                (_, Some(connector)) => {
-                    of_traffic(ui, frame, subject, &subject.map.traffic[connector])
-                }
-                _ if selection.is_empty() => of_deployment(ui, frame, subject),
-                _ => drop(ui.weak(format!(
-                    "{} selected",
-                    count(selection.figures.len() + selection.connectors.len(), "thing")
-                ))),
+                (Some(figure), _) => of_figure(ui, frame, shown, figure),
+                (_, Some(connector)) => of_traffic(ui, frame, shown, &shown.map.traffic[connector]),
+                _ if selection.is_empty() => of_deployment(ui, frame, shown),
+                _ => drop(ui.weak(format!("{} selected", count(selected, "thing")))),
             }
         });
     });
     fields::take_focus_wish(ui);
 }
 
-fn of_deployment(ui: &mut Ui, frame: &FrameContext, subject: &mut Subject) {
-    let deployment = subject.deployment();
+fn of_deployment(ui: &mut Ui, frame: &FrameContext, shown: &mut ShownDeployment) {
+    let deployment = shown.deployment();
     section(ui, "Deployment");
-    if let Some(name) = row(ui, "Name", |ui| {
-        Field::new(frame, "Deployment name").leading(true).text(ui, &deployment.name)
-    }) {
-        subject.edit(frame, "Rename", [Alteration::SetName(name)]);
+    let field = Field::new(frame, "Deployment name").leading(true);
+    if let Some(name) = row(ui, "Name", |ui| field.text(ui, &deployment.name)) {
+        shown.edit(frame, "Rename", [Alteration::SetName(name)]);
     }
     menus::button(ui, frame, Action::Import);
 
@@ -66,75 +62,91 @@ fn of_deployment(ui: &mut Ui, frame: &FrameContext, subject: &mut Subject) {
         *weight = typed.unwrap_or(*weight);
     }
     if weights != deployment.scoring.weights {
-        subject.edit(
-            frame,
-            "Set weights",
-            [Alteration::SetScoring(Scoring { weights, ..deployment.scoring })],
-        );
+        let scoring = Scoring { weights, ..deployment.scoring };
+        shown.edit(frame, "Set weights", [Alteration::SetScoring(scoring)]);
     }
     let check = ui.checkbox(&mut { deployment.scoring.as_published }, "As published");
-    if check.on_hover_text(subject.results.method()).changed() {
+    if check.on_hover_text(shown.answer.method()).changed() {
         frame.run(Action::AsPublished);
     }
 
     section(ui, "Live traces");
-    subject.monitor.show(ui, frame);
+    match shown.monitor.receiver() {
+        Some(receiver) => of_receiver(ui, frame, receiver),
+        None => of_receiver_settings(ui, frame, &mut shown.monitor.settings),
+    }
 }
 
-fn of_figure(ui: &mut Ui, frame: &FrameContext, subject: &Subject, figure: usize) {
-    let deployment = subject.deployment();
-    match subject.map.parts[figure] {
-        Part::Node(node) => of_node(ui, frame, subject, &deployment.nodes[node]),
-        Part::Copy(object, copy) => {
-            of_object(ui, frame, subject, &deployment.objects[object], copy)
+fn of_receiver(ui: &mut Ui, frame: &FrameContext, receiver: &Receiver) {
+    let traffic = receiver.traffic();
+    ui.add(egui::Label::new(receiver.url()).selectable(true));
+    ui.weak(format!("{} in {}", count(traffic.spans, "span"), count(traffic.requests, "request")));
+    for warning in traffic.refusals().as_deref().into_iter().chain(receiver.caveat()) {
+        ui.colored_label(frame.palette.warning, warning);
+    }
+    menus::button(ui, frame, Action::Stop);
+}
+
+fn of_receiver_settings(ui: &mut Ui, frame: &FrameContext, settings: &mut ReceiverSettings) {
+    let ReceiverSettings { address, retention, .. } = settings;
+    let typed = row(ui, "Listen on", |ui| {
+        Field::new(frame, "Listen on").parsed(ui, &address.to_string(), parse_address).0
+    });
+    *address = typed.unwrap_or(*address);
+    let kept = Seconds(retention.as_secs_f64());
+    let typed = row(ui, "Keep for", |ui| Field::new(frame, "Keep for").duration(ui, Some(kept)));
+    match typed.map(Retention::length) {
+        Some(Ok(length)) => *retention = length,
+        Some(Err(reason)) => frame.refuse(format!("Keep for: {reason}")),
+        None => {}
+    }
+    menus::button(ui, frame, Action::Listen);
+}
+
+fn of_figure(ui: &mut Ui, frame: &FrameContext, shown: &ShownDeployment, figure: usize) {
+    let deployment = shown.deployment();
+    match shown.map.parts[figure] {
+        MapPart::Node(node) => of_node(ui, frame, shown, &deployment.nodes[node]),
+        MapPart::Copy(object, copy) => {
+            of_object(ui, frame, shown, &deployment.objects[object], copy)
         }
     }
     section(ui, "Figures");
-    for (name, value) in subject.facts(figure) {
+    for (name, value) in shown.facts(figure) {
         row(ui, name, |ui| ui.label(value));
     }
 }
 
-fn of_node(ui: &mut Ui, frame: &FrameContext, subject: &Subject, node: &Node) {
+fn of_node(ui: &mut Ui, frame: &FrameContext, shown: &ShownDeployment, node: &HostNode) {
     section(ui, "Node");
-    if let Some(name) =
-        row(ui, "Name", |ui| Field::new(frame, "Node name").leading(true).text(ui, &node.label()))
-    {
-        subject.edit(frame, "Rename", [Alteration::PutNode(Node { name, ..node.clone() })]);
+    let field = Field::new(frame, "Node name").leading(true);
+    if let Some(name) = row(ui, "Name", |ui| field.text(ui, &node.label())) {
+        shown.edit(frame, "Rename", [Alteration::PutNode(HostNode { name, ..node.clone() })]);
     }
     if node.assumed {
         ui.weak("The traces name no host for its object, so this node is assumed.");
     }
 }
 
-/// A list of the nodes, after some other options.
+/// A list of the nodes to choose from. `others` names a first option that stands for no node.
 fn choose_node(
     ui: &mut Ui,
-    subject: &Subject,
+    shown: &ShownDeployment,
     label: &str,
-    shown: Option<&Id>,
+    current: Option<&Id>,
     others: Option<&str>,
 ) -> Option<Option<Id>> {
-    let (nodes, names) = (&subject.deployment().nodes, &subject.results.assessment.names);
-    let shown = shown
-        .and_then(|id| nodes.position(id))
-        .map(|it| &*names[it])
-        .or(others)
-        .unwrap_or_default();
-    let options = names.iter().cloned().zip(nodes.iter().map(|node| Some(node.id.clone())));
-    row(ui, label, |ui| {
-        fields::choose(
-            ui,
-            label,
-            shown,
-            others.map(|it| (it.to_owned(), None)).into_iter().chain(options),
-        )
-    })
+    let (nodes, names) = (&shown.deployment().nodes, &shown.answer.assessment.names);
+    let node = current.and_then(|id| shown.deployment().host_index(id));
+    let current = node.map(|it| &*names[it]).or(others).unwrap_or_default();
+    let listed = names.iter().cloned().zip(nodes.iter().map(|node| Some(node.id.clone())));
+    let options = others.map(|it| (it.to_owned(), None)).into_iter().chain(listed);
+    row(ui, label, |ui| fields::choose(ui, label, current, options))
 }
 
-/// A count over the period, typed as a rate. Empty or 0 is none.
-fn rate(ui: &mut Ui, field: Field, subject: &Subject, count: f64) -> Option<f64> {
-    let shown = if count > 0.0 { subject.results.rate(count).to_string() } else { String::new() };
+/// A field for a count over the period, which is typed as a rate. An empty field means 0.
+fn rate(ui: &mut Ui, field: Field, shown: &ShownDeployment, count: f64) -> Option<f64> {
+    let current = if count > 0.0 { shown.answer.rate(count).to_string() } else { String::new() };
     let parse = |text: &str| -> Result<PerSecond, UnitError> {
         if text.trim().is_empty() || parse_number(text) == Ok(0.0) {
             Ok(PerSecond(0.0))
@@ -142,38 +154,38 @@ fn rate(ui: &mut Ui, field: Field, subject: &Subject, count: f64) -> Option<f64>
             text.parse()
         }
     };
-    field
-        .hint("such as 20/s")
-        .parsed(ui, &shown, parse)
-        .0
-        .map(|rate| rate.0 * subject.deployment().period.0)
+    let typed = field.hint("such as 20/s").parsed(ui, &current, parse).0?;
+    Some(typed.0 * shown.deployment().period.0)
 }
 
-fn of_object(ui: &mut Ui, frame: &FrameContext, subject: &Subject, object: &Object, copy: usize) {
-    let put = |label, object| subject.edit(frame, label, [Alteration::PutObject(object)]);
+fn of_object(
+    ui: &mut Ui,
+    frame: &FrameContext,
+    shown: &ShownDeployment,
+    object: &Object,
+    copy: usize,
+) {
+    let put = |label, object| shown.edit(frame, label, [Alteration::PutObject(object)]);
     section(ui, if object.node.is_some() { "Object" } else { "External object" });
-    if subject.is_measured() {
+    if shown.is_measured() {
         row(ui, "Name", |ui| ui.add(egui::Label::new(object.label()).truncate()));
     } else {
-        if let Some(name) =
-            row(ui, "Name", |ui| Field::new(frame, "Object name").text(ui, &object.label()))
-        {
+        let field = Field::new(frame, "Object name");
+        if let Some(name) = row(ui, "Name", |ui| field.text(ui, &object.label())) {
             put("Rename", Object { name, ..object.clone() });
         }
         let field = Field::new(frame, "Self time").leading(true);
-        if let Some(self_time) =
-            row(ui, "Self time", |ui| field.duration(ui, Some(object.self_time)))
-        {
+        let typed = row(ui, "Self time", |ui| field.duration(ui, Some(object.self_time)));
+        if let Some(self_time) = typed {
             put("Set self time", Object { self_time, processing: None, ..object.clone() });
         }
-        if let Some(arrivals) = row(ui, "From outside", |ui| {
-            rate(ui, Field::new(frame, "From outside"), subject, object.arrivals)
-        }) {
+        let field = Field::new(frame, "From outside");
+        let typed = row(ui, "From outside", |ui| rate(ui, field, shown, object.arrivals));
+        if let Some(arrivals) = typed {
             put("Set arrivals", Object { arrivals, ..object.clone() });
         }
-        if let Some(node) =
-            choose_node(ui, subject, "Runs on", object.node.as_ref(), Some("No node (external)"))
-        {
+        let no_node = Some("No node (external)");
+        if let Some(node) = choose_node(ui, shown, "Runs on", object.node.as_ref(), no_node) {
             put("Set node", Object { node, try_on: Vec::new(), ..object.clone() });
         }
     }
@@ -181,9 +193,9 @@ fn of_object(ui: &mut Ui, frame: &FrameContext, subject: &Subject, object: &Obje
         return;
     }
     let mut places = object.places().to_vec();
-    if let Some(Some(node)) = choose_node(ui, subject, "Try it on", places.get(copy), None) {
+    if let Some(Some(node)) = choose_node(ui, shown, "Try it on", places.get(copy), None) {
         places[copy] = node;
-        subject.edit(frame, "Move object", [Alteration::TryOn(object.id.clone(), places)]);
+        shown.edit(frame, "Move object", [Alteration::TryOn(object.id.clone(), places)]);
     }
     ui.horizontal(|ui| {
         menus::button(ui, frame, Action::Replicate);
@@ -194,44 +206,40 @@ fn of_object(ui: &mut Ui, frame: &FrameContext, subject: &Subject, object: &Obje
     });
 }
 
-fn of_traffic(ui: &mut Ui, frame: &FrameContext, subject: &Subject, traffic: &Traffic) {
-    let (deployment, figures) = (subject.deployment(), &frame.diagram.figures);
+fn of_traffic(ui: &mut Ui, frame: &FrameContext, shown: &ShownDeployment, traffic: &MapTraffic) {
+    let (deployment, figures) = (shown.deployment(), &frame.diagram.figures);
     let [from, to] = traffic.ends.map(|end| &figures[end].label);
     section(ui, if traffic.call.is_some() { "Call" } else { "Link" });
     ui.label(format!("{from} to {to}"));
     match traffic.call.map(|call| &deployment.calls[call]) {
-        Some(call) if !subject.is_measured() => {
-            if let Some(count) = row(ui, "Rate", |ui| {
-                rate(ui, Field::new(frame, "Call rate").leading(true), subject, call.count)
-            }) {
-                subject.edit(frame, "Set rate", subject.put_call(Call { count, ..call.clone() }));
+        Some(call) if !shown.is_measured() => {
+            let field = Field::new(frame, "Call rate").leading(true);
+            if let Some(count) = row(ui, "Rate", |ui| rate(ui, field, shown, call.count)) {
+                shown.edit(frame, "Set rate", shown.put_call(Call { count, ..call.clone() }));
             }
         }
         call => {
-            row(ui, "Rate", |ui| ui.label(subject.results.rate(traffic.count).to_string()));
-            call.and_then(|it| it.wait)
-                .map(|wait| row(ui, "Mean wait", |ui| ui.label(wait.to_string())));
+            row(ui, "Rate", |ui| ui.label(shown.answer.rate(traffic.count).to_string()));
+            if let Some(wait) = call.and_then(|it| it.wait) {
+                row(ui, "Mean wait", |ui| ui.label(wait.to_string()));
+            }
         }
     }
-    let nodes = traffic.ends.map(|end| figures[end].owner.unwrap_or(end));
-    let Some(link) = subject.results.assessment.loads.link(nodes) else { return };
+    // A node's figure has the same position as the node. An external object's has no link.
+    let nodes = traffic.ends.map(|end| HostIndex::new(figures[end].owner.unwrap_or(end)));
+    let Some(link) = shown.answer.assessment.loads.link(nodes) else { return };
     if traffic.call.is_some() {
-        section(
-            ui,
-            &format!("Link from {} to {}", figures[nodes[0]].label, figures[nodes[1]].label),
-        );
+        let [from, to] = nodes.map(|node| &shown.answer.assessment.names[node]);
+        section(ui, &format!("Link from {from} to {to}"));
     }
     row(ui, "Load", |ui| ui.label(format!("{:.2}", link.load)));
     let field = Field::new(frame, "Propagation").hint("unknown").leading(traffic.call.is_none());
-    let typed = ui.add_enabled_ui(!subject.is_measured(), |ui| {
+    let typed = ui.add_enabled_ui(!shown.is_measured(), |ui| {
         row(ui, "Propagation", |ui| field.optional_duration(ui, link.propagation))
     });
     if let Some(propagation) = typed.inner {
         let [from, to] = nodes.map(|node| deployment.nodes[node].id.clone());
-        subject.edit(
-            frame,
-            "Set propagation",
-            [Alteration::PutLink(Link { from, to, propagation, samples: 0 })],
-        );
+        let link = HostLink { from, to, propagation, samples: 0 };
+        shown.edit(frame, "Set propagation", [Alteration::PutLink(link)]);
     }
 }

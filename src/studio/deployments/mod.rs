@@ -7,8 +7,10 @@ mod edits;
 mod inspector;
 mod monitor;
 mod over_time;
-mod subject;
+mod shown;
 mod tables;
+
+use std::path::PathBuf;
 
 pub use actions::Action;
 use egui::{Context, Ui};
@@ -20,7 +22,7 @@ use slackline_traces::{
 };
 use slackline_view::findings::{Headline, Outlook};
 
-use self::{edits::Stencil, subject::Subject, tables::Listing};
+use self::{edits::MapStencil, shown::ShownDeployment, tables::TABLES};
 use super::{
     canvas::Selection,
     command::Command,
@@ -35,40 +37,37 @@ const ADVICE: Tab = Tab::below("Advice");
 const OVER_TIME: Tab = Tab::below("Over time");
 
 /// Work that the user has asked for, with its name in the status bar.
-struct Errand(&'static str, Job<Result<actions::Done, String>>);
+struct Errand(&'static str, Job<Result<actions::ErrandResult, String>>);
 
 #[derive(Default)]
 struct DeploymentEditor {
-    subject: Subject,
+    shown: ShownDeployment,
     errand: Option<Errand>,
-    /// What the canvas is carrying, while it is.
-    carried: Stencil,
+    /// The stencil that was last picked up, to be put down with the pointer.
+    carried: MapStencil,
     /// The service and operation to model, once the user has chosen one.
     entry: Option<(String, String)>,
     /// The time at which a drag across a chart began.
     dragged_from: Option<f64>,
     drawn: Seen<u64>,
-    shape: Seen<drawing::Outline>,
+    shape: Seen<drawing::MapShape>,
     marked: Seen<(u64, Selection)>,
     published: Seen<u64>,
 }
 
 pub fn editor(id: Id) -> Box<dyn Editor> {
-    Box::new(DeploymentEditor { subject: Subject::of(id), ..DeploymentEditor::default() })
+    Box::new(DeploymentEditor { shown: ShownDeployment::of(id), ..DeploymentEditor::default() })
 }
 
 /// The edit that adds an empty one.
 pub fn add(id: Id, name: String) -> Vec<Edit> {
-    vec![Edit::Deployment(DeploymentEdit::Put(Box::new(Deployment {
-        id,
-        name,
-        ..Deployment::default()
-    })))]
+    let deployment = Deployment { id, name, ..Deployment::default() };
+    vec![Edit::Deployment(DeploymentEdit::Put(Box::new(deployment)))]
 }
 
 impl Editor for DeploymentEditor {
     fn follow(&mut self, context: &Context, frame: &FrameContext) {
-        self.subject.follow(context, frame);
+        self.shown.follow(context, frame);
         match self.errand.as_mut().and_then(|errand| errand.1.poll()).map(Result::flatten) {
             Some(Ok(done)) => self.finish(done, frame),
             Some(Err(failure)) => frame.ask(Request::Fail(failure)),
@@ -78,20 +77,20 @@ impl Editor for DeploymentEditor {
     }
 
     fn headline(&self, _: &FrameContext) -> Headline {
-        let Subject { results, monitor, .. } = &self.subject;
+        let ShownDeployment { answer, monitor, .. } = &self.shown;
         match monitor.url() {
             Some(url) if !monitor.has_traces() => Headline::new(
                 Outlook::Waiting,
                 "Waiting for traces.",
                 format!("Send OTLP/HTTP to {url}"),
             ),
-            _ => results.headline(self.subject.plan().map(|it| &it.plan)),
+            _ => answer.headline(self.shown.plan()),
         }
     }
 
     fn answer_buttons(&mut self, ui: &mut Ui, frame: &FrameContext) {
-        let deployment = self.subject.deployment();
-        let buttons: &[Action] = match self.subject.monitor.url() {
+        let deployment = self.shown.deployment();
+        let buttons: &[Action] = match self.shown.monitor.url() {
             _ if deployment.has_trials() => &[Action::Keep, Action::Reset],
             Some(_) => &[Action::Stop],
             None if deployment.objects.is_empty() => &[Action::Listen, Action::Import],
@@ -102,29 +101,28 @@ impl Editor for DeploymentEditor {
     }
 
     fn doubts(&self) -> &[Doubt] {
-        &self.subject.doubts
+        &self.shown.doubts
     }
 
     fn problems(&self) -> &[Problem] {
-        &self.subject.problems
+        &self.shown.problems
     }
 
     fn readings(&mut self, frame: &FrameContext) -> Option<Vec<Reading>> {
-        self.subject.refresh(frame);
-        self.published.changed(self.subject.version).then(|| self.subject.results.readings())
+        self.shown.refresh(frame);
+        self.published.changed(self.shown.version).then(|| self.shown.answer.readings())
     }
 
     fn work(&self) -> Option<Work> {
-        let errand = self
-            .errand
-            .as_ref()
-            .map(|Errand(label, job)| Work { label, done: job.progress().fraction() });
-        errand.or_else(|| self.subject.work())
+        match &self.errand {
+            Some(Errand(label, job)) => Some(Work { label, done: job.progress().fraction() }),
+            None => self.shown.work(),
+        }
     }
 
     fn persistence(&self) -> Persistence {
-        match self.subject.monitor.url() {
-            Some(_) if self.subject.monitor.has_traces() => Persistence::Vital(
+        match self.shown.monitor.url() {
+            Some(_) if self.shown.monitor.has_traces() => Persistence::Vital(
                 "Live traces are not in the project yet. Stop the receiver first, and they will be.",
             ),
             Some(_) => Persistence::Kept,
@@ -141,13 +139,10 @@ impl Editor for DeploymentEditor {
     }
 
     fn is_on(&self, command: Command, _: &FrameContext) -> bool {
+        let deployment = self.shown.deployment();
         match command {
-            Command::Deployment(Action::AsPublished) => {
-                self.subject.deployment().scoring.as_published
-            }
-            Command::Deployment(Action::ShowLinks) => {
-                self.subject.deployment().arrows == Arrows::Links
-            }
+            Command::Deployment(Action::AsPublished) => deployment.scoring.as_published,
+            Command::Deployment(Action::ShowLinks) => deployment.arrows == Arrows::Links,
             _ => false,
         }
     }
@@ -156,34 +151,28 @@ impl Editor for DeploymentEditor {
         self.carry_out(command, context, frame);
     }
 
-    fn take_path(
-        &mut self,
-        _: Command,
-        path: std::path::PathBuf,
-        context: &Context,
-        _: &FrameContext,
-    ) {
+    fn take_path(&mut self, _: Command, path: PathBuf, context: &Context, _: &FrameContext) {
         self.import(path, context);
     }
 
     fn tabs(&self) -> Vec<Tab> {
-        [Tab::INSPECTOR, ADVICE, OVER_TIME]
-            .into_iter()
-            .chain(Listing::ALL.map(Listing::tab))
-            .collect()
+        [Tab::INSPECTOR, ADVICE, OVER_TIME].into_iter().chain(TABLES.map(|it| it.1)).collect()
     }
 
     fn show_tab(&mut self, tab: Tab, ui: &mut Ui, frame: &FrameContext) {
-        match Listing::ALL.into_iter().find(|listing| listing.tab() == tab) {
-            Some(listing) => self.show_listing(listing, ui, frame),
-            None if tab == ADVICE => advice::show(ui, frame, &mut self.subject),
+        match TABLES.into_iter().find(|it| it.1 == tab) {
+            Some((kind, _, hint)) if self.shown.table(kind).0.rows.is_empty() => {
+                drop(ui.weak(hint))
+            }
+            Some((kind, ..)) => self.show_table(kind, ui, frame),
+            None if tab == ADVICE => advice::show(ui, frame, &mut self.shown),
             None if tab == OVER_TIME => self.show_over_time(ui, frame),
-            None => inspector::show(ui, frame, &mut self.subject),
+            None => inspector::show(ui, frame, &mut self.shown),
         }
     }
 
     fn toolbar(&mut self, ui: &mut Ui, frame: &FrameContext) {
-        drawing::legend(ui, frame, &self.subject);
+        drawing::legend(ui, frame, &self.shown);
     }
 
     fn drawing(&mut self) -> Option<&mut dyn Drawing> {

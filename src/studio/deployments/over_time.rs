@@ -9,14 +9,11 @@ use crate::studio::{exhibit, fields::Field, frame::FrameContext, menus, theme::R
 
 impl DeploymentEditor {
     pub(super) fn show_over_time(&mut self, ui: &mut Ui, frame: &FrameContext) {
-        let (subject, traced) = (&self.subject, self.subject.deployment().traced.as_ref());
-        let Some(history) = subject.history() else {
+        let (shown, traced) = (&self.shown, self.shown.deployment().traced.as_ref());
+        let Some(history) = shown.history() else {
             ui.weak("Load over time needs traces that began at different times. Read some, or start the receiver.");
-            exhibit::chart(
-                ui,
-                frame,
-                &subject.results.node_bars(Chart::rows_within(ui.available_height())),
-            );
+            let bars = shown.answer.node_bars(Chart::rows_within(ui.available_height()));
+            exhibit::chart(ui, frame, &bars);
             return;
         };
         let selected =
@@ -28,7 +25,7 @@ impl DeploymentEditor {
             }
         });
         if let Some(range) = chosen.map(|times| history.timeline.range(times)) {
-            self.subject.narrow(frame, Some(range));
+            self.shown.narrow(frame, Some(range));
         }
     }
 }
@@ -38,24 +35,20 @@ fn type_range(
     frame: &FrameContext,
     selected: Option<[Seconds; 2]>,
 ) -> Option<[Seconds; 2]> {
-    let shown = selected.unwrap_or([Seconds(0.0), Seconds::MAX]);
-    let mut typed = shown;
+    let current = selected.unwrap_or([Seconds(0.0), Seconds::MAX]);
+    let mut typed = current;
     for ((name, hint), time) in [("From", "start"), ("To", "end")].into_iter().zip(&mut typed) {
         ui.weak(name);
-        let now = Some(*time).filter(|it| it.0 > 0.0 && it.0 < 1e9);
+        let now = (time.0 > 0.0 && time.0 < 1e9).then_some(*time);
         let field = ui.allocate_ui(vec2(80.0, ROW - 2.0), |ui| {
             Field::new(frame, name).hint(hint).duration(ui, now)
         });
         *time = field.inner.unwrap_or(*time);
     }
     menus::button(ui, frame, Action::WholeTime);
-    ui.add(
-        Label::new(
-            RichText::new("Drag across a chart to count only the traces of that time").weak(),
-        )
-        .truncate(),
-    );
-    (typed != shown).then_some(typed)
+    let hint = RichText::new("Drag across a chart to count only the traces of that time");
+    ui.add(Label::new(hint.weak()).truncate());
+    (typed != current).then_some(typed)
 }
 
 /// Shows a chart with the range shaded, and returns the range of a drag that has just ended.
@@ -78,11 +71,8 @@ fn drag_range(
     if let Some(times) = dragged.or(selected) {
         let [from, to] = times.map(|time| plot_area.place([time.0, 0.0]).x);
         let band = Rect::from_x_y_ranges(from.min(to)..=from.max(to), plot_area.plot.y_range());
-        ui.painter().rect_filled(
-            band,
-            0.0,
-            Color32::from(frame.palette.accent).gamma_multiply(0.16),
-        );
+        let shade = Color32::from(frame.palette.accent).gamma_multiply(0.16);
+        ui.painter().rect_filled(band, 0.0, shade);
     }
     dragged.filter(|_| response.drag_stopped())
 }

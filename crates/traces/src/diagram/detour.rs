@@ -35,7 +35,7 @@ pub fn around(
         let is_own = |rect: &Rect| line.contains(&rect.center());
         !boxes.iter().any(|rect| !is_own(rect) && crosses(line, *rect))
     };
-    // A point is a box and the way out from its centre: to a corner, or none.
+    // Each point of the graph is a box and a direction from its centre to a corner. Zero is the centre.
     let place = |(rect, way): (Rect, [f32; 2]), clearance: f32| {
         rect.center() + (rect.expand(clearance).size() / 2.0) * vec2(way[0], way[1])
     };
@@ -45,7 +45,9 @@ pub fn around(
             let new = graph.add_node((rect, way));
             for old in graph.node_indices().take(new.index()) {
                 let line = [old, new].map(|it| place(graph[it], CLEARANCES[0]));
-                is_clear(line).then(|| graph.add_edge(old, new, line[0].distance(line[1]) + BEND));
+                if is_clear(line) {
+                    graph.add_edge(old, new, line[0].distance(line[1]) + BEND);
+                }
             }
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use emath::{Pos2, Rect, Vec2, pos2, vec2};
 use slackline_view::diagram::lay_out;
 
-use super::{Map, Part};
+use super::{Map, MapPart};
 use crate::load::Deployment;
 
 const OBJECT: Vec2 = vec2(144.0, 50.0);
@@ -18,14 +18,14 @@ const GAP: f32 = 30.0;
 const MAX_PUSHED: usize = 300;
 
 impl Map {
-    /// By figure.
+    /// The rectangle of each figure.
     pub(super) fn rects(&self, deployment: &Deployment) -> Vec<Rect> {
         // In a node, callers stand to the left of their callees.
         let flow = lay_out(&vec![OBJECT; deployment.objects.len()], &self.calls).centres;
         let mut contents = vec![Vec::new(); deployment.nodes.len()];
         for (figure, (&part, &home)) in self.parts.iter().zip(&self.homes).enumerate() {
-            if let (Part::Copy(object, _), Some(node)) = (part, home) {
-                contents[node].push((flow[object].x as i64, figure));
+            if let (MapPart::Copy(object, _), Some(node)) = (part, home) {
+                contents[node].push((flow[object.index()].x as i64, figure));
             }
         }
         let mut rects = vec![Rect::from_min_size(Pos2::ZERO, OBJECT); self.parts.len()];
@@ -45,10 +45,11 @@ impl Map {
         rects
     }
 
-    /// By object, the figure of its node in the baseline, or its own if it is external. That, and
-    /// not its trials, shapes the layout, so that moving an object does not upset the map.
+    /// For each object, the figure of its node in the baseline, or its own figure if it is external.
+    /// The layout ignores trials, so that trying an object elsewhere does not rearrange the map.
     fn boxes(&self, deployment: &Deployment) -> Vec<usize> {
-        let firsts = (0..self.parts.len()).filter(|&it| matches!(self.parts[it], Part::Copy(_, 0)));
+        let firsts =
+            (0..self.parts.len()).filter(|&it| matches!(self.parts[it], MapPart::Copy(_, 0)));
         let nodes =
             deployment.objects.iter().map(|it| deployment.nodes.position(it.node.as_ref()?));
         firsts.zip(nodes).map(|(own, node)| node.unwrap_or(own)).collect()
@@ -58,8 +59,8 @@ impl Map {
     /// that are only called.
     fn place_outermost(&self, deployment: &Deployment, rects: &mut [Rect]) {
         let position = |figure: usize| match self.parts[figure] {
-            Part::Node(node) => deployment.nodes[node].at,
-            Part::Copy(object, _) => deployment.objects[object].at,
+            MapPart::Node(node) => deployment.nodes[node].at,
+            MapPart::Copy(object, _) => deployment.objects[object].at,
         };
         let outermost = (0..self.parts.len()).filter(|&figure| self.homes[figure].is_none());
         let (mut placed, loose): (Vec<usize>, Vec<usize>) =
@@ -83,12 +84,8 @@ impl Map {
         edges.iter().for_each(|&[from, to]| caller_at[to] = rects[from].center().x as i64);
         called.sort_by_key(|&figure| caller_at[figure]);
         let width = bounds(&placed, rects).map_or(0.0, |it| it.width());
-        in_rows(
-            &called,
-            ((width / OBJECT.x) as usize + 2).max(grid(called.len())[0]),
-            0.5 * GAP,
-            rects,
-        );
+        let columns = ((width / OBJECT.x) as usize + 2).max(grid(called.len())[0]);
+        in_rows(&called, columns, 0.5 * GAP, rects);
         put_below(&placed, &called, rects);
     }
 }
@@ -123,9 +120,8 @@ fn in_rows(figures: &[usize], columns: usize, gap: f32, rects: &mut [Rect]) {
     let pitch =
         figures.iter().map(|&it| rects[it].size()).fold(Vec2::ZERO, Vec2::max) + Vec2::splat(gap);
     for (index, &figure) in figures.iter().enumerate() {
-        rects[figure].set_center(
-            (vec2((index % columns) as f32, (index / columns) as f32) * pitch).to_pos2(),
-        );
+        let cell = vec2((index % columns) as f32, (index / columns) as f32);
+        rects[figure].set_center((cell * pitch).to_pos2());
     }
 }
 

@@ -8,24 +8,24 @@ mod layout;
 
 use std::collections::BTreeMap;
 
-use emath::{Pos2, Rect};
+use emath::Rect;
 use slackline_base::items::Id;
 use slackline_view::diagram::{Arrow, Diagram, Figure, Shape, Tip};
 
-use crate::load::{Arrows, Deployment, Object};
+use crate::load::{Arrows, Deployment, HostIndex, Object, ObjectIndex};
 
-/// What a figure stands for. Numbers are positions in the deployment.
+/// What a figure stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum MapPart {
     /// A node.
-    Node(usize),
+    Node(HostIndex),
     /// An object, and which of its places.
-    Copy(usize, usize),
+    Copy(ObjectIndex, usize),
 }
 
 /// What a connector stands for.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Traffic {
+pub struct MapTraffic {
     /// The figures that it leaves and enters.
     pub ends: [usize; 2],
     /// The position of its call, unless it is a link.
@@ -37,11 +37,11 @@ pub struct Traffic {
 /// What each figure and connector of a deployment's map stands for.
 #[derive(Clone, Debug, Default)]
 pub struct Map {
-    /// By figure.
-    pub parts: Vec<Part>,
-    /// By connector.
-    pub traffic: Vec<Traffic>,
-    /// By figure, the node that it is in.
+    /// What each figure stands for.
+    pub parts: Vec<MapPart>,
+    /// What each connector stands for.
+    pub traffic: Vec<MapTraffic>,
+    /// For each figure, the figure of the node that it is in.
     homes: Vec<Option<usize>>,
     /// The objects at the ends of each call.
     calls: Vec<[usize; 2]>,
@@ -62,7 +62,7 @@ impl Map {
     pub fn of(deployment: &Deployment) -> Self {
         let Deployment { nodes, objects, .. } = deployment;
         let mut map = Self {
-            parts: (0..nodes.len()).map(Part::Node).collect(),
+            parts: (0..nodes.len()).map(HostIndex::new).map(MapPart::Node).collect(),
             homes: vec![None; nodes.len()],
             ..Self::default()
         };
@@ -70,7 +70,7 @@ impl Map {
         for (index, object) in objects.iter().enumerate() {
             let copies = object.places().len().max(1);
             figures.push(map.parts.len()..map.parts.len() + copies);
-            map.parts.extend((0..copies).map(|copy| Part::Copy(index, copy)));
+            map.parts.extend((0..copies).map(|copy| MapPart::Copy(index.into(), copy)));
             map.homes.extend((0..copies).map(|copy| nodes.position(object.places().get(copy)?)));
         }
         for (index, call) in deployment.calls.iter().enumerate() {
@@ -81,16 +81,17 @@ impl Map {
             let count = call.count / (figures[from].len() * figures[to].len()) as f64;
             let pairs =
                 figures[from].clone().flat_map(|a| figures[to].clone().map(move |b| [a, b]));
-            map.traffic.extend(pairs.map(|ends| Traffic { ends, call: Some(index), count }));
+            map.traffic.extend(pairs.map(|ends| MapTraffic { ends, call: Some(index), count }));
             map.calls.push([from, to]);
         }
         if deployment.arrows == Arrows::Links {
             let mut links: BTreeMap<[usize; 2], f64> = BTreeMap::new();
-            for Traffic { ends, count, .. } in &map.traffic {
+            for MapTraffic { ends, count, .. } in &map.traffic {
                 *links.entry(ends.map(|end| map.homes[end].unwrap_or(end))).or_default() += count;
             }
             let remote = links.into_iter().filter(|([from, to], _)| from != to);
-            map.traffic = remote.map(|(ends, count)| Traffic { ends, call: None, count }).collect();
+            map.traffic =
+                remote.map(|(ends, count)| MapTraffic { ends, call: None, count }).collect();
         }
         map
     }
@@ -98,24 +99,19 @@ impl Map {
     /// Draws the deployment that it was found in.
     pub fn diagram(&self, deployment: &Deployment) -> Diagram {
         let names = deployment.short_names();
-        let figure = |((&part, &owner), rect): ((&Part, &Option<usize>), Rect)| {
+        let figure = |((&part, &owner), rect): ((&MapPart, &Option<usize>), Rect)| {
             let (id, noun, shape, label) = match part {
-                Part::Node(node) => {
+                MapPart::Node(node) => {
                     (deployment.nodes[node].id.clone(), "Node", Shape::Frame, names[node].clone())
                 }
-                Part::Copy(object, copy) => {
+                MapPart::Copy(object, copy) => {
                     let object = &deployment.objects[object];
-                    let (noun, shape) = if owner.is_some() {
-                        ("Object", Shape::Box)
-                    } else {
-                        ("External", Shape::Sheet)
-                    };
-                    let label = if copy == 0 {
-                        object.label()
-                    } else {
-                        format!("{} {}", object.label(), copy + 1)
-                    };
-                    (copy_id(object, copy), noun, shape, label)
+                    let label = object.label();
+                    let label = if copy == 0 { label } else { format!("{label} {}", copy + 1) };
+                    match owner {
+                        Some(_) => (copy_id(object, copy), "Object", Shape::Box, label),
+                        None => (copy_id(object, copy), "External", Shape::Sheet, label),
+                    }
                 }
             };
             // A centred name is clear of the arrows, which mostly enter at a side or a corner.
@@ -129,22 +125,18 @@ impl Map {
         let is_in_the_way =
             |it: &Figure| if by_links { it.owner.is_none() } else { it.shape != Shape::Frame };
         let ends = self.traffic.iter().map(|it| it.ends.map(|end| figures[end].rect));
-        let bends = detour::around(
-            figures.iter().filter(|it| is_in_the_way(it)).map(|it| it.rect).collect(),
-            ends,
-        );
-        let arrows = self.traffic.iter().zip(&bends).map(
-            |(&Traffic { ends, .. }, bends): (_, &Vec<Pos2>)| {
-                let id = connector_id(ends.map(|end| &figures[end].id));
-                Arrow { id, ends, tip: Tip::Arrow, label: String::new(), bends }
-            },
-        );
-        let arrows: Vec<Arrow> = arrows.collect();
+        let boxes = figures.iter().filter(|it| is_in_the_way(it)).map(|it| it.rect).collect();
+        let bends = detour::around(boxes, ends);
+        let mut arrows = Vec::new();
+        for (&MapTraffic { ends, .. }, bends) in self.traffic.iter().zip(&bends) {
+            let id = connector_id(ends.map(|end| &figures[end].id));
+            arrows.push(Arrow { id, ends, tip: Tip::Arrow, label: String::new(), bends });
+        }
         Diagram { is_rigid: true, ..Diagram::of(figures).joined(arrows) }
     }
 }
 
-/// Its figures and connectors.
+/// The figures and connectors of a deployment's map.
 pub fn diagram(deployment: &Deployment) -> Diagram {
     Map::of(deployment).diagram(deployment)
 }

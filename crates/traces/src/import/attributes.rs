@@ -19,24 +19,25 @@ const PEERS: &[&str] = &[
     "messaging.system",
 ];
 
-/// The value of the first of some keys that has one. By default, the name of whom a span called.
-pub struct First<'a> {
-    /// Those that would still be preferred.
+/// Finds the value of the most preferred of some keys. The default keys name whom a span called.
+pub struct FirstValue<'a> {
+    /// The keys that are preferred to the one that gave `value`, best first.
     keys: &'static [&'static str],
     pub value: Cow<'a, str>,
 }
 
-impl Default for First<'_> {
+impl Default for FirstValue<'_> {
     fn default() -> Self {
         Self::of(PEERS)
     }
 }
 
-impl<'a> First<'a> {
+impl<'a> FirstValue<'a> {
     /// The value is only read if its key is wanted.
     pub fn offer(&mut self, key: &[u8], value: impl Fn() -> Cow<'a, str>) {
         if let Some(rank) = self.keys.iter().position(|it| it.as_bytes() == key)
-            && let Some(value) = Some(value()).filter(|it| !it.is_empty())
+            && let value = value()
+            && !value.is_empty()
         {
             *self = Self { keys: &self.keys[..rank], value };
         }
@@ -58,25 +59,25 @@ impl<'a> First<'a> {
 }
 
 /// What is known so far of the process that recorded some spans.
-pub struct Resource<'a> {
-    pub service: First<'a>,
-    pub host: First<'a>,
-    namespace: First<'a>,
-    instance: First<'a>,
+pub struct OwnerAttributes<'a> {
+    pub service: FirstValue<'a>,
+    pub host: FirstValue<'a>,
+    namespace: FirstValue<'a>,
+    instance: FirstValue<'a>,
 }
 
-impl Default for Resource<'_> {
+impl Default for OwnerAttributes<'_> {
     fn default() -> Self {
         Self {
-            service: First::of(&["service.name"]),
-            host: First::of(HOSTS),
-            namespace: First::of(&["service.namespace"]),
-            instance: First::of(INSTANCES),
+            service: FirstValue::of(&["service.name"]),
+            host: FirstValue::of(HOSTS),
+            namespace: FirstValue::of(&["service.namespace"]),
+            instance: FirstValue::of(INSTANCES),
         }
     }
 }
 
-impl<'a> Resource<'a> {
+impl<'a> OwnerAttributes<'a> {
     pub fn offer(&mut self, key: &[u8], value: impl Fn() -> Cow<'a, str>) {
         for part in [&mut self.service, &mut self.host, &mut self.namespace, &mut self.instance] {
             part.offer(key, &value);
@@ -85,17 +86,14 @@ impl<'a> Resource<'a> {
 
     pub fn finish(self) -> Owner {
         let [service, host, namespace, instance] =
-            [self.service, self.host, self.namespace, self.instance].map(First::finish);
+            [self.service, self.host, self.namespace, self.instance].map(FirstValue::finish);
         Owner { service, namespace, host, instance }
     }
 }
 
 pub fn symbol_of(owner: &Owner, spans: &mut Spans) -> Result<Symbol, Fault> {
-    spans.owner(owner).ok_or_else(|| {
-        Fault::new(
-            "is over the limit of 20,000 service instances. Use the traces of a shorter time",
-        )
-    })
+    let fault = "is over the limit of 20,000 service instances. Use the traces of a shorter time";
+    spans.owner(owner).ok_or_else(|| Fault::new(fault))
 }
 
 /// Gives an owner to the spans from a position on.

@@ -5,13 +5,13 @@ use std::{borrow::Cow, collections::HashMap, net::Ipv4Addr};
 use slackline_base::files::Fault;
 
 use super::{
-    attributes::{First, Resource, symbol_of},
+    attributes::{FirstValue, OwnerAttributes, symbol_of},
     check_room,
-    json::Cursor,
+    cursor::Cursor,
     scan::{Scalar, Scan},
     spelling::{kind_named, span_id, timed, trace_id},
 };
-use crate::load::{Kind, Owner, Span, Spans};
+use crate::load::{Owner, SpanKind, Spans, TraceSpan};
 
 fn tags<'a>(scan: &mut Scan<'a>, mut visit: impl FnMut(&[u8], Scalar<'a>)) -> Option<()> {
     scan.items(|scan| scan.pick(["key", "value"]).map(|[key, value]| visit(key.bytes(), value)))
@@ -24,7 +24,7 @@ fn address(value: Scalar<'_>) -> Cow<'_, str> {
 }
 
 fn read_process(scan: &mut Scan) -> Option<Owner> {
-    let mut resource = Resource::default();
+    let mut resource = OwnerAttributes::default();
     let [service] = scan.record(["serviceName"], |scan, member| match member {
         b"tags" => tags(scan, |key, value| {
             resource.offer(key, || if key == b"ip" { address(value) } else { value.text() })
@@ -42,8 +42,8 @@ enum Author {
     Process(Vec<u8>),
 }
 
-fn read_span(scan: &mut Scan, spans: &mut Spans) -> Option<(Span, Author)> {
-    let (mut kind, mut failed, mut peer) = (Kind::Internal, false, First::default());
+fn read_span(scan: &mut Scan, spans: &mut Spans) -> Option<(TraceSpan, Author)> {
+    let (mut kind, mut failed, mut peer) = (SpanKind::Internal, false, FirstValue::default());
     let (mut references, mut process) = (Vec::new(), None);
     let keys = [
         "traceID",
@@ -73,7 +73,7 @@ fn read_span(scan: &mut Scan, spans: &mut Spans) -> Option<(Span, Author)> {
     let parents = references.into_iter().filter(|&[_, of, _]| [0, trace].contains(&trace_id(of)));
     let parents = parents.map(|[kind, _, parent]| (kind.bytes() == b"FOLLOWS_FROM", parent));
     let (follows, parent) = parents.min_by_key(|(follows, _)| *follows).unwrap_or((false, parent));
-    let span = Span {
+    let span = TraceSpan {
         trace,
         id: span_id(id),
         parent: span_id(parent),
@@ -89,12 +89,12 @@ fn read_span(scan: &mut Scan, spans: &mut Spans) -> Option<(Span, Author)> {
 
 /// The members of one trace, in whichever order they come.
 #[derive(Default)]
-pub struct Trace {
-    spans: Vec<(Span, Author)>,
+pub struct JaegerTrace {
+    spans: Vec<(TraceSpan, Author)>,
     processes: HashMap<Vec<u8>, Owner>,
 }
 
-impl Trace {
+impl JaegerTrace {
     pub fn read_span(&mut self, cursor: &mut Cursor, spans: &mut Spans) -> Result<(), Fault> {
         self.spans.push(cursor.value("a Jaeger span", |scan| read_span(scan, spans))?);
         check_room(spans.len() + self.spans.len())
@@ -116,7 +116,7 @@ impl Trace {
                 Author::Process(key) => self.processes.get(key).unwrap_or(&nobody),
             };
             let owner = symbol_of(owner, spans)?;
-            spans.push(Span { owner, ..*span });
+            spans.push(TraceSpan { owner, ..*span });
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 //! Invariant: a file is read in one pass through a small window, so only its spans cost memory.
 
 mod attributes;
+mod cursor;
 mod jaeger;
 mod json;
 mod otlp;
@@ -30,7 +31,7 @@ use slackline_base::{
     progress::Progress,
 };
 
-use self::{json::Cursor, sniff::Syntax, window::Window};
+use self::{cursor::Cursor, sniff::Syntax, window::Window};
 use crate::load::{Deployment, Recording, Spans, Traced};
 
 /// The endings that files of traces have.
@@ -58,13 +59,13 @@ impl Traces {
             let left_out = left_out.map_err(|fault| fault.in_file(path))?;
             notes.extend(left_out.iter().map(|note| format!("{}: {note}", path.display())));
         }
-        match paths.first().filter(|_| spans.is_empty()) {
-            Some(path) => Err(nothing_in(&spans).in_file(path)),
-            None => Ok(Self { recording: Arc::new(Recording::new(spans)), notes }),
+        match paths.first() {
+            Some(path) if spans.is_empty() => Err(nothing_in(&spans).in_file(path)),
+            _ => Ok(Self { recording: Arc::new(Recording::new(spans)), notes }),
         }
     }
 
-    /// The system that they show, which keeps hold of them.
+    /// The deployment that they show. It keeps a reference to them.
     pub fn deployment(&self, name: &str) -> Deployment {
         let traced = Traced { recording: Arc::clone(&self.recording), range: None };
         Deployment { name: name.to_owned(), ..traced.measure() }
@@ -80,21 +81,18 @@ fn files_at(path: &Path) -> Vec<PathBuf> {
 }
 
 fn nothing_in(spans: &Spans) -> Fault {
-    match spans.rejected() {
-        0 => Fault::new("holds no spans. Choose traces in OTLP, Jaeger or Zipkin v2 form"),
-        _ => Fault::new(
-            "holds no valid spans. Ids must be hexadecimal and not zero, and no span may end before it starts",
-        ),
-    }
+    let invalid = "holds no valid spans. Ids must be hexadecimal and not zero, and no span may end before it starts";
+    let empty = "holds no spans. Choose traces in OTLP, Jaeger or Zipkin v2 form";
+    Fault::new(if spans.rejected() == 0 { empty } else { invalid })
 }
 
 /// Refuses more spans than memory may be asked to hold.
 fn check_room(spans: usize) -> Result<(), Fault> {
     let fault = "is over the limit of 50,000,000 spans. Use the traces of a shorter time";
-    (spans <= MAX_SPANS).then_some(()).ok_or_else(|| Fault::new(fault))
+    if spans <= MAX_SPANS { Ok(()) } else { Err(Fault::new(fault)) }
 }
 
-/// Returns what was left out.
+/// Adds the spans of one file, and returns notes on what was left out.
 fn read_into(spans: &mut Spans, source: impl Read) -> Result<Vec<String>, Fault> {
     let (syntax, mut source) = sniff::unwrap(source)?;
     let window = Window::new(&mut source);

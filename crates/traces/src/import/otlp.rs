@@ -3,23 +3,23 @@
 use slackline_base::files::Fault;
 
 use super::{
-    attributes::{First, Resource, assign},
+    attributes::{FirstValue, OwnerAttributes, assign},
     check_room,
-    json::{Cursor, Member},
+    cursor::{Cursor, JsonMember},
     scan::{Scalar, Scan},
     spelling::{hexadecimal, kind_named},
 };
-use crate::load::{Kind, Owner, Span, Spans};
+use crate::load::{Owner, SpanKind, Spans, TraceSpan};
 
 pub const ERROR_STATUS: u64 = 2;
 
-pub fn kind(number: u64) -> Kind {
+pub fn kind(number: u64) -> SpanKind {
     match number {
-        2 => Kind::Server,
-        3 => Kind::Client,
-        4 => Kind::Producer,
-        5 => Kind::Consumer,
-        _ => Kind::Internal,
+        2 => SpanKind::Server,
+        3 => SpanKind::Client,
+        4 => SpanKind::Producer,
+        5 => SpanKind::Consumer,
+        _ => SpanKind::Internal,
     }
 }
 
@@ -56,7 +56,7 @@ fn attribute<'a>(scan: &mut Scan<'a>) -> Option<(Scalar<'a>, Scalar<'a>)> {
 }
 
 fn read_resource(scan: &mut Scan) -> Option<Owner> {
-    let mut resource = Resource::default();
+    let mut resource = OwnerAttributes::default();
     scan.members(|scan, member| match member {
         b"attributes" => attributes(scan, |key, value| resource.offer(key, || value.text())),
         _ => scan.skip(),
@@ -65,7 +65,7 @@ fn read_resource(scan: &mut Scan) -> Option<Owner> {
 }
 
 fn read_span(scan: &mut Scan, spans: &mut Spans) -> Option<()> {
-    let (mut peer, mut status) = (First::default(), [Scalar::default()]);
+    let (mut peer, mut status) = (FirstValue::default(), [Scalar::default()]);
     let keys = [
         "traceId",
         "spanId",
@@ -86,7 +86,7 @@ fn read_span(scan: &mut Scan, spans: &mut Spans) -> Option<()> {
     };
     let mut valid = || {
         let (kind, end) = (part.whole().map_or_else(|| kind_named(part), kind), end.whole()?);
-        Some(Span {
+        Some(TraceSpan {
             trace: number(trace, 32)?,
             id: number(id, 16)? as u64,
             parent: number(parent, 16)? as u64,
@@ -98,7 +98,7 @@ fn read_span(scan: &mut Scan, spans: &mut Spans) -> Option<()> {
             untimed: end == 0,
             failed: status[0].bytes() == b"STATUS_CODE_ERROR"
                 || status[0].whole() == Some(ERROR_STATUS),
-            ..Span::default()
+            ..TraceSpan::default()
         })
     };
     // A span with no ids is counted as invalid.
@@ -109,7 +109,7 @@ fn read_span(scan: &mut Scan, spans: &mut Spans) -> Option<()> {
 
 fn read_scope_spans(cursor: &mut Cursor, spans: &mut Spans) -> Result<(), Fault> {
     cursor.members(|cursor, member| match member {
-        Member::Spans => cursor.items(|cursor| {
+        JsonMember::Spans => cursor.items(|cursor| {
             cursor.value("an OTLP span", |scan| read_span(scan, spans))?;
             check_room(spans.len())
         }),
@@ -122,10 +122,10 @@ pub fn read_resource_spans(cursor: &mut Cursor, spans: &mut Spans) -> Result<(),
     cursor.items(|cursor| {
         let (first, mut owner) = (spans.len(), Owner::default());
         cursor.members(|cursor, member| match member {
-            Member::Resource => {
+            JsonMember::Resource => {
                 cursor.value("an OTLP resource", read_resource).map(|it| owner = it)
             }
-            Member::ScopeSpans => cursor.items(|cursor| read_scope_spans(cursor, spans)),
+            JsonMember::ScopeSpans => cursor.items(|cursor| read_scope_spans(cursor, spans)),
             _ => cursor.skip(),
         })?;
         assign(&owner, spans, first)
@@ -136,7 +136,7 @@ pub fn read_resource_spans(cursor: &mut Cursor, spans: &mut Spans) -> Result<(),
 pub fn read_request(cursor: &mut Cursor, spans: &mut Spans) -> Result<(), Fault> {
     if cursor.peek()?.is_some() {
         cursor.members(|cursor, member| match member {
-            Member::ResourceSpans => read_resource_spans(cursor, spans),
+            JsonMember::ResourceSpans => read_resource_spans(cursor, spans),
             _ => cursor.skip(),
         })?;
     }

@@ -7,12 +7,12 @@ use std::borrow::Cow;
 use slackline_base::files::Fault;
 
 use super::{
-    attributes::{First, Resource, assign},
+    attributes::{FirstValue, OwnerAttributes, assign},
     check_room,
     otlp::{ERROR_STATUS, kind},
     window::Window,
 };
-use crate::load::{Owner, Span, Spans};
+use crate::load::{Owner, Spans, TraceSpan};
 
 /// The most bytes of a key and the number or length after it.
 const MAX_HEADER: usize = 20;
@@ -111,13 +111,13 @@ fn attributes<'a>(
 }
 
 fn read_resource(bytes: &[u8]) -> Option<Owner> {
-    let mut resource = Resource::default();
+    let mut resource = OwnerAttributes::default();
     attributes(bytes, 1, |key, value| resource.offer(key, || text(value)))?;
     Some(resource.finish())
 }
 
 fn read_span(bytes: &[u8], spans: &mut Spans) -> Option<()> {
-    let (mut span, mut has_sound_parent, mut has_attributes) = (Span::default(), true, false);
+    let (mut span, mut has_sound_parent, mut has_attributes) = (TraceSpan::default(), true, false);
     let id = |bytes: &[u8]| bytes.try_into().map_or(0, u64::from_be_bytes);
     fields(bytes, |field, wire| {
         match (field, wire) {
@@ -141,25 +141,22 @@ fn read_span(bytes: &[u8], spans: &mut Spans) -> Option<()> {
         Some(())
     })?;
     if span.kind.sends() && has_attributes {
-        let mut peer = First::default();
+        let mut peer = FirstValue::default();
         attributes(bytes, 9, |key, value| peer.offer(key, || text(value)))?;
         span.peer = spans.name(&peer.value);
     }
-    spans.push(Span {
-        id: if has_sound_parent { span.id } else { 0 },
-        untimed: span.end == 0,
-        ..span
-    });
+    let id = if has_sound_parent { span.id } else { 0 };
+    spans.push(TraceSpan { id, untimed: span.end == 0, ..span });
     Some(())
 }
 
 /// Walks messages that may be too large to hold.
-struct Stream<'a> {
+struct ProtobufWalk<'a> {
     window: Window<'a>,
     is_cut: bool,
 }
 
-impl Stream<'_> {
+impl ProtobufWalk<'_> {
     fn fault(&self, what: &str) -> Fault {
         let place = format_args!("byte {}", self.window.offset());
         Fault::at(place, format_args!("the protobuf is {what}. Export the traces again, as OTLP"))
@@ -185,11 +182,8 @@ impl Stream<'_> {
                 break;
             }
             let Some((field, wire)) = header(&mut rest) else {
-                return Err(if is_whole || !rest.is_empty() {
-                    self.fault("broken")
-                } else {
-                    self.cut()
-                });
+                let is_broken = is_whole || !rest.is_empty();
+                return Err(if is_broken { self.fault("broken") } else { self.cut() });
             };
             self.window.consume(self.window.ahead().len() - rest.len());
             let length = if let Wire::Bytes(length) = wire { length } else { 0 };
@@ -250,12 +244,12 @@ impl Stream<'_> {
 }
 
 pub fn read_request(window: Window, spans: &mut Spans) -> Result<(), Fault> {
-    Stream { window, is_cut: false }.request(None, spans)
+    ProtobufWalk { window, is_cut: false }.request(None, spans)
 }
 
 /// Returns what was left out. The last frame may be cut, as it is while the file is being written.
 pub fn read_frames(window: Window, spans: &mut Spans) -> Result<Vec<String>, Fault> {
-    let mut stream = Stream { window, is_cut: false };
+    let mut stream = ProtobufWalk { window, is_cut: false };
     while stream.window.fill(1)? {
         let (start, before) = (stream.window.offset(), spans.len());
         match stream.frame(spans) {

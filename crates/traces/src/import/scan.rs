@@ -33,7 +33,7 @@ impl<'a> Scalar<'a> {
         unescaped.flatten().map_or(text, Cow::Owned)
     }
 
-    /// A number from 0 on, which may be in quotes. None at all is 0.
+    /// The value as a whole number, which may be in quotes. A missing value is 0.
     pub fn whole(self) -> Option<u64> {
         let rounded = || self.text().parse().ok().filter(|it| (0.0..u64::MAX as f64).contains(it));
         // Nineteen digits cannot overflow, and times have just that many.
@@ -69,7 +69,7 @@ impl<'a> Scan<'a> {
         Self { rest: bytes, depth: 0 }
     }
 
-    /// How many bytes it has not come to.
+    /// How many bytes are still unread.
     pub fn left(&self) -> usize {
         self.rest.len()
     }
@@ -142,7 +142,7 @@ impl<'a> Scan<'a> {
         self.scalar().map(drop)
     }
 
-    /// Null stands for none.
+    /// Calls `visit` for each item between two brackets. A null counts as empty.
     #[inline]
     fn each(
         &mut self,

@@ -13,7 +13,7 @@ use slackline_base::files::{
 };
 
 use super::{
-    json::{Cursor, Member},
+    cursor::{Cursor, JsonMember},
     window::Window,
 };
 
@@ -32,25 +32,24 @@ pub enum Syntax {
     Frames,
 }
 
-type Source<'a> = Box<dyn Read + 'a>;
+type ByteSource<'a> = Box<dyn Read + 'a>;
 
 /// The first bytes of a source, and the source with all its bytes still to come.
-fn peek<'a>(mut source: Source<'a>, most: u64) -> Result<(Vec<u8>, Source<'a>), Fault> {
+fn peek<'a>(mut source: ByteSource<'a>, most: u64) -> Result<(Vec<u8>, ByteSource<'a>), Fault> {
     let mut head = Vec::new();
     source.by_ref().take(most).read_to_end(&mut head).map_err(unreadable)?;
     Ok((head.clone(), Box::new(io::Cursor::new(head).chain(source))))
 }
 
 /// Undoes gzip, and turns JSON into UTF-8 without a byte order mark.
-pub fn unwrap<'a>(source: impl Read + 'a) -> Result<(Syntax, Source<'a>), Fault> {
+pub fn unwrap<'a>(source: impl Read + 'a) -> Result<(Syntax, ByteSource<'a>), Fault> {
     let (head, source) = peek(gunzipped(source)?, 4096)?;
     if head.starts_with(ZSTD) || head.get(4..8) == Some(ZSTD) {
-        return Err(Fault::new(
-            "is compressed with zstd. Export it with gzip or with no compression",
-        ));
+        let fault = "is compressed with zstd. Export it with gzip or with no compression";
+        return Err(Fault::new(fault));
     }
     Ok(match head[..] {
-        // The first key is also a line feed, but JSON never holds the second.
+        // JSON may also begin with this byte, a line feed, but it never holds the second field's key.
         [FIRST_FIELD, ..] if head.contains(&SECOND_FIELD) => (Syntax::Protobuf, source),
         [0..8, _, _, _, FIRST_FIELD, ..] => (Syntax::Frames, source),
         _ => {
@@ -67,15 +66,14 @@ pub fn holds_traces(file: impl Read, path: &Path) -> bool {
     let is_added =
         |it: &str| ["gz", "zst"].contains(&it) || it.starts_with(|it: char| it.is_ascii_digit());
     let ending = name.split('.').skip(1).filter(|it| !is_added(it)).last();
-    let by_name = matches!(ending, Some("pb" | "binpb" | "jsonl" | "ndjson"));
-    by_name
-        || match unwrap(file) {
-            Ok((Syntax::Json, text)) => {
-                peek(text, HEAD).is_ok_and(|(head, _)| begins_as_traces(&head))
-            }
-            Ok(_) => true,
-            Err(_) => ending == Some("json"),
-        }
+    if matches!(ending, Some("pb" | "binpb" | "jsonl" | "ndjson")) {
+        return true;
+    }
+    match unwrap(file) {
+        Ok((Syntax::Json, text)) => peek(text, HEAD).is_ok_and(|(head, _)| begins_as_traces(&head)),
+        Ok(_) => true,
+        Err(_) => ending == Some("json"),
+    }
 }
 
 /// Other products' JSON may mention trace ids, but not under the members that traces are found in.
@@ -89,8 +87,12 @@ fn begins_as_traces(mut head: &[u8]) -> bool {
     let mut found = false;
     // The head ends in the middle of the document, so this stops with a fault.
     let _ = cursor.members(|cursor, member| {
-        found |= matches!(member, Member::ResourceSpans | Member::OtherSignal)
-            || has_ids && matches!(member, Member::Wrapper | Member::Spans | Member::Processes);
+        found |= matches!(member, JsonMember::ResourceSpans | JsonMember::OtherSignal)
+            || has_ids
+                && matches!(
+                    member,
+                    JsonMember::Wrapper | JsonMember::Spans | JsonMember::Processes
+                );
         cursor.skip()
     });
     found

@@ -3,9 +3,9 @@
 use slackline_base::random::Key;
 
 use super::scan::Scalar;
-use crate::load::{Kind, Span};
+use crate::load::{SpanKind, TraceSpan};
 
-/// Up to 32 digits, in any letter case. None are 0.
+/// Reads up to 32 digits in any letter case. An empty text is 0.
 pub fn hexadecimal(digits: &[u8]) -> Option<u128> {
     let add =
         |number: u128, &digit| Some(number << 4 | u128::from(char::from(digit).to_digit(16)?));
@@ -26,14 +26,14 @@ pub fn span_id(id: Scalar) -> u64 {
     id as u64 ^ (id >> 64) as u64
 }
 
-/// In any letter case.
-pub fn kind_named(name: Scalar) -> Kind {
+/// The kind with this name, in any letter case.
+pub fn kind_named(name: Scalar) -> SpanKind {
     let name = name.bytes().strip_prefix(b"SPAN_KIND_").unwrap_or(name.bytes());
     [
-        ("server", Kind::Server),
-        ("client", Kind::Client),
-        ("producer", Kind::Producer),
-        ("consumer", Kind::Consumer),
+        ("server", SpanKind::Server),
+        ("client", SpanKind::Client),
+        ("producer", SpanKind::Producer),
+        ("consumer", SpanKind::Consumer),
     ]
     .into_iter()
     .find_map(|(known, kind)| name.eq_ignore_ascii_case(known.as_bytes()).then_some(kind))
@@ -41,8 +41,8 @@ pub fn kind_named(name: Scalar) -> Kind {
 }
 
 /// A span with only its times, which Jaeger and Zipkin give in microseconds. Either may be absent.
-/// Where one is no time at all, the span ends before it starts, and so is invalid.
-pub fn timed(start: Scalar, duration: Scalar) -> Span {
+/// If either is not a valid time, the span ends before it starts, and so is invalid.
+pub fn timed(start: Scalar, duration: Scalar) -> TraceSpan {
     let untimed = start.bytes().is_empty() || duration.bytes().is_empty();
     let times = || {
         let start = start.whole()?.checked_mul(1000)?;
@@ -50,5 +50,5 @@ pub fn timed(start: Scalar, duration: Scalar) -> Span {
         Some((start, start.checked_add(length)?))
     };
     let (start, end) = times().unwrap_or((1, 0));
-    Span { start, end, untimed, ..Span::default() }
+    TraceSpan { start, end, untimed, ..TraceSpan::default() }
 }

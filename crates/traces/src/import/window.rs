@@ -14,19 +14,19 @@ pub struct Window<'a> {
     /// How many of those have been consumed.
     at: usize,
     /// The place of the first of them in the stream.
-    origin: Place,
+    origin: TextPosition,
     has_ended: bool,
 }
 
 /// A place in a stream. All count from 0.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Place {
+pub struct TextPosition {
     offset: u64,
     pub line: usize,
     pub column: usize,
 }
 
-impl Place {
+impl TextPosition {
     fn after(self, bytes: &[u8]) -> Self {
         Self {
             offset: self.offset + bytes.len() as u64,
@@ -39,7 +39,7 @@ impl Place {
 
 impl<'a> Window<'a> {
     pub fn new(source: &'a mut dyn Read) -> Self {
-        Self { source, bytes: Vec::new(), at: 0, origin: Place::default(), has_ended: false }
+        Self { source, bytes: Vec::new(), at: 0, origin: TextPosition::default(), has_ended: false }
     }
 
     /// The bytes that have been read and not consumed.
@@ -57,7 +57,7 @@ impl<'a> Window<'a> {
     }
 
     /// The place of the next byte.
-    pub fn place(&self) -> Place {
+    pub fn place(&self) -> TextPosition {
         self.origin.after(&self.bytes[..self.at])
     }
 

@@ -3,18 +3,19 @@
 use slackline_base::files::Fault;
 
 use super::{
-    attributes::{First, Resource, symbol_of},
+    attributes::{FirstValue, OwnerAttributes, symbol_of},
     check_room,
-    json::Cursor,
+    cursor::Cursor,
     scan::{Scalar, Scan},
     spelling::{kind_named, span_id, timed, trace_id},
 };
-use crate::load::{Owner, Span, Spans};
+use crate::load::{Owner, Spans, TraceSpan};
 
 const ENDPOINT: [&str; 3] = ["serviceName", "ipv4", "ipv6"];
 
-fn read(scan: &mut Scan, spans: &mut Spans) -> Option<(Span, Owner)> {
-    let (mut resource, mut peer, mut failed) = (Resource::default(), First::default(), false);
+fn read(scan: &mut Scan, spans: &mut Spans) -> Option<(TraceSpan, Owner)> {
+    let (mut resource, mut peer, mut failed) =
+        (OwnerAttributes::default(), FirstValue::default(), false);
     let [mut local, mut remote] = [[Scalar::default(); 3]; 2];
     let keys = ["traceId", "id", "parentId", "name", "kind", "timestamp", "duration"];
     let [trace, id, parent, name, kind, start, duration] =
@@ -26,10 +27,12 @@ fn read(scan: &mut Scan, spans: &mut Spans) -> Option<(Span, Owner)> {
                 failed |= key == b"error";
                 peer.offer(key, || value.text());
                 // OpenTelemetry puts the resource among the tags. A plain `ip` may as well be the caller's.
-                key.contains(&b'.').then(|| resource.offer(key, || value.text()));
+                if key.contains(&b'.') {
+                    resource.offer(key, || value.text());
+                }
                 Some(())
             }),
-            // Only version 1 has these, or endpoints in annotations, and says there all that matters.
+            // These, and endpoints in annotations, mark version 1, which is refused.
             b"binaryAnnotations" => None,
             b"annotations" => scan.items(|scan| {
                 scan.members(|scan, key| scan.skip().filter(|()| key != b"endpoint"))
@@ -41,7 +44,7 @@ fn read(scan: &mut Scan, spans: &mut Spans) -> Option<(Span, Owner)> {
     addresses.into_iter().for_each(|it| resource.host.otherwise(it.text()));
     remote.into_iter().for_each(|it| peer.otherwise(it.text()));
     let kind = kind_named(kind);
-    let span = Span {
+    let span = TraceSpan {
         trace: trace_id(trace),
         id: span_id(id),
         parent: span_id(parent),
@@ -58,6 +61,6 @@ pub fn read_span(cursor: &mut Cursor, spans: &mut Spans) -> Result<(), Fault> {
     let (span, owner) =
         cursor.value("a span of Zipkin's version 2, not version 1,", |scan| read(scan, spans))?;
     let owner = symbol_of(&owner, spans)?;
-    spans.push(Span { owner, ..span });
+    spans.push(TraceSpan { owner, ..span });
     check_room(spans.len())
 }

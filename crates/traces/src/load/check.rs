@@ -1,4 +1,4 @@
-//! What a deployment must keep to before it is scored, drawn or saved.
+//! The limits that a deployment must be within before it is scored, drawn or saved.
 
 use std::collections::HashSet;
 
@@ -13,7 +13,7 @@ fn is_count(count: f64) -> bool {
 const OUT_OF_RANGE: &str = "a count, time or position is negative or too large. Correct it";
 
 impl Deployment {
-    /// Refuses what cannot be scored or drawn, by its place and with the remedy.
+    /// Refuses what cannot be scored or drawn. The message says where it is and how to correct it.
     pub fn check(&self) -> Result<(), String> {
         let at = |noun: &str, id: &Id, fault: String| format!("{noun} \"{id}\": {fault}");
         let hosted = self.objects.iter().filter(|object| object.node.is_some()).count();
@@ -33,13 +33,12 @@ impl Deployment {
             known("object", &operation.object, self.objects.contains(&operation.object))
                 .map_err(|fault| at("operation", &Id::from(&operation.name), fault))?;
         }
-        let calls = self.calls.iter().map(|it| {
-            ([&it.from, &it.to], is_count(it.count) && it.wait.is_none_or(Seconds::is_in_range))
-        });
-        let links = self
-            .links
+        let is_time = |time: Option<Seconds>| time.is_none_or(Seconds::is_in_range);
+        let calls = self
+            .calls
             .iter()
-            .map(|it| ([&it.from, &it.to], it.propagation.is_none_or(Seconds::is_in_range)));
+            .map(|it| ([&it.from, &it.to], is_count(it.count) && is_time(it.wait)));
+        let links = self.links.iter().map(|it| ([&it.from, &it.to], is_time(it.propagation)));
         check_pairs("call", "object", calls, |id| self.objects.contains(id))?;
         check_pairs("link", "node", links, |id| self.nodes.contains(id))
     }
@@ -69,8 +68,10 @@ impl Deployment {
 }
 
 fn known(noun: &str, id: &Id, exists: bool) -> Result<(), String> {
-    let fault = || format!("no {noun} has the id \"{id}\". Correct the id, or add the {noun}");
-    exists.then_some(()).ok_or_else(fault)
+    if exists {
+        return Ok(());
+    }
+    Err(format!("no {noun} has the id \"{id}\". Correct the id, or add the {noun}"))
 }
 
 /// Each of `pairs` has two ends, and says whether its numbers are in range.

@@ -1,19 +1,31 @@
 //! Nodes, the objects on them and the calls between those, whether traced or drawn by hand.
 //!
-//! Invariant: trying an object elsewhere never changes what was measured or drawn. That stays the
-//! baseline, and sets the scale of every load.
+//! Invariant: trying an object on other nodes, a trial, never changes what was measured or drawn.
+//! That stays the baseline, and sets the scale of every load.
 
-use std::sync::Arc;
+use std::{ops::Index, sync::Arc};
 
 use emath::Pos2;
 use serde::{Deserialize, Serialize};
 use slackline_base::{
+    index,
+    index::IndexVec,
     items::{Id, Items, is_default, item, label},
     units::Seconds,
     verdict::Doubt,
 };
 
-use super::{Census, Recording};
+use super::{Census, Recording, Spans};
+
+index! {
+    /// The position of a node in its deployment.
+    pub HostIndex
+}
+
+index! {
+    /// The position of an object in its deployment.
+    pub ObjectIndex
+}
 
 /// A system of services on their hosts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,7 +45,7 @@ pub struct Deployment {
     #[serde(skip_serializing_if = "is_default")]
     pub arrows: Arrows,
     /// Its hosts.
-    pub nodes: Items<Node>,
+    pub nodes: Items<HostNode>,
     /// What runs on them, and what that talks to.
     pub objects: Items<Object>,
     /// Who calls whom. A pair of objects has one entry at most.
@@ -41,14 +53,14 @@ pub struct Deployment {
     pub calls: Vec<Call>,
     /// How long messages take between nodes. A pair of nodes has one entry at most.
     #[serde(skip_serializing_if = "is_default")]
-    pub links: Vec<Link>,
+    pub links: Vec<HostLink>,
     /// The objects' replies by operation, where they were traced.
     #[serde(skip_serializing_if = "is_default")]
     pub operations: Vec<Operation>,
     /// What the traces held, if it was measured.
     #[serde(skip_serializing_if = "is_default")]
     pub census: Option<Census>,
-    /// Those traces, until the project is closed.
+    /// The traces that it was measured from. They are not saved with the project.
     #[serde(skip)]
     pub traced: Option<Traced>,
     /// The doubts about its traces that the user has checked.
@@ -61,7 +73,7 @@ pub struct Deployment {
 pub struct Traced {
     /// The traces.
     pub recording: Arc<Recording>,
-    /// In nanoseconds since 1970. Without it, all of them.
+    /// Only traces that began in this range count. Without a range, all of them do.
     pub range: Option<std::ops::Range<super::Nanos>>,
 }
 
@@ -88,11 +100,11 @@ pub struct Scoring {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Weights {
-    /// Of requests sent.
+    /// The weight of requests sent.
     pub requests: f64,
-    /// Of replies, and of the objects on a node.
+    /// The weight of replies, and of the objects on a node.
     pub replies: f64,
-    /// Of the time spent on replies, or on a link.
+    /// The weight of the time spent on replies, or on a link.
     pub time: f64,
 }
 
@@ -106,10 +118,10 @@ pub enum Arrows {
     Links,
 }
 
-/// A host.
+/// A machine that objects run on. Files and the window call it a node.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Node {
+#[serde(rename = "Node", deny_unknown_fields)]
+pub struct HostNode {
     /// Its id, which no other node or object of the deployment has.
     pub id: Id,
     /// What people call it.
@@ -178,8 +190,8 @@ pub struct Call {
 
 /// The way from one node to another.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Link {
+#[serde(rename = "Link", deny_unknown_fields)]
+pub struct HostLink {
     /// The node of the callers.
     pub from: Id,
     /// The node that answers.
@@ -215,8 +227,24 @@ pub struct Operation {
 }
 
 item!(Deployment, "deployment");
-item!(Node, "node");
+item!(HostNode, "node");
 item!(Object, "object");
+
+impl Index<HostIndex> for Items<HostNode> {
+    type Output = HostNode;
+
+    fn index(&self, node: HostIndex) -> &HostNode {
+        &self[node.index()]
+    }
+}
+
+impl Index<ObjectIndex> for Items<Object> {
+    type Output = Object;
+
+    fn index(&self, object: ObjectIndex) -> &Object {
+        &self[object.index()]
+    }
+}
 
 impl Default for Deployment {
     fn default() -> Self {
@@ -253,7 +281,16 @@ impl Weights {
 
 impl Deployment {
     /// The most objects on nodes that a deployment may have, and the most nodes.
-    pub const MAX_OBJECTS: usize = 20_000;
+    pub const MAX_OBJECTS: usize = Spans::MAX_OWNERS;
+
+    /// Where the node with this id is listed.
+    pub fn host_index(&self, id: &Id) -> Option<HostIndex> {
+        self.nodes.position(id).map(HostIndex::new)
+    }
+
+    pub(crate) fn object_index(&self, id: &Id) -> Option<ObjectIndex> {
+        self.objects.position(id).map(ObjectIndex::new)
+    }
 
     /// Its name on one line.
     pub fn label(&self) -> String {
@@ -266,8 +303,8 @@ impl Deployment {
     }
 
     /// The nodes' labels in order, without a domain that all their host names share.
-    pub fn short_names(&self) -> Vec<String> {
-        let labels: Vec<String> = self.nodes.iter().map(Node::label).collect();
+    pub fn short_names(&self) -> IndexVec<HostIndex, String> {
+        let labels: Vec<String> = self.nodes.iter().map(HostNode::label).collect();
         let mut domains = labels.iter().filter_map(|label| Some(&label[label.find('.')?..]));
         let shared = domains.next().filter(|first| {
             first.ends_with(char::is_alphabetic) && domains.all(|other| other == *first)
@@ -280,7 +317,7 @@ impl Deployment {
     }
 }
 
-impl Node {
+impl HostNode {
     /// Its name on one line.
     pub fn label(&self) -> String {
         label(&self.name, &self.id)
@@ -306,7 +343,7 @@ impl Object {
         if self.try_on.is_empty() { self.node.as_slice() } else { &self.try_on }
     }
 
-    /// Tries it on these nodes. Its own node alone is no trial.
+    /// Tries it on these nodes. Giving just its own node ends the trial.
     pub fn set_places(&mut self, places: Vec<Id>) {
         self.try_on = if places == self.node.as_slice() { Vec::new() } else { places };
     }

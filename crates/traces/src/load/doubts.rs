@@ -9,13 +9,13 @@ use slackline_base::{
 };
 use slackline_simulation::Pool;
 
-use super::{Deployment, Object, profile::Profile};
+use super::{Deployment, Object, call_tree::CallTree};
 
 /// The share of spans that may be unusable. A few always are, where a recording begins and ends.
 const USUAL_LOSS: f64 = 0.1;
 
 impl Deployment {
-    /// The doubts about its loads that still count.
+    /// The doubts about its loads that the user has not checked.
     pub fn doubts(&self) -> Vec<Doubt> {
         let census = self.census.unwrap_or_default();
         // A trace may begin in a caller that is not traced, which loses nothing.
@@ -38,11 +38,11 @@ impl Deployment {
     }
 }
 
-/// The doubts that stay when the servers of a profile's `pools` have been set. `all` is what was
-/// measured of the same traces.
-pub(super) fn of_model(profile: &Profile, pools: &Items<Pool>, all: &Deployment) -> Vec<Doubt> {
-    let modelled: HashSet<(&str, &str)> = (profile.stops.iter())
-        .filter_map(|stop| Some((stop.target.service.as_deref()?, stop.target.name.as_str())))
+/// The doubts about the workflow of a call tree that remain once the user has set the servers of its
+/// `pools`. `all` is the deployment that was measured from the same traces.
+pub(super) fn of_model(tree: &CallTree, pools: &Items<Pool>, all: &Deployment) -> Vec<Doubt> {
+    let modelled: HashSet<(&str, &str)> = (tree.sites.iter())
+        .filter_map(|site| Some((site.target.service.as_deref()?, site.target.name.as_str())))
         .collect();
     let mut other_work: BTreeMap<String, &str> = BTreeMap::new();
     for operation in all.operations.iter().filter(|it| it.self_time.0 > 0.0) {
@@ -53,8 +53,8 @@ pub(super) fn of_model(profile: &Profile, pools: &Items<Pool>, all: &Deployment)
     }
 
     let mut doubts = Vec::new();
-    for ((service, crew), pool) in profile.crews.iter().zip(pools.iter()) {
-        if pool.servers as usize > crew.len() {
+    for ((service, instances), pool) in tree.services.iter().zip(pools.iter()) {
+        if pool.servers as usize > instances.len() {
             let reason = format!(
                 "\"{service}\" had several calls in hand at once, so its traced times may include waiting for a worker."
             );
@@ -70,7 +70,7 @@ pub(super) fn of_model(profile: &Profile, pools: &Items<Pool>, all: &Deployment)
             doubts.push(Doubt::new(Cause::LeftOut, reason, remedy).about(&pool.id));
         }
     }
-    if profile.folded > 0 {
+    if tree.folded > 0 {
         let reason =
             "The waits named \"Other calls\" stand for services whose queues are not in the model.";
         doubts.push(Doubt::new(Cause::LeftOut, reason, "Model an operation with fewer calls."));

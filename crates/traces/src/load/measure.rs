@@ -10,9 +10,9 @@ use std::{
 use slackline_base::{items::Id, units::Seconds};
 
 use super::{
-    Arrows, Call, Deployment, Link, Node, Object, Operation, Owner, Traced,
+    Arrows, Call, Deployment, HostLink, HostNode, Object, Operation, Owner, Traced,
     span::OTHER,
-    tally::{Called, Callee, Served, Times},
+    sums::{Called, Callee, Served, Times},
 };
 
 /// The most external objects, and the most operations of one object, that are listed by name.
@@ -29,7 +29,7 @@ struct Account<'a> {
     calls: u64,
 }
 
-/// An owner's service and instance, with something between them.
+/// An owner's service, then `between`, then its instance.
 fn spell(owner: &Owner, between: &str) -> String {
     let mark = if owner.instance.is_empty() { "" } else { "#" };
     format!("{}{between}{mark}{}", owner.service(true), owner.instance)
@@ -39,10 +39,10 @@ pub fn object_id(owner: &Owner) -> Id {
     spell(owner, &format!("@{}", if owner.host.is_empty() { "?" } else { &owner.host })).into()
 }
 
-fn node_of(owner: &Owner) -> Node {
+fn node_of(owner: &Owner) -> HostNode {
     let assumed = owner.host.is_empty();
     let id = if assumed { spell(owner, "") + " (assumed)" } else { owner.host.clone() };
-    Node { id: id.into(), assumed, ..Node::default() }
+    HostNode { id: id.into(), assumed, ..HostNode::default() }
 }
 
 pub fn peer_name(peer: &str) -> &str {
@@ -50,7 +50,7 @@ pub fn peer_name(peer: &str) -> &str {
 }
 
 impl Traced {
-    /// The system as these traces show it, which keeps hold of them.
+    /// The deployment that these traces show. It keeps a reference to them.
     pub fn measure(&self) -> Deployment {
         let sums = self.recording.sum(self.range.as_ref());
         let mut accounts: BTreeMap<&Owner, Account> = BTreeMap::new();
@@ -71,17 +71,13 @@ impl Traced {
             traced: Some(self.clone()),
             ..Deployment::default()
         };
-        let nodes: BTreeMap<Id, Node> =
+        let nodes: BTreeMap<Id, HostNode> =
             accounts.keys().map(|owner| node_of(owner)).map(|it| (it.id.clone(), it)).collect();
         deployment.nodes = nodes.into_values().collect();
         let owners: Vec<&Owner> = accounts.keys().copied().collect();
-        let mut accounts = accounts.into_values();
-        for namesakes in owners.chunk_by(|a, b| a.service == b.service) {
-            for ((owner, name), account) in
-                namesakes.iter().zip(names(namesakes)).zip(&mut accounts)
-            {
-                deployment.add_object(owner, name, account);
-            }
+        let names = owners.chunk_by(|a, b| a.service == b.service).flat_map(names);
+        for ((owner, account), name) in accounts.into_iter().zip(names) {
+            deployment.add_object(owner, name, account);
         }
         deployment.add_calls(sums.calls.into_iter().collect());
         if deployment.calls.len() > LEGIBLE_CALLS {
@@ -90,7 +86,7 @@ impl Traced {
         deployment
     }
 
-    /// From the first start of a trace to the last, within the range. For one trace, its length.
+    /// The time from the first start of a trace to the last within the range, or the length of a lone trace.
     fn period(&self) -> Seconds {
         let length = self.recording.extent().map_or(0, |all| match &self.range {
             Some(range) => range.end.min(all.last).saturating_sub(range.start.max(all.first)),
@@ -192,17 +188,16 @@ impl Deployment {
             let self_time = waits.mean().unwrap_or_default();
             self.objects.add(Object { id, name: name.to_owned(), self_time, ..Object::default() });
         }
-        self.calls.extend(calls.into_iter().map(|([from, to], it)| Call {
-            from,
-            to,
-            count: it.count as f64,
-            wait: it.wait.mean(),
-        }));
-        self.links.extend(links.into_iter().map(|([from, to], it)| Link {
-            from,
-            to,
-            propagation: it.mean(),
-            samples: it.count,
-        }));
+        for ([from, to], called) in calls {
+            self.calls.push(Call {
+                from,
+                to,
+                count: called.count as f64,
+                wait: called.wait.mean(),
+            });
+        }
+        for ([from, to], times) in links {
+            self.links.push(HostLink { from, to, propagation: times.mean(), samples: times.count });
+        }
     }
 }

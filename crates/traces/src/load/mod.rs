@@ -7,31 +7,35 @@
 //! plan of moves read only the deployment.
 
 mod advice;
+mod call_tree;
 mod check;
 mod deployment;
 mod doubts;
-mod live;
 mod measure;
 mod model;
+mod moves;
 mod plan;
-mod profile;
 mod recording;
+mod retention;
 mod revise;
 mod score;
 mod span;
-mod tally;
+mod sums;
 mod timeline;
 mod trace;
 
-pub use advice::{Advice, Assessment, Change, Move, MoveKind, Remedy};
+pub use advice::{Assessment, LoadAdvice, Remedy};
 pub use deployment::{
-    Arrows, Call, Deployment, Link, Node, Object, Operation, Scoring, Traced, Weights,
+    Arrows, Call, Deployment, HostIndex, HostLink, HostNode, Object, ObjectIndex, Operation,
+    Scoring, Traced, Weights,
 };
-pub use live::Retention;
 pub use model::{Modelled, NoModel};
-pub use plan::{Plan, Step};
+pub use moves::{LoadChange, MoveKind, ObjectMove};
+pub use plan::{MovePlan, PlannedMove};
 pub use recording::Recording;
-pub use score::{CopyLoad, LinkLoad, Loads, NodeLoad, Usage};
-pub use span::{Kind, Nanos, Owner, Span, Spans, Symbol};
-pub use tally::Census;
+pub use retention::Retention;
+pub use score::{CopyLoad, LinkLoad, Loads, NodeLoad, Workload};
+pub use span::{Nanos, Spans};
+pub(crate) use span::{Owner, SpanKind, Symbol, TraceSpan};
+pub use sums::Census;
 pub use timeline::Timeline;

@@ -1,21 +1,23 @@
 //! Turns the traces of one operation into a workflow, with its services as pools.
 //!
-//! Each stop of the profile becomes the way there, its own work, and then its callees: at once where
+//! Each site of the call tree becomes a network delay, its own work, and then its callees: at once where
 //! they overlapped, as alternatives where they never met, and otherwise in turn.
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use slackline_base::{
+    index::IndexVec,
     items::{Id, Items},
-    random::{Distribution, best_fit, bin_means},
+    random::{best_fit, bin_means},
     units::{Seconds, Share, count, significant},
 };
 use slackline_simulation::{Arrivals, Pool};
 use slackline_workflow::{Activity, Flow, Kind, Node, Workflow};
 
 use super::{
-    Deployment, Object, Traced, doubts,
-    profile::{Crew, Profile, Stop},
+    Deployment, Object, Traced,
+    call_tree::{CallSite, CallTree, ROOT, SiteIndex, WorkByInstance},
+    doubts,
     span::OTHER,
 };
 
@@ -39,7 +41,7 @@ pub struct Modelled {
 pub struct NoModel(String);
 
 impl Deployment {
-    /// Its operations as service and name: first the entries to the system, the busiest foremost.
+    /// Its operations as service and name: those called most from outside first, then the busiest.
     pub fn entries(&self) -> Vec<(String, String)> {
         let mut counts: BTreeMap<(String, String), [u64; 2]> = BTreeMap::new();
         for it in self.operations.iter().filter(|it| it.name != OTHER) {
@@ -62,15 +64,15 @@ impl Traced {
         operation: &str,
         taken: &Items<Pool>,
     ) -> Result<Modelled, NoModel> {
-        let (profile, name) =
-            (Profile::of(self, service, operation), format!("{service} {operation}"));
+        let (tree, name) =
+            (CallTree::of(self, service, operation), format!("{service} {operation}"));
         let gaps: Vec<f64> =
-            profile.cases.windows(2).map(|it| (it[1].start - it[0].start) as f64 / 1e9).collect();
+            tree.cases.windows(2).map(|it| (it[1].start - it[0].start) as f64 / 1e9).collect();
         if gaps.iter().all(|&gap| gap == 0.0) {
             return Err(NoModel(name));
         }
         let mut latencies: Vec<f64> =
-            profile.cases.iter().map(|it| (it.end - it.start) as f64 / 1e9).collect();
+            tree.cases.iter().map(|it| (it.end - it.start) as f64 / 1e9).collect();
         latencies.sort_unstable_by(f64::total_cmp);
         let mut workflow = Workflow::new(&name);
         let usual = latencies[(latencies.len() as f64 * workflow.target.0) as usize];
@@ -79,27 +81,27 @@ impl Traced {
         workflow.arrivals = Arrivals::new(best_fit(gaps));
 
         let (mut all, mut pools) = (taken.clone(), Items::default());
-        for (service, crew) in &profile.crews {
+        for (service, instances) in &tree.services {
             let pool = Pool {
                 id: service.into(),
                 cost_per_hour: 1.0,
                 // Traces show how many calls were in hand, not how many could have been.
                 placeholder: true,
-                ..Pool::new(service, servers(crew))
+                ..Pool::new(service, servers(instances))
             };
             pools.put(Pool { id: all.add(pool.clone()), ..pool });
         }
-        workflow.doubts = doubts::of_model(&profile, &pools, &self.measure());
-        let mut builder = Builder { stops: &profile.stops, pools: &pools, workflow };
+        workflow.doubts = doubts::of_model(&tree, &pools, &self.measure());
+        let mut builder = TreeTranslator { sites: &tree.sites, pools: &pools, workflow };
         let start = builder.add(Kind::Start, "");
-        let last = builder.stop(0, start.into());
+        let last = builder.site(ROOT, start.into());
         builder.then(last, Kind::End, "");
-        Ok(Modelled { workflow: builder.workflow, notes: notes(&profile), pools })
+        Ok(Modelled { workflow: builder.workflow, notes: notes(&tree), pools })
     }
 }
 
-/// An instance counts for as many servers as it had replies in hand, at 99% of the times it began work.
-fn servers(crew: &Crew) -> u32 {
+/// Each instance counts as the number of replies that it worked on at once, at the 99th percentile.
+fn servers(instances: &WorkByInstance) -> u32 {
     let at_once = |work: &Vec<std::ops::Range<u64>>| {
         let mut changes: Vec<(u64, i32)> =
             work.iter().flat_map(|it| [(it.start, 1), (it.end, -1)]).collect();
@@ -113,32 +115,33 @@ fn servers(crew: &Crew) -> u32 {
         seen.sort_unstable();
         seen.get(seen.len() * 99 / 100).copied().unwrap_or(1)
     };
-    crew.values().map(at_once).sum::<u32>().min(Pool::MAX_SERVERS)
+    instances.values().map(at_once).sum::<u32>().min(Pool::MAX_SERVERS)
 }
 
-fn notes(profile: &Profile) -> Vec<String> {
+fn notes(tree: &CallTree) -> Vec<String> {
     let mut notes = vec![format!(
         "Made from {}. The deadline is their 90th percentile: set your own. Other operations' work for the same services is not in the model.",
-        count(profile.cases.len(), "traced reply")
+        count(tree.cases.len(), "traced reply")
     )];
-    let crews = profile.crews.iter().map(|(service, crew)| (service, servers(crew), crew.len()));
-    let busy: Vec<String> = (crews.filter(|&(_, servers, replicas)| servers as usize > replicas))
-        .map(|(service, servers, replicas)| {
-            format!("{service} {servers} on {}", count(replicas, "replica"))
-        })
-        .collect();
+    let mut busy = Vec::new();
+    for (service, instances) in &tree.services {
+        let servers = servers(instances);
+        if servers as usize > instances.len() {
+            busy.push(format!("{service} {servers} on {}", count(instances.len(), "replica")));
+        }
+    }
     if !busy.is_empty() {
         let busy = busy.join(", ");
         notes.push(format!("A server stands for one call at a time. These services worked on several at once: {busy}."));
     }
-    if profile.messages > 0 {
-        let messages = count(profile.messages, "message");
+    if tree.messages > 0 {
+        let messages = count(tree.messages, "message");
         notes.push(format!(
             "{messages} that nobody waited for, and the work they caused, are left out."
         ));
     }
-    if profile.folded > 0 {
-        let calls = count(profile.folded, "call");
+    if tree.folded > 0 {
+        let calls = count(tree.folded, "call");
         notes.push(format!(
             "{calls} beyond 12 levels or 200 operations are plain waits, named \"Other calls\"."
         ));
@@ -155,14 +158,14 @@ impl From<Id> for Tail {
     }
 }
 
-/// Its methods recurse as deep as the profile, which is shallow.
-struct Builder<'a> {
-    stops: &'a [Stop],
+/// Adds the nodes and flows for a call tree. It recurses only as deep as the tree, which is shallow.
+struct TreeTranslator<'a> {
+    sites: &'a IndexVec<SiteIndex, CallSite>,
     pools: &'a Items<Pool>,
     workflow: Workflow,
 }
 
-impl Builder<'_> {
+impl TreeTranslator<'_> {
     fn add(&mut self, kind: Kind, name: &str) -> Id {
         self.workflow.nodes.add(Node::new(kind, name))
     }
@@ -177,29 +180,26 @@ impl Builder<'_> {
         node.into()
     }
 
-    fn stop(&mut self, index: usize, mut tail: Tail) -> Tail {
-        let stop = &self.stops[index];
-        let repeats = significant(stop.calls as f64 / stop.work.len() as f64, 2);
-        let name = if repeats == "1" {
-            stop.target.name.clone()
-        } else {
-            format!("{} ×{repeats}", stop.target.name)
+    fn site(&mut self, index: SiteIndex, mut tail: Tail) -> Tail {
+        let site = &self.sites[index];
+        let repeats = significant(site.calls as f64 / site.work.len() as f64, 2);
+        let suffix = if repeats == "1" { String::new() } else { format!(" ×{repeats}") };
+        let name = format!("{}{suffix}", site.target.name);
+        let time = |times: &[f64]| best_fit(times.to_vec());
+        let Some(service) = &site.target.service else {
+            return self.then(tail, Kind::Delay(time(&site.work)), &name);
         };
-        let time = |times: &[f64]| -> Distribution { best_fit(times.to_vec()) };
-        let Some(service) = &stop.target.service else {
-            return self.then(tail, Kind::Delay(time(&stop.work)), &name);
-        };
-        if stop.transit.iter().any(|&it| it > 0.0) {
-            tail = self.then(tail, Kind::Delay(time(&stop.transit)), "Network");
+        if site.transit.iter().any(|&it| it > 0.0) {
+            tail = self.then(tail, Kind::Delay(time(&site.transit)), "Network");
         }
         let pool = self.pools.iter().find(|pool| pool.name == *service).map(|pool| pool.id.clone());
-        let work = Kind::Activity(Activity { pool, ..Activity::new(time(&stop.work)) });
+        let work = Kind::Activity(Activity { pool, ..Activity::new(time(&site.work)) });
         tail = self.then(tail, work, &format!("{service} {name}"));
-        self.stages(stop).into_iter().fold(tail, |tail, chains| self.stage(stop, &chains, tail))
+        self.stages(site).into_iter().fold(tail, |tail, chains| self.stage(site, &chains, tail))
     }
 
-    /// Chains of callees that run side by side.
-    fn stage(&mut self, caller: &Stop, chains: &[Vec<usize>], tail: Tail) -> Tail {
+    /// Adds chains of callees that run side by side.
+    fn stage(&mut self, caller: &CallSite, chains: &[Vec<SiteIndex>], tail: Tail) -> Tail {
         if let [chain] = chains {
             return self.chain(caller, chain, tail);
         }
@@ -211,13 +211,13 @@ impl Builder<'_> {
         join.into()
     }
 
-    /// Callees in turn. Those that no visit of the caller had together are alternatives.
-    fn chain(&mut self, caller: &Stop, chain: &[usize], mut tail: Tail) -> Tail {
+    /// Adds callees one after another. Those that never occurred in the same visit are alternatives.
+    fn chain(&mut self, caller: &CallSite, chain: &[SiteIndex], mut tail: Tail) -> Tail {
         let all = caller.work.len();
         for choice in groups(chain, |a, b| self.together(a, b).next().is_none()) {
-            let taken: usize = choice.iter().map(|&it| self.stops[it].visits.len()).sum();
+            let taken: usize = choice.iter().map(|&it| self.sites[it].visits.len()).sum();
             if let ([only], true) = (&choice[..], taken == all) {
-                tail = self.stop(*only, tail);
+                tail = self.site(*only, tail);
                 continue;
             }
             let (split, merge) =
@@ -225,7 +225,7 @@ impl Builder<'_> {
             let branch =
                 |visits: usize| Tail(split.clone(), Some(Share(visits as f64 / all as f64)));
             for &callee in &choice {
-                let last = self.stop(callee, branch(self.stops[callee].visits.len()));
+                let last = self.site(callee, branch(self.sites[callee].visits.len()));
                 self.join(last, &merge);
             }
             if taken < all {
@@ -236,26 +236,26 @@ impl Builder<'_> {
         tail
     }
 
-    /// For each visit of their caller that had both stops, whether they overlapped.
-    fn together(&self, a: usize, b: usize) -> impl Iterator<Item = bool> {
-        let [a, b] = [a, b].map(|stop| &self.stops[stop].visits);
+    /// For each visit of their caller that had both sites, whether they overlapped.
+    fn together(&self, a: SiteIndex, b: SiteIndex) -> impl Iterator<Item = bool> {
+        let [a, b] = [a, b].map(|site| &self.sites[site].visits);
         let (few, many) = if a.len() < b.len() { (a, b) } else { (b, a) };
         few.iter()
             .filter_map(|(visit, a)| many.get(visit).map(|b| a.start < b.end && b.start < a.end))
     }
 
-    fn overlap(&self, a: usize, b: usize) -> bool {
+    fn overlap(&self, a: SiteIndex, b: SiteIndex) -> bool {
         self.together(a, b).map(|overlapped| if overlapped { 1 } else { -1 }).sum::<i64>() > 0
     }
 
-    /// A stop's callees as stages in turn, each of chains side by side.
-    fn stages(&self, caller: &Stop) -> Vec<Vec<Vec<usize>>> {
-        let mut callees: Vec<usize> = caller.callees.values().copied().collect();
+    /// Divides the callees into stages that follow each other. Each stage has chains that run at once.
+    fn stages(&self, caller: &CallSite) -> Vec<Vec<Vec<SiteIndex>>> {
+        let mut callees: Vec<SiteIndex> = caller.callees.values().copied().collect();
         callees.sort_by_cached_key(|&it| {
-            let visits = &self.stops[it].visits;
+            let visits = &self.sites[it].visits;
             visits.values().map(|time| u128::from(time.start)).sum::<u128>() / visits.len() as u128
         });
-        let mut runs: Vec<Vec<usize>> = Vec::new();
+        let mut runs: Vec<Vec<SiteIndex>> = Vec::new();
         for callee in callees {
             let first = runs.iter().position(|run| run.iter().any(|&it| self.overlap(it, callee)));
             let run = runs.drain(first.unwrap_or(runs.len())..).flatten().chain([callee]).collect();
@@ -266,13 +266,16 @@ impl Builder<'_> {
     }
 }
 
-/// Puts each stop in the first group with all of whose members it agrees.
-fn groups(stops: &[usize], agree: impl Fn(usize, usize) -> bool) -> Vec<Vec<usize>> {
-    let mut groups: Vec<Vec<usize>> = Vec::new();
-    for &stop in stops {
-        match groups.iter_mut().find(|group| group.iter().all(|&other| agree(other, stop))) {
-            Some(group) => group.push(stop),
-            None => groups.push(vec![stop]),
+/// Puts each site in the first group with all of whose members it agrees.
+fn groups(
+    sites: &[SiteIndex],
+    agree: impl Fn(SiteIndex, SiteIndex) -> bool,
+) -> Vec<Vec<SiteIndex>> {
+    let mut groups: Vec<Vec<SiteIndex>> = Vec::new();
+    for &site in sites {
+        match groups.iter_mut().find(|group| group.iter().all(|&other| agree(other, site))) {
+            Some(group) => group.push(site),
+            None => groups.push(vec![site]),
         }
     }
     groups

@@ -2,13 +2,17 @@
 //!
 //! The peak falls only if the node that has it is relieved, and the order of moves does not change
 //! their result. So a search that always relieves the current peak misses no plan. It deepens one
-//! move at a time, and starts from a greedy plan, which stands if the system is too large for it.
+//! move at a time, and starts from a greedy plan, which is kept if the search runs out of budget.
 
-use slackline_base::progress::{Cancelled, Progress};
+use slackline_base::{
+    index::IndexVec,
+    progress::{Cancelled, Progress},
+    units::count,
+};
 
 use super::{
-    Change, Move, MoveKind, Object, Usage,
-    advice::TOLERANCE,
+    Deployment, HostIndex, LoadChange, MoveKind, Object, ObjectIndex, ObjectMove, Workload,
+    moves::TOLERANCE,
     score::{Placement, System, greatest},
 };
 
@@ -17,27 +21,27 @@ const BUDGET: usize = 60_000_000;
 
 /// One move of a plan.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Step {
+pub struct PlannedMove {
     /// The move.
-    pub action: Move,
+    pub action: ObjectMove,
     /// The highest node load after it.
     pub peak: f64,
 }
 
-/// Moves in order. Without any, none would help.
+/// The moves to make, in order. It is empty if no move helps.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Plan {
+pub struct MovePlan {
     /// The moves.
-    pub steps: Vec<Step>,
+    pub steps: Vec<PlannedMove>,
     /// The highest node load before and after them.
-    pub peak: Change,
+    pub peak: LoadChange,
     /// The highest link load before and after them, which the search does not weigh.
-    pub link_peak: Change,
+    pub link_peak: LoadChange,
     /// Whether no plan within the same limit on moves is better.
     pub optimal: bool,
 }
 
-impl Plan {
+impl MovePlan {
     /// How many moves a plan has at most, unless the user says otherwise.
     pub const USUAL_MOVES: usize = 3;
 
@@ -46,11 +50,11 @@ impl Plan {
 
     /// What it achieves, in a sentence.
     pub fn summary(&self) -> String {
-        let moves = slackline_base::units::count(self.steps.len(), "move");
-        let links = match self.link_peak.after > self.link_peak.before + TOLERANCE {
-            true => format!(" It raises the peak link load: {}.", self.link_peak),
-            false => String::new(),
-        };
+        let moves = count(self.steps.len(), "move");
+        let mut links = String::new();
+        if self.link_peak.after > self.link_peak.before + TOLERANCE {
+            links = format!(" It raises the peak link load: {}.", self.link_peak);
+        }
         match (self.steps.len(), self.optimal) {
             (0, true) => "No move lowers the peak.".to_owned(),
             (0, false) => "No move was found that lowers the peak.".to_owned(),
@@ -58,13 +62,13 @@ impl Plan {
             (_, false) => format!("The best plan found has {moves}. Peak {}.{links}", self.peak),
         }
     }
+}
 
-    pub(super) fn find(
-        system: &System,
-        most: usize,
-        progress: &Progress,
-    ) -> Result<Self, Cancelled> {
-        let mut search = Search::new(system, progress);
+impl Deployment {
+    /// The fewest moves, and at most `most`, that give the lowest peak. They follow any trials.
+    pub fn plan(&self, most: usize, progress: &Progress) -> Result<MovePlan, Cancelled> {
+        let (system, most) = (System::new(self), most.min(MovePlan::MAX_MOVES));
+        let mut search = MoveSearch::new(&system, progress);
         let before = search.peak().1;
         search.be_greedy(most);
         let greedy = search.best.clone();
@@ -72,43 +76,43 @@ impl Plan {
         search.bar = before.min(search.bar + 2.0 * TOLERANCE);
         let optimal = (1..=most).all(|depth| search.explore(depth).is_some());
         progress.check()?;
-        let peak_of = |steps: &[Step]| steps.last().map_or(before, |it| it.peak);
+        let peak_of = |steps: &[PlannedMove]| steps.last().map_or(before, |it| it.peak);
         let steps =
             if peak_of(&greedy) < peak_of(&search.best) - TOLERANCE { greedy } else { search.best };
-        let peak = Change { before, after: peak_of(&steps) };
+        let peak = LoadChange { before, after: peak_of(&steps) };
         let mut placement = system.tried.clone();
         steps.iter().for_each(|step| step.action.make(&mut placement));
         let [before, after] = [&system.tried, &placement].map(|it| system.loads(it).link_peak());
-        Ok(Self { steps, peak, link_peak: Change { before, after }, optimal })
+        Ok(MovePlan { steps, peak, link_peak: LoadChange { before, after }, optimal })
     }
 }
 
-struct Search<'a> {
+struct MoveSearch<'a> {
     placement: Placement,
-    loads: Vec<f64>,
+    loads: IndexVec<HostIndex, f64>,
     /// The objects that may move.
-    free: Vec<usize>,
-    /// By object: the load that each copy brings by being there, and the load that the copies share.
-    weights: Vec<[f64; 2]>,
-    path: Vec<Step>,
-    best: Vec<Step>,
+    free: Vec<ObjectIndex>,
+    /// For each object, the load that each copy brings by being there, and the load that the copies share.
+    weights: IndexVec<ObjectIndex, [f64; 2]>,
+    path: Vec<PlannedMove>,
+    best: Vec<PlannedMove>,
     /// The peak to beat.
     bar: f64,
     budget: usize,
     progress: &'a Progress,
 }
 
-impl<'a> Search<'a> {
+impl<'a> MoveSearch<'a> {
     fn new(system: &System, progress: &'a Progress) -> Self {
         let (placement, loads) = (system.tried.clone(), system.loads(&system.tried));
-        let is_free = |&object: &usize| {
+        let is_free = |&object: &ObjectIndex| {
             !system.deployment.objects[object].pinned && system.usage[object].objects > 0.0
         };
-        let weigh = |&usage: &Usage| {
-            [usage * 0.0, Usage { objects: 0.0, ..usage }].map(|it| system.node_load(it))
+        let weigh = |&usage: &Workload| {
+            [usage * 0.0, Workload { objects: 0.0, ..usage }].map(|it| system.node_load(it))
         };
         Self {
-            free: (0..placement.len()).filter(is_free).collect(),
+            free: placement.indices().filter(is_free).collect(),
             weights: system.usage.iter().map(weigh).collect(),
             placement,
             bar: loads.peak(),
@@ -120,26 +124,27 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn peak(&self) -> (usize, f64) {
-        greatest(self.loads.iter().copied().enumerate(), |it| it.1).unwrap_or_default()
+    fn peak(&self) -> (HostIndex, f64) {
+        let peak = greatest(self.loads.iter().copied().enumerate(), |it| it.1).unwrap_or_default();
+        (HostIndex::new(peak.0), peak.1)
     }
 
     /// Adds an object's load to its nodes, or with a sign of -1 takes it off.
-    fn carry(&mut self, object: usize, sign: f64) {
+    fn carry(&mut self, object: ObjectIndex, sign: f64) {
         let (places, [each, shared]) = (&self.placement[object], self.weights[object]);
-        places
-            .iter()
-            .for_each(|&node| self.loads[node] += sign * (each + shared / places.len() as f64));
+        for &node in places {
+            self.loads[node] += sign * (each + shared / places.len() as f64);
+        }
     }
 
-    fn shift(&mut self, object: usize, change: impl FnOnce(&mut Placement)) {
+    fn shift(&mut self, object: ObjectIndex, change: impl FnOnce(&mut Placement)) {
         self.carry(object, -1.0);
         change(&mut self.placement);
         self.carry(object, 1.0);
     }
 
     /// Makes a move, looks at the result, and takes the move back.
-    fn trying<T>(&mut self, action: Move, look: impl FnOnce(&mut Self) -> T) -> T {
+    fn trying<T>(&mut self, action: ObjectMove, look: impl FnOnce(&mut Self) -> T) -> T {
         let places = self.placement[action.object].clone();
         self.shift(action.object, |placement| action.make(placement));
         let seen = look(self);
@@ -148,9 +153,9 @@ impl<'a> Search<'a> {
     }
 
     /// Goes on from a move that was just made, and keeps the path if it is the best so far.
-    fn following<T>(&mut self, action: Move, next: impl FnOnce(&mut Self) -> T) -> T {
+    fn following<T>(&mut self, action: ObjectMove, next: impl FnOnce(&mut Self) -> T) -> T {
         let peak = self.peak().1;
-        self.path.push(Step { action, peak });
+        self.path.push(PlannedMove { action, peak });
         if peak < self.bar - TOLERANCE {
             (self.best, self.bar) = (self.path.clone(), peak);
         }
@@ -160,9 +165,10 @@ impl<'a> Search<'a> {
     }
 
     /// The moves that relieve the peak, to the `most` lightest nodes. Migrations come first, so they win ties.
-    fn candidates(&self, most: usize) -> impl Iterator<Item = Move> + use<> {
+    fn candidates(&self, most: usize) -> impl Iterator<Item = ObjectMove> + use<> {
         let from = self.peak().0;
-        let mut targets: Vec<usize> = (0..self.loads.len()).filter(|&node| node != from).collect();
+        let mut targets: Vec<HostIndex> =
+            self.loads.indices().filter(|&node| node != from).collect();
         targets.sort_by(|&a, &b| self.loads[a].total_cmp(&self.loads[b]));
         targets.truncate(most);
         let on_it = self.free.iter().copied().filter(|&it| self.placement[it].contains(&from));
@@ -173,18 +179,17 @@ impl<'a> Search<'a> {
         (0..targets.len() * actions.len()).map(move |index| {
             let ((kind, object), to) =
                 (actions[index % actions.len()], targets[index / actions.len()]);
-            Move { kind, object, from, to }
+            ObjectMove { kind, object, from, to }
         })
     }
 
     /// Evens out the heaviest and the lightest node, again and again.
     fn be_greedy(&mut self, moves: usize) {
-        let outcomes: Vec<(Move, f64)> = (self.candidates(1).filter(|_| moves > 0))
-            .map(|it| {
-                (it, self.trying(it, |search| search.loads[it.from].max(search.loads[it.to])))
-            })
-            .collect();
-        if let Some((action, _)) = greatest(outcomes, |(_, higher)| -higher) {
+        let outcomes = self.candidates(1).filter(|_| moves > 0).map(|it| {
+            (it, self.trying(it, |search| search.loads[it.from].max(search.loads[it.to])))
+        });
+        let best = greatest(outcomes, |(_, higher)| -higher);
+        if let Some((action, _)) = best {
             self.trying(action, |it| it.following(action, |it| it.be_greedy(moves - 1)));
         }
     }
@@ -198,7 +203,7 @@ impl<'a> Search<'a> {
         over <= moves * reach && mean < self.bar - TOLERANCE
     }
 
-    /// Tries every way to go on for so many moves. Gives nothing if it had to stop before the end.
+    /// Tries every sequence of `moves` more moves. Returns `None` if it was cancelled or ran out of budget.
     fn explore(&mut self, moves: usize) -> Option<()> {
         if moves == 0 {
             return Some(());

@@ -8,12 +8,12 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::{
-    Census, Nanos, Owner, Span, Spans,
-    tally::{Extent, Tally},
+    Census, Nanos, Owner, Spans, TraceSpan,
+    sums::{TraceExtent, TraceSums},
     trace::{Resolved, identity, start_of},
 };
 
-/// About the most bins that the traces of some files are tallied in.
+/// Traces from files are tallied in about this many bins at most.
 const BINS: Nanos = 600;
 
 /// Traces, ready to be measured over any stretch of time. A clone is a cheap snapshot.
@@ -28,12 +28,12 @@ pub struct Recording {
 #[derive(Clone, Default)]
 pub(super) struct Segment {
     pub spans: Spans,
-    /// By the moment at which the bin begins. Traces without any time are under `None`.
+    /// The sums, by the moment at which their bin begins. Traces without any time are under `None`.
     pub bins: Bins,
     duplicates: u64,
 }
 
-type Bins = BTreeMap<Option<Nanos>, Tally>;
+type Bins = BTreeMap<Option<Nanos>, TraceSums>;
 
 impl std::fmt::Debug for Recording {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -41,23 +41,23 @@ impl std::fmt::Debug for Recording {
     }
 }
 
-/// So many spans are done with sooner than other threads wake.
+/// Up to this many spans, one thread is done sooner than others could be woken.
 const FEW: usize = 8192;
 
-fn same_trace(a: &Span, b: &Span) -> bool {
+fn same_trace(a: &TraceSpan, b: &TraceSpan) -> bool {
     a.trace == b.trace
 }
 
 impl Segment {
     /// Each trace's spans, once they are sorted.
-    pub fn traces(&self) -> impl Iterator<Item = &[Span]> {
+    pub fn traces(&self) -> impl Iterator<Item = &[TraceSpan]> {
         self.spans.list.chunk_by(same_trace)
     }
 
     /// Brings each trace's spans together, and keeps the first of any duplicates.
     pub fn sort(&mut self) {
         let list = &mut self.spans.list;
-        let sort_trace = |trace: &mut [Span]| {
+        let sort_trace = |trace: &mut [TraceSpan]| {
             trace.sort_unstable_by_key(|span| (identity(span), span.order));
             // Spans that come later are numbered from the length of the list, and must lose to these.
             trace.iter_mut().for_each(|span| span.order = 0);
@@ -76,7 +76,7 @@ impl Segment {
 
     /// Counts the sorted spans afresh, in bins of this width.
     pub fn tally(&mut self, step: Nanos) {
-        let count = |(mut bins, mut resolved): (Bins, Resolved), trace: &[Span]| {
+        let count = |(mut bins, mut resolved): (Bins, Resolved), trace: &[TraceSpan]| {
             let start = start_of(trace);
             resolved.resolve(trace);
             bins.entry(start.map(|it| it - it % step)).or_default().count(trace, &resolved, start);
@@ -86,7 +86,8 @@ impl Segment {
             part.iter().for_each(|(&at, it)| all.entry(at).or_default().add(it, same, same));
             all
         };
-        let bins_of = |part: &[Span]| part.chunk_by(same_trace).fold(Default::default(), count).0;
+        let bins_of =
+            |part: &[TraceSpan]| part.chunk_by(same_trace).fold(Default::default(), count).0;
         self.bins = if self.spans.list.len() <= FEW {
             bins_of(&self.spans.list)
         } else {
@@ -94,8 +95,8 @@ impl Segment {
         };
     }
 
-    /// Whole traces for each thread. Each part has bins of its own, so there are no more than that.
-    fn parts(&self) -> Vec<&[Span]> {
+    /// Splits the spans between traces, into one part for each thread. More parts would need more bins.
+    fn parts(&self) -> Vec<&[TraceSpan]> {
         let mut rest = &self.spans.list[..];
         let size = rest.len().div_ceil(rayon::current_num_threads()).max(FEW);
         let next = || {
@@ -144,7 +145,7 @@ impl Recording {
     }
 
     /// How many named services recorded the spans that it still has.
-    pub fn services(&self) -> usize {
+    pub(crate) fn services(&self) -> usize {
         let mut names = HashSet::default();
         for Segment { spans, .. } in self.segments.iter().map(|it| &**it) {
             let owners: HashSet<_> = spans.list.iter().map(|span| span.owner).collect();
@@ -153,17 +154,17 @@ impl Recording {
         names.iter().filter(|name| !name.is_empty()).count()
     }
 
-    pub(super) fn extent(&self) -> Option<Extent> {
+    pub(super) fn extent(&self) -> Option<TraceExtent> {
         let bins = self.segments.iter().flat_map(|segment| segment.bins.values());
-        bins.map(|tally| tally.extent).fold(None, Extent::union)
+        bins.map(|tally| tally.extent).fold(None, TraceExtent::union)
     }
 
     /// The sums of the bins that begin in a range, or of everything.
-    pub(super) fn sum(&self, range: Option<&Range<Nanos>>) -> Tally<&Owner, &str> {
-        let mut all = Tally::default();
+    pub(super) fn sum(&self, range: Option<&Range<Nanos>>) -> TraceSums<&Owner, &str> {
+        let mut all = TraceSums::default();
         for segment in &self.segments {
             // Symbols are cheaper to add by than names, so a segment's bins are summed first.
-            let mut own: Tally = Tally::default();
+            let mut own: TraceSums = TraceSums::default();
             let is_inside =
                 |at: Option<Nanos>| range.is_none_or(|it| at.is_some_and(|at| it.contains(&at)));
             let inside = segment.bins.iter().filter(|(at, _)| is_inside(**at));

@@ -23,28 +23,29 @@ impl Deployment {
                 old.try_on.iter().filter(|node| fresh.nodes.contains(node)).cloned().collect();
             if let Some(new) = fresh.objects.get_mut(&old.id) {
                 (new.pinned, new.at) = (old.pinned, old.at);
-                new.node.is_some().then(|| new.set_places(places));
+                if new.node.is_some() {
+                    new.set_places(places);
+                }
             }
         }
-        let (id, name) = (self.id.clone(), self.name.clone());
-        let arrows = if self.objects.is_empty() { fresh.arrows } else { self.arrows };
-        let doubts = std::mem::take(&mut self.doubts);
-        *self = Self { id, name, scoring: self.scoring, arrows, doubts, ..fresh };
+        if self.objects.is_empty() {
+            self.arrows = fresh.arrows;
+        }
+        (self.period, self.census, self.traced) = (fresh.period, fresh.census, fresh.traced);
+        (self.nodes, self.objects) = (fresh.nodes, fresh.objects);
+        (self.calls, self.links, self.operations) = (fresh.calls, fresh.links, fresh.operations);
     }
 
     /// Removes nodes and objects, with the objects on those nodes and all that refers to any of them.
-    pub fn remove(&mut self, ids: &[Id]) {
+    pub(crate) fn remove(&mut self, ids: &[Id]) {
         let gone: HashSet<&Id> = ids.iter().collect();
         self.nodes.retain(|node| !gone.contains(&node.id));
         self.objects
             .retain(|it| !gone.contains(&it.id) && !it.node.iter().any(|node| gone.contains(node)));
+        let stays = |node: &Id| !gone.contains(node);
         self.objects.update(
-            |object| object.try_on.iter().any(|node| gone.contains(node)),
-            |it| {
-                it.set_places(
-                    it.try_on.iter().filter(|node| !gone.contains(node)).cloned().collect(),
-                )
-            },
+            |object| !object.try_on.iter().all(stays),
+            |it| it.set_places(it.try_on.iter().filter(|node| stays(node)).cloned().collect()),
         );
         let Self { nodes, objects, calls, links, operations, .. } = self;
         calls.retain(|it| objects.contains(&it.from) && objects.contains(&it.to));
@@ -53,7 +54,7 @@ impl Deployment {
     }
 
     /// Makes the trials the baseline. Each copy becomes an object, and the traces no longer apply.
-    pub fn settle(&mut self) {
+    pub(crate) fn settle(&mut self) {
         let mut copies: HashMap<Id, Vec<Id>> = HashMap::new();
         for object in self.objects.clone().iter().filter(|it| !it.try_on.is_empty()) {
             let parts = object.try_on.len() as f64;

@@ -9,14 +9,14 @@ use std::{
 };
 
 use petgraph::{graph::DiGraph, visit::DfsPostOrder};
-use slackline_base::{items::Id, units::Seconds};
+use slackline_base::{index::IndexVec, items::Id, units::Seconds};
 use smallvec::SmallVec;
 
-use super::{Deployment, Scoring};
+use super::{Deployment, HostIndex, ObjectIndex, Scoring};
 
 /// What an object, or all those on a node, did in the period.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Usage {
+pub struct Workload {
     /// Objects that replied.
     pub objects: f64,
     /// Replies.
@@ -29,7 +29,7 @@ pub struct Usage {
     pub self_time: f64,
 }
 
-impl Usage {
+impl Workload {
     fn zip(self, other: Self, with: impl Fn(f64, f64) -> f64) -> Self {
         Self {
             objects: with(self.objects, other.objects),
@@ -45,7 +45,7 @@ impl Usage {
     }
 }
 
-impl Add for Usage {
+impl Add for Workload {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -53,8 +53,8 @@ impl Add for Usage {
     }
 }
 
-/// A part of the same work, which still takes as many objects.
-impl Mul<f64> for Usage {
+/// Scales the counts and times, but not the number of objects.
+impl Mul<f64> for Workload {
     type Output = Self;
 
     fn mul(self, part: f64) -> Self {
@@ -62,40 +62,40 @@ impl Mul<f64> for Usage {
     }
 }
 
-/// One copy of an object. Numbers are positions in the deployment.
+/// The load of one copy of an object.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CopyLoad {
     /// The object.
-    pub object: usize,
+    pub object: ObjectIndex,
     /// Where the copy runs. An external object runs nowhere.
-    pub node: Option<usize>,
+    pub node: Option<HostIndex>,
     /// Its share of the object's work.
-    pub usage: Usage,
-    /// Definition 15.
+    pub usage: Workload,
+    /// Its load (definition 15).
     pub load: f64,
 }
 
-/// One node.
+/// The load of one node.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NodeLoad {
-    /// Definitions 1, 3, 5 and 7.
-    pub usage: Usage,
-    /// Definition 13.
+    /// The work of all its objects (definitions 1, 3, 5 and 7).
+    pub usage: Workload,
+    /// Its load (definition 13).
     pub load: f64,
 }
 
 /// The traffic from one node to another.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LinkLoad {
-    /// The positions of the node that asks and the node that answers.
-    pub ends: [usize; 2],
-    /// Definition 8.
+    /// The node that asks and the node that answers.
+    pub ends: [HostIndex; 2],
+    /// The requests in the period (definition 8).
     pub requests: f64,
-    /// Definition 12, if it is known.
+    /// The mean time of a message one way, if it is known (definition 12).
     pub propagation: Option<Seconds>,
-    /// Definition 11: the sum of the times that were measured.
+    /// The sum of the times that were measured (definition 11).
     pub total_propagation: Seconds,
-    /// Definition 14.
+    /// Its load (definition 14).
     pub load: f64,
 }
 
@@ -105,23 +105,23 @@ pub struct Loads {
     /// In the order of the objects, and of each one's places.
     pub copies: Vec<CopyLoad>,
     /// In the order of the nodes.
-    pub nodes: Vec<NodeLoad>,
+    pub nodes: IndexVec<HostIndex, NodeLoad>,
     /// Those with traffic, in the order of their ends.
     pub links: Vec<LinkLoad>,
 }
 
-/// The first of some things with the greatest key.
+/// The item with the greatest key. In a tie, the first one wins.
 pub(super) fn greatest<T>(all: impl IntoIterator<Item = T>, key: impl Fn(&T) -> f64) -> Option<T> {
     all.into_iter().min_by(|a, b| key(b).total_cmp(&key(a)))
 }
 
 impl Loads {
-    /// The position of the most loaded node.
-    pub fn busiest(&self) -> Option<usize> {
-        greatest(0..self.nodes.len(), |&node| self.nodes[node].load)
+    /// The most loaded node.
+    pub fn busiest(&self) -> Option<HostIndex> {
+        greatest(self.nodes.indices(), |&node| self.nodes[node].load)
     }
 
-    /// Its load.
+    /// The load of the most loaded node.
     pub fn peak(&self) -> f64 {
         self.busiest().map_or(0.0, |node| self.nodes[node].load)
     }
@@ -132,26 +132,26 @@ impl Loads {
     }
 
     /// The link from one node to another, if it has traffic.
-    pub fn link(&self, ends: [usize; 2]) -> Option<&LinkLoad> {
+    pub fn link(&self, ends: [HostIndex; 2]) -> Option<&LinkLoad> {
         self.links.binary_search_by_key(&ends, |it| it.ends).ok().map(|found| &self.links[found])
     }
 }
 
-/// By object, the node of each copy.
-pub(super) type Placement = Vec<SmallVec<[usize; 2]>>;
+/// For each object, the node of each of its copies.
+pub(super) type Placement = IndexVec<ObjectIndex, SmallVec<[HostIndex; 2]>>;
 
-/// A deployment by positions, with the scales of its baseline.
+/// A deployment with indices in place of ids, and the maxima of its baseline that scale every load.
 pub(super) struct System<'a> {
     pub deployment: &'a Deployment,
-    /// By object, with all its copies together.
-    pub usage: Vec<Usage>,
+    /// What each object did, with all its copies together.
+    pub usage: IndexVec<ObjectIndex, Workload>,
     pub baseline: Placement,
     pub tried: Placement,
-    calls: Vec<([usize; 2], f64)>,
+    calls: Vec<([ObjectIndex; 2], f64)>,
     /// The mean propagation time and its samples.
-    distances: HashMap<[usize; 2], (Option<Seconds>, u64)>,
-    node_scale: Usage,
-    object_scale: Usage,
+    distances: HashMap<[HostIndex; 2], (Option<Seconds>, u64)>,
+    node_scale: Workload,
+    object_scale: Workload,
     link_scales: Vec<[f64; 2]>,
 }
 
@@ -161,41 +161,40 @@ fn ratio(value: f64, scale: f64) -> f64 {
 
 impl<'a> System<'a> {
     pub fn new(deployment: &'a Deployment) -> Self {
-        let Deployment { nodes, objects, .. } = deployment;
-        let place = |ids: &[Id]| ids.iter().filter_map(|id| nodes.position(id)).collect();
-        let calls = (deployment.calls.iter()).filter_map(|it| {
-            Some(([objects.position(&it.from)?, objects.position(&it.to)?], it.count))
+        let (objects, host) = (&deployment.objects, |id: &Id| deployment.host_index(id));
+        let place = |ids: &[Id]| ids.iter().filter_map(host).collect();
+        let calls = deployment.calls.iter().filter_map(|it| {
+            Some(([deployment.object_index(&it.from)?, deployment.object_index(&it.to)?], it.count))
         });
-        let distances = deployment.links.iter().filter_map(|it| {
-            Some((
-                [nodes.position(&it.from)?, nodes.position(&it.to)?],
-                (it.propagation, it.samples),
-            ))
+        let distances = (deployment.links.iter()).filter_map(|it| {
+            Some(([host(&it.from)?, host(&it.to)?], (it.propagation, it.samples)))
         });
         let mut system = Self {
             deployment,
-            usage: Vec::new(),
+            usage: IndexVec::new(),
             baseline: objects.iter().map(|it| place(it.node.as_slice())).collect(),
             tried: objects.iter().map(|it| place(it.places())).collect(),
             calls: calls.collect(),
             distances: distances.collect(),
-            node_scale: Usage::default(),
-            object_scale: Usage::default(),
+            node_scale: Workload::default(),
+            object_scale: Workload::default(),
             link_scales: Vec::new(),
         };
         system.usage = system.usage();
         let Loads { copies, nodes, links } = system.loads(&system.baseline);
-        system.node_scale = Usage::greatest(nodes.iter().map(|it| it.usage));
+        system.node_scale = Workload::greatest(nodes.iter().map(|it| it.usage));
         system.object_scale =
-            Usage::greatest(copies.iter().filter(|it| it.node.is_some()).map(|it| it.usage));
+            Workload::greatest(copies.iter().filter(|it| it.node.is_some()).map(|it| it.usage));
         system.link_scales = system.greatest_links(&links);
         system
     }
 
-    fn usage(&self) -> Vec<Usage> {
+    fn usage(&self) -> IndexVec<ObjectIndex, Workload> {
         let objects = &self.deployment.objects;
-        let mut usage: Vec<Usage> =
-            objects.iter().map(|it| Usage { replies: it.arrivals, ..Usage::default() }).collect();
+        let mut usage: IndexVec<ObjectIndex, Workload> = objects
+            .iter()
+            .map(|it| Workload { replies: it.arrivals, ..Workload::default() })
+            .collect();
         for &([from, to], count) in &self.calls {
             usage[from].requests += count;
             usage[to].replies += count;
@@ -212,21 +211,21 @@ impl<'a> System<'a> {
 
     /// Where processing time was not measured, a caller waits for each call in turn. Callees come
     /// first, and a call that closes a circle adds only what is known of its callee by then.
-    fn add_waits(&self, usage: &mut [Usage]) {
-        let edges = self.calls.iter().map(|&([from, to], count)| (from as u32, to as u32, count));
-        let graph = DiGraph::<(), f64>::from_edges(edges);
+    fn add_waits(&self, usage: &mut IndexVec<ObjectIndex, Workload>) {
+        let edges = self.calls.iter().map(|&([from, to], count)| (from.index(), to.index(), count));
+        let graph = DiGraph::<(), f64, usize>::from_edges(edges);
         let mut walk = DfsPostOrder::empty(&graph);
         for root in graph.node_indices() {
             walk.move_to(root);
             while let Some(caller) = walk.next(&graph) {
-                let from = caller.index();
+                let from = ObjectIndex::new(caller.index());
                 if self.deployment.objects[from].processing.is_some() || usage[from].replies == 0.0
                 {
                     continue;
                 }
                 let mut calls = graph.neighbors(caller).detach();
                 while let Some((call, callee)) = calls.next(&graph) {
-                    let to = callee.index();
+                    let to = ObjectIndex::new(callee.index());
                     let ends = self.baseline[from].first().zip(self.baseline[to].first());
                     let way = ends.and_then(|(&a, &b)| self.distance([a, b]).0).unwrap_or_default();
                     let reply = ratio(usage[to].processing, usage[to].replies).min(Seconds::MAX.0);
@@ -237,12 +236,12 @@ impl<'a> System<'a> {
     }
 
     /// A way that nobody has measured or set is taken to be as long as the way back.
-    fn distance(&self, [from, to]: [usize; 2]) -> (Option<Seconds>, u64) {
+    fn distance(&self, [from, to]: [HostIndex; 2]) -> (Option<Seconds>, u64) {
         let back = || (self.distances.get(&[to, from]).and_then(|it| it.0), 0);
         self.distances.get(&[from, to]).copied().unwrap_or_else(back)
     }
 
-    fn weigh(&self, usage: Usage) -> f64 {
+    fn weigh(&self, usage: Workload) -> f64 {
         let Scoring { weights, as_published } = self.deployment.scoring;
         let time = if as_published { usage.processing } else { usage.self_time };
         weights.requests * usage.requests
@@ -251,22 +250,22 @@ impl<'a> System<'a> {
     }
 
     /// The load of a node with this usage. It is linear, so it is also what an object adds to its node.
-    pub fn node_load(&self, usage: Usage) -> f64 {
+    pub fn node_load(&self, usage: Workload) -> f64 {
         self.weigh(usage.zip(self.node_scale, ratio))
     }
 
-    fn object_load(&self, usage: Usage) -> f64 {
+    fn object_load(&self, usage: Workload) -> f64 {
         let as_published = self.deployment.scoring.as_published;
         let scaled = if as_published { usage } else { usage.zip(self.object_scale, ratio) };
-        self.weigh(Usage { objects: 0.0, ..scaled })
+        self.weigh(Workload { objects: 0.0, ..scaled })
     }
 
     /// Which of the scales a link is measured by.
     fn scale_of(&self, link: &LinkLoad) -> usize {
-        if self.deployment.scoring.as_published { link.ends[0] } else { 0 }
+        if self.deployment.scoring.as_published { link.ends[0].index() } else { 0 }
     }
 
-    /// The greatest count and time on each scale. Where the baseline has one, that stays.
+    /// The greatest count and time on each scale. The baseline's value is kept wherever it is above 0.
     fn greatest_links(&self, links: &[LinkLoad]) -> Vec<[f64; 2]> {
         let mut scales = vec![[0.0_f64; 2]; self.deployment.nodes.len()];
         for link in links {
@@ -290,20 +289,17 @@ impl<'a> System<'a> {
 
     /// Copies share an object's calls evenly, both those in and those out.
     pub fn loads(&self, placement: &Placement) -> Loads {
-        let mut nodes = vec![Usage::default(); self.deployment.nodes.len()];
+        let mut nodes: IndexVec<HostIndex, Workload> =
+            self.deployment.nodes.iter().map(|_| Workload::default()).collect();
         let mut copies = Vec::new();
-        for (object, (places, &whole)) in placement.iter().zip(&self.usage).enumerate() {
+        for ((object, places), &whole) in placement.iter_enumerated().zip(&self.usage) {
             if places.is_empty() {
                 copies.push(CopyLoad { object, node: None, usage: whole, load: 0.0 });
             }
             for &node in places {
                 let usage = whole * (1.0 / places.len() as f64);
-                copies.push(CopyLoad {
-                    object,
-                    node: Some(node),
-                    usage,
-                    load: self.object_load(usage),
-                });
+                let load = self.object_load(usage);
+                copies.push(CopyLoad { object, node: Some(node), usage, load });
                 nodes[node] = nodes[node] + usage;
             }
         }
@@ -312,7 +308,7 @@ impl<'a> System<'a> {
     }
 
     fn links(&self, placement: &Placement) -> Vec<LinkLoad> {
-        let mut traffic: BTreeMap<[usize; 2], f64> = BTreeMap::new();
+        let mut traffic: BTreeMap<[HostIndex; 2], f64> = BTreeMap::new();
         for &(ends, count) in self.calls.iter().filter(|(_, count)| *count > 0.0) {
             let [callers, callees] = ends.map(|object| &placement[object]);
             let pairs = callers.iter().flat_map(|&from| callees.iter().map(move |&to| [from, to]));

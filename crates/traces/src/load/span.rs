@@ -2,17 +2,15 @@
 
 use indexmap::IndexSet;
 
-use super::Deployment;
-
 /// Nanoseconds, or a moment as nanoseconds since 1970.
 pub type Nanos = u64;
 
 /// The place of a name or an owner in the tables of one [`Spans`].
 pub type Symbol = u16;
 
-/// The part that a span plays in a call. Of spans with one id, children belong to the first kind here.
+/// The part that a span plays in a call. Where spans share an id, the kind listed first is the parent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum SpanKind {
     /// Answers a call.
     Server,
     /// Makes a call and waits.
@@ -26,7 +24,7 @@ pub enum Kind {
     Internal,
 }
 
-impl Kind {
+impl SpanKind {
     /// Whether it sends a request.
     pub(crate) fn sends(self) -> bool {
         matches!(self, Self::Client | Self::Producer)
@@ -35,7 +33,7 @@ impl Kind {
 
 /// One timed piece of work.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Span {
+pub struct TraceSpan {
     /// The trace that it is part of.
     pub trace: u128,
     /// Its id within the trace.
@@ -55,7 +53,7 @@ pub struct Span {
     /// Whom a client or producer says it talks to.
     pub peer: Symbol,
     /// Its part in a call.
-    pub kind: Kind,
+    pub kind: SpanKind,
     /// Whether its length is unknown.
     pub untimed: bool,
     /// Whether its parent caused it but did not wait for it.
@@ -64,13 +62,13 @@ pub struct Span {
     pub failed: bool,
 }
 
-impl Span {
+impl TraceSpan {
     pub(super) fn length(&self) -> Nanos {
         self.end - self.start
     }
 }
 
-/// The process that recorded a span. What it does not say is empty.
+/// The process that recorded a span. A field that the trace does not give is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Owner {
     /// Its service.
@@ -87,14 +85,12 @@ impl Owner {
     /// Its service's name, with the namespace or without.
     pub(super) fn service(&self, qualified: bool) -> String {
         let name = if self.service.is_empty() { "unknown" } else { &self.service };
-        match &*self.namespace {
-            namespace if qualified && !namespace.is_empty() => format!("{namespace}/{name}"),
-            _ => name.to_owned(),
-        }
+        let is_qualified = qualified && !self.namespace.is_empty();
+        if is_qualified { format!("{}/{name}", self.namespace) } else { name.to_owned() }
     }
 }
 
-type Table<T> = IndexSet<T, foldhash::fast::RandomState>;
+type SymbolTable<T> = IndexSet<T, foldhash::fast::RandomState>;
 
 /// Stands for every name that comes after the table is full.
 pub(super) const OTHER: &str = "(other)";
@@ -102,22 +98,24 @@ pub(super) const OTHER: &str = "(other)";
 /// Spans in the order they came.
 #[derive(Clone, Debug)]
 pub struct Spans {
-    pub(super) list: Vec<Span>,
-    pub(super) owners: Table<Owner>,
-    pub(super) names: Table<Box<str>>,
+    pub(super) list: Vec<TraceSpan>,
+    pub(super) owners: SymbolTable<Owner>,
+    pub(super) names: SymbolTable<Box<str>>,
     pub(super) rejected: u64,
 }
 
 impl Default for Spans {
     fn default() -> Self {
         let names = ["", OTHER].into_iter().map(Box::from).collect();
-        Self { list: Vec::new(), owners: Table::default(), names, rejected: 0 }
+        Self { list: Vec::new(), owners: SymbolTable::default(), names, rejected: 0 }
     }
 }
 
 impl Spans {
     /// The most bytes of a name that are kept.
     pub(crate) const MAX_NAME: usize = 200;
+    /// The most processes that spans may come from.
+    pub(crate) const MAX_OWNERS: usize = 20_000;
 
     /// How many valid spans there are.
     pub fn len(&self) -> usize {
@@ -130,12 +128,12 @@ impl Spans {
     }
 
     /// How many were invalid.
-    pub fn rejected(&self) -> u64 {
+    pub(crate) fn rejected(&self) -> u64 {
         self.rejected
     }
 
-    /// The symbol of an operation's or a peer's name. That of no name is 0.
-    pub fn name(&mut self, name: &str) -> Symbol {
+    /// The symbol of an operation's or a peer's name. The empty name has the symbol 0.
+    pub(crate) fn name(&mut self, name: &str) -> Symbol {
         let name = &name[..name.floor_char_boundary(Self::MAX_NAME)];
         let index = match self.names.get_index_of(name) {
             Some(index) => index,
@@ -145,35 +143,39 @@ impl Spans {
         index as Symbol
     }
 
-    /// The symbol of an owner, unless that would make more than [`Deployment::MAX_OBJECTS`].
-    pub fn owner(&mut self, owner: &Owner) -> Option<Symbol> {
+    /// The symbol of an owner, or `None` if it is new and there is no room for another.
+    pub(crate) fn owner(&mut self, owner: &Owner) -> Option<Symbol> {
         let known = self.owners.get_index_of(owner);
-        let room = self.owners.len() < Deployment::MAX_OBJECTS;
+        let room = self.owners.len() < Self::MAX_OWNERS;
         let index = known.or_else(|| room.then(|| self.owners.insert_full(owner.clone()).0))?;
         Some(index as Symbol)
     }
 
     /// Adds a span. One without ids, or that ends before it starts, is only counted.
-    pub fn push(&mut self, span: Span) {
+    pub(crate) fn push(&mut self, span: TraceSpan) {
         if span.trace == 0 || span.id == 0 || span.end < span.start {
             self.rejected += 1;
         } else {
-            self.list.push(Span { order: self.list.len() as u32, ..span });
+            self.list.push(TraceSpan { order: self.list.len() as u32, ..span });
         }
     }
 
     /// The spans from a position on, for readers that learn their owner after them.
-    pub fn since(&mut self, position: usize) -> &mut [Span] {
+    pub(crate) fn since(&mut self, position: usize) -> &mut [TraceSpan] {
         &mut self.list[position..]
     }
 
     /// Forgets the spans from a position on.
-    pub fn truncate(&mut self, position: usize) {
+    pub(crate) fn truncate(&mut self, position: usize) {
         self.list.truncate(position);
     }
 
     /// Adds spans whose symbols are those of `from`.
-    pub(super) fn adopt<'a>(&mut self, from: &Self, spans: impl IntoIterator<Item = &'a Span>) {
+    pub(super) fn adopt<'a>(
+        &mut self,
+        from: &Self,
+        spans: impl IntoIterator<Item = &'a TraceSpan>,
+    ) {
         let (mut owners, mut names) = (vec![None; from.owners.len()], vec![None; from.names.len()]);
         for span in spans {
             let [name, peer] = [span.name, span.peer]
@@ -181,7 +183,7 @@ impl Spans {
                 .map(|it| *names[it].get_or_insert_with(|| self.name(&from.names[it])));
             let owner = usize::from(span.owner);
             match *owners[owner].get_or_insert_with(|| self.owner(&from.owners[owner])) {
-                Some(owner) => self.push(Span { owner, name, peer, ..*span }),
+                Some(owner) => self.push(TraceSpan { owner, name, peer, ..*span }),
                 None => self.rejected += 1,
             }
         }

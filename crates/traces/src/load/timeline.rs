@@ -2,16 +2,19 @@
 
 use std::ops::Range;
 
-use slackline_base::units::Seconds;
+use slackline_base::{index::IndexVec, units::Seconds};
 
-use super::{Deployment, Nanos, Recording, Usage, measure::object_id, score::System};
+use super::{
+    Deployment, HostIndex, Nanos, ObjectIndex, Recording, Workload, measure::object_id,
+    score::System,
+};
 
 /// The most points of a line.
 const POINTS: u64 = 120;
 /// Points are made wider until they have about this many traces each.
 const TRACES_A_POINT: u64 = 25;
 
-/// The load that each node would have if all the period were like each moment of it.
+/// Loads over time. Each point is scaled as if its rate of work had lasted for the whole period.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Timeline {
     /// The moment that its times count from.
@@ -19,10 +22,10 @@ pub struct Timeline {
     step: Nanos,
     /// The middle of each point, in seconds.
     pub times: Vec<f64>,
-    /// By node, its load at each point.
-    pub nodes: Vec<Vec<f32>>,
-    /// By object, what its work adds to the loads of its nodes at each point.
-    pub objects: Vec<Vec<f32>>,
+    /// The load of each node at each point.
+    pub nodes: IndexVec<HostIndex, Vec<f32>>,
+    /// What the work of each object adds to the loads of its nodes at each point.
+    pub objects: IndexVec<ObjectIndex, Vec<f32>>,
 }
 
 impl Timeline {
@@ -44,19 +47,12 @@ impl Timeline {
                 let served = tally.served.iter().map(|(&(owner, _), it)| {
                     let [processing, self_time] =
                         [it.processing, it.self_time].map(|it| it.total as f64 / 1e9);
-                    (
-                        owner,
-                        Usage {
-                            replies: it.processing.count as f64,
-                            processing,
-                            self_time,
-                            ..Usage::default()
-                        },
-                    )
+                    let replies = it.processing.count as f64;
+                    (owner, Workload { replies, processing, self_time, ..Workload::default() })
                 });
-                let sent = (tally.requests.iter()).map(|(&owner, &it)| {
-                    (owner, Usage { requests: it as f64, ..Usage::default() })
-                });
+                let requests =
+                    |count: u64| Workload { requests: count as f64, ..Workload::default() };
+                let sent = tally.requests.iter().map(|(&owner, &count)| (owner, requests(count)));
                 for (owner, usage) in served.chain(sent) {
                     if let Some(object) = objects[usize::from(owner)] {
                         work[object][((at - origin) / width) as usize] += system.node_load(usage);
@@ -82,12 +78,21 @@ impl Timeline {
             };
             kept.iter().map(|it| scaled(it) as f32).collect()
         };
-        let objects: Vec<Vec<f32>> = work.iter().map(line).collect();
+        let objects: IndexVec<ObjectIndex, Vec<f32>> = work.iter().map(line).collect();
         let times: Vec<f64> = kept.iter().map(|(_, it)| it.start.midpoint(it.end)).collect();
-        Self { origin, step, nodes: by_node(&system, &objects, times.len()), times, objects }
+        let mut nodes: IndexVec<HostIndex, Vec<f32>> =
+            vec![vec![0.0; times.len()]; deployment.nodes.len()].into();
+        for ((places, line), &usage) in system.tried.iter().zip(&objects).zip(&system.usage) {
+            let presence = system.node_load(usage * 0.0) as f32;
+            for &node in places {
+                let shares = line.iter().map(|work| presence + work / places.len() as f32);
+                nodes[node].iter_mut().zip(shares).for_each(|(load, share)| *load += share);
+            }
+        }
+        Self { origin, step, times, nodes, objects }
     }
 
-    /// The whole bins between two of its times, to measure. There is at least one.
+    /// The range to measure between two of its times, rounded to whole bins and at least one bin long.
     pub fn range(&self, [from, to]: [Seconds; 2]) -> Range<Nanos> {
         let bin = |time: f64| (time * 1e9 / self.step as f64).round() as Nanos;
         let (first, last) = (bin(from.0.min(to.0)), bin(from.0.max(to.0)));
@@ -99,16 +104,4 @@ impl Timeline {
     pub fn times_of(&self, range: &Range<Nanos>) -> [Seconds; 2] {
         [range.start, range.end].map(|it| Seconds(it.saturating_sub(self.origin) as f64 / 1e9))
     }
-}
-
-fn by_node(system: &System, objects: &[Vec<f32>], points: usize) -> Vec<Vec<f32>> {
-    let mut nodes = vec![vec![0.0; points]; system.deployment.nodes.len()];
-    for ((places, line), &usage) in system.tried.iter().zip(objects).zip(&system.usage) {
-        let presence = system.node_load(usage * 0.0) as f32;
-        for &node in places {
-            let shares = line.iter().map(|work| presence + work / places.len() as f32);
-            nodes[node].iter_mut().zip(shares).for_each(|(load, share)| *load += share);
-        }
-    }
-    nodes
 }

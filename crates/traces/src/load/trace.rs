@@ -5,19 +5,19 @@
 
 use std::ops::Range;
 
-use super::{Kind, Nanos, Span};
+use super::{Nanos, SpanKind, TraceSpan};
 
-/// What orders the spans of a trace, and makes two of them duplicates.
-pub fn identity(span: &Span) -> (u64, Kind, u16, Nanos) {
+/// The key that the spans of a trace are sorted by. Two spans with the same key are duplicates.
+pub fn identity(span: &TraceSpan) -> (u64, SpanKind, u16, Nanos) {
     (span.id, span.kind, span.owner, span.start)
 }
 
 /// The earliest start in a trace, if any span has one.
-pub fn start_of(trace: &[Span]) -> Option<Nanos> {
+pub fn start_of(trace: &[TraceSpan]) -> Option<Nanos> {
     trace.iter().filter(|it| !it.untimed || it.start > 0).map(|it| it.start).min()
 }
 
-/// One object's answer to one request. Numbers are positions of spans.
+/// One object's answer to one request. It refers to spans by their position in the trace.
 #[derive(Clone, Debug)]
 pub struct Reply {
     /// Its first entry, which gives it its name and owner.
@@ -46,7 +46,7 @@ pub struct Wait {
 
 /// Where a span stands in its trace.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Family {
+pub struct SpanRelation {
     pub parent: Option<usize>,
     /// Whether a reply begins with it.
     pub entry: bool,
@@ -58,11 +58,11 @@ pub struct Family {
     next_sibling: Option<usize>,
 }
 
-/// The structure of the trace that was resolved last. Its buffers serve the next.
+/// The structure of the trace that was resolved last. Its buffers are reused for the next trace.
 #[derive(Debug, Default)]
 pub struct Resolved {
-    /// By span.
-    pub families: Vec<Family>,
+    /// One for each span.
+    pub relations: Vec<SpanRelation>,
     pub replies: Vec<Reply>,
     waits: Vec<Wait>,
     entries: Vec<usize>,
@@ -71,15 +71,16 @@ pub struct Resolved {
 
 impl Resolved {
     /// Takes one trace's spans, sorted by [`identity`] and free of duplicates.
-    pub fn resolve(&mut self, spans: &[Span]) {
+    pub fn resolve(&mut self, spans: &[TraceSpan]) {
+        debug_assert!(spans.is_sorted_by(|a, b| identity(a) < identity(b)));
         self.link(spans);
         self.replies.clear();
         self.waits.clear();
         let mut entries = std::mem::take(&mut self.entries);
         entries.clear();
-        entries.extend((0..spans.len()).filter(|&it| self.families[it].entry));
+        entries.extend((0..spans.len()).filter(|&it| self.relations[it].entry));
         entries.sort_unstable_by_key(|&it| {
-            (self.families[it].parent, spans[it].owner, spans[it].untimed, spans[it].start, it)
+            (self.relations[it].parent, spans[it].owner, spans[it].untimed, spans[it].start, it)
         });
         entries.iter().for_each(|&entry| self.enter(spans, entry));
         self.entries = entries;
@@ -111,39 +112,40 @@ impl Resolved {
         self.work(reply).map(|gap| gap.end - gap.start).sum()
     }
 
-    fn link(&mut self, spans: &[Span]) {
-        self.families.clear();
-        self.families.resize(spans.len(), Family::default());
+    fn link(&mut self, spans: &[TraceSpan]) {
+        self.relations.clear();
+        self.relations.resize(spans.len(), SpanRelation::default());
         for (index, span) in spans.iter().enumerate() {
             let parent = parent_of(spans, index);
             let entry = !span.kind.sends()
                 && parent.map(|it| &spans[it]).is_none_or(|parent| {
-                    parent.owner != span.owner || parent.kind.sends() && span.kind != Kind::Internal
+                    parent.owner != span.owner
+                        || parent.kind.sends() && span.kind != SpanKind::Internal
                 });
-            (self.families[index].parent, self.families[index].entry) = (parent, entry);
+            (self.relations[index].parent, self.relations[index].entry) = (parent, entry);
             let Some(parent) = parent else { continue };
-            let family = &mut self.families[parent];
-            family.answered |= entry;
-            family.delegates |= [span.kind, spans[parent].kind] == [Kind::Client; 2]
+            let relation = &mut self.relations[parent];
+            relation.answered |= entry;
+            relation.delegates |= [span.kind, spans[parent].kind] == [SpanKind::Client; 2]
                 && span.owner == spans[parent].owner;
-            self.families[index].next_sibling = family.first_child.replace(index);
+            self.relations[index].next_sibling = relation.first_child.replace(index);
         }
     }
 
     /// Begins a reply, or adds to the last one where two server spans record the same call.
-    fn enter(&mut self, spans: &[Span], entry: usize) {
+    fn enter(&mut self, spans: &[TraceSpan], entry: usize) {
         let (span, parent, waits_before) =
-            (&spans[entry], self.families[entry].parent, self.waits.len());
+            (&spans[entry], self.relations[entry].parent, self.waits.len());
         self.find_waits(spans, entry);
-        let handlers = children(&self.families, entry).filter(|&it| {
-            span.kind == Kind::Consumer
-                && spans[it].kind == Kind::Internal
-                && !self.families[it].entry
+        let handlers = children(&self.relations, entry).filter(|&it| {
+            span.kind == SpanKind::Consumer
+                && spans[it].kind == SpanKind::Internal
+                && !self.relations[it].entry
         });
         let end =
             handlers.filter(|_| !span.untimed).map(|it| spans[it].end).fold(span.end, Nanos::max);
         let same_call = |last: &&mut Reply| {
-            parent.is_some_and(|it| spans[it].kind == Kind::Client)
+            parent.is_some_and(|it| spans[it].kind == SpanKind::Client)
                 && (last.parent, spans[last.entry].owner) == (parent, span.owner)
                 && !span.untimed
                 && span.start < last.time.end
@@ -166,17 +168,17 @@ impl Resolved {
     }
 
     /// Walks down from an entry. It stops at every other entry, so parents in a circle cannot trap it.
-    fn find_waits(&mut self, spans: &[Span], entry: usize) {
+    fn find_waits(&mut self, spans: &[TraceSpan], entry: usize) {
         self.open.push(entry);
         while let Some(parent) = self.open.pop() {
-            for child in children(&self.families, parent) {
-                let (span, entry) = (&spans[child], self.families[child].entry);
+            for child in children(&self.relations, parent) {
+                let (span, entry) = (&spans[child], self.relations[child].entry);
                 if span.follows
-                    || span.kind == Kind::Producer
-                    || entry && span.kind == Kind::Consumer
+                    || span.kind == SpanKind::Producer
+                    || entry && span.kind == SpanKind::Consumer
                 {
                     continue;
-                } else if !entry && span.kind != Kind::Client {
+                } else if !entry && span.kind != SpanKind::Client {
                     self.open.push(child);
                 } else if !span.untimed {
                     self.waits.push(Wait { span: child, time: span.start..span.end });
@@ -186,29 +188,29 @@ impl Resolved {
     }
 }
 
-fn children(families: &[Family], parent: usize) -> impl Iterator<Item = usize> {
-    std::iter::successors(families[parent].first_child, |&it| families[it].next_sibling)
+fn children(relations: &[SpanRelation], parent: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(relations[parent].first_child, |&it| relations[it].next_sibling)
 }
 
 /// In Zipkin both sides of a call may share one id. The server half is then the child of the client
 /// half, and the parent of all that names the id.
-fn parent_of(spans: &[Span], index: usize) -> Option<usize> {
+fn parent_of(spans: &[TraceSpan], index: usize) -> Option<usize> {
     let span = &spans[index];
-    let first = |id: u64, kind: Kind| {
+    let first = |id: u64, kind: SpanKind| {
         let found = spans.partition_point(|it| (it.id, it.kind) < (id, kind));
         spans.get(found).filter(|it| it.id == id).map(|it| (found, it.kind))
     };
-    if span.kind == Kind::Server
+    if span.kind == SpanKind::Server
         && spans.get(index + 1).is_some_and(|next| next.id == span.id)
-        && let Some((client, Kind::Client)) = first(span.id, Kind::Client)
+        && let Some((client, SpanKind::Client)) = first(span.id, SpanKind::Client)
     {
         return Some(client);
     }
-    let (found, kind) = first(span.parent, Kind::Server).filter(|_| span.parent != span.id)?;
+    let (found, kind) = first(span.parent, SpanKind::Server).filter(|_| span.parent != span.id)?;
     if spans.get(found + 1).is_none_or(|next| next.id != span.parent) {
         return Some(found);
     }
-    // Of several halves, the child's own object has the best claim, and there the last to begin before it.
+    // Several spans have the parent's id. Take the last of the child's own object to begin before it.
     let after =
         spans.partition_point(|it| identity(it) <= (span.parent, kind, span.owner, span.start));
     let is_own = |&it: &usize| {

@@ -5,8 +5,8 @@
 //! Invariant: a request that was answered with 200 is in the recording, and any other left no trace.
 //! Whatever cannot be kept up with is refused with 503, which senders retry.
 
-mod answer;
 mod request;
+mod response;
 mod server;
 
 use std::{
@@ -22,6 +22,7 @@ use std::{
 };
 
 use arc_swap::{ArcSwap, ArcSwapOption};
+use slackline_base::units::count;
 use tokio::sync::{Semaphore, oneshot};
 
 use crate::load::{Recording, Retention, Spans};
@@ -31,9 +32,9 @@ const TICK: Duration = Duration::from_secs(1);
 /// The most bodies that are decoded at once. Each may take twice its size in spans.
 const MAX_DECODERS: usize = 4;
 
-/// What a receiver may use.
+/// The address and the limits of a receiver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Settings {
+pub struct ReceiverSettings {
     /// Where it listens.
     pub address: SocketAddr,
     /// How long it keeps traces.
@@ -48,7 +49,7 @@ pub struct Settings {
     pub max_backlog: usize,
 }
 
-impl Default for Settings {
+impl Default for ReceiverSettings {
     fn default() -> Self {
         Self {
             address: (Ipv4Addr::LOCALHOST, 4318).into(),
@@ -63,17 +64,12 @@ impl Default for Settings {
 
 /// Reads `HOST:PORT`, or a port alone, which is on loopback. The host is a number or `localhost`.
 pub fn parse_address(text: &str) -> Result<SocketAddr, String> {
-    let plain = text
-        .trim()
-        .trim_start_matches("http://")
-        .trim_end_matches("/v1/traces")
-        .trim_end_matches('/');
-    match plain.trim_start_matches("localhost").trim_start_matches(':').parse::<u16>() {
-        Ok(port) => Ok((Ipv4Addr::LOCALHOST, port).into()),
-        Err(_) => plain
-            .parse()
-            .map_err(|_| format!("{text:?} is not an address. Write it like 127.0.0.1:4318")),
+    let plain = text.trim().trim_start_matches("http://").trim_end_matches("/v1/traces");
+    let plain = plain.trim_end_matches('/');
+    if let Ok(port) = plain.trim_start_matches("localhost").trim_start_matches(':').parse::<u16>() {
+        return Ok((Ipv4Addr::LOCALHOST, port).into());
     }
+    plain.parse().map_err(|_| format!("{text:?} is not an address. Write it like 127.0.0.1:4318"))
 }
 
 /// Why a receiver did not start.
@@ -99,9 +95,17 @@ pub struct Traffic {
     pub last_refusal: Option<String>,
 }
 
+impl Traffic {
+    /// How many requests were refused, and why the last one was. `None` if there were none.
+    pub fn refusals(&self) -> Option<String> {
+        let reason = self.last_refusal.as_ref()?;
+        Some(format!("Refused {}. The last: {reason}", count(self.refused, "request")))
+    }
+}
+
 /// What the threads share.
 struct Shared {
-    settings: Settings,
+    settings: ReceiverSettings,
     /// A permit for each byte that large bodies may hold between them.
     room: Arc<Semaphore>,
     /// A permit for each body that may be decoded at once.
@@ -125,33 +129,29 @@ pub struct Receiver {
 
 impl Receiver {
     /// Starts listening.
-    pub fn start(settings: Settings) -> Result<Self, CannotListen> {
+    pub fn start(settings: ReceiverSettings) -> Result<Self, CannotListen> {
         Self::try_start(settings).map_err(|cause| CannotListen { address: settings.address, cause })
     }
 
-    fn try_start(settings: Settings) -> io::Result<Self> {
+    fn try_start(settings: ReceiverSettings) -> io::Result<Self> {
         let listener = TcpListener::bind(settings.address)?;
         let address = listener.local_addr()?;
-        let (recording, backlog, spans, requests, refused, last_refusal) = Default::default();
-        let room = Arc::new(Semaphore::new(
-            settings.max_body.saturating_mul(3).min(Semaphore::MAX_PERMITS),
-        ));
-        let decoders =
-            Arc::new(Semaphore::new(rayon::current_num_threads().clamp(2, MAX_DECODERS)));
+        let room = settings.max_body.saturating_mul(3).min(Semaphore::MAX_PERMITS);
+        let decoders = rayon::current_num_threads().clamp(2, MAX_DECODERS);
         let shared = Arc::new(Shared {
-            decoders,
             settings,
-            room,
-            backlog,
-            recording,
-            spans,
-            requests,
-            refused,
-            last_refusal,
+            room: Arc::new(Semaphore::new(room)),
+            decoders: Arc::new(Semaphore::new(decoders)),
+            backlog: AtomicUsize::default(),
+            recording: ArcSwap::default(),
+            spans: AtomicU64::default(),
+            requests: AtomicU64::default(),
+            refused: AtomicU64::default(),
+            last_refusal: ArcSwapOption::default(),
         });
         let ((running, stopped), (queue, batches)) = (oneshot::channel(), mpsc::channel());
-        let server =
-            server::spawn(listener, request::Desk { shared: Arc::clone(&shared), queue }, stopped)?;
+        let handler = request::RequestHandler { shared: Arc::clone(&shared), queue };
+        let server = server::spawn(listener, handler, stopped)?;
         let tallied = Arc::clone(&shared);
         let tally = thread::Builder::new().spawn(move || tally(&batches, &tallied))?;
         Ok(Self { address, shared, running: Some(running), threads: vec![server, tally] })
@@ -167,7 +167,7 @@ impl Receiver {
         format!("http://{}{}", self.address, request::PATH)
     }
 
-    /// What to know about who can reach it, if that is more than this computer.
+    /// A warning, if other computers can reach it.
     pub fn caveat(&self) -> Option<&'static str> {
         (!self.address.ip().is_loopback()).then_some(
             "Anyone who can reach this address can send traces: there is no TLS and no password.",
@@ -212,11 +212,10 @@ fn tally(batches: &mpsc::Receiver<Spans>, shared: &Shared) {
             Err(error) => is_open = error == RecvTimeoutError::Timeout,
         }
         if started.elapsed() >= due || !is_open {
-            retention
-                .refresh(started.elapsed())
-                .into_iter()
-                .for_each(|it| shared.recording.store(Arc::new(it)));
-            // On the second, a segment has just been completed, and is tallied only once.
+            if let Some(recording) = retention.refresh(started.elapsed()) {
+                shared.recording.store(Arc::new(recording));
+            }
+            // Refresh on whole seconds, when a segment has just been completed, to tally it only once.
             due = Duration::from_secs((started.elapsed() + TICK / 4).as_secs()) + TICK;
         }
     }

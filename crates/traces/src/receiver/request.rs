@@ -17,7 +17,7 @@ use tokio::{sync::OwnedSemaphorePermit, time::timeout};
 
 use super::{
     Shared,
-    answer::{self, Answer, Refusal},
+    response::{self, HttpRefusal, HttpResponse},
 };
 use crate::{
     import::{Encoding, decode},
@@ -26,18 +26,18 @@ use crate::{
 
 pub const PATH: &str = "/v1/traces";
 
-/// This part of the largest body needs no share of the room, so that senders who stall in large
-/// bodies cannot keep out those of the usual size.
+/// A body of up to the largest size divided by this needs no permits from [`Shared::room`], so that
+/// senders who stall in large bodies cannot keep out those of the usual size.
 const FREE_PART: usize = 128;
 
-/// How much of the backlog a batch takes. Its tables count too.
+/// How many spans a batch counts as in the backlog. Its tables of names count as 16.
 pub fn weight(spans: &Spans) -> usize {
     spans.len() + 16
 }
 
-/// Where requests are handed in.
+/// Answers requests, and queues their spans to be tallied.
 #[derive(Clone)]
-pub struct Desk {
+pub struct RequestHandler {
     pub shared: Arc<Shared>,
     pub queue: Sender<Spans>,
 }
@@ -56,70 +56,70 @@ fn header(head: &Parts, name: HeaderName) -> String {
     value.split(';').next().unwrap_or_default().trim().to_lowercase()
 }
 
-impl Desk {
-    pub async fn answer(&self, request: Request<Incoming>) -> Answer {
+impl RequestHandler {
+    pub async fn answer(&self, request: Request<Incoming>) -> HttpResponse {
         let (head, mut body) = request.into_parts();
-        let encoding = answer::encoding_named(&header(&head, CONTENT_TYPE));
+        let encoding = response::encoding_named(&header(&head, CONTENT_TYPE));
         match self.take(&head, encoding, &mut body).await {
-            Ok((encoding, rejected)) => answer::accepted(encoding, rejected),
+            Ok((encoding, rejected)) => response::accepted(encoding, rejected),
             Err(refusal) => {
                 self.shared.refused.fetch_add(1, Relaxed);
                 self.shared.last_refusal.store(Some(Arc::new(refusal.to_string())));
                 // Most senders read the answer only when they have sent everything.
                 let discard = async move { while let Some(Ok(_)) = body.frame().await {} };
                 tokio::spawn(timeout(self.shared.settings.patience, discard));
-                refusal.answer(encoding)
+                refusal.response(encoding)
             }
         }
     }
 
-    /// Returns how many of its spans were invalid.
+    /// Reads a request and queues its spans. Returns its encoding and how many spans were invalid.
     async fn take(
         &self,
         head: &Parts,
         encoding: Option<Encoding>,
         body: &mut Incoming,
-    ) -> Result<(Encoding, u64), Refusal> {
+    ) -> Result<(Encoding, u64), HttpRefusal> {
         let settings = self.shared.settings;
         if head.uri.path() != PATH {
-            return Err(Refusal::Path);
+            return Err(HttpRefusal::Path);
         } else if head.method != Method::POST {
-            return Err(Refusal::Method);
+            return Err(HttpRefusal::Method);
         }
-        let encoding = encoding.ok_or(Refusal::Type)?;
+        let encoding = encoding.ok_or(HttpRefusal::Type)?;
         let is_gzipped = match &*header(head, CONTENT_ENCODING) {
             "" | "identity" | "none" => false,
             "gzip" | "x-gzip" => true,
-            _ => return Err(Refusal::Compression),
+            _ => return Err(HttpRefusal::Compression),
         };
         let upload =
-            timeout(settings.patience, self.receive(body)).await.or(Err(Refusal::Slow))??;
+            timeout(settings.patience, self.receive(body)).await.or(Err(HttpRefusal::Slow))??;
         let turn =
-            Arc::clone(&self.shared.decoders).acquire_owned().await.or(Err(Refusal::Busy))?;
+            Arc::clone(&self.shared.decoders).acquire_owned().await.or(Err(HttpRefusal::Busy))?;
         // The decoder queues the spans itself, so that none pile up uncounted between the two.
-        let desk = self.clone();
+        let handler = self.clone();
         let work = move || {
             let _turn = turn;
-            desk.enqueue(unpack(upload, encoding, is_gzipped, settings.max_body)?)
+            handler.enqueue(unpack(upload, encoding, is_gzipped, settings.max_body)?)
         };
-        Ok((encoding, tokio::task::spawn_blocking(work).await.or(Err(Refusal::Busy))??))
+        Ok((encoding, tokio::task::spawn_blocking(work).await.or(Err(HttpRefusal::Busy))??))
     }
 
-    async fn receive(&self, body: &mut Incoming) -> Result<Upload, Refusal> {
+    async fn receive(&self, body: &mut Incoming) -> Result<Upload, HttpRefusal> {
         let (limit, mut upload) = (self.shared.settings.max_body, Upload::default());
         if body.size_hint().lower() > limit as u64 {
-            return Err(Refusal::Large(limit));
+            return Err(HttpRefusal::Large(limit));
         }
         let mut granted = limit / FREE_PART;
         while let Some(frame) = body.frame().await {
-            let Ok(data) = frame.or(Err(Refusal::Broken))?.into_data() else { continue };
+            let Ok(data) = frame.or(Err(HttpRefusal::Broken))?.into_data() else { continue };
             let size = upload.bytes.len() + data.len();
             if size > limit {
-                return Err(Refusal::Large(limit));
+                return Err(HttpRefusal::Large(limit));
             } else if size > granted {
                 let more = (size - granted).max(limit / FREE_PART);
                 let permit = Arc::clone(&self.shared.room).try_acquire_many_owned(more as u32);
-                upload.room.push(permit.or(Err(Refusal::Busy))?);
+                upload.room.push(permit.or(Err(HttpRefusal::Busy))?);
                 granted += more;
             }
             upload.bytes.extend_from_slice(&data);
@@ -127,12 +127,12 @@ impl Desk {
         Ok(upload)
     }
 
-    fn enqueue(&self, spans: Spans) -> Result<u64, Refusal> {
+    fn enqueue(&self, spans: Spans) -> Result<u64, HttpRefusal> {
         let Shared { backlog, settings, .. } = &*self.shared;
         let (valid, rejected) = (spans.len() as u64, spans.rejected());
         let add = |waiting| (waiting < settings.max_backlog).then(|| waiting + weight(&spans));
-        backlog.fetch_update(Relaxed, Relaxed, add).or(Err(Refusal::Busy))?;
-        self.queue.send(spans).or(Err(Refusal::Busy))?;
+        backlog.fetch_update(Relaxed, Relaxed, add).or(Err(HttpRefusal::Busy))?;
+        self.queue.send(spans).or(Err(HttpRefusal::Busy))?;
         self.shared.spans.fetch_add(valid, Relaxed);
         self.shared.requests.fetch_add(1, Relaxed);
         Ok(rejected)
@@ -145,18 +145,17 @@ fn unpack(
     encoding: Encoding,
     is_gzipped: bool,
     limit: usize,
-) -> Result<Spans, Refusal> {
+) -> Result<Spans, HttpRefusal> {
     let bytes = &upload.bytes[..];
     if !is_gzipped || bytes.is_empty() {
-        return decode(encoding, &mut { bytes }).map_err(Refusal::Undecodable);
+        return decode(encoding, &mut { bytes }).map_err(HttpRefusal::Undecodable);
     }
     let mut unpacked = MultiGzDecoder::new(bytes).take(limit as u64 + 1);
     let spans = decode(encoding, &mut unpacked);
-    // A body that is both too large and undecodable is too large. Any fault here was met above or follows from it.
+    // Unpack the rest, so that a body that is also undecodable is still refused as too large.
     let _ = std::io::copy(&mut unpacked, &mut std::io::sink());
     if unpacked.limit() == 0 {
-        Err(Refusal::Large(limit))
-    } else {
-        spans.map_err(Refusal::Undecodable)
+        return Err(HttpRefusal::Large(limit));
     }
+    spans.map_err(HttpRefusal::Undecodable)
 }

@@ -5,26 +5,14 @@ use std::time::Duration;
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceResponse;
 use prost::Message;
 use serde_json::Value;
-use slackline_traces::{
-    load::{Deployment, Traced},
-    receiver::{Receiver, Settings, parse_address},
-};
+use slackline_traces::receiver::{Receiver, ReceiverSettings, parse_address};
 
-use super::fixtures::{gzip, otlp_json, protobuf, random, read, sums, trace};
-use crate::support::http::{Connection, PROTOBUF};
+use super::fixtures::{gzip, otlp_json, protobuf, random, read, start, stop, sums, trace};
+use crate::http::{Connection, PROTOBUF};
 
 const JSON: &str = "Content-Type: Application/JSON; charset=utf-8";
 const GZIPPED: &str = "Content-Type: application/x-protobuf\r\nContent-Encoding: gzip";
 const CHUNKED: &str = "POST /v1/traces HTTP/1.1\r\nContent-Type: application/x-protobuf\r\nTransfer-Encoding: chunked\r\n\r\n";
-
-pub fn start(settings: Settings) -> Receiver {
-    Receiver::start(Settings { address: "127.0.0.1:0".parse().unwrap(), ..settings }).unwrap()
-}
-
-pub fn stop(mut receiver: Receiver) -> Deployment {
-    receiver.stop();
-    sums(Traced { recording: receiver.recording(), range: None }.measure())
-}
 
 fn one_span() -> Vec<u8> {
     protobuf(&trace(1, "1 0 web@a server 0 9"))
@@ -37,7 +25,7 @@ fn chunks(body: &[u8]) -> Vec<u8> {
 
 #[test]
 fn every_encoding_is_accepted_and_answered_in_kind() {
-    let (receiver, lines) = (start(Settings::default()), random(8, 100));
+    let (receiver, lines) = (start(ReceiverSettings::default()), random(8, 100));
     let (parts, mut client): (Vec<_>, _) =
         (lines.chunks(lines.len().div_ceil(4)).collect(), Connection::to(receiver.address()));
     let binary = [
@@ -66,7 +54,7 @@ fn every_encoding_is_accepted_and_answered_in_kind() {
 
 #[test]
 fn invalid_spans_make_a_partial_success() {
-    let receiver = start(Settings::default());
+    let receiver = start(ReceiverSettings::default());
     let lines = trace(1, "1 0 web@a server 0 9; 0 1 web@a client 1 2; 3 1 web@a client 5 4");
     let answer = Connection::to(receiver.address()).post(PROTOBUF, protobuf(&lines));
     let partial =
@@ -84,7 +72,7 @@ fn invalid_spans_make_a_partial_success() {
 
 #[test]
 fn a_refused_request_gets_its_status_and_leaves_nothing_behind() {
-    let receiver = start(Settings { max_body: 20_000, ..Settings::default() });
+    let receiver = start(ReceiverSettings { max_body: 20_000, ..ReceiverSettings::default() });
     let client = || Connection::to(receiver.address());
     let (sound, large) = (otlp_json(&trace(1, "1 0 web@a server 0 9")), one_span().repeat(200));
     let cut = [one_span(), one_span()[..30].to_vec()].concat();
@@ -125,7 +113,7 @@ fn a_refused_request_gets_its_status_and_leaves_nothing_behind() {
 
 #[test]
 fn slow_and_broken_senders_stall_nobody_and_make_way() {
-    let receiver = start(Settings { max_connections: 8, ..Settings::default() });
+    let receiver = start(ReceiverSettings { max_connections: 8, ..ReceiverSettings::default() });
     let client = || Connection::to(receiver.address());
     let mut stalled: Vec<Connection> = (0..7).map(|_| client()).collect();
     stalled[1].write("POST /v1/tra");
@@ -142,7 +130,10 @@ fn slow_and_broken_senders_stall_nobody_and_make_way() {
 
 #[test]
 fn patience_runs_out() {
-    let receiver = start(Settings { patience: Duration::from_millis(400), ..Settings::default() });
+    let receiver = start(ReceiverSettings {
+        patience: Duration::from_millis(400),
+        ..ReceiverSettings::default()
+    });
     let [mut in_head, mut in_body] = [(); 2].map(|()| Connection::to(receiver.address()));
     in_head.write("POST /v1/tra");
     assert_eq!(in_body.announce(PROTOBUF, 10).answer().unwrap().status, 408);
@@ -151,11 +142,11 @@ fn patience_runs_out() {
 
 #[test]
 fn without_room_a_sender_is_told_to_retry_while_small_bodies_still_pass() {
-    let full = start(Settings { max_backlog: 0, ..Settings::default() });
+    let full = start(ReceiverSettings { max_backlog: 0, ..ReceiverSettings::default() });
     let answer = Connection::to(full.address()).post(PROTOBUF, one_span());
     assert!(answer.status == 503 && answer.head.contains("retry-after: 1"));
 
-    let receiver = start(Settings { max_body: 64_000, ..Settings::default() });
+    let receiver = start(ReceiverSettings { max_body: 64_000, ..ReceiverSettings::default() });
     let mut stalled: Vec<Connection> = (0..5).map(|_| Connection::to(receiver.address())).collect();
     for it in &mut stalled {
         it.announce(PROTOBUF, 64_000).write([0; 63_000]);
@@ -171,10 +162,16 @@ fn without_room_a_sender_is_told_to_retry_while_small_bodies_still_pass() {
 #[test]
 fn an_address_is_on_loopback_unless_it_says_otherwise_and_one_in_use_is_refused() {
     for text in ["4318", ":4318", "localhost:4318", "http://127.0.0.1:4318/v1/traces"] {
-        assert_eq!(parse_address(text), Ok(Settings::default().address));
+        assert_eq!(parse_address(text), Ok(ReceiverSettings::default().address));
     }
-    assert!(Settings::default().address.ip().is_loopback() && parse_address("collector").is_err());
-    let first = start(Settings::default());
-    let second = Receiver::start(Settings { address: first.address(), ..Settings::default() });
+    assert!(
+        ReceiverSettings::default().address.ip().is_loopback()
+            && parse_address("collector").is_err()
+    );
+    let first = start(ReceiverSettings::default());
+    let second = Receiver::start(ReceiverSettings {
+        address: first.address(),
+        ..ReceiverSettings::default()
+    });
     assert!(second.err().unwrap().to_string().contains(&first.address().to_string()));
 }

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use slackline_base::units::Seconds;
 
-use super::{Nanos, Recording, Span, Spans, recording::Segment, tally::Tally};
+use super::{Nanos, Recording, Spans, TraceSpan, recording::Segment, sums::TraceSums};
 
 const SECOND: Nanos = 1_000_000_000;
 /// Past this many sums and names, the oldest segments go before their time.
@@ -37,7 +37,7 @@ impl Retention {
     /// How long traces are kept, unless the user says otherwise.
     pub const USUAL: Duration = Duration::from_mins(15);
 
-    /// A time that traces can be kept for, or why they cannot.
+    /// Checks that traces can be kept for this long.
     pub fn length(time: Seconds) -> Result<Duration, &'static str> {
         let length = (1.0..=3600.0).contains(&time.0).then(|| Duration::from_secs_f64(time.0));
         length.ok_or("traces can be kept from 1 s to 1 h")
@@ -54,17 +54,15 @@ impl Retention {
         Self { length, max_spans, slots, homes, changed: false }
     }
 
-    /// Takes spans that came at a time since the start. Time never goes back.
+    /// Takes spans that arrived at `now`, which counts from the start and must never go back.
     pub fn add(&mut self, spans: &Spans, now: Duration) {
         let second = now.as_secs();
         if self.slots.back().is_none_or(|slot| slot.second < second) {
             self.slots.push_back(Slot { second, segment: Arc::default(), changed: true });
         }
-        let mut homed: Vec<(u64, &Span)> = spans
-            .list
-            .iter()
-            .map(|it| (*self.homes.entry(it.trace).or_insert(second), it))
-            .collect();
+        let mut home = |span: &TraceSpan| *self.homes.entry(span.trace).or_insert(second);
+        let mut homed: Vec<(u64, &TraceSpan)> =
+            spans.list.iter().map(|it| (home(it), it)).collect();
         homed.sort_by_key(|(home, _)| *home);
         for group in homed.chunk_by(|a, b| a.0 == b.0) {
             self.spans_at(group[0].0).adopt(spans, group.iter().map(|(_, span)| *span));
@@ -103,7 +101,8 @@ impl Retention {
         for (position, Slot { second, segment, .. }) in self.slots.iter_mut().enumerate().rev() {
             spans += segment.spans.len();
             sums += segment.spans.names.len() + 3 * segment.spans.owners.len();
-            sums += segment.bins.values().map(Tally::size).sum::<usize>() + 4 * segment.bins.len();
+            sums +=
+                segment.bins.values().map(TraceSums::size).sum::<usize>() + 4 * segment.bins.len();
             let old = Duration::from_secs(*second + 1) + self.length <= now;
             if old || sums > MAX_SUMS && position < newest {
                 expired = expired.max(position + 1);

@@ -1,5 +1,7 @@
 //! Spans written a line each, and the same spans in every format. OTLP comes from its own crate.
 
+#![allow(dead_code, reason = "two test programs share these, and each uses a part")]
+
 use std::{io::Write, path::PathBuf};
 
 use opentelemetry_proto::tonic::{
@@ -12,7 +14,10 @@ use prost::Message;
 use rand::RngExt;
 use serde_json::{Value, json};
 use slackline_base::random::Key;
-use slackline_traces::load::{Assessment, Deployment, Usage};
+use slackline_traces::{
+    load::{Assessment, Deployment, Traced, Workload},
+    receiver::{Receiver, ReceiverSettings},
+};
 
 /// Times count from this many milliseconds after 1970.
 const EPOCH: u64 = 1_700_000_000_000;
@@ -179,15 +184,20 @@ pub fn sums(deployment: Deployment) -> Deployment {
 }
 
 /// What the object of this name did.
-pub fn usage(deployment: &Deployment, name: &str) -> Usage {
+pub fn usage(deployment: &Deployment, name: &str) -> Workload {
     let copies = Assessment::of(deployment).loads.copies;
     copies.into_iter().find(|it| deployment.objects[it.object].label() == name).unwrap().usage
 }
 
-/// A deployment by the fields that a project file gives it.
-pub fn drawn(fields: &str) -> Deployment {
-    let text = format!("(format: 1, deployments: [({fields})])");
-    slackline_project::file::read(&text).unwrap().deployments[0].clone()
+/// Starts a receiver on a loopback port that the system picks.
+pub fn start(settings: ReceiverSettings) -> Receiver {
+    Receiver::start(ReceiverSettings { address: "127.0.0.1:0".parse().unwrap(), ..settings })
+        .unwrap()
+}
+
+pub fn stop(mut receiver: Receiver) -> Deployment {
+    receiver.stop();
+    sums(Traced { recording: receiver.recording(), range: None }.measure())
 }
 
 pub fn file(folder: &tempfile::TempDir, name: &str, content: impl AsRef<[u8]>) -> PathBuf {

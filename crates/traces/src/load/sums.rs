@@ -12,7 +12,7 @@ use slackline_base::{
 };
 
 use super::{
-    Kind, Nanos, Span, Symbol,
+    Nanos, SpanKind, Symbol, TraceSpan,
     trace::{Reply, Resolved},
 };
 
@@ -70,31 +70,19 @@ sums! {
 impl Census {
     /// Each kind of oddity that was found, and what became of it.
     pub fn notes(&self) -> Vec<String> {
+        let skewed = "outside the caller's span, as with skewed clocks: only lengths are used";
+        let too_long = "longer than the caller's wait: propagation taken as 0";
+        let merged = "overlapping another of the same call: merged into one reply";
+        let no_host = "with no host name: each is on a node of its own, marked as assumed";
         [
             (self.rejected, "span", "with invalid ids or times: left out"),
             (self.duplicates, "duplicate span", "after the first: left out"),
             (self.missing_parents, "span", "with a missing parent: counted, but on no link"),
-            (
-                self.skewed,
-                "reply",
-                "outside the caller's span, as with skewed clocks: only lengths are used",
-            ),
-            (
-                self.negative_propagation,
-                "reply",
-                "longer than the caller's wait: propagation taken as 0",
-            ),
+            (self.skewed, "reply", skewed),
+            (self.negative_propagation, "reply", too_long),
             (self.untimed, "span", "without a length: counted, but not timed"),
-            (
-                self.merged,
-                "server span",
-                "overlapping another of the same call: merged into one reply",
-            ),
-            (
-                self.unknown_hosts,
-                "object",
-                "with no host name: each is on a node of its own, marked as assumed",
-            ),
+            (self.merged, "server span", merged),
+            (self.unknown_hosts, "object", no_host),
         ]
         .into_iter()
         .filter(|(number, ..)| *number > 0)
@@ -104,7 +92,7 @@ impl Census {
 }
 
 sums! {
-    /// Some lengths of time.
+    /// How many lengths of time there are, and their sum in nanoseconds.
     pub struct Times {
         pub count: u64,
         pub total: u128,
@@ -148,15 +136,15 @@ pub enum Callee<O, N> {
     External(N),
 }
 
-/// From the first start of some traces to the last, and to their last end.
+/// When the first and the last of some traces began, and when all of them had ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Extent {
+pub struct TraceExtent {
     pub first: Nanos,
     pub last: Nanos,
     pub end: Nanos,
 }
 
-impl Extent {
+impl TraceExtent {
     pub fn union(a: Option<Self>, b: Option<Self>) -> Option<Self> {
         a.into_iter().chain(b).reduce(|a, b| Self {
             first: a.first.min(b.first),
@@ -166,26 +154,31 @@ impl Extent {
     }
 }
 
-/// Sums with objects as `O` and names as `N`.
+/// The counts and times of some traces. Objects are keyed by `O`, and names by `N`.
 #[derive(Clone, Debug)]
-pub struct Tally<O = Symbol, N = Symbol> {
+pub struct TraceSums<O = Symbol, N = Symbol> {
     pub served: HashMap<(O, N), Served>,
     pub requests: HashMap<O, u64>,
     pub calls: HashMap<(O, Callee<O, N>), Called>,
     pub census: Census,
-    pub extent: Option<Extent>,
+    pub extent: Option<TraceExtent>,
 }
 
-impl<O, N> Default for Tally<O, N> {
+impl<O, N> Default for TraceSums<O, N> {
     fn default() -> Self {
         let (served, requests, calls) = Default::default();
         Self { served, requests, calls, census: Census::default(), extent: None }
     }
 }
 
-impl<O: Eq + Hash, N: Eq + Hash> Tally<O, N> {
-    /// Adds another tally, whose symbols `object` and `name` translate.
-    pub fn add(&mut self, other: &Tally, object: impl Fn(Symbol) -> O, name: impl Fn(Symbol) -> N) {
+impl<O: Eq + Hash, N: Eq + Hash> TraceSums<O, N> {
+    /// Adds other sums, whose symbols `object` and `name` translate.
+    pub fn add(
+        &mut self,
+        other: &TraceSums,
+        object: impl Fn(Symbol) -> O,
+        name: impl Fn(Symbol) -> N,
+    ) {
         for (&(owner, operation), &served) in &other.served {
             *self.served.entry((object(owner), name(operation))).or_default() += served;
         }
@@ -200,30 +193,32 @@ impl<O: Eq + Hash, N: Eq + Hash> Tally<O, N> {
             *self.calls.entry((object(from), to)).or_default() += called;
         }
         self.census += other.census;
-        self.extent = Extent::union(self.extent, other.extent);
+        self.extent = TraceExtent::union(self.extent, other.extent);
     }
 }
 
-impl Tally {
+impl TraceSums {
     /// How many sums it keeps.
     pub fn size(&self) -> usize {
         self.served.len() + self.requests.len() + self.calls.len()
     }
 
     /// Counts a trace that began at `start`.
-    pub fn count(&mut self, spans: &[Span], resolved: &Resolved, start: Option<Nanos>) {
+    pub fn count(&mut self, spans: &[TraceSpan], resolved: &Resolved, start: Option<Nanos>) {
         let end = spans.iter().map(|span| span.end).max().unwrap_or(0);
-        self.extent =
-            Extent::union(self.extent, start.map(|it| Extent { first: it, last: it, end }));
+        self.extent = TraceExtent::union(
+            self.extent,
+            start.map(|it| TraceExtent { first: it, last: it, end }),
+        );
         self.census.traces += 1;
         self.census.spans += spans.len() as u64;
-        for (span, family) in spans.iter().zip(&resolved.families) {
+        for (span, relation) in spans.iter().zip(&resolved.relations) {
             self.census.untimed += u64::from(span.untimed);
-            self.census.merged += u64::from(family.entry);
-            self.census.missing_parents += u64::from(span.parent != 0 && family.parent.is_none());
-            if span.kind.sends() && !family.delegates {
+            self.census.merged += u64::from(relation.entry);
+            self.census.missing_parents += u64::from(span.parent != 0 && relation.parent.is_none());
+            if span.kind.sends() && !relation.delegates {
                 *self.requests.entry(span.owner).or_default() += 1;
-                if !family.answered {
+                if !relation.answered {
                     *self.calls.entry((span.owner, Callee::External(span.peer))).or_default() +=
                         Called { count: 1, wait: wait_of(span), ..Called::default() };
                 }
@@ -233,7 +228,7 @@ impl Tally {
         resolved.replies.iter().for_each(|reply| self.count_reply(spans, resolved, reply));
     }
 
-    fn count_reply(&mut self, spans: &[Span], resolved: &Resolved, reply: &Reply) {
+    fn count_reply(&mut self, spans: &[TraceSpan], resolved: &Resolved, reply: &Reply) {
         let entry = &spans[reply.entry];
         *self.served.entry((entry.owner, entry.name)).or_default() += Served {
             processing: Times::of(reply.length()),
@@ -256,7 +251,7 @@ impl Tally {
     }
 }
 
-fn wait_of(caller: &Span) -> Times {
-    let waits = caller.kind == Kind::Client && !caller.untimed;
+fn wait_of(caller: &TraceSpan) -> Times {
+    let waits = caller.kind == SpanKind::Client && !caller.untimed;
     if waits { Times::of(caller.length()) } else { Times::default() }
 }

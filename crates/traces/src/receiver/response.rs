@@ -1,4 +1,4 @@
-//! The answers that OTLP/HTTP prescribes, in the encoding of the request.
+//! The responses that OTLP/HTTP prescribes, in the encoding of the request.
 
 use bytes::Bytes;
 use http_body_util::Full;
@@ -12,11 +12,11 @@ use slackline_base::files::Fault;
 
 use crate::import::Encoding;
 
-pub type Answer = Response<Full<Bytes>>;
+pub type HttpResponse = Response<Full<Bytes>>;
 
 /// Why a request was not accepted.
 #[derive(Debug, thiserror::Error)]
-pub enum Refusal {
+pub enum HttpRefusal {
     #[error("Only traces are received. Send them to /v1/traces.")]
     Path,
     #[error("Send traces with POST.")]
@@ -41,7 +41,7 @@ pub enum Refusal {
 
 /// `google.rpc.Status`.
 #[derive(Message, Serialize)]
-struct Status {
+struct RpcStatus {
     #[prost(int32, tag = "1")]
     code: i32,
     #[prost(string, tag = "2")]
@@ -83,28 +83,32 @@ pub fn encoding_named(name: &str) -> Option<Encoding> {
     [Encoding::Protobuf, Encoding::Json].into_iter().find(|&it| media_type(it) == name)
 }
 
-fn answer(status: StatusCode, encoding: Encoding, message: &(impl Message + Serialize)) -> Answer {
+fn response(
+    status: StatusCode,
+    encoding: Encoding,
+    message: &(impl Message + Serialize),
+) -> HttpResponse {
     let body = match encoding {
         Encoding::Protobuf => message.encode_to_vec(),
         Encoding::Json => serde_json::to_vec(message).unwrap_or_default(),
     };
-    let mut answer = Response::new(body.into());
-    *answer.status_mut() = status;
-    answer.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(media_type(encoding)));
-    answer
+    let mut response = Response::new(body.into());
+    *response.status_mut() = status;
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(media_type(encoding)));
+    response
 }
 
-pub fn accepted(encoding: Encoding, rejected_spans: u64) -> Answer {
+pub fn accepted(encoding: Encoding, rejected_spans: u64) -> HttpResponse {
     let partial_success = (rejected_spans > 0).then(|| PartialSuccess {
         rejected_spans,
         error_message: "Some spans have invalid ids, or end before they start.".to_owned(),
     });
-    answer(StatusCode::OK, encoding, &Accepted { partial_success })
+    response(StatusCode::OK, encoding, &Accepted { partial_success })
 }
 
-impl Refusal {
+impl HttpRefusal {
     /// A request of no known type is answered in JSON, which people can read.
-    pub fn answer(&self, encoding: Option<Encoding>) -> Answer {
+    pub fn response(&self, encoding: Option<Encoding>) -> HttpResponse {
         // The numbers are those of `google.rpc.Code`.
         let (status, code, hint) = match self {
             Self::Path => (StatusCode::NOT_FOUND, 5, None),
@@ -115,14 +119,11 @@ impl Refusal {
             Self::Broken | Self::Undecodable(_) => (StatusCode::BAD_REQUEST, 3, None),
             Self::Busy => (StatusCode::SERVICE_UNAVAILABLE, 14, Some((RETRY_AFTER, "1"))),
         };
-        let mut answer = answer(
-            status,
-            encoding.unwrap_or(Encoding::Json),
-            &Status { code, message: self.to_string() },
-        );
-        answer
-            .headers_mut()
-            .extend(hint.map(|(name, value)| (name, HeaderValue::from_static(value))));
-        answer
+        let body = RpcStatus { code, message: self.to_string() };
+        let mut response = response(status, encoding.unwrap_or(Encoding::Json), &body);
+        if let Some((name, value)) = hint {
+            response.headers_mut().insert(name, HeaderValue::from_static(value));
+        }
+        response
     }
 }

@@ -3,7 +3,7 @@
 //! While the receiver runs, that is the project's deployment with the latest measurement laid over
 //! it. The measurement enters the project only with the next change, so it makes no undo steps.
 
-use std::ops::Range;
+use std::{cell::OnceCell, ops::Range};
 
 use egui::Context;
 use slackline_base::{
@@ -13,67 +13,58 @@ use slackline_base::{
 };
 use slackline_project::Edit;
 use slackline_traces::{
-    answer::Results,
-    diagram::{Map, Part},
+    answer::{LoadAnswer, LoadOverTime, LoadTable},
+    diagram::{Map, MapPart},
     edit::{Alteration, DeploymentEdit},
-    load::{Deployment, Move, Nanos, Plan, Timeline, Traced},
+    load::{Deployment, MovePlan, Nanos, ObjectMove, Traced},
 };
-use slackline_view::chart::Chart;
+use slackline_view::chart::Table;
 
-use super::{monitor::Monitor, tables::Listings};
+use super::monitor::TraceMonitor;
 use crate::studio::{
     editor::{Seen, Work},
     frame::{Change, FrameContext, Request},
     job::{Answering, Reporter},
 };
 
-/// A plan in terms that outlast the measurement it was made for.
-pub struct Planned {
-    pub plan: Plan,
-    /// Each move as an order.
-    pub orders: Vec<String>,
-    pub trials: Vec<Alteration>,
-}
-
-/// Load over time.
-pub struct History {
-    pub timeline: Timeline,
-    pub charts: [Chart; 2],
-}
-
 #[derive(Default)]
-pub struct Subject {
+pub struct ShownDeployment {
     id: Id,
-    pub results: Results,
+    pub answer: LoadAnswer,
     pub map: Map,
     pub problems: Vec<Problem>,
     pub doubts: Vec<Doubt>,
-    pub listings: Listings,
+    /// The tables and the operations to model are worked out only when they are looked at.
+    tables: [OnceCell<(Table, Vec<usize>)>; 5],
+    entries: OnceCell<Vec<(String, String)>>,
     /// Changes whenever the above do.
     pub version: u64,
-    pub monitor: Monitor,
+    pub monitor: TraceMonitor,
     pub most_moves: usize,
     source: Seen<(Items<Deployment>, u64)>,
-    plan: Answering<(u64, usize), Planned>,
-    history: Answering<u64, Option<History>>,
+    plan: Answering<(u64, usize), LoadAnswer>,
+    history: Answering<u64, Option<LoadOverTime>>,
 }
 
 /// The alterations that try some moves.
-pub fn trials(moves: impl IntoIterator<Item = Move>, deployment: &Deployment) -> Vec<Alteration> {
-    let trials = Move::trials(moves, deployment).into_iter();
+pub fn trials(
+    moves: impl IntoIterator<Item = ObjectMove>,
+    deployment: &Deployment,
+) -> Vec<Alteration> {
+    let trials = ObjectMove::trials(moves, deployment).into_iter();
     trials.map(|(object, places)| Alteration::TryOn(object, places)).collect()
 }
 
-impl Subject {
+impl ShownDeployment {
     pub fn of(id: Id) -> Self {
-        Self { id, most_moves: Plan::USUAL_MOVES, ..Self::default() }
+        Self { id, most_moves: MovePlan::USUAL_MOVES, ..Self::default() }
     }
 
     pub fn deployment(&self) -> &Deployment {
-        &self.results.deployment
+        &self.answer.deployment
     }
 
-    /// Whether its counts come from traces, and so are not for typing over.
+    /// Whether its counts come from traces, and so cannot be edited.
     pub fn is_measured(&self) -> bool {
         self.deployment().census.is_some() || self.monitor.url().is_some()
     }
@@ -84,16 +75,14 @@ impl Subject {
         if self.source.changed((deployments.clone(), self.monitor.version()))
             && let Some(mut deployment) = deployments.get(&self.id).cloned()
         {
-            self.monitor
-                .latest()
-                .cloned()
-                .into_iter()
-                .for_each(|fresh| deployment.remeasure(fresh));
-            let notes = deployment.census.unwrap_or_default().notes().into_iter();
+            if let Some(fresh) = self.monitor.latest() {
+                deployment.remeasure(fresh.clone());
+            }
+            (self.map, self.doubts) = (Map::of(&deployment), deployment.doubts());
+            (self.tables, self.entries) = Default::default();
+            self.answer = LoadAnswer::without_plan(deployment);
+            let notes = self.answer.notes().into_iter();
             self.problems = notes.map(|note| Problem::warning(Element::Workflow, note)).collect();
-            self.doubts = deployment.doubts();
-            (self.map, self.listings) = (Map::of(&deployment), Listings::default());
-            self.results = Results::of(deployment);
             self.version += 1;
         }
     }
@@ -101,43 +90,44 @@ impl Subject {
     pub fn follow(&mut self, context: &Context, frame: &FrameContext) {
         self.monitor.follow(context, frame);
         self.refresh(frame);
-        let (results, most) = (&self.results, self.most_moves);
+        let (answer, most) = (&self.answer, self.most_moves);
         self.plan.follow(context, frame, (self.version, most), || {
-            let Results { deployment, assessment } = results.clone();
-            move |reporter: &Reporter<Planned>| {
-                reporter.send_unless_cancelled(deployment.plan(most, &reporter.progress).map(
-                    |plan| {
-                        let moves = plan.steps.iter().map(|step| step.action);
-                        let orders = moves
-                            .clone()
-                            .map(|it| it.describe(&deployment, &assessment.names))
-                            .collect();
-                        Planned { orders, trials: trials(moves, &deployment), plan }
-                    },
-                ))
+            let deployment = answer.deployment.clone();
+            move |reporter: &Reporter<LoadAnswer>| {
+                let answer = LoadAnswer::of(deployment, most, &reporter.progress, |_| ());
+                reporter.send_unless_cancelled(answer);
             }
         });
         self.history.follow(context, frame, self.version, || {
-            let results = results.clone();
-            move |reporter: &Reporter<Option<History>>| {
-                let deployment = &results.deployment;
-                let timeline =
-                    deployment.traced.as_ref().map(|it| Timeline::of(&it.recording, deployment));
-                reporter.send(
-                    timeline
-                        .map(|timeline| History { charts: results.over_time(&timeline), timeline }),
-                );
-            }
+            let answer = answer.clone();
+            move |reporter: &Reporter<_>| reporter.send(answer.over_time())
         });
     }
 
-    /// Live, the plan of a second ago serves until the next is found.
-    pub fn plan(&self) -> Option<&Planned> {
+    /// The answer with its plan. While traces arrive, the last one serves until the next is found.
+    pub fn planned(&self) -> Option<&LoadAnswer> {
         if self.monitor.url().is_some() { self.plan.latest() } else { self.plan.fresh() }
     }
 
-    pub fn history(&self) -> Option<&History> {
-        self.history.latest()?.as_ref().filter(|it| it.timeline.times.len() > 1)
+    pub fn plan(&self) -> Option<&MovePlan> {
+        self.planned()?.plan.as_ref()
+    }
+
+    pub fn try_plan(&self) -> Option<Change> {
+        let moves = self.plan()?.steps.iter().map(|step| step.action);
+        Some(self.change("Try the plan", trials(moves, &self.planned()?.deployment)))
+    }
+
+    pub fn history(&self) -> Option<&LoadOverTime> {
+        self.history.latest()?.as_ref()
+    }
+
+    pub fn table(&self, kind: LoadTable) -> &(Table, Vec<usize>) {
+        self.tables[kind as usize].get_or_init(|| self.answer.table(kind))
+    }
+
+    pub fn entries(&self) -> &[(String, String)] {
+        self.entries.get_or_init(|| self.deployment().entries())
     }
 
     pub fn work(&self) -> Option<Work> {
@@ -150,11 +140,12 @@ impl Subject {
     }
 
     /// What a figure stands for.
-    pub fn part(&self, id: &Id, frame: &FrameContext) -> Option<Part> {
+    pub fn part(&self, id: &Id, frame: &FrameContext) -> Option<MapPart> {
         self.map.parts.get(frame.diagram.figure(id)?).copied()
     }
 
-    /// One step. It brings the live measurement along, without the traces, which undo would keep alive.
+    /// Makes one undo step. It includes the live measurement, but not its traces, which the undo
+    /// history would keep in memory.
     pub fn change(
         &self,
         label: &'static str,
@@ -162,10 +153,8 @@ impl Subject {
     ) -> Change {
         let live = self.monitor.latest().map(|it| Deployment { traced: None, ..it.clone() });
         let all = live.map(|it| Alteration::Measure(Box::new(it))).into_iter().chain(alterations);
-        Change::new(
-            label,
-            vec![Edit::Deployment(DeploymentEdit::In(self.id.clone(), all.collect()))],
-        )
+        let edit = DeploymentEdit::In(self.id.clone(), all.collect());
+        Change::new(label, vec![Edit::Deployment(edit)])
     }
 
     pub fn edit(

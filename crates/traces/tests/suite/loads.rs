@@ -2,9 +2,20 @@
 
 use rand::RngExt;
 use slackline_base::{items::Id, progress::Progress, random::Key};
-use slackline_traces::load::{Assessment, Deployment, Move, Scoring, Weights};
+use slackline_traces::{
+    answer::LoadAnswer,
+    load::{Assessment, Deployment, LoadAdvice, ObjectMove, Scoring, Weights},
+};
 
-use super::fixtures::{assert_near, drawn, usage};
+use super::fixtures::{assert_near, usage};
+
+/// A deployment by the fields that a project file gives it.
+fn drawn(fields: &str) -> Deployment {
+    let text = format!("#![enable(implicit_some)] ({fields})");
+    let deployment: Deployment = ron::from_str(&text).unwrap();
+    deployment.check().unwrap();
+    deployment
+}
 
 /// | Node | Objects | Replies | Requests | Self time | Processing |
 /// |---|---|---|---|---|---|
@@ -34,7 +45,7 @@ fn shop() -> Deployment {
 fn scored(scoring: Scoring) -> ([f64; 3], [f64; 4], [f64; 3]) {
     let loads = Assessment::of(&Deployment { scoring, ..shop() }).loads;
     let (nodes, links) =
-        ([0, 1, 2].map(|it| loads.nodes[it].load), [0, 1, 2].map(|it| loads.links[it].load));
+        ([0_usize, 1, 2].map(|it| loads.nodes[it].load), [0, 1, 2].map(|it| loads.links[it].load));
     (nodes, [0, 1, 2, 3].map(|it| loads.copies[it].load), links)
 }
 
@@ -77,7 +88,7 @@ fn advice_follows_the_three_rules_and_shows_its_effect_on_the_old_scale() {
         titles,
         ["Migrate cart from b to c", "Replicate pay from b to a", "Widen the link from a to c"]
     );
-    let after = |advice: &slackline_traces::load::Advice| {
+    let after = |advice: &LoadAdvice| {
         [advice.changes[0].1.after, advice.changes[1].1.after, advice.peak.after]
     };
     let cart = 2.0 * (0.5 + 20.0 / 30.0) + 3.0 * 0.2 / 1.7;
@@ -193,8 +204,10 @@ fn the_plan_equals_exhaustive_search_and_is_no_longer_than_it_must_be() {
             plan.optimal
                 && plan.steps.iter().all(|it| !deployment.objects[it.action.object].pinned)
         );
-        let done =
-            tried(&deployment, Move::trials(plan.steps.iter().map(|it| it.action), &deployment));
+        let done = tried(
+            &deployment,
+            ObjectMove::trials(plan.steps.iter().map(|it| it.action), &deployment),
+        );
         assert_near([Assessment::of(&done).loads.peak()], [plan.peak.after]);
         lengths[plan.steps.len()] += 1;
     }
@@ -215,4 +228,14 @@ fn a_plan_says_when_it_puts_calls_on_the_network() {
     let plan = drawn(together).plan(1, &Progress::default()).unwrap();
     // The only link then has the most requests, which weigh 1, and no known time.
     assert!(plan.summary().ends_with("It raises the peak link load: 0.00 → 1.00."), "{plan:?}");
+}
+
+#[test]
+fn the_answer_gives_its_loads_before_its_plan() {
+    let mut early = Vec::new();
+    let answer =
+        LoadAnswer::of(shop(), 3, &Progress::default(), |it| early.push(it.clone())).unwrap();
+    assert!(early.len() == 1 && early[0].plan.is_none());
+    assert_eq!(early[0].assessment, Assessment::of(&shop()));
+    assert_eq!(answer.plan, Some(shop().plan(3, &Progress::default()).unwrap()));
 }
