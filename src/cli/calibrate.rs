@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use slackline_base::units::{Seconds, count};
 use slackline_mining::{
     calibration::{Calibration, Log, calibrate},
-    logs::{self, DateOrder, Layout},
+    logs::{self, DateOrder, LogLayout},
 };
 use slackline_view::chart::Exhibit;
 
@@ -50,7 +50,7 @@ impl LogColumns {
             .map(|order| if order == "dmy" { DateOrder::DayFirst } else { DateOrder::MonthFirst });
         let columns =
             [self.case, self.activity, self.start, self.end, self.resource, self.transition];
-        logs::read(path, &Layout { columns, dates }).map_err(Failure::input)
+        logs::read(path, &LogLayout { columns, dates }).map_err(Failure::input)
     }
 }
 

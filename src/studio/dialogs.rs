@@ -13,7 +13,7 @@ use super::{
     fields::select_all,
     files::{Leaving, Purpose},
     frame::Request,
-    logs::Picker,
+    logs::ColumnPicker,
     recovery::Orphan,
     theme::{GAP, bold, section},
 };
@@ -39,7 +39,7 @@ pub enum Dialog {
         text: String,
     },
     Recover(Orphan),
-    Columns(Box<Picker>),
+    Columns(Box<ColumnPicker>),
 }
 
 impl Dialog {

@@ -6,7 +6,7 @@ use egui::Ui;
 use slackline_base::progress::Progress;
 use slackline_mining::{
     calibration::{Calibration, calibrate},
-    logs::{self, DateOrder, Layout, LogError, LogField},
+    logs::{self, DateOrder, LogError, LogField, LogLayout},
 };
 use slackline_project::Project;
 use slackline_simulation::simulator::{Settings, Trace};
@@ -19,15 +19,15 @@ use crate::formats;
 const CASES: u32 = 1000;
 
 /// Asks the user which column of a log is which, and how its dates are written.
-pub struct Picker {
+pub struct ColumnPicker {
     pub path: PathBuf,
-    pub layout: Layout,
+    pub layout: LogLayout,
     error: LogError,
 }
 
 /// Why there is no calibration: the user must say more about the log, or it cannot be used.
-pub enum Refusal {
-    Ask(Box<Picker>),
+pub enum CalibrationFailure {
+    Ask(Box<ColumnPicker>),
     Fail(String),
 }
 
@@ -35,19 +35,20 @@ pub fn calibrate_to(
     project: &Project,
     workflow: &Workflow,
     path: PathBuf,
-    layout: Layout,
-) -> Result<Calibration, Refusal> {
+    layout: LogLayout,
+) -> Result<Calibration, CalibrationFailure> {
     match logs::read(&path, &layout) {
         Ok(log) => {
-            let mut calibration = calibrate(project, workflow, &log)
-                .map_err(|error| Refusal::Fail(format!("{}: {error}.", path.display())))?;
+            let mut calibration = calibrate(project, workflow, &log).map_err(|error| {
+                CalibrationFailure::Fail(format!("{}: {error}.", path.display()))
+            })?;
             // That the model does not reproduce the log is the first thing to tell.
             let doubts = calibration.comparison.doubts.iter().map(ToString::to_string);
             calibration.notes.splice(..0, doubts);
             Ok(calibration)
         }
-        Err(error) if error.headings.is_empty() => Err(Refusal::Fail(error.to_string())),
-        Err(error) => Err(Refusal::Ask(Box::new(Picker { path, layout, error }))),
+        Err(error) if error.headings.is_empty() => Err(CalibrationFailure::Fail(error.to_string())),
+        Err(error) => Err(CalibrationFailure::Ask(Box::new(ColumnPicker { path, layout, error }))),
     }
 }
 
@@ -67,7 +68,7 @@ pub fn export(
     Ok(vec![format!("It holds the first {CASES} cases of a run.")])
 }
 
-impl Picker {
+impl ColumnPicker {
     pub fn show(&mut self, ui: &mut Ui) {
         const USUAL: &str = "By its usual heading";
         // The last sentence names a flag of the command line. Here the lists below replace it.

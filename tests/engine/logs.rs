@@ -4,7 +4,7 @@ use slackline::{formats, samples::Sample};
 use slackline_base::{progress::Progress, random::Family};
 use slackline_mining::{
     calibration::calibrate,
-    logs::{self, Layout},
+    logs::{self, LogLayout},
 };
 use slackline_simulation::simulator::Trace;
 
@@ -28,7 +28,7 @@ fn calibrating_to_a_simulated_log_finds_the_model_again() {
         .project;
     for name in ["log.csv", "log.xes"] {
         simulated_log(&truth, 8000, &folder.path().join(name));
-        let log = logs::read(&folder.path().join(name), &Layout::default()).unwrap();
+        let log = logs::read(&folder.path().join(name), &LogLayout::default()).unwrap();
         let found = calibrate(&blank, &blank.workflows[0], &log).unwrap();
         assert_eq!(found.notes, [""; 0]);
         assert_eq!(found.project.lower(&found.project.workflows[0]).problems, []);
@@ -56,7 +56,7 @@ fn calibration_finds_shifts_and_takes_pauses_out_of_times() {
     let found = calibrate(
         &blank,
         &blank.workflows[0],
-        &logs::read(&folder.path().join("log.csv"), &Layout::default()).unwrap(),
+        &logs::read(&folder.path().join("log.csv"), &LogLayout::default()).unwrap(),
     )
     .unwrap();
     for (name, hours) in
@@ -81,7 +81,7 @@ fn pm4py_reads_a_simulated_log_and_a_workbook_of_it_reads_back() {
     });
     let counts = crate::support::peer::python("pm4py_peer.py", [folder.path()]);
     let [text, workbook] = ["log.csv", "log.xlsx"]
-        .map(|name| logs::read(&folder.path().join(name), &Layout::default()).unwrap());
+        .map(|name| logs::read(&folder.path().join(name), &LogLayout::default()).unwrap());
     assert_eq!(
         counts,
         serde_json::json!({ "cases": 200, "xes_events": 2 * text.instances.len(), "csv_events": text.instances.len() })

@@ -16,7 +16,7 @@ use slackline_base::files::{
     input::MAX_SIZE,
     table::{self, is_workbook},
 };
-use slackline_mining::logs::{self, Layout};
+use slackline_mining::logs::{self, LogLayout};
 use slackline_pipeline::import::is_job_table;
 
 /// The most links that are followed in a row, as on Linux.
@@ -83,7 +83,7 @@ fn input_at_risk(path: &Path, new: &[u8]) -> io::Result<Option<&'static str>> {
         Some("traces")
     } else if is_job_table(path) {
         Some("a table of jobs")
-    } else if logs::read(path, &Layout::default()).is_ok() {
+    } else if logs::read(path, &LogLayout::default()).is_ok() {
         Some("an event log")
     } else if has_ending(path, &table::ENDINGS) && is_foreign_table(&old) {
         Some("a table that Slackline did not write")

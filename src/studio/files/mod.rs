@@ -9,7 +9,7 @@ pub use paths::Purpose;
 use slackline_base::{files::FileError, units::count};
 use slackline_mining::{
     calibration::Calibration,
-    logs::{self, Layout},
+    logs::{self, LogLayout},
 };
 use slackline_project::{Model, Project, file::Opened, report::report_on};
 use slackline_workflow::Workflow;
@@ -22,7 +22,7 @@ use super::{
     editor::{Page, Work},
     frame::Change,
     job::Job,
-    logs::{Refusal, calibrate_to, export},
+    logs::{CalibrationFailure, calibrate_to, export},
     subscriptions,
 };
 use crate::{formats, samples::Sample};
@@ -46,7 +46,7 @@ enum FileResult {
     Read(PathBuf, Option<PathBuf>, Result<Opened, FileError>, u64),
     Exported(PathBuf, Result<Vec<String>, String>),
     /// With the revision that was calibrated.
-    Calibrated(Result<Calibration, Refusal>, u64),
+    Calibrated(Result<Calibration, CalibrationFailure>, u64),
 }
 
 /// The file operations under way.
@@ -104,11 +104,11 @@ impl Studio {
             Calibrated(Ok(_), _) => {
                 self.refuse("The project changed while the log was read. Calibrate again")
             }
-            Calibrated(Err(Refusal::Ask(picker)), _) => {
+            Calibrated(Err(CalibrationFailure::Ask(picker)), _) => {
                 self.notice = None;
                 self.dialogs.push(Dialog::Columns(picker))
             }
-            Exported(_, Err(failure)) | Calibrated(Err(Refusal::Fail(failure)), _) => {
+            Exported(_, Err(failure)) | Calibrated(Err(CalibrationFailure::Fail(failure)), _) => {
                 self.fail(failure)
             }
         }
@@ -140,7 +140,7 @@ impl Studio {
                     && self.workflow().is_some()
                     && !slackline_pipeline::import::is_job_table(&log) =>
             {
-                self.calibrate(context, log, Layout::default())
+                self.calibrate(context, log, LogLayout::default())
             }
             (Some(model), parameters) => self.leave(context, Leaving::Open(model, parameters)),
             (None, Some(parameters)) => self.import_parameters(&parameters),
@@ -211,7 +211,7 @@ impl Studio {
                 }
                 Err(error) => self.fail(error),
             },
-            Purpose::Calibrate => self.calibrate(context, path, Layout::default()),
+            Purpose::Calibrate => self.calibrate(context, path, LogLayout::default()),
             Purpose::Import(command, _) => {
                 self.editor.take_path(command, path, context, &frame!(self, context))
             }
@@ -252,7 +252,7 @@ impl Studio {
         Some((project.clone(), workflow.clone()))
     }
 
-    pub(super) fn calibrate(&mut self, context: &Context, path: PathBuf, layout: Layout) {
+    pub(super) fn calibrate(&mut self, context: &Context, path: PathBuf, layout: LogLayout) {
         let Some((project, workflow)) = self.workflow() else { return };
         let revision = self.document.history.revision();
         self.confirm(format!("Reading {}…", path.display()));

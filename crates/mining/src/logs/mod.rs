@@ -34,7 +34,7 @@ const MAX_SIZE: Limit =
 
 /// What a table does not say about itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Layout {
+pub struct LogLayout {
     /// In the order of [`LogField::ALL`], the heading of each field's column where it is not a usual one.
     pub columns: [Option<String>; LogField::ALL.len()],
     /// How to read dates such as 01/02/2024.
@@ -47,7 +47,7 @@ pub struct Layout {
 pub struct LogError {
     /// What is wrong.
     pub error: FileError,
-    /// The table's headings, if a [`Layout`] would help.
+    /// The table's headings, if a [`LogLayout`] would help.
     pub headings: Vec<String>,
 }
 
@@ -66,14 +66,14 @@ pub fn is_log(path: &Path) -> bool {
 }
 
 /// Reads a log.
-pub fn read(path: &Path, layout: &Layout) -> Result<Log, LogError> {
+pub fn read(path: &Path, layout: &LogLayout) -> Result<Log, LogError> {
     let log = collect_in_order(path, layout).and_then(|collector| Ok(collector.finish()?));
     log.map_err(|ReadFault(fault, headings)| LogError { error: fault.in_file(path), headings })
 }
 
 /// Reads dates with the day first, and starts again with the month first if a date rules that out.
 /// If no date settles the order and the layout gives none, the log is refused.
-fn collect_in_order(path: &Path, layout: &Layout) -> Result<Collector, ReadFault> {
+fn collect_in_order(path: &Path, layout: &LogLayout) -> Result<Collector, ReadFault> {
     let mut collector = Collector::new(layout.dates.unwrap_or_default());
     let mut result = collect(path, layout, &mut collector);
     if layout.dates.is_none() && collector.dates.contradicted {
@@ -88,7 +88,7 @@ fn collect_in_order(path: &Path, layout: &Layout) -> Result<Collector, ReadFault
     result.map(|()| collector)
 }
 
-fn collect(path: &Path, layout: &Layout, collector: &mut Collector) -> Result<(), ReadFault> {
+fn collect(path: &Path, layout: &LogLayout, collector: &mut Collector) -> Result<(), ReadFault> {
     let file = File::open(path).map_err(unreadable)?;
     if file.metadata().is_ok_and(|it| it.len() > MAX_SIZE.0) {
         return Err(Fault::new(MAX_SIZE.1).into());

@@ -8,7 +8,7 @@ use slackline_base::files::{
 };
 
 use super::{
-    Layout, ReadFault,
+    LogLayout, ReadFault,
     collect::{Collector, LogRecord},
 };
 
@@ -57,7 +57,7 @@ impl LogField {
 
 type ColumnPositions = [Option<usize>; LogField::ALL.len()];
 
-fn columns(headings: &Headings, layout: &Layout) -> ColumnPositions {
+fn columns(headings: &Headings, layout: &LogLayout) -> ColumnPositions {
     std::array::from_fn(|field| match &layout.columns[field] {
         Some(given) => headings.find(given),
         None => LogField::ALL[field].names().iter().find_map(|name| headings.find(name)),
@@ -65,7 +65,7 @@ fn columns(headings: &Headings, layout: &Layout) -> ColumnPositions {
 }
 
 /// The fields that a log cannot do without, or that were asked for, and that have no column.
-fn missing(columns: &ColumnPositions, layout: &Layout) -> Vec<&'static str> {
+fn missing(columns: &ColumnPositions, layout: &LogLayout) -> Vec<&'static str> {
     let needed = |field: usize| match LogField::ALL[field] {
         _ if layout.columns[field].is_some() => true,
         LogField::Case | LogField::Activity | LogField::End => true,
@@ -80,7 +80,7 @@ fn missing(columns: &ColumnPositions, layout: &Layout) -> Vec<&'static str> {
 
 pub fn read(
     source: impl Read,
-    layout: &Layout,
+    layout: &LogLayout,
     collector: &mut Collector,
 ) -> Result<(), ReadFault> {
     let known = |headings: &Headings| columns(headings, layout).iter().flatten().count();

@@ -2,7 +2,7 @@ use std::io::Write;
 
 use slackline_mining::{
     calibration::Log,
-    logs::{self, DateOrder, Layout},
+    logs::{self, DateOrder, LogLayout},
 };
 
 const CLEAN: &str = "case_id,activity,resource,start_time,end_time
@@ -10,14 +10,14 @@ const CLEAN: &str = "case_id,activity,resource,start_time,end_time
 2,Pay,Cashier,2024-02-13 13:00:00,2024-02-13 14:00:00
 ";
 
-fn read_with(bytes: impl AsRef<[u8]>, layout: &Layout) -> Result<Log, String> {
+fn read_with(bytes: impl AsRef<[u8]>, layout: &LogLayout) -> Result<Log, String> {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(bytes.as_ref()).unwrap();
     logs::read(file.path(), layout).map_err(|error| error.to_string())
 }
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<Log, String> {
-    read_with(bytes, &Layout::default())
+    read_with(bytes, &LogLayout::default())
 }
 
 #[test]
@@ -55,9 +55,10 @@ fn what_is_ambiguous_or_wrong_is_named_and_never_guessed() {
     let doubtful = CLEAN.replace("2024-02-01", "01/02/2024").replace("2024-02-13", "03/02/2024");
     assert!(read(&doubtful).unwrap_err().contains("could have the day or the month first"));
     let first_day = |dates| {
-        read_with(&doubtful, &Layout { dates: Some(dates), ..Layout::default() }).unwrap().instances
-            [0]
-        .times[0] as u32
+        read_with(&doubtful, &LogLayout { dates: Some(dates), ..LogLayout::default() })
+            .unwrap()
+            .instances[0]
+            .times[0] as u32
             / 86_400
     };
     assert_eq!([DateOrder::DayFirst, DateOrder::MonthFirst].map(first_day), [31, 1]);

@@ -186,6 +186,7 @@ impl<'a> Row<'a> {
     }
 
     /// Whether it is cut by semicolons, as spreadsheets save it where the comma is the decimal mark.
+    #[inline]
     pub fn has_decimal_commas(&self) -> bool {
         self.has_decimal_commas
     }
@@ -240,6 +241,7 @@ fn trimmed(cell: &str) -> &str {
 }
 
 /// Whether a cell is a word such as "Total", which labels a row of sums.
+#[inline]
 pub fn names_a_sum(cell: &str) -> bool {
     ["total", "totals", "sum"].iter().any(|it| cell.eq_ignore_ascii_case(it))
 }
@@ -251,6 +253,7 @@ pub fn guarded(text: &str) -> String {
 }
 
 /// A cell without the apostrophe that [`guarded`] or a person gave it.
+#[inline]
 pub fn unguarded(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA)).unwrap_or(cell)
 }
