@@ -16,7 +16,7 @@ use slackline_subscriptions::{
     tables::{EventReader, SubscriptionTable},
 };
 use slackline_traces::load::{Assessment, MovePlan};
-use slackline_workflow::{answer::versions::Comparison, versions::rollout::Rollout};
+use slackline_workflow::answer::versions::RolloutAnswer;
 
 use crate::{
     headless::{Window, milliseconds},
@@ -115,9 +115,9 @@ const FEATURES: [Feature; 11] = [
         make: inputs::versioned,
         library: |path, progress| {
             let project = open(path);
-            let rollout =
-                Rollout::new(project.workspace(), &project.repository, &project.workflows[0]);
-            Comparison::of(rollout.unwrap(), None, 1, progress).unwrap();
+            let (workspace, workflow) = (project.workspace(), &project.workflows[0]);
+            RolloutAnswer::of(workspace, &project.repository, workflow, None, 1, progress, |_| {})
+                .unwrap();
         },
         asking: &["Rollout"],
         browsing: &["Versions"],

@@ -13,7 +13,7 @@ use slackline_simulation::{
 use slackline_workflow::{
     Kind, Workflow,
     versions::{
-        Verdict, compare,
+        Equivalence, compare,
         protocol::{Case, Policy, Relation, Store},
         rollout::Rollout,
     },
@@ -236,12 +236,12 @@ pub fn run() {
     for (name, [old, new]) in pairs() {
         let (time, verdict) = least(|| compare(&old, &new, &[]));
         let verdict = match verdict {
-            Verdict::Equivalent => "equivalent",
-            Verdict::Different(example) if example.is_shortest => {
+            Equivalence::Equivalent => "equivalent",
+            Equivalence::Different(example) if example.is_shortest => {
                 "different, with a shortest example"
             }
-            Verdict::Different(_) => "different, with an example",
-            Verdict::Unknown(_) => "at the limit",
+            Equivalence::Different(_) => "different, with an example",
+            Equivalence::Unknown(_) => "at the limit",
         };
         println!("| {name} | {verdict} | {:.1} |", time * 1e3);
     }

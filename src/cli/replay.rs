@@ -5,9 +5,13 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
 use slackline_base::files::Fault;
-use slackline_workflow::versions::{
-    protocol::Policy,
-    script::{Read, Replayed},
+use slackline_workflow::{
+    answer::versions::reads_table,
+    versions::{
+        protocol::Policy,
+        script::{Replayed, ScriptRead},
+        script_table,
+    },
 };
 
 use super::report::{Failure, Report, tell};
@@ -35,7 +39,7 @@ pub fn policy() -> impl TypedValueParser<Value = Policy> {
 
 impl Replay {
     pub fn run(self) -> Result<Report, Failure> {
-        let script = slackline_workflow::versions::script_table::read(&self.script)?;
+        let script = script_table::read(&self.script)?;
         let Replayed { reads, remarks } =
             (script.replay(self.protocol)).map_err(|(row, fault)| {
                 Fault::at(format_args!("row {row}"), fault).in_file(&self.script)
@@ -43,24 +47,23 @@ impl Replay {
         let remarks: Vec<String> =
             remarks.iter().map(|(row, it)| format!("Row {row}: {it}.")).collect();
         remarks.iter().take(MAX_LISTED).for_each(|remark| tell("note", remark));
-        let object = |Read { who, definition, version, latest, held_by }: &Read| json!({ "who": who, "definition": definition, "version": version, "latest": latest, "held_by": held_by });
+        let object = |ScriptRead { who, definition, version, latest, held_by }: &ScriptRead| {
+            json!({
+                "who": who,
+                "definition": definition,
+                "version": version,
+                "latest": latest,
+                "held_by": held_by,
+            })
+        };
         let listed: Value = reads.iter().map(object).collect();
         let mut report = Report::new(
             json!({ "protocol": self.protocol.name(), "reads": listed, "notes": remarks }),
         );
-        let row = |read: &Read| {
-            let why = match read.held_by {
-                _ if read.version == read.latest => "the latest".to_owned(),
-                Some(held) => {
-                    format!("not {}: it had read \"{held}\", which became different", read.latest)
-                }
-                None => format!("not {}: it keeps the versions that it started with", read.latest),
-            };
-            [read.who.to_owned(), read.definition.to_owned(), read.version.to_string(), why]
-        };
-        let headings = ["Case", "Definition", "Version", "Why"].map(String::from);
-        report.headed(headings, reads.iter().map(row));
-        reads.is_empty().then(|| report.line("The script has no reads."));
+        report.figures(&reads_table(&reads));
+        if reads.is_empty() {
+            report.line("The script has no reads.");
+        }
         Ok(report)
     }
 }

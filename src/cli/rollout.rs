@@ -7,10 +7,10 @@ use slackline_base::units::Seconds;
 use slackline_project::{Edit, versions::VersionEdit};
 use slackline_simulation::simulator::{Halt, RunPlan, Settings};
 use slackline_workflow::{
-    answer::versions::{Comparison, story},
+    answer::versions::{RolloutAnswer, calls_table},
     versions::{
         protocol::Policy,
-        rollout::{self, Call, Outcome, Period},
+        rollout::{FollowedCall, PolicyOutcome, RolloutPeriod},
     },
 };
 
@@ -65,11 +65,22 @@ impl Rollout {
             })?;
         }
         project.repository.rollout_length = length.or(project.repository.rollout_length);
-        let rollout = rollout::Rollout::new(project.workspace(), &project.repository, &workflow)
-            .map_err(|problems| source.failure(&problems[0]))?;
-        rollout.warnings.iter().for_each(|warning| tell("warning", warning));
+        let warn = |answer: &RolloutAnswer| {
+            if answer.outcomes.is_empty() {
+                answer.rollout.warnings.iter().for_each(|warning| tell("warning", warning));
+            }
+        };
+        let (workspace, repository) = (project.workspace(), &project.repository);
         let worked = with_progress("Simulating", |progress| {
-            let comparison = Comparison::of(rollout, replications, seed, progress)?;
+            let comparison = RolloutAnswer::of(
+                workspace,
+                repository,
+                &workflow,
+                replications,
+                seed,
+                progress,
+                warn,
+            )?;
             let calls =
                 follow.map(|case| comparison.rollout.follow(protocol, case - 1, seed, progress));
             Ok((comparison, calls.transpose()?))
@@ -79,15 +90,15 @@ impl Rollout {
             halt => source.failure(halt),
         })?;
 
-        let mut report = Report::new(figures(&comparison, calls.as_deref()));
-        report.line(comparison.headline());
+        let mut report = Report::new(to_json(&comparison, calls.as_deref()));
+        report.line(comparison.headline().unwrap_or_default());
         report.figures(&comparison.schedule());
         report.figures(&comparison.policies());
         match (follow.zip(calls), comparison.telling_case()) {
             (Some((case, calls)), _) if calls.is_empty() => {
                 report.line(format_args!("\nCase {case} makes no call, or never arrives."))
             }
-            (Some((_, calls)), _) => report.figures(&story(&calls)),
+            (Some((_, calls)), _) => report.figures(&calls_table(&calls)),
             (None, Some(case)) => report.line(format_args!(
                 "\nTo see what one running case got, add --follow {}.",
                 case + 1
@@ -99,9 +110,18 @@ impl Rollout {
     }
 }
 
-fn figures(Comparison { rollout, outcomes, seed }: &Comparison, calls: Option<&[Call]>) -> Value {
-    let period = |Period { span, on_time, mean, mix }: &Period| json!({ "start_s": span[0].0, "end_s": span[1].0, "share_within_deadline": on_time, "mean_s": mean, "mix": mix });
-    let policy = |it: &Outcome| {
+fn to_json(comparison: &RolloutAnswer, calls: Option<&[FollowedCall]>) -> Value {
+    let RolloutAnswer { rollout, outcomes, replications, seed } = comparison;
+    let period = |RolloutPeriod { span, on_time, mean, mix }: &RolloutPeriod| {
+        json!({
+            "start_s": span[0].0,
+            "end_s": span[1].0,
+            "share_within_deadline": on_time,
+            "mean_s": mean,
+            "mix": mix,
+        })
+    };
+    let policy = |it: &PolicyOutcome| {
         json!({
             "name": it.policy.name(),
             "cases": it.cases,
@@ -114,7 +134,7 @@ fn figures(Comparison { rollout, outcomes, seed }: &Comparison, calls: Option<&[
             "periods": it.periods.iter().map(period).collect::<Value>(),
         })
     };
-    let call = |it: &Call| {
+    let call = |it: &FollowedCall| {
         json!({
             "time_s": it.at.0,
             "times": it.times,
@@ -129,7 +149,7 @@ fn figures(Comparison { rollout, outcomes, seed }: &Comparison, calls: Option<&[
         .map(|it| json!({ "number": it.number, "time_s": it.at.0, "message": it.message }));
     json!({
         "length_s": rollout.length.0,
-        "replications": outcomes.first().map(|it| it.replications),
+        "replications": replications,
         "seed": seed,
         "commits": commits.collect::<Value>(),
         "versions": rollout.versions().map(|it| json!({ "definition": it.definition, "name": it.name })).collect::<Value>(),

@@ -4,7 +4,7 @@ use rand::RngExt;
 use slackline_base::random::{Draws, Key};
 use slackline_workflow::{
     Kind, Node, Workflow,
-    versions::{Example, Verdict, compare},
+    versions::{Equivalence, Example, compare},
 };
 
 use crate::support::{
@@ -20,12 +20,12 @@ const LONGEST: usize = 6;
 
 type Language = BTreeSet<String>;
 
-fn verdict(old: &Shape, new: &Shape) -> Verdict {
+fn verdict(old: &Shape, new: &Shape) -> Equivalence {
     compare(&old.workflow("a"), &new.workflow("a"), &[])
 }
 
-fn example(verdict: Verdict) -> Example {
-    if let Verdict::Different(example) = verdict { example } else { panic!("{verdict:?}") }
+fn example(verdict: Equivalence) -> Example {
+    if let Equivalence::Different(example) = verdict { example } else { panic!("{verdict:?}") }
 }
 
 fn interleavings(a: &str, b: &str) -> Vec<String> {
@@ -121,8 +121,8 @@ fn verdicts_and_examples_agree_with_brute_force() {
         let shortest = languages[0].symmetric_difference(&languages[1]).map(String::len).min();
         let drawn = if seed % 3 == 0 { boxed(new.workflow("a")) } else { new.workflow("a") };
         match compare(&old.workflow("a"), &drawn, &[]) {
-            Verdict::Equivalent => assert_eq!(shortest, None, "seed {seed}"),
-            Verdict::Different(Example { concepts, is_new, is_shortest: true }) => {
+            Equivalence::Equivalent => assert_eq!(shortest, None, "seed {seed}"),
+            Equivalence::Different(Example { concepts, is_new, is_shortest: true }) => {
                 let word = concepts.concat();
                 assert_eq!(shortest, Some(word.len()).filter(|&it| it <= LONGEST), "seed {seed}");
                 let allowed = languages.each_ref().map(|it| it.contains(&word));
@@ -142,7 +142,7 @@ fn times_spelling_and_declared_synonyms_do_not_count() {
     new.nodes.update(|it| it.name == "Grade", |it| it.concept = "mark".to_owned());
     let same =
         [vec!["Take the quiz".into(), "exam".into()], vec!["sit the test".into(), "Exam".into()]];
-    assert_eq!(compare(&old, &new, &same), Verdict::Equivalent);
+    assert_eq!(compare(&old, &new, &same), Equivalence::Equivalent);
     assert_eq!(example(compare(&old, &new, &same[..1])).concepts.len(), 2);
 }
 
@@ -153,7 +153,7 @@ fn wide_parallel_blocks_are_compared_without_listing_their_orders() {
     let factored = Then(vec![a.clone(), Either(vec![b.clone(), c.clone()])]);
     let spread = Either(vec![Then(vec![a.clone(), c.clone()]), Then(vec![a.clone(), b.clone()])]);
     let looped = |odd: &Shape| Loop(Box::new(wide(odd.clone())));
-    assert_eq!(verdict(&looped(&factored), &looped(&spread)), Verdict::Equivalent);
+    assert_eq!(verdict(&looped(&factored), &looped(&spread)), Equivalence::Equivalent);
 
     let ordered = looped(&Then(vec![a.clone(), b.clone()]));
     let found = example(verdict(&ordered, &looped(&Beside(vec![a.clone(), b]))));
@@ -180,7 +180,7 @@ fn a_workflow_that_does_not_nest_is_compared_by_its_states() {
         Either(list.iter().map(|it| Then(it.chars().map(step).collect())).collect()).workflow("a")
     };
     let all = ["abcd", "abdc", "acbd", "bacd", "badc"];
-    assert_eq!(compare(&tangled, &orders(&all), &[]), Verdict::Equivalent);
+    assert_eq!(compare(&tangled, &orders(&all), &[]), Equivalence::Equivalent);
     assert_eq!(example(compare(&tangled, &orders(&all[..4]), &[])).concepts.concat(), "badc");
 }
 
@@ -209,7 +209,7 @@ fn jumps_between_choices_give_the_verdict_of_the_net_and_leave_wide_blocks_whole
             tangle(&parts, &[(); 2].map(|()| [(); 2].map(|()| draws.random_range(0..3))))
         });
         let length = |verdict| match verdict {
-            Verdict::Equivalent => None,
+            Equivalence::Equivalent => None,
             other => Some(example(other).concepts.len()),
         };
         let by_net = compare(&boxed(old.clone()), &boxed(new.clone()), &[]);
@@ -218,12 +218,14 @@ fn jumps_between_choices_give_the_verdict_of_the_net_and_leave_wide_blocks_whole
     let with =
         |branches: Vec<Shape>| tangle(&[step("a"), Beside(branches), step("b")], &[[1, 0], [2, 1]]);
     let [forward, backward] = [(0..198).map(step).collect(), (0..198).rev().map(step).collect()];
-    assert_eq!(compare(&with(forward), &with(backward), &[]), Verdict::Equivalent);
+    assert_eq!(compare(&with(forward), &with(backward), &[]), Equivalence::Equivalent);
 }
 
 #[test]
 fn at_the_limit_the_answer_is_not_equivalent() {
     let wide = Beside((0..40).map(step).collect());
     let verdict = compare(&wide.workflow("a"), &boxed(wide.workflow("a")), &[]);
-    assert!(matches!(verdict, Verdict::Unknown(_)) && verdict.to_string().contains("different"));
+    assert!(
+        matches!(verdict, Equivalence::Unknown(_)) && verdict.to_string().contains("different")
+    );
 }

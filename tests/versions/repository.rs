@@ -3,7 +3,7 @@ use slackline_project::{
     file::{read, write},
     versions::{VersionEdit, extract},
 };
-use slackline_workflow::versions::{Diff, Fate, Grounds};
+use slackline_workflow::versions::{Diff, DifferenceKind, Grounds};
 
 use crate::support::{
     Recipe, assert_agrees, network, runs,
@@ -93,7 +93,7 @@ fn the_samples_are_sound_and_survive_a_round_trip() {
                     &project.repository.same,
                 );
                 assert_eq!(
-                    verdict == slackline_workflow::versions::Verdict::Equivalent,
+                    verdict == slackline_workflow::versions::Equivalence::Equivalent,
                     pair[1].version.equivalent == Some(Grounds::Inferred)
                 );
             }
@@ -134,8 +134,17 @@ fn a_diff_lists_what_was_added_removed_and_changed() {
     let b = new.nodes.iter().find(|it| it.name == "b").unwrap().id.clone();
     slackline_workflow::edit::WorkflowEdit::RemoveNodes(vec![b]).apply(&mut new).unwrap();
     let diff = Diff::between(&old, &new);
-    let fates: Vec<Fate> = diff.differences.iter().map(|it| it.fate).collect();
-    assert_eq!(fates, [Fate::Changed, Fate::Removed, Fate::Added, Fate::Removed, Fate::Removed]);
+    let kinds: Vec<DifferenceKind> = diff.differences.iter().map(|it| it.kind).collect();
+    assert_eq!(
+        kinds,
+        [
+            DifferenceKind::Changed,
+            DifferenceKind::Removed,
+            DifferenceKind::Added,
+            DifferenceKind::Removed,
+            DifferenceKind::Removed
+        ]
+    );
     assert!(diff.differences[0].detail.contains("from 1 s, fixed to 2 s"));
     assert_eq!((diff.both.nodes.len(), diff.both.flows.len()), (4, 4));
 }

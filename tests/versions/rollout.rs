@@ -5,7 +5,7 @@ use slackline_base::{
 use slackline_project::Project;
 use slackline_workflow::versions::{
     protocol::Policy,
-    rollout::{Outcome, Reason, Rollout},
+    rollout::{PolicyOutcome, Reason, Rollout},
 };
 
 use crate::support::{
@@ -39,7 +39,7 @@ fn compile(project: &Project) -> Rollout {
     Rollout::new(project.workspace(), &project.repository, &project.workflows[0]).unwrap()
 }
 
-fn run(project: &Project, policy: Policy, replications: u64) -> Outcome {
+fn run(project: &Project, policy: Policy, replications: u64) -> PolicyOutcome {
     compile(project).run(policy, replications, 1, &Progress::default()).unwrap()
 }
 

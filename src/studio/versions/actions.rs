@@ -1,13 +1,11 @@
-//! The commands of sub-workflows, and when each can be had.
+//! The commands for sub-workflows, and when each is available.
 
 use egui::Key;
 use lucide_icons::Icon;
 use slackline_base::items::Id;
 use slackline_project::{Edit, versions::extract};
-use slackline_simulation::Arrivals;
-use slackline_workflow::{
-    Kind, Node, Variant, Workflow, diagram::place_missing, edit::WorkflowEdit,
-};
+
+use slackline_workflow::{Kind, Node, Workflow, diagram::place_missing, edit::WorkflowEdit};
 
 use super::{VERSIONS, Versions, open, review::Review};
 use crate::studio::{
@@ -54,7 +52,7 @@ pub fn commands() -> Vec<(Menu, Vec<Command>)> {
     ]
 }
 
-/// The selected node, if it is a call of no process of the workflow.
+/// The selected node, if it calls a definition or calls nothing yet.
 fn selected_call<'a>(frame: &FrameContext, workflow: &'a Workflow) -> Option<&'a Node> {
     let is_unbound = |node: &Node| node.kind == Kind::Call(Id::default());
     let node = workflow.nodes.get(frame.selection.only_figure()?)?;
@@ -95,16 +93,20 @@ impl Versions {
                     workflow.definition().map_or(0, |it| frame.project.variants_of(it).count());
                 let (id, name) =
                     (frame.project.unused_variant_id(), format!("variant {}", number + 1));
-                frame.change(
-                    "Add variant",
-                    vec![Edit::PutWorkflow(Workflow { id: id.clone(), name, ..workflow.clone() })],
-                );
+                let copy = Workflow { id: id.clone(), name, ..workflow.clone() };
+                frame.change("Add variant", vec![Edit::PutWorkflow(copy)]);
                 open(frame, &id);
             }
             Action::OpenCall => {
-                selected_call(frame, workflow).into_iter().for_each(|it| enter(frame, workflow, it))
+                if let Some(call) = selected_call(frame, workflow) {
+                    enter(frame, workflow, call);
+                }
             }
-            Action::Back => self.callers.last().into_iter().for_each(|caller| open(frame, caller)),
+            Action::Back => {
+                if let Some(caller) = self.callers.last() {
+                    open(frame, caller);
+                }
+            }
             Action::Changes if self.is_reviewing() => self.review = None,
             Action::Changes => {
                 self.review = Some(Review::of_latest_change(frame, workflow));
@@ -117,7 +119,10 @@ impl Versions {
     pub fn intercept(intent: &Intent, frame: &FrameContext, workflow: &Workflow) -> bool {
         let Intent::Open(Target::Figure(id)) = intent else { return false };
         let call = workflow.nodes.get(id).filter(|it| workflow.definition_called(it).is_some());
-        call.map(|call| enter(frame, workflow, call)).is_some()
+        if let Some(call) = call {
+            enter(frame, workflow, call);
+        }
+        call.is_some()
     }
 }
 
@@ -129,12 +134,7 @@ fn enter(frame: &FrameContext, workflow: &Workflow, call: &Node) {
     let mut edits = vec![Edit::In(workflow.id.clone(), bind)];
     let first = frame.project.variants_of(&definition).next().map(|it| it.id.clone());
     let first = first.unwrap_or_else(|| {
-        let mut empty = Workflow {
-            id: frame.project.unused_variant_id(),
-            variant: Some(Variant { of: definition.clone(), ..Variant::default() }),
-            arrivals: Arrivals::default(),
-            ..Workflow::new("standard")
-        };
+        let mut empty = frame.project.new_variant(&definition);
         let [start, end] = [Kind::Start, Kind::End].map(|it| empty.nodes.add(Node::new(it, "")));
         empty.connect(&start, &end);
         place_missing(&mut empty);

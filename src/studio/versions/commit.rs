@@ -7,7 +7,7 @@ use slackline_base::items::Id;
 use slackline_project::{Edit, Project, versions::VersionEdit};
 use slackline_workflow::{
     Workflow,
-    versions::{Pending, Verdict, compare},
+    versions::{Equivalence, Pending, compare},
 };
 
 use crate::studio::{
@@ -18,31 +18,31 @@ use crate::studio::{
 };
 
 /// A variant that a commit would change.
-struct Entry {
+struct ChangedDraft {
     workflow: Workflow,
     is_removed: bool,
     /// How it stands to the version that it replaces, if there is one.
-    verdict: Option<Verdict>,
+    verdict: Option<Equivalence>,
 }
 
-/// What the author has said about one.
+/// What the author has chosen for one changed draft.
 #[derive(Default)]
-struct Wish {
+struct DraftChoice {
     is_left_out: bool,
     reason: String,
 }
 
 #[derive(Default)]
 pub struct Committing {
-    entries: Answering<u64, Vec<Entry>>,
-    wishes: HashMap<Id, Wish>,
+    entries: Answering<u64, Vec<ChangedDraft>>,
+    choices: HashMap<Id, DraftChoice>,
     message: String,
     /// Why the last try failed, and the revision of the project then.
     failure: Option<(u64, String)>,
 }
 
-fn entries(project: &Project) -> Vec<Entry> {
-    let entry = |Pending { workflow, replaces, is_removed }| Entry {
+fn entries(project: &Project) -> Vec<ChangedDraft> {
+    let entry = |Pending { workflow, replaces, is_removed }| ChangedDraft {
         workflow: Workflow::clone(workflow),
         is_removed,
         verdict: replaces.map(|old| compare(old, workflow, &project.repository.same)),
@@ -60,7 +60,7 @@ impl Committing {
         self.failure.take_if(|(revision, _)| *revision != frame.history.revision());
         self.entries.follow(context, frame, frame.history.revision(), || {
             let project = frame.project.clone();
-            move |reporter: &Reporter<Vec<Entry>>| reporter.send(entries(&project))
+            move |reporter: &Reporter<Vec<ChangedDraft>>| reporter.send(entries(&project))
         });
     }
 
@@ -72,8 +72,8 @@ impl Committing {
         let Some(entries) = self.entries.latest().filter(|it| !it.is_empty()) else { return };
         section(ui, "Changes to commit");
         for entry in entries {
-            let wish = self.wishes.entry(entry.workflow.id.clone()).or_default();
-            ui.push_id(&entry.workflow.id, |ui| show_entry(ui, frame, entry, wish));
+            let choice = self.choices.entry(entry.workflow.id.clone()).or_default();
+            ui.push_id(&entry.workflow.id, |ui| show_entry(ui, frame, entry, choice));
         }
         let field = text(ui, &mut self.message, "Commit message", "What is this change for?");
         let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
@@ -92,8 +92,8 @@ impl Committing {
     fn commit(&mut self, frame: &FrameContext) {
         let Project { repository, workflows, .. } = frame.project;
         let changes = repository.pending(workflows).into_iter().filter_map(|it| {
-            match self.wishes.get(&it.workflow.id) {
-                Some(wish) => (!wish.is_left_out).then_some((it, &*wish.reason)),
+            match self.choices.get(&it.workflow.id) {
+                Some(choice) => (!choice.is_left_out).then_some((it, &*choice.reason)),
                 None => Some((it, "")),
             }
         });
@@ -103,7 +103,7 @@ impl Committing {
             self.failure = Some((frame.history.revision(), error.to_string()));
             return;
         }
-        (self.wishes, self.message) = Default::default();
+        (self.choices, self.message) = Default::default();
         frame.change("Commit", vec![VersionEdit::Commit(commit).into()]);
         let done = format!(
             "Made commit {}. Give it a time in the Rollout tab to simulate it",
@@ -116,21 +116,21 @@ impl Committing {
 fn show_entry(
     ui: &mut Ui,
     frame: &FrameContext,
-    Entry { workflow, is_removed, verdict }: &Entry,
-    wish: &mut Wish,
+    ChangedDraft { workflow, is_removed, verdict }: &ChangedDraft,
+    choice: &mut DraftChoice,
 ) {
-    let (name, mut is_included) = (workflow.label(), !wish.is_left_out);
+    let (name, mut is_included) = (workflow.label(), !choice.is_left_out);
     ui.checkbox(&mut is_included, &name).accessible_name(format!("Commit {name}"));
-    wish.is_left_out = !is_included;
+    choice.is_left_out = !is_included;
     let remark = match verdict {
         Some(verdict) => verdict.to_string(),
         None if *is_removed => "Deleted.".to_owned(),
         None => "New.".to_owned(),
     };
     ui.label(RichText::new(remark).small().weak());
-    if verdict.as_ref().is_some_and(|it| *it != Verdict::Equivalent) && is_included {
+    if verdict.as_ref().is_some_and(|it| *it != Equivalence::Equivalent) && is_included {
         let field = format!("Reason why {name} is equivalent");
-        text(ui, &mut wish.reason, &field, "To assert equivalence, say why");
+        text(ui, &mut choice.reason, &field, "To assert equivalence, say why");
     } else if *is_removed && ui.button("Bring back").clicked() {
         frame.change("Restore variant", vec![Edit::PutWorkflow(workflow.clone())]);
     }

@@ -3,12 +3,12 @@
 use egui::{Align2, Atom, Button, Color32, FontId, Rect, RichText, Sense, Ui, vec2};
 use slackline_workflow::{
     Workflow,
-    versions::{Entry, Grounds},
+    versions::{Grounds, HistoryEntry},
 };
 
 use super::{
     Action,
-    review::{Review, Side},
+    review::{DraftOrVersion, Review},
 };
 use crate::studio::{
     frame::FrameContext,
@@ -26,17 +26,17 @@ fn colour(frame: &FrameContext, class: usize) -> Color32 {
     [frame.palette.good, frame.palette.accent][class % 2].into()
 }
 
-fn relation(entry: &Entry) -> String {
+fn relation(entry: &HistoryEntry) -> &'static str {
     match &entry.version.equivalent {
-        _ if entry.number == 1 => "first".to_owned(),
-        None => "different".to_owned(),
-        Some(Grounds::Inferred) => "equivalent".to_owned(),
-        Some(Grounds::Asserted(_)) => "asserted".to_owned(),
+        _ if entry.number == 1 => "first",
+        None => "different",
+        Some(Grounds::Inferred) => "equivalent",
+        Some(Grounds::Asserted(_)) => "asserted",
     }
 }
 
 /// The last few versions as numbers on their bands, laid out from right to left.
-pub fn strip(ui: &mut Ui, frame: &FrameContext, history: &[Entry]) {
+pub fn strip(ui: &mut Ui, frame: &FrameContext, history: &[HistoryEntry]) {
     if history.is_empty() {
         ui.label(RichText::new("draft").small().weak());
     }
@@ -63,18 +63,20 @@ pub fn show(ui: &mut Ui, frame: &FrameContext, workflow: &Workflow, review: &mut
         ui.weak("No version yet. Commit the draft to make the first.");
         return;
     }
-    let shown = review.as_ref().map_or(Side::Draft, Review::shown);
+    let shown = review.as_ref().map_or(DraftOrVersion::Draft, Review::shown);
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        if row(ui, shown == Side::Draft, "Draft", "", "editable").clicked() {
+        if row(ui, shown == DraftOrVersion::Draft, "Draft", "", "editable").clicked() {
             *review = None;
         }
         let list = egui::ScrollArea::vertical().id_salt("history").max_height(IN_LIST * ROW);
         list.show_rows(ui, ROW, history.len(), |ui, rows| {
             for entry in history.iter().rev().skip(rows.start).take(rows.len()) {
-                let (side, message) =
-                    (Side::Version(entry.number), &repository.commits[entry.commit].message);
-                let response = row(ui, shown == side, &side.to_string(), message, &relation(entry));
+                let (side, message) = (
+                    DraftOrVersion::Version(entry.number),
+                    &repository.commits[entry.commit].message,
+                );
+                let response = row(ui, shown == side, &side.to_string(), message, relation(entry));
                 let joins =
                     |other: usize| history.get(other).is_some_and(|it| it.class == entry.class);
                 let [above, below] = [entry.number, entry.number.wrapping_sub(2)].map(joins);

@@ -150,10 +150,7 @@ pub fn of_flow(ui: &mut Ui, frame: &FrameContext, workflow: &Workflow, flow: &Fl
         Endless { cases: typed.unwrap_or(cases), horizon: until.unwrap_or(horizon) }
     });
     if endless != flow.endless {
-        edit(
-            frame,
-            "Set endless loop",
-            VersionEdit::SetEndless(workflow.id.clone(), flow.id.clone(), endless),
-        );
+        let change = VersionEdit::SetEndless(workflow.id.clone(), flow.id.clone(), endless);
+        edit(frame, "Set endless loop", change);
     }
 }

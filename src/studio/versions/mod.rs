@@ -17,7 +17,7 @@ use slackline_workflow::Workflow;
 
 use self::{
     commit::Committing,
-    review::{Review, Side},
+    review::{DraftOrVersion, Review},
     rollout::RolloutTab,
 };
 use super::{
@@ -49,7 +49,7 @@ fn is_open(frame: &FrameContext, tab: Tab) -> bool {
 }
 
 impl Versions {
-    /// Only what is on show is worked out.
+    /// Keeps the answers up to date, but only for the tabs that are open.
     pub fn follow(&mut self, context: &Context, frame: &FrameContext, workflow: &Workflow) {
         self.has_commits = !frame.project.repository.commits.is_empty();
         if workflow.variant.is_none() {
@@ -82,8 +82,11 @@ impl Versions {
                 } else {
                     history::show(ui, frame, workflow, &mut self.review);
                 }
-                self.review.iter_mut().for_each(|review| review.show(ui, frame, workflow));
-                if self.review.as_ref().is_none_or(|review| review.shown() == Side::Draft) {
+                if let Some(review) = &mut self.review {
+                    review.show(ui, frame, workflow);
+                }
+                if self.review.as_ref().is_none_or(|review| review.shown() == DraftOrVersion::Draft)
+                {
                     self.committing.show(ui, frame);
                 }
                 if self.review.is_none() {
@@ -111,7 +114,10 @@ impl Versions {
     /// The breadcrumbs, and what the canvas shows. Returns whether that fills the row.
     pub fn toolbar(&mut self, ui: &mut Ui, frame: &FrameContext, workflow: &Workflow) -> bool {
         variants::breadcrumbs(ui, frame, workflow, &self.callers);
-        self.review.as_ref().map(|review| review.caption(ui, frame)).is_some()
+        if let Some(review) = &self.review {
+            review.caption(ui, frame);
+        }
+        self.is_reviewing()
     }
 
     pub fn work(&self) -> Option<Work> {
@@ -120,7 +126,9 @@ impl Versions {
     }
 
     pub fn cancel(&self) {
-        self.review.iter().for_each(Review::cancel);
+        if let Some(review) = &self.review {
+            review.cancel();
+        }
         self.rollout.cancel();
     }
 }

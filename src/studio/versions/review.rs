@@ -6,13 +6,14 @@ use egui::{AtomExt, Button, Context, Label, Pos2, RichText, Ui};
 use slackline_base::{items::Id, problem::Element};
 use slackline_project::{Edit, Project};
 use slackline_view::{
+    chart::Cell,
     diagram::{Diagram, Figure, Overlay},
     findings::{Headline, Outlook},
 };
 use slackline_workflow::{
     Workflow,
-    answer::versions::{Effect, diagram, overlay, tone},
-    versions::{Diff, Entry, Grounds, Verdict, compare},
+    answer::versions::{VersionAnswer, diagram, overlay, tone},
+    versions::{Diff, Equivalence, Grounds, HistoryEntry, compare},
 };
 
 use super::Action;
@@ -31,12 +32,12 @@ const READ_ONLY: &str = "This is a picture of the history. Go back to the draft 
 const MAX_LISTED: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
+pub enum DraftOrVersion {
     Draft,
     Version(usize),
 }
 
-impl fmt::Display for Side {
+impl fmt::Display for DraftOrVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Draft => f.write_str("the draft"),
@@ -46,33 +47,39 @@ impl fmt::Display for Side {
 }
 
 /// What is known so far.
-struct Findings {
-    verdict: Option<Verdict>,
+struct ReviewFindings {
+    verdict: Option<Equivalence>,
     /// Of the version on show, and then of the one that it is compared with.
-    effects: Vec<Effect>,
+    effects: Vec<VersionAnswer>,
 }
 
 /// The revision of the project, the version on show, and the one that it is compared with.
-type Question = (u64, Side, Option<Side>);
+type ReviewQuestion = (u64, DraftOrVersion, Option<DraftOrVersion>);
 
 pub struct Review {
-    shown: Side,
-    against: Option<Side>,
-    asked: Seen<Question>,
+    shown: DraftOrVersion,
+    against: Option<DraftOrVersion>,
+    asked: Seen<ReviewQuestion>,
     diff: Diff,
     is_drawn: bool,
-    findings: Answering<Question, Findings>,
+    findings: Answering<ReviewQuestion, ReviewFindings>,
 }
 
-fn find<'a>(side: Side, history: &[Entry<'a>], draft: &'a Workflow) -> Option<&'a Workflow> {
+fn find<'a>(
+    side: DraftOrVersion,
+    history: &[HistoryEntry<'a>],
+    draft: &'a Workflow,
+) -> Option<&'a Workflow> {
     match side {
-        Side::Draft => Some(draft),
-        Side::Version(number) => Some(&history.get(number.checked_sub(1)?)?.version.workflow),
+        DraftOrVersion::Draft => Some(draft),
+        DraftOrVersion::Version(number) => {
+            Some(&history.get(number.checked_sub(1)?)?.version.workflow)
+        }
     }
 }
 
 impl Review {
-    fn new(shown: Side, against: Option<Side>) -> Self {
+    fn new(shown: DraftOrVersion, against: Option<DraftOrVersion>) -> Self {
         let (asked, findings) = Default::default();
         let diff = Diff { both: Workflow::new(""), differences: Vec::new() };
         Self { shown, against, asked, diff, is_drawn: true, findings }
@@ -80,7 +87,10 @@ impl Review {
 
     /// A version beside the one before it.
     pub fn of_version(number: usize) -> Self {
-        Self::new(Side::Version(number), (number > 1).then(|| Side::Version(number - 1)))
+        Self::new(
+            DraftOrVersion::Version(number),
+            (number > 1).then(|| DraftOrVersion::Version(number - 1)),
+        )
     }
 
     /// The draft beside the last version or, if those are alike, what that version changed.
@@ -89,23 +99,25 @@ impl Review {
             Some(last) if !Diff::exists(&last.version.workflow, draft) => {
                 Self::of_version(last.number)
             }
-            last => Self::new(Side::Draft, last.map(|it| Side::Version(it.number))),
+            last => {
+                Self::new(DraftOrVersion::Draft, last.map(|it| DraftOrVersion::Version(it.number)))
+            }
         }
     }
 
-    pub fn shown(&self) -> Side {
+    pub fn shown(&self) -> DraftOrVersion {
         self.shown
     }
 
     /// Whether the version on show is older than the one that it is compared with.
     fn looks_forward(&self) -> bool {
         match (self.shown, self.against) {
-            (Side::Version(shown), Some(Side::Version(other))) => shown < other,
-            (_, against) => against == Some(Side::Draft),
+            (DraftOrVersion::Version(shown), Some(DraftOrVersion::Version(other))) => shown < other,
+            (_, against) => against == Some(DraftOrVersion::Draft),
         }
     }
 
-    /// Returns whether its version still exists.
+    /// Brings the diff and the findings up to date. Returns whether the version on show still exists.
     pub fn follow(&mut self, context: &Context, frame: &FrameContext, draft: &Workflow) -> bool {
         let history = frame.project.repository.history(&draft.id);
         let Some(shown) = find(self.shown, &history, draft) else { return false };
@@ -122,7 +134,7 @@ impl Review {
         self.findings.follow(context, frame, question, || {
             let (project, pair) = (frame.project.clone(), other.map(|_| pair.map(Workflow::clone)));
             let versions: Vec<Workflow> = [shown].into_iter().chain(other).cloned().collect();
-            move |reporter: &Reporter<Findings>| work(&project, pair, &versions, reporter)
+            move |reporter: &Reporter<ReviewFindings>| work(&project, pair, &versions, reporter)
         });
         true
     }
@@ -132,7 +144,7 @@ impl Review {
         let waiting = || Headline::new(Outlook::Waiting, "Working out the answer.", "Simulating…");
         let headline = effect.map_or_else(waiting, |effect| effect.headline.clone());
         let text = format!("With {}: {}", self.shown, headline.text);
-        (self.shown != Side::Draft).then_some(Headline { text, ..headline })
+        (self.shown != DraftOrVersion::Draft).then_some(Headline { text, ..headline })
     }
 
     pub fn work(&self) -> Option<Work> {
@@ -144,7 +156,7 @@ impl Review {
     }
 
     /// The older side and the newer, if there are two.
-    fn sides(&self) -> Option<[Side; 2]> {
+    fn sides(&self) -> Option<[DraftOrVersion; 2]> {
         let other = self.against?;
         Some(if self.looks_forward() { [self.shown, other] } else { [other, self.shown] })
     }
@@ -163,20 +175,26 @@ impl Review {
 
     pub fn show(&mut self, ui: &mut Ui, frame: &FrameContext, draft: &Workflow) {
         let history = frame.project.repository.history(&draft.id);
-        section(
-            ui,
-            &if self.shown == Side::Draft { "Draft".to_owned() } else { self.shown.to_string() },
-        );
-        let name = |side: Option<Side>| side.map_or("nothing".to_owned(), |it| it.to_string());
-        let sides = history.iter().rev().map(|it| Side::Version(it.number));
-        let others =
-            [Side::Draft].into_iter().chain(sides).filter(|it| *it != self.shown).map(Some);
+        let title = if self.shown == DraftOrVersion::Draft {
+            "Draft".into()
+        } else {
+            self.shown.to_string()
+        };
+        section(ui, &title);
+        let name =
+            |side: Option<DraftOrVersion>| side.map_or("nothing".to_owned(), |it| it.to_string());
+        let sides = history.iter().rev().map(|it| DraftOrVersion::Version(it.number));
+        let others = [DraftOrVersion::Draft]
+            .into_iter()
+            .chain(sides)
+            .filter(|it| *it != self.shown)
+            .map(Some);
         let options = [None].into_iter().chain(others).map(|it| (name(it), it));
         let chosen = row(ui, "Compare with", |ui| {
             fields::choose(ui, "Compare with", &name(self.against), options)
         });
-        if let Side::Version(number) = self.shown
-            && let Some(Entry { version, .. }) = history.get(number - 1)
+        if let DraftOrVersion::Version(number) = self.shown
+            && let Some(HistoryEntry { version, .. }) = history.get(number - 1)
         {
             if let Some(Grounds::Asserted(reason)) = &version.equivalent {
                 ui.label(format!("Asserted equivalent to v{}: {reason}", number - 1));
@@ -194,15 +212,12 @@ impl Review {
         self.against = chosen.unwrap_or(self.against);
     }
 
-    fn show_findings(&self, ui: &mut Ui, frame: &FrameContext, [old, new]: [Side; 2]) {
-        let Some(Findings { verdict: Some(verdict), effects }) = self.findings.fresh() else {
+    fn show_findings(&self, ui: &mut Ui, frame: &FrameContext, [old, new]: [DraftOrVersion; 2]) {
+        let Some(ReviewFindings { verdict: Some(verdict), effects }) = self.findings.fresh() else {
             return;
         };
-        let ink = if *verdict == Verdict::Equivalent {
-            frame.palette.good
-        } else {
-            frame.palette.warning
-        };
+        let is_equivalent = *verdict == Equivalence::Equivalent;
+        let ink = if is_equivalent { frame.palette.good } else { frame.palette.warning };
         ui.colored_label(ink, verdict.to_string());
         let [shown, other] = &effects[..] else {
             ui.weak("Simulating both…");
@@ -211,12 +226,9 @@ impl Review {
         let [older, newer] = if self.looks_forward() { [shown, other] } else { [other, shown] };
         for (name, [before, after, change]) in newer.since(older) {
             section(ui, &format!("{name}: {change}"));
-            let rows = [(old, before), (new, after)];
-            fields::facts(
-                ui,
-                name,
-                rows.map(|(side, it)| (format!("With {side}"), it.to_string())),
-            );
+            let row =
+                |(side, value): (DraftOrVersion, Cell)| (format!("With {side}"), value.to_string());
+            fields::facts(ui, name, [(old, before), (new, after)].map(row));
         }
         for (side, effect) in
             [(old, older), (new, newer)].into_iter().filter(|it| !it.1.has_figures())
@@ -231,7 +243,7 @@ impl Review {
             ui.weak("None but the layout.");
         }
         for it in self.diff.differences.iter().take(MAX_LISTED) {
-            let word = RichText::new(it.fate.word()).color(frame.palette.tone(tone(it.fate)));
+            let word = RichText::new(it.kind.word()).color(frame.palette.tone(tone(it.kind)));
             let button =
                 Button::selectable(false, (word, it.title.as_str().atom_shrink(true))).truncate();
             if ui.add(button).on_hover_text(&it.title).clicked() {
@@ -241,11 +253,9 @@ impl Review {
                 ui.label(RichText::new(&it.detail).small().weak());
             }
         }
-        if self.diff.differences.len() > MAX_LISTED {
-            ui.weak(format!(
-                "And {} more on the canvas.",
-                self.diff.differences.len() - MAX_LISTED
-            ));
+        let unlisted = self.diff.differences.len().saturating_sub(MAX_LISTED);
+        if unlisted > 0 {
+            ui.weak(format!("And {unlisted} more on the canvas."));
         }
     }
 }
@@ -254,12 +264,12 @@ fn work(
     project: &Project,
     pair: Option<[Workflow; 2]>,
     versions: &[Workflow],
-    reporter: &Reporter<Findings>,
+    reporter: &Reporter<ReviewFindings>,
 ) {
     let verdict = pair.map(|[old, new]| compare(&old, &new, &project.repository.same));
-    reporter.send(Findings { verdict: verdict.clone(), effects: Vec::new() });
-    let effects = Effect::of(project.workspace(), versions, &reporter.progress);
-    reporter.send_unless_cancelled(effects.map(|effects| Findings { verdict, effects }));
+    reporter.send(ReviewFindings { verdict: verdict.clone(), effects: Vec::new() });
+    let effects = VersionAnswer::of(project.workspace(), versions, &reporter.progress);
+    reporter.send_unless_cancelled(effects.map(|effects| ReviewFindings { verdict, effects }));
 }
 
 impl Drawing for Review {
@@ -308,11 +318,13 @@ impl Drawing for Review {
 
     fn hover_card(&self, ui: &mut Ui, figure: usize, _: &FrameContext) {
         let Some(node) = self.diff.both.nodes.iter().nth(figure) else { return };
-        node.kind.times().first().into_iter().for_each(|time| drop(ui.label(time.to_string())));
+        if let Some(time) = node.kind.times().first() {
+            ui.label(time.to_string());
+        }
         for it in
             self.diff.differences.iter().filter(|it| it.element == Element::Node(node.id.clone()))
         {
-            ui.weak(format!("{} {}", it.fate.word(), it.detail));
+            ui.weak(format!("{} {}", it.kind.word(), it.detail));
         }
     }
 }

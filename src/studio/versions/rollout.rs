@@ -1,20 +1,14 @@
 //! The Rollout tab: when commits happen, and what they do to running cases under each policy.
 
-use std::sync::Arc;
-
 use egui::{Context, Label, RichText, ScrollArea, Ui, vec2};
-use slackline_base::{items::Id, progress::Progress};
-use slackline_project::{Project, versions::VersionEdit};
+use slackline_base::items::Id;
+use slackline_project::versions::VersionEdit;
 use slackline_simulation::simulator::Settings;
 use slackline_view::chart::Exhibit;
 use slackline_workflow::{
     Workflow,
-    answer::versions::{Comparison, policy_label},
-    versions::{
-        Repository,
-        protocol::Policy,
-        rollout::{Call, Rollout},
-    },
+    answer::versions::{RolloutAnswer, policy_label},
+    versions::{Repository, protocol::Policy, rollout::FollowedCall},
 };
 
 use crate::studio::{
@@ -27,7 +21,7 @@ use crate::studio::{
 };
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum View {
+enum RolloutView {
     #[default]
     OverTime,
     Policies,
@@ -35,7 +29,7 @@ enum View {
     Schedule,
 }
 
-impl View {
+impl RolloutView {
     const ALL: [(Self, &'static str); 4] = [
         (Self::Schedule, "Schedule"),
         (Self::OverTime, "Over time"),
@@ -44,27 +38,19 @@ impl View {
     ];
 }
 
-/// A comparison, or why there is none.
-type Answer = Result<Arc<Comparison>, String>;
+/// The answer so far, or why there is none.
+type RolloutResult = Result<RolloutAnswer, String>;
 
 #[derive(Default)]
 pub struct RolloutTab {
-    view: View,
+    view: RolloutView,
     policy: Policy,
     /// The definition whose versions are plotted, if the user has picked one.
     definition: Option<Id>,
     /// The case to follow, from 0, if the user has picked one.
     case: Option<u32>,
-    answer: Answering<(u64, Repository), Answer>,
-    story: Answering<(u64, Policy, u32), Result<Vec<Call>, String>>,
-}
-
-fn answer(project: &Project, workflow: &Workflow, progress: &Progress) -> Answer {
-    let rollout = Rollout::new(project.workspace(), &project.repository, workflow)
-        .map_err(|it| it[0].to_string())?;
-    Comparison::of(rollout, None, Settings::default().seed, progress)
-        .map(Arc::new)
-        .map_err(|halt| halt.to_string())
+    answer: Answering<(u64, Repository), RolloutResult>,
+    story: Answering<(u64, Policy, u32), Result<Vec<FollowedCall>, String>>,
 }
 
 impl RolloutTab {
@@ -72,39 +58,38 @@ impl RolloutTab {
         let question = (frame.history.semantic_revision(), frame.project.repository.clone());
         self.answer.follow(context, frame, question, || {
             let (project, workflow) = (frame.project.clone(), workflow.clone());
-            move |reporter: &Reporter<Answer>| {
-                reporter.send(answer(&project, &workflow, &reporter.progress))
+            move |reporter: &Reporter<RolloutResult>| {
+                let (workspace, repository) = (project.workspace(), &project.repository);
+                let (seed, progress) = (Settings::default().seed, &*reporter.progress);
+                let grown = |answer: &RolloutAnswer| reporter.send(Ok(answer.clone()));
+                let answer = RolloutAnswer::of(
+                    workspace, repository, &workflow, None, seed, progress, grown,
+                );
+                reporter.send(answer.map_err(|halt| halt.to_string()));
             }
         });
-        if let (View::OneCase, Some(Ok(comparison))) = (self.view, self.answer.fresh()) {
-            let (comparison, policy, case) =
-                (Arc::clone(comparison), self.policy, self.followed(comparison));
+        if let (RolloutView::OneCase, Some(Ok(comparison))) = (self.view, self.answer.fresh())
+            && comparison.is_complete()
+        {
+            let (policy, case, seed) = (self.policy, self.followed(comparison), comparison.seed);
+            let rollout = comparison.rollout.clone();
             self.story.follow(context, frame, (self.answer.version, policy, case), || {
                 move |reporter: &Reporter<_>| {
-                    let calls = comparison.rollout.follow(
-                        policy,
-                        case,
-                        comparison.seed,
-                        &reporter.progress,
-                    );
+                    let calls = rollout.follow(policy, case, seed, &reporter.progress);
                     reporter.send(calls.map_err(|halt| halt.to_string()));
                 }
             });
         }
     }
 
-    fn followed(&self, comparison: &Comparison) -> u32 {
+    fn followed(&self, comparison: &RolloutAnswer) -> u32 {
         self.case.or(comparison.telling_case()).unwrap_or(0)
     }
 
-    fn plotted(&self, comparison: &Comparison) -> Id {
+    fn plotted(&self, comparison: &RolloutAnswer) -> Id {
         let all = comparison.definitions();
-        self.definition
-            .as_ref()
-            .and_then(|it| all.get(it))
-            .or(all.first())
-            .cloned()
-            .unwrap_or_default()
+        let picked = self.definition.as_ref().and_then(|it| all.get(it));
+        picked.or(all.first()).cloned().unwrap_or_default()
     }
 
     pub fn work(&self) -> Option<Work> {
@@ -119,37 +104,32 @@ impl RolloutTab {
     pub fn show(&mut self, ui: &mut Ui, frame: &FrameContext) {
         let answer = self.answer.fresh().cloned();
         if matches!(answer, Some(Err(_))) {
-            self.view = View::Schedule;
+            self.view = RolloutView::Schedule;
         }
-        let comparison = answer.as_ref().and_then(|it| it.as_deref().ok());
+        let so_far = answer.as_ref().and_then(|it| it.as_ref().ok());
+        let comparison = so_far.filter(|it| it.is_complete());
         ui.horizontal(|ui| self.controls(ui, frame, comparison));
-        let (text, more) = match &answer {
-            None => (RichText::new("Simulating the three policies…").weak(), String::new()),
-            Some(Err(fault)) => (RichText::new(fault).color(frame.palette.warning), String::new()),
-            Some(Ok(it)) => (RichText::new(it.headline()), it.method()),
+        let text = match (&answer, so_far.and_then(RolloutAnswer::headline)) {
+            (Some(Err(fault)), _) => RichText::new(fault).color(frame.palette.warning),
+            (_, Some(headline)) => RichText::new(headline),
+            (_, None) => RichText::new("Simulating the three policies…").weak(),
         };
         let line = ui.add(Label::new(text).truncate());
-        (!more.is_empty()).then(|| line.on_hover_text(more));
-        for warning in comparison.iter().flat_map(|it| it.rollout.warnings.iter().take(2)) {
-            ui.add(
-                Label::new(RichText::new(&warning.message).small().color(frame.palette.warning))
-                    .truncate(),
-            );
+        if let Some(comparison) = comparison {
+            line.on_hover_text(comparison.method());
         }
+        for warning in so_far.iter().flat_map(|it| it.rollout.warnings.iter().take(2)) {
+            let text = RichText::new(&warning.message).small().color(frame.palette.warning);
+            ui.add(Label::new(text).truncate());
+        }
+        let is_endless = so_far.is_some_and(|it| it.rollout.network.rounds().is_some());
         match (self.view, comparison, self.story.fresh()) {
-            (View::Schedule, ..) => schedule(
-                ui,
-                frame,
-                comparison.is_some_and(|it| it.rollout.network.rounds().is_some()),
-            ),
-            (View::OverTime, Some(it), _) => {
-                exhibit::gallery(
-                    ui,
-                    frame,
-                    &[it.mix(self.policy, &self.plotted(it)), it.timeliness()].map(Exhibit::Chart),
-                );
+            (RolloutView::Schedule, ..) => schedule(ui, frame, is_endless),
+            (RolloutView::OverTime, Some(it), _) => {
+                let charts = [it.mix(self.policy, &self.plotted(it)), it.timeliness()];
+                exhibit::gallery(ui, frame, &charts.map(Exhibit::Chart));
             }
-            (View::Policies, Some(it), _) => {
+            (RolloutView::Policies, Some(it), _) => {
                 _ = exhibit::table(ui, frame, &it.policies(), |_| false)
             }
             (_, Some(_), Some(Ok(calls))) if calls.is_empty() => {
@@ -161,19 +141,19 @@ impl RolloutTab {
         }
     }
 
-    fn controls(&mut self, ui: &mut Ui, frame: &FrameContext, comparison: Option<&Comparison>) {
-        View::ALL
-            .into_iter()
-            .for_each(|(view, name)| _ = ui.radio_value(&mut self.view, view, name));
+    fn controls(&mut self, ui: &mut Ui, frame: &FrameContext, comparison: Option<&RolloutAnswer>) {
+        for (view, name) in RolloutView::ALL {
+            ui.radio_value(&mut self.view, view, name);
+        }
         let narrow = |width| vec2(width, ROW - 2.0);
-        if matches!(self.view, View::OverTime | View::OneCase) {
+        if matches!(self.view, RolloutView::OverTime | RolloutView::OneCase) {
             let options = Policy::ALL.map(|it| (policy_label(it).to_owned(), it));
             let chosen = ui.allocate_ui(narrow(120.0), |ui| {
                 fields::choose(ui, "Policy", policy_label(self.policy), options)
             });
             self.policy = chosen.inner.unwrap_or(self.policy);
         }
-        if let Some(comparison) = comparison.filter(|_| self.view == View::OverTime) {
+        if let Some(comparison) = comparison.filter(|_| self.view == RolloutView::OverTime) {
             let options = comparison.definitions().into_iter().map(|it| (it.to_string(), it));
             let shown = self.plotted(comparison);
             let chosen = ui.allocate_ui(narrow(140.0), |ui| {
@@ -181,7 +161,7 @@ impl RolloutTab {
             });
             self.definition = chosen.inner.or(self.definition.take());
         }
-        if let Some(comparison) = comparison.filter(|_| self.view == View::OneCase) {
+        if let Some(comparison) = comparison.filter(|_| self.view == RolloutView::OneCase) {
             let parse = |text: &str| fields::parse_whole(text, 1..=u32::MAX).map(|it| it - 1);
             let shown = (u64::from(self.followed(comparison)) + 1).to_string();
             ui.weak("Case");
@@ -194,18 +174,13 @@ impl RolloutTab {
 }
 
 /// Two lines for each call: what it bound and why that variant, then why that version.
-fn story(ui: &mut Ui, calls: &[Call]) {
+fn story(ui: &mut Ui, calls: &[FollowedCall]) {
     ui.spacing_mut().interact_size.y = 0.0;
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, 1.5 * ROW, calls.len(), |ui, rows| {
         for call in &calls[rows] {
             ui.horizontal(|ui| {
-                ui.label(bold(format!(
-                    "At {}, {} binds {} v{}.",
-                    call.at,
-                    call.title(),
-                    call.variant,
-                    call.version
-                )));
+                let FollowedCall { at, variant, version, .. } = call;
+                ui.label(bold(format!("At {at}, {} binds {variant} v{version}.", call.title())));
                 ui.add(Label::new(RichText::new(format!("{}.", call.choice())).weak()).truncate());
             });
             ui.add(Label::new(format!("{}.", call.reason)).truncate());
@@ -217,41 +192,32 @@ fn schedule(ui: &mut Ui, frame: &FrameContext, is_endless: bool) {
     let repository = &frame.project.repository;
     let edit = |edit: VersionEdit| frame.change("Schedule rollout", vec![edit.into()]);
     let first = repository.commits.iter().position(|it| it.at.is_some()).unwrap_or(usize::MAX);
+    let commit_row = |ui: &mut Ui, position: usize| {
+        let (commit, number) = (&repository.commits[position], position + 1);
+        let name = format!("Time of commit {number}");
+        let hint = if position > first { "with the last" } else { "at the start" };
+        let field = Field::new(frame, &name).hint(hint);
+        let typed =
+            ui.allocate_ui(vec2(90.0, ROW - 2.0), |ui| field.optional_duration(ui, commit.at));
+        if let Some(at) = typed.inner {
+            edit(VersionEdit::Schedule(position, at));
+        }
+        ui.add(Label::new(format!("{number}  {}", commit.message)).truncate());
+    };
     ui.columns_const(|[commits, settings]| {
+        let count = repository.commits.len();
         ScrollArea::vertical().auto_shrink(false).show_rows(
             commits,
             ROW - 2.0,
-            repository.commits.len(),
+            count,
             |ui, rows| {
-                for (position, commit) in
-                    repository.commits.iter().enumerate().rev().skip(rows.start).take(rows.len())
-                {
-                    ui.horizontal(|ui| {
-                        let name = format!("Time of commit {}", position + 1);
-                        let field = Field::new(frame, &name).hint(if position > first {
-                            "with the last"
-                        } else {
-                            "at the start"
-                        });
-                        let typed = ui.allocate_ui(vec2(90.0, ROW - 2.0), |ui| {
-                            field.optional_duration(ui, commit.at)
-                        });
-                        typed
-                            .inner
-                            .into_iter()
-                            .for_each(|at| edit(VersionEdit::Schedule(position, at)));
-                        ui.add(
-                            Label::new(format!("{}  {}", position + 1, commit.message)).truncate(),
-                        );
-                    });
+                for position in (0..count).rev().skip(rows.start).take(rows.len()) {
+                    ui.horizontal(|ui| commit_row(ui, position));
                 }
             },
         );
-        let length = Field::new(frame, "Length of the rollout").hint(if is_endless {
-            "the loop's horizon"
-        } else {
-            "twice the last time"
-        });
+        let hint = if is_endless { "the loop's horizon" } else { "twice the last time" };
+        let length = Field::new(frame, "Length of the rollout").hint(hint);
         if let Some(length) =
             row(settings, "Length", |ui| length.optional_duration(ui, repository.rollout_length))
         {

@@ -15,14 +15,13 @@ use crate::studio::{
     theme::{GAP, bold, section},
 };
 
-/// Every definition with its variants, for a workflow that is none.
+/// Lists every definition with its variants. It is shown for a workflow that is not a variant.
 pub fn overview(ui: &mut Ui, frame: &FrameContext) {
     let mut definitions: IndexMap<&Id, Vec<&Workflow>> = IndexMap::new();
     for workflow in frame.project.workflows.iter() {
-        workflow
-            .definition()
-            .into_iter()
-            .for_each(|it| definitions.entry(it).or_default().push(workflow));
+        if let Some(definition) = workflow.definition() {
+            definitions.entry(definition).or_default().push(workflow);
+        }
     }
     if definitions.is_empty() {
         section(ui, "Sub-workflows");
@@ -88,7 +87,7 @@ pub fn synonyms(ui: &mut Ui, frame: &FrameContext) {
                 return frame.refuse("Name two or more concepts, with = between them");
             }
             let mut same = repository.same.clone();
-            same.splice(index..same.len().min(index + 1), Some(group).filter(|it| !it.is_empty()));
+            same.splice(index..same.len().min(index + 1), (!group.is_empty()).then_some(group));
             frame.change("Set concepts", vec![VersionEdit::SetSame(same).into()]);
         }
     }

@@ -6,8 +6,8 @@ use std::collections::HashSet;
 
 use emath::{Pos2, Rect};
 use slackline_base::{edit::EditError, items::Id};
-use slackline_simulation::Arrivals;
-use slackline_workflow::{Flow, Kind, Node, Variant, Workflow};
+
+use slackline_workflow::{Flow, Kind, Node, Workflow};
 
 use crate::{Edit, Project};
 
@@ -38,14 +38,10 @@ pub fn extract(
     });
     let name = names.find(|name| !project.has_had_definition(name)).unwrap_or_default();
     let places = workflow.nodes.iter().filter(|it| part.contains(&it.id)).filter_map(|it| it.at);
-    let bounds = Some(Rect::from_points(&places.collect::<Vec<Pos2>>())).filter(Rect::is_finite);
+    let bounds = Rect::from_points(&places.collect::<Vec<Pos2>>());
+    let bounds = bounds.is_finite().then_some(bounds);
 
-    let mut inner = Workflow {
-        id: project.unused_variant_id(),
-        variant: Some(Variant { of: name.clone(), ..Variant::default() }),
-        arrivals: Arrivals::default(),
-        ..Workflow::new("standard")
-    };
+    let mut inner = project.new_variant(&name);
     for node in workflow.nodes.iter().filter(|it| part.contains(&it.id)) {
         let within = node.within.clone().filter(|scope| part.contains(scope));
         inner.nodes.put(Node { within, ..node.clone() });
@@ -60,12 +56,8 @@ pub fn extract(
     .map(|(kind, at)| inner.nodes.add(Node { at, ..Node::new(kind, "") }));
     inner.connect(&start, &first.id);
     for exit in &exits {
-        inner.flows.add(Flow {
-            to: end.clone(),
-            route: Vec::new(),
-            endless: None,
-            ..(*exit).clone()
-        });
+        let (to, route) = (end.clone(), Vec::new());
+        inner.flows.add(Flow { to, route, endless: None, ..(*exit).clone() });
     }
 
     let mut outer = workflow.clone();
@@ -112,15 +104,11 @@ fn check_stands_alone(
     };
     let is_endless =
         |it: &Flow| it.endless.is_some() && part.contains(&it.from) && part.contains(&it.to);
-    let endless = workflow
-        .flows
-        .iter()
-        .any(is_endless)
-        .then(|| "An endless loop would never return from a call".to_owned());
-    workflow
-        .nodes
-        .iter()
-        .find_map(fault)
-        .or(endless)
-        .map_or(Ok(()), |fault| Err(EditError::Invalid(fault)))
+    if let Some(fault) = workflow.nodes.iter().find_map(fault) {
+        return Err(EditError::Invalid(fault));
+    }
+    if workflow.flows.iter().any(is_endless) {
+        return Err(EditError::Invalid("An endless loop would never return from a call".into()));
+    }
+    Ok(())
 }

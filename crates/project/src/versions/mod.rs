@@ -11,6 +11,7 @@ use slackline_base::{
     items::Id,
     units::{Seconds, Share},
 };
+use slackline_simulation::Arrivals;
 use slackline_workflow::{
     Draw, Endless, Kind, Variant, Workflow,
     edit::{flow, node},
@@ -71,6 +72,7 @@ impl VersionEdit {
         )
     }
 
+    /// Makes the change, or says why it cannot be made.
     pub fn apply(self, project: &mut Project) -> Result<(), EditError> {
         fn workflow(project: &mut Project, id: Id) -> Result<&mut Workflow, EditError> {
             project.workflows.get_mut(&id).ok_or(EditError::Missing(id))
@@ -155,6 +157,16 @@ impl Project {
         self.workflows.iter().filter(move |it| it.definition() == Some(definition))
     }
 
+    /// An empty first variant for a definition. It is not added to the project.
+    pub fn new_variant(&self, definition: &Id) -> Workflow {
+        Workflow {
+            id: self.unused_variant_id(),
+            variant: Some(Variant { of: definition.clone(), ..Variant::default() }),
+            arrivals: Arrivals::default(),
+            ..Workflow::new("standard")
+        }
+    }
+
     /// An id that no workflow has, and that no variant ever had.
     pub fn unused_variant_id(&self) -> Id {
         let is_taken = |id: &Id| {
@@ -165,14 +177,12 @@ impl Project {
     }
 
     fn has_had_definition(&self, name: &Id) -> bool {
-        self.workflows
-            .iter()
-            .chain(self.repository.workflows())
-            .any(|it| it.definition() == Some(name))
+        let mut all = self.workflows.iter().chain(self.repository.workflows());
+        all.any(|it| it.definition() == Some(name))
     }
 }
 
-/// Refuses what a file may say but a project cannot hold, by its place and with the remedy.
+/// Refuses a file whose commits or variants are invalid. The error gives the place and the remedy.
 pub(super) fn check(project: &Project) -> Result<(), String> {
     for (commit, number) in project.repository.commits.iter().zip(1..) {
         if let Some((name, fault)) = commit.fault() {

@@ -1,7 +1,7 @@
 //! Guides the cases of a run: draws their attributes, and binds each call when it is reached.
 //!
-//! Nearly every case stands at the latest commit, and all those read the same. So that is read once
-//! for them, and a case makes its reads its own only when a commit is about to pass it.
+//! Nearly every case stands at the latest commit, and all of those get the same versions. So each
+//! hook reads once for them all. A case reads for itself only after a later commit has happened.
 //!
 //! Invariant: a case's attributes, and whether it is protected, depend on the seed and its number
 //! alone, so every policy sees the same cases.
@@ -10,13 +10,13 @@ use std::{collections::VecDeque, sync::Arc};
 
 use rand::RngExt;
 use slackline_base::{conditions::Point, problem::Problem, random::Key};
-use slackline_simulation::network::{Guide, Lap};
+use slackline_simulation::network::{Guide, Lap, Steering};
 
 use super::{
-    effect::Effect,
-    inline::Duty,
-    protocol::{Case, Policy, Stamp},
-    rules::{Offer, Rules},
+    attribute_update::AttributeUpdate,
+    inline::HookAction,
+    protocol::{Case, CommitStamp, Policy},
+    rules::{BindingRules, VariantOffer},
 };
 
 /// A call that has just been bound.
@@ -26,7 +26,7 @@ pub struct Binding<'a> {
     pub time: f64,
     pub reader: &'a Case,
     pub row: &'a [Point],
-    pub offer: &'a Offer,
+    pub offer: &'a VariantOffer,
 }
 
 /// Takes note of what a run's cases do.
@@ -34,13 +34,13 @@ pub trait Observer: 'static {
     /// What it keeps for each case under way.
     type Notes: Default;
 
-    fn arrived(&mut self, _: Stamp) -> Self::Notes {
+    fn arrived(&mut self, _: CommitStamp) -> Self::Notes {
         Self::Notes::default()
     }
 
-    fn bound(&mut self, _: &Rules, _: &mut Self::Notes, _: &Binding) {}
+    fn bound(&mut self, _: &BindingRules, _: &mut Self::Notes, _: &Binding) {}
 
-    fn finished(&mut self, _: &Rules, _: &Self::Notes, _case: u32, _: Lap) {}
+    fn finished(&mut self, _: &BindingRules, _: &Self::Notes, _case: u32, _: Lap) {}
 }
 
 impl Observer for () {
@@ -48,7 +48,7 @@ impl Observer for () {
 }
 
 #[derive(Default)]
-struct State<N> {
+struct CaseState<N> {
     reader: Case,
     /// The time from which its timestamp is not that of the latest commit.
     behind_from: f64,
@@ -56,43 +56,49 @@ struct State<N> {
     notes: N,
 }
 
-/// A hook, with all that it needs at hand.
-struct Post {
-    effects: Vec<Effect>,
-    /// The definition that it binds, and that one's column.
+/// What one hook needs during a run.
+struct HookState {
+    updates: Vec<AttributeUpdate>,
+    /// The definition that it binds, and the column of a case's row that records the choice.
     binds: Option<[usize; 2]>,
-    /// What a case reads here that stands at this stamp while it is the latest.
-    offers: Vec<Offer>,
-    stamp: Option<Stamp>,
-    /// Whether the first of those suits every case, and there is no other.
+    /// What every case reads here while `stamp` is the latest commit and the case stands at it.
+    offers: Vec<VariantOffer>,
+    stamp: Option<CommitStamp>,
+    /// Whether there is only one offer, and it suits every case.
     is_settled: bool,
 }
 
 pub struct Binder<O: Observer> {
-    rules: Arc<Rules>,
+    rules: Arc<BindingRules>,
     policy: Policy,
     protection: Key,
-    /// By hook, and last for an arrival.
-    posts: Vec<Post>,
-    /// From the oldest case under way, which has the number `oldest`, where its state is.
-    seats: VecDeque<Option<u32>>,
+    /// One for each hook, and a last one for arrivals.
+    hooks: Vec<HookState>,
+    /// The position of each case's state in `states`, beginning with the case numbered `oldest`.
+    slots: VecDeque<Option<u32>>,
     oldest: u32,
-    states: Vec<State<O::Notes>>,
+    states: Vec<CaseState<O::Notes>>,
     vacant: Vec<u32>,
-    /// What a case that is behind has read.
-    own_offers: Vec<Offer>,
+    /// A buffer for the reads of a case that is behind the latest commit.
+    own_offers: Vec<VariantOffer>,
     pub observer: O,
 }
 
-impl<N> State<N> {
-    fn note_timestamp(&mut self, rules: &Rules) {
+impl<N> CaseState<N> {
+    fn note_timestamp(&mut self, rules: &BindingRules) {
         self.behind_from =
             rules.catalog.times.get(self.reader.timestamp()).map_or(f64::INFINITY, |&it| it);
     }
 
-    /// Reads a definition for itself, after those that it has called so far.
+    /// Reads a definition for this case alone. The reads that it shared so far are repeated first.
     #[cold]
-    fn read(&mut self, rules: &Rules, definition: usize, time: f64, offers: &mut Vec<Offer>) {
+    fn read(
+        &mut self,
+        rules: &BindingRules,
+        definition: usize,
+        time: f64,
+        offers: &mut Vec<VariantOffer>,
+    ) {
         let (store, reader) = (&rules.catalog.store, &mut self.reader);
         if reader.policy() == Policy::Semantic && reader.stopped_by().is_none() {
             let then = store.as_of(reader.timestamp());
@@ -107,9 +113,9 @@ impl<N> State<N> {
     }
 }
 
-impl Post {
+impl HookState {
     #[cold]
-    fn read(&mut self, rules: &Rules, definition: usize, stamp: Stamp) {
+    fn read(&mut self, rules: &BindingRules, definition: usize, stamp: CommitStamp) {
         let moment = rules.catalog.store.as_of(stamp);
         rules.read(&moment, &mut moment.start(Policy::Snapshot), definition, &mut self.offers);
         self.is_settled = self.offers.len() == 1 && rules.choose(&self.offers, &[]).is_some();
@@ -118,11 +124,11 @@ impl Post {
 }
 
 impl<O: Observer> Binder<O> {
-    pub fn new(rules: Arc<Rules>, policy: Policy, run: Key, observer: O) -> Self {
-        let post = |(hook, effects): (usize, &Vec<Effect>)| Post {
-            effects: effects.iter().map(|effect| effect.within(run)).collect(),
-            binds: match rules.hooks.get(hook).map(|it| &it.duty) {
-                Some(&Duty::Bind(definition)) => {
+    pub fn new(rules: Arc<BindingRules>, policy: Policy, run: Key, observer: O) -> Self {
+        let prepare = |(hook, updates): (usize, &Vec<AttributeUpdate>)| HookState {
+            updates: updates.iter().map(|update| update.within(run)).collect(),
+            binds: match rules.hooks.get(hook).map(|it| &it.action) {
+                Some(&HookAction::Bind(definition)) => {
                     Some([definition, rules.catalog.columns[definition]])
                 }
                 _ => None,
@@ -131,52 +137,50 @@ impl<O: Observer> Binder<O> {
             stamp: None,
             is_settled: false,
         };
-        let (posts, protection) =
-            (rules.effects.iter().enumerate().map(post).collect(), run.named("protected"));
-        let (seats, oldest, states, vacant, own_offers) = Default::default();
+        let (hooks, protection) =
+            (rules.updates.iter().enumerate().map(prepare).collect(), run.named("protected"));
         Self {
             rules,
             policy,
             protection,
-            posts,
-            seats,
-            oldest,
-            states,
-            vacant,
-            own_offers,
+            hooks,
+            slots: VecDeque::new(),
+            oldest: 0,
+            states: Vec::new(),
+            vacant: Vec::new(),
+            own_offers: Vec::new(),
             observer,
         }
     }
 
     #[inline]
-    fn seat(&self, case: u32) -> Option<u32> {
-        *self.seats.get(case.wrapping_sub(self.oldest) as usize)?
+    fn slot(&self, case: u32) -> Option<u32> {
+        *self.slots.get(case.wrapping_sub(self.oldest) as usize)?
     }
 }
 
 impl<O: Observer> Guide for Binder<O> {
     fn arrive(&mut self, case: u32, time: f64) {
         let rules = &*self.rules;
-        let seat = self.vacant.pop().unwrap_or_else(|| {
+        let slot = self.vacant.pop().unwrap_or_else(|| {
             let row = vec![Point::MISSING; rules.catalog.vocabulary.attributes().len()];
-            self.states.push(State { row, ..State::default() });
+            self.states.push(CaseState { row, ..CaseState::default() });
             self.states.len() as u32 - 1
         });
-        while self.seats.pop_front_if(|seat| seat.is_none()).is_some() {
+        while self.slots.pop_front_if(|slot| slot.is_none()).is_some() {
             self.oldest += 1;
         }
-        self.seats.push_back(Some(seat));
-        let state = &mut self.states[seat as usize];
+        self.slots.push_back(Some(slot));
+        let state = &mut self.states[slot as usize];
         let is_protected = self.protection.draws(case.into()).random::<f64>() < rules.protected.0;
         let policy = if is_protected { self.policy.protected() } else { self.policy };
         rules.catalog.store.as_of(rules.stamp(time)).restart(&mut state.reader, policy);
         state.note_timestamp(rules);
         state.notes = self.observer.arrived(state.reader.timestamp());
         state.row.fill(Point::MISSING);
-        self.posts[rules.hooks.len()]
-            .effects
-            .iter()
-            .for_each(|it| it.apply(&mut state.row, case.into()));
+        for update in &self.hooks[rules.hooks.len()].updates {
+            update.apply(&mut state.row, case.into());
+        }
     }
 
     fn turn(
@@ -186,24 +190,24 @@ impl<O: Observer> Guide for Binder<O> {
         visit: u32,
         time: f64,
     ) -> Result<usize, Box<Problem>> {
-        let Some(seat) = self.seat(case) else { return Ok(0) };
-        let (rules, post, state) =
-            (&*self.rules, &mut self.posts[hook], &mut self.states[seat as usize]);
-        let Some([definition, column]) = post.binds else {
+        let Some(slot) = self.slot(case) else { return Ok(0) };
+        let (rules, here, state) =
+            (&*self.rules, &mut self.hooks[hook], &mut self.states[slot as usize]);
+        let Some([definition, column]) = here.binds else {
             let index = u64::from(visit) << 32 | u64::from(case);
-            post.effects.iter().for_each(|effect| effect.apply(&mut state.row, index));
+            here.updates.iter().for_each(|update| update.apply(&mut state.row, index));
             return Ok(0);
         };
         let (offers, is_settled) = if time >= state.behind_from {
             state.read(rules, definition, time, &mut self.own_offers);
             (&self.own_offers, false)
         } else {
-            if post.stamp != Some(state.reader.timestamp()) {
-                post.read(rules, definition, state.reader.timestamp());
+            if here.stamp != Some(state.reader.timestamp()) {
+                here.read(rules, definition, state.reader.timestamp());
             }
-            (&post.offers, post.is_settled)
+            (&here.offers, here.is_settled)
         };
-        let State { reader, row, notes, .. } = state;
+        let CaseState { reader, row, notes, .. } = state;
         let offer = if is_settled { offers.first() } else { rules.choose(offers, row) };
         let offer = offer.ok_or_else(|| rules.gap(hook, definition, offers, row))?;
         self.observer.bound(rules, notes, &Binding { hook, case, time, reader, row, offer });
@@ -212,11 +216,17 @@ impl<O: Observer> Guide for Binder<O> {
     }
 
     fn finish(&mut self, case: u32, lap: Lap) {
-        let Some(seat) = self.seat(case) else { return };
-        self.observer.finished(&self.rules, &self.states[seat as usize].notes, case, lap);
+        let Some(slot) = self.slot(case) else { return };
+        self.observer.finished(&self.rules, &self.states[slot as usize].notes, case, lap);
         if lap.is_last {
-            self.vacant.push(seat);
-            self.seats[(case - self.oldest) as usize] = None;
+            self.vacant.push(slot);
+            self.slots[(case - self.oldest) as usize] = None;
         }
+    }
+}
+
+impl Steering for BindingRules {
+    fn guide(self: Arc<Self>, run: Key) -> Box<dyn Guide> {
+        Box::new(Binder::new(self, Policy::Semantic, run, ()))
     }
 }

@@ -22,14 +22,13 @@ pub struct CallError {
 pub struct Calls<'a>(HashMap<&'a Id, Vec<&'a Workflow>>);
 
 impl<'a> Calls<'a> {
-    /// From workflows, of which those that are no variants are left out.
+    /// Groups the variants among some workflows by their definitions.
     pub fn among(workflows: impl IntoIterator<Item = &'a Workflow>) -> Self {
         let mut variants: HashMap<_, Vec<_>> = HashMap::new();
         for workflow in workflows {
-            workflow
-                .definition()
-                .into_iter()
-                .for_each(|it| variants.entry(it).or_default().push(workflow));
+            if let Some(definition) = workflow.definition() {
+                variants.entry(definition).or_default().push(workflow);
+            }
         }
         Self(variants)
     }

@@ -1,11 +1,12 @@
 //! Everything that the calls of one run may bind, committed to a store at the times it appears.
 //!
-//! The store has two kinds of definition: the list of a definition's variants with their conditions,
-//! which is a [`Menu`], and each variant, whose versions are [`Body`]s.
+//! The store keeps two kinds of history. Each definition has a history of [`VariantList`]s, and each
+//! variant has a history of [`Body`]s.
 
 use indexmap::{IndexMap, IndexSet};
 use slackline_base::{
     conditions::{Filter, Point, Value, Vocabulary},
+    index::IndexVec,
     items::Id,
 };
 use slackline_subscriptions::Matcher;
@@ -19,6 +20,11 @@ use super::{
     repository::{Commit, Version},
 };
 use crate::model::Workflow;
+
+slackline_base::index!(
+    /// The position of a [`Body`] in its catalog.
+    pub BodyIndex
+);
 
 /// One version of a variant.
 #[derive(Debug)]
@@ -38,7 +44,7 @@ pub struct Body {
 
 /// The variants of a definition at some time.
 #[derive(Debug)]
-pub struct Menu {
+pub struct VariantList {
     pub definition: usize,
     pub variants: Vec<Definition>,
     /// The name and condition of each.
@@ -48,18 +54,18 @@ pub struct Menu {
 
 #[derive(Debug, Default)]
 pub struct Catalog {
-    /// Each has its position as its number, in the store too, and the bodies that it may bind.
-    definitions: IndexMap<Id, Vec<usize>>,
-    /// By definition and id. Their numbers in the store follow those of the definitions.
+    /// The bodies that each definition may bind. A definition's position is its key in the store.
+    definitions: IndexMap<Id, Vec<BodyIndex>>,
+    /// The definition and id of each variant. Their keys in the store follow those of the definitions.
     variants: IndexSet<(usize, Id)>,
-    pub bodies: Vec<Body>,
-    pub menus: Vec<Menu>,
-    /// What it holds are positions among the menus or the bodies.
+    pub bodies: IndexVec<BodyIndex, Body>,
+    pub lists: Vec<VariantList>,
+    /// Its revisions hold positions: in `lists` for a definition, and in `bodies` for a variant.
     pub store: Store<usize>,
     /// When each commit happens, in seconds.
     pub times: Vec<f64>,
     pub vocabulary: Vocabulary,
-    /// By definition, the column of a case's row that has the variant last chosen of it.
+    /// For each definition, the column of a case's row that holds the variant that was chosen last.
     pub columns: Vec<usize>,
 }
 
@@ -75,7 +81,7 @@ impl Body {
 }
 
 impl Catalog {
-    /// The variants of some definitions as they are at first, and commits with their times.
+    /// Starts from the `current` variants of some definitions, and adds commits with their times.
     /// `number` is asked for the number of each version, in order.
     pub fn new<'a>(
         definitions: impl IntoIterator<Item = &'a Id>,
@@ -89,7 +95,7 @@ impl Catalog {
         catalog.columns = names.map(|id| catalog.vocabulary.column(&id.as_str().into())).collect();
         let mut first: Vec<_> =
             current.iter().filter_map(|(&id, it)| catalog.add_body(it, number(id))).collect();
-        first.extend(catalog.add_menus(&current));
+        first.extend(catalog.add_lists(&current));
         let store: Store<usize> = first.into_iter().collect();
         for &(time, commit) in commits {
             catalog.times.push(time);
@@ -99,12 +105,12 @@ impl Catalog {
                 let relation = equivalent.as_ref().map_or(Different, |_| Equivalent);
                 writes.extend(catalog.add_body(workflow, number(&workflow.id)).zip(Some(relation)));
             }
-            writes.extend(catalog.add_menus(&current).into_iter().map(|it| (it, Different)));
+            writes.extend(catalog.add_lists(&current).into_iter().map(|it| (it, Different)));
             let mut change = store.change();
-            // A lone writer meets no deadlock.
-            let _ = (writes.into_iter())
+            let committed = (writes.into_iter())
                 .try_for_each(|((key, content), relation)| change.write(key, content, relation))
                 .and_then(|()| change.commit());
+            debug_assert!(committed.is_ok(), "a lone writer meets no deadlock");
         }
         Self { store, ..catalog }
     }
@@ -113,12 +119,16 @@ impl Catalog {
         self.definitions.get_index_of(definition)
     }
 
+    pub fn name(&self, definition: usize) -> Id {
+        self.definitions().nth(definition).cloned().unwrap_or_default()
+    }
+
     pub fn definitions(&self) -> impl Iterator<Item = &Id> {
         self.definitions.keys()
     }
 
     /// The bodies that a call of a definition may bind, each with its position among all.
-    pub fn bodies_of(&self, definition: usize) -> impl Iterator<Item = (usize, &Body)> {
+    pub fn bodies_of(&self, definition: usize) -> impl Iterator<Item = (BodyIndex, &Body)> {
         self.definitions[definition].iter().map(|&body| (body, &self.bodies[body]))
     }
 
@@ -129,16 +139,14 @@ impl Catalog {
 
     /// What to call a definition of the store, within a sentence.
     pub fn describe(&self, key: Definition) -> String {
-        match self.definitions.get_index(key) {
-            Some((definition, _)) => format!("the list of variants of \"{definition}\""),
-            None => {
-                let body = self.store.now().current(key).map(|it| &self.bodies[it.content]);
-                format!("\"{}\"", body.map(|it| it.workflow.label()).unwrap_or_default())
-            }
+        if let Some((definition, _)) = self.definitions.get_index(key) {
+            return format!("the list of variants of \"{definition}\"");
         }
+        let body = self.store.now().current(key).map(|it| &self.bodies[BodyIndex::new(it.content)]);
+        format!("\"{}\"", body.map(|it| it.workflow.label()).unwrap_or_default())
     }
 
-    /// The store's number for a variant of one of the definitions, and that definition's.
+    /// The keys in the store of a variant and of its definition, if the catalog has that definition.
     fn key(&mut self, variant: &Workflow) -> Option<(Definition, usize)> {
         let definition = self.number(variant.definition()?)?;
         let position = self.variants.insert_full((definition, variant.id.clone())).0;
@@ -154,15 +162,17 @@ impl Catalog {
         let rivals = self.bodies_of(definition).filter(|(_, it)| it.workflow.id == workflow.id);
         let (rivals_before, way) = (rivals.count(), self.definitions[definition].len());
         let point = self.vocabulary.point(&Value::from(workflow.own_name()));
-        self.definitions[definition].push(self.bodies.len());
+
         let (workflow, is_scheduled) = (workflow.clone(), !self.times.is_empty());
-        self.bodies.push(Body { workflow, number, rivals_before, way, point, is_scheduled });
-        Some((key, self.bodies.len() - 1))
+        let body =
+            self.bodies.push(Body { workflow, number, rivals_before, way, point, is_scheduled });
+        self.definitions[definition].push(body);
+        Some((key, body.index()))
     }
 
-    /// Adds the menus that have changed. A definition that loses its last variant keeps its menu,
+    /// Adds the lists that have changed. A definition that loses its last variant keeps its list,
     /// for the cases that are still within an old version of a caller.
-    fn add_menus(&mut self, current: &IndexMap<&Id, &Workflow>) -> Vec<(Definition, usize)> {
+    fn add_lists(&mut self, current: &IndexMap<&Id, &Workflow>) -> Vec<(Definition, usize)> {
         let mut lists: IndexMap<usize, (Vec<_>, Vec<_>)> = IndexMap::new();
         for variant in current.values() {
             if let Some(((key, definition), own)) = self.key(variant).zip(variant.variant.as_ref())
@@ -174,11 +184,11 @@ impl Catalog {
         }
         let mut writes = Vec::new();
         for (definition, (variants, terms)) in lists {
-            let last = self.menus.iter().rfind(|menu| menu.definition == definition);
+            let last = self.lists.iter().rfind(|list| list.definition == definition);
             if last.is_none_or(|last| (&last.variants, &last.terms) != (&variants, &terms)) {
                 let matcher = Matcher::new(terms.iter().map(|it| &it.1), &mut self.vocabulary);
-                writes.push((definition, self.menus.len()));
-                self.menus.push(Menu { definition, variants, terms, matcher });
+                writes.push((definition, self.lists.len()));
+                self.lists.push(VariantList { definition, variants, terms, matcher });
             }
         }
         writes

@@ -8,25 +8,28 @@ use slackline_base::{
 use slackline_subscriptions::Coverage;
 
 use super::{
-    catalog::{Catalog, Menu},
-    inline::{Duty, Flat},
+    catalog::{Catalog, VariantList},
+    inline::{FlatWorkflow, HookAction},
 };
 use crate::model::Law;
 
-/// By attribute, every way in which it can get a value.
+/// For each attribute, every way in which it can get a value.
 type Laws<'a> = IndexMap<&'a Word, Vec<&'a Law>>;
 
 /// The problems among the conditions of the variants that a flattened workflow may bind.
-pub fn problems(flat: &Flat, catalog: &Catalog) -> Vec<Problem> {
-    let sets = flat.hooks.iter().filter_map(|hook| match &hook.duty {
-        Duty::Set(sets) => Some(sets),
-        Duty::Bind(_) => None,
+pub fn problems(flat: &FlatWorkflow, catalog: &Catalog) -> Vec<Problem> {
+    let sets = flat.hooks.iter().filter_map(|hook| match &hook.action {
+        HookAction::Set(sets) => Some(sets),
+        HookAction::Bind(_) => None,
     });
     let mut laws = Laws::new();
     for (name, draw) in sets.chain([&flat.workflow.attributes]).flat_map(|it| it.iter()) {
         laws.entry(name).or_default().push(draw.law());
     }
-    let has_text = |law: &&Law| matches!(law, Law::OneOf(values) if values.iter().any(|it| matches!(it.0, Value::Text(_))));
+    let has_text = |law: &&Law| match law {
+        Law::OneOf(values) => values.iter().any(|it| matches!(it.0, Value::Text(_))),
+        _ => false,
+    };
     let mut problems = Vec::new();
     for (name, laws) in &laws {
         let fault = if catalog.definitions().any(|it| Word::from(it.as_str()) == **name) {
@@ -39,11 +42,12 @@ pub fn problems(flat: &Flat, catalog: &Catalog) -> Vec<Problem> {
         problems
             .push(Problem::error(Element::Workflow, format!("The attribute \"{name}\" {fault}.")));
     }
-    for menu in &catalog.menus {
-        let binds = |duty: &Duty| matches!(duty, Duty::Bind(it) if *it == menu.definition);
-        let mut calls = flat.hooks.iter().filter(|it| binds(&it.duty)).map(|it| &it.element);
+    for list in &catalog.lists {
+        let binds =
+            |action: &HookAction| matches!(action, HookAction::Bind(it) if *it == list.definition);
+        let mut calls = flat.hooks.iter().filter(|it| binds(&it.action)).map(|it| &it.element);
         let element = calls.find(|it| **it != Element::Workflow).unwrap_or(&Element::Workflow);
-        for problem in check(menu, catalog, &laws, flat, element) {
+        for problem in check(list, catalog, &laws, flat, element) {
             if !problems.contains(&problem) {
                 problems.push(problem);
             }
@@ -61,20 +65,26 @@ pub fn gap(definition: impl std::fmt::Display, example: &Event) -> String {
 }
 
 fn case(example: &Event) -> String {
-    match example.is_empty() {
-        true => "a case that has none of the attributes asked for".to_owned(),
-        false => format!("a case with {example}"),
+    if example.is_empty() {
+        return "a case that has none of the attributes asked for".to_owned();
     }
+    format!("a case with {example}")
 }
 
-fn check(menu: &Menu, catalog: &Catalog, laws: &Laws, flat: &Flat, at: &Element) -> Vec<Problem> {
-    let definition = catalog.definitions().nth(menu.definition).cloned().unwrap_or_default();
-    let filters: Vec<&Filter> = menu.terms.iter().map(|(_, filter)| filter).collect();
+fn check(
+    list: &VariantList,
+    catalog: &Catalog,
+    laws: &Laws,
+    flat: &FlatWorkflow,
+    at: &Element,
+) -> Vec<Problem> {
+    let definition = catalog.name(list.definition);
+    let filters: Vec<&Filter> = list.terms.iter().map(|(_, filter)| filter).collect();
     let chosen =
         |name: &Word| catalog.definitions().position(|it| Word::from(it.as_str()) == *name);
     let (error, warning) =
         (|text| Problem::error(at.clone(), text), |text| Problem::warning(at.clone(), text));
-    for (variant, filter) in &menu.terms {
+    for (variant, filter) in &list.terms {
         let is_unknown = |name: &&Word| !laws.contains_key(name) && chosen(name).is_none();
         if let Some(name) = filter.iter().map(|(name, _)| name).find(is_unknown) {
             return vec![error(format!(
@@ -98,7 +108,7 @@ fn check(menu: &Menu, catalog: &Catalog, laws: &Laws, flat: &Flat, at: &Element)
              ties were not looked for."
         ))];
     };
-    let name = |variant: usize| &menu.terms[variant].0;
+    let name = |variant: usize| &list.terms[variant].0;
     let tie = |([first, second], example): &([usize; 2], Event)| {
         let (first, second, case) = (name(*first), name(*second), case(example));
         warning(format!(
@@ -151,7 +161,7 @@ fn values(laws: &[&Law], asked: impl Iterator<Item = Range>) -> Vec<Condition> {
     if !is_whole {
         return Vec::from_iter(range(low, high));
     }
-    // Of the whole numbers, those next to an end stand for all.
+    // The whole numbers next to the ends of the ranges are enough to find every kind of case.
     let near = |end: f64| [end.floor() - 1.0, end.floor(), end.floor() + 1.0];
     let numbers = asked.flat_map(|it| it.ends()).chain(least).flat_map(near);
     let possible = numbers.filter(|it| it.is_finite() && (low..=high).contains(it));

@@ -4,16 +4,16 @@ use std::collections::{HashMap, VecDeque};
 
 use slackline_base::{items::Id, problem::Element};
 
-use crate::model::{Flow, Node, Workflow};
+use crate::model::{Activity, Flow, Node, Workflow};
 
 /// What became of an element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum DifferenceKind {
     /// Only the new version has it.
     Added,
     /// Only the old version has it.
     Removed,
-    /// Both have it, but not alike.
+    /// Both have it, and it differs.
     Changed,
 }
 
@@ -23,7 +23,7 @@ pub struct Difference {
     /// The element in [`Diff::both`].
     pub element: Element,
     /// What became of it.
-    pub fate: Fate,
+    pub kind: DifferenceKind,
     /// What to call it.
     pub title: String,
     /// What about it has changed.
@@ -39,7 +39,7 @@ pub struct Diff {
     pub differences: Vec<Difference>,
 }
 
-impl Fate {
+impl DifferenceKind {
     /// What to call it.
     pub fn word(self) -> &'static str {
         match self {
@@ -54,18 +54,35 @@ impl Diff {
     /// Compares two versions.
     pub fn between(old: &Workflow, new: &Workflow) -> Self {
         let mut diff = Self { both: new.clone(), differences: Vec::new() };
-        let condition = |it: &Workflow| it.variant.as_ref().map(|it| it.when.clone());
+        let Workflow {
+            name,
+            variant,
+            nodes,
+            // `compare_flows` handles these.
+            flows: _,
+            // A change of these alone makes no new version.
+            id: _,
+            arrivals: _,
+            attributes: _,
+            deadline: _,
+            target: _,
+            observed: _,
+            doubts: _,
+            bpmn: _,
+        } = new;
+        let [old_condition, condition] =
+            [&old.variant, variant].map(|it| it.as_ref().map(|it| &it.when));
         let own = [
-            (old.name != new.name, "name"),
+            (old.name != *name, "name"),
             (old.definition() != new.definition(), "definition"),
-            (condition(old) != condition(new), "condition"),
+            (old_condition != condition, "condition"),
         ];
         diff.note(Element::Workflow, || new.label(), Some(listed(own)));
-        for node in new.nodes.iter() {
+        for node in nodes.iter() {
             let detail = old.nodes.get(&node.id).map(|old| node_changes(old, node));
             diff.note(Element::Node(node.id.clone()), || node.title(), detail);
         }
-        for node in old.nodes.iter().filter(|node| !new.nodes.contains(&node.id)) {
+        for node in old.nodes.iter().filter(|node| !nodes.contains(&node.id)) {
             diff.both.nodes.put(node.clone());
             diff.removed(Element::Node(node.id.clone()), node.title());
         }
@@ -80,21 +97,12 @@ impl Diff {
 
     fn compare_flows<'a>(&mut self, old: &'a Workflow, new: &'a Workflow) {
         let mut unmatched: HashMap<[&Id; 2], VecDeque<&Flow>> = HashMap::new();
-        old.flows
-            .iter()
-            .for_each(|it| unmatched.entry([&it.from, &it.to]).or_default().push_back(it));
+        for flow in old.flows.iter() {
+            unmatched.entry([&flow.from, &flow.to]).or_default().push_back(flow);
+        }
         let mut take = |flow: &'a Flow| unmatched.get_mut(&[&flow.from, &flow.to])?.pop_front();
         for flow in new.flows.iter() {
-            let detail = take(flow).map(|old| {
-                listed([
-                    (old.name != flow.name, "label"),
-                    (
-                        (old.probability, old.default) != (flow.probability, flow.default),
-                        "probability",
-                    ),
-                    ((old.kind, old.endless) != (flow.kind, flow.endless), "kind"),
-                ])
-            });
+            let detail = take(flow).map(|old| flow_changes(old, flow));
             self.note(Element::Flow(flow.id.clone()), || flow_title(new, flow), detail);
         }
         for flow in old.flows.iter().filter_map(take) {
@@ -107,44 +115,80 @@ impl Diff {
     /// Notes an element of the new version, with what has changed if the old one has it too.
     fn note(&mut self, element: Element, title: impl Fn() -> String, detail: Option<String>) {
         if detail.as_ref().is_none_or(|detail| !detail.is_empty()) {
-            let fate = if detail.is_some() { Fate::Changed } else { Fate::Added };
+            let kind =
+                if detail.is_some() { DifferenceKind::Changed } else { DifferenceKind::Added };
             let (title, detail) = (title(), detail.unwrap_or_default());
-            self.differences.push(Difference { element, fate, title, detail });
+            self.differences.push(Difference { element, kind, title, detail });
         }
     }
 
     fn removed(&mut self, element: Element, title: String) {
-        let (fate, detail) = (Fate::Removed, String::new());
-        self.differences.push(Difference { element, fate, title, detail });
+        let (kind, detail) = (DifferenceKind::Removed, String::new());
+        self.differences.push(Difference { element, kind, title, detail });
     }
 }
 
-fn listed<T: AsRef<str>>(aspects: impl IntoIterator<Item = (bool, T)>) -> String {
+/// Joins the names of the aspects that differ.
+fn listed<const N: usize>(aspects: [(bool, &str); N]) -> String {
     let changed = aspects.into_iter().filter(|(differs, _)| *differs);
-    changed.map(|(_, name)| name.as_ref().to_owned()).collect::<Vec<_>>().join(", ")
+    changed.map(|(_, name)| name).collect::<Vec<_>>().join(", ")
 }
 
 fn node_changes(old: &Node, new: &Node) -> String {
+    let Node {
+        name,
+        kind,
+        outcome,
+        also_sets_off,
+        concept,
+        sets,
+        within,
+        style,
+        // A change of these alone makes no new version.
+        id: _,
+        at: _,
+        size: _,
+        label_at: _,
+        placeholder: _,
+    } = new;
     let what = match (old.activity(), new.activity()) {
-        (Some(old), Some(new)) => listed([
-            (old.time != new.time, format!("time from {} to {}", old.time, new.time)),
-            ((&old.pool, &old.or) != (&new.pool, &new.or), "pool".to_owned()),
-            (old.priority != new.priority, "priority".to_owned()),
-            ((old.within, old.share) != (new.within, new.share), "time limit".to_owned()),
+        (Some(old), Some(Activity { pool, time, or, priority, within, share })) => listed([
+            (old.time != *time, format!("time from {} to {time}", old.time).as_str()),
+            ((&old.pool, &old.or) != (pool, or), "pool"),
+            (old.priority != *priority, "priority"),
+            ((old.within, old.share) != (*within, *share), "time limit"),
         ]),
-        _ => listed([(
-            (&old.kind, &old.also_sets_off) != (&new.kind, &new.also_sets_off),
-            "what it does",
-        )]),
+        _ => listed([((&old.kind, &old.also_sets_off) != (kind, also_sets_off), "what it does")]),
     };
     listed([
-        (old.name != new.name, "name"),
+        (old.name != *name, "name"),
         (!what.is_empty(), &what),
-        (old.outcome != new.outcome, "outcome"),
-        (old.concept != new.concept, "concept"),
-        (old.sets != new.sets, "attributes"),
-        (old.within != new.within, "scope"),
-        (old.style != new.style, "type"),
+        (old.outcome != *outcome, "outcome"),
+        (old.concept != *concept, "concept"),
+        (old.sets != *sets, "attributes"),
+        (old.within != *within, "scope"),
+        (old.style != *style, "type"),
+    ])
+}
+
+/// The two flows have the same ends. Their ids and their layout do not count.
+fn flow_changes(old: &Flow, new: &Flow) -> String {
+    let Flow {
+        name,
+        probability,
+        default,
+        kind,
+        endless,
+        id: _,
+        from: _,
+        to: _,
+        route: _,
+        label_at: _,
+    } = new;
+    listed([
+        (old.name != *name, "label"),
+        ((old.probability, old.default) != (*probability, *default), "probability"),
+        ((old.kind, old.endless) != (*kind, *endless), "kind"),
     ])
 }
 

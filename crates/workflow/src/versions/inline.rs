@@ -14,14 +14,17 @@ use slackline_base::{
 };
 use slackline_simulation::network::{Action, Junction, Network, SUBJECT};
 
-use super::{catalog::Catalog, outline::Outline};
+use super::{
+    catalog::{BodyIndex, Catalog},
+    outline::VariantOutline,
+};
 use crate::{
     lower::Lowered,
     model::{Draw, Flow, Kind, Node, Workflow},
 };
 
 /// A workflow without calls of definitions.
-pub struct Flat {
+pub struct FlatWorkflow {
     pub workflow: Workflow,
     /// The nodes at which a guide has something to do.
     pub hooks: Vec<Hook>,
@@ -37,18 +40,18 @@ pub struct Hook {
     /// Its place in the workflow in focus.
     pub element: Element,
     pub name: String,
-    pub duty: Duty,
+    pub action: HookAction,
 }
 
 #[derive(Clone, Debug)]
-pub enum Duty {
+pub enum HookAction {
     /// To choose among the bodies of the definition with this number.
     Bind(usize),
     Set(Attributes<Draw>),
 }
 
 /// One copy of a workflow.
-struct Instance<'a> {
+struct WorkflowCopy<'a> {
     workflow: &'a Workflow,
     /// What its ids begin with, and what follows its names.
     prefix: String,
@@ -64,15 +67,15 @@ struct Instance<'a> {
 struct Inliner<'a> {
     catalog: &'a Catalog,
     focus: &'a Id,
-    /// By body, once it is known.
-    is_single_file: HashMap<usize, bool>,
-    open: VecDeque<Instance<'a>>,
+    /// For each body that has been looked at, whether its copies need no scope of their own.
+    is_single_file: HashMap<BodyIndex, bool>,
+    open: VecDeque<WorkflowCopy<'a>>,
     /// The nodes with boundary events, of the workflow that is being copied.
     watched: HashSet<&'a Id>,
-    flat: Flat,
+    flat: FlatWorkflow,
 }
 
-/// The id of something made for the element with this id. Nobody types the character between them.
+/// The id of a part made for the element `id`. Nobody types the separator, so the id is free.
 fn part(id: &Id, name: &str) -> Id {
     format!("{id}\u{1f}{name}").into()
 }
@@ -83,7 +86,7 @@ fn bears_on_outcome(variant: &Workflow) -> bool {
     variant.nodes.iter().any(|node| node.given_outcome().is_some() || interrupts(node))
 }
 
-impl Flat {
+impl FlatWorkflow {
     /// Flattens `root`. Steps and problems will name the elements of the workflow with the id `focus`.
     pub fn of(root: &Workflow, catalog: &Catalog, focus: &Id) -> Result<Self, Problem> {
         let (nodes, flows, hooks, origins, titles) = Default::default();
@@ -92,7 +95,7 @@ impl Flat {
         let (prefix, suffix, depth, within, exit) = Default::default();
         let behind = Element::Workflow;
         let open =
-            [Instance { workflow: root, prefix, suffix, depth, within, exit, behind }].into();
+            [WorkflowCopy { workflow: root, prefix, suffix, depth, within, exit, behind }].into();
         let (is_single_file, watched) = Default::default();
         let mut inliner = Inliner { catalog, focus, is_single_file, open, watched, flat };
         while let Some(instance) = inliner.open.pop_front() {
@@ -122,7 +125,7 @@ impl Flat {
         }
     }
 
-    /// Makes what came of lowering it speak of the workflow in focus.
+    /// Makes the steps, doubts and problems of its lowered form name elements of the workflow in focus.
     pub fn relocate(&self, Lowered { network, problems, doubts }: &mut Lowered) {
         if let Some(Network { steps, links, .. }) = network {
             let place = |element| match self.origins.get(&element) {
@@ -154,15 +157,15 @@ impl Flat {
             }
             problem.element =
                 self.origins.get(&problem.element).cloned().unwrap_or(Element::Workflow);
-            // All that lies behind one call would otherwise pile up on it.
+            // Keep one problem of each severity, or all those behind a call would pile up on it.
             seen.insert((problem.element.clone(), problem.severity as u8))
         });
     }
 }
 
 impl<'a> Inliner<'a> {
-    fn copy(&mut self, instance: &Instance<'a>) -> Result<(), Problem> {
-        let Instance { workflow, prefix, depth, behind, .. } = instance;
+    fn copy(&mut self, instance: &WorkflowCopy<'a>) -> Result<(), Problem> {
+        let WorkflowCopy { workflow, prefix, depth, behind, .. } = instance;
         let refuse = |fault| {
             Err(Problem::error(behind.clone(), format!("\"{}\" {fault}.", workflow.label())))
         };
@@ -197,14 +200,16 @@ impl<'a> Inliner<'a> {
         Ok(())
     }
 
-    /// Returns the node that its flows are to leave.
-    fn copy_node(&mut self, instance: &Instance<'a>, original: &Node) -> Id {
-        let Instance { workflow, prefix, suffix, exit, .. } = instance;
+    /// Copies a node, and returns the node from which its outgoing flows should start.
+    fn copy_node(&mut self, instance: &WorkflowCopy<'a>, original: &Node) -> Id {
+        let WorkflowCopy { workflow, prefix, suffix, exit, .. } = instance;
         let own = |id: &Id| Id::from(format!("{prefix}{id}"));
         let mut node = Node { id: own(&original.id), ..original.clone() };
         node.name = original.label() + suffix;
         node.within = original.within.as_ref().map(own).or(instance.within.clone());
-        node.kind.reference_mut().into_iter().for_each(|id| *id = own(id));
+        if let Some(id) = node.kind.reference_mut() {
+            *id = own(id);
+        }
         let is_called =
             || workflow.nodes.iter().any(|it| it.kind.reference() == Some(&original.id));
         match (&original.kind, exit) {
@@ -234,15 +239,15 @@ impl<'a> Inliner<'a> {
         let [hook, after] =
             ["sets", "after"].map(|it| self.helper(&node, it, Kind::Milestone, &element));
         self.chain(&[&last, &hook, &after]);
-        let duty = Duty::Set(original.sets.clone());
-        self.flat.hooks.push(Hook { node: hook, element, name: node.name, duty });
+        let action = HookAction::Set(original.sets.clone());
+        self.flat.hooks.push(Hook { node: hook, element, name: node.name, action });
         after
     }
 
     /// Makes a call lead to a choice of bodies. Returns the node at which they meet again.
     fn expand(
         &mut self,
-        instance: &Instance<'a>,
+        instance: &WorkflowCopy<'a>,
         original: &Node,
         call: &Node,
         definition: usize,
@@ -257,12 +262,8 @@ impl<'a> Inliner<'a> {
         self.flat.workflow.nodes.put(Node { kind, ..call.clone() });
         let inner = Node { within, ..call.clone() };
         let choice = self.helper(&inner, "bind", Kind::Exclusive, element);
-        let exit = self.helper(
-            &inner,
-            "exit",
-            if is_watched { Kind::End } else { Kind::Milestone },
-            element,
-        );
+        let exit_kind = if is_watched { Kind::End } else { Kind::Milestone };
+        let exit = self.helper(&inner, "exit", exit_kind, element);
         let entry = match is_watched {
             true => self.helper(&inner, "start", Kind::Start, element),
             false => call.id.clone(),
@@ -271,7 +272,7 @@ impl<'a> Inliner<'a> {
         for (way, (index, body)) in self.catalog.bodies_of(definition).enumerate() {
             let (workflow, version) = (&body.workflow, body.rivals_before);
             let name = format!("{} {version}", workflow.id);
-            let mut copy = Instance {
+            let mut copy = WorkflowCopy {
                 workflow,
                 prefix: part(&part(&call.id, &name), "").to_string(),
                 suffix: format!(" ({}: {}){}", original.label(), body.name(), instance.suffix),
@@ -281,7 +282,8 @@ impl<'a> Inliner<'a> {
                 behind: element.clone(),
             };
             let is_single_file = *(self.is_single_file.entry(index)).or_insert_with(|| {
-                !bears_on_outcome(workflow) && Outline::of(workflow, str::to_owned).is_single_file()
+                !bears_on_outcome(workflow)
+                    && VariantOutline::of(workflow, str::to_owned).is_single_file()
             });
             let start = workflow.nodes.iter().find(|node| node.kind == Kind::Start);
             let first = match start.filter(|_| is_single_file) {
@@ -296,8 +298,9 @@ impl<'a> Inliner<'a> {
             self.connect(part(&choice, &way.to_string()), &choice, &first);
             self.open.push_back(copy);
         }
-        let (element, name, duty) = (element.clone(), call.name.clone(), Duty::Bind(definition));
-        self.flat.hooks.push(Hook { node: choice, element, name, duty });
+        let (element, name, action) =
+            (element.clone(), call.name.clone(), HookAction::Bind(definition));
+        self.flat.hooks.push(Hook { node: choice, element, name, action });
         if is_watched { call.id.clone() } else { exit }
     }
 

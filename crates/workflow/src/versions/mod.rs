@@ -4,12 +4,12 @@
 //! A *definition* is a name that calls ask for. Its *variants* stand side by side, each a workflow
 //! with a condition. A *version* of a variant replaces the one before it.
 
+mod attribute_update;
 mod binder;
 mod calls;
 mod catalog;
 mod conditions;
 mod diff;
-mod effect;
 mod equivalence;
 mod inline;
 mod outline;
@@ -22,7 +22,7 @@ pub mod script_table;
 mod workspace;
 
 pub use calls::CallError;
-pub use diff::{Diff, Difference, Fate};
-pub use equivalence::{Example, Verdict, compare};
-pub use repository::{Commit, CommitError, Entry, Grounds, Pending, Repository, Version};
+pub use diff::{Diff, Difference, DifferenceKind};
+pub use equivalence::{Equivalence, Example, compare};
+pub use repository::{Commit, CommitError, Grounds, HistoryEntry, Pending, Repository, Version};
 pub use workspace::Workspace;

@@ -13,13 +13,13 @@ use crate::{
     model::{Activity, Flow, Kind, Node, Workflow},
 };
 
-pub struct Outline {
+pub struct VariantOutline {
     /// Each call of a definition is an activity, and each activity is named for its concept.
     pub workflow: Workflow,
     lowered: Lowered,
 }
 
-impl Outline {
+impl VariantOutline {
     /// `spell` gives the name to use for a concept.
     pub fn of(variant: &Workflow, mut spell: impl FnMut(&str) -> String) -> Self {
         let time = Distribution::exponential(Seconds(1.0));

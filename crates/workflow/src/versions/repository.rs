@@ -16,8 +16,8 @@ use slackline_base::{
 use super::{
     calls::{CallError, Calls},
     diff::Diff,
-    equivalence::{Verdict, compare},
-    outline::Outline,
+    equivalence::{Equivalence, compare},
+    outline::VariantOutline,
 };
 use crate::model::Workflow;
 
@@ -79,7 +79,7 @@ pub enum Grounds {
 
 /// A version's place in the history of its variant.
 #[derive(Clone, Copy, Debug)]
-pub struct Entry<'a> {
+pub struct HistoryEntry<'a> {
     /// The version.
     pub version: &'a Version,
     /// Its number, from 1.
@@ -121,7 +121,7 @@ impl Repository {
         self.commits.iter().flat_map(|commit| &commit.versions).map(|version| &version.workflow)
     }
 
-    /// The same, to change in ways that are no new version.
+    /// Every committed version, for changes such as a rename that make no new version.
     pub fn workflows_mut(&mut self) -> impl Iterator<Item = &mut Workflow> {
         let versions = self.commits.iter_mut().flat_map(|it| &mut Arc::make_mut(it).versions);
         versions.map(|version| &mut version.workflow)
@@ -135,18 +135,13 @@ impl Repository {
     }
 
     /// The versions of a variant, oldest first.
-    pub fn history(&self, variant: &Id) -> Vec<Entry<'_>> {
-        let versions = self.commits.iter().enumerate().flat_map(|(position, commit)| {
-            commit
-                .versions
-                .iter()
-                .filter(|it| it.workflow.id == *variant)
-                .map(move |it| (position, it))
-        });
+    pub fn history(&self, variant: &Id) -> Vec<HistoryEntry<'_>> {
         let (mut class, mut history) = (0, Vec::new());
-        for ((commit, version), number) in versions.zip(1..) {
-            class += usize::from(number == 1 || version.equivalent.is_none());
-            history.push(Entry { version, number, class, commit });
+        for (commit, contents) in self.commits.iter().enumerate() {
+            for version in contents.versions.iter().filter(|it| it.workflow.id == *variant) {
+                class += usize::from(history.is_empty() || version.equivalent.is_none());
+                history.push(HistoryEntry { version, number: history.len() + 1, class, commit });
+            }
         }
         history
     }
@@ -174,7 +169,7 @@ impl Repository {
         let mut commit = Commit { message: message.trim().to_owned(), ..Commit::default() };
         for (Pending { workflow, replaces, is_removed }, reason) in changes {
             let equivalent = replaces.and_then(|old| match compare(old, workflow, &self.same) {
-                Verdict::Equivalent => Some(Grounds::Inferred),
+                Equivalence::Equivalent => Some(Grounds::Inferred),
                 _ if reason.trim().is_empty() => None,
                 _ => Some(Grounds::Asserted(reason.trim().to_owned())),
             });
@@ -197,7 +192,10 @@ impl Repository {
             return Err(CommitError::Empty);
         }
         let drawing = |Version { workflow, .. }: &Version| {
-            Some((workflow.label(), Outline::of(workflow, str::to_owned).error()?.message.clone()))
+            Some((
+                workflow.label(),
+                VariantOutline::of(workflow, str::to_owned).error()?.message.clone(),
+            ))
         };
         if let Some((name, fault)) =
             commit.fault().or_else(|| commit.versions.iter().find_map(drawing))
@@ -211,8 +209,8 @@ impl Repository {
         // A workflow may go on calling a definition that has only a draft, but must not lose one.
         let loses =
             |it: &&Workflow| it.calls().any(|it| before.defines(it.1) && !after.defines(it.1));
-        let bereft = workflows.iter().filter(|it| it.variant.is_none()).filter(loses);
-        after.check(current.values().copied().chain(bereft).collect())?;
+        let left_without = workflows.iter().filter(|it| it.variant.is_none()).filter(loses);
+        after.check(current.values().copied().chain(left_without).collect())?;
         self.commits.push(Arc::new(commit));
         Ok(())
     }
@@ -220,11 +218,13 @@ impl Repository {
 
 impl Commit {
     pub(super) fn apply_to<'a>(&'a self, current: &mut IndexMap<&'a Id, &'a Workflow>) {
-        self.removes.iter().for_each(|id| _ = current.shift_remove(id));
+        for id in &self.removes {
+            current.shift_remove(id);
+        }
         current.extend(self.versions.iter().map(|it| (&it.workflow.id, &it.workflow)));
     }
 
-    /// The name of a version that no commit can hold, with the remedy.
+    /// If it holds an invalid version, the name of that version and what to do about it.
     pub fn fault(&self) -> Option<(String, String)> {
         let mut ids = std::collections::HashSet::new();
         self.versions.iter().find_map(|Version { equivalent, workflow }| {

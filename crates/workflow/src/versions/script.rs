@@ -6,23 +6,23 @@ use std::collections::{HashMap, VecDeque};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::protocol::{Case, Change, Definition, Policy, Relation, Store};
+use super::protocol::{Case, Definition, Policy, Relation, Store, StoreChange};
 
 /// The most changes that may be under way at once.
 const MAX_OPEN: usize = 1000;
 
 /// Steps in the order in which they are asked for.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Script {
+pub struct ReplayScript {
     /// The names of the definitions, which all begin at version 1.
     pub definitions: IndexSet<String>,
     /// The steps.
-    pub steps: Vec<Step>,
+    pub steps: Vec<ScriptStep>,
 }
 
 /// What a case or a change does.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Step {
+pub struct ScriptStep {
     /// Where it was typed.
     pub line: usize,
     /// The name of the case or the change.
@@ -50,7 +50,7 @@ pub enum Act {
 
 /// What one read got.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Read<'a> {
+pub struct ScriptRead<'a> {
     /// The case.
     pub who: &'a str,
     /// The definition.
@@ -70,35 +70,35 @@ pub type Remark = (usize, String);
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Replayed<'a> {
     /// Every read, in order.
-    pub reads: Vec<Read<'a>>,
+    pub reads: Vec<ScriptRead<'a>>,
     /// Waits, deadlocks and changes that never ended.
     pub remarks: Vec<Remark>,
 }
 
-/// A change with its steps that have not run yet. There is none between a deadlock and its end.
-struct Writer<'a> {
-    change: Option<Change<'a, ()>>,
-    backlog: VecDeque<&'a Step>,
+/// A change with its steps that have not run yet. After a deadlock, `change` is `None` until it ends.
+struct OpenChange<'a> {
+    change: Option<StoreChange<'a, ()>>,
+    backlog: VecDeque<&'a ScriptStep>,
     /// The last step of it that was asked for, and the last that had to wait.
     line: usize,
     waited: Option<usize>,
 }
 
-struct Writers<'a> {
-    script: &'a Script,
+struct OpenChanges<'a> {
+    script: &'a ReplayScript,
     store: &'a Store<()>,
-    open: IndexMap<&'a str, Writer<'a>>,
+    open: IndexMap<&'a str, OpenChange<'a>>,
     remarks: Vec<Remark>,
 }
 
-impl Script {
+impl ReplayScript {
     /// Runs it. Fails at a step that makes no sense.
     pub fn replay(&self, policy: Policy) -> Result<Replayed<'_>, Remark> {
         let store: Store<()> = (0..self.definitions.len()).map(|it| (it, ())).collect();
         let mut writers =
-            Writers { script: self, store: &store, open: IndexMap::new(), remarks: Vec::new() };
+            OpenChanges { script: self, store: &store, open: IndexMap::new(), remarks: Vec::new() };
         let (mut cases, mut reads) = (HashMap::<&str, Case>::new(), Vec::new());
-        for step @ Step { line, who, act } in &self.steps {
+        for step @ ScriptStep { line, who, act } in &self.steps {
             let now = store.now();
             match *act {
                 Act::Start | Act::StartProtected => {
@@ -117,7 +117,7 @@ impl Script {
                     let held_by = case.stopped_by().filter(|_| version < latest);
                     let (definition, held_by) =
                         (self.name(definition), held_by.map(|it| self.name(it)));
-                    reads.push(Read { who, definition, version, latest, held_by });
+                    reads.push(ScriptRead { who, definition, version, latest, held_by });
                 }
                 Act::Write(..) | Act::Commit | Act::Abort => writers.ask(step)?,
             }
@@ -130,15 +130,15 @@ impl Script {
     }
 }
 
-impl<'a> Writers<'a> {
-    fn ask(&mut self, step: &'a Step) -> Result<(), Remark> {
-        let (Step { line, who, act }, store) = (step, self.store);
+impl<'a> OpenChanges<'a> {
+    fn ask(&mut self, step: &'a ScriptStep) -> Result<(), Remark> {
+        let (ScriptStep { line, who, act }, store) = (step, self.store);
         if !matches!(act, Act::Write(..)) && !self.open.contains_key(&**who) {
             self.remarks
                 .push((*line, format!("\"{who}\" has written nothing, so nothing changes")));
             return Ok(());
         }
-        let writer = self.open.entry(who).or_insert_with(|| Writer {
+        let writer = self.open.entry(who).or_insert_with(|| OpenChange {
             change: Some(store.change()),
             backlog: VecDeque::new(),
             line: *line,
@@ -161,7 +161,9 @@ impl<'a> Writers<'a> {
     /// Runs a writer's next step, if it has one that need not wait.
     fn step(&mut self, index: usize) -> bool {
         let writer = &mut self.open[index];
-        let Some(&&Step { line, ref who, act }) = writer.backlog.front() else { return false };
+        let Some(&&ScriptStep { line, ref who, act }) = writer.backlog.front() else {
+            return false;
+        };
         if let (Act::Write(definition, relation), Some(change)) = (act, &mut writer.change) {
             let name = self.script.name(definition);
             let locked = change.try_lock(definition);
@@ -181,7 +183,9 @@ impl<'a> Writers<'a> {
         if matches!(act, Act::Commit | Act::Abort) {
             let ended = writer.change.replace(self.store.change());
             // A deadlock has been reported where it arose.
-            _ = ended.filter(|_| act == Act::Commit).map(Change::commit);
+            if let (Some(change), Act::Commit) = (ended, act) {
+                _ = change.commit();
+            }
             if writer.backlog.is_empty() {
                 self.open.shift_remove_index(index);
             }

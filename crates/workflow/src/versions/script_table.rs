@@ -12,7 +12,7 @@ use slackline_base::{
 
 use crate::versions::{
     protocol::{Definition, Relation},
-    script::{Act, Script, Step},
+    script::{Act, ReplayScript, ScriptStep},
 };
 
 const COLUMNS: [&str; 4] = ["step", "who", "definition", "change"];
@@ -20,22 +20,22 @@ const MAX_STEPS: usize = 5_000_000;
 
 /// Names that differ only in letter case are one name, spelled as it first was.
 #[derive(Default)]
-struct Reader {
-    script: Script,
+struct ScriptReader {
+    script: ReplayScript,
     people: HashMap<Word, String>,
     definitions: HashMap<Word, Definition>,
 }
 
 /// Reads a script.
-pub fn read(path: &Path) -> Result<Script, FileError> {
+pub fn read(path: &Path) -> Result<ReplayScript, FileError> {
     let table = Table::open(path, |headings| headings.count(&COLUMNS));
     table.and_then(steps).map_err(|fault| fault.in_file(path))
 }
 
-fn steps(mut table: Table) -> Result<Script, Fault> {
+fn steps(mut table: Table) -> Result<ReplayScript, Fault> {
     let [step, who, definition] = [0, 1, 2].map(|it| table.headings().require(COLUMNS[it]));
     let (columns, change) = ([step?, who?, definition?], table.headings().find(COLUMNS[3]));
-    let mut reader = Reader::default();
+    let mut reader = ScriptReader::default();
     while let Some(row) = table.next_row()? {
         if reader.script.steps.len() == MAX_STEPS {
             return Err(Fault::new("is over the limit of 5,000,000 steps. Split it"));
@@ -46,28 +46,29 @@ fn steps(mut table: Table) -> Result<Script, Fault> {
     Ok(reader.script)
 }
 
-impl Reader {
+impl ScriptReader {
     fn step(
         &mut self,
         row: Row,
         [step, who, named]: [usize; 3],
         change: Option<usize>,
-    ) -> Result<Step, Fault> {
+    ) -> Result<ScriptStep, Fault> {
         let plain = |column| row.cell(column).to_lowercase().replace(['-', '_', ' '], "");
         let mut definition = || match row.cell(named) {
             "" => Err(row.fault(named, "a read or write needs a definition. Name one")),
             name => Ok(*(self.definitions.entry(name.into()))
                 .or_insert_with(|| self.script.definitions.insert_full(name.to_owned()).0)),
         };
-        let relation = || {
-            match &*plain(change) {
+        let relation = || match &*plain(change) {
             "equivalent" => Ok(Relation::Equivalent),
             "different" => Ok(Relation::Different),
-            _ => Err(row.fault(
-                change.unwrap_or(step),
-                format_args!("a write's change is equivalent or different, not \"{:.40}\". Write one of those", row.cell(change)),
-            )),
-        }
+            _ => {
+                let typed = row.cell(change);
+                let fault = format!(
+                    "a write's change is equivalent or different, not \"{typed:.40}\". Write one of those"
+                );
+                Err(row.fault(change.unwrap_or(step), fault))
+            }
         };
         let act = match &*plain(Some(step)) {
             "start" => Act::Start,
@@ -88,6 +89,6 @@ impl Reader {
             "" => return Err(row.fault(who, "every step is that of a case or a change. Name it")),
             name => self.people.entry(name.into()).or_insert_with(|| name.to_owned()).clone(),
         };
-        Ok(Step { line: row.number(), who, act })
+        Ok(ScriptStep { line: row.number(), who, act })
     }
 }

@@ -24,9 +24,9 @@ use super::{
     calls::Calls,
     catalog::Catalog,
     conditions,
-    inline::{Duty, Flat},
+    inline::{FlatWorkflow, HookAction},
     protocol::Policy,
-    rules::Rules,
+    rules::BindingRules,
 };
 use crate::{
     lower::{self, Lowered},
@@ -44,38 +44,38 @@ pub struct Workspace<'a> {
     pub workflows: &'a Items<Workflow>,
     /// Who does the work.
     pub pools: &'a Items<Pool>,
-    /// When.
+    /// When the pools are on duty and cases arrive.
     pub calendars: &'a Items<Calendar>,
 }
 
 /// A flattened workflow with its rules, and what is wrong among its conditions.
-pub(super) struct Bound {
-    pub flat: Flat,
-    pub rules: Arc<Rules>,
+pub(super) struct BoundWorkflow {
+    pub flat: FlatWorkflow,
+    pub rules: Arc<BindingRules>,
     pub problems: Vec<Problem>,
 }
 
-/// By hook, how often each way was taken.
+/// For each hook, how often each of its ways was taken.
 struct Odds(Vec<Vec<f64>>);
 
 impl Observer for Odds {
     type Notes = ();
 
-    fn bound(&mut self, _: &Rules, (): &mut (), binding: &Binding) {
+    fn bound(&mut self, _: &BindingRules, (): &mut (), binding: &Binding) {
         self.0[binding.hook][binding.offer.way] += 1.0;
     }
 }
 
-impl Bound {
+impl BoundWorkflow {
     pub fn new(
         root: &Workflow,
         catalog: Catalog,
         focus: &Id,
         protected: Share,
     ) -> Result<Self, Problem> {
-        let flat = Flat::of(root, &catalog, focus)?;
+        let flat = FlatWorkflow::of(root, &catalog, focus)?;
         let problems = conditions::problems(&flat, &catalog);
-        Ok(Self { rules: Rules::new(&flat, catalog, protected), flat, problems })
+        Ok(Self { rules: BindingRules::new(&flat, catalog, protected), flat, problems })
     }
 }
 
@@ -147,8 +147,8 @@ impl<'a> Workspace<'a> {
     }
 
     /// Lowers a flattened workflow among the others, whose variants go by their odds.
-    pub(super) fn lower_bound(self, bound: &Bound, is_guided: bool) -> Lowered {
-        let Bound { flat, rules, problems } = bound;
+    pub(super) fn lower_bound(self, bound: &BoundWorkflow, is_guided: bool) -> Lowered {
+        let BoundWorkflow { flat, rules, problems } = bound;
         let others =
             self.workflows.iter().filter(|it| it.variant.is_none() && it.id != flat.workflow.id);
         let others = others.map(|other| match self.bind_drafts(other, &other.id) {
@@ -168,13 +168,13 @@ impl<'a> Workspace<'a> {
         lowered
     }
 
-    fn bind_drafts(self, root: &Workflow, focus: &Id) -> Result<Bound, Problem> {
+    fn bind_drafts(self, root: &Workflow, focus: &Id) -> Result<BoundWorkflow, Problem> {
         let calls = Calls::among(self.workflows.iter());
         check_calls(&calls, root, focus)?;
         let drafts: IndexMap<&Id, &Workflow> =
             self.workflows.iter().map(|it| (&it.id, it)).collect();
         let catalog = Catalog::new(calls.reached_from(root), drafts, &[], |_| None);
-        let mut bound = Bound::new(root, catalog, focus, Share(0.0))?;
+        let mut bound = BoundWorkflow::new(root, catalog, focus, Share(0.0))?;
         let is_sound = bound.problems.iter().all(|it| it.severity != Severity::Error);
         if is_sound && !bound.rules.catalog.leaves_no_choice() {
             self.measure_odds(&mut bound);
@@ -182,7 +182,7 @@ impl<'a> Workspace<'a> {
         Ok(bound)
     }
 
-    fn measure_odds(self, Bound { flat, rules, problems }: &mut Bound) {
+    fn measure_odds(self, BoundWorkflow { flat, rules, problems }: &mut BoundWorkflow) {
         let alone = lower::lower(&flat.workflow, &Items::default(), self.pools, self.calendars);
         let Some(mut network) = alone.network else { return };
         flat.mark(&mut network);
@@ -190,11 +190,11 @@ impl<'a> Workspace<'a> {
             (task.pool, task.others, task.priority) = (None, Vec::new(), 0);
         }
         // A way that the pilot misses is still one that a case may take.
-        let ways = |duty: &Duty| match *duty {
-            Duty::Bind(definition) => vec![1e-3; rules.catalog.bodies_of(definition).count()],
-            Duty::Set(_) => Vec::new(),
+        let ways = |action: &HookAction| match *action {
+            HookAction::Bind(definition) => vec![1e-3; rules.catalog.bodies_of(definition).count()],
+            HookAction::Set(_) => Vec::new(),
         };
-        let odds = Odds(flat.hooks.iter().map(|hook| ways(&hook.duty)).collect());
+        let odds = Odds(flat.hooks.iter().map(|hook| ways(&hook.action)).collect());
         let cases = Extent::Cases((PILOT_STEPS / network.steps_per_case()).max(PILOT_CASES) as u32);
         let binder = |run| Binder::new(Arc::clone(rules), Policy::Semantic, run, odds);
         match Guided::new(&network).run(cases, [0, 0], binder, &Progress::default()) {
@@ -206,7 +206,7 @@ impl<'a> Workspace<'a> {
             {
                 problems.push(problem);
             }
-            // What else can stop a run, the run itself will tell.
+            // Any other cause is reported when the workflow is simulated.
             Err(_) => {}
         }
     }

@@ -1,5 +1,7 @@
 //! A rollout under the three policies, in words, tables and charts.
 
+use std::sync::Arc;
+
 use indexmap::IndexSet;
 use slackline_base::{
     estimate::Estimate,
@@ -10,21 +12,27 @@ use slackline_base::{
 use slackline_simulation::simulator::Halt;
 use slackline_view::chart::{Axis, Cell, Chart, Dash, Ink, Mark, Scale, Table};
 
-use crate::versions::{
-    protocol::Policy,
-    rollout::{Call, Offered, Outcome, Period, Rollout},
+use crate::{
+    model::Workflow,
+    versions::{
+        Repository, Workspace,
+        protocol::Policy,
+        rollout::{FollowedCall, Offered, PolicyOutcome, Rollout, RolloutPeriod},
+    },
 };
 
 /// The most lines in the chart of versions.
 const MAX_LINES: usize = 12;
 
 /// One rollout, run on the same cases under each policy.
-#[derive(Debug)]
-pub struct Comparison {
-    /// What was run.
-    pub rollout: Rollout,
-    /// In the order of [`Policy::ALL`].
-    pub outcomes: [Outcome; 3],
+#[derive(Clone, Debug)]
+pub struct RolloutAnswer {
+    /// What is run.
+    pub rollout: Arc<Rollout>,
+    /// The policies that have been run so far, in the order of [`Policy::ALL`].
+    pub outcomes: Vec<PolicyOutcome>,
+    /// How many runs each policy gets.
+    pub replications: u64,
     /// The seed of the cases.
     pub seed: u64,
 }
@@ -38,59 +46,72 @@ pub fn policy_label(policy: Policy) -> &'static str {
     }
 }
 
-fn middle(period: &Period) -> f64 {
+fn middle(period: &RolloutPeriod) -> f64 {
     period.span[0].0.midpoint(period.span[1].0)
 }
 
-impl Comparison {
-    /// Runs a rollout, with as many replications as take under a second unless they are given.
+impl RolloutAnswer {
+    /// Checks the rollout that a repository schedules, and runs it under each policy. `grown` sees
+    /// the answer before each policy is run. Without `replications`, all this takes about a second.
     pub fn of(
-        rollout: Rollout,
+        workspace: Workspace,
+        repository: &Repository,
+        workflow: &Workflow,
         replications: Option<u64>,
         seed: u64,
         progress: &Progress,
+        mut grown: impl FnMut(&Self),
     ) -> Result<Self, Halt> {
+        let rollout = Rollout::new(workspace, repository, workflow).map_err(|it| it[0].clone())?;
         let replications = replications.unwrap_or(rollout.usual_replications());
         progress.begin((3.0 * rollout.cases() * replications as f64) as u64);
-        let [first, second, third] =
-            Policy::ALL.map(|it| rollout.run(it, replications, seed, progress));
-        Ok(Self { outcomes: [first?, second?, third?], rollout, seed })
+        let mut answer =
+            Self { rollout: Arc::new(rollout), outcomes: Vec::new(), replications, seed };
+        for policy in Policy::ALL {
+            grown(&answer);
+            answer.outcomes.push(answer.rollout.run(policy, replications, seed, progress)?);
+        }
+        Ok(answer)
     }
 
-    /// What came of one policy.
-    pub fn outcome(&self, policy: Policy) -> &Outcome {
-        self.outcomes.iter().find(|it| it.policy == policy).unwrap_or(&self.outcomes[0])
+    /// Whether every policy has been run.
+    pub fn is_complete(&self) -> bool {
+        self.outcomes.len() == Policy::ALL.len()
+    }
+
+    fn outcome(&self, policy: Policy) -> Option<&PolicyOutcome> {
+        self.outcomes.iter().find(|it| it.policy == policy)
     }
 
     /// A case of the first replication on which the policies differ, if they do on any.
     pub fn telling_case(&self) -> Option<u32> {
-        self.outcome(Policy::Latest).telling_case
+        self.outcome(Policy::Latest)?.telling_case
     }
 
-    /// The answer in two sentences.
-    pub fn headline(&self) -> String {
-        let (semantic, latest) = (self.outcome(Policy::Semantic), self.outcome(Policy::Latest));
+    /// The answer in two sentences, once it is complete.
+    pub fn headline(&self) -> Option<String> {
+        let (semantic, latest) = (self.outcome(Policy::Semantic)?, self.outcome(Policy::Latest)?);
         let about = |it: Estimate| {
             if it.value == 0.0 { "none".to_owned() } else { significant(it.value, 2) }
         };
         if semantic.running.value == 0.0 {
-            return "No case is under way at a commit, so the policy makes no difference."
-                .to_owned();
+            return Some(
+                "No case is under way at a commit, so the policy makes no difference.".into(),
+            );
         }
-        format!(
+        Some(format!(
             "Of about {} cases under way at a commit, {} gain a change and {} see half of one. \
              With always the latest version, {} would.",
             about(semantic.running),
             about(semantic.gained),
             about(semantic.inconsistent),
             about(latest.inconsistent)
-        )
+        ))
     }
 
     /// How it was run, in a sentence.
     pub fn method(&self) -> String {
-        let (runs, length) =
-            (count(self.outcomes[0].replications, "replication"), self.rollout.length);
+        let (runs, length) = (count(self.replications, "replication"), self.rollout.length);
         format!(
             "{runs} of {length} that begin empty, from seed {}. Counts are for one. Intervals are 95%.",
             self.seed
@@ -111,7 +132,7 @@ impl Comparison {
 
     /// The policies side by side.
     pub fn policies(&self) -> Table {
-        let row = |it: &Outcome| {
+        let row = |it: &PolicyOutcome| {
             let count = |count| Cell::Estimate(count, Scale::Number);
             [
                 policy_label(it.policy).into(),
@@ -137,13 +158,9 @@ impl Comparison {
     pub fn mix(&self, policy: Policy, definition: &Id) -> Chart {
         let title = format!("Versions of {definition} in use");
         let mut chart = self.over_time(&title, Axis::new("", Scale::Share).with_zero());
-        let periods = &self.outcome(policy).periods;
-        let mut versions: Vec<_> = self
-            .rollout
-            .versions()
-            .enumerate()
-            .filter(|it| it.1.definition == *definition)
-            .collect();
+        let periods = self.outcome(policy).map_or(&[][..], |it| &it.periods);
+        let all = self.rollout.versions().enumerate();
+        let mut versions: Vec<_> = all.filter(|it| it.1.definition == *definition).collect();
         chart.note = match versions.len() {
             ..=MAX_LINES => policy_label(policy).to_owned(),
             all => format!("{}, the newest {MAX_LINES} of {all}", policy_label(policy)),
@@ -154,10 +171,8 @@ impl Comparison {
             let points: Vec<[f64; 2]> =
                 periods.iter().filter_map(|it| Some([middle(it), it.mix[version]?])).collect();
             for &[time, share] in &points {
-                chart.tip(
-                    [time, share],
-                    format!("{name}: {} of calls at {}", Share(share), Seconds(time)),
-                );
+                let tip = format!("{name}: {} of calls at {}", Share(share), Seconds(time));
+                chart.tip([time, share], tip);
             }
             chart.add_series(name, line, points);
         }
@@ -172,10 +187,8 @@ impl Comparison {
             None => ("Mean time".to_owned(), Scale::Time),
         };
         let mut chart = self.over_time(&title, Axis::new("", scale));
-        chart.note = format!(
-            "by the start of the {}",
-            if network.rounds().is_some() { "round" } else { "case" }
-        );
+        let unit = if network.rounds().is_some() { "round" } else { "case" };
+        chart.note = format!("by the start of the {unit}");
         for (line, outcome) in self.outcomes.iter().rev().enumerate() {
             let name = policy_label(outcome.policy);
             let figures = || {
@@ -183,11 +196,8 @@ impl Comparison {
             };
             if outcome.policy == Policy::Semantic {
                 let bounded = figures().filter(|(_, it)| it.margin().is_finite());
-                chart.add(
-                    "",
-                    Ink::Accent,
-                    Mark::Band(bounded.map(|(time, it)| [time, it.low, it.high]).collect()),
-                );
+                let band = bounded.map(|(time, it)| [time, it.low, it.high]).collect();
+                chart.add("", Ink::Accent, Mark::Band(band));
             }
             chart.add_series(name, line, figures().map(|(time, it)| [time, it.value]).collect());
             for (time, it) in figures() {
@@ -213,8 +223,8 @@ impl Comparison {
 }
 
 /// The calls of a case that was followed.
-pub fn story(calls: &[Call]) -> Table {
-    let row = |it: &Call| {
+pub fn calls_table(calls: &[FollowedCall]) -> Table {
+    let row = |it: &FollowedCall| {
         [
             it.title().into(),
             Cell::Number(it.at.0, Scale::Time),
@@ -223,9 +233,6 @@ pub fn story(calls: &[Call]) -> Table {
             it.reason.to_string().into(),
         ]
     };
-    Table::new(
-        "Calls",
-        ["Call", "At", "Binds", "Why this variant", "Why this version"],
-        calls.iter().map(row),
-    )
+    let headings = ["Call", "At", "Binds", "Why this variant", "Why this version"];
+    Table::new("Calls", headings, calls.iter().map(row))
 }

@@ -27,7 +27,7 @@ pub fn align(terms: &mut Terms, both: [Term; 2]) -> Option<(Operator, Vec<[Term;
                     [&|| between_twins(parts), &|| stretches(terms, parts), &|| one_by_one(parts)];
                 cuts.into_iter().map(|cut| cut()).find(|pairs| pairs.len() > 1)?
             }
-            Operator::Either | Operator::Beside => kin(terms, parts),
+            Operator::Either | Operator::Beside => group_branches(terms, parts),
         };
         (pairs.len() > 1).then_some((operator, pairs))
     })?;
@@ -80,7 +80,7 @@ fn one_by_one([old, new]: [&[Term]; 2]) -> Vec<Pair> {
 }
 
 /// Pairs each branch with its twin, and groups the others by the concepts that they share.
-fn kin(terms: &Terms, [old, new]: [&[Term]; 2]) -> Vec<Pair> {
+fn group_branches(terms: &Terms, [old, new]: [&[Term]; 2]) -> Vec<Pair> {
     let (mut pairs, mut left) = (Vec::new(), [Vec::new(), new.to_vec()]);
     for &part in old {
         match left[1].binary_search(&part) {

@@ -5,23 +5,27 @@ use std::collections::VecDeque;
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 
-use super::terms::{Facts, Letter, NEVER};
+/// The number of a concept.
+pub type Letter = usize;
+
+/// The length of the shortest sequence where there is no sequence.
+pub const NEVER: usize = u32::MAX as usize;
 
 /// A step to a state. One without a letter is silent.
-pub type Edge = (Option<Letter>, usize);
+pub type AutomatonEdge = (Option<Letter>, usize);
 
 /// A case begins in state 0.
 #[derive(Debug)]
 pub struct Automaton {
-    edges: Vec<Vec<Edge>>,
-    letters: FixedBitSet,
-    /// By state, the fewest letters to an end, and the first step of that way.
-    ways_out: Vec<(usize, Option<Edge>)>,
+    edges: Vec<Vec<AutomatonEdge>>,
+    pub letters: FixedBitSet,
+    /// For each state, the fewest letters to an end, and the first step of that way.
+    ways_out: Vec<(usize, Option<AutomatonEdge>)>,
 }
 
 impl Automaton {
     /// From the edges out of each state, and the states in which a case is done.
-    pub fn new(edges: Vec<Vec<Edge>>, ends: impl IntoIterator<Item = usize>) -> Self {
+    pub fn new(edges: Vec<Vec<AutomatonEdge>>, ends: impl IntoIterator<Item = usize>) -> Self {
         let mut into = vec![Vec::new(); edges.len()];
         for (from, edges) in edges.iter().enumerate() {
             edges.iter().for_each(|&(letter, to)| into[to].push((letter, from)));
@@ -60,9 +64,9 @@ impl Automaton {
         moves
     }
 
-    pub fn facts(&self, state: usize) -> Facts {
-        let first = self.moves(state).into_iter().map(|(letter, _)| letter).collect();
-        Facts { shortest: self.ways_out[state].0, letters: self.letters.clone(), first, depth: 0 }
+    /// The length of the shortest sequence from a state.
+    pub fn shortest(&self, state: usize) -> usize {
+        self.ways_out[state].0
     }
 
     /// Adds one of the shortest sequences from a state to `word`.

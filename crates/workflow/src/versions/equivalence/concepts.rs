@@ -6,12 +6,12 @@ use indexmap::{IndexMap, IndexSet};
 use petgraph::unionfind::UnionFind;
 use slackline_base::conditions::Word;
 
-use super::terms::Letter;
+use super::automaton::Letter;
 
 pub struct Concepts {
-    /// Each that is declared the same as others, with the one that stands for them all.
+    /// Maps each concept that is declared the same as others to the one that leads their group.
     leaders: HashMap<Word, Word>,
-    /// By its leader, the name by which each was first met.
+    /// Maps the leader of each group to the first name under which the group was met.
     met: IndexMap<Word, Word>,
 }
 
@@ -42,7 +42,7 @@ impl Concepts {
         self.leaders.get(concept).unwrap_or(concept).clone()
     }
 
-    /// The one name of a concept and all that are the same.
+    /// The name that a concept shares with all those that are declared the same.
     pub fn spell(&mut self, concept: &str) -> String {
         let concept = tidy(concept);
         self.met.entry(self.leader(&concept)).or_insert(concept).to_string()

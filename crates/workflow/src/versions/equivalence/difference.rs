@@ -11,7 +11,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::{
     align::align,
-    terms::{Letter, NEVER, Operator, Term, Terms},
+    automaton::{Letter, NEVER},
+    terms::{Operator, Term, Terms},
 };
 
 /// The effort after which searching stops. It takes some tens of milliseconds.
@@ -26,7 +27,7 @@ pub struct Witness {
     pub word: Vec<Letter>,
 }
 
-pub struct Comparison<'a> {
+pub struct TermComparison<'a> {
     terms: &'a mut Terms,
     known: HashMap<[Term; 2], Option<Witness>>,
     /// Whether the limit was hit, so that a sequence may have been missed, or a shorter one.
@@ -40,7 +41,7 @@ struct Visit {
     came_by: Option<(usize, Letter)>,
 }
 
-impl<'a> Comparison<'a> {
+impl<'a> TermComparison<'a> {
     pub fn new(terms: &'a mut Terms) -> Self {
         terms.effort = 0;
         Self { terms, known: HashMap::default(), gave_up: false }
@@ -69,10 +70,13 @@ impl<'a> Comparison<'a> {
         self.search(both)
     }
 
-    /// If one has a shorter way to its end than the other, `word` followed by that way.
+    /// If one term has a shorter way to its end than the other, returns `word` followed by that way.
     fn by_length(&self, both: [Term; 2], mut word: Vec<Letter>) -> Option<Witness> {
         let [old, new] = self.lengths(both);
-        let side = Some(usize::from(new < old)).filter(|_| old != new)?;
+        if old == new {
+            return None;
+        }
+        let side = usize::from(new < old);
         self.terms.spell(both[side], &mut word);
         Some(Witness { side, word })
     }

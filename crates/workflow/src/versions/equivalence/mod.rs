@@ -15,10 +15,10 @@ use slackline_base::conditions::Word;
 
 use self::{
     concepts::Concepts,
-    difference::{Comparison, Witness},
+    difference::{TermComparison, Witness},
     terms::Terms,
 };
-use super::{diff::Diff, outline::Outline};
+use super::{diff::Diff, outline::VariantOutline};
 use crate::model::Workflow;
 
 /// The most concepts of an example that a sentence lists.
@@ -26,19 +26,19 @@ const LISTED: usize = 12;
 
 /// How a new version stands to an old one.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum Equivalence {
     /// They allow the same sequences.
     Equivalent,
     /// They do not.
     Different(Example),
-    /// It could not be told, for this reason. They count as different, which is safe.
+    /// The comparison failed, for this reason. They count as different, which is safe.
     Unknown(String),
 }
 
 /// A sequence that only one version allows.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Example {
-    /// Whether that is the new one.
+    /// Whether it is the new version that allows it.
     pub is_new: bool,
     /// The concepts, from start to end.
     pub concepts: Vec<String>,
@@ -47,22 +47,22 @@ pub struct Example {
 }
 
 /// Compares two versions. Each group in `same` counts as one concept.
-pub fn compare(old: &Workflow, new: &Workflow, same: &[Vec<Word>]) -> Verdict {
+pub fn compare(old: &Workflow, new: &Workflow, same: &[Vec<Word>]) -> Equivalence {
     let mut concepts = Concepts::new(same);
-    let [old, new] = [old, new].map(|it| Outline::of(it, |concept| concepts.spell(concept)));
+    let [old, new] = [old, new].map(|it| VariantOutline::of(it, |concept| concepts.spell(concept)));
     if !Diff::exists(&old.workflow, &new.workflow) {
-        return Verdict::Equivalent;
+        return Equivalence::Equivalent;
     }
     let mut terms = Terms::new();
     let both = match [&old, &new].map(|it| translate::term(it, &concepts, &mut terms)) {
         [Ok(old), Ok(new)] => [old, new],
-        [Err(reason), _] | [_, Err(reason)] => return Verdict::Unknown(reason),
+        [Err(reason), _] | [_, Err(reason)] => return Equivalence::Unknown(reason),
     };
-    let mut comparison = Comparison::new(&mut terms);
+    let mut comparison = TermComparison::new(&mut terms);
     match (comparison.difference(both), comparison.gave_up) {
-        (None, false) => Verdict::Equivalent,
-        (None, true) => Verdict::Unknown("They allow too many orders to compare.".to_owned()),
-        (Some(Witness { side, word }), gave_up) => Verdict::Different(Example {
+        (None, false) => Equivalence::Equivalent,
+        (None, true) => Equivalence::Unknown("They allow too many orders to compare.".to_owned()),
+        (Some(Witness { side, word }), gave_up) => Equivalence::Different(Example {
             is_new: side == 1,
             concepts: word.into_iter().map(|letter| concepts.name(letter)).collect(),
             is_shortest: !gave_up,
@@ -70,7 +70,7 @@ pub fn compare(old: &Workflow, new: &Workflow, same: &[Vec<Word>]) -> Verdict {
     }
 }
 
-impl fmt::Display for Verdict {
+impl fmt::Display for Equivalence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Equivalent => {

@@ -7,13 +7,7 @@ use fixedbitset::FixedBitSet;
 use foldhash::{HashMap, fast::RandomState};
 use indexmap::IndexSet;
 
-use super::automaton::Automaton;
-
-/// A concept, by number.
-pub type Letter = usize;
-
-/// The length of the shortest sequence where there is none.
-pub const NEVER: usize = u32::MAX as usize;
+use super::automaton::{Automaton, Letter, NEVER};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Term(u32);
@@ -28,7 +22,7 @@ pub enum Operator {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Shape {
+enum TermShape {
     Concept(Letter),
     Group(Operator, Vec<Term>),
     /// What an automaton allows from one of its states.
@@ -46,8 +40,8 @@ pub struct Facts {
 
 #[derive(Debug)]
 pub struct Terms {
-    /// Both by term.
-    shapes: IndexSet<Shape, RandomState>,
+    /// The shape and the facts of each term.
+    shapes: IndexSet<TermShape, RandomState>,
     facts: Vec<Facts>,
     remainders: HashMap<(Term, Letter), Term>,
     automata: Vec<Automaton>,
@@ -65,7 +59,7 @@ impl Terms {
         let (shapes, facts, remainders, automata, effort) = Default::default();
         let mut terms = Self { shapes, facts, remainders, automata, effort };
         for operator in [Operator::Either, Operator::Then] {
-            terms.intern(Shape::Group(operator, Vec::new()));
+            terms.intern(TermShape::Group(operator, Vec::new()));
         }
         terms
     }
@@ -74,29 +68,29 @@ impl Terms {
         &self.facts[term.0 as usize]
     }
 
-    fn shape(&self, term: Term) -> &Shape {
+    fn shape(&self, term: Term) -> &TermShape {
         &self.shapes[term.0 as usize]
     }
 
     pub fn operator(&self, term: Term) -> Option<Operator> {
-        if let Shape::Group(operator, _) = self.shape(term) { Some(*operator) } else { None }
+        if let TermShape::Group(operator, _) = self.shape(term) { Some(*operator) } else { None }
     }
 
     /// What an operator joins to make a term. That is the term alone if it is of another kind.
     pub fn parts<'a>(&'a self, operator: Operator, term: &'a Term) -> &'a [Term] {
         match self.shape(*term) {
-            Shape::Group(own, parts) if *own == operator => parts,
+            TermShape::Group(own, parts) if *own == operator => parts,
             _ => std::slice::from_ref(term),
         }
     }
 
     pub fn concept(&mut self, letter: Letter) -> Term {
-        self.intern(Shape::Concept(letter))
+        self.intern(TermShape::Concept(letter))
     }
 
     pub fn automaton(&mut self, automaton: Automaton) -> Term {
         self.automata.push(automaton);
-        self.intern(Shape::State(self.automata.len() - 1, 0))
+        self.intern(TermShape::State(self.automata.len() - 1, 0))
     }
 
     pub fn group(&mut self, operator: Operator, parts: &[Term]) -> Term {
@@ -114,14 +108,14 @@ impl Terms {
             (_, []) | (Operator::Repeat, [Self::NOTHING]) => unit,
             _ if parts.contains(&Self::NOTHING) => Self::NOTHING,
             (_, &[only]) if operator != Operator::Repeat => only,
-            _ => self.intern(Shape::Group(operator, parts)),
+            _ => self.intern(TermShape::Group(operator, parts)),
         }
     }
 
-    fn intern(&mut self, shape: Shape) -> Term {
+    fn intern(&mut self, shape: TermShape) -> Term {
         let index = self.shapes.get_index_of(&shape).unwrap_or_else(|| {
             let facts = self.work_out(&shape);
-            let size = if let Shape::Group(_, parts) = &shape { parts.len() } else { 1 };
+            let size = if let TermShape::Group(_, parts) = &shape { parts.len() } else { 1 };
             self.effort += 32 + size * (1 + facts.letters.len() / 256);
             self.facts.push(facts);
             self.shapes.insert_full(shape).0
@@ -129,11 +123,18 @@ impl Terms {
         Term(index as u32)
     }
 
-    fn work_out(&self, shape: &Shape) -> Facts {
+    fn work_out(&self, shape: &TermShape) -> Facts {
         let (operator, parts) = match *shape {
-            Shape::Group(operator, ref parts) => (operator, parts.iter().map(|&it| self.facts(it))),
-            Shape::State(automaton, state) => return self.automata[automaton].facts(state),
-            Shape::Concept(letter) => {
+            TermShape::Group(operator, ref parts) => {
+                (operator, parts.iter().map(|&it| self.facts(it)))
+            }
+            TermShape::State(automaton, state) => {
+                let automaton = &self.automata[automaton];
+                let first = automaton.moves(state).into_iter().map(|(letter, _)| letter).collect();
+                let (shortest, letters) = (automaton.shortest(state), automaton.letters.clone());
+                return Facts { shortest, letters, first, depth: 0 };
+            }
+            TermShape::Concept(letter) => {
                 let letters = FixedBitSet::from_iter([letter]);
                 return Facts { shortest: 1, first: letters.clone(), letters, depth: 0 };
             }
@@ -164,14 +165,14 @@ impl Terms {
             return known;
         }
         let ways: Vec<Term> = match self.shape(term).clone() {
-            Shape::Concept(_) => return Self::EMPTY,
-            Shape::State(automaton, state) => {
+            TermShape::Concept(_) => return Self::EMPTY,
+            TermShape::State(automaton, state) => {
                 let moves = self.automata[automaton].moves(state);
                 self.effort += 8 * moves.len();
                 let taken = moves.into_iter().filter(|it| it.0 == letter);
-                taken.map(|(_, to)| self.intern(Shape::State(automaton, to))).collect()
+                taken.map(|(_, to)| self.intern(TermShape::State(automaton, to))).collect()
             }
-            Shape::Group(operator, parts) => {
+            TermShape::Group(operator, parts) => {
                 let needed = |&part: &Term| self.facts(part).shortest > 0;
                 let last = parts.iter().position(needed).filter(|_| operator == Operator::Then);
                 (0..last.map_or(parts.len(), |last| last + 1))
@@ -192,7 +193,10 @@ impl Terms {
         index: usize,
         letter: Letter,
     ) -> Option<Term> {
-        let rest = Some(self.after(parts[index], letter)).filter(|&it| it != Self::NOTHING)?;
+        let rest = self.after(parts[index], letter);
+        if rest == Self::NOTHING {
+            return None;
+        }
         let (before, later) = (&parts[..index], &parts[index + 1..]);
         Some(match operator {
             Operator::Either => rest,
@@ -208,14 +212,15 @@ impl Terms {
     /// Adds one of a term's shortest sequences to `word`.
     pub fn spell(&self, term: Term, word: &mut Vec<Letter>) {
         match self.shape(term) {
-            Shape::Concept(letter) => word.push(*letter),
-            Shape::State(automaton, state) => self.automata[*automaton].spell(*state, word),
-            Shape::Group(Operator::Repeat, _) => {}
-            Shape::Group(Operator::Either, parts) => {
-                let shortest = parts.iter().min_by_key(|&&part| self.facts(part).shortest);
-                shortest.into_iter().for_each(|&part| self.spell(part, word));
+            TermShape::Concept(letter) => word.push(*letter),
+            TermShape::State(automaton, state) => self.automata[*automaton].spell(*state, word),
+            TermShape::Group(Operator::Repeat, _) => {}
+            TermShape::Group(Operator::Either, parts) => {
+                if let Some(&part) = parts.iter().min_by_key(|&&it| self.facts(it).shortest) {
+                    self.spell(part, word);
+                }
             }
-            Shape::Group(_, parts) => parts.iter().for_each(|&part| self.spell(part, word)),
+            TermShape::Group(_, parts) => parts.iter().for_each(|&part| self.spell(part, word)),
         }
     }
 }

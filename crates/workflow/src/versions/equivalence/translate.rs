@@ -11,14 +11,14 @@ use slackline_simulation::network::{
 };
 
 use super::{
-    automaton::Automaton,
+    automaton::{Automaton, Letter},
     concepts::Concepts,
-    terms::{Letter, Operator, Term, Terms},
+    terms::{Operator, Term, Terms},
 };
 use crate::{
     model::{Kind, Workflow},
     soundness::{MarkedPlaces, WorkflowNet},
-    versions::outline::Outline,
+    versions::outline::VariantOutline,
 };
 
 const MAX_CONCEPTS: usize = 4000;
@@ -27,11 +27,15 @@ const MAX_DEPTH: usize = 250;
 /// The parts or tokens that either way may copy. For a net that is some 100,000 firings.
 const MAX_EFFORT: usize = 2_500_000;
 
-/// By the steps at its two ends, what lies along each edge.
-type Edges = BTreeMap<[StepIndex; 2], Term>;
+/// What lies along each edge, keyed by the steps at its two ends.
+type EdgeTerms = BTreeMap<[StepIndex; 2], Term>;
 
 /// Fails with the reason why the sequences are not known.
-pub fn term(outline: &Outline, concepts: &Concepts, terms: &mut Terms) -> Result<Term, String> {
+pub fn term(
+    outline: &VariantOutline,
+    concepts: &Concepts,
+    terms: &mut Terms,
+) -> Result<Term, String> {
     let fault = || outline.error().map(ToString::to_string).unwrap_or_default();
     let network = outline.network().ok_or_else(fault)?;
     if concepts.len() > MAX_CONCEPTS {
@@ -83,7 +87,7 @@ fn fold(
     BlockGraph { blocks, edges }: &BlockGraph,
     letters: &IndexSlice<TaskIndex, [Option<Letter>]>,
     terms: &mut Terms,
-) -> Edges {
+) -> EdgeTerms {
     // A run of blocks of one kind is gathered first, so that it becomes one term and not one for each.
     let mut runs: Vec<(Operator, Vec<Term>)> = Vec::with_capacity(blocks.len());
     for &block in blocks {
@@ -116,7 +120,7 @@ fn fold(
 }
 
 /// Takes the steps between two ends away one by one, leaving an edge for each way through them.
-fn untangle(mut edges: Edges, ends: [StepIndex; 2], terms: &mut Terms) -> Option<Term> {
+fn untangle(mut edges: EdgeTerms, ends: [StepIndex; 2], terms: &mut Terms) -> Option<Term> {
     let steps: BTreeSet<StepIndex> =
         edges.keys().flatten().copied().filter(|it| !ends.contains(it)).collect();
     let most = terms.effort + MAX_EFFORT;

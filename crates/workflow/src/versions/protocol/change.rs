@@ -5,31 +5,26 @@ use std::sync::{PoisonError, atomic::Ordering};
 use indexmap::IndexMap;
 
 use super::{
-    Definition, Relation, Stamp, Store,
-    locks::{Locks, Writer},
+    CommitStamp, Definition, Relation, Store,
+    locks::{Deadlock, Locks, WriterId},
 };
-
-/// A change was aborted, because it would have waited for one that waits for it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("The change was aborted to end a deadlock. Make it again.")]
-pub struct Deadlock;
 
 /// Writes that become visible together. Dropping it aborts it.
 #[derive(Debug)]
-pub struct Change<'a, T> {
+pub struct StoreChange<'a, T> {
     store: &'a Store<T>,
-    writer: Writer,
+    writer: WriterId,
     writes: Result<IndexMap<Definition, (T, Relation)>, Deadlock>,
 }
 
 impl<T> Store<T> {
     /// Begins a change.
-    pub fn change(&self) -> Change<'_, T> {
-        Change { store: self, writer: self.locks().new_writer(), writes: Ok(IndexMap::new()) }
+    pub fn change(&self) -> StoreChange<'_, T> {
+        StoreChange { store: self, writer: self.locks().new_writer(), writes: Ok(IndexMap::new()) }
     }
 }
 
-impl<T> Change<'_, T> {
+impl<T> StoreChange<'_, T> {
     /// Whether it has a definition's lock. If not, it gets in line without waiting.
     pub fn try_lock(&mut self, definition: Definition) -> Result<bool, Deadlock> {
         let store = self.store;
@@ -61,7 +56,7 @@ impl<T> Change<'_, T> {
     }
 
     /// Makes all its writes visible at once, and returns the point from which they are.
-    pub fn commit(mut self) -> Result<Stamp, Deadlock> {
+    pub fn commit(mut self) -> Result<CommitStamp, Deadlock> {
         let (store, writes) = (self.store, std::mem::replace(&mut self.writes, Err(Deadlock))?);
         let _turn = store.locks();
         let stamp = store.latest.load(Ordering::Relaxed) + 1;
@@ -86,7 +81,7 @@ impl<T> Change<'_, T> {
     }
 }
 
-impl<T> Drop for Change<'_, T> {
+impl<T> Drop for StoreChange<'_, T> {
     fn drop(&mut self) {
         self.release(&mut self.store.locks());
     }

@@ -6,26 +6,27 @@
 //! Invariant: unless a case asks for [`Policy::Latest`], there is one point in commit order at which
 //! every version that it has read was equivalent to the current one.
 
+mod append_list;
 mod change;
 mod locks;
 mod read;
-mod shelf;
 
 use std::sync::{
     Condvar, Mutex, MutexGuard, PoisonError,
     atomic::{AtomicUsize, Ordering},
 };
 
-pub use change::{Change, Deadlock};
+pub use change::StoreChange;
+pub use locks::Deadlock;
 pub use read::{Case, Moment, Policy};
 
-use self::{locks::Locks, shelf::Shelf};
+use self::{append_list::AppendList, locks::Locks};
 
 /// A definition, by a number from 0.
 pub type Definition = usize;
 
 /// A point in commit order: how many commits came before it.
-pub type Stamp = usize;
+pub type CommitStamp = usize;
 
 /// How a new version stands to the one that it replaces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,9 +43,9 @@ pub struct Revision<T> {
     /// Its place in the definition's history, from 1.
     pub number: usize,
     /// The point from which it is current.
-    pub stamp: Stamp,
+    pub stamp: CommitStamp,
     /// The point from which its class is current. The first class counts as always having been.
-    pub class: Stamp,
+    pub class: CommitStamp,
     /// What was written.
     pub content: T,
 }
@@ -52,11 +53,11 @@ pub struct Revision<T> {
 /// The histories of some definitions.
 #[derive(Debug)]
 pub struct Store<T> {
-    histories: Shelf<Shelf<Revision<T>>>,
-    /// In commit order, each time that a definition's class gave way to another.
-    closings: Shelf<(Stamp, Definition)>,
+    histories: AppendList<AppendList<Revision<T>>>,
+    /// Each time that a definition's class was replaced by another, in commit order.
+    closings: AppendList<(CommitStamp, Definition)>,
     latest: AtomicUsize,
-    /// Whoever appends holds this too.
+    /// Whoever appends to a history holds this mutex.
     locks: Mutex<Locks>,
     released: Condvar,
 }
@@ -83,17 +84,21 @@ impl<T> Store<T> {
     /// The store as of the latest commit.
     #[inline]
     pub fn now(&self) -> Moment<'_, T> {
-        self.as_of(Stamp::MAX)
+        self.as_of(CommitStamp::MAX)
     }
 
     /// The store as it was at a point in commit order.
     #[inline]
-    pub(super) fn as_of(&self, stamp: Stamp) -> Moment<'_, T> {
+    pub(super) fn as_of(&self, stamp: CommitStamp) -> Moment<'_, T> {
         Moment { store: self, stamp: stamp.min(self.latest.load(Ordering::Acquire)) }
     }
 
     /// The point at which a revision's class stopped being current, if it has.
-    pub(super) fn closing(&self, definition: Definition, class: Stamp) -> Option<Stamp> {
+    pub(super) fn closing(
+        &self,
+        definition: Definition,
+        class: CommitStamp,
+    ) -> Option<CommitStamp> {
         let history = self.histories.get(definition)?;
         let last = history.last_where(|it| it.class <= class)?;
         // One that was appended since may be of the same class.
@@ -105,8 +110,9 @@ impl<T> Store<T> {
         self.locks.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn append(&self, definition: Definition, stamp: Stamp, content: T, relation: Relation) {
-        (self.histories.len()..=definition).for_each(|_| self.histories.push(Shelf::default()));
+    fn append(&self, definition: Definition, stamp: CommitStamp, content: T, relation: Relation) {
+        (self.histories.len()..=definition)
+            .for_each(|_| self.histories.push(AppendList::default()));
         let Some(history) = self.histories.get(definition) else { return };
         let class = history.last_where(|_| true).map_or(0, |current| match relation {
             Relation::Equivalent => current.class,

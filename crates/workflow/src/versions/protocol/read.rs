@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::{Definition, Revision, Stamp, Store};
+use super::{CommitStamp, Definition, Revision, Store};
 
 /// How a case chooses among versions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,7 +29,7 @@ impl Policy {
         }
     }
 
-    /// The policy of a protected case. Always taking the latest knows no protection.
+    /// The policy that a protected case follows. [`Policy::Latest`] protects no case.
     pub fn protected(self) -> Self {
         if self == Self::Latest { self } else { Self::Snapshot }
     }
@@ -39,7 +39,7 @@ impl Policy {
 #[derive(Clone, Debug, Default)]
 pub struct Case {
     policy: Policy,
-    timestamp: Stamp,
+    timestamp: CommitStamp,
     read: FixedBitSet,
     stopped_by: Option<Definition>,
 }
@@ -51,7 +51,7 @@ impl Case {
     }
 
     /// The point in commit order at which it stands.
-    pub fn timestamp(&self) -> Stamp {
+    pub fn timestamp(&self) -> CommitStamp {
         self.timestamp
     }
 
@@ -65,12 +65,12 @@ impl Case {
 #[derive(Debug)]
 pub struct Moment<'a, T> {
     pub(super) store: &'a Store<T>,
-    pub(super) stamp: Stamp,
+    pub(super) stamp: CommitStamp,
 }
 
 impl<'a, T> Moment<'a, T> {
     /// Its point in commit order.
-    pub fn stamp(&self) -> Stamp {
+    pub fn stamp(&self) -> CommitStamp {
         self.stamp
     }
 
@@ -79,7 +79,7 @@ impl<'a, T> Moment<'a, T> {
         Case { policy, timestamp: self.stamp, ..Case::default() }
     }
 
-    /// Starts a case in the memory of one that is over.
+    /// Starts a case, reusing the memory of one that has ended.
     pub(crate) fn restart(&self, case: &mut Case, policy: Policy) {
         case.read.clear();
         (case.policy, case.timestamp, case.stopped_by) = (policy, self.stamp, None);
@@ -120,7 +120,7 @@ impl<'a, T> Moment<'a, T> {
         let closings = &self.store.closings;
         let [from, to] =
             [case.timestamp, self.stamp].map(|stamp| closings.count_where(|it| it.0 <= stamp));
-        // Through what has closed since, or through what it may have read: whichever is less.
+        // Search the classes that have closed since, or the definitions read, whichever are fewer.
         let stop = if to - from < case.read.len() {
             let since = (from..to).filter_map(|index| closings.get(index).copied());
             since.filter(|it| case.read.contains(it.1)).min()

@@ -3,12 +3,12 @@
 //! A run begins empty, with every commit before the first scheduled one in force. Each call asks the
 //! [protocol](super::protocol) for its version. Invariant: all policies see the same cases.
 
-mod ledger;
-mod story;
+mod follow;
+mod tally;
 
 use std::{collections::HashMap, sync::Arc};
 
-pub use ledger::{Outcome, Period};
+pub use follow::{FollowedCall, Reason};
 use rayon::prelude::*;
 use slackline_base::{
     items::Id,
@@ -20,17 +20,17 @@ use slackline_simulation::{
     network::{Network, SUBJECT},
     simulator::{Extent, Guided, Halt},
 };
-pub use story::{Call, Reason};
+pub use tally::{PolicyOutcome, RolloutPeriod};
 
-use self::{ledger::Ledger, story::Story};
+use self::{follow::CaseFollower, tally::PolicyTally};
 use super::{
     Repository, Workspace,
     binder::{Binder, Observer},
     calls::Calls,
     catalog::Catalog,
     protocol::Policy,
-    rules::Rules,
-    workspace::{Bound, check_calls},
+    rules::BindingRules,
+    workspace::{BoundWorkflow, check_calls},
 };
 use crate::model::Workflow;
 
@@ -52,7 +52,7 @@ pub struct Rollout {
     pub commits: Vec<Scheduled>,
     /// What to know before trusting the figures.
     pub warnings: Vec<Problem>,
-    rules: Arc<Rules>,
+    rules: Arc<BindingRules>,
 }
 
 /// A commit with its time.
@@ -96,10 +96,10 @@ fn schedule(repository: &Repository) -> Result<Vec<Scheduled>, Vec<Problem>> {
         }
         scheduled.push(Scheduled { number, at, message: commit.message.clone() });
     }
-    match scheduled.is_empty() {
-        true => Err(refusal("No commit is scheduled. Give one the time at which it is to happen.")),
-        false => Ok(scheduled),
+    if scheduled.is_empty() {
+        return Err(refusal("No commit is scheduled. Give one the time at which it is to happen."));
     }
+    Ok(scheduled)
 }
 
 impl Rollout {
@@ -125,17 +125,19 @@ impl Rollout {
         check_calls(&calls, root, &workflow.id).map_err(|problem| vec![problem])?;
 
         let mut numbers: HashMap<&Id, usize> = HashMap::new();
-        before
-            .iter()
-            .flat_map(|it| &it.versions)
-            .for_each(|it| *numbers.entry(&it.workflow.id).or_default() += 1);
-        first.keys().for_each(|&id| *numbers.entry(id).or_insert(1) -= 1);
+        for version in before.iter().flat_map(|commit| &commit.versions) {
+            *numbers.entry(&version.workflow.id).or_default() += 1;
+        }
+        // The catalog numbers the current versions too, so they are not counted yet.
+        for &id in first.keys() {
+            *numbers.entry(id).or_insert(1) -= 1;
+        }
         let next_number = |id| Some(*numbers.entry(id).and_modify(|it| *it += 1).or_insert(1));
         let timed: Vec<_> =
             commits.iter().zip(later).map(|(it, commit)| (it.at.0, &**commit)).collect();
         let catalog = Catalog::new(calls.reached_from(root), first, &timed, next_number);
-        let bound =
-            Bound::new(root, catalog, &workflow.id, repository.protected).map_err(|it| vec![it])?;
+        let bound = BoundWorkflow::new(root, catalog, &workflow.id, repository.protected)
+            .map_err(|it| vec![it])?;
         let lowered = workspace.lower_bound(&bound, true);
         let mut warnings = lowered.problems.clone();
         let network = lowered.into_result()?;
@@ -163,15 +165,14 @@ impl Rollout {
             remarks.iter().filter(|it| it.0).map(|it| Problem::warning(Element::Workflow, it.1)),
         );
         let rollout = Self { network, length, commits, warnings, rules: bound.rules };
-        match rollout.steps() > MAX_STEPS || length.0 == 0.0 {
-            true => Err(refusal(
-                "A rollout needs a length above 0, and of at most 1,000,000,000 steps.",
-            )),
-            false => Ok(rollout),
+        if rollout.steps() > MAX_STEPS || length.0 == 0.0 {
+            let fault = "A rollout needs a length above 0, and of at most 1,000,000,000 steps.";
+            return Err(refusal(fault));
         }
+        Ok(rollout)
     }
 
-    /// Each version that a call may bind, in the order of [`Period::mix`].
+    /// Each version that a call may bind, in the order of [`RolloutPeriod::mix`].
     pub fn versions(&self) -> impl Iterator<Item = Offered> {
         self.rules.catalog.bodies.iter().map(|body| Offered {
             definition: body.workflow.definition().cloned().unwrap_or_default(),
@@ -202,21 +203,22 @@ impl Rollout {
         replications: u64,
         seed: u64,
         progress: &Progress,
-    ) -> Result<Outcome, Halt> {
+    ) -> Result<PolicyOutcome, Halt> {
         let guided = Guided::new(&self.network);
         let group = |first: u64| {
             let mut numbers = (first..replications).step_by(GROUPS as usize);
-            numbers.try_fold(Ledger::new(&self.rules, self.length), |ledger, number| {
-                let (ledger, executions) =
-                    self.observe(&guided, policy, [seed, number], ledger, progress)?;
-                Ok(ledger.close_replication(executions))
+            numbers.try_fold(PolicyTally::new(&self.rules, self.length), |tally, number| {
+                let (mut tally, executions) =
+                    self.observe(&guided, policy, [seed, number], tally, progress)?;
+                tally.close_replication(executions);
+                Ok(tally)
             })
         };
         // Collected whole, so that the first failure in order is the one reported.
-        let groups: Vec<Result<Ledger, Halt>> =
+        let groups: Vec<Result<PolicyTally, Halt>> =
             (0..replications.clamp(1, GROUPS)).into_par_iter().map(group).collect();
         let groups = groups.into_iter().collect::<Result<Vec<_>, _>>()?;
-        Ok(Outcome::of(policy, &groups, self))
+        Ok(PolicyOutcome::of(policy, &groups, self))
     }
 
     /// The calls of one case of the first replication, numbered from 0, and why each bound what it did.
@@ -226,9 +228,10 @@ impl Rollout {
         case: u32,
         seed: u64,
         progress: &Progress,
-    ) -> Result<Vec<Call>, Halt> {
-        let story = Story::new(case, self.commits[0].number);
-        Ok(self.observe(&Guided::new(&self.network), policy, [seed, 0], story, progress)?.0.calls)
+    ) -> Result<Vec<FollowedCall>, Halt> {
+        let follower = CaseFollower::new(case, self.commits[0].number);
+        let guided = Guided::new(&self.network);
+        Ok(self.observe(&guided, policy, [seed, 0], follower, progress)?.0.calls)
     }
 
     fn observe<O: Observer>(

@@ -23,17 +23,17 @@ const STEPS: f64 = 2e7;
 const REPLICATIONS: u64 = 32;
 
 /// A figure of an outcome, with its value in each group of replications.
-type Figure = fn(&Outcome) -> Option<(Estimate, &[f64])>;
+type GetFigure = fn(&Outcome) -> Option<(Estimate, &[f64])>;
 
 /// What a project would answer if a variant's draft were a given version.
 #[derive(Clone, Debug)]
-pub struct Effect {
+pub struct VersionAnswer {
     /// The answer, or why there is none.
     pub headline: Headline,
     outcome: Option<Arc<Outcome>>,
 }
 
-impl Effect {
+impl VersionAnswer {
     /// Simulates each version on the same cases, with every other variant as its draft is.
     pub fn of(
         workspace: Workspace,
@@ -59,13 +59,13 @@ impl Effect {
         self.outcome.is_some()
     }
 
-    /// By name, each figure of `older`, the same figure of this, and the change.
+    /// Lists the name of each figure, with its value in `older`, its value here, and the change.
     pub fn since(&self, older: &Self) -> Vec<(&'static str, [Cell; 3])> {
-        let figures: [(_, _, Figure); 2] = [
+        let figures: [(_, _, GetFigure); 2] = [
             ("Within deadline", Scale::Share, |it| Some((it.on_time?, &it.groups.on_time))),
             ("Mean time", Scale::Time, |it| Some((it.mean, &it.groups.mean))),
         ];
-        let row = |(name, scale, figure): (_, _, Figure)| {
+        let row = |(name, scale, figure): (_, _, GetFigure)| {
             let [old, new] = [older, self].map(|it| it.outcome.as_deref().and_then(figure));
             let change = old.zip(new).map_or(Cell::Empty, |(old, new)| {
                 Cell::Change(

@@ -11,18 +11,18 @@ use crate::model::{Draw, Law};
 
 /// A [`Draw`] for one column.
 #[derive(Clone, Debug)]
-pub struct Effect {
+pub struct AttributeUpdate {
     column: usize,
     key: Key,
     law: Law,
-    /// For a list, each value with the probability of all before it.
+    /// For a list of values, each value with the total probability of those before it.
     points: Vec<(Point, f64)>,
 }
 
-impl Effect {
-    /// Those of one place in a workflow.
+impl AttributeUpdate {
+    /// The updates at one place in a workflow. The name of the place keeps their random draws apart.
     pub fn all(place: &str, draws: &Attributes<Draw>, vocabulary: &mut Vocabulary) -> Vec<Self> {
-        let mut effects = Vec::new();
+        let mut updates = Vec::new();
         for (name, draw) in draws.iter() {
             let (mut points, mut sum) = (Vec::new(), 0.0);
             if let Law::OneOf(values) = draw.law() {
@@ -32,22 +32,18 @@ impl Effect {
                 }
             }
             let key = Key::default().named(place).named(name.as_str());
-            effects.push(Self {
-                column: vocabulary.column(name),
-                key,
-                law: draw.law().clone(),
-                points,
-            });
+            let (column, law) = (vocabulary.column(name), draw.law().clone());
+            updates.push(Self { column, key, law, points });
         }
-        effects
+        updates
     }
 
-    /// The same, with the draws of one run.
+    /// A copy that takes its random draws from one run.
     pub fn within(&self, run: Key) -> Self {
         Self { key: self.key.within(run), ..self.clone() }
     }
 
-    /// `index` names the draw.
+    /// Updates a row. The same `index` always gives the same random draw.
     #[inline]
     pub fn apply(&self, row: &mut [Point], index: u64) {
         let (value, mut draws) = (&mut row[self.column], self.key.draws(index));
@@ -62,12 +58,9 @@ impl Effect {
             }
             Law::Add(step) => {
                 let sum = value.as_number().unwrap_or(0.0) + step;
-                // Nine places make three steps of 0.1 reach 0.3.
-                Point::number(if sum as i64 as f64 == sum {
-                    sum
-                } else {
-                    (sum * 1e9).round() / 1e9
-                })
+                // Rounding to nine decimals makes three steps of 0.1 reach 0.3.
+                let is_whole = sum as i64 as f64 == sum;
+                Point::number(if is_whole { sum } else { (sum * 1e9).round() / 1e9 })
             }
         };
     }

@@ -11,12 +11,12 @@ use std::sync::{
 const ROWS: usize = 40;
 
 #[derive(Debug)]
-pub struct Shelf<T> {
+pub struct AppendList<T> {
     rows: [OnceLock<Box<[OnceLock<T>]>>; ROWS],
     len: AtomicUsize,
 }
 
-impl<T> Default for Shelf<T> {
+impl<T> Default for AppendList<T> {
     fn default() -> Self {
         Self { rows: [const { OnceLock::new() }; ROWS], len: AtomicUsize::new(0) }
     }
@@ -29,7 +29,7 @@ fn place(index: usize) -> (usize, usize) {
     (row, index + 1 - (1 << row))
 }
 
-impl<T> Shelf<T> {
+impl<T> AppendList<T> {
     #[inline]
     pub fn len(&self) -> usize {
         self.len.load(Ordering::Acquire)
@@ -41,7 +41,7 @@ impl<T> Shelf<T> {
         self.rows.get(row)?.get()?[column].get()
     }
 
-    /// Adds an item. Those who push must take turns.
+    /// Adds an item. Only one thread may push at a time.
     pub fn push(&self, item: T) {
         let index = self.len();
         let (row, column) = place(index);
@@ -50,14 +50,14 @@ impl<T> Shelf<T> {
         self.len.store(index + 1, Ordering::Release);
     }
 
-    /// The last item that `holds` for, where those all come first. It is quickest if that is all.
+    /// The last item for which `holds` is true. All such items must come before the others.
     #[inline]
     pub fn last_where(&self, holds: impl Fn(&T) -> bool) -> Option<&T> {
         let last = self.get(self.len().checked_sub(1)?).filter(|last| holds(last));
         last.or_else(|| self.get(self.count_where(holds).checked_sub(1)?))
     }
 
-    /// How many items it `holds` for, where those all come first.
+    /// Counts the items for which `holds` is true. All such items must come before the others.
     #[inline]
     pub fn count_where(&self, holds: impl Fn(&T) -> bool) -> usize {
         let (mut low, mut high) = (0, self.len());

@@ -6,8 +6,9 @@ use slackline_simulation::network::Lap;
 use super::Rollout;
 use crate::versions::{
     binder::{Binding, Observer},
-    protocol::{Policy, Stamp},
-    rules::Rules,
+    catalog::BodyIndex,
+    protocol::{CommitStamp, Policy},
+    rules::BindingRules,
 };
 
 /// How many periods the length of a rollout is cut into.
@@ -15,7 +16,7 @@ const PERIODS: usize = 48;
 
 /// What one policy did. Counts are for one replication, on average.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Outcome {
+pub struct PolicyOutcome {
     /// The policy.
     pub policy: Policy,
     /// How many replications there were.
@@ -34,22 +35,22 @@ pub struct Outcome {
     pub mean: Option<Estimate>,
     /// The share of cases or rounds that met the deadline, if there is one.
     pub on_time: Option<Estimate>,
-    /// The same over time.
-    pub periods: Vec<Period>,
+    /// The figures of each stretch of the rollout.
+    pub periods: Vec<RolloutPeriod>,
     /// The case of the first replication that shows most: inconsistent, or else one that gained.
     pub telling_case: Option<u32>,
 }
 
 /// A stretch of a rollout.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Period {
+pub struct RolloutPeriod {
     /// When it begins and ends.
     pub span: [Seconds; 2],
     /// Of the cases or rounds that began in it, the share that met the deadline.
     pub on_time: Option<Estimate>,
     /// Their mean time.
     pub mean: Option<Estimate>,
-    /// By version, its share of the calls of its definition, unless there was none.
+    /// Each version's share of the calls of its definition, unless there were no such calls.
     pub mix: Vec<Option<f64>>,
 }
 
@@ -62,11 +63,11 @@ struct Laps {
 
 /// The sums of some replications.
 #[derive(Default)]
-pub struct Ledger {
+pub struct PolicyTally {
     periods_per_second: f64,
-    /// By period, and last for all time after.
+    /// One for each period, and a last one for all the time after them.
     laps: Vec<Laps>,
-    /// By body and then by period.
+    /// How often each body was called in each period, grouped by body.
     calls: Vec<u64>,
     replications: u64,
     executions: u64,
@@ -74,36 +75,32 @@ pub struct Ledger {
     running: u64,
     gained: u64,
     inconsistent: u64,
-    /// How telling it is, and the case.
+    /// The best example so far: its rank, and the number of the case.
     telling: Option<(u8, u32)>,
 }
 
 /// What the versions that a case has used have in common.
 #[derive(Default)]
 pub struct Notes {
-    started: Stamp,
-    /// The points at which all were equivalent to the current ones, from the first up to the second.
-    common: [Stamp; 2],
+    started: CommitStamp,
+    /// All were equivalent to the current ones from the first stamp until just before the second.
+    common: [CommitStamp; 2],
     has_gained: bool,
 }
 
-impl Ledger {
-    pub fn new(rules: &Rules, length: Seconds) -> Self {
+impl PolicyTally {
+    pub fn new(rules: &BindingRules, length: Seconds) -> Self {
         Self {
             periods_per_second: PERIODS as f64 / length.0,
             laps: vec![Laps::default(); PERIODS + 1],
             calls: vec![0; (PERIODS + 1) * rules.catalog.bodies.len()],
-
             ..Self::default()
         }
     }
 
-    pub fn close_replication(self, executions: u64) -> Self {
-        Self {
-            replications: self.replications + 1,
-            executions: self.executions + executions,
-            ..self
-        }
+    pub fn close_replication(&mut self, executions: u64) {
+        self.replications += 1;
+        self.executions += executions;
     }
 
     #[inline]
@@ -112,22 +109,27 @@ impl Ledger {
     }
 }
 
-impl Observer for Ledger {
+impl Observer for PolicyTally {
     type Notes = Notes;
 
-    fn arrived(&mut self, started: Stamp) -> Notes {
-        Notes { started, common: [0, Stamp::MAX], has_gained: false }
+    fn arrived(&mut self, started: CommitStamp) -> Notes {
+        Notes { started, common: [0, CommitStamp::MAX], has_gained: false }
     }
 
     #[inline]
-    fn bound(&mut self, _: &Rules, notes: &mut Notes, &Binding { time, offer, .. }: &Binding) {
+    fn bound(
+        &mut self,
+        _: &BindingRules,
+        notes: &mut Notes,
+        &Binding { time, offer, .. }: &Binding,
+    ) {
         notes.common = [notes.common[0].max(offer.span[0]), notes.common[1].min(offer.span[1])];
         notes.has_gained |= offer.body.1.stamp > notes.started;
-        let place = offer.body.1.content * (PERIODS + 1) + self.period(time);
+        let place = offer.body_index().index() * (PERIODS + 1) + self.period(time);
         self.calls[place] += 1;
     }
 
-    fn finished(&mut self, rules: &Rules, notes: &Notes, case: u32, lap: Lap) {
+    fn finished(&mut self, rules: &BindingRules, notes: &Notes, case: u32, lap: Lap) {
         let period = self.period(lap.began);
         let laps = &mut self.laps[period];
         if lap.is_counted {
@@ -152,9 +154,9 @@ impl Observer for Ledger {
     }
 }
 
-impl Outcome {
-    pub(super) fn of(policy: Policy, groups: &[Ledger], rollout: &Rollout) -> Self {
-        let count = |count: fn(&Ledger) -> u64| {
+impl PolicyOutcome {
+    pub(super) fn of(policy: Policy, groups: &[PolicyTally], rollout: &Rollout) -> Self {
+        let count = |count: fn(&PolicyTally) -> u64| {
             let each = groups.iter().map(|it| (count(it) as f64, it.replications as f64));
             Estimate::ratio(each)
                 .unwrap_or(Estimate { value: 0.0, low: 0.0, high: 0.0 })
@@ -177,7 +179,7 @@ impl Outcome {
             let (on_time, mean) = figures(index..index + 1);
             let span =
                 [index, index + 1].map(|it| Seconds(rollout.length.0 * it as f64 / PERIODS as f64));
-            Period { span, on_time, mean, mix: mix(groups, &rollout.rules, index) }
+            RolloutPeriod { span, on_time, mean, mix: mix(groups, &rollout.rules, index) }
         };
         let (on_time, mean) = figures(0..PERIODS + 1);
         Self {
@@ -196,16 +198,20 @@ impl Outcome {
     }
 }
 
-fn mix(groups: &[Ledger], Rules { catalog, .. }: &Rules, period: usize) -> Vec<Option<f64>> {
+fn mix(
+    groups: &[PolicyTally],
+    BindingRules { catalog, .. }: &BindingRules,
+    period: usize,
+) -> Vec<Option<f64>> {
     let bodies = catalog.bodies.len();
-    let calls = |body: usize| {
-        groups.iter().map(|it| it.calls[body * (PERIODS + 1) + period]).sum::<u64>() as f64
+    let calls = |body: BodyIndex| {
+        groups.iter().map(|it| it.calls[body.index() * (PERIODS + 1) + period]).sum::<u64>() as f64
     };
     let mut mix = vec![None; bodies];
     for definition in 0..catalog.definitions().count() {
         let total: f64 = catalog.bodies_of(definition).map(|(body, _)| calls(body)).sum();
         for (body, _) in catalog.bodies_of(definition).filter(|_| total > 0.0) {
-            mix[body] = Some(calls(body) / total);
+            mix[body.index()] = Some(calls(body) / total);
         }
     }
     mix

@@ -9,16 +9,17 @@ use slackline_base::{
 
 use crate::versions::{
     binder::{Binding, Observer},
-    protocol::{Policy, Stamp},
-    rules::{Offer, Rules},
+    catalog::BodyIndex,
+    protocol::{CommitStamp, Policy},
+    rules::{BindingRules, VariantOffer},
 };
 
-/// The most calls that are told. Repeats of one do not count.
+/// The most calls that are recorded. Repeats of a call do not count.
 const MAX_CALLS: usize = 2000;
 
-/// A call that a case made, and the same call again for as long as it came out the same.
+/// A call that a case made, together with its repeats that had the same result.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Call {
+pub struct FollowedCall {
     /// When it was first made.
     pub at: Seconds,
     /// How often.
@@ -29,7 +30,7 @@ pub struct Call {
     pub variant: String,
     /// Its condition.
     pub condition: Filter,
-    /// What the case had at first, of all that the conditions ask about.
+    /// The case's values, at the first call, of the attributes that the conditions ask about.
     pub attributes: Event,
     /// The version of the variant.
     pub version: usize,
@@ -80,7 +81,7 @@ impl fmt::Display for Reason {
     }
 }
 
-impl Call {
+impl FollowedCall {
     /// Its name, and how often it was made if that is more than once.
     pub fn title(&self) -> String {
         if self.times > 1 {
@@ -104,25 +105,25 @@ impl Call {
     }
 }
 
-pub struct Story {
+pub struct CaseFollower {
     case: u32,
     /// The number of the commit that leads to stamp 1.
     first_commit: usize,
-    pub calls: Vec<Call>,
-    /// For each of those, its hook and body.
-    places: Vec<[usize; 2]>,
+    pub calls: Vec<FollowedCall>,
+    /// The hook and the body of each call.
+    places: Vec<(usize, BodyIndex)>,
 }
 
-impl Story {
+impl CaseFollower {
     pub fn new(case: u32, first_commit: usize) -> Self {
         Self { case, first_commit, calls: Vec::new(), places: Vec::new() }
     }
 
-    fn reason(&self, rules: &Rules, started: Stamp, binding: &Binding) -> Reason {
-        let &Binding { time, reader, offer: &Offer { menu, body, .. }, .. } = binding;
+    fn reason(&self, rules: &BindingRules, started: CommitStamp, binding: &Binding) -> Reason {
+        let &Binding { time, reader, offer: &VariantOffer { list, body, .. }, .. } = binding;
         let (moment, used) = (rules.catalog.store.as_of(rules.stamp(time)), body.1);
-        let commit = |stamp: Stamp| self.first_commit + stamp - 1;
-        let is_behind = [menu, body]
+        let commit = |stamp: CommitStamp| self.first_commit + stamp - 1;
+        let is_behind = [list, body]
             .iter()
             .any(|(key, used)| moment.current(*key).is_some_and(|it| it.number > used.number));
         match (reader.policy(), reader.stopped_by().filter(|_| is_behind)) {
@@ -140,37 +141,36 @@ impl Story {
     }
 }
 
-impl Observer for Story {
+impl Observer for CaseFollower {
     /// The point at which the case started.
-    type Notes = Stamp;
+    type Notes = CommitStamp;
 
-    fn arrived(&mut self, started: Stamp) -> Stamp {
+    fn arrived(&mut self, started: CommitStamp) -> CommitStamp {
         started
     }
 
-    fn bound(&mut self, rules: &Rules, started: &mut Stamp, binding: &Binding) {
+    fn bound(&mut self, rules: &BindingRules, started: &mut CommitStamp, binding: &Binding) {
         if binding.case != self.case || self.calls.len() == MAX_CALLS {
             return;
         }
         let (reason, place) =
-            (self.reason(rules, *started, binding), [binding.hook, binding.offer.body.1.content]);
-        let last = self.places.iter().rposition(|it| it[0] == binding.hook);
+            (self.reason(rules, *started, binding), (binding.hook, binding.offer.body_index()));
+        let last = self.places.iter().rposition(|it| it.0 == binding.hook);
         if let Some(last) =
             last.filter(|&it| self.places[it] == place && self.calls[it].reason == reason)
         {
             self.calls[last].times += 1;
             return;
         }
-        let body = &rules.catalog.bodies[binding.offer.body.1.content];
+        let body = &rules.catalog.bodies[place.1];
         self.places.push(place);
-        self.calls.push(Call {
+        self.calls.push(FollowedCall {
             at: Seconds(binding.time),
             times: 1,
             name: rules.hooks[binding.hook].name.clone(),
             variant: body.workflow.label(),
             condition: body.condition(),
-            attributes: rules
-                .asked(&rules.catalog.menus[binding.offer.menu.1.content], binding.row),
+            attributes: rules.asked(binding.offer, binding.row),
             version: body.number.unwrap_or(1),
             reason,
         });
