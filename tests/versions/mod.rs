@@ -1,10 +1,8 @@
-//! Versions, variants and rollouts, against an independent checker, brute force and theory.
+//! Versions, variants and rollouts in whole projects, on the command line and in the window.
 
-mod checker;
 mod command_line;
 mod endless;
-mod equivalence;
-mod protocol;
+
 mod repository;
 mod rollout;
 mod variants;

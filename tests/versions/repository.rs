@@ -3,7 +3,7 @@ use slackline_project::{
     file::{read, write},
     versions::{VersionEdit, extract},
 };
-use slackline_workflow::versions::{Diff, DifferenceKind, Grounds};
+use slackline_workflow::versions::Grounds;
 
 use crate::support::{
     Recipe, assert_agrees, network, runs,
@@ -125,28 +125,6 @@ fn renaming_a_definition_leaves_nothing_to_commit_and_no_problem() {
         (messages(&project), project.repository.pending(&project.workflows).len()),
         (String::new(), 0)
     );
-}
-
-#[test]
-fn a_diff_lists_what_was_added_removed_and_changed() {
-    let old = Then(vec![step("a"), step("b")]).workflow("w");
-    let mut new = Then(vec![takes("a", 2.0), step("b")]).workflow("w");
-    let b = new.nodes.iter().find(|it| it.name == "b").unwrap().id.clone();
-    slackline_workflow::edit::WorkflowEdit::RemoveNodes(vec![b]).apply(&mut new).unwrap();
-    let diff = Diff::between(&old, &new);
-    let kinds: Vec<DifferenceKind> = diff.differences.iter().map(|it| it.kind).collect();
-    assert_eq!(
-        kinds,
-        [
-            DifferenceKind::Changed,
-            DifferenceKind::Removed,
-            DifferenceKind::Added,
-            DifferenceKind::Removed,
-            DifferenceKind::Removed
-        ]
-    );
-    assert!(diff.differences[0].detail.contains("from 1 s, fixed to 2 s"));
-    assert_eq!((diff.both.nodes.len(), diff.both.flows.len()), (4, 4));
 }
 
 #[test]

@@ -1,18 +1,18 @@
 use std::collections::BTreeSet;
 
 use rand::RngExt;
-use slackline_base::random::{Draws, Key};
+use slackline_base::{
+    random::{Distribution, Draws, Key},
+    units::Seconds,
+};
 use slackline_workflow::{
-    Kind, Node, Workflow,
+    Activity, Kind, Node, Workflow,
     versions::{Equivalence, Example, compare},
 };
 
-use crate::support::{
-    Sketch, fixed,
-    shapes::{
-        Shape::{self, *},
-        step, takes,
-    },
+use super::shape::{
+    Shape::{self, *},
+    step, takes,
 };
 
 /// Brute force lists the sequences up to this length.
@@ -168,14 +168,23 @@ fn wide_parallel_blocks_are_compared_without_listing_their_orders() {
 
 #[test]
 fn a_workflow_that_does_not_nest_is_compared_by_its_states() {
-    let sketch = || {
-        ["a", "b", "c", "d"]
-            .into_iter()
-            .fold(Sketch::arriving(fixed(1.0)), |it, id| it.task(id, "", fixed(1.0)))
-    };
     // c follows a, and d follows both a and b.
-    let tangled =
-        sketch().paths("start p1 a p2 c p4 end, p1 b p3 d p4, p2 p3").workflows[0].clone();
+    let mut tangled = Workflow::new("");
+    for path in ["start p1 a p2 c p4 end", "p1 b p3 d p4", "p2 p3"] {
+        let ids: Vec<&str> = path.split(' ').collect();
+        for &id in &ids {
+            let kind = match id {
+                "start" => Kind::Start,
+                "end" => Kind::End,
+                _ if id.starts_with('p') => Kind::Parallel,
+                _ => Kind::Activity(Activity::new(Distribution::Fixed(Seconds(1.0)))),
+            };
+            tangled.nodes.put(Node { id: id.into(), ..Node::new(kind, "") });
+        }
+        for pair in ids.windows(2) {
+            tangled.connect(&pair[0].into(), &pair[1].into());
+        }
+    }
     let orders = |list: &[&str]| {
         Either(list.iter().map(|it| Then(it.chars().map(step).collect())).collect()).workflow("a")
     };
