@@ -145,6 +145,39 @@ fn a_variant_that_ends_apart_or_is_interrupted_acts_as_a_sub_process() {
 }
 
 #[test]
+fn an_error_in_a_process_that_a_variant_calls_twice_is_caught_on_both_calls() {
+    let catcher = |on: &str| {
+        Kind::Boundary(Boundary {
+            on: on.into(),
+            interrupts: true,
+            probability: Share(0.0),
+            after: None,
+        })
+    };
+    let mut sketch = Sketch::arriving(fixed(1.0))
+        .node("inner", Kind::Process)
+        .node("start2", Kind::Start)
+        .task("try", "", fixed(1.0))
+        .node("fail", Kind::Raise("b1".into()));
+    sketch
+        .workflow
+        .nodes
+        .update(|it| it.kind != Kind::Process, |it| it.within = Some("inner".into()));
+    sketch.workflow.nodes.get_mut(&"fail".into()).unwrap().also_sets_off = vec!["b2".into()];
+    let alone = sketch
+        .node("c1", Kind::Call("inner".into()))
+        .node("b1", catcher("c1"))
+        .node("c2", Kind::Call("inner".into()))
+        .node("b2", catcher("c2"))
+        .task("mend", "", fixed(5.0))
+        .paths("start c1 end, b1 c2 end, b2 mend end, start2 try fail");
+    let Workflow { nodes, flows, .. } = alone.workflows[0].clone();
+    let variant = Workflow { nodes, flows, ..step("any").variant("part", "twice", "") };
+    assert_mean(&alone, 7.0);
+    assert_mean(&project([Call("part").workflow("main"), variant]), 7.0);
+}
+
+#[test]
 fn calls_that_multiply_past_the_limit_are_refused() {
     const NAMES: [&str; 7] = ["a", "b", "c", "d", "e", "f", "g"];
     let levels = NAMES.windows(2).map(|it| Then(vec![Call(it[1]); 9]).variant(it[0], it[0], ""));

@@ -207,7 +207,7 @@ impl<'a> Inliner<'a> {
         let mut node = Node { id: own(&original.id), ..original.clone() };
         node.name = original.label() + suffix;
         node.within = original.within.as_ref().map(own).or(instance.within.clone());
-        if let Some(id) = node.kind.reference_mut() {
+        for id in node.kind.reference_mut().into_iter().chain(&mut node.also_sets_off) {
             *id = own(id);
         }
         let is_called =
