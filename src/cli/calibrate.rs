@@ -100,10 +100,8 @@ impl Calibrate {
         let fits = activities.iter().map(|it| {
             json!({ "name": it.name, "mean_s": it.time.moments().mean, "distribution": it.time.family().name().to_lowercase(), "instances": it.instances })
         });
-        let pools = project
-            .pools
-            .iter()
-            .map(|pool| json!({ "name": pool.label(), "servers": pool.servers }));
+        let pools =
+            project.pools.iter().map(|it| json!({ "name": it.label(), "servers": it.servers }));
         let mut report = Report::new(json!({
             "cases": cases,
             "activities": fits.collect::<Value>(),

@@ -49,11 +49,8 @@ impl Invariant {
             }
         }
         let invariant = |row: WeightedSum| {
-            let terms: Vec<_> = row
-                .weights
-                .into_iter()
-                .map(|it| (PlaceIndex::new(it.0), it.1.unsigned_abs()))
-                .collect();
+            let term = |(place, weight): (usize, i64)| (place.into(), weight.unsigned_abs());
+            let terms: Vec<(PlaceIndex, u64)> = row.weights.into_iter().map(term).collect();
             let tokens = terms.iter().map(|it| u128::from(rules.start()[it.0]) * u128::from(it.1));
             Self { total: tokens.sum(), terms }
         };

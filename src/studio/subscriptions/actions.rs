@@ -67,33 +67,28 @@ impl SubscriptionEditor {
         frame: &FrameContext,
     ) {
         let all = &frame.project.subscriptions.subscribers;
+        use SubscriptionAction::*;
         match (action, self.index.latest()) {
-            (SubscriptionAction::Add, _) => {
+            (Add, _) => {
                 let new = Subscription { id: all.unused_id(), when: Filter::default() };
                 self.list.reveal(new.id.clone());
                 edit(frame, "Add subscription", SubscriptionEdit::Put(vec![new]));
                 frame.run(Command::Tab(LIST));
                 fields::focus_leading(context);
             }
-            (SubscriptionAction::Import, _) => {
+            (Import, _) => {
                 frame.ask(Request::Path(Purpose::Import(action.into(), &table::ENDINGS)))
             }
-            (SubscriptionAction::Export, _) => {
+            (Export, _) => {
                 frame.ask(Request::Export(Box::new(Exhibit::Table(as_table(all))), "csv"))
             }
-            (SubscriptionAction::Clear, _) => {
-                edit(frame, "Delete all subscriptions", SubscriptionEdit::Clear)
-            }
-            (SubscriptionAction::Publish, Some(index)) => {
+            (Clear, _) => edit(frame, "Delete all subscriptions", SubscriptionEdit::Clear),
+            (Publish, Some(index)) => {
                 self.publication = Some(Publication::of(index, &self.trial));
                 frame.run(Command::Tab(EVENT));
             }
-            (SubscriptionAction::Lower, Some(index)) => {
-                self.axis.nudge(-1.0, index, &mut self.trial)
-            }
-            (SubscriptionAction::Raise, Some(index)) => {
-                self.axis.nudge(1.0, index, &mut self.trial)
-            }
+            (Lower, Some(index)) => self.axis.nudge(-1.0, index, &mut self.trial),
+            (Raise, Some(index)) => self.axis.nudge(1.0, index, &mut self.trial),
             (_, None) => {}
         }
     }

@@ -108,11 +108,9 @@ impl Editor for SubscriptionEditor {
     }
 
     fn is_enabled(&self, command: Command, frame: &FrameContext) -> bool {
-        matches!(
-            command,
-            Command::Paste
-                | Command::Subscription(SubscriptionAction::Add | SubscriptionAction::Import)
-        ) || !frame.project.subscriptions.subscribers.is_empty()
+        use SubscriptionAction::{Add, Import};
+        matches!(command, Command::Paste | Command::Subscription(Add | Import))
+            || !frame.project.subscriptions.subscribers.is_empty()
     }
 
     fn run(&mut self, command: Command, context: &Context, frame: &FrameContext) {

@@ -92,11 +92,9 @@ impl Replayer<'_> {
             marking.sort_unstable();
             marking
         };
-        let usual = step
-            .outputs
-            .iter()
-            .copied()
-            .filter(|&it| !matches!(self.network.links[it].role, LinkRole::Boundary(_)));
+        let is_boundary =
+            |it: LinkIndex| matches!(self.network.links[it].role, LinkRole::Boundary(_));
+        let usual = step.outputs.iter().copied().filter(|&link| !is_boundary(link));
         match step.action {
             Action::Choose | Action::Race | Action::Pick => {
                 usual.map(|link| (with(&[link]), Some(link))).collect()

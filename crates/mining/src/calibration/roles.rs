@@ -52,11 +52,8 @@ pub fn find<'a>(
             duties.entry(pool).or_default().insert(*activity);
         }
     }
-    let stated: Vec<(&Pool, &ActivitySet)> = duties
-        .iter()
-        .filter_map(|(id, skills)| Some((project.pools.get(id)?, skills)))
-        .filter(|(pool, _)| !pool.placeholder)
-        .collect();
+    let pools = duties.iter().filter_map(|(id, skills)| Some((project.pools.get(id)?, skills)));
+    let stated: Vec<_> = pools.filter(|(pool, _)| !pool.placeholder).collect();
     let mut roles = group(log, matched, &stated);
 
     // The first claim to a pool is that of a role named after it. Next comes a role that does exactly

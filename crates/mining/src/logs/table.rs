@@ -72,10 +72,8 @@ fn missing(columns: &ColumnPositions, layout: &LogLayout) -> Vec<&'static str> {
         LogField::Start => columns[LogField::Transition as usize].is_none(),
         LogField::Resource | LogField::Transition => false,
     };
-    (0..columns.len())
-        .filter(|&field| columns[field].is_none() && needed(field))
-        .map(|field| LogField::ALL[field].names()[0])
-        .collect()
+    let lacking = (0..columns.len()).filter(|&field| columns[field].is_none() && needed(field));
+    lacking.map(|field| LogField::ALL[field].names()[0]).collect()
 }
 
 pub fn read(

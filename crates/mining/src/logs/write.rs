@@ -39,10 +39,8 @@ fn stamp(time: f64) -> Result<String, Fault> {
 }
 
 fn resource(network: &Network, execution: &Execution) -> String {
-    execution
-        .server
-        .map(|(pool, number)| format!("{} #{}", network.pools[pool].label(), number + 1))
-        .unwrap_or_default()
+    let Some((pool, number)) = execution.server else { return String::new() };
+    format!("{} #{}", network.pools[pool].label(), number + 1)
 }
 
 fn csv(network: &Network, executions: &[&Execution]) -> Result<Vec<u8>, Fault> {
@@ -65,10 +63,9 @@ fn xes(network: &Network, executions: &[&Execution]) -> Result<Vec<u8>, Fault> {
         |key: &str, value: &str| format!(r#"<string key="{key}" value="{}"/>"#, escape(value));
     let mut xml = XES_START.to_owned();
     for case in executions.chunk_by(|a, b| a.case == b.case) {
-        let mut events: Vec<_> = case
-            .iter()
-            .flat_map(|&it| [(it.start, "start", it), (it.end, "complete", it)])
-            .collect();
+        let events =
+            case.iter().flat_map(|&it| [(it.start, "start", it), (it.end, "complete", it)]);
+        let mut events: Vec<_> = events.collect();
         events.sort_by(|a, b| a.0.total_cmp(&b.0));
         xml += &format!("<trace>{}\n", string("concept:name", &(case[0].case + 1).to_string()));
         for (time, transition, it) in events {

@@ -21,6 +21,8 @@ use crate::{
     Behaviour, Count, Invariant, Net, PlaceIndex, Rules, Settings, TokenBound, TransitionIndex,
 };
 
+const TOO_LARGE: &str = "Deadlock and bounds are unknown: the net is too large.";
+
 /// What to find out about a net.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NetQuestion {
@@ -147,10 +149,7 @@ impl NetAnswer {
             (Some(stop), ..) if self.stops_at_goal && self.jam.is_none() => (Outlook::Close, stop),
             (Some(stop), ..) => (Outlook::Bad, stop),
             (None, _, Some(_)) => (Outlook::Good, "No deadlock, and bounded.".to_owned()),
-            (None, _, None) => (
-                Outlook::Close,
-                "Deadlock and bounds are unknown: the net is too large.".to_owned(),
-            ),
+            (None, _, None) => (Outlook::Close, TOO_LARGE.to_owned()),
         };
         let extent = match (size, &self.behaviour.pump) {
             (Some(size), _) => format!("{}, {}.", size.states.of("state"), size.edges.of("edge")),
@@ -162,11 +161,8 @@ impl NetAnswer {
                 Count::Exact(listed as u64).of("state")
             ),
         };
-        let detail: Vec<String> = [Some(extent), self.bound_sentence(), self.liveness_sentence()]
-            .into_iter()
-            .flatten()
-            .collect();
-        Headline::new(outlook, text, detail.join(" "))
+        let sentences = [Some(extent), self.bound_sentence(), self.liveness_sentence()];
+        Headline::new(outlook, text, Vec::from_iter(sentences.into_iter().flatten()).join(" "))
     }
 
     /// Says when it deadlocks, if it can.
@@ -214,10 +210,8 @@ impl NetAnswer {
         let net = &self.net;
         let deadlock = self.jam.as_deref().filter(|_| !net.transitions.is_empty()).map(|witness| {
             let Some(&last) = witness.last() else {
-                return Problem::warning(
-                    Element::Workflow,
-                    "Nothing can fire at the start. Add tokens.",
-                );
+                let message = "Nothing can fire at the start. Add tokens.";
+                return Problem::warning(Element::Workflow, message);
             };
             let message = format!("Nothing can fire after {}.", run(net, witness));
             Problem::warning(Element::Node(net.transition(last).id.clone()), message)
@@ -245,13 +239,11 @@ impl NetAnswer {
                 marks.caption = format!("at most {bound}");
             }
         }
-        let unbounded =
-            self.unbounded_places().into_iter().map(|place| (place.index(), "unbounded"));
-        for (figure, caption) in
-            unbounded.chain(self.dead_transitions().map(|it| (places + it.index(), "never fires")))
-        {
-            (figures[figure].caption, figures[figure].problem) =
-                (caption.to_owned(), Some(Severity::Warning));
+        let unbounded = self.unbounded_places().into_iter().map(|it| (it.index(), "unbounded"));
+        let dead = self.dead_transitions().map(|it| (places + it.index(), "never fires"));
+        for (figure, caption) in unbounded.chain(dead) {
+            figures[figure].caption = caption.to_owned();
+            figures[figure].problem = Some(Severity::Warning);
         }
         Overlay { figures, connectors: Vec::new() }
     }
@@ -268,14 +260,12 @@ pub fn findings(net: &Net, progress: &Progress) -> Result<Findings, Cancelled> {
         answer.invariant_table(),
     ];
     let method = answer.behaviour.size.map(|_| METHOD.to_owned());
+    let problems = answer.problems.iter().map(Problem::to_string);
     Ok(Findings {
         headline: answer.headline(),
         overlay: answer.overlay(),
         exhibits: tables.into_iter().flatten().map(Exhibit::Table).collect(),
-        assumptions: method
-            .into_iter()
-            .chain(answer.problems.iter().map(Problem::to_string))
-            .collect(),
+        assumptions: method.into_iter().chain(problems).collect(),
         ..Findings::default()
     })
 }

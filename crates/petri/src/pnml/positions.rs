@@ -60,16 +60,11 @@ pub fn adopt(net: &mut Net, element: &Element, contents: &Contents, arc_pages: &
     }
     let (scale, shifts) = (scale(net, &drawn), page_shifts(&drawn, contents.pages));
     let adjust = |at: Pos2, page: usize| ((at + shifts[page] * Vec2::Y) * scale).round();
-    let mut pages = arc_pages.iter().copied();
-    net.arcs.update(
-        |_| true,
-        |arc| {
-            let page = pages.next().unwrap_or(0);
-            let end = |id: &Id| drawn.get(id).filter(|it| it.1 == page).map(|it| it.0);
-            let bends = end(&arc.from).zip(end(&arc.to)).map(|ends| between(ends, &arc.bends));
-            arc.bends = bends.into_iter().flatten().map(|bend| adjust(bend, page)).collect();
-        },
-    );
+    for (arc, &page) in net.arcs.iter_mut().zip(arc_pages) {
+        let end = |id: &Id| drawn.get(id).filter(|it| it.1 == page).map(|it| it.0);
+        let bends = end(&arc.from).zip(end(&arc.to)).map(|ends| between(ends, &arc.bends));
+        arc.bends = bends.into_iter().flatten().map(|bend| adjust(bend, page)).collect();
+    }
     let ids = net.places.iter().map(|it| &it.id).chain(net.transitions.iter().map(|it| &it.id));
     let mut crowds: HashMap<[i32; 2], f32> = HashMap::new();
     for id in ids.cloned().collect::<Vec<_>>() {

@@ -21,11 +21,8 @@ impl<'a> Census<'a> {
         let mut is_listed = vec![false; forest.len()];
         let below = |nodes: &Vec<MarkingSet>| {
             let children = nodes.iter().flat_map(|&node| forest.branches(node)).map(|it| it.1);
-            Some(
-                children
-                    .filter(|it| !std::mem::replace(&mut is_listed[it.index()], true))
-                    .collect(),
-            )
+            let is_new = |it: &MarkingSet| !std::mem::replace(&mut is_listed[it.index()], true);
+            Some(children.filter(is_new).collect())
         };
         let levels: Vec<Vec<MarkingSet>> =
             std::iter::successors(Some(vec![set]), below).take(depth).collect();

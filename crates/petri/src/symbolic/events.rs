@@ -79,10 +79,8 @@ impl LevelEvents {
         }
         forest.remember((SetOperation::Saturate, set, within), |forest| {
             let branches = forest.map(set, |forest, (tokens, child)| {
-                Ok((
-                    tokens,
-                    self.saturate(forest, level + 1, [child, forest.child(within, tokens)])?,
-                ))
+                let sets = [child, forest.child(within, tokens)];
+                Ok((tokens, self.saturate(forest, level + 1, sets)?))
             })?;
             self.close(forest, level, branches, within)
         })
@@ -123,10 +121,8 @@ impl LevelEvents {
             return Ok((tokens, MarkingSet::EMPTY));
         }
         let after = event.effect().map_or(Some(tokens), |it| it.apply(tokens)).ok_or(Stopped)?;
-        Ok((
-            after,
-            self.fire(forest, event.next(), [child, forest.child(within, after)], saturates)?,
-        ))
+        let sets = [child, forest.child(within, after)];
+        Ok((after, self.fire(forest, event.next(), sets, saturates)?))
     }
 
     /// The part of `within` that one event leads to from a set, and perhaps all that follows.
