@@ -8,7 +8,7 @@ use slackline_base::{
     units::{Share, parse_number},
     verdict::Verdict,
 };
-use slackline_project::{ModelKind, Project, what_if::Knob};
+use slackline_project::{ModelKind, Project, what_if::Parameter};
 use slackline_simulation::{
     simulator::{Halt, Settings},
     staffing::{Proposal, Refusal, Staffing, parse_limits},
@@ -121,9 +121,8 @@ impl Size {
 
     /// Bounds and locks the pools as asked. A lock wins over a limit.
     fn restrict(&self, project: &mut Project) -> Result<(), String> {
-        let knobs = Knob::of_pools(project);
-        let id =
-            |name: &str| Knob::named(&knobs, &format!("servers {name}")).map(|it| it.base.id());
+        let pools = Parameter::of_pools(project);
+        let id = |name: &str| Parameter::named(&pools, &format!("servers {name}")).map(|it| it.base.id());
         for text in &self.limit {
             let (name, range) = text
                 .rsplit_once('=')

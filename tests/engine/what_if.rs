@@ -7,7 +7,7 @@ use slackline_base::{
 use slackline_project::{
     Edit, Model, Project,
     report::report_on,
-    what_if::{Comparison, Effort, Knob, Range, Sweep},
+    what_if::{Parameter, ScenarioComparison, Sweep, SweepRange, Thoroughness},
 };
 use slackline_simulation::queueing::Queue;
 use slackline_view::chart::{Cell, Exhibit, Mark};
@@ -33,16 +33,11 @@ fn with_scenario(mut project: Project, name: &str, changes: Vec<Setting>) -> Pro
     project
 }
 
-fn compare(project: &Project) -> Comparison {
+fn compare(project: &Project) -> ScenarioComparison {
     let scenarios = Vec::from_iter(project.scenarios.iter().cloned());
-    Comparison::of(
-        project,
-        Model::Workflow(&project.workflows[0]),
-        &scenarios,
-        Effort::QUICK,
-        &Progress::default(),
-    )
-    .unwrap()
+    let (model, progress) = (Model::Workflow(&project.workflows[0]), Progress::default());
+    ScenarioComparison::of(project, model, &scenarios, &[Thoroughness::QUICK], &progress, |_| {})
+        .unwrap()
 }
 
 #[test]
@@ -56,7 +51,7 @@ fn a_small_difference_is_known_far_better_than_either_figure() {
     assert_agrees(change, theory(1.0, 0.495, 1) - theory(1.0, 0.5, 1));
     assert!(
         change.low > 0.0
-            && change.margin() < comparison.entries[0].2.figures[0].estimate.margin() / 4.0
+            && change.margin() < comparison.entries[0].measured.figures[0].estimate.margin() / 4.0
     );
 }
 
@@ -70,8 +65,8 @@ fn a_scenario_follows_its_model_survives_saving_and_names_what_is_gone() {
         .edit_for(Model::Workflow(&project.workflows[0]), &Setting::Time("a".into(), Seconds(1.0)));
     slower.unwrap().apply(&mut project).unwrap();
     let comparison = compare(&project);
-    assert_agrees(comparison.entries[1].2.figures[0].estimate, theory(1.0 / 0.7, 1.0, 2));
-    assert!(comparison.entries[0].2.remark.contains("overloaded"));
+    assert_agrees(comparison.entries[1].measured.figures[0].estimate, theory(1.0 / 0.7, 1.0, 2));
+    assert!(comparison.entries[0].measured.remark.contains("overloaded"));
     assert_eq!(
         slackline_project::file::read(&slackline_project::file::write(&project).unwrap())
             .unwrap()
@@ -80,7 +75,7 @@ fn a_scenario_follows_its_model_survives_saving_and_names_what_is_gone() {
     );
 
     Edit::RemovePool("a".into()).apply(&mut project).unwrap();
-    assert!(compare(&project).entries[1].1[0].contains("no longer in the model"));
+    assert!(compare(&project).entries[1].changes[0].contains("no longer in the model"));
     Edit::In(id, WorkflowEdit::SetName("Other".to_owned())).apply(&mut project).unwrap();
     Edit::RemoveModel(project.scenarios[0].of.clone()).apply(&mut project).unwrap();
     assert!(project.scenarios.is_empty());
@@ -90,11 +85,13 @@ fn a_scenario_follows_its_model_survives_saving_and_names_what_is_gone() {
 fn a_heat_map_and_its_contour_follow_the_formula() {
     let project = one_queue();
     let model = Model::Workflow(&project.workflows[0]);
-    let knobs = Knob::all(&project, model);
-    let range = |name, ends| Range::new(Knob::named(&knobs, name).unwrap().clone(), ends, 4);
-    let sweep = Sweep::new(range("ARRIVALS", [0.6, 2.4]), Some(range("servers of a", [1.0, 2.0])));
+    let parameters = Parameter::all(&project, model);
+    let range =
+        |name, ends| SweepRange::new(Parameter::named(&parameters, name).unwrap().clone(), ends, 4);
+    let ranges = (range("ARRIVALS", [0.6, 2.4]), Some(range("servers of a", [1.0, 2.0])));
     let sweep =
-        sweep.run(&project, &model.id(), Effort::QUICK, &Progress::default(), |_| {}).unwrap();
+        Sweep::of(&project, &model.id(), ranges, Thoroughness::QUICK, &Progress::default(), |_| {})
+            .unwrap();
     assert_eq!(sweep.points.len(), 8);
     for (point, measured) in sweep.points.iter().enumerate() {
         let [rate, servers] = [0, 1].map(|it| sweep.settings(point)[it].value());
@@ -151,17 +148,17 @@ fn names_stay_text_in_reports_pictures_and_tables() {
 
 #[test]
 fn a_name_that_two_parameters_share_is_refused_and_their_ids_tell_them_apart() {
-    let time = |id: &str| Knob {
+    let time = |id: &str| Parameter {
         day: Seconds(86_400.0),
         name: "Time of Review".into(),
         base: Setting::Time(id.into(), Seconds(1.0)),
     };
-    let knobs = [time("first"), time("second")];
+    let parameters = [time("first"), time("second")];
     assert!(
-        Knob::named(&knobs, "time of review")
+        Parameter::named(&parameters, "time of review")
             .unwrap_err()
             .ends_with("Time of first, Time of second")
     );
-    assert_eq!(Knob::named(&knobs, "Time of second"), Ok(&knobs[1]));
-    assert_eq!(Knob::named(&knobs[..1], "time review"), Ok(&knobs[0]));
+    assert_eq!(Parameter::named(&parameters, "Time of second"), Ok(&parameters[1]));
+    assert_eq!(Parameter::named(&parameters[..1], "time review"), Ok(&parameters[0]));
 }

@@ -4,7 +4,7 @@ use slackline_base::{
     progress::Progress,
     random::Key,
 };
-use slackline_project::{Model, Project, what_if::Knob};
+use slackline_project::{Model, Project, what_if::Parameter};
 use slackline_simulation::simulator::Trace;
 
 use super::{ask_about, fault};
@@ -55,8 +55,11 @@ fn a_rate_for_a_day_is_for_an_open_day_in_scenarios_too() {
     let (_, answer) = ask_about("simulate", &text, &["--scenario=Busy", "--cases=50"]);
     assert!((answer["arrivals_per_week"].as_f64().unwrap() - 15.0).abs() < 1e-9);
     let project = slackline_project::file::read(&text).unwrap();
-    let knob = &Knob::all(&project, Model::Workflow(&project.workflows[0]))[0];
-    assert_eq!(knob.describe(knob.parse("3/d").unwrap()), "Arrival rate 0.25/h → 0.375/h");
+    let parameter = &Parameter::all(&project, Model::Workflow(&project.workflows[0]))[0];
+    assert_eq!(
+        parameter.describe(parameter.parse("3/d").unwrap()),
+        "Arrival rate 0.25/h → 0.375/h"
+    );
 }
 
 #[test]

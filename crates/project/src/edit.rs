@@ -85,9 +85,8 @@ impl Edit {
                 project.calendars.retain(|calendar| calendar.id != id);
                 let id = Some(id);
                 project.pools.update(|pool| pool.calendar == id, |pool| pool.calendar = None);
-                project
-                    .workflows
-                    .update(|it| it.arrivals.calendar == id, |it| it.arrivals.calendar = None);
+                let follows = |workflow: &Workflow| workflow.arrivals.calendar == id;
+                project.workflows.update(follows, |workflow| workflow.arrivals.calendar = None);
             }
             Self::PutWorkflow(workflow) => project.workflows.put(workflow),
             Self::RemoveModel(id) => project.remove_model(&id),
@@ -105,7 +104,6 @@ impl Edit {
             Self::Deployment(edit) => edit.apply(&mut project.deployments)?,
             Self::Subscription(edit) => edit.apply(&mut project.subscriptions)?,
             Self::Version(edit) => edit.apply(project)?,
-
             Self::In(id, edit) => {
                 edit.apply(project.workflows.get_mut(&id).ok_or(EditError::Missing(id))?)?
             }

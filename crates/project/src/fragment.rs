@@ -32,27 +32,18 @@ impl Fragment {
     pub fn copy(project: &Project, workflow: &Workflow, pick: impl Fn(&Id) -> bool) -> Self {
         let picked = workflow.with_contents(pick);
         let pick = |id: &Id| picked.contains(id);
-        let mut nodes: Items<Node> =
-            workflow.nodes.iter().filter(|node| pick(&node.id)).cloned().collect();
-        nodes.update(
-            |node| node.within.as_ref().is_some_and(|scope| !pick(scope)),
-            |node| node.within = None,
-        );
+        let picked_nodes = workflow.nodes.iter().filter(|node| pick(&node.id));
+        let copy = |node: &Node| Node { within: node.within.clone().filter(pick), ..node.clone() };
+        let nodes: Items<Node> = picked_nodes.map(copy).collect();
         let inner = workflow.flows.iter().filter(|flow| pick(&flow.from) && pick(&flow.to));
         let pools = nodes.iter().filter_map(Node::activity).flat_map(|activity| activity.pools());
         let pools: Items<Pool> =
             pools.filter_map(|pool| project.pools.get(pool)).cloned().collect();
-        let calendars = pools
-            .iter()
-            .filter_map(|pool| project.calendars.get(pool.calendar.as_ref()?))
-            .cloned()
-            .collect();
+        let calendars = pools.iter().filter_map(|it| project.calendars.get(it.calendar.as_ref()?));
+        let calendars = calendars.cloned().collect();
         // A choice that is copied without some of its branches starts again from even odds.
-        let cut: HashSet<&Id> = workflow
-            .sequence_flows()
-            .filter(|flow| !pick(&flow.to))
-            .map(|flow| &flow.from)
-            .collect();
+        let leaving = workflow.sequence_flows().filter(|flow| !pick(&flow.to));
+        let cut: HashSet<&Id> = leaving.map(|flow| &flow.from).collect();
         let flows = inner.map(|flow| Flow {
             probability: flow.probability.filter(|_| !cut.contains(&flow.from)),
             ..flow.clone()
@@ -60,9 +51,8 @@ impl Fragment {
         Self { calendars, pools, flows: flows.collect(), nodes }
     }
 
-    /// The edits that add a copy, moved by `offset` and `within` a scope, and the copies' ids by their originals'.
-    ///
-    /// A pool is taken to be the project's own if that has one of the same name.
+    /// The edits that add a copy, moved by `offset` and put `within` a scope. With them comes a map
+    /// from the id of each node to the id of its copy.
     pub fn paste(
         &self,
         project: &Project,
@@ -71,36 +61,7 @@ impl Fragment {
         within: Option<&Id>,
     ) -> (Vec<Edit>, HashMap<Id, Id>) {
         let mut edits = Vec::new();
-        let (mut pools, mut calendars) = (project.pools.clone(), project.calendars.clone());
-        let by_name: HashMap<String, &Id> =
-            project.pools.iter().map(|it| (it.label(), &it.id)).collect();
-        let mut pool_ids = HashMap::new();
-        for pool in self.pools.iter() {
-            let same = project.pools.get(&pool.id).filter(|own| own.label() == pool.label());
-            let known = same.map(|own| &own.id).or(by_name.get(&pool.label()).copied());
-            let id = known.cloned().unwrap_or_else(|| {
-                let id = pools.add_copy(pool.clone());
-                let calendar =
-                    pool.calendar.as_ref().and_then(|id| self.calendars.get(id)).map(|own| {
-                        own.twin_in(&calendars).unwrap_or_else(|| {
-                            let id = calendars.add_copy(own.clone());
-                            edits.push(Edit::PutCalendar(Calendar {
-                                id: id.clone(),
-                                ..own.clone()
-                            }));
-                            id
-                        })
-                    });
-                edits.push(Edit::PutPool(Pool {
-                    id: id.clone(),
-                    name: pool.label(),
-                    calendar,
-                    ..pool.clone()
-                }));
-                id
-            });
-            pool_ids.insert(&pool.id, id);
-        }
+        let pool_ids = self.paste_pools(project, &mut edits);
 
         let mut add = |edit| edits.push(Edit::In(workflow.id.clone(), edit));
         let mut nodes = workflow.nodes.clone();
@@ -118,7 +79,7 @@ impl Fragment {
             // A call of a definition keeps its name, even where a node has that as its id.
             let is_process = |id| self.nodes.get(id).is_some_and(|it| it.kind == Kind::Process);
             let stays = matches!(&original.kind, Kind::Call(id) if !is_process(id));
-            if let Some(named) = node.kind.reference_mut().filter(|_| !stays) {
+            if !stays && let Some(named) = node.kind.reference_mut() {
                 *named = ids.get(named).unwrap_or(named).clone();
             }
             node.also_sets_off
@@ -126,19 +87,39 @@ impl Fragment {
             add(WorkflowEdit::AddNode(node));
         }
         for flow in self.flows.iter() {
-            if let (Some(from), Some(to)) =
-                (ids.get(&flow.from).cloned(), ids.get(&flow.to).cloned())
-            {
+            if let [Some(from), Some(to)] = [&flow.from, &flow.to].map(|it| ids.get(it).cloned()) {
                 let route = flow.route.iter().map(|&point| point + offset).collect();
-                add(WorkflowEdit::AddFlow(Flow {
-                    id: Id::default(),
-                    from,
-                    to,
-                    route,
-                    ..flow.clone()
-                }));
+                let copy = Flow { id: Id::default(), from, to, route, ..flow.clone() };
+                add(WorkflowEdit::AddFlow(copy));
             }
         }
         (edits, ids)
+    }
+
+    /// Adds the edits for the pools and calendars that the project lacks, and maps each pool's id to
+    /// its id in the project. A pool counts as the project's own if that has one of the same name.
+    fn paste_pools(&self, project: &Project, edits: &mut Vec<Edit>) -> HashMap<&Id, Id> {
+        let (mut pools, mut calendars) = (project.pools.clone(), project.calendars.clone());
+        let by_name: HashMap<String, &Id> =
+            project.pools.iter().map(|it| (it.label(), &it.id)).collect();
+        let mut ids = HashMap::new();
+        for pool in self.pools.iter() {
+            let same = project.pools.get(&pool.id).filter(|own| own.label() == pool.label());
+            if let Some(id) = same.map(|own| &own.id).or(by_name.get(&pool.label()).copied()) {
+                ids.insert(&pool.id, id.clone());
+                continue;
+            }
+            let hours = pool.calendar.as_ref().and_then(|id| self.calendars.get(id));
+            let mut calendar = hours.and_then(|hours| hours.twin_in(&calendars));
+            if let (Some(hours), None) = (hours, &calendar) {
+                let id = calendars.add_copy(hours.clone());
+                calendar = Some(id.clone());
+                edits.push(Edit::PutCalendar(Calendar { id, ..hours.clone() }));
+            }
+            let id = pools.add_copy(pool.clone());
+            ids.insert(&pool.id, id.clone());
+            edits.push(Edit::PutPool(Pool { id, name: pool.label(), calendar, ..pool.clone() }));
+        }
+        ids
     }
 }

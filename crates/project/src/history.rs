@@ -9,12 +9,12 @@ use slackline_base::edit::EditError;
 use super::{Edit, Project};
 
 /// The most steps that can be undone.
-const DEPTH: usize = 500;
+const MAX_STEPS: usize = 500;
 
 #[derive(Clone, Debug, Default)]
-struct State {
+struct Snapshot {
     project: Project,
-    /// What led here, as the Edit menu says it.
+    /// The name of the step that led to it, for the Edit menu.
     label: String,
     revision: u64,
     semantic_revision: u64,
@@ -23,18 +23,18 @@ struct State {
 /// A project with its past and its undone future.
 #[derive(Clone, Debug, Default)]
 pub struct History {
-    past: VecDeque<State>,
-    present: State,
-    future: Vec<State>,
+    past: VecDeque<Snapshot>,
+    present: Snapshot,
+    future: Vec<Snapshot>,
     revisions: u64,
-    /// The gesture that made the present, while it may go on.
+    /// The gesture that made the last step, for as long as more edits may join that step.
     gesture: Option<u64>,
 }
 
 impl History {
     /// Starts from a project.
     pub fn new(project: Project) -> Self {
-        Self { present: State { project, ..State::default() }, ..Self::default() }
+        Self { present: Snapshot { project, ..Snapshot::default() }, ..Self::default() }
     }
 
     /// The project as it is now.
@@ -72,11 +72,11 @@ impl History {
         let revision = self.revisions;
         let semantic_revision =
             if changes_answer { revision } else { self.present.semantic_revision };
-        let state = State { project, label: label.to_owned(), revision, semantic_revision };
+        let state = Snapshot { project, label: label.to_owned(), revision, semantic_revision };
         let before = std::mem::replace(&mut self.present, state);
         if gesture.is_none() || gesture != self.gesture {
             self.past.push_back(before);
-            self.past.drain(..self.past.len().saturating_sub(DEPTH));
+            self.past.drain(..self.past.len().saturating_sub(MAX_STEPS));
         }
         self.gesture = gesture;
         self.future.clear();

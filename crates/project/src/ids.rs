@@ -18,7 +18,7 @@ use super::Project;
 #[serde(transparent)]
 pub struct LastIds(BTreeMap<String, u32>);
 
-/// Projects are the same if they hold the same, whatever they held before.
+/// Always equal, so that two projects with the same contents are equal whatever ids they once used.
 impl PartialEq for LastIds {
     fn eq(&self, _: &Self) -> bool {
         true
@@ -40,7 +40,7 @@ impl LastIds {
 }
 
 impl Project {
-    /// Visits each list's prefix, and the highest number that the list will not give out.
+    /// Visits every list of items, with the prefix of its ids and the highest number that is taken.
     fn each_list(&mut self, mut visit: impl FnMut((&'static str, &mut u32))) {
         let Self {
             format: _,
@@ -84,9 +84,10 @@ impl Project {
         }
     }
 
+    /// Makes every list go on from the numbers that have been used.
     fn skip_ids(&mut self, used: &LastIds) {
         self.each_list(|(prefix, last)| {
-            *last = used.0.get(prefix).map_or(*last, |&used| used.max(*last));
+            *last = used.0.get(prefix).copied().unwrap_or(0).max(*last);
         });
     }
 

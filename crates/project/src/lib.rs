@@ -1,6 +1,11 @@
-//! The document: everything a user has made, the edits that change it, and their history.
+//! The project: everything a user has made, the edits that change it, their history, and the text
+//! of its file. Questions that vary a model, such as scenarios and sweeps, are answered here too.
+//!
+//! It holds the models of the other crates and calls their engines, but computes no figure itself.
+//! It never opens a file or a window.
 
 pub mod answer;
+mod changes;
 mod edit;
 pub mod file;
 mod fragment;
@@ -11,6 +16,8 @@ pub mod report;
 pub mod scenarios;
 pub mod versions;
 pub mod what_if;
+
+use std::collections::HashSet;
 
 pub use edit::Edit;
 pub use fragment::Fragment;
@@ -124,7 +131,7 @@ impl Project {
         project
     }
 
-    /// Refuses what a file may say but a project cannot hold, by its place and with the remedy.
+    /// Refuses what a file can say but a project cannot hold. The message names the place and the remedy.
     pub fn check(&self) -> Result<(), String> {
         slackline_petri::edit::check(&self.nets)?;
         slackline_pipeline::edit::check(&self.pipelines)?;
@@ -134,20 +141,21 @@ impl Project {
         self.scenarios.iter().try_for_each(|scenario| scenario.check(self))
     }
 
-    /// Adds a calendar unless one has the same times, and returns the id. One that never closes is none.
+    /// Returns the id of a calendar with these times, which is added if the project has none.
+    /// A calendar that never closes is not needed, so it gets no id.
     pub fn keep_calendar(&mut self, calendar: Calendar) -> Option<Id> {
-        let alike = calendar.twin_in(&self.calendars);
-        (!calendar.is_always_open()).then(|| alike.unwrap_or_else(|| self.calendars.add(calendar)))
+        if calendar.is_always_open() {
+            return None;
+        }
+        Some(calendar.twin_in(&self.calendars).unwrap_or_else(|| self.calendars.add(calendar)))
     }
 
-    /// The edits that make another project of it.
+    /// The edits that take over the calendars, pools and workflows of `other`, which is this project
+    /// after a fit or an import of parameters.
     pub fn edits_to(&self, other: &Self) -> Vec<Edit> {
-        let gone = self
-            .pools
-            .iter()
-            .filter(|pool| !other.pools.contains(&pool.id))
-            .map(|pool| Edit::RemovePool(pool.id.clone()));
-        (gone.chain(other.calendars.iter().cloned().map(Edit::PutCalendar)))
+        let gone = self.pools.iter().filter(|pool| !other.pools.contains(&pool.id));
+        gone.map(|pool| Edit::RemovePool(pool.id.clone()))
+            .chain(other.calendars.iter().cloned().map(Edit::PutCalendar))
             .chain(other.pools.iter().cloned().map(Edit::PutPool))
             .chain(other.workflows.iter().cloned().map(Edit::PutWorkflow))
             .collect()
@@ -156,9 +164,8 @@ impl Project {
     /// Puts a workflow in place of the one with its id, and drops the pools that only the old one used
     /// and that no scenario names.
     pub fn restaff(&mut self, workflow: Workflow) {
-        let before =
-            self.workflows.get(&workflow.id).into_iter().flat_map(Workflow::pools).cloned();
-        let mut idle: std::collections::HashSet<Id> = before.collect();
+        let old = self.workflows.get(&workflow.id);
+        let mut idle: HashSet<Id> = old.into_iter().flat_map(Workflow::pools).cloned().collect();
         self.workflows.put(workflow);
         let all = self.workflows.iter().chain(self.repository.workflows());
         for pool in all.flat_map(Workflow::pools) {

@@ -116,7 +116,7 @@ impl Project {
         }
     }
 
-    /// The doubts about a model that still count, but for those that only a run can raise.
+    /// The open doubts about a model. Those that only a simulation can raise are not among them.
     pub fn doubts_of(&self, model: Model) -> Vec<Doubt> {
         match model {
             Model::Workflow(workflow) => self.lower(workflow).doubts,

@@ -8,7 +8,7 @@ use slackline_view::{
 };
 use slackline_workflow::answer::{Advice, Aim};
 
-use super::what_if::{Comparison, Effort};
+use super::what_if::{ScenarioComparison, Thoroughness};
 use crate::{
     Model, Project,
     answer::{findings_of, watches::add_alerts},
@@ -51,8 +51,9 @@ fn sections(
     progress.advance(1);
     let scenarios: Vec<_> = project.scenarios_of(&model.id()).cloned().collect();
     if !scenarios.is_empty() {
+        let (efforts, progress) = ([Thoroughness::THOROUGH], progress.unwatched());
         let comparison =
-            Comparison::of(project, model, &scenarios, Effort::THOROUGH, &progress.unwatched())?;
+            ScenarioComparison::of(project, model, &scenarios, &efforts, &progress, |_| {})?;
         let readings: Vec<_> = comparison.readings().collect();
         let mut findings = comparison.findings();
         add_alerts(&mut findings, project, model, &readings);

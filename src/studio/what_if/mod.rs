@@ -8,11 +8,11 @@ use slackline_base::{items::Id, reading::Reading};
 use slackline_project::{
     Edit, Model,
     scenarios::Scenario,
-    what_if::{Comparison, Effort, Knob},
+    what_if::{ScenarioComparison, Thoroughness, Parameter},
 };
 use slackline_view::chart::Cell;
 
-use self::{sliders::Sliders, sweep::Sweeper};
+use self::{sliders::Sliders, sweep::SweepTab};
 use super::{
     command::Command,
     editor::{Seen, Tab, Work},
@@ -35,82 +35,71 @@ pub fn tabs(model: Model) -> &'static [Tab] {
     }
 }
 
-/// It is made anew for each page.
+/// The state of the three tabs. It is made anew for each page.
 #[derive(Default)]
 pub struct WhatIf {
     /// The scenario that the sliders change. Without one they change the model itself.
     pub chosen: Option<Id>,
-    knobs: Vec<Knob>,
-    knobs_for: Seen<u64>,
+    parameters: Vec<Parameter>,
+    parameters_for: Seen<u64>,
     sliders: Sliders,
-    /// By the meaning of the project.
-    comparison: Answering<(u64, Vec<Scenario>), Comparison>,
-    sweeper: Sweeper,
-    /// The editor's latest readings, and the comparison that was last published with them.
+    /// It is worked out again when the semantic revision or a scenario changes.
+    comparison: Answering<(u64, Vec<Scenario>), ScenarioComparison>,
+    sweep: SweepTab,
+    /// The latest readings of the model itself, from its editor.
     own_readings: Option<Vec<Reading>>,
-    published: Seen<Option<u64>>,
+    /// The version of the comparison that the watches last saw.
+published: Seen<Option<u64>>,
 }
 
 impl WhatIf {
     pub fn follow(&mut self, context: &Context, frame: &FrameContext) {
         let Some(model) = frame.model() else { return };
         let is_open = |tab| frame.offers.is_on(Command::Tab(tab));
-        if (is_open(SLIDERS) || is_open(SWEEP)) && self.knobs_for.changed(frame.history.revision())
+        if (is_open(SLIDERS) || is_open(SWEEP)) && self.parameters_for.changed(frame.history.revision())
         {
-            self.knobs = Knob::all(frame.project, model);
+            self.parameters = Parameter::all(frame.project, model);
         }
-        self.sweeper.follow(context, frame, &self.knobs, is_open(SWEEP));
+        self.sweep.follow(context, frame, &self.parameters, is_open(SWEEP));
         let scenarios: Vec<Scenario> = frame.project.scenarios_of(&model.id()).cloned().collect();
         let is_wanted =
             is_open(COMPARE) || is_open(SLIDERS) || !frame.project.subscriptions.watches.is_empty();
         if scenarios.is_empty() || !is_wanted {
             return self.comparison.put_aside();
         }
-        self.comparison.follow(
-            context,
-            frame,
-            (frame.history.semantic_revision(), scenarios.clone()),
-            || {
-                let (project, id) = (frame.project.clone(), model.id());
-                move |reporter| {
-                    let Some(model) = project.model(&id) else { return };
-                    for effort in [Effort::QUICK, Effort::THOROUGH] {
-                        reporter.send_unless_cancelled(Comparison::of(
-                            &project,
-                            model,
-                            &scenarios,
-                            effort,
-                            &reporter.progress,
-                        ));
-                    }
-                }
-            },
-        );
+        let question = (frame.history.semantic_revision(), scenarios.clone());
+self.comparison.follow(context, frame, question, || {
+let (project, id) = (frame.project.clone(), model.id());
+move |reporter| {
+let Some(model) = project.model(&id) else { return };
+let (efforts, progress) = ([Thoroughness::QUICK, Thoroughness::THOROUGH], &reporter.progress);
+let grown = |it: &ScenarioComparison| reporter.send(it.clone());
+let _ = ScenarioComparison::of(&project, model, &scenarios, &efforts, progress, grown);
+}
+});
     }
 
     /// The editor's `own` readings with those of the scenarios, if either are new.
     pub fn readings(&mut self, own: Option<Vec<Reading>>) -> Option<Vec<Reading>> {
-        let is_new = own.map(|own| self.own_readings = Some(own)).is_some();
-        let (own, settled) = (self.own_readings.as_ref()?, self.comparison.work("").is_none());
-        let version = self.comparison.fresh().map(|_| self.comparison.version);
-        (settled && self.published.changed(version) || is_new).then(|| {
-            let scenarios = self
-                .comparison
-                .fresh()
-                .filter(|_| settled)
-                .into_iter()
-                .flat_map(Comparison::readings);
-            own.iter().cloned().chain(scenarios).collect()
-        })
+        let is_new = own.is_some();
+self.own_readings = own.or(self.own_readings.take());
+let own = self.own_readings.as_ref()?;
+let is_settled = self.comparison.work("").is_none();
+let version = self.comparison.fresh().map(|_| self.comparison.version);
+let is_newly_compared = is_settled && self.published.changed(version);
+if !is_new && !is_newly_compared { return None; }
+let mut readings = own.clone();
+if is_settled && let Some(comparison) = self.comparison.fresh() { readings.extend(comparison.readings()); }
+Some(readings)
     }
 
     pub fn work(&self) -> Option<Work> {
-        self.sweeper.work().or(self.comparison.work("Comparing"))
+        self.sweep.work().or(self.comparison.work("Comparing"))
     }
 
     pub fn cancel(&self) {
         self.comparison.cancel();
-        self.sweeper.cancel();
+        self.sweep.cancel();
     }
 
     /// Returns whether the tab is one of its own.
@@ -118,7 +107,7 @@ impl WhatIf {
         match (tab, frame.model()) {
             (SLIDERS, Some(model)) => self.side(ui, frame, model),
             (COMPARE, Some(model)) => self.compare(ui, frame, model),
-            (SWEEP, _) => self.sweeper.show(ui, frame, &self.knobs),
+            (SWEEP, _) => self.sweep.show(ui, frame, &self.parameters),
             _ => return false,
         }
         true
@@ -137,44 +126,29 @@ impl WhatIf {
             let list = ui.allocate_ui(egui::vec2(ui.available_width() - 56.0, 22.0), |ui| {
                 fields::choose(ui, "Scenario", &shown, options)
             });
-            list.inner.into_iter().for_each(|picked| self.chosen = picked);
-            if ui
-                .button("New")
-                .accessible_name("New scenario")
-                .on_hover_text("Add a scenario that starts from this one")
-                .clicked()
-            {
-                frame.ask(Request::Scenario(
-                    "Scenario",
-                    chosen.map(|(_, it)| it.changes.clone()).unwrap_or_default(),
-                ));
-            }
+            if let Some(picked) = list.inner { self.chosen = picked; }
+let new = ui.button("New").accessible_name("New scenario");
+if new.on_hover_text("Add a scenario that starts from this one").clicked() {
+let changes = chosen.map(|(_, it)| it.changes.clone()).unwrap_or_default();
+frame.ask(Request::Scenario("Scenario", changes));
+}
         });
-        match (chosen, model) {
-            (Some((index, scenario)), _) => self.about(ui, frame, index + 1, scenario),
-            (_, Model::Deployment(_)) => {
-                drop(ui.weak("Move or replicate objects on the map, and keep that as a scenario."))
-            }
-            _ => drop(
-                ui.weak("These change the model itself. Add a scenario to try changes beside it."),
-            ),
-        }
-        self.sliders.show(ui, frame, &id, &self.knobs, chosen.map(|(_, it)| it));
+        if let Some((index, scenario)) = chosen { self.about(ui, frame, index + 1, scenario); }
+else if let Model::Deployment(_) = model { ui.weak("Move or replicate objects on the map, and keep that as a scenario."); }
+else { ui.weak("These change the model itself. Add a scenario to try changes beside it."); }
+        self.sliders.show(ui, frame, &id, &self.parameters, chosen.map(|(_, it)| it));
     }
 
     /// A scenario's name, its answer, and what can be done with it.
     fn about(&self, ui: &mut Ui, frame: &FrameContext, entry: usize, scenario: &Scenario) {
         let label = scenario.label();
-        if let Some(name) =
-            fields::row(ui, "Name", |ui| Field::new(frame, "Name of the scenario").text(ui, &label))
-        {
-            frame.change(
-                "Rename scenario",
-                vec![Edit::PutScenario(Scenario { name, ..scenario.clone() })],
-            );
-        }
+        let field = Field::new(frame, "Name of the scenario");
+if let Some(name) = fields::row(ui, "Name", |ui| field.text(ui, &label)) {
+let renamed = Scenario { name, ..scenario.clone() };
+frame.change("Rename scenario", vec![Edit::PutScenario(renamed)]);
+}
         let answer = self.comparison.latest().and_then(|comparison| {
-            let figure = comparison.entries.get(entry)?.2.figures.first()?;
+            let figure = comparison.entries.get(entry)?.measured.figures.first()?;
             let value = Cell::Estimate(figure.estimate, figure.scale);
             Some([
                 format!("{}: {value}", figure.name),
@@ -219,11 +193,8 @@ impl WhatIf {
                 .exact_size((ui.available_width() - width).min(420.0) - 10.0);
             panel.resizable(false).show(ui, |ui| exhibit::chart(ui, frame, &chart));
         }
-        ScrollArea::vertical()
-            .id_salt("remarks")
-            .max_height(36.0)
-            .min_scrolled_height(0.0)
-            .show(ui, |ui| comparison.remarks().for_each(|it| drop(ui.weak(it))));
+        let area = ScrollArea::vertical().id_salt("remarks").max_height(36.0);
+area.min_scrolled_height(0.0).show(ui, |ui| { for remark in comparison.remarks() { ui.weak(remark); } });
         if let Some(row) = exhibit::table(ui, frame, &table, |row| id_at(row) == self.chosen) {
             self.chosen = id_at(row);
             frame.run(Command::Tab(SLIDERS));

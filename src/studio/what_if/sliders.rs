@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use egui::{Button, Label, RichText, ScrollArea, Slider, Ui, vec2};
 use lucide_icons::Icon;
-use slackline_project::{Edit, ModelId, scenarios::Scenario, what_if::Knob};
+use slackline_base::setting::Setting;
+use slackline_project::{ ModelId, scenarios::Scenario, what_if::Parameter};
 use slackline_view::chart::Scale;
 
 use crate::studio::{
@@ -15,7 +16,7 @@ use crate::studio::{
 
 #[derive(Default)]
 pub struct Sliders {
-    /// By name, the value that a slider's range was laid around. It stays while the value is within.
+    /// The middle of each slider's range, by its name. It moves only when the value leaves the range.
     middles: HashMap<String, f64>,
     drags: u64,
 }
@@ -26,78 +27,65 @@ impl Sliders {
         ui: &mut Ui,
         frame: &FrameContext,
         model: &ModelId,
-        knobs: &[Knob],
+        parameters: &[Parameter],
         scenario: Option<&Scenario>,
     ) {
         ui.add_space(4.0);
         ui.spacing_mut().item_spacing.y = 1.0;
-        ScrollArea::vertical().auto_shrink(false).show_rows(
-            ui,
-            2.0 * ROW - 3.0,
-            knobs.len(),
-            |ui, rows| {
-                for (row, knob) in rows.map(|row| (row, &knobs[row])) {
-                    let own = scenario.and_then(|it| {
-                        it.changes.iter().find(|change| change.is_about(&knob.base))
-                    });
-                    let scope = egui::UiBuilder::new().scope_id(egui::Id::unique(("slider", row)));
-                    let moved = ui.scope_builder(scope, |ui| {
-                        self.slider(ui, frame, knob, own.map(|it| knob.value_of(it)))
-                    });
-                    let Some((value, gesture)) = moved.inner else { continue };
-                    let edits = match scenario.cloned() {
-                        None => frame.project.edits_for(model, &[knob.base.with(value)]),
-                        Some(mut scenario) => {
-                            scenario.set(knob.base.with(value));
-                            scenario.changes.retain(|change| {
-                                value != knob.base.value() || !change.is_about(&knob.base)
-                            });
-                            vec![Edit::PutScenario(scenario)]
-                        }
-                    };
-                    frame.ask(Request::Change(Change {
-                        gesture,
-                        ..Change::new("Change a parameter", edits)
-                    }));
-                }
-            },
-        );
-    }
+        let area = ScrollArea::vertical().auto_shrink(false);
+area.show_rows(ui, 2.0 * ROW - 3.0, parameters.len(), |ui, rows| {
+for (row, parameter) in rows.map(|row| (row, &parameters[row])) {
+let is_same = |change: &Setting| change.is_about(&parameter.base);
+let own = scenario.and_then(|it| it.changes.iter().find(|it| is_same(it)));
+let own = own.map(|it| parameter.value_of(it));
+let scope = egui::UiBuilder::new().scope_id(egui::Id::unique(("slider", row)));
+let moved = ui.scope_builder(scope, |ui| self.slider(ui, frame, parameter, own));
+let Some((value, gesture)) = moved.inner else { continue };
+let mut scenario = scenario.cloned();
+let mut changes = vec![parameter.base.with(value)];
+// A scenario that is back at the model's value follows the model again.
+if value == parameter.base.value() && let Some(scenario) = &mut scenario {
+scenario.changes.retain(|change| !is_same(change));
+changes.clear();
+}
+let edits = frame.project.edits_in(model, scenario.as_ref(), &changes);
+let change = Change::new("Change a parameter", edits);
+frame.ask(Request::Change(Change { gesture, ..change }));
+}
+});
+}
 
     /// Returns a new value, with the gesture that it is part of. `own` is the scenario's value.
     fn slider(
         &mut self,
         ui: &mut Ui,
         frame: &FrameContext,
-        knob: &Knob,
+        parameter: &Parameter,
         own: Option<f64>,
     ) -> Option<(f64, Option<u64>)> {
-        let (mut value, width) = (own.unwrap_or(knob.base.value()), ui.available_width() - 12.0);
+        let (mut value, width) = (own.unwrap_or(parameter.base.value()), ui.available_width() - 12.0);
         let set = ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
-            let name = if own.is_some() { bold(&knob.name) } else { RichText::new(&knob.name) };
+            let name = if own.is_some() { bold(&parameter.name) } else { RichText::new(&parameter.name) };
             ui.allocate_ui_with_layout(vec2(width - 84.0, ROW - 2.0), *ui.layout(), |ui| {
                 ui.set_min_width(width - 84.0);
                 ui.add(Label::new(name.size(12.0)).truncate());
             });
-            let reset = ui.add_visible(
-                own.is_some(),
-                Button::new(char::from(Icon::RotateCcw).to_string()).frame(false),
-            );
-            let reset = reset
-                .accessible_name(format!("Reset {}", knob.name))
+            let reset = Button::new(char::from(Icon::RotateCcw).to_string()).frame(false);
+let reset = ui.add_visible(own.is_some(), reset)
+                .accessible_name(format!("Reset {}", parameter.name))
                 .on_hover_text("Follow the model again");
-            let shown = knob.scale().spell(value);
+            let shown = parameter.scale().spell(value);
             let typed = ui.allocate_ui(vec2(62.0, ROW - 2.0), |ui| {
-                Field::new(frame, &knob.name).parsed(ui, &shown, |it| knob.parse(it)).0
+                Field::new(frame, &parameter.name).parsed(ui, &shown, |it| parameter.parse(it)).0
             });
-            typed.inner.or(reset.clicked().then(|| knob.base.value()))
+            typed.inner.or(reset.clicked().then(|| parameter.base.value()))
         });
-        let is_count = knob.scale() == Scale::Whole;
+        let is_count = parameter.scale() == Scale::Whole;
         let range = |middle: f64| {
-            if is_count { knob.fewest()..=2.0 * middle + 4.0 } else { middle / 4.0..=middle * 4.0 }
+            if is_count { parameter.fewest()..=2.0 * middle + 4.0 } else { middle / 4.0..=middle * 4.0 }
         };
-        let middle = self.middles.entry(knob.name.clone()).or_insert(value);
+        let middle = self.middles.entry(parameter.name.clone()).or_insert(value);
         if !range(*middle).contains(&value) && !ui.input(|input| input.pointer.any_down())
             || *middle <= 0.0
         {
@@ -107,16 +95,13 @@ impl Sliders {
         let slider = Slider::new(&mut value, range(*middle))
             .logarithmic(!is_count)
             .show_value(false)
-            .smart_aim(false);
-        let slider = slider
+            .smart_aim(false)
             .clamping(egui::SliderClamping::Edits)
             .step_by(f64::from(is_count))
             .trailing_fill(true);
-        let response = ui.add(slider).accessible_name(format!("Slide {}", knob.name));
+        let response = ui.add(slider).accessible_name(format!("Slide {}", parameter.name));
         self.drags += u64::from(response.drag_started());
-        let gesture = egui::Id::unique((&knob.name, self.drags)).value();
-        set.inner
-            .map(|it| (it, None))
-            .or(response.changed().then(|| (knob.rounded(value), Some(gesture))))
+        let gesture = egui::Id::unique((&parameter.name, self.drags)).value();
+        match set.inner { Some(typed) => Some((typed, None)), None => response.changed().then(|| (parameter.rounded(value), Some(gesture))), }
     }
 }

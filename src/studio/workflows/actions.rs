@@ -1,4 +1,4 @@
-//! The commands of a workflow, and when each can be had.
+//! The commands of a workflow, and when each is enabled.
 
 use egui::{Context, Key};
 use lucide_icons::Icon;
@@ -8,7 +8,7 @@ use slackline_workflow::{answer::View, diagram::tidy, edit::WorkflowEdit};
 use super::{
     Workbench, WorkflowContext,
     edits::{self, Stencil},
-    panels::Table,
+    panels::TableView,
     play::Play,
 };
 use crate::{
@@ -88,17 +88,9 @@ pub fn commands() -> Vec<(Menu, Vec<Command>)> {
     use Action::*;
     use Command::{Copy, Cut, Delete, Duplicate, Export, Paste, Straighten, Tidy};
     let own = |actions: &[Action]| actions.iter().copied().map(Command::from).collect();
-    vec![
-        (Menu::File, own(&[ImportParameters, Calibrate])),
-        (
-            Menu::File,
-            vec![
-                Export(Output::Bpmn),
-                Export(Output::Prosimos),
-                Export(Output::Pnml),
-                ExportLog.into(),
-            ],
-        ),
+    let exports = [Output::Bpmn, Output::Prosimos, Output::Pnml].map(Export);
+vec![ (Menu::File, own(&[ImportParameters, Calibrate])),
+        (Menu::File, exports.into_iter().chain([ExportLog.into()]).collect()),
         (Menu::Edit, vec![Cut, Copy, Paste, Duplicate, Delete, ChooseBecome.into()]),
         (Menu::Insert, own(&[ChoosePlace, ChooseAppend])),
         (Menu::Insert, each(Stencil::USUAL, Append)),
@@ -149,7 +141,7 @@ impl Workbench {
         let change = |change| frame.ask(Request::Change(change));
         match command {
             Command::Copy => {
-                write_fragment(&copied()).into_iter().for_each(|text| context.copy_text(text))
+                if let Ok(text) = write_fragment(&copied()) { context.copy_text(text); }
             }
             Command::Duplicate => {
                 change(edits::paste(project, workflow, frame.diagram, &copied(), None))
@@ -161,7 +153,7 @@ impl Workbench {
                 frame.edit("Straighten", [WorkflowEdit::Route(routes)]);
             }
             Command::Tidy => frame.edit("Layout", tidy(workflow)),
-            Command::Table => self.table = self.table.is_none().then(Table::default),
+            Command::Table => self.table = self.table.is_none().then(TableView::default),
             Command::Workflow(action) => self.act(action, frame),
             _ => {}
         }
@@ -182,9 +174,8 @@ impl Workbench {
                 });
             }
             Action::Append(stencil) => {
-                edits::append(project, workflow, frame.diagram, selection, stencil)
-                    .into_iter()
-                    .for_each(|change| frame.ask(Request::Change(change)))
+                let change = edits::append(project, workflow, frame.diagram, selection, stencil);
+if let Some(change) = change { frame.ask(Request::Change(change)); }
             }
             Action::Become(stencil) => {
                 frame.ask(Request::Change(edits::become_kind(workflow, selection, stencil)))
@@ -196,7 +187,7 @@ impl Workbench {
             Action::Play => {
                 (self.play, self.table) = (self.play.is_none().then(Play::default), None)
             }
-            // The editor sees to these, as they are about its answers.
+            // The editor runs these itself, because it holds the answers.
             Action::Simulate | Action::Size => {}
         }
     }

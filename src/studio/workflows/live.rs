@@ -14,8 +14,8 @@ use crate::studio::job::{Job, Reporter};
 
 #[derive(Default)]
 pub struct Live {
-    /// The meaning of the project that the job is about.
-    subject: Option<u64>,
+    /// The semantic revision of the project that the job is about.
+revision: Option<u64>,
     job: Option<Job<Result<Prediction, Cancelled>>>,
     /// The latest checks and formulas. For a moment after an edit they are those from before it.
     pub answer: Arc<Answer>,
@@ -28,7 +28,7 @@ pub struct Live {
 }
 
 impl Live {
-    /// Starts anew if the subject has changed, and takes in what has arrived. Returns a job's failure.
+    /// Starts anew if the project has changed, and takes in what has arrived. Returns a job's failure.
     pub fn follow(
         &mut self,
         context: &egui::Context,
@@ -36,18 +36,14 @@ impl Live {
         project: &Project,
         workflow: &Workflow,
     ) -> Option<String> {
-        if self.subject != Some(semantic_revision) {
+        if self.revision != Some(semantic_revision) {
             let (project, workflow) = (project.clone(), workflow.clone());
             self.job = Some(Job::streaming(context, move |reporter: &Reporter<_>| {
                 let grown = |prediction: &Prediction| reporter.send(Ok(prediction.clone()));
-                reporter.send(Prediction::of(
-                    project.workspace(),
-                    &workflow,
-                    &reporter.progress,
-                    grown,
-                ));
+                let (workspace, progress) = (project.workspace(), &reporter.progress);
+reporter.send(Prediction::of(workspace, &workflow, progress, grown));
             }));
-            (self.subject, self.current) = (Some(semantic_revision), None);
+            (self.revision, self.current) = (Some(semantic_revision), None);
         }
         while let Some(news) = self.job.as_mut()?.poll() {
             self.version += 1;
@@ -104,6 +100,6 @@ impl Live {
 
     /// Makes the next [`follow`](Self::follow) start again.
     pub fn restart(&mut self) {
-        self.subject = None;
+        self.revision = None;
     }
 }

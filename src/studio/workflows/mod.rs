@@ -26,7 +26,7 @@ use slackline_workflow::{
     edit::WorkflowEdit,
 };
 
-use self::{edits::Stencil, live::Live, panels::Table, play::Play, staffing::Staffing};
+use self::{edits::Stencil, live::Live, panels::TableView, play::Play, staffing::Staffing};
 use super::{
     command::Command,
     editor::{Drawing, Editor, Seen, Tab, Work},
@@ -65,12 +65,13 @@ struct Subject {
 }
 
 impl Subject {
-    /// Whether the workflow that is answered for, which for a variant is its caller, has one.
+    /// Whether the answer has a deadline. For a variant, that is the deadline of its caller.
     fn has_deadline(&self) -> bool {
         self.live.answer.solved.as_ref().is_some_and(|(network, _)| network.deadline.is_some())
     }
 
-    fn frame<'a>(&'a self, frame: &'a FrameContext) -> WorkflowContext<'a> {
+    /// Joins a frame with the workflow as that frame's project has it.
+fn frame<'a>(&'a self, frame: &'a FrameContext) -> WorkflowContext<'a> {
         let workflow = frame.project.workflows.get(&self.workflow.id).unwrap_or(&self.workflow);
         WorkflowContext { frame, workflow, live: &self.live }
     }
@@ -80,7 +81,7 @@ impl Subject {
 struct Workbench {
     /// What the canvas is carrying, while it is.
     carried: Stencil,
-    table: Option<Table>,
+    table: Option<TableView>,
     play: Option<Play>,
 }
 
@@ -89,7 +90,8 @@ struct WorkflowEditor {
     bench: Workbench,
     staffing: Staffing,
     versions: Versions,
-    drawn: Seen<(Items<Node>, Items<Flow>)>,
+    /// What the diagram, its marks and the readings were last made from.
+drawn: Seen<(Items<Node>, Items<Flow>)>,
     marked: Seen<(u64, View)>,
     published: Seen<u64>,
 }
@@ -106,7 +108,7 @@ pub fn editor(id: Id) -> Box<dyn Editor> {
     })
 }
 
-/// The edit that adds an empty one.
+/// The edit that adds an empty workflow.
 pub fn add(id: Id, name: String) -> Vec<Edit> {
     vec![Edit::PutWorkflow(Workflow { id, ..Workflow::new(&name) })]
 }
@@ -213,13 +215,8 @@ impl Editor for WorkflowEditor {
         let workflow = self.subject.frame(frame).workflow;
         match read_fragment(text) {
             _ if self.bench.table.is_some() => frame.refuse("Click the cell to paste into first"),
-            Ok(it) => frame.ask(Request::Change(edits::paste(
-                frame.project,
-                workflow,
-                frame.diagram,
-                &it,
-                pointer,
-            ))),
+            Ok(it) => { let change = edits::paste(frame.project, workflow, frame.diagram, &it, pointer);
+frame.ask(Request::Change(change)) }
             Err(_) => {
                 frame.refuse("The clipboard holds no nodes. To paste numbers, open the table view")
             }
@@ -261,7 +258,7 @@ impl Editor for WorkflowEditor {
     }
 
     fn centre(&mut self, ui: &mut Ui, frame: &FrameContext) -> &'static str {
-        self.bench.table.iter_mut().for_each(|table| table.show(ui, &self.subject.frame(frame)));
+        if let Some(table) = &mut self.bench.table { table.show(ui, &self.subject.frame(frame)); }
         "Type in a cell, or paste cells from a spreadsheet"
     }
 }

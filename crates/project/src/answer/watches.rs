@@ -31,18 +31,16 @@ pub fn places(model: Model, reading: &Reading, readings: &[Reading]) -> Vec<Id> 
                 .collect()
         }
         (Model::Pipeline(_), Measure::Finish | Measure::ShareWithinDeadline) => {
-            let ends = readings
-                .iter()
-                .filter(|it| it.measure == Measure::JobEnd && it.scenario == reading.scenario);
-            Vec::from_iter(
-                ends.max_by(|a, b| a.value.total_cmp(&b.value)).map(|it| it.element.clone()),
-            )
+            let ends = readings.iter().filter(|it| it.measure == Measure::JobEnd);
+            let ends = ends.filter(|it| it.scenario == reading.scenario);
+            let last = ends.max_by(|a, b| a.value.total_cmp(&b.value));
+            Vec::from_iter(last.map(|it| it.element.clone()))
         }
         _ => vec![reading.element.clone()],
     }
 }
 
-/// What to put on which figure or connector for some alerts. Those of scenarios leave no mark.
+/// The texts that alerts put on a diagram, by figure or connector. Alerts of scenarios put none.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Marks(foldhash::HashMap<Id, Vec<String>>);
 
@@ -59,7 +57,9 @@ impl Marks {
             };
             for place in places(model, reading, readings) {
                 let texts = marks.0.entry(place).or_default();
-                texts.extend((!texts.contains(&text)).then(|| text.clone()));
+                if !texts.contains(&text) {
+                    texts.push(text.clone());
+                }
             }
         }
         marks
@@ -77,7 +77,9 @@ impl Marks {
             marks.badges.extend(self.0.get(&figure.id).into_iter().flatten().map(badge));
         }
         for (connector, marks) in diagram.connectors.iter().zip(&mut overlay.connectors) {
-            marks.tone = self.0.contains_key(&connector.id).then_some(Tone::Warning).or(marks.tone);
+            if self.0.contains_key(&connector.id) {
+                marks.tone = Some(Tone::Warning);
+            }
         }
     }
 }
@@ -99,19 +101,13 @@ pub fn table(alerts: &[Alert]) -> Table {
             (value, unit) => Cell::Number(value, scale(unit)),
         };
         let scenario = reading.scenario.as_deref().map_or(Cell::Empty, Cell::from);
-        [
-            watch.label().into(),
-            reading.name.as_str().into(),
-            reading.measure.label().into(),
-            value,
-            scenario,
-        ]
+        let element = reading.name.as_str().into();
+        [watch.label().into(), element, reading.measure.label().into(), value, scenario]
     });
     let headings = ["Watch", "Element", "Measure", "Value", "Scenario"];
     let mut table = Table::new("Watches that fire", headings, rows);
     if alerts.iter().all(|alert| alert.reading.scenario.is_none()) {
-        table.headings.pop();
-        table.rows.iter_mut().for_each(|row| drop(row.pop()));
+        table.drop_last_column();
     }
     table
 }

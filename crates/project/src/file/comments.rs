@@ -3,12 +3,12 @@
 //! A comment belongs to the item whose `id` is on its line or the next, and is written above that
 //! item. All other comments go at the top.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// `new`, with the comments of `old`.
 pub fn carry_over(old: &str, new: &str) -> String {
     let (code, comments) = split(old);
-    // What looks like a comment in another product's file is none.
+    // A project file ends in a bracket. Anything else is another product's file, and has no comments.
     if !code.trim_end().ends_with(')') {
         return new.to_owned();
     }
@@ -19,7 +19,7 @@ pub fn carry_over(old: &str, new: &str) -> String {
     for (number, line) in lines.iter().enumerate().rev() {
         subjects[number] = if line.trim().is_empty() { subjects[number + 1] } else { line };
     }
-    let present: std::collections::HashSet<&str> = new.lines().filter_map(id).collect();
+    let present: HashSet<&str> = new.lines().filter_map(id).collect();
     for (line, comment) in comments {
         let owner = subjects.get(line).and_then(|line| id(line)).filter(|id| present.contains(id));
         by_id.entry(owner.unwrap_or_default()).or_default().push(comment);
@@ -27,8 +27,10 @@ pub fn carry_over(old: &str, new: &str) -> String {
     let mut merged = String::with_capacity(new.len());
     for (number, line) in new.lines().enumerate() {
         let indent = &line[..line.len() - line.trim_start().len()];
-        let above = if number == 0 { Some("") } else { id(line) }.and_then(|id| by_id.remove(id));
-        above.into_iter().flatten().for_each(|comment| merged.extend([indent, comment, "\n"]));
+        let owner = if number == 0 { Some("") } else { id(line) };
+        for comment in owner.and_then(|id| by_id.remove(id)).unwrap_or_default() {
+            merged.extend([indent, comment, "\n"]);
+        }
         merged.extend([line, "\n"]);
     }
     merged
@@ -82,14 +84,11 @@ fn string_length(text: &str) -> Option<usize> {
         let inside = raw[hashes.len()..].strip_prefix('"')?;
         return Some(inside.find(&format!("\"{hashes}"))? + 2 * hashes.len() + 3);
     }
-    let mut escaped = false;
-    let closes = |byte: u8| {
-        !std::mem::replace(&mut escaped, false) && {
-            escaped = byte == b'\\';
-            byte == b'"'
-        }
-    };
-    Some(text.strip_prefix('"')?.bytes().position(closes)? + 2)
+    let (inside, mut at) = (text.strip_prefix('"')?.as_bytes(), 0);
+    while *inside.get(at)? != b'"' {
+        at += if inside[at] == b'\\' { 2 } else { 1 };
+    }
+    Some(at + 2)
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ use slackline_base::{
 };
 use slackline_petri::pnml;
 use slackline_simulation::Pool;
-use slackline_workflow::{Kind, Workflow, check_graph};
+use slackline_workflow::{Kind, Workflow, check_graph, diagram::place_missing};
 
 use crate::{Fragment, Project};
 
@@ -32,7 +32,7 @@ pub struct Opened {
 }
 
 impl Opened {
-    /// One from another product's file.
+    /// A project that was imported from another product's file.
     pub fn imported(project: impl Into<Project>, notes: Vec<String>) -> Self {
         Self { project: project.into(), notes, imported: true }
     }
@@ -59,7 +59,7 @@ fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
     })
 }
 
-/// `depth` is how many levels get a line for each of their parts.
+/// Writes a value as RON. What is nested more than `depth` deep stays on one line.
 fn print(value: &impl Serialize, depth: usize) -> Result<String, Fault> {
     let style = PrettyConfig::new().depth_limit(depth).new_line("\n");
     options().to_string_pretty(value, style).map_err(Fault::new)
@@ -71,12 +71,12 @@ pub fn read(text: &str) -> Result<Project, Fault> {
     migrate(&mut project);
     resolve_mixed_units(&mut project);
     check(&project)?;
-    project.workflows.update(|_| true, slackline_workflow::diagram::place_missing);
-    project.repository.workflows_mut().for_each(slackline_workflow::diagram::place_missing);
+    project.workflows.update(|_| true, place_missing);
+    project.repository.workflows_mut().for_each(place_missing);
     project.reserve_ids();
     project.nets.update(|_| true, slackline_petri::diagram::place_missing);
     project.pipelines.update(|_| true, slackline_pipeline::diagram::place_missing);
-    // What is laid out beside a node at the very edge lies past it, and would not open once saved.
+    // The layout may have put a node past the edge of the canvas. Saved so, the file would not open.
     check(&project)?;
     Ok(project)
 }
@@ -144,13 +144,12 @@ pub fn write_fragment(fragment: &Fragment) -> Result<String, Fault> {
 }
 
 fn check_pools(pools: &Items<Pool>) -> Result<(), Fault> {
-    pools.iter().find(|pool| !pool.is_in_range()).map_or(Ok(()), |pool| {
-        let limits = "a pool has at most 1,000,000 servers and a cost of 0 or more. Correct it";
-        Err(Fault::at(format_args!("pool \"{}\"", pool.id), limits))
-    })
+    let Some(pool) = pools.iter().find(|pool| !pool.is_in_range()) else { return Ok(()) };
+    let limits = "a pool has at most 1,000,000 servers and a cost of 0 or more. Correct it";
+    Err(Fault::at(format_args!("pool \"{}\"", pool.id), limits))
 }
 
-/// The same counts as for a BPMN file, and those of the project's own parts.
+/// How many things of each kind a project holds. Workflows are counted as a BPMN file is.
 pub fn counts(project: &Project) -> Counts {
     let nodes = |pick: fn(&Kind) -> bool| {
         project.workflows.iter().flat_map(|it| it.nodes.iter()).filter(|it| pick(&it.kind)).count()
@@ -159,10 +158,7 @@ pub fn counts(project: &Project) -> Counts {
         ("tasks", nodes(|kind| matches!(kind, Kind::Activity(_)))),
         ("gateways", nodes(|kind| kind.is_gateway())),
         ("events", nodes(|kind| kind.is_step() && !kind.is_host() && !kind.is_gateway())),
-        (
-            "sequence_flows",
-            project.workflows.iter().map(|workflow| workflow.sequence_flows().count()).sum(),
-        ),
+        ("sequence_flows", project.workflows.iter().flat_map(Workflow::sequence_flows).count()),
         ("subprocesses", nodes(|kind| *kind == Kind::SubProcess)),
         ("workflows", project.workflows.len()),
         ("pools", project.pools.len()),

@@ -1,27 +1,26 @@
 //! Where values on a grid cross a level, by marching squares.
 
-/// Straight pieces of the contour, in columns and rows. A cell with a corner missing has none.
+/// The straight pieces of the line on which `value` is `level`. Points are a column and a row.
+/// A square of the grid has no piece if one of its corners has no value.
 pub fn contour(
     [columns, rows]: [usize; 2],
     value: impl Fn([usize; 2]) -> Option<f64>,
     level: f64,
 ) -> Vec<[[f64; 2]; 2]> {
-    let cells = (1..columns)
+    let crossing = |from: [usize; 2], to: [usize; 2]| {
+        let (a, b) = (value(from)?, value(to)?);
+        let (from, to) = (from.map(|it| it as f64), to.map(|it| it as f64));
+        let along = |axis: usize| from[axis] + (level - a) / (b - a) * (to[axis] - from[axis]);
+        ((a >= level) != (b >= level)).then(|| [along(0), along(1)])
+    };
+    let squares = (1..columns)
         .flat_map(|x| (1..rows).map(move |y| [[x - 1, y - 1], [x, y - 1], [x, y], [x - 1, y]]));
-    let pieces =
-        cells.filter(|corners| corners.iter().all(|&it| value(it).is_some())).flat_map(|corners| {
-            let crossing = |side: usize| {
-                let (from, to) = (corners[side], corners[(side + 1) % 4]);
-                let (a, b) = (value(from)?, value(to)?);
-                let along = |axis: usize| {
-                    from[axis] as f64
-                        + (level - a) / (b - a) * (to[axis] as f64 - from[axis] as f64)
-                };
-                ((a >= level) != (b >= level)).then(|| [along(0), along(1)])
-            };
-            (0..4).filter_map(crossing).collect::<Vec<_>>().as_chunks().0.to_vec()
-        });
-    pieces.collect()
+    let mut pieces = Vec::new();
+    for corners in squares.filter(|corners| corners.iter().all(|&it| value(it).is_some())) {
+        let sides = (0..4).filter_map(|side| crossing(corners[side], corners[(side + 1) % 4]));
+        pieces.extend_from_slice(sides.collect::<Vec<_>>().as_chunks::<2>().0);
+    }
+    pieces
 }
 
 #[cfg(test)]

@@ -10,7 +10,8 @@ use slackline_base::{
 };
 use slackline_pipeline::{Pipeline, Risk};
 use slackline_simulation::simulator::Settings;
-use slackline_view::chart::Scale;
+use slackline_traces::load::Deployment;
+use slackline_view::chart::{Cell, Scale};
 use slackline_workflow::{
     Workflow,
     answer::{Answer, Prediction},
@@ -23,7 +24,7 @@ const LENGTHENINGS: usize = 3;
 
 /// How much work each variation gets.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Effort {
+pub struct Thoroughness {
     /// The simulated steps of a workflow.
     steps: f64,
     /// The jobs placed in the search for a pipeline's schedule.
@@ -32,7 +33,7 @@ pub struct Effort {
     pub seed: u64,
 }
 
-impl Effort {
+impl Thoroughness {
     /// For an answer that follows a slider, and for each point of a sweep.
     pub const QUICK: Self = Self { steps: 6e6, placements: 500_000, seed: 1 };
     /// For a decision.
@@ -46,7 +47,7 @@ impl Effort {
 
 /// One figure of one variation.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Figure {
+pub struct KeyFigure {
     /// What it is.
     pub name: &'static str,
     /// What it measures.
@@ -55,16 +56,16 @@ pub struct Figure {
     pub estimate: Estimate,
     /// The value that it should reach or stay within, if there is one.
     pub goal: Option<f64>,
-    /// Its value in each group of runs, unless it is exact.
+    /// Its value in each group of runs, if it has such. They give a difference its narrow interval.
     groups: Vec<f64>,
 }
 
-impl Figure {
-    fn exact(name: &'static str, scale: Scale, value: f64) -> Self {
-        Self { name, scale, estimate: Estimate::exact(value), goal: None, groups: Vec::new() }
+impl KeyFigure {
+    fn new(name: &'static str, scale: Scale, estimate: Estimate) -> Self {
+        Self { name, scale, estimate, goal: None, groups: Vec::new() }
     }
 
-    /// What the rest of the product calls its goal.
+    /// The word for its goal: a share has a target, and the finish of a pipeline has a window.
     pub(super) fn goal_name(&self) -> &'static str {
         if self.scale == Scale::Share { "target" } else { "window" }
     }
@@ -72,16 +73,11 @@ impl Figure {
     /// How much more it is than the same figure of another variation.
     pub fn over(&self, base: &Self) -> Estimate {
         let (own, other) = (self.estimate, base.estimate);
-        match (self.groups.is_empty(), base.groups.is_empty()) {
-            (false, false) => {
-                Estimate::difference((own.value, &self.groups), (other.value, &base.groups))
-            }
-            _ => Estimate {
-                value: own.value - other.value,
-                low: own.low - other.high,
-                high: own.high - other.low,
-            },
+        if self.groups.is_empty() || base.groups.is_empty() {
+            let (low, high) = (own.low - other.high, own.high - other.low);
+            return Estimate { value: own.value - other.value, low, high };
         }
+        Estimate::difference((own.value, &self.groups), (other.value, &base.groups))
     }
 }
 
@@ -89,12 +85,12 @@ impl Figure {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Measured {
     /// The most telling first.
-    pub figures: Vec<Figure>,
+    pub figures: Vec<KeyFigure>,
     /// Why figures are missing or in doubt, if any are.
     pub remark: String,
     /// Whether it meets its goal, if it has one.
     pub verdict: Option<Verdict>,
-    /// What its figures rest on that is known not to be so.
+    /// The reasons not to trust its figures.
     pub doubts: Vec<Doubt>,
     /// Its results, for the watches.
     pub readings: Vec<Reading>,
@@ -106,9 +102,19 @@ impl Measured {
     }
 
     /// Its figure of some name.
-    pub fn figure(&self, name: &str) -> Option<&Figure> {
+    pub fn figure(&self, name: &str) -> Option<&KeyFigure> {
         self.figures.iter().find(|figure| figure.name == name)
     }
+
+    /// Its figure of the same kind as another, for a table.
+    pub(super) fn cell(&self, kind: &KeyFigure) -> Cell {
+        Cell::estimate(self.figure(kind.name).map(|it| it.estimate), kind.scale)
+    }
+}
+
+/// The figures of the variation that has the most, or of the last such. They head a table's columns.
+pub(super) fn most_figures<'a>(all: impl Iterator<Item = &'a Measured>) -> &'a [KeyFigure] {
+    all.map(|it| &it.figures[..]).max_by_key(|figures| figures.len()).unwrap_or_default()
 }
 
 /// Measures a model under each of some sets of changes, all with the same runs.
@@ -116,7 +122,7 @@ pub(super) fn measure(
     project: &Project,
     model: &ModelId,
     variations: &[&[Setting]],
-    effort: Effort,
+    effort: Thoroughness,
     progress: &Progress,
 ) -> Result<Vec<Measured>, Cancelled> {
     let prepare = |changes: &&[Setting]| {
@@ -131,35 +137,19 @@ pub(super) fn measure(
     };
     let prepared: Vec<_> = variations.par_iter().map(prepare).collect::<Result<_, Cancelled>>()?;
     let solved = prepared.iter().filter_map(|(_, answer)| answer.solved.as_ref());
-    let stable = solved
-        .filter(|(_, analysis)| analysis.is_stable())
-        .map(|(network, analysis)| (network, analysis));
+    let stable = solved.filter(|(_, it)| it.is_stable()).map(|(network, it)| (network, it));
     let mut longer = (0..=LENGTHENINGS).map(|times| {
         Settings::shared(stable.clone(), effort.steps * 4f64.powi(times as i32), 16, effort.seed)
     });
+    // The warm-up is cut off at half of a run, so a shorter one means that the run is long enough.
+    let settles = |settings: &Settings| settings.warmup < settings.cases;
     let settings = longer.clone().find(settles).or(longer.next_back()).unwrap_or_default();
     let run = |(changed, answer): (Result<Project, _>, Answer)| {
+        let unwatched = progress.unwatched();
         let measured = match changed.as_ref().map(|project| project.model(model)) {
-            Ok(Some(Model::Workflow(it))) => {
-                workflow(it, answer, &settings, &progress.unwatched())?
-            }
-            Ok(Some(Model::Pipeline(it))) => schedule(it, effort, &progress.unwatched())?,
-            Ok(Some(Model::Deployment(it))) => {
-                let results = slackline_traces::answer::Results::of(it.clone());
-                let figures = vec![Figure::exact(
-                    "Peak load",
-                    Scale::Number,
-                    results.assessment.loads.peak(),
-                )];
-                let doubts = it.doubts();
-                Measured {
-                    figures,
-                    remark: summarize(&doubts).unwrap_or_default(),
-                    verdict: None,
-                    doubts,
-                    readings: results.readings(),
-                }
-            }
+            Ok(Some(Model::Workflow(it))) => of_workflow(it, answer, &settings, &unwatched)?,
+            Ok(Some(Model::Pipeline(it))) => of_pipeline(it, effort, &unwatched)?,
+            Ok(Some(Model::Deployment(it))) => of_deployment(it),
             Ok(_) => Measured::failed("It has no figures to compare."),
             Err(error) => Measured::failed(error),
         };
@@ -169,12 +159,19 @@ pub(super) fn measure(
     prepared.into_par_iter().with_max_len(1).map(run).collect()
 }
 
-/// The warm-up is held to half of a run, so one of less was long enough.
-fn settles(settings: &Settings) -> bool {
-    settings.warmup < settings.cases
+fn of_deployment(deployment: &Deployment) -> Measured {
+    let results = slackline_traces::answer::Results::of(deployment.clone());
+    let (peak, doubts) = (Estimate::exact(results.assessment.loads.peak()), deployment.doubts());
+    Measured {
+        figures: vec![KeyFigure::new("Peak load", Scale::Number, peak)],
+        remark: summarize(&doubts).unwrap_or_default(),
+        verdict: None,
+        doubts,
+        readings: results.readings(),
+    }
 }
 
-fn workflow(
+fn of_workflow(
     workflow: &Workflow,
     answer: Answer,
     settings: &Settings,
@@ -188,36 +185,36 @@ fn workflow(
         return Ok(Measured::failed(prediction.headline().detail));
     };
     let outcome = prediction.outcome.as_deref();
-    let sampled =
-        |figure, estimate, groups: &[f64]| Figure { estimate, groups: groups.to_vec(), ..figure };
-    // In the long run no case of an overloaded workflow is on time.
-    let share = Figure {
-        goal: Some(network.target.0),
-        ..Figure::exact("Within deadline", Scale::Share, 0.0)
+    let mut figures = Vec::new();
+    let on_time = match outcome {
+        Some(it) => it.on_time.map(|share| (share, it.groups.on_time.to_vec())),
+        // In the long run no case of an overloaded workflow is on time.
+        None => network.deadline.map(|_| (Estimate::exact(0.0), Vec::new())),
     };
-    let share = match &outcome {
-        Some(it) => it.on_time.map(|on_time| sampled(share, on_time, &it.groups.on_time)),
-        None => network.deadline.map(|_| share),
-    };
-    let times = outcome.iter().flat_map(|it| {
-        [("Mean time", it.mean, &it.groups.mean), ("90th percentile", it.p90, &it.groups.p90)].map(
-            |(name, time, groups)| sampled(Figure::exact(name, Scale::Time, 0.0), time, groups),
-        )
-    });
-    let cost = Some(network.cost_per_hour()).filter(|&cost| cost > 0.0);
-    let failed = outcome.filter(|_| network.can_fail()).map(|it| Figure {
-        estimate: it.failed,
-        ..Figure::exact("Share failed", Scale::Share, 0.0)
-    });
+    if let Some((share, groups)) = on_time {
+        let figure = KeyFigure::new("Within deadline", Scale::Share, share);
+        figures.push(KeyFigure { goal: Some(network.target.0), groups, ..figure });
+    }
+    if let Some(it) = outcome {
+        let (mean, p90) = ((it.mean, &it.groups.mean), (it.p90, &it.groups.p90));
+        for (name, (time, groups)) in [("Mean time", mean), ("90th percentile", p90)] {
+            figures.push(KeyFigure {
+                groups: groups.to_vec(),
+                ..KeyFigure::new(name, Scale::Time, time)
+            });
+        }
+        if network.can_fail() {
+            figures.push(KeyFigure::new("Share failed", Scale::Share, it.failed));
+        }
+    }
+    let cost = network.cost_per_hour();
+    if cost > 0.0 {
+        figures.push(KeyFigure::new("Cost an hour", Scale::Number, Estimate::exact(cost)));
+    }
     let obstacle = prediction.answer.obstacle().map(|it| it.detail);
     let remark = obstacle.or_else(|| summarize(prediction.doubts())).unwrap_or_default();
     Ok(Measured {
-        figures: share
-            .into_iter()
-            .chain(times)
-            .chain(failed)
-            .chain(cost.map(|it| Figure::exact("Cost an hour", Scale::Number, it)))
-            .collect(),
+        figures,
         remark,
         verdict: prediction.verdict(),
         doubts: prediction.doubts().to_vec(),
@@ -225,9 +222,9 @@ fn workflow(
     })
 }
 
-fn schedule(
+fn of_pipeline(
     pipeline: &Pipeline,
-    effort: Effort,
+    effort: Thoroughness,
     progress: &Progress,
 ) -> Result<Measured, Cancelled> {
     let plan = match pipeline.plan() {
@@ -242,19 +239,14 @@ fn schedule(
         slackline_pipeline::answer::Answer::search((pipeline, &plan), &search, progress, None);
     progress.check()?;
     let affordable = effort.placements as usize / 10 / plan.len().max(1);
-    answer.add_risk(
-        Some(Risk::usual_runs(&plan).min(affordable).max(20)),
-        effort.seed,
-        progress,
-    )?;
+    let runs = Risk::usual_runs(&plan).min(affordable).max(20);
+    answer.add_risk(Some(runs), effort.seed, progress)?;
 
-    let mut figures = vec![Figure {
-        goal: pipeline.window.map(|it| it.0),
-        ..Figure::exact("Finish", Scale::Time, answer.schedule.finish().0)
-    }];
-    let drawn = |name, scale, estimate| Figure { estimate, ..Figure::exact(name, scale, 0.0) };
-    figures.extend(answer.chance().map(|chance| drawn("Within window", Scale::Share, chance)));
-    figures.extend(answer.risk.as_ref().map(|risk| drawn("Mean finish", Scale::Time, risk.mean())));
+    let finish = KeyFigure::new("Finish", Scale::Time, Estimate::exact(answer.schedule.finish().0));
+    let mut figures = vec![KeyFigure { goal: pipeline.window.map(|it| it.0), ..finish }];
+    figures.extend(answer.chance().map(|it| KeyFigure::new("Within window", Scale::Share, it)));
+    figures
+        .extend(answer.risk.iter().map(|it| KeyFigure::new("Mean finish", Scale::Time, it.mean())));
     let failure = pipeline.job_that_times_out().map(|_| answer.headline().text);
     Ok(Measured {
         figures,

@@ -3,13 +3,13 @@
 //! Invariant: the variations of one question all see the same random numbers, so what differs
 //! between their answers is their changes and not their luck.
 
-mod compare;
+mod comparison;
 mod contour;
-mod knob;
 mod measure;
+mod parameter;
 mod sweep;
 
-pub use compare::Comparison;
-pub use knob::Knob;
-pub use measure::{Effort, Figure, Measured};
-pub use sweep::{Range, Sweep};
+pub use comparison::{ComparedScenario, ScenarioComparison};
+pub use measure::{KeyFigure, Measured, Thoroughness};
+pub use parameter::Parameter;
+pub use sweep::{Sweep, SweepRange};

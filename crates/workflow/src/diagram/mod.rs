@@ -47,28 +47,23 @@ fn glyph(node: &Node) -> Option<Glyph> {
         (Kind::Raise(_), _) | (_, "error") => Glyph::Bolt,
         (_, "signal" | "escalation") => Glyph::Triangle,
         (_, "timer") | (Kind::Delay(_), "") => Glyph::Clock,
-        (Kind::Boundary(boundary), "") => {
-            if boundary.after.is_some() {
-                Glyph::Clock
-            } else {
-                Glyph::Bolt
-            }
-        }
+        (Kind::Boundary(boundary), "") if boundary.after.is_some() => Glyph::Clock,
+        (Kind::Boundary(_), "") => Glyph::Bolt,
         _ => return None,
     })
 }
 
 /// Where a node is drawn.
 pub fn rect(node: &Node) -> Rect {
-    Rect::from_center_size(
-        node.at.unwrap_or_default(),
-        node.size.unwrap_or_else(|| shape(node).size()),
-    )
+    let size = node.size.unwrap_or_else(|| shape(node).size());
+    Rect::from_center_size(node.at.unwrap_or_default(), size)
 }
 
 /// Draws a workflow, routing the flows that have no route of their own.
 pub fn diagram(workflow: &Workflow) -> Diagram {
     let nodes = &workflow.nodes;
+    let owner =
+        |node: &Node| nodes.position(node.boundary().map(|it| &it.on).or(node.within.as_ref())?);
     let figure = |node: &Node| Figure {
         id: node.id.clone(),
         rect: rect(node),
@@ -81,11 +76,7 @@ pub fn diagram(workflow: &Workflow) -> Diagram {
             node.name.clone()
         },
         label_at: node.label_at.or_else(|| beside_boundary(workflow, node)),
-        owner: node
-            .boundary()
-            .map(|boundary| &boundary.on)
-            .or(node.within.as_ref())
-            .and_then(|id| nodes.position(id)),
+        owner: owner(node),
     };
     let mut diagram = Diagram::of(nodes.iter().map(figure).collect());
     let router = Router::new(&diagram.obstacles);
@@ -106,15 +97,8 @@ pub fn diagram(workflow: &Workflow) -> Diagram {
         let label =
             if flow.endless.is_some() { format!("∞ {}", flow.name) } else { flow.name.clone() };
         let (id, label_at) = (flow.id.clone(), flow.label_at.filter(|_| routed));
-        diagram.connectors.push(Connector {
-            id,
-            ends,
-            bounds: Rect::from_points(&points),
-            points,
-            line,
-            label,
-            label_at,
-        });
+        let bounds = Rect::from_points(&points);
+        diagram.connectors.push(Connector { id, ends, bounds, points, line, label, label_at });
     }
     for (node, branches) in nodes.iter().zip(branches).filter(|(_, branches)| branches.len() > 1) {
         let flows: Vec<&Flow> = branches.iter().map(|&flow| &workflow.flows[flow]).collect();
@@ -123,11 +107,12 @@ pub fn diagram(workflow: &Workflow) -> Diagram {
             *label += &format!("{}{}", if label.is_empty() { "" } else { " " }, Share(odds));
         }
     }
+    debug_assert_eq!(diagram.figures.len(), nodes.len());
     diagram
 }
 
-/// Where the name of a boundary event goes. Flows leave it downwards, so that is to its right: level
-/// with it at the corner of its host, and else below the host.
+/// Where the name of a boundary event goes. Flows leave the event downwards, so the name goes to its
+/// right. It is level with an event at the corner of the host, and below the host otherwise.
 fn beside_boundary(workflow: &Workflow, node: &Node) -> Option<Vec2> {
     let host = rect(workflow.nodes.get(&node.boundary()?.on)?);
     let half = text::width(&node.name, 11.0).min(100.0) / 2.0;

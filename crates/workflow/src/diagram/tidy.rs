@@ -14,11 +14,12 @@ use crate::{
 
 /// The space between the edge of a scope and what is in it. The left has room for names.
 const INSET: Vec2 = vec2(60.0, 30.0);
-const BAND: f32 = 30.0;
+const LANE_INDENT: f32 = 30.0;
 const ROW: f32 = 40.0;
 
-/// Places relative to the corner of each node's scope.
-struct Plan<'a> {
+/// A rectangle for each node and a route for each flow. Until every scope has been arranged, they
+/// are relative to the corner of their own scope.
+struct NestedLayout<'a> {
     workflow: &'a Workflow,
     rects: Vec<Rect>,
     routes: Vec<Vec<Pos2>>,
@@ -26,31 +27,31 @@ struct Plan<'a> {
 
 /// The edits that lay a whole workflow out afresh.
 pub fn tidy(workflow: &Workflow) -> Vec<WorkflowEdit> {
-    let Plan { rects, routes, .. } = Plan::new(workflow);
+    let NestedLayout { rects, routes, .. } = NestedLayout::new(workflow);
     let nodes = || workflow.nodes.iter().zip(&rects);
     let resized = nodes().filter(|(node, new)| (rect(node).size() - new.size()).length() > 0.5);
     let mut edits: Vec<_> =
         resized.map(|(node, new)| WorkflowEdit::Resize(node.id.clone(), new.size())).collect();
-    edits.push(WorkflowEdit::Place(
-        nodes().map(|(node, rect)| (node.id.clone(), rect.center())).collect(),
-    ));
-    edits.push(WorkflowEdit::Route(
-        workflow.flows.iter().map(|flow| flow.id.clone()).zip(routes).collect(),
-    ));
+    let places = nodes().map(|(node, rect)| (node.id.clone(), rect.center())).collect();
+    let routes = workflow.flows.iter().map(|flow| flow.id.clone()).zip(routes).collect();
+    edits.extend([WorkflowEdit::Place(places), WorkflowEdit::Route(routes)]);
     edits
 }
 
-impl<'a> Plan<'a> {
+impl<'a> NestedLayout<'a> {
     fn new(workflow: &'a Workflow) -> Self {
+        // A scope is known by the index of its node. The index after the last stands for the top level.
         let (nodes, top) = (&workflow.nodes, workflow.nodes.len());
         let scope_of =
             |node: &Node| node.within.as_ref().and_then(|id| nodes.position(id)).unwrap_or(top);
         let (mut members, mut flows) = (vec![Vec::new(); top + 1], vec![Vec::new(); top + 1]);
-        nodes.iter().enumerate().for_each(|(index, node)| members[scope_of(node)].push(index));
-        for (index, flow) in
-            workflow.flows.iter().enumerate().filter(|(_, flow)| flow.is_sequence())
-        {
-            nodes.get(&flow.from).into_iter().for_each(|from| flows[scope_of(from)].push(index));
+        for (index, node) in nodes.iter().enumerate() {
+            members[scope_of(node)].push(index);
+        }
+        for (index, flow) in workflow.flows.iter().enumerate().filter(|(_, it)| it.is_sequence()) {
+            if let Some(from) = nodes.get(&flow.from) {
+                flows[scope_of(from)].push(index);
+            }
         }
         let (mut scopes, mut next) = (vec![top], 0);
         while let Some(&scope) = scopes.get(next) {
@@ -58,37 +59,35 @@ impl<'a> Plan<'a> {
             next += 1;
         }
 
-        let mut plan = Self {
+        let mut layout = Self {
             workflow,
             rects: nodes.iter().map(rect).collect(),
             routes: vec![Vec::new(); workflow.flows.len()],
         };
         for &scope in scopes.iter().rev() {
-            let size = plan.arrange(&members[scope], &flows[scope]);
-            plan.rects
-                .get_mut(scope)
-                .into_iter()
-                .for_each(|rect| *rect = Rect::from_min_size(Pos2::ZERO, size));
+            let size = layout.arrange(&members[scope], &flows[scope]);
+            if scope != top {
+                layout.rects[scope] = Rect::from_min_size(Pos2::ZERO, size);
+            }
         }
         for &scope in &scopes[1..] {
-            let corner = plan.rects[scope].min.to_vec2();
-            members[scope]
-                .iter()
-                .for_each(|&node| plan.rects[node] = plan.rects[node].translate(corner));
-            flows[scope]
-                .iter()
-                .for_each(|&flow| plan.routes[flow].iter_mut().for_each(|point| *point += corner));
+            let corner = layout.rects[scope].min.to_vec2();
+            for &node in &members[scope] {
+                layout.rects[node] = layout.rects[node].translate(corner);
+            }
+            for &flow in &flows[scope] {
+                layout.routes[flow].iter_mut().for_each(|point| *point += corner);
+            }
         }
-        plan
+        layout
     }
 
     /// Places the members of one scope, and returns the size that holds them.
     fn arrange(&mut self, members: &[usize], flows: &[usize]) -> Vec2 {
         let (nodes, workflow) = (&self.workflow.nodes, self.workflow);
         let host = |node: usize| {
-            nodes
-                .position(&nodes[node].boundary()?.on)
-                .filter(|&it| nodes[it].kind.is_host() && nodes[it].within == nodes[node].within)
+            let host = nodes.position(&nodes[node].boundary()?.on)?;
+            (nodes[host].kind.is_host() && nodes[host].within == nodes[node].within).then_some(host)
         };
         let (lanes, others): (Vec<usize>, Vec<usize>) =
             members.iter().partition(|&&node| nodes[node].kind == Kind::Lane);
@@ -111,17 +110,14 @@ impl<'a> Plan<'a> {
             self.rects[node].set_center(centre + INSET - vec2(30.0, 30.0));
             all = all.union(self.rects[node]);
         }
-        let from_host = |flow: usize| {
-            nodes.get(&workflow.flows[flow].from).is_some_and(|from| from.boundary().is_none())
-        };
-        for (flow, route) in flows
-            .into_iter()
-            .zip(layout.routes)
-            .filter(|(flow, _)| lanes.is_empty() && from_host(*flow))
-        {
-            self.routes[flow] =
-                route.into_iter().map(|point| point + INSET - vec2(30.0, 30.0)).collect();
-            all = all.union(Rect::from_points(&self.routes[flow]));
+        for (flow, route) in flows.into_iter().zip(layout.routes) {
+            // Lanes move the nodes again, and the flow of a boundary event was routed from its host.
+            let from = nodes.get(&workflow.flows[flow].from);
+            if lanes.is_empty() && from.is_some_and(|from| from.boundary().is_none()) {
+                self.routes[flow] =
+                    route.into_iter().map(|point| point + INSET - vec2(30.0, 30.0)).collect();
+                all = all.union(Rect::from_points(&self.routes[flow]));
+            }
         }
         let mut size = all.max.to_vec2() + Vec2::splat(ROW);
         if !lanes.is_empty() {
@@ -141,10 +137,8 @@ impl<'a> Plan<'a> {
         let before = |node: usize| rect(&self.workflow.nodes[node]);
         lanes.sort_by(|&a, &b| before(a).top().total_cmp(&before(b).top()));
         let lane_of = |node: usize| {
-            lanes
-                .iter()
-                .rposition(|&lane| before(lane).contains(before(node).center()))
-                .unwrap_or(0)
+            let centre = before(node).center();
+            lanes.iter().rposition(|&lane| before(lane).contains(centre)).unwrap_or(0)
         };
         let mut order: Vec<(usize, f32, usize)> =
             members.iter().map(|&it| (lane_of(it), self.rects[it].center().y, it)).collect();
@@ -156,14 +150,14 @@ impl<'a> Plan<'a> {
             while let Some(row) = rows.next_if(|row| row[0].0 == number) {
                 let height =
                     row.iter().map(|it| self.rects[it.2].height()).fold(0.0, f32::max) + 1.5 * ROW;
-                row.iter().for_each(|it| {
-                    let x = self.rects[it.2].center().x;
-                    self.rects[it.2].set_center(pos2(x, bottom + height / 2.0))
-                });
+                for &(_, _, node) in row {
+                    let x = self.rects[node].center().x;
+                    self.rects[node].set_center(pos2(x, bottom + height / 2.0));
+                }
                 bottom += height;
             }
             bottom = bottom.max(top + 2.0 * ROW);
-            self.rects[lane] = Rect::from_min_max(pos2(BAND, top), pos2(width, bottom));
+            self.rects[lane] = Rect::from_min_max(pos2(LANE_INDENT, top), pos2(width, bottom));
         }
         bottom
     }
@@ -174,46 +168,36 @@ pub fn place_missing(workflow: &mut Workflow) {
     if workflow.nodes.iter().all(|node| node.at.is_some()) {
         return;
     }
-    // A scope that is not drawn goes round what is drawn of its contents.
+    // A scope without a position is put around those of its contents that have one.
     let mut contents: HashMap<Id, Rect> = HashMap::new();
-    for (scope, node) in workflow
-        .nodes
-        .iter()
-        .filter(|node| node.at.is_some())
-        .filter_map(|node| Some((node.within.clone()?, node)))
-    {
-        contents.entry(scope).and_modify(|all| *all = all.union(rect(node))).or_insert(rect(node));
+    for node in workflow.nodes.iter().filter(|node| node.at.is_some()) {
+        if let Some(scope) = &node.within {
+            let all = contents.entry(scope.clone()).or_insert(rect(node));
+            *all = all.union(rect(node));
+        }
     }
-    workflow.nodes.update(
-        |node| node.at.is_none() && contents.contains_key(&node.id),
-        |node| {
-            (node.at, node.size) =
-                (Some(contents[&node.id].center()), Some(contents[&node.id].size() + 2.0 * INSET))
-        },
-    );
+    for (id, all) in contents {
+        if let Some(scope) = workflow.nodes.get_mut(&id)
+            && scope.at.is_none()
+        {
+            (scope.at, scope.size) = (Some(all.center()), Some(all.size() + 2.0 * INSET));
+        }
+    }
 
     let placed =
         workflow.nodes.iter().filter(|node| node.at.is_some()).map(rect).reduce(Rect::union);
     let offset = placed.map_or(Vec2::ZERO, |placed| vec2(placed.left(), placed.bottom() + 20.0));
     let mut missing = workflow.clone();
     missing.nodes.retain(|node| node.at.is_none());
-    let Plan { rects, routes, .. } = Plan::new(&missing);
+    let NestedLayout { rects, routes, .. } = NestedLayout::new(&missing);
     for (node, new) in missing.nodes.iter().zip(rects) {
-        let size = if node.kind.is_scope() || node.kind == Kind::Lane {
-            Some(new.size())
-        } else {
-            node.size
-        };
+        let is_container = node.kind.is_scope() || node.kind == Kind::Lane;
+        let size = if is_container { Some(new.size()) } else { node.size };
         workflow.nodes.put(Node { at: Some(new.center() + offset), size, ..node.clone() });
     }
-    let mut routes = routes.into_iter();
-    workflow.flows.update(
-        |_| true,
-        |flow| {
-            let route = routes.next().unwrap_or_default();
-            if missing.nodes.contains(&flow.from) || missing.nodes.contains(&flow.to) {
-                flow.route = route.into_iter().map(|point| point + offset).collect();
-            }
-        },
-    );
+    for (flow, route) in workflow.flows.iter_mut().zip(routes) {
+        if missing.nodes.contains(&flow.from) || missing.nodes.contains(&flow.to) {
+            flow.route = route.into_iter().map(|point| point + offset).collect();
+        }
+    }
 }

@@ -2,6 +2,8 @@
 
 mod rewire;
 
+use std::collections::HashSet;
+
 use emath::{Pos2, Vec2};
 use slackline_base::{
     edit::{EditError, is_on_canvas, require},
@@ -33,7 +35,7 @@ pub enum WorkflowEdit {
     Label(Id, String),
     /// Changes what a node does. Flows that it can no longer have are removed.
     SetKind(Id, Kind),
-    /// States how the cases that reach an end have ended, or leaves that to their way.
+    /// Sets or clears the stated outcome of an end.
     SetOutcome(Id, Option<CaseOutcome>),
     /// Makes a flow the one default flow of its gateway, or an ordinary one.
     SetDefault(Id, bool),
@@ -73,10 +75,8 @@ impl WorkflowEdit {
         match self {
             Self::SetName(name) => workflow.name = name,
             Self::SetArrivals(arrivals) => {
-                require(
-                    arrivals.every.is_in_range()
-                        && arrivals.by_hour.iter().all(|it| it.is_finite()),
-                )?;
+                require(arrivals.every.is_in_range())?;
+                require(arrivals.by_hour.iter().all(|it| it.is_finite()))?;
                 workflow.arrivals = arrivals;
             }
             Self::SetDeadline(deadline) => {
@@ -106,9 +106,8 @@ impl WorkflowEdit {
             Self::SetOutcome(id, outcome) => node(workflow, &id)?.outcome = outcome,
             Self::SetDefault(id, is_default) => {
                 let from = flow(workflow, &id)?.from.clone();
-                workflow
-                    .flows
-                    .update(|it| it.from == from, |it| it.default = is_default && it.id == id);
+                let flows = &mut workflow.flows;
+                flows.update(|it| it.from == from, |it| it.default = is_default && it.id == id);
             }
             Self::SetWithin(id, scope) => rewire::set_within(workflow, &id, scope)?,
             Self::Resize(id, size) => {
@@ -131,8 +130,7 @@ impl WorkflowEdit {
             Self::Splice(id, ends) => rewire::splice(workflow, &id, ends)?,
             Self::RemoveFlows(ids) => rewire::remove_flows(workflow, &ids.iter().collect()),
             Self::RemoveNodes(ids) => {
-                let (before, ids): (Workflow, std::collections::HashSet<Id>) =
-                    (workflow.clone(), ids.into_iter().collect());
+                let (before, ids) = (workflow.clone(), HashSet::<Id>::from_iter(ids));
                 rewire::remove_nodes(workflow, &before.with_contents(|id| ids.contains(id)));
             }
         }

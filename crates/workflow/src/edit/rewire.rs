@@ -16,8 +16,10 @@ use crate::model::{Flow, Kind, Workflow, probabilities};
 
 fn check_ends(workflow: &Workflow, flow: &Flow) -> Result<(), EditError> {
     let node = |id: &Id| workflow.nodes.get(id).ok_or_else(|| EditError::Missing(id.clone()));
-    let reason = node(&flow.from)?.refuses_flow(node(&flow.to)?).filter(|_| flow.is_sequence());
-    reason.map_or(Ok(()), |reason| Err(EditError::Refused(reason)))
+    match node(&flow.from)?.refuses_flow(node(&flow.to)?) {
+        Some(reason) if flow.is_sequence() => Err(EditError::Refused(reason)),
+        _ => Ok(()),
+    }
 }
 
 pub(super) fn add_flow(workflow: &mut Workflow, flow: Flow) -> Result<(), EditError> {
@@ -46,12 +48,8 @@ pub(super) fn set_probability(
 ) -> Result<(), EditError> {
     let from = flow(workflow, id)?.from.clone();
     let branches: Vec<&Flow> = workflow.outgoing(&from).collect();
-    let others: Vec<(Id, f64)> = branches
-        .iter()
-        .map(|it| it.id.clone())
-        .zip(probabilities(&branches))
-        .filter(|it| it.0 != *id)
-        .collect();
+    let all = branches.iter().map(|it| it.id.clone()).zip(probabilities(&branches));
+    let others: Vec<(Id, f64)> = all.filter(|(other, _)| other != id).collect();
     let shares_sum = node(workflow, &from)?.kind.chooses() && flow(workflow, id)?.is_sequence();
     let share = Share(if others.is_empty() { 1.0 } else { share.0.clamp(0.0, 1.0) });
     flow(workflow, id)?.probability = Some(share);
@@ -90,7 +88,9 @@ pub(super) fn remove_flows(workflow: &mut Workflow, ids: &HashSet<&Id>) {
     };
     // Where a branch has no probability of its own, it takes up the slack by itself.
     let unbalanced: Vec<_> = choices.into_iter().filter_map(weights).collect();
-    unbalanced.iter().for_each(|weights| spread(workflow, weights, 1.0));
+    for weights in unbalanced {
+        spread(workflow, &weights, 1.0);
+    }
 }
 
 pub(super) fn remove_nodes(workflow: &mut Workflow, ids: &HashSet<&Id>) {
@@ -100,7 +100,7 @@ pub(super) fn remove_nodes(workflow: &mut Workflow, ids: &HashSet<&Id>) {
         };
         workflow.sequence_flows().filter(crosses).cloned().collect()
     };
-    // Everything that led in can be sent on only if there was one way out.
+    // If there was exactly one way out, the flows that led in now go straight to where it led.
     if let ([exit], entries) = (&crossing(false)[..], crossing(true)) {
         for entry in entries.into_iter().filter(|entry| entry.from != exit.to) {
             workflow.flows.put(Flow { to: exit.to.clone(), route: Vec::new(), ..entry });
@@ -152,7 +152,9 @@ pub(super) fn set_kind(workflow: &mut Workflow, id: &Id, kind: Kind) -> Result<(
         return Ok(());
     }
     (node.size, node.label_at, node.style) = (None, None, String::new());
-    node.outcome.take_if(|_| !matches!(kind, Kind::End | Kind::Terminate));
+    if !matches!(kind, Kind::End | Kind::Terminate) {
+        node.outcome = None;
+    }
     if was_scope && !kind.is_scope() {
         let outer = node.within.clone();
         workflow.nodes.update(|it| it.within.as_ref() == Some(id), |it| it.within = outer.clone());
@@ -164,13 +166,13 @@ pub(super) fn set_kind(workflow: &mut Workflow, id: &Id, kind: Kind) -> Result<(
     let refused: Vec<Id> =
         workflow.sequence_flows().filter(refused).map(|flow| flow.id.clone()).collect();
     remove_flows(workflow, &refused.iter().collect());
-    workflow.flows.update(
-        |flow| flow.touches(id),
-        |flow| {
-            flow.route.clear();
-            flow.probability.take_if(|_| flow.from == *id && !kind.chooses());
-        },
-    );
+    let reset = |flow: &mut Flow| {
+        flow.route.clear();
+        if flow.from == *id && !kind.chooses() {
+            flow.probability = None;
+        }
+    };
+    workflow.flows.update(|flow| flow.touches(id), reset);
     Ok(())
 }
 
@@ -196,18 +198,16 @@ pub(super) fn place(workflow: &mut Workflow, places: Vec<(Id, Pos2)>) -> Result<
         let before = node(workflow, &id)?.at.replace(at).unwrap_or(Pos2::ZERO);
         moves.insert(id, at - before);
     }
-    let shift = |id: &Id| moves.get(id).copied().unwrap_or_default();
-    workflow.flows.update(
-        |flow| !flow.route.is_empty() && [&flow.from, &flow.to].map(shift) != [Vec2::ZERO; 2],
-        |flow| match [&flow.from, &flow.to].map(shift) {
-            [from, to]
-                if (from - to).length() < 0.01
-                    && flow.route.iter().all(|&it| is_on_canvas(it + from)) =>
-            {
-                flow.route.iter_mut().for_each(|point| *point += from)
-            }
-            _ => flow.route.clear(),
-        },
-    );
+    let shifts =
+        |flow: &Flow| [&flow.from, &flow.to].map(|id| moves.get(id).copied().unwrap_or_default());
+    let follow = |flow: &mut Flow| {
+        let [from, to] = shifts(flow);
+        flow.route.iter_mut().for_each(|point| *point += from);
+        let moves_whole = (from - to).length() < 0.01;
+        if !moves_whole || !flow.route.iter().copied().all(is_on_canvas) {
+            flow.route.clear();
+        }
+    };
+    workflow.flows.update(|it| !it.route.is_empty() && shifts(it) != [Vec2::ZERO; 2], follow);
     Ok(())
 }

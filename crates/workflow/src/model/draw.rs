@@ -35,7 +35,7 @@ pub enum Law {
     Between(f64, f64),
     /// Normal, by mean and standard deviation.
     Normal(f64, f64),
-    /// The value so far, and this much.
+    /// The value so far, plus this much.
     Add(f64),
 }
 
@@ -93,10 +93,8 @@ fn list(text: &str) -> Result<Law, DrawError> {
     let entry = |entry: &str| {
         let entry = entry.trim();
         let bare = entry.strip_suffix(')').and_then(|it| it.rsplit_once('('));
-        match bare
-            .or(entry.rsplit_once(' '))
-            .filter(|(_, share)| share.len() > 1 && share.ends_with('%'))
-        {
+        let split = bare.or(entry.rsplit_once(' '));
+        match split.filter(|(_, share)| share.len() > 1 && share.ends_with('%')) {
             _ if entry.is_empty() => Err(DrawError::Vague(text.to_owned())),
             Some((value, share)) => Ok((Value::from(value), Some(share.parse::<Share>()?.0))),
             None => Ok((Value::from(entry), None)),

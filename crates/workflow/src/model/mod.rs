@@ -1,6 +1,6 @@
 //! A workflow as its author draws it: nodes, flows, and the pools of servers that do the work.
 //!
-//! Any drawing is a valid value, however unfinished. [`crate::network`] decides whether it can be
+//! Any drawing is a valid value, however unfinished. [`crate::lower`] decides whether it can be
 //! answered.
 
 mod draw;
@@ -63,7 +63,7 @@ pub struct Workflow {
     /// Evenly spaced quantiles of the case times in the log that it was calibrated to.
     #[serde(default, skip_serializing_if = "is_default")]
     pub observed: Vec<Seconds>,
-    /// What its import or its fit left in doubt.
+    /// The doubts that its import or its fit to a log raised.
     #[serde(default, skip_serializing_if = "is_default")]
     pub doubts: Vec<Doubt>,
     /// The text of the BPMN file that it came from. An export changes in it only what was edited.
@@ -109,7 +109,7 @@ pub struct Flow {
     /// The points it passes, from end to end. Without any, it is routed automatically.
     #[serde(default, skip_serializing_if = "is_default")]
     pub route: Vec<Pos2>,
-    /// The middle of its label, from the start of its route, where that differs from the usual.
+    /// The middle of its label, relative to the start of its route, if the label has been moved.
     #[serde(default, skip_serializing_if = "is_default")]
     pub label_at: Option<Vec2>,
     /// Whether cases move along it, or it is only drawn.
@@ -126,7 +126,7 @@ pub struct Flow {
 pub struct Endless {
     /// How many cases arrive in all.
     pub cases: u32,
-    /// The time after which none begins another round.
+    /// The time after which no case begins another round.
     pub horizon: Seconds,
 }
 
@@ -183,7 +183,7 @@ impl Workflow {
         label(&self.name, &self.id)
     }
 
-    /// A time of the size that it deals in: that between its arrivals, or else that of some work.
+    /// A time that suits its scale: the mean gap between arrivals, or else the mean time of an activity.
     pub fn usual_time(&self) -> Seconds {
         let times = self.activities().map(|(_, activity)| &activity.time);
         let mut means =
@@ -196,7 +196,7 @@ impl Workflow {
         self.flows.add(Flow { from: from.clone(), to: to.clone(), ..Flow::default() })
     }
 
-    /// The flows that cases move along. The methods below see only these.
+    /// The flows that cases move along. Methods that speak of entering or leaving a node mean only these.
     pub fn sequence_flows(&self) -> impl Iterator<Item = &Flow> + Clone {
         self.flows.iter().filter(|flow| flow.is_sequence())
     }
@@ -205,8 +205,9 @@ impl Workflow {
     pub fn with_contents(&self, pick: impl Fn(&Id) -> bool) -> HashSet<&Id> {
         let mut contents: HashMap<&Id, Vec<&Id>> = HashMap::new();
         for node in self.nodes.iter() {
-            let owners = node.within.iter().chain(node.boundary().map(|boundary| &boundary.on));
-            owners.for_each(|owner| contents.entry(owner).or_default().push(&node.id));
+            for owner in node.within.iter().chain(node.boundary().map(|boundary| &boundary.on)) {
+                contents.entry(owner).or_default().push(&node.id);
+            }
         }
         let mut open: Vec<&Id> =
             self.nodes.iter().map(|node| &node.id).filter(|id| pick(id)).collect();

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use slackline_base::{
     conditions::Attributes,
     edit::is_on_canvas,
-    items::{Id, is_default, item},
+    items::{Id, is_default, item, label},
     random::Distribution,
     units::{Seconds, Share},
 };
@@ -24,14 +24,14 @@ pub struct Node {
     pub name: String,
     /// What it does.
     pub kind: Kind,
-    /// For an end, how the cases that reach it have ended. Without one, the way there decides.
+    /// For an end, the outcome of the cases that reach it. If unstated, it depends on how they got there.
     #[serde(default, skip_serializing_if = "is_default")]
     pub outcome: Option<CaseOutcome>,
     /// For an error end in a process that is called from several places, the boundary events that
     /// catch it on the other calls. The nearest one around the case happens.
     #[serde(default, skip_serializing_if = "is_default")]
     pub also_sets_off: Vec<Id>,
-    /// What an activity or call counts as when versions are compared, if not as its name.
+    /// The name by which an activity or call is matched when versions are compared, if not its own.
     #[serde(default, skip_serializing_if = "is_default")]
     pub concept: String,
     /// How an activity, sub-process or call changes a case's attributes as it ends.
@@ -46,7 +46,7 @@ pub struct Node {
     /// Its width and height, where they differ from the usual.
     #[serde(default, skip_serializing_if = "is_default")]
     pub size: Option<Vec2>,
-    /// The middle of a label outside it, from its centre, where that differs from the usual.
+    /// The middle of a label outside it, relative to its centre, if the label has been moved.
     #[serde(default, skip_serializing_if = "is_default")]
     pub label_at: Option<Vec2>,
     /// Its type in BPMN, such as `userTask` or `message`. That changes only its look, except that
@@ -121,7 +121,7 @@ pub struct Activity {
     /// The time that its own visits should stay within, for the paper's way of sizing.
     #[serde(default, skip_serializing_if = "is_default")]
     pub within: Option<Seconds>,
-    /// The share of them that should.
+    /// The share of its visits that should stay within that time.
     #[serde(default, skip_serializing_if = "is_default")]
     pub share: Option<Share>,
 }
@@ -142,7 +142,7 @@ impl Activity {
         Self { pool: None, time, or: Vec::new(), priority: 0, within: None, share: None }
     }
 
-    /// Work that any of some pools can do. With none, it takes `otherwise` and needs no pool.
+    /// Work that any of some pools can do. If there are none, it takes the time `otherwise`.
     pub fn by(options: impl IntoIterator<Item = Alternative>, otherwise: Distribution) -> Self {
         let mut options = options.into_iter();
         let (pool, time) =
@@ -152,10 +152,8 @@ impl Activity {
 
     /// The pools that can do it, each with its time.
     pub fn options(&self) -> impl Iterator<Item = (&Id, &Distribution)> {
-        self.pool
-            .iter()
-            .map(|pool| (pool, &self.time))
-            .chain(self.or.iter().map(|it| (&it.pool, &it.time)))
+        let first = self.pool.iter().map(|pool| (pool, &self.time));
+        first.chain(self.or.iter().map(|it| (&it.pool, &it.time)))
     }
 
     /// The pools that can do it.
@@ -163,7 +161,7 @@ impl Activity {
         self.options().map(|(pool, _)| pool)
     }
 
-    /// Changes its first pool. With none, no other can do it either.
+    /// Changes its first pool. Taking that away takes the other pools away too.
     pub fn set_pool(&mut self, pool: Option<Id>) {
         self.or.retain(|other| pool.as_ref().is_some_and(|pool| *pool != other.pool));
         self.pool = pool;
@@ -281,7 +279,8 @@ impl Kind {
         match self {
             Self::End | Self::Terminate | Self::Raise(_) => Some("No flow can leave an end"),
             Self::Jump(_) => Some("No flow can leave a link"),
-            _ => self.refuses_input().filter(|_| !self.is_step()),
+            _ if self.is_step() => None,
+            _ => self.refuses_input(),
         }
     }
 }
@@ -289,10 +288,9 @@ impl Kind {
 impl Node {
     /// A node with no id or position yet.
     pub fn new(kind: Kind, name: &str) -> Self {
-        let (id, name, style) = (Id::default(), name.to_owned(), String::new());
         Self {
-            id,
-            name,
+            id: Id::default(),
+            name: name.to_owned(),
             kind,
             outcome: None,
             also_sets_off: Vec::new(),
@@ -302,17 +300,15 @@ impl Node {
             at: None,
             size: None,
             label_at: None,
-            style,
+            style: String::new(),
             placeholder: false,
         }
     }
 
     /// Whether its position, size and times are within the limits.
     pub fn is_in_range(&self) -> bool {
-        [self.at, self.size.map(Vec2::to_pos2), self.label_at.map(Vec2::to_pos2)]
-            .into_iter()
-            .flatten()
-            .all(is_on_canvas)
+        let points = [self.at, self.size.map(Vec2::to_pos2), self.label_at.map(Vec2::to_pos2)];
+        points.into_iter().flatten().all(is_on_canvas)
             && self.size.is_none_or(|size| size.min_elem() >= 1.0)
             && self.kind.times().into_iter().all(Distribution::is_in_range)
             && self.activity().and_then(|it| it.within).is_none_or(Seconds::is_in_range)
@@ -327,7 +323,7 @@ impl Node {
 
     /// What to call it in a report.
     pub fn label(&self) -> String {
-        slackline_base::items::label(&self.name, &self.id)
+        label(&self.name, &self.id)
     }
 
     /// Its kind and label, to start a sentence: `Activity "Pack"`.
@@ -335,8 +331,8 @@ impl Node {
         format!("{} \"{}\"", self.kind.noun(), self.label())
     }
 
-    /// The outcome of the cases that end here, if that does not depend on their way: the stated one,
-    /// or failure at an error that nothing catches.
+    /// The outcome of every case that ends here: the stated one, or failure at an error that nothing
+    /// catches. There is none if it depends on how a case got here.
     pub fn given_outcome(&self) -> Option<CaseOutcome> {
         let is_error = matches!(self.kind, Kind::End | Kind::Terminate) && self.style == "error";
         self.outcome.or(is_error.then_some(CaseOutcome::Failed))

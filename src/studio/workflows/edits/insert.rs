@@ -31,110 +31,74 @@ fn extent(fragment: &Fragment) -> Rect {
     fragment.nodes.iter().map(rect).fold(Rect::NOTHING, Rect::union)
 }
 
-/// How a stencil is tied in.
-enum Tie<'a> {
+/// How a new stencil is connected: not at all, after a node, or into a flow.
+enum Attachment<'a> {
     Loose,
     After(&'a Id),
     Into(&'a Id),
 }
 
-fn add(
-    project: &Project,
-    workflow: &Workflow,
-    stencil: Stencil,
-    at: Pos2,
-    room: Vec<WorkflowEdit>,
-    tie: Tie,
-) -> Change {
-    let mut fragment = stencil.fragment(workflow);
+/// Adds a stencil at a point, after the edits that make `room` for it.
+fn add(project: &Project, workflow: &Workflow, stencil: Stencil, at: Pos2, room: Vec<WorkflowEdit>, attachment: Attachment) -> Change {
+let mut fragment = stencil.fragment(workflow);
     let host = around(workflow, at, 20.0, |node| node.kind.is_host())
         .filter(|_| stencil == Stencil::Boundary);
-    let neighbour = match tie {
-        Tie::Loose => host,
-        Tie::After(node) => workflow.nodes.get(node),
-        Tie::Into(flow) => workflow.flows.get(flow).and_then(|flow| workflow.nodes.get(&flow.from)),
+    let neighbour = match attachment {
+        Attachment::Loose => host,
+        Attachment::After(node) => workflow.nodes.get(node),
+        Attachment::Into(flow) => workflow.flows.get(flow).and_then(|flow| workflow.nodes.get(&flow.from)),
     };
-    let scope = || {
-        around(workflow, at, 0.0, |node| node.kind.is_scope() && stencil != Stencil::Process)
-            .map(|node| &node.id)
-    };
-    let (pasted, ids) = {
-        let pool = lane_pool(project, workflow, at);
-        fragment.pools = pool.iter().filter_map(|id| project.pools.get(id)).cloned().collect();
-        fragment.nodes.update(
-            |_| true,
-            |node| match &mut node.kind {
-                Kind::Activity(activity) => activity.pool.clone_from(&pool),
-                Kind::Boundary(boundary) => {
-                    boundary.on = host.map(|host| host.id.clone()).unwrap_or_default()
-                }
-                _ => {}
-            },
-        );
-        fragment.paste(
-            project,
-            workflow,
-            at.to_vec2(),
-            neighbour.map_or_else(scope, |node| node.within.as_ref()),
-        )
-    };
-    let last = fragment.nodes.iter().rposition(|node| node.within.is_none()).unwrap_or(0);
+    let scope = match neighbour {
+Some(node) => node.within.as_ref(),
+None if stencil == Stencil::Process => None,
+None => around(workflow, at, 0.0, |node| node.kind.is_scope()).map(|node| &node.id),
+};
+let pool = lane_pool(project, workflow, at);
+fragment.pools = pool.iter().filter_map(|id| project.pools.get(id)).cloned().collect();
+for node in fragment.nodes.iter_mut() {
+match &mut node.kind {
+Kind::Activity(activity) => activity.pool.clone_from(&pool),
+Kind::Boundary(event) => event.on = host.map(|it| it.id.clone()).unwrap_or_default(),
+_ => {}
+}
+}
+let (pasted, ids) = fragment.paste(project, workflow, at.to_vec2(), scope);
+let last = fragment.nodes.iter().rposition(|node| node.within.is_none()).unwrap_or(0);
     let [entry, exit] = [0, last].map(|index| ids[&fragment.nodes[index].id].clone());
-    let tie = match tie {
-        Tie::Loose => None,
-        Tie::After(from) => Some(WorkflowEdit::AddFlow(Flow {
+    let attachment = match attachment {
+        Attachment::Loose => None,
+        Attachment::After(from) => Some(WorkflowEdit::AddFlow(Flow {
             from: from.clone(),
             to: entry.clone(),
             ..Flow::default()
         })),
-        Tie::Into(flow) => Some(WorkflowEdit::Splice(flow.clone(), [entry.clone(), exit])),
+        Attachment::Into(flow) => Some(WorkflowEdit::Splice(flow.clone(), [entry.clone(), exit])),
     };
     let within = |edit| Edit::In(workflow.id.clone(), edit);
     let named =
         fragment.nodes.iter().find(|node| node.activity().is_some() || !node.kind.is_step());
-    Change {
-        select: Some([named.map_or(entry, |node| ids[&node.id].clone())].into_iter().collect()),
-        reveal: true,
-        rename: named.is_some(),
-        ..Change::new(
-            "Add",
-            room.into_iter().map(within).chain(pasted).chain(tie.map(within)).collect(),
-        )
-    }
+    let select = Some([named.map_or(entry, |node| ids[&node.id].clone())].into_iter().collect());
+let edits = room.into_iter().map(within).chain(pasted).chain(attachment.map(within)).collect();
+Change { select, reveal: true, rename: named.is_some(), ..Change::new("Add", edits) }
 }
 
 /// Moves all that lies right of `after` further right, if any of it would be within `needed`.
 /// Containers that span the gap grow by as much.
 fn make_room(workflow: &Workflow, after: f32, needed: Rect) -> Vec<WorkflowEdit> {
     let spans = |node: &Node| shape(node).is_container() && rect(node).x_range().contains(after);
-    let host = |node: &Node| {
-        node.boundary()
-            .and_then(|boundary| workflow.nodes.get(&boundary.on))
-            .map(rect)
-            .unwrap_or(rect(node))
-    };
+    let host = |node: &Node| rect(node.boundary().and_then(|it| workflow.nodes.get(&it.on)).unwrap_or(node));
     let right =
         || workflow.nodes.iter().filter(|node| host(node).center().x > after && !spans(node));
     let needed = needed.expand2(vec2(GAP - GRID, GRID));
-    let Some(first) = right()
-        .map(rect)
-        .filter(|rect| rect.intersects(needed))
-        .map(|rect| rect.left())
-        .reduce(f32::min)
-    else {
-        return Vec::new();
-    };
+    let in_the_way = right().map(rect).filter(|rect| rect.intersects(needed));
+let Some(first) = in_the_way.map(|it| it.left()).reduce(f32::min) else { return Vec::new() };
     let by = vec2(((needed.right() + GRID - first) / GRID).ceil() * GRID, 0.0);
     let growing =
         || workflow.nodes.iter().filter(|node| spans(node) && rect(node).right() > needed.left());
     let places = right().map(|node| (node, by)).chain(growing().map(|node| (node, by / 2.0)));
-    let places = WorkflowEdit::Place(
-        places.map(|(node, by)| (node.id.clone(), rect(node).center() + by)).collect(),
-    );
-    growing()
-        .map(|node| WorkflowEdit::Resize(node.id.clone(), rect(node).size() + by))
-        .chain([places])
-        .collect()
+    let places = places.map(|(node, by)| (node.id.clone(), rect(node).center() + by));
+let resized = growing().map(|it| WorkflowEdit::Resize(it.id.clone(), rect(it).size() + by));
+resized.chain([WorkflowEdit::Place(places.collect())]).collect()
 }
 
 /// Puts a stencil down at a point, perhaps into a flow.
@@ -146,7 +110,7 @@ pub fn place(
     into: Option<&Id>,
 ) -> Change {
     let Some(flow) = into.and_then(|id| workflow.flows.get(id)) else {
-        return add(project, workflow, stencil, at, Vec::new(), Tie::Loose);
+        return add(project, workflow, stencil, at, Vec::new(), Attachment::Loose);
     };
     let extent = extent(&stencil.fragment(workflow));
     let source = workflow.nodes.get(&flow.from).map_or(Rect::NOTHING, rect);
@@ -158,14 +122,8 @@ pub fn place(
     } else {
         at
     };
-    add(
-        project,
-        workflow,
-        stencil,
-        placed,
-        make_room(workflow, at.x, extent.translate(placed.to_vec2())),
-        Tie::Into(&flow.id),
-    )
+    let room = make_room(workflow, at.x, extent.translate(placed.to_vec2()));
+add(project, workflow, stencil, placed, room, Attachment::Into(&flow.id))
 }
 
 /// Adds a stencil after the selected node, or into the selected flow.
@@ -183,39 +141,24 @@ pub fn append(
         let longest = points
             .windows(2)
             .max_by(|a, b| (a[0].x - a[1].x).abs().total_cmp(&(b[0].x - b[1].x).abs()))?;
-        return Some(place(
-            project,
-            workflow,
-            stencil,
-            longest[0].lerp(longest[1], 0.5).round(),
-            Some(flow),
-        ));
+        let middle = longest[0].lerp(longest[1], 0.5).round();
+return Some(place(project, workflow, stencil, middle, Some(flow)));
     }
     let node = workflow.nodes.get(selection.only_figure()?)?;
     let (from, extent) = (rect(node), extent(&stencil.fragment(workflow)));
     if stencil == Stencil::Boundary {
-        let others = workflow
-            .nodes
-            .iter()
-            .filter(|it| it.boundary().is_some_and(|boundary| boundary.on == node.id))
-            .count();
+        let events = workflow.nodes.iter().filter_map(Node::boundary);
+let others = events.filter(|boundary| boundary.on == node.id).count();
         let at = from.right_bottom() - vec2((40.0 * others as f32).min(from.width()), 0.0);
-        return Some(add(project, workflow, stencil, at, Vec::new(), Tie::Loose));
+        return Some(add(project, workflow, stencil, at, Vec::new(), Attachment::Loose));
     }
     let at = pos2(on_grid(from.right_center() + vec2(GAP - extent.left(), 0.0)).x, from.center().y);
-    if let Some(flow) = way_on(workflow, node).filter(|_| stencil.splices()) {
+    if stencil.splices() && let Some(flow) = way_on(workflow, node) {
         let room = make_room(workflow, from.right() + 1.0, extent.translate(at.to_vec2()));
-        return Some(add(project, workflow, stencil, at, room, Tie::Into(&flow.id)));
+        return Some(add(project, workflow, stencil, at, room, Attachment::Into(&flow.id)));
     }
-    Some(add(
-        project,
-        workflow,
-        stencil,
-        clear_below(diagram, extent, at),
-        Vec::new(),
-        Tie::After(&node.id),
-    ))
-}
+    let at = clear_below(diagram, extent, at);
+Some(add(project, workflow, stencil, at, Vec::new(), Attachment::After(&node.id))) }
 
 /// The one flow by which cases go on from a node that is no split.
 fn way_on<'a>(workflow: &'a Workflow, node: &'a Node) -> Option<&'a Flow> {

@@ -17,34 +17,21 @@ use crate::studio::{
     frame::Change,
 };
 
-/// Removes the selection. One path through it is closed up.
+/// Removes the selection. If only one flow leaves it, the flows that entered it go on to that one's end.
 pub fn delete(workflow: &Workflow, selection: &Selection) -> Change {
     let [nodes, flows] =
         [&selection.figures, &selection.connectors].map(|ids| ids.iter().cloned().collect());
     // What led to it is selected next, so that the keyboard has somewhere to go on from.
-    let before = selection
-        .only_figure()
-        .and_then(|id| workflow.incoming(id).next())
-        .map(|flow| flow.from.clone());
-    let change = Change::within(
-        workflow,
-        "Delete",
-        [WorkflowEdit::RemoveFlows(flows), WorkflowEdit::RemoveNodes(nodes)],
-    );
-    Change { select: Some(before.into_iter().collect()), ..change }
+    let way_in = selection.only_figure().and_then(|id| workflow.incoming(id).next());
+let select = Some(way_in.map(|flow| flow.from.clone()).into_iter().collect());
+let edits = [WorkflowEdit::RemoveFlows(flows), WorkflowEdit::RemoveNodes(nodes)];
+Change { select, ..Change::within(workflow, "Delete", edits) }
 }
 
 fn connect(workflow: &Workflow, [from, to]: [Id; 2]) -> Change {
     let select = Some(Target::Figure(to.clone()).into());
-    Change {
-        select,
-        ..Change::within(
-            workflow,
-            "Connect",
-            [WorkflowEdit::AddFlow(Flow { from, to, ..Flow::default() })],
-        )
-    }
-}
+    let edit = WorkflowEdit::AddFlow(Flow { from, to, ..Flow::default() });
+Change { select, ..Change::within(workflow, "Connect", [edit]) } }
 
 /// The change that a gesture stands for. Those that select or place are not changes of their own.
 pub fn change_for(intent: Intent, workflow: &Workflow, selection: &Selection) -> Option<Change> {
@@ -55,13 +42,9 @@ pub fn change_for(intent: Intent, workflow: &Workflow, selection: &Selection) ->
                 .map(|(flow, node)| WorkflowEdit::Splice(flow, [node.clone(), node.clone()]));
             ("Move", shift(workflow, selection, by).into_iter().chain(splice).collect())
         }
-        Intent::Resize(id, rect) => (
-            "Resize",
-            vec![
-                WorkflowEdit::Resize(id.clone(), rect.size()),
-                WorkflowEdit::Place(vec![(id, rect.center())]),
-            ],
-        ),
+        Intent::Resize(id, rect) => {
+let resize = WorkflowEdit::Resize(id.clone(), rect.size());
+("Resize", vec![resize, WorkflowEdit::Place(vec![(id, rect.center())])]) }
         Intent::Connect(ends) => return Some(connect(workflow, ends)),
         Intent::Reconnect(id, ends) => ("Reconnect", vec![WorkflowEdit::Reconnect(id, ends)]),
         Intent::Route(id, route) => ("Bend flow", vec![WorkflowEdit::Route(vec![(id, route)])]),
@@ -79,13 +62,8 @@ pub fn change_for(intent: Intent, workflow: &Workflow, selection: &Selection) ->
 /// Changes the selected nodes that are of another kind to that of a stencil.
 pub fn become_kind(workflow: &Workflow, selection: &Selection, stencil: Stencil) -> Change {
     let kind = stencil.kind(workflow);
-    let others = selection
-        .figures
-        .iter()
-        .filter(|id| workflow.nodes.get(id).is_some_and(|node| node.kind.noun() != kind.noun()));
-    Change::within(
-        workflow,
-        "Change type",
-        others.map(|id| WorkflowEdit::SetKind(id.clone(), kind.clone())),
-    )
+    let nodes = selection.figures.iter().filter_map(|id| workflow.nodes.get(id));
+let others = nodes.filter(|node| node.kind.noun() != kind.noun());
+let edits = others.map(|node| WorkflowEdit::SetKind(node.id.clone(), kind.clone()));
+Change::within(workflow, "Change type", edits)
 }

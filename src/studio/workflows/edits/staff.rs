@@ -14,24 +14,20 @@ pub fn change_activities(
     let edit = |node: &&Node| {
         let mut activity = node.activity()?.clone();
         change(&mut activity);
-        Some(Edit::In(
-            workflow.id.clone(),
-            WorkflowEdit::SetKind(node.id.clone(), Kind::Activity(activity)),
-        ))
+        let edit = WorkflowEdit::SetKind(node.id.clone(), Kind::Activity(activity));
+Some(Edit::In(workflow.id.clone(), edit))
     };
     nodes.iter().filter_map(edit).collect()
 }
 
-/// Gives activities the pool of this name, which is made if there is none, or no pool for no name.
+/// Gives activities the pool of this name, and makes it if there is none. An empty name means no pool.
 pub fn assign(project: &Project, workflow: &Workflow, nodes: &[&Node], name: &str) -> Vec<Edit> {
     let known = project.pools.iter().find(|pool| alike(&pool.label(), name));
     let new = (known.is_none() && !name.is_empty())
         .then(|| Pool { id: project.pools.unused_id(), ..Pool::new(name, 1) });
     let id = known.or(new.as_ref()).map(|pool| pool.id.clone());
-    new.map(Edit::PutPool)
-        .into_iter()
-        .chain(change_activities(workflow, nodes, |activity| activity.set_pool(id.clone())))
-        .collect()
+    let assigned = change_activities(workflow, nodes, |activity| activity.set_pool(id.clone()));
+new.map(Edit::PutPool).into_iter().chain(assigned).collect()
 }
 
 /// Sets the servers of each activity's pool. One without a pool gets its own, named after it.
@@ -47,9 +43,7 @@ pub fn set_servers(
         let pool = own.unwrap_or_else(|| {
             let pool = Pool { id: pools.unused_id(), ..Pool::new(&node.label(), servers) };
             pools.put(pool.clone());
-            edits.extend(change_activities(workflow, &[node], |activity| {
-                activity.pool = Some(pool.id.clone())
-            }));
+            edits.extend(change_activities(workflow, &[node], |it| it.pool = Some(pool.id.clone())));
             pool
         });
         edits.push(Edit::PutPool(Pool { servers, placeholder: false, ..pool }));

@@ -14,8 +14,8 @@ use slackline_workflow::{Activity, Flow, Kind, Node, Workflow, diagram::diagram}
 
 use crate::studio::canvas::Selection;
 
-/// From one node of a stencil to another, perhaps with a probability.
-type Arrow = (usize, usize, Option<f64>);
+/// The positions of two nodes in a stencil, and perhaps the probability of the flow between them.
+type StencilFlow = (usize, usize, Option<f64>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stencil {
@@ -54,7 +54,7 @@ impl Stencil {
     };
     /// Those that have a button beside the canvas.
     pub const PALETTE: [Self; 9] = *Self::ALL.first_chunk().unwrap();
-    /// Those that have one on the pad.
+    /// Those that have a button on the pad beside a selected node.
     pub const USUAL: [Self; 7] = *Self::ALL.split_at(1).1.first_chunk().unwrap();
 
     /// Its name, its icon, and the key that appends it.
@@ -128,15 +128,8 @@ impl Stencil {
 
     /// Whether it is one node, which another can be changed to.
     pub fn is_single(self) -> bool {
-        !matches!(
-            self,
-            Self::ParallelBlock
-                | Self::ChoiceBlock
-                | Self::Loop
-                | Self::SubProcess
-                | Self::Lane
-                | Self::Process
-        )
+        use Stencil::*;
+!matches!(self, ParallelBlock | ChoiceBlock | Loop | SubProcess | Lane | Process)
     }
 
     /// Whether it can come after a node, or on one.
@@ -146,22 +139,13 @@ impl Stencil {
 
     /// Whether a flow can pass through it.
     pub fn splices(self) -> bool {
-        self.follows()
-            && !matches!(
-                self,
-                Self::End | Self::Terminate | Self::Raise | Self::Link | Self::Boundary
-            )
+        use Stencil::*;
+self.follows() && !matches!(self, End | Terminate | Raise | Link | Boundary)
     }
 
     /// Whether it can be appended to what is selected.
     pub fn can_follow(self, workflow: &Workflow, selection: &Selection) -> bool {
-        let takes = |node: &Node| {
-            if self == Self::Boundary {
-                node.kind.is_host()
-            } else {
-                node.kind.refuses_output().is_none()
-            }
-        };
+        let takes = |node: &Node| match self { Self::Boundary => node.kind.is_host(), _ => node.kind.refuses_output().is_none(), };
         let node = selection.only_figure().and_then(|id| workflow.nodes.get(id));
         self.follows() && node.is_some_and(takes)
             || selection.only_connector().is_some() && self.splices()
@@ -172,7 +156,7 @@ impl Stencil {
     pub(super) fn fragment(self, workflow: &Workflow) -> Fragment {
         let (own, activity) = (self.kind(workflow), Self::Activity.kind(workflow));
         let origin = (own.clone(), Pos2::ZERO);
-        let (nodes, flows): (_, &[Arrow]) = match self {
+        let (nodes, flows): (_, &[StencilFlow]) = match self {
             Self::ParallelBlock | Self::ChoiceBlock => (
                 vec![
                     origin,
@@ -202,18 +186,13 @@ impl Stencil {
         let taken: std::collections::HashSet<&str> =
             workflow.nodes.iter().map(|node| &*node.name).collect();
         let node = |(index, (kind, at)): (usize, (Kind, Pos2))| {
-            let name = matches!(kind, Kind::Activity(_))
-                .then(|| names.find(|name| !taken.contains(&**name)))
-                .flatten();
-            let within = (self == Self::SubProcess && index > 0).then(|| id(0));
-            Node {
-                id: id(index),
-                within,
-                at: Some(at),
-                ..Node::new(kind, &name.unwrap_or_default())
-            }
+            let name = match kind {
+Kind::Activity(_) => names.find(|it| !taken.contains(&**it)).unwrap_or_default(),
+_ => String::new(), };
+let within = (self == Self::SubProcess && index > 0).then(|| id(0));
+Node { id: id(index), within, at: Some(at), ..Node::new(kind, &name) }
         };
-        let flow = |(index, &(from, to, odds)): (usize, &(usize, usize, Option<f64>))| Flow {
+        let flow = |(index, &(from, to, odds)): (usize, &StencilFlow)| Flow {
             id: id(index),
             from: id(from),
             to: id(to),

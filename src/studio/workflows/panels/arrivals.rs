@@ -31,7 +31,7 @@ pub fn show(ui: &mut Ui, frame: &WorkflowContext) {
     }
 }
 
-/// A bare number counts in the unit that is shown, which is what follows its `mark`.
+/// Gives a bare number the unit of the text that was shown. That unit follows the character `mark`.
 fn with_unit(text: &str, shown: &str, mark: char) -> String {
     match shown.rsplit_once(mark) {
         Some((_, unit)) if parse_number(text).is_ok() => format!("{text}{mark}{unit}"),
@@ -61,11 +61,8 @@ fn mean_gap(
     calendar: Option<&Calendar>,
 ) -> Option<Arrivals> {
     let (stated, open) = (arrivals.every.stated_mean(), arrivals.gaps(calendar).stated_mean());
-    let shown = match open.0 >= DAY {
-        _ if arrivals.in_days && stated.0 >= DAY => fields::spell(stated),
-        true => format!("{} h", significant(TimeUnit::ALL[3].measure(open), 6)),
-        false => fields::spell(open),
-    };
+    let shown = if arrivals.in_days && stated.0 >= DAY { fields::spell(stated) } else if open.0 >= DAY {
+format!("{} h", significant(TimeUnit::ALL[3].measure(open), 6)) } else { fields::spell(open) };
     let parse = |text: &str| with_unit(text, &shown, ' ').parse::<Gap>();
     let field = Field::new(frame, "Mean time between arrivals");
     let gap = row(ui, "One every", |ui| field.parsed(ui, &shown, parse).0)?;

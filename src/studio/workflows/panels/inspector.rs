@@ -26,39 +26,32 @@ pub fn show(ui: &mut Ui, frame: &WorkflowContext) {
     let flow = selection.only_connector().and_then(|id| workflow.flows.get(id));
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         // Text half typed for one thing must never land on the next.
-        ui.push_id(
-            (&workflow.id, selection.figures.first(), nodes.len(), flow.map(|flow| &flow.id)),
-            |ui| {
-                let element = match (&nodes[..], flow) {
-                    (_, Some(flow)) => of_flow(ui, frame, flow),
-                    ([], None) => of_workflow(ui, frame),
-                    (&[node], None) => of_node(ui, frame, node),
-                    (nodes, None) => return of_many(ui, frame, nodes),
-                };
-                for problem in
-                    frame.live.answer.problems.iter().filter(|problem| problem.element == element)
-                {
-                    ui.colored_label(frame.palette.problem(problem.severity), &problem.message);
-                }
-                let Element::Node(node) = &element else { return };
-                // A placeholder has just been shown as a problem.
-                for doubt in frame.live.answer.doubts.iter().filter(|doubt| {
-                    doubt.element.as_ref() == Some(node) && doubt.cause != Cause::Placeholder
-                }) {
-                    ui.colored_label(frame.palette.warning, doubt.to_string());
-                }
-            },
-        );
-    });
+        let id = (&workflow.id, selection.figures.first(), nodes.len(), flow.map(|flow| &flow.id));
+ui.push_id(id, |ui| {
+let element = match (&nodes[..], flow) {
+(_, Some(flow)) => of_flow(ui, frame, flow),
+([], None) => of_workflow(ui, frame),
+(&[node], None) => of_node(ui, frame, node),
+(nodes, None) => return of_many(ui, frame, nodes),
+};
+for problem in frame.live.answer.problems.iter().filter(|it| it.element == element) {
+ui.colored_label(frame.palette.problem(problem.severity), &problem.message);
+}
+let Element::Node(node) = &element else { return };
+// A placeholder has just been shown as a problem.
+let doubts = frame.live.answer.doubts.iter().filter(|it| it.cause != Cause::Placeholder);
+for doubt in doubts.filter(|it| it.element.as_ref() == Some(node)) {
+ui.colored_label(frame.palette.warning, doubt.to_string());
+}
+}); });
     fields::take_focus_wish(ui);
 }
 
 fn of_workflow(ui: &mut Ui, frame: &WorkflowContext) -> Element {
     let workflow = frame.workflow;
     section(ui, "Workflow");
-    if let Some(name) =
-        row(ui, "Name", |ui| Field::new(frame, "Workflow name").text(ui, &workflow.name))
-    {
+    let name = Field::new(frame, "Workflow name");
+if let Some(name) = row(ui, "Name", |ui| name.text(ui, &workflow.name)) {
         frame.edit("Rename", [WorkflowEdit::SetName(name)]);
     }
     if versions::inspector::of_variant(ui, frame, workflow) {
@@ -70,9 +63,8 @@ fn of_workflow(ui: &mut Ui, frame: &WorkflowContext) -> Element {
     {
         frame.edit("Set deadline", [WorkflowEdit::SetDeadline(deadline)]);
     }
-    if let Some(target) =
-        row(ui, "Target share", |ui| Field::new(frame, "Target share").share(ui, workflow.target))
-    {
+    let target = Field::new(frame, "Target share");
+if let Some(target) = row(ui, "Target share", |ui| target.share(ui, workflow.target)) {
         frame.edit("Set target", [WorkflowEdit::SetTarget(target)]);
     }
 
@@ -89,9 +81,8 @@ fn of_node(ui: &mut Ui, frame: &WorkflowContext, node: &Node) -> Element {
     let branches: Vec<&Flow> =
         frame.workflow.outgoing(&node.id).filter(|_| node.kind.has_odds()).collect();
     let name = Field::new(frame, "Name").leading(kind.times().is_empty() && branches.len() < 2);
-    if let Some(name) = row(ui, if node.kind == Kind::Note { "Text" } else { "Name" }, |ui| {
-        name.text(ui, &node.name)
-    }) {
+    let label = if node.kind == Kind::Note { "Text" } else { "Name" };
+if let Some(name) = row(ui, label, |ui| name.text(ui, &node.name)) {
         frame.edit("Rename", [WorkflowEdit::Rename(node.id.clone(), name)]);
     }
     if let Some(activity) = node.activity() {
@@ -99,10 +90,8 @@ fn of_node(ui: &mut Ui, frame: &WorkflowContext, node: &Node) -> Element {
         of_work(ui, frame, &[node]);
         section(ui, "Spread of the time");
         if let Some(time) = fields::distribution(ui, frame, "Work", &activity.time) {
-            frame.change(
-                "Set time",
-                change_activities(frame.workflow, &[node], |activity| activity.time = time.clone()),
-            );
+            let edits = change_activities(frame.workflow, &[node], |it| it.time = time.clone());
+frame.change("Set time", edits);
         }
     }
     particulars::show(ui, frame, node);
@@ -110,29 +99,13 @@ fn of_node(ui: &mut Ui, frame: &WorkflowContext, node: &Node) -> Element {
     if branches.len() > 1 {
         section(ui, "Probabilities");
         for (index, (flow, probability)) in branches.iter().zip(odds(kind, &branches)).enumerate() {
-            let target = frame.workflow.nodes.get(&flow.to).map(|to| {
-                if to.name.is_empty() && to.activity().is_none() {
-                    to.kind.noun().to_owned()
-                } else {
-                    to.label()
-                }
-            });
-            let label = Some(flow.name.clone())
-                .filter(|name| !name.is_empty())
-                .or(target)
-                .unwrap_or_default();
-            ui.push_id(&flow.id, |ui| {
-                row(ui, &label, |ui| {
-                    of_probability(
-                        ui,
-                        frame,
-                        flow,
-                        probability,
-                        &format!("Probability of {label}"),
-                        index == 0,
-                    )
-                })
-            });
+            let label = match frame.workflow.nodes.get(&flow.to) {
+Some(to) if flow.name.is_empty() => { let is_nameless = to.name.is_empty() && to.activity().is_none();
+if is_nameless { to.kind.noun().to_owned() } else { to.label() } }
+_ => flow.name.clone(), };
+let name = format!("Probability of {label}");
+let field = Field::new(frame, &name).leading(index == 0);
+ui.push_id(&flow.id, |ui| { row(ui, &label, |ui| of_probability(ui, frame, flow, probability, field)) });
         }
     }
     Element::Node(node.id.clone())
@@ -141,10 +114,8 @@ fn of_node(ui: &mut Ui, frame: &WorkflowContext, node: &Node) -> Element {
 fn of_many(ui: &mut Ui, frame: &WorkflowContext, nodes: &[&Node]) {
     let activities: Vec<&Node> =
         nodes.iter().copied().filter(|node| node.activity().is_some()).collect();
-    section(
-        ui,
-        &format!("{}, {}", count(nodes.len(), "node"), count(activities.len(), "activity")),
-    );
+    let title = format!("{}, {}", count(nodes.len(), "node"), count(activities.len(), "activity"));
+section(ui, &title);
     if activities.is_empty() {
         ui.weak("Select activities to edit their times and pools together.");
         return;
@@ -154,12 +125,8 @@ fn of_many(ui: &mut Ui, frame: &WorkflowContext, nodes: &[&Node]) {
     if let Some(family) =
         row(ui, "Distribution", |ui| fields::family(ui, "Work distribution", shown))
     {
-        frame.change(
-            "Set time",
-            change_activities(frame.workflow, &activities, |activity| {
-                activity.time = activity.time.in_family(family)
-            }),
-        );
+        let change = |activity: &mut Activity| activity.time = activity.time.in_family(family);
+frame.change("Set time", change_activities(frame.workflow, &activities, change));
     }
 }
 
@@ -173,16 +140,10 @@ fn common<'a, T: PartialEq>(nodes: &[&'a Node], value: impl Fn(&'a Activity) -> 
 fn of_work(ui: &mut Ui, frame: &WorkflowContext, nodes: &[&Node]) {
     let (project, workflow) = (frame.project, frame.workflow);
     let mean = common(nodes, |activity| activity.time.stated_mean());
-    if let Some(mean) = row(ui, "Mean time", |ui| {
-        Field::new(frame, "Mean time").hint("mixed").leading(true).duration(ui, mean)
-    }) {
-        frame.change(
-            "Set time",
-            change_activities(workflow, nodes, |activity| {
-                activity.time = activity.time.with_mean(mean)
-            }),
-        );
-    }
+    let field = Field::new(frame, "Mean time").hint("mixed").leading(true);
+if let Some(mean) = row(ui, "Mean time", |ui| field.duration(ui, mean)) {
+let edits = change_activities(workflow, nodes, |it| it.time = it.time.with_mean(mean));
+frame.change("Set time", edits); }
     let pool = common(nodes, |activity| activity.pool.as_ref())
         .map(|id| id.and_then(|id| project.pools.get(id)));
     let servers =
@@ -192,27 +153,16 @@ fn of_work(ui: &mut Ui, frame: &WorkflowContext, nodes: &[&Node]) {
     }) {
         frame.change("Set servers", set_servers(project, workflow, nodes, servers));
     }
-    let shown = pool.map_or("Mixed".to_owned(), |pool| {
-        pool.map_or("None: no queue".to_owned(), |pool| pool.label())
-    });
-    let options = project.pools.iter().map(|pool| (pool.label(), Some(pool.id.clone())));
-    if let Some(pool) = row(ui, "Pool", |ui| {
-        fields::choose(
-            ui,
-            "Pool",
-            &shown,
-            [("None: no queue".to_owned(), None)].into_iter().chain(options),
-        )
-    }) {
-        frame.change(
-            "Set pool",
-            change_activities(workflow, nodes, |activity| activity.set_pool(pool.clone())),
-        );
-    }
-    if let Some(name) =
-        row(ui, "New pool", |ui| Field::new(frame, "New pool").hint("type its name").text(ui, ""))
-    {
-        frame.change("Set pool", assign(project, workflow, nodes, &name));
+    let no_pool = || "None: no queue".to_owned();
+let shown = pool.map_or("Mixed".to_owned(), |pool| pool.map_or_else(no_pool, |it| it.label()));
+let options = project.pools.iter().map(|pool| (pool.label(), Some(pool.id.clone())));
+let options = [(no_pool(), None)].into_iter().chain(options);
+if let Some(pool) = row(ui, "Pool", |ui| fields::choose(ui, "Pool", &shown, options)) {
+let edits = change_activities(workflow, nodes, |it| it.set_pool(pool.clone()));
+frame.change("Set pool", edits); }
+let field = Field::new(frame, "New pool").hint("type its name");
+if let Some(name) = row(ui, "New pool", |ui| field.text(ui, "")) {
+frame.change("Set pool", assign(project, workflow, nodes, &name));
     }
 }
 
@@ -221,9 +171,8 @@ fn of_flow(ui: &mut Ui, frame: &WorkflowContext, flow: &Flow) -> Element {
     let kind = frame.workflow.nodes.get(&flow.from).map_or(&Kind::Note, |node| &node.kind);
     let branches: Vec<&Flow> =
         frame.workflow.outgoing(&flow.from).filter(|_| kind.has_odds()).collect();
-    if let Some(name) = row(ui, "Label", |ui| {
-        Field::new(frame, "Label").leading(branches.len() < 2).text(ui, &flow.name)
-    }) {
+    let label = Field::new(frame, "Label").leading(branches.len() < 2);
+if let Some(name) = row(ui, "Label", |ui| label.text(ui, &flow.name)) {
         frame.edit("Label flow", [WorkflowEdit::Label(flow.id.clone(), name)]);
     }
     let own = branches.iter().zip(odds(kind, &branches)).find(|(branch, _)| branch.id == flow.id);
@@ -232,9 +181,8 @@ fn of_flow(ui: &mut Ui, frame: &WorkflowContext, flow: &Flow) -> Element {
         if *kind == Kind::Inclusive && ui.checkbox(&mut is_default, "Default flow").changed() {
             frame.edit("Set default flow", [WorkflowEdit::SetDefault(flow.id.clone(), is_default)]);
         }
-        row(ui, "Probability", |ui| {
-            of_probability(ui, frame, flow, probability, "Probability", true)
-        });
+        let field = Field::new(frame, "Probability").leading(true);
+row(ui, "Probability", |ui| of_probability(ui, frame, flow, probability, field));
         ui.weak(if kind.chooses() {
             "The other flows of this choice share the rest."
         } else if flow.default {
@@ -252,14 +200,13 @@ fn of_probability(
     frame: &WorkflowContext,
     flow: &Flow,
     shown: f64,
-    name: &str,
-    leading: bool,
+    field: Field
 ) {
     let is_inclusive =
         frame.workflow.nodes.get(&flow.from).is_some_and(|it| it.kind == Kind::Inclusive);
     if flow.default && is_inclusive {
         ui.weak(format!("{}, as the default", Share(shown)));
-    } else if let Some(share) = Field::new(frame, name).leading(leading).share(ui, Share(shown)) {
+    } else if let Some(share) = field.share(ui, Share(shown)) {
         frame.edit("Set probability", [WorkflowEdit::SetProbability(flow.id.clone(), share)]);
     }
 }

@@ -10,7 +10,7 @@ mod resources;
 mod table;
 
 use egui::Ui;
-pub use table::Table;
+pub use table::TableView;
 
 use super::WorkflowContext;
 use crate::studio::{editor::Tab, panels::problem_list};

@@ -25,24 +25,22 @@ pub fn show(ui: &mut Ui, frame: &WorkflowContext, node: &Node) {
         }
         Kind::End | Kind::Terminate => return of_end(ui, frame, node),
         Kind::Jump(id) => {
-            other(ui, frame, "Goes on at", id, |it| it.kind == Kind::Milestone && beside(it))
+            choose_node(ui, frame, "Goes on at", id, |it| it.kind == Kind::Milestone && beside(it))
                 .map(Kind::Jump)
         }
         Kind::Raise(id) => {
-            other(ui, frame, "Sets off", id, |it| it.boundary().is_some()).map(Kind::Raise)
+            choose_node(ui, frame, "Sets off", id, |it| it.boundary().is_some()).map(Kind::Raise)
         }
         Kind::Boundary(boundary) => {
             let host =
-                other(ui, frame, "Attached to", &boundary.on, |it| it.kind.is_host() && beside(it));
+                choose_node(ui, frame, "Attached to", &boundary.on, |it| it.kind.is_host() && beside(it));
             of_boundary(ui, frame, boundary)
                 .or(host.map(|on| Boundary { on, ..boundary.clone() }))
                 .map(Kind::Boundary)
         }
         _ => None,
     };
-    changed
-        .into_iter()
-        .for_each(|kind| frame.edit("Edit values", [WorkflowEdit::SetKind(node.id.clone(), kind)]));
+    if let Some(kind) = changed { frame.edit("Edit values", [WorkflowEdit::SetKind(node.id.clone(), kind)]); }
 }
 
 fn of_end(ui: &mut Ui, frame: &WorkflowContext, node: &Node) {
@@ -75,7 +73,7 @@ fn time(
 }
 
 /// A drop-down list of the nodes that `fits` accepts.
-fn other(
+fn choose_node(
     ui: &mut Ui,
     frame: &WorkflowContext,
     label: &str,
@@ -85,15 +83,8 @@ fn other(
     let nodes = &frame.workflow.nodes;
     let options =
         nodes.iter().filter(|node| fits(node)).map(|node| (node.label(), node.id.clone()));
-    row(ui, label, |ui| {
-        fields::choose(
-            ui,
-            label,
-            &nodes.get(chosen).map_or("Nothing yet".to_owned(), Node::label),
-            options,
-        )
-    })
-}
+    let shown = nodes.get(chosen).map_or("Nothing yet".to_owned(), Node::label);
+row(ui, label, |ui| fields::choose(ui, label, &shown, options)) }
 
 fn of_boundary(ui: &mut Ui, frame: &WorkflowContext, shown: &Boundary) -> Option<Boundary> {
     let (mut edited, mut timed) = (shown.clone(), shown.after.is_some());
@@ -104,13 +95,10 @@ fn of_boundary(ui: &mut Ui, frame: &WorkflowContext, shown: &Boundary) -> Option
     ui.checkbox(&mut timed, "Happens after a time").on_hover_text(
         "Counted from when the case gets there. Otherwise it happens as the work ends",
     );
-    let usual = || Distribution::Fixed(frame.workflow.usual_time());
-    edited.after = timed.then(|| {
-        shown
-            .after
-            .as_ref()
-            .map_or_else(usual, |after| time(ui, frame, "After", after).unwrap_or(after.clone()))
-    });
+    edited.after = match &shown.after {
+_ if !timed => None,
+Some(after) => Some(time(ui, frame, "After", after).unwrap_or(after.clone())),
+None => Some(Distribution::Fixed(frame.workflow.usual_time())), };
     (edited != *shown).then_some(edited)
 }
 
@@ -138,18 +126,11 @@ fn of_activity(ui: &mut Ui, frame: &WorkflowContext, shown: &Activity) -> Option
         }
     }
     if !shown.or.is_empty() {
-        let more = shown
-            .or
-            .len()
-            .checked_sub(MOST_POOLS + 1)
-            .map(|more| format!("And {} more. ", more + 1))
-            .unwrap_or_default();
+        let more = match shown.or.len().saturating_sub(MOST_POOLS) { 0 => String::new(), more => format!("And {more} more. "), };
         ui.weak(format!("{more}Empty a time to take its pool off."));
     }
-    let others = pools
-        .iter()
-        .filter(|pool| shown.pools().all(|own| *own != pool.id))
-        .map(|pool| (pool.label(), pool.id.clone()));
+    let others = pools.iter().filter(|pool| shown.pools().all(|own| *own != pool.id));
+let others = others.map(|pool| (pool.label(), pool.id.clone()));
     let added =
         row(ui, "Also done by", |ui| fields::choose(ui, "Also done by", "Add a pool", others));
     edited.or.extend(added.map(|pool| Alternative { pool, time: shown.time.clone() }));

@@ -16,10 +16,8 @@ pub fn show(ui: &mut Ui, frame: &WorkflowContext) {
     let pools = &frame.project.pools;
     ui.horizontal(|ui| {
         if ui.button("Add pool").clicked() {
-            let pool = Pool {
-                id: pools.unused_id(),
-                ..Pool::new(&format!("Pool {}", pools.len() + 1), 1)
-            };
+            let name = format!("Pool {}", pools.len() + 1);
+let pool = Pool { id: pools.unused_id(), ..Pool::new(&name, 1) };
             frame.change("Add pool", vec![Edit::PutPool(pool)]);
         }
         let servers: u64 = pools.iter().map(|pool| u64::from(pool.servers)).sum();
@@ -33,10 +31,8 @@ pub fn show(ui: &mut Ui, frame: &WorkflowContext) {
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, height, pools.len(), |ui, rows| {
         for pool in rows.map(|row| &pools[row]) {
             ui.add_space(GAP);
-            ui.scope_builder(
-                egui::UiBuilder::new().scope_id(egui::Id::unique(("pool", &pool.id))),
-                |ui| card(ui, frame, pool),
-            );
+            let scope = egui::UiBuilder::new().scope_id(egui::Id::unique(("pool", &pool.id)));
+ui.scope_builder(scope, |ui| card(ui, frame, pool));
         }
     });
 }
@@ -49,49 +45,33 @@ fn card(ui: &mut Ui, frame: &WorkflowContext, pool: &Pool) {
         let name = ui.allocate_ui(cell(width - 104.0), |ui| {
             Field::new(frame, &format!("Name of {label}")).text(ui, &label)
         });
-        name.inner.into_iter().for_each(|name| put("Rename pool", Pool { name, ..pool.clone() }));
-        let servers = ui.allocate_ui(cell(96.0), |ui| {
-            Field::new(frame, &format!("Servers of {label}")).servers(
-                ui,
-                Some(pool.servers),
-                &label,
-            )
-        });
-        servers.inner.into_iter().for_each(|servers| {
-            put("Set servers", Pool { servers, placeholder: false, ..pool.clone() })
-        });
-    });
-    ui.horizontal(|ui| {
-        ui.allocate_ui_with_layout(
-            cell(width - 142.0),
-            Layout::left_to_right(Align::Center),
-            |ui| load(ui, frame, pool),
-        );
-        let shown = significant(pool.cost_per_hour, 9);
-        let (cost, response) = ui
-            .allocate_ui(cell(50.0), |ui| {
-                Field::new(frame, &format!("Cost of {label}")).parsed(ui, &shown, parse_number)
-            })
-            .inner;
-        response.on_hover_text("What one server costs for an hour");
-        cost.into_iter()
-            .for_each(|cost_per_hour| put("Set cost", Pool { cost_per_hour, ..pool.clone() }));
+        if let Some(name) = name.inner { put("Rename pool", Pool { name, ..pool.clone() }); }
+let name = format!("Servers of {label}");
+let field = Field::new(frame, &name);
+let typed = ui.allocate_ui(cell(96.0), |ui| field.servers(ui, Some(pool.servers), &label));
+if let Some(servers) = typed.inner { put("Set servers", Pool { servers, placeholder: false, ..pool.clone() }); }
+});
+ui.horizontal(|ui| {
+let layout = Layout::left_to_right(Align::Center);
+ui.allocate_ui_with_layout(cell(width - 142.0), layout, |ui| load(ui, frame, pool));
+let shown = significant(pool.cost_per_hour, 9);
+        let name = format!("Cost of {label}");
+let field = Field::new(frame, &name);
+let (cost, response) = ui.allocate_ui(cell(50.0), |ui| field.parsed(ui, &shown, parse_number)).inner;
+response.on_hover_text("What one server costs for an hour");
+if let Some(cost_per_hour) = cost { put("Set cost", Pool { cost_per_hour, ..pool.clone() }); }
         ui.label(egui::RichText::new("an hour").small().weak());
         if fields::delete(ui, "pool", &label) {
             frame.change("Delete pool", vec![Edit::RemovePool(pool.id.clone())]);
         }
     });
-    ui.allocate_ui(cell(width), |ui| {
-        ui.horizontal(|ui| limits(ui, frame, pool).into_iter().for_each(|it| put("Set limits", it)))
-    });
+    let row = ui.allocate_ui(cell(width), |ui| ui.horizontal(|ui| limits(ui, frame, pool)).inner);
+if let Some(limited) = row.inner { put("Set limits", limited); }
     if !frame.project.calendars.is_empty() {
         let chosen = ui.allocate_ui(cell(width), |ui| {
             calendars::choose(ui, frame, &format!("Hours of {label}"), pool.calendar.as_ref())
         });
-        chosen
-            .inner
-            .into_iter()
-            .for_each(|calendar| put("Set hours", Pool { calendar, ..pool.clone() }));
+        if let Some(calendar) = chosen.inner { put("Set hours", Pool { calendar, ..pool.clone() }); }
     }
 }
 
@@ -102,13 +82,15 @@ fn limits(ui: &mut Ui, frame: &WorkflowContext, pool: &Pool) -> Option<Pool> {
     lock.on_hover_text("The search for the cheapest fix leaves it as it is");
     let [least, most] =
         [pool.at_least, pool.at_most].map(|end| end.map(|it| it.to_string()).unwrap_or_default());
-    let shown = Some(format!("{least}..{most}")).filter(|it| it != "..").unwrap_or_default();
+    let is_unbounded = least.is_empty() && most.is_empty();
+let shown = if is_unbounded { String::new() } else { format!("{least}..{most}") };
     let name = format!("Limits of {label}");
     let typed = ui.add_enabled_ui(!locked, |ui| {
         Field::new(frame, &name).hint("limits, like 2..5").parsed(ui, &shown, parse_limits).0
     });
     let [at_least, at_most] = typed.inner.unwrap_or([pool.at_least, pool.at_most]);
-    Some(Pool { locked, at_least, at_most, ..pool.clone() }).filter(|it| it != pool)
+    let edited = Pool { locked, at_least, at_most, ..pool.clone() };
+(edited != *pool).then_some(edited)
 }
 
 fn load(ui: &mut Ui, frame: &WorkflowContext, pool: &Pool) {
@@ -122,12 +104,8 @@ fn load(ui: &mut Ui, frame: &WorkflowContext, pool: &Pool) {
     };
     let colour = frame.palette.load(load.utilization as f32);
     if load.is_overloaded() {
-        ui.add(
-            egui::Label::new(
-                egui::RichText::new(format!("Needs {}", load.servers_needed)).color(colour),
-            )
-            .truncate(),
-        );
+        let text = egui::RichText::new(format!("Needs {}", load.servers_needed)).color(colour);
+ui.add(egui::Label::new(text).truncate());
     } else {
         let bar = ProgressBar::new(load.utilization as f32)
             .desired_width(ui.available_width() - 52.0)

@@ -4,7 +4,7 @@ use egui::{Event, Key, Label, Ui};
 use egui_extras::TableBuilder;
 use slackline_base::{items::Id, units::TimeUnit};
 
-use super::cells::{Column, Sheet};
+use super::cells::{TableColumn, EditableSheet};
 use crate::studio::{
     fields::{self, Field},
     frame::Request,
@@ -12,23 +12,23 @@ use crate::studio::{
     workflows::WorkflowContext,
 };
 
-pub struct Table {
-    columns: &'static [Column],
+pub struct TableView {
+    columns: &'static [TableColumn],
     bare: TimeUnit,
     /// The cell that Enter has moved down to, until it has taken the focus.
-    next: Option<(usize, Column)>,
+    next: Option<(usize, TableColumn)>,
 }
 
-impl Default for Table {
+impl Default for TableView {
     fn default() -> Self {
-        Self { columns: Column::OF_ACTIVITIES, bare: TimeUnit::SECOND, next: None }
+        Self { columns: TableColumn::OF_ACTIVITIES, bare: TimeUnit::SECOND, next: None }
     }
 }
 
-impl Table {
+impl TableView {
     pub fn controls(&mut self, ui: &mut Ui) {
-        ui.selectable_value(&mut self.columns, Column::OF_ACTIVITIES, "All activities");
-        ui.selectable_value(&mut self.columns, Column::OF_POOLS, "All pools");
+        ui.selectable_value(&mut self.columns, TableColumn::OF_ACTIVITIES, "All activities");
+        ui.selectable_value(&mut self.columns, TableColumn::OF_POOLS, "All pools");
         ui.weak("Times without a unit are in");
         let units = TimeUnit::ALL.map(|unit| (unit.symbol.to_owned(), unit));
         let chosen = ui.allocate_ui(egui::vec2(60.0, ROW - 2.0), |ui| {
@@ -38,7 +38,7 @@ impl Table {
     }
 
     pub fn show(&mut self, ui: &mut Ui, frame: &WorkflowContext) {
-        let sheet = Sheet {
+        let sheet = EditableSheet {
             columns: self.columns,
             project: frame.project,
             workflow: frame.workflow,
@@ -80,32 +80,27 @@ impl Table {
         &mut self,
         ui: &mut Ui,
         frame: &WorkflowContext,
-        sheet: Sheet,
+        sheet: EditableSheet,
         (row, id): (usize, &Id),
         column_index: usize,
     ) {
         let column = sheet.columns[column_index];
-        let name = format!(
-            "{} of {}",
-            column.title(),
-            sheet.text(id, sheet.columns[0]).unwrap_or_default()
-        );
+        let row_name = sheet.text(id, sheet.columns[0]).unwrap_or_default();
+let name = format!("{} of {row_name}", column.title());
         let field = Field::new(frame, &name).with_id(egui::Id::unique(("cell", id, column)));
         if self.next.take_if(|next| *next == (row, column)).is_some() {
             field.focus(ui);
         }
-        if let Some(block) = field.has_focus(ui).then(|| take_pasted_block(ui)).flatten() {
+        if field.has_focus(ui) && let Some(block) = take_pasted_block(ui) {
             match sheet.paste(row, column_index, &block) {
                 Ok(edits) => frame.change("Paste cells", edits),
                 Err(reason) => frame.ask(Request::Refuse(reason)),
             }
             field.abandon(ui);
         }
-        let (edits, response) =
-            field.parsed(ui, &sheet.text(id, column).unwrap_or_default(), |text| {
-                sheet.set(id, column, text)
-            });
-        edits.into_iter().for_each(|edits| frame.change("Edit cell", edits));
+        let shown = sheet.text(id, column).unwrap_or_default();
+let (edits, response) = field.parsed(ui, &shown, |text| sheet.set(id, column, text));
+if let Some(edits) = edits { frame.change("Edit cell", edits); }
         if response.lost_focus()
             && ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, Key::Enter))
         {

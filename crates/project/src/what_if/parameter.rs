@@ -17,7 +17,7 @@ use crate::{Model, Project};
 
 /// One parameter.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Knob {
+pub struct Parameter {
     /// Such as "Servers of Billing".
     pub name: String,
     /// The parameter, with the value that the model has.
@@ -26,8 +26,8 @@ pub struct Knob {
     pub day: Seconds,
 }
 
-impl Knob {
-    /// All those of a model.
+impl Parameter {
+    /// Every parameter of a model.
     pub fn all(project: &Project, model: Model) -> Vec<Self> {
         let named = match model {
             Model::Workflow(workflow) => of_workflow(project, workflow),
@@ -43,13 +43,13 @@ impl Knob {
         named.into_iter().map(|(name, base)| Self { name, base, day }).collect()
     }
 
-    /// Those for the servers of every pool of a project.
+    /// The number of servers of each pool of a project.
     pub fn of_pools(project: &Project) -> Vec<Self> {
-        let knob = |(name, base)| Self { name, base, day: Seconds(DAY) };
-        project.pools.iter().map(of_pool).map(knob).collect()
+        let parameter = |(name, base)| Self { name, base, day: Seconds(DAY) };
+        project.pools.iter().map(of_pool).map(parameter).collect()
     }
 
-    /// The number of a setting of the same parameter, in the unit of its own values.
+    /// The value that a setting gives this parameter, in the same unit as the model's own value.
     pub fn value_of(&self, setting: &Setting) -> f64 {
         match (&self.base, setting) {
             (Setting::Arrivals(own), Setting::Arrivals(rate)) => {
@@ -64,19 +64,23 @@ impl Knob {
     pub fn named<'a>(all: &'a [Self], name: &str) -> Result<&'a Self, String> {
         let (name, wanted) = (name.trim(), plain(name));
         let with = |spell: fn(&Self) -> Vec<String>| -> Vec<&Self> {
-            all.iter().filter(|knob| spell(knob).iter().any(|it| plain(it) == wanted)).collect()
+            all.iter()
+                .filter(|parameter| spell(parameter).iter().any(|it| plain(it) == wanted))
+                .collect()
         };
-        let by_name = Some(with(|knob| vec![knob.name.clone()])).filter(|found| !found.is_empty());
-        let found = by_name.unwrap_or_else(|| with(Self::short_names));
-        let has_id = |knob: &&&Self| knob.name_by_id().is_some_and(|it| plain(&it) == wanted);
+        let mut found = with(|it| vec![it.name.clone()]);
+        if found.is_empty() {
+            found = with(Self::short_names);
+        }
+        let has_id = |it: &&&Self| it.name_by_id().is_some_and(|it| plain(&it) == wanted);
         match (&found[..], &found.iter().filter(has_id).collect::<Vec<_>>()[..]) {
-            ([knob], _) | (_, &[knob]) => Ok(knob),
+            ([parameter], _) | (_, &[parameter]) => Ok(parameter),
             ([], _) => {
-                let names = listed(all.iter().map(|knob| knob.name.clone()));
+                let names = listed(all.iter().map(|parameter| parameter.name.clone()));
                 Err(format!("there is no parameter \"{name}\". Name one such as: {names}"))
             }
             _ => {
-                let names = listed(found.iter().filter_map(|knob| knob.name_by_id()));
+                let names = listed(found.iter().filter_map(|parameter| parameter.name_by_id()));
                 Err(format!("\"{name}\" could be several parameters. Name one by its id: {names}"))
             }
         }
@@ -153,11 +157,8 @@ impl Knob {
         let spelled = self.scale().spell(value);
         let (number, unit) = spelled.split_at(spelled.find([' ', '/']).unwrap_or(spelled.len()));
         let digits = if self.scale() == Scale::Whole { 16 } else { 3 };
-        number
-            .parse()
-            .ok()
-            .and_then(|it| self.parse(&(significant(it, digits) + unit)).ok())
-            .unwrap_or(value)
+        let Ok(number) = number.parse() else { return value };
+        self.parse(&(significant(number, digits) + unit)).unwrap_or(value)
     }
 
     /// A change to it, in words.
@@ -175,16 +176,13 @@ fn of_workflow(project: &Project, workflow: &Workflow) -> Vec<(String, Setting)>
     // A call's work is done by the pools of the variants that it may bind.
     let variants = project.workflows.iter().filter(|it| it.variant.is_some());
     let used: HashSet<&Id> = variants.chain([workflow]).flat_map(|it| it.pools()).collect();
-    let pools = project.pools.iter().filter(|pool| used.contains(&pool.id));
-    let servers = pools.map(of_pool);
+    let servers = project.pools.iter().filter(|pool| used.contains(&pool.id)).map(of_pool);
     let times = workflow.nodes.iter().filter_map(|node| {
         let (Kind::Activity(Activity { time, .. }) | Kind::Delay(time)) = &node.kind else {
             return None;
         };
-        Some((
-            format!("Time of {}", node.label()),
-            Setting::Time(node.id.clone(), time.stated_mean()),
-        ))
+        let time = Setting::Time(node.id.clone(), time.stated_mean());
+        Some((format!("Time of {}", node.label()), time))
     });
     rate.into_iter().chain(deadline).chain(servers).chain(times).collect()
 }
@@ -205,7 +203,7 @@ fn of_pipeline(pipeline: &Pipeline) -> Vec<(String, Setting)> {
     capacities.chain(window).chain(times).collect()
 }
 
-/// A name without what people vary when they type it.
+/// A name without letter case, punctuation and the word "of", which people type in many ways.
 fn plain(name: &str) -> String {
     let name = folded(name);
     let words = name.split([' ', '-', '_', ':']).filter(|it| !["", "of"].contains(it));
