@@ -40,10 +40,8 @@ impl Doubts {
             edit.apply(&mut chosen.project).map_err(Failure::input)?;
             let path = self.output.as_ref().unwrap_or(&self.choice.file);
             if formats::Output::for_path(path).ok() != Some(formats::Output::Project) {
-                let remedy = "Name a .ron file to write with -o.";
-                return Err(self
-                    .choice
-                    .failure(format_args!("only a project holds marks. {remedy}")));
+                let fault = "only a project holds marks. Name a .ron file to write with -o.";
+                return Err(self.choice.failure(fault));
             }
             formats::save(path, &chosen.project, Some(&self.choice.file))?;
         }

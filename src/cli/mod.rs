@@ -3,6 +3,7 @@
 mod analyze;
 mod calibrate;
 mod check;
+mod compare;
 mod doubts;
 mod erlang;
 mod experiment;
@@ -23,9 +24,9 @@ mod share;
 mod simulate;
 mod size;
 mod source;
+mod sweep;
 mod waiting;
 mod watches;
-mod what_if;
 
 use std::{io::Write, path::PathBuf, process::ExitCode};
 
@@ -90,10 +91,10 @@ enum Command {
     Size(size::Size),
     /// Vary one parameter for a curve, or two for a heat map
     #[command(after_help = examples!("sweep order.ron --vary arrivals=4/s..9/s -o curve.svg", "sweep order.ron --vary arrivals --vary Billing=2..5"))]
-    Sweep(what_if::Sweep),
+    Sweep(sweep::SweepCommand),
     /// Set scenarios beside their model, on the same cases
     #[command(after_help = examples!("compare order.ron --with \"servers of Billing=3\""))]
-    Compare(what_if::Compare),
+    Compare(compare::CompareCommand),
     /// Write one HTML file with the diagram, the answer, plots and assumptions
     #[command(after_help = examples!("report order.ron -o order.html"))]
     Report(share::Share),

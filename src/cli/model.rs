@@ -39,7 +39,7 @@ pub struct Source {
     pub deadline: Option<Seconds>,
 }
 
-// The same for a model of any kind.
+// The arguments that name a model of any kind.
 #[derive(Debug, clap::Args)]
 pub struct AnySource {
     #[command(flatten)]
@@ -64,7 +64,7 @@ impl AnySource {
 }
 
 /// A workflow that has an answer.
-pub struct Model {
+pub struct SolvedWorkflow {
     pub project: Project,
     pub workflow: Workflow,
     pub network: Network,
@@ -78,13 +78,10 @@ pub struct Model {
 impl Source {
     /// The project, the workflow in it, and what the import left out.
     pub fn open(&self, params: Option<&Path>) -> Result<(Project, Workflow, Vec<String>), Failure> {
-        let Chosen { mut project, id, notes, .. } =
+        let Chosen { project, id, notes, .. } =
             self.open_with(params, &[ModelKind::Workflow], &[])?;
-        let workflow = project
-            .workflows
-            .get_mut(&id.1)
-            .ok_or_else(|| self.failure("has no workflow."))?
-            .clone();
+        let workflow = project.workflows.get(&id.1).cloned();
+        let workflow = workflow.ok_or_else(|| self.failure("has no workflow."))?;
         Ok((project, workflow, notes))
     }
 
@@ -101,7 +98,8 @@ impl Source {
         Ok(Chosen { project: project.map_err(|error| self.failure(error))?, ..chosen })
     }
 
-    pub fn solve(&self, params: Option<&Path>) -> Result<Model, Failure> {
+    /// Opens the workflow and checks it. Errors are a failure, and warnings are printed.
+    pub fn solve(&self, params: Option<&Path>) -> Result<SolvedWorkflow, Failure> {
         let (project, workflow, warnings) = self.open(params)?;
         self.solve_in(project, workflow, warnings)
     }
@@ -112,33 +110,34 @@ impl Source {
         project: Project,
         workflow: Workflow,
         mut warnings: Vec<String>,
-    ) -> Result<Model, Failure> {
-        let answer = Answer::of(project.workspace(), &workflow, &Progress::default())
+    ) -> Result<SolvedWorkflow, Failure> {
+        let checks = Answer::of(project.workspace(), &workflow, &Progress::default())
             .map_err(|_| Failure::interrupted())?;
         let with =
-            |severity: Severity| answer.problems.iter().filter(move |it| it.severity == severity);
+            |severity: Severity| checks.problems.iter().filter(move |it| it.severity == severity);
         let errors: Vec<Problem> = with(Severity::Error).cloned().collect();
-        let Some((network, analysis)) = answer.solved.clone() else {
+        let Some((network, analysis)) = checks.solved.clone() else {
             let listed: Vec<String> =
                 errors.iter().take(MAX_LISTED).map(Problem::to_string).collect();
             return Err(self.failure(listed.join("\n")));
         };
         let mut found: Vec<String> = with(Severity::Warning).map(Problem::to_string).collect();
-        if answer.placeholders() > 0 {
-            let count = count(answer.placeholders(), "placeholder");
+        if checks.placeholders() > 0 {
+            let count = count(checks.placeholders(), "placeholder");
             let remedy = "Add --params, or set the numbers in the studio.";
             found.insert(0, format!("The model has {count}. {remedy}"));
         }
         found.iter().take(MAX_LISTED).for_each(|warning| tell("warning", warning));
         warnings.extend(found);
-        Ok(Model {
+        let prediction = checks.into();
+        Ok(SolvedWorkflow {
             project,
             workflow,
             network,
             analysis,
             overloads: errors,
             warnings,
-            prediction: answer.into(),
+            prediction,
         })
     }
 
@@ -147,8 +146,8 @@ impl Source {
     }
 }
 
-impl Model {
-    /// Simulates it, and shows how far that is.
+impl SolvedWorkflow {
+    /// Simulates it, with a progress bar.
     pub fn simulate(&mut self, settings: &Settings, source: &Source) -> Result<(), Failure> {
         with_progress("Simulating", |progress| {
             self.prediction.simulate(settings, progress, |_| {})
@@ -172,11 +171,7 @@ impl Model {
                 "warnings": self.warnings,
             }),
         ];
-        common
-            .iter()
-            .filter_map(Value::as_object)
-            .flatten()
-            .map(|(key, value)| (key.clone(), value.clone()))
-            .collect()
+        let fields = common.iter().filter_map(Value::as_object).flatten();
+        fields.map(|(key, value)| (key.clone(), value.clone())).collect()
     }
 }

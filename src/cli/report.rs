@@ -173,11 +173,6 @@ fn rows(table: &Table) -> Value {
     table.rows.iter().map(object).collect()
 }
 
-/// A cell for a figure that may not exist.
-pub fn cell(figure: Option<impl Display>) -> String {
-    figure.map_or("–".to_owned(), |figure| figure.to_string())
-}
-
 /// Names come from files, and must not steer the terminal.
 fn printable(text: &str) -> String {
     text.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use slackline_base::{
     calendar::{HOUR, WEEK},
-    estimate::Estimate,
     progress::Progress,
 };
 use slackline_simulation::{
@@ -15,8 +14,8 @@ use slackline_simulation::{
 use slackline_workflow::answer::Results;
 
 use super::{
-    model::{Model, Source},
-    report::{Failure, Report, cell, tell},
+    model::{SolvedWorkflow, Source},
+    report::{Failure, Report, tell},
     watches::Guard,
 };
 use crate::formats;
@@ -80,7 +79,7 @@ impl Simulate {
     }
 }
 
-fn figures(Model { network, .. }: &Model, outcome: Option<&Outcome>) -> Value {
+fn figures(SolvedWorkflow { network, .. }: &SolvedWorkflow, outcome: Option<&Outcome>) -> Value {
     let station = |mut entry: Value, figures: Option<&StationOutcome>| {
         entry["mean_wait_s"] = json!(figures.and_then(|it| it.wait));
         entry["mean_work_s"] = json!(figures.and_then(|it| it.work));
@@ -92,10 +91,8 @@ fn figures(Model { network, .. }: &Model, outcome: Option<&Outcome>) -> Value {
         station(json!({ "name": task.name }), outcome.map(|it| &it.tasks[index]))
     });
     let pools = network.pools.iter().enumerate().map(|(index, pool)| {
-        station(
-            json!({ "name": pool.label(), "servers": pool.servers }),
-            outcome.map(|it| &it.pools[index]),
-        )
+        let entry = json!({ "name": pool.label(), "servers": pool.servers });
+        station(entry, outcome.map(|it| &it.pools[index]))
     });
     let ends = network.ends.iter().zip(outcome.into_iter().flat_map(|it| &it.ends));
     let ends = ends.filter(|(end, counts)| end.is_outermost || counts.total() > 0).map(|(end, counts)| {
@@ -127,7 +124,7 @@ fn figures(Model { network, .. }: &Model, outcome: Option<&Outcome>) -> Value {
 }
 
 fn describe(results: Results, report: &mut Report) {
-    let Results { network, outcome } = results;
+    let outcome = results.outcome;
     if let Some(caveat) = outcome.caveat() {
         tell("warning", caveat);
     }
@@ -135,29 +132,9 @@ fn describe(results: Results, report: &mut Report) {
         report.line(failures);
     }
     report.table(outcome.summary().into_iter().map(|(name, figure)| [name.to_owned(), figure]));
-    if let Some(ends) = results.ends() {
-        report.figures(&ends);
+    for table in results.ends().into_iter().chain(results.pools_and_activities()) {
+        report.figures(&table);
     }
-    let row = |name: String, second: String, it: &StationOutcome| {
-        let [share, time, number] = [Estimate::as_share, Estimate::as_time, Estimate::as_number];
-        [
-            name,
-            second,
-            cell(it.utilization.map(share)),
-            cell(it.wait.map(time)),
-            cell(it.queue.map(number)),
-        ]
-    };
-    let header = |first, second| {
-        [first, second, "Utilization", "Mean wait", "Cases waiting"].map(String::from)
-    };
-    let pools = network.pools.iter().zip(&outcome.pools);
-    let pools = pools.map(|(pool, it)| row(pool.label(), pool.servers.to_string(), it));
-    report.headed(header("Pool", "Servers"), pools);
-    let tasks = network.own_tasks().iter().zip(&outcome.tasks);
-    let tasks =
-        tasks.map(|(task, it)| row(task.name.clone(), cell(it.work.map(Estimate::as_time)), it));
-    report.headed(header("Activity", "Mean work"), tasks);
     report.line("");
     report.line(outcome.method());
 }

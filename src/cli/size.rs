@@ -13,7 +13,7 @@ use slackline_simulation::{
     simulator::{Halt, Settings},
     staffing::{Proposal, Refusal, Staffing, parse_limits},
 };
-use slackline_workflow::answer::{Advice, Aim};
+use slackline_workflow::answer::{Aim, StaffingAdvice};
 
 use super::{
     model::Source,
@@ -31,8 +31,8 @@ pub struct Size {
     #[arg(long, value_name = "B")]
     share: Option<Share>,
     /// How to find the servers
-    #[arg(long, value_enum, default_value_t = Method::Cheapest, ignore_case = true)]
-    method: Method,
+    #[arg(long, value_enum, default_value_t = SizingMethod::Cheapest, ignore_case = true)]
+    method: SizingMethod,
     /// Find the best share for this cost an hour instead, or for so many servers if none has a cost
     #[arg(long, value_name = "COST", value_parser = parse_number, conflicts_with = "method")]
     budget: Option<f64>,
@@ -54,7 +54,7 @@ pub struct Size {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-enum Method {
+enum SizingMethod {
     /// The least cost over all pools
     Cheapest,
     /// The paper's minimal number of servers for each critical activity
@@ -64,10 +64,9 @@ enum Method {
 impl Size {
     pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
         let chosen = self.source.open_with(params, &[ModelKind::Workflow], &[])?;
-        let project_path = self
-            .output
-            .as_ref()
-            .filter(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron")));
+        let is_project =
+            |path: &&PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron"));
+        let project_path = self.output.as_ref().filter(is_project);
         if project_path.is_some() && chosen.scenario.as_ref().is_some_and(|it| it.of != chosen.id) {
             return Err(self.source.failure(
                 "The scenario is of another model, so it cannot hold this staffing. Leave out --model or -o.",
@@ -82,13 +81,14 @@ impl Size {
         let workflow = project.workflows.get(&chosen.id.1).cloned();
         let workflow = workflow.ok_or_else(|| self.source.failure("has no workflow."))?;
         let model = self.source.solve_in(project, workflow, chosen.notes)?;
-        let aim = self.budget.map_or(
-            if self.method == Method::Mns { Aim::Paper } else { Aim::Cheapest },
-            Aim::Budget,
-        );
-        let subject = (&model.workflow, &model.network);
+        let aim = match (self.budget, self.method) {
+            (Some(budget), _) => Aim::Budget(budget),
+            (None, SizingMethod::Mns) => Aim::Paper,
+            (None, SizingMethod::Cheapest) => Aim::Cheapest,
+        };
+        let (workflow, checks) = (&model.workflow, &model.prediction.answer);
         let advice = with_progress("Searching", |progress| {
-            Advice::seek(subject, aim, self.explore, self.seed, progress, |_| {})
+            StaffingAdvice::of(workflow, checks, aim, self.explore, self.seed, progress, |_| {})
         });
         let advice = advice.map_err(|refusal| match refusal {
             Refusal::Halted(Halt::Cancelled(_)) => Failure::interrupted(),
@@ -122,7 +122,9 @@ impl Size {
     /// Bounds and locks the pools as asked. A lock wins over a limit.
     fn restrict(&self, project: &mut Project) -> Result<(), String> {
         let pools = Parameter::of_pools(project);
-        let id = |name: &str| Parameter::named(&pools, &format!("servers {name}")).map(|it| it.base.id());
+        let id = |name: &str| {
+            Parameter::named(&pools, &format!("servers {name}")).map(|it| it.base.id())
+        };
         for text in &self.limit {
             let (name, range) = text
                 .rsplit_once('=')
@@ -141,7 +143,11 @@ impl Size {
     }
 }
 
-fn figures(advice: &Advice, today: &Staffing, Proposal { staffing, obstacle }: &Proposal) -> Value {
+fn figures(
+    advice: &StaffingAdvice,
+    today: &Staffing,
+    Proposal { staffing, obstacle }: &Proposal,
+) -> Value {
     let network = &advice.network;
     let pools = |servers: &[u32]| -> Value {
         let pools = network.pools.iter().zip(servers);

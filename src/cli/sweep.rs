@@ -4,10 +4,18 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use slackline_base::setting::Setting;
-use slackline_project::{ModelKind, what_if::{Thoroughness, KeyFigure, Parameter, Measured, SweepRange, Sweep}};
+use slackline_project::{
+    ModelKind,
+    what_if::{KeyFigure, Measured, Parameter, Sweep, SweepRange, Thoroughness},
+};
 use slackline_view::chart::Scale;
 
-use super::{model::AnySource, report::{Failure, Report}, share::write_findings, waiting::with_progress};
+use super::{
+    model::AnySource,
+    report::{Failure, Report},
+    share::write_findings,
+    waiting::with_progress,
+};
 
 // The arguments that `compare` takes too.
 #[derive(Debug, clap::Args)]
@@ -35,8 +43,6 @@ pub struct SweepCommand {
     points: Option<u16>,
 }
 
-
-
 fn range(parameters: &[Parameter], text: &str, points: usize) -> Result<SweepRange, String> {
     let (name, ends) =
         text.rsplit_once('=').map_or((text, None), |(name, ends)| (name, Some(ends)));
@@ -48,8 +54,6 @@ fn range(parameters: &[Parameter], text: &str, points: usize) -> Result<SweepRan
     };
     Ok(SweepRange::new(parameter.clone(), ends, points))
 }
-
-
 
 /// A figure's name in JSON.
 pub fn key(figure: &KeyFigure) -> String {
@@ -67,10 +71,13 @@ pub fn key(figure: &KeyFigure) -> String {
 
 /// Adds the figures of one variation to its JSON object.
 pub fn with_figures(mut entry: Value, measured: &Measured) -> Value {
-for figure in &measured.figures { entry[key(figure)] = json!(figure.estimate); }
-entry["verdict"] = json!(measured.verdict);
-entry["remark"] = if measured.remark.is_empty() { Value::Null } else { json!(measured.remark) };
-entry }
+    for figure in &measured.figures {
+        entry[key(figure)] = json!(figure.estimate);
+    }
+    entry["verdict"] = json!(measured.verdict);
+    entry["remark"] = if measured.remark.is_empty() { Value::Null } else { json!(measured.remark) };
+    entry
+}
 
 impl SweepCommand {
     pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
@@ -83,21 +90,27 @@ impl SweepCommand {
                 .map_err(|fault| source.failure(format_args!("--vary {text}: {fault}.")))
         };
         let ranges = match &self.vary.iter().map(range).collect::<Result<Vec<_>, _>>()?[..] {
-[across] => (across.clone(), None),
-[across, down] if across.parameter != down.parameter => (across.clone(), Some(down.clone())),
-_ => { return Err(Failure::input("A sweep varies one parameter, or two different ones.")); }
-};
-let effort = Thoroughness::QUICK.seeded(*seed);
-let sweep = with_progress("Sweeping", |progress| { Sweep::of(&chosen.project, &chosen.id, ranges, effort, progress, |_| {}) });
-let sweep = sweep.map_err(|_| Failure::interrupted())?;
+            [across] => (across.clone(), None),
+            [across, down] if across.parameter != down.parameter => {
+                (across.clone(), Some(down.clone()))
+            }
+            _ => {
+                return Err(Failure::input("A sweep varies one parameter, or two different ones."));
+            }
+        };
+        let effort = Thoroughness::QUICK.seeded(*seed);
+        let sweep = with_progress("Sweeping", |progress| {
+            Sweep::of(&chosen.project, &chosen.id, ranges, effort, progress, |_| {})
+        });
+        let sweep = sweep.map_err(|_| Failure::interrupted())?;
         if let (Some(Some(first)), []) = (sweep.points.first(), sweep.kinds()) {
             return Err(source.failure(&first.remark));
         }
         let point = |(point, measured): (usize, &Measured)| {
             let values: Value = sweep.settings(point).iter().map(Setting::value).collect();
-with_figures(json!({ "values": values }), measured)
-};
-let names: Vec<&String> = sweep.ranges().map(|it| &it.parameter.name).collect();
+            with_figures(json!({ "values": values }), measured)
+        };
+        let names: Vec<&String> = sweep.ranges().map(|it| &it.parameter.name).collect();
         let points: Value = sweep.points.iter().flatten().enumerate().map(point).collect();
         let mut report =
             Report::new(json!({ "parameters": names, "points": points, "seed": seed }));
@@ -108,5 +121,3 @@ let names: Vec<&String> = sweep.ranges().map(|it| &it.parameter.name).collect();
         Ok(report)
     }
 }
-
-

@@ -6,7 +6,7 @@ use slackline_view::{
     findings::{Findings, Outlook},
     report::Report,
 };
-use slackline_workflow::answer::{Advice, Aim};
+use slackline_workflow::answer::{Aim, Answer, StaffingAdvice};
 
 use super::what_if::{ScenarioComparison, Thoroughness};
 use crate::{
@@ -35,18 +35,14 @@ fn sections(
     let is_missed = matches!(answer.headline.outlook, Outlook::Bad | Outlook::Close);
     let mut sections = vec![("The answer", answer)];
     progress.advance(1);
-    if let (Model::Workflow(workflow), true) = (model, is_missed)
-        && let Some(network) = project.lower(workflow).network
-        && let Ok(advice) = Advice::seek(
-            (workflow, &network),
-            Aim::Cheapest,
-            true,
-            Settings::default().seed,
-            &progress.unwatched(),
-            |_| {},
-        )
-    {
-        sections.push(("The cheapest fix", advice.findings()));
+    if is_missed && let Model::Workflow(workflow) = model {
+        let (seed, progress) = (Settings::default().seed, progress.unwatched());
+        let checks = Answer::of(project.workspace(), workflow, &progress)?;
+        let advice =
+            StaffingAdvice::of(workflow, &checks, Aim::Cheapest, true, seed, &progress, |_| {});
+        if let Ok(advice) = advice {
+            sections.push(("The cheapest fix", advice.findings()));
+        }
     }
     progress.advance(1);
     let scenarios: Vec<_> = project.scenarios_of(&model.id()).cloned().collect();

@@ -8,7 +8,7 @@ use slackline_base::{items::Id, reading::Reading};
 use slackline_project::{
     Edit, Model,
     scenarios::Scenario,
-    what_if::{ScenarioComparison, Thoroughness, Parameter},
+    what_if::{Parameter, ScenarioComparison, Thoroughness},
 };
 use slackline_view::chart::Cell;
 
@@ -49,14 +49,15 @@ pub struct WhatIf {
     /// The latest readings of the model itself, from its editor.
     own_readings: Option<Vec<Reading>>,
     /// The version of the comparison that the watches last saw.
-published: Seen<Option<u64>>,
+    published: Seen<Option<u64>>,
 }
 
 impl WhatIf {
     pub fn follow(&mut self, context: &Context, frame: &FrameContext) {
         let Some(model) = frame.model() else { return };
         let is_open = |tab| frame.offers.is_on(Command::Tab(tab));
-        if (is_open(SLIDERS) || is_open(SWEEP)) && self.parameters_for.changed(frame.history.revision())
+        if (is_open(SLIDERS) || is_open(SWEEP))
+            && self.parameters_for.changed(frame.history.revision())
         {
             self.parameters = Parameter::all(frame.project, model);
         }
@@ -68,29 +69,35 @@ impl WhatIf {
             return self.comparison.put_aside();
         }
         let question = (frame.history.semantic_revision(), scenarios.clone());
-self.comparison.follow(context, frame, question, || {
-let (project, id) = (frame.project.clone(), model.id());
-move |reporter| {
-let Some(model) = project.model(&id) else { return };
-let (efforts, progress) = ([Thoroughness::QUICK, Thoroughness::THOROUGH], &reporter.progress);
-let grown = |it: &ScenarioComparison| reporter.send(it.clone());
-let _ = ScenarioComparison::of(&project, model, &scenarios, &efforts, progress, grown);
-}
-});
+        self.comparison.follow(context, frame, question, || {
+            let (project, id) = (frame.project.clone(), model.id());
+            move |reporter| {
+                let Some(model) = project.model(&id) else { return };
+                let (efforts, progress) =
+                    ([Thoroughness::QUICK, Thoroughness::THOROUGH], &reporter.progress);
+                let grown = |it: &ScenarioComparison| reporter.send(it.clone());
+                let _ =
+                    ScenarioComparison::of(&project, model, &scenarios, &efforts, progress, grown);
+            }
+        });
     }
 
     /// The editor's `own` readings with those of the scenarios, if either are new.
     pub fn readings(&mut self, own: Option<Vec<Reading>>) -> Option<Vec<Reading>> {
         let is_new = own.is_some();
-self.own_readings = own.or(self.own_readings.take());
-let own = self.own_readings.as_ref()?;
-let is_settled = self.comparison.work("").is_none();
-let version = self.comparison.fresh().map(|_| self.comparison.version);
-let is_newly_compared = is_settled && self.published.changed(version);
-if !is_new && !is_newly_compared { return None; }
-let mut readings = own.clone();
-if is_settled && let Some(comparison) = self.comparison.fresh() { readings.extend(comparison.readings()); }
-Some(readings)
+        self.own_readings = own.or(self.own_readings.take());
+        let own = self.own_readings.as_ref()?;
+        let is_settled = self.comparison.work("").is_none();
+        let version = self.comparison.fresh().map(|_| self.comparison.version);
+        let is_newly_compared = is_settled && self.published.changed(version);
+        if !is_new && !is_newly_compared {
+            return None;
+        }
+        let mut readings = own.clone();
+        if is_settled && let Some(comparison) = self.comparison.fresh() {
+            readings.extend(comparison.readings());
+        }
+        Some(readings)
     }
 
     pub fn work(&self) -> Option<Work> {
@@ -126,16 +133,22 @@ Some(readings)
             let list = ui.allocate_ui(egui::vec2(ui.available_width() - 56.0, 22.0), |ui| {
                 fields::choose(ui, "Scenario", &shown, options)
             });
-            if let Some(picked) = list.inner { self.chosen = picked; }
-let new = ui.button("New").accessible_name("New scenario");
-if new.on_hover_text("Add a scenario that starts from this one").clicked() {
-let changes = chosen.map(|(_, it)| it.changes.clone()).unwrap_or_default();
-frame.ask(Request::Scenario("Scenario", changes));
-}
+            if let Some(picked) = list.inner {
+                self.chosen = picked;
+            }
+            let new = ui.button("New").accessible_name("New scenario");
+            if new.on_hover_text("Add a scenario that starts from this one").clicked() {
+                let changes = chosen.map(|(_, it)| it.changes.clone()).unwrap_or_default();
+                frame.ask(Request::Scenario("Scenario", changes));
+            }
         });
-        if let Some((index, scenario)) = chosen { self.about(ui, frame, index + 1, scenario); }
-else if let Model::Deployment(_) = model { ui.weak("Move or replicate objects on the map, and keep that as a scenario."); }
-else { ui.weak("These change the model itself. Add a scenario to try changes beside it."); }
+        if let Some((index, scenario)) = chosen {
+            self.about(ui, frame, index + 1, scenario);
+        } else if let Model::Deployment(_) = model {
+            ui.weak("Move or replicate objects on the map, and keep that as a scenario.");
+        } else {
+            ui.weak("These change the model itself. Add a scenario to try changes beside it.");
+        }
         self.sliders.show(ui, frame, &id, &self.parameters, chosen.map(|(_, it)| it));
     }
 
@@ -143,10 +156,10 @@ else { ui.weak("These change the model itself. Add a scenario to try changes bes
     fn about(&self, ui: &mut Ui, frame: &FrameContext, entry: usize, scenario: &Scenario) {
         let label = scenario.label();
         let field = Field::new(frame, "Name of the scenario");
-if let Some(name) = fields::row(ui, "Name", |ui| field.text(ui, &label)) {
-let renamed = Scenario { name, ..scenario.clone() };
-frame.change("Rename scenario", vec![Edit::PutScenario(renamed)]);
-}
+        if let Some(name) = fields::row(ui, "Name", |ui| field.text(ui, &label)) {
+            let renamed = Scenario { name, ..scenario.clone() };
+            frame.change("Rename scenario", vec![Edit::PutScenario(renamed)]);
+        }
         let answer = self.comparison.latest().and_then(|comparison| {
             let figure = comparison.entries.get(entry)?.measured.figures.first()?;
             let value = Cell::Estimate(figure.estimate, figure.scale);
@@ -194,7 +207,11 @@ frame.change("Rename scenario", vec![Edit::PutScenario(renamed)]);
             panel.resizable(false).show(ui, |ui| exhibit::chart(ui, frame, &chart));
         }
         let area = ScrollArea::vertical().id_salt("remarks").max_height(36.0);
-area.min_scrolled_height(0.0).show(ui, |ui| { for remark in comparison.remarks() { ui.weak(remark); } });
+        area.min_scrolled_height(0.0).show(ui, |ui| {
+            for remark in comparison.remarks() {
+                ui.weak(remark);
+            }
+        });
         if let Some(row) = exhibit::table(ui, frame, &table, |row| id_at(row) == self.chosen) {
             self.chosen = id_at(row);
             frame.run(Command::Tab(SLIDERS));

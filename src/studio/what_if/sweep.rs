@@ -2,7 +2,7 @@
 
 use egui::{Context, Panel, RichText, ScrollArea, Ui, vec2};
 use slackline_base::setting::Setting;
-use slackline_project::what_if::{Thoroughness, Parameter, SweepRange, Sweep};
+use slackline_project::what_if::{Parameter, Sweep, SweepRange, Thoroughness};
 
 use crate::studio::{
     editor::Work,
@@ -38,9 +38,13 @@ impl SweepTab {
         let down = found[1].filter(|(parameter, _)| across.is_some_and(|it| it.0 != *parameter));
         let points = SweepRange::usual_points(down.is_some());
         [across, down].map(|choice| {
-let (parameter, ends) = choice?;
-Some(SweepRange::new(parameter.clone(), ends.unwrap_or(SweepRange::usual_ends(parameter)), points))
-})
+            let (parameter, ends) = choice?;
+            Some(SweepRange::new(
+                parameter.clone(),
+                ends.unwrap_or(SweepRange::usual_ends(parameter)),
+                points,
+            ))
+        })
     }
 
     pub fn follow(
@@ -51,17 +55,19 @@ Some(SweepRange::new(parameter.clone(), ends.unwrap_or(SweepRange::usual_ends(pa
         is_open: bool,
     ) {
         let ranges = if is_open { self.ranges(parameters) } else { [None, None] };
-let (Some(model), [Some(across), down]) = (frame.model(), ranges) else { return self.sweep.put_aside(); };
-let question = (frame.history.semantic_revision(), across.clone(), down.clone());
-self.sweep.follow(context, frame, question, || {
-let (project, id) = (frame.project.clone(), model.id());
-move |reporter| {
-let (effort, progress) = (Thoroughness::QUICK, &reporter.progress);
-let grown = |sweep: &Sweep| reporter.send(sweep.clone());
-let _ = Sweep::of(&project, &id, (across, down), effort, progress, grown);
-}
-});
-}
+        let (Some(model), [Some(across), down]) = (frame.model(), ranges) else {
+            return self.sweep.put_aside();
+        };
+        let question = (frame.history.semantic_revision(), across.clone(), down.clone());
+        self.sweep.follow(context, frame, question, || {
+            let (project, id) = (frame.project.clone(), model.id());
+            move |reporter| {
+                let (effort, progress) = (Thoroughness::QUICK, &reporter.progress);
+                let grown = |sweep: &Sweep| reporter.send(sweep.clone());
+                let _ = Sweep::of(&project, &id, (across, down), effort, progress, grown);
+            }
+        });
+    }
 
     pub fn work(&self) -> Option<Work> {
         self.sweep.work("Sweeping")
@@ -76,23 +82,30 @@ let _ = Sweep::of(&project, &id, (across, down), effort, progress, grown);
             return drop(ui.weak("Nothing to vary yet."));
         }
         let margin = egui::Margin { right: 10, top: 4, ..Default::default() };
-let border = egui::Frame::NONE.inner_margin(margin);
-let panel = Panel::left("ranges").exact_size(220.0).resizable(false);
-panel.show_separator_line(false).frame(border).show(ui, |ui| {
-let area = ScrollArea::vertical().auto_shrink(false);
-area.show(ui, |ui| self.controls(ui, frame, parameters));
-});
+        let border = egui::Frame::NONE.inner_margin(margin);
+        let panel = Panel::left("ranges").exact_size(220.0).resizable(false);
+        panel.show_separator_line(false).frame(border).show(ui, |ui| {
+            let area = ScrollArea::vertical().auto_shrink(false);
+            area.show(ui, |ui| self.controls(ui, frame, parameters));
+        });
         let Some(sweep) = self.sweep.latest() else { return drop(ui.weak("Sweeping…")) };
         if self.sweep.fresh().is_none() {
             ui.multiply_opacity(0.5);
         }
         let kinds = sweep.kinds();
-let clicked = match kinds.iter().find(|it| it.name == self.figure).or(kinds.first()) {
-None => { if let Some(first) = sweep.points.iter().flatten().next() { ui.weak(&first.remark); } return; }
+        let clicked = match kinds.iter().find(|it| it.name == self.figure).or(kinds.first()) {
+            None => {
+                if let Some(first) = sweep.points.iter().flatten().next() {
+                    ui.weak(&first.remark);
+                }
+                return;
+            }
             Some(_) if self.figure == TABLE => exhibit::table(ui, frame, &sweep.table(), |_| false),
             Some(kind) => exhibit::chart(ui, frame, &sweep.chart(kind)).clicked,
         };
-        if let Some(point) = clicked && ui.input(|it| it.pointer.button_double_clicked(egui::PointerButton::Primary)) {
+        if let Some(point) = clicked
+            && ui.input(|it| it.pointer.button_double_clicked(egui::PointerButton::Primary))
+        {
             frame.ask(Request::Scenario("Point", sweep.settings(point)));
         }
     }
@@ -103,17 +116,20 @@ None => { if let Some(first) = sweep.points.iter().flatten().next() { ui.weak(&f
             ["Across", "Down"].into_iter().zip(self.ranges(parameters)).enumerate()
         {
             let none = (index > 0).then(|| (NONE.to_owned(), None));
-            let options = none
-                .into_iter()
-                .chain(parameters.iter().map(|it| (it.name.clone(), Some((it.base.clone(), None)))));
+            let options = none.into_iter().chain(
+                parameters.iter().map(|it| (it.name.clone(), Some((it.base.clone(), None)))),
+            );
             let shown = range.as_ref().map_or(NONE, |it| &it.parameter.name);
-            if let Some(choice) = fields::choose(ui, name, shown, options) { self.choices[index] = choice; }
+            if let Some(choice) = fields::choose(ui, name, shown, options) {
+                self.choices[index] = choice;
+            }
             let Some(SweepRange { parameter, values }) = range else { continue };
             let mut ends = [values[0], values[values.len() - 1]];
             ui.horizontal(|ui| {
                 for (end, word) in ["from", "to"].into_iter().enumerate() {
                     ui.weak(word);
-                    let (name, shown) = (format!("{name} {word}"), parameter.scale().spell(ends[end]));
+                    let (name, shown) =
+                        (format!("{name} {word}"), parameter.scale().spell(ends[end]));
                     let typed = ui.allocate_ui(vec2(68.0, 22.0), |ui| {
                         Field::new(frame, &name).parsed(ui, &shown, |it| parameter.parse(it)).0
                     });
@@ -125,10 +141,10 @@ None => { if let Some(first) = sweep.points.iter().flatten().next() { ui.weak(&f
             });
         }
         let kinds = self.sweep.latest().map(Sweep::kinds).unwrap_or_default();
-let names: Vec<&'static str> = kinds.iter().map(|it| it.name).chain([TABLE]).collect();
+        let names: Vec<&'static str> = kinds.iter().map(|it| it.name).chain([TABLE]).collect();
         let shown = if names.contains(&self.figure) { self.figure } else { names[0] };
         let options = names.iter().map(|&it| (it.to_owned(), it));
-self.figure = fields::choose(ui, "Figure", shown, options).unwrap_or(self.figure);
-ui.label(RichText::new("Double-click a point to keep it as a scenario").small().weak());
+        self.figure = fields::choose(ui, "Figure", shown, options).unwrap_or(self.figure);
+        ui.label(RichText::new("Double-click a point to keep it as a scenario").small().weak());
     }
 }

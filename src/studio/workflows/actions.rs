@@ -6,10 +6,10 @@ use slackline_project::{Fragment, file::write_fragment};
 use slackline_workflow::{answer::View, diagram::tidy, edit::WorkflowEdit};
 
 use super::{
-    Workbench, WorkflowContext,
+    Tools, WorkflowContext,
     edits::{self, Stencil},
     panels::TableView,
-    play::Play,
+    play::Playback,
 };
 use crate::{
     formats::Output,
@@ -89,7 +89,8 @@ pub fn commands() -> Vec<(Menu, Vec<Command>)> {
     use Command::{Copy, Cut, Delete, Duplicate, Export, Paste, Straighten, Tidy};
     let own = |actions: &[Action]| actions.iter().copied().map(Command::from).collect();
     let exports = [Output::Bpmn, Output::Prosimos, Output::Pnml].map(Export);
-vec![ (Menu::File, own(&[ImportParameters, Calibrate])),
+    vec![
+        (Menu::File, own(&[ImportParameters, Calibrate])),
         (Menu::File, exports.into_iter().chain([ExportLog.into()]).collect()),
         (Menu::Edit, vec![Cut, Copy, Paste, Duplicate, Delete, ChooseBecome.into()]),
         (Menu::Insert, own(&[ChoosePlace, ChooseAppend])),
@@ -106,7 +107,7 @@ vec![ (Menu::File, own(&[ImportParameters, Calibrate])),
     ]
 }
 
-impl Workbench {
+impl Tools {
     pub(super) fn allows(&self, command: Command, frame: &WorkflowContext) -> bool {
         use Action::*;
         let (nodes, flows) = (frame.selection.figures.len(), frame.selection.connectors.len());
@@ -141,7 +142,9 @@ impl Workbench {
         let change = |change| frame.ask(Request::Change(change));
         match command {
             Command::Copy => {
-                if let Ok(text) = write_fragment(&copied()) { context.copy_text(text); }
+                if let Ok(text) = write_fragment(&copied()) {
+                    context.copy_text(text);
+                }
             }
             Command::Duplicate => {
                 change(edits::paste(project, workflow, frame.diagram, &copied(), None))
@@ -175,7 +178,9 @@ impl Workbench {
             }
             Action::Append(stencil) => {
                 let change = edits::append(project, workflow, frame.diagram, selection, stencil);
-if let Some(change) = change { frame.ask(Request::Change(change)); }
+                if let Some(change) = change {
+                    frame.ask(Request::Change(change));
+                }
             }
             Action::Become(stencil) => {
                 frame.ask(Request::Change(edits::become_kind(workflow, selection, stencil)))
@@ -185,7 +190,7 @@ if let Some(change) = change { frame.ask(Request::Change(change)); }
             Action::ChooseBecome => choose("What to change to", Action::Become),
             Action::Overlay(view) => frame.ask(Request::View(view)),
             Action::Play => {
-                (self.play, self.table) = (self.play.is_none().then(Play::default), None)
+                (self.play, self.table) = (self.play.is_none().then(Playback::default), None)
             }
             // The editor runs these itself, because it holds the answers.
             Action::Simulate | Action::Size => {}

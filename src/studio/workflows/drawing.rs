@@ -26,9 +26,8 @@ use crate::studio::{
 impl Drawing for WorkflowEditor {
     fn diagram(&mut self, frame: &FrameContext) -> Option<Diagram> {
         let workflow = self.subject.frame(frame).workflow;
-        self.drawn
-            .changed((workflow.nodes.clone(), workflow.flows.clone()))
-            .then(|| diagram(workflow))
+        let is_new = self.drawn.changed((workflow.nodes.clone(), workflow.flows.clone()));
+        is_new.then(|| diagram(workflow))
     }
 
     fn overlay(&mut self, frame: &FrameContext, fresh: bool) -> Option<Overlay> {
@@ -66,7 +65,7 @@ impl Drawing for WorkflowEditor {
         let workflow = self.subject.frame(frame).workflow;
         match intent {
             Intent::Place { at, into } => {
-                Some(edits::place(frame.project, workflow, self.bench.carried, at, into.as_ref()))
+                Some(edits::place(frame.project, workflow, self.tools.carried, at, into.as_ref()))
             }
             intent => edits::change_for(intent, workflow, frame.selection),
         }
@@ -116,19 +115,17 @@ impl Drawing for WorkflowEditor {
     }
 
     fn paint(&mut self, ui: &Ui, camera: &Camera, frame: &FrameContext) -> bool {
-        self.bench
-            .play
-            .as_mut()
-            .map(|play| play.paint(ui, &self.subject.frame(frame), camera, frame.diagram))
-            .is_some()
+        let Some(play) = &mut self.tools.play else { return false };
+        play.paint(ui, &self.subject.frame(frame), camera, frame.diagram);
+        true
     }
 
     fn hover_card(&self, ui: &mut Ui, figure: usize, frame: &FrameContext) {
         let frame = self.subject.frame(frame);
-        let (node, answer) = (&frame.workflow.nodes[figure], &frame.live.answer);
+        let (node, checks) = (&frame.workflow.nodes[figure], &frame.live.answer);
         let mut rows =
             Vec::from_iter(node.kind.times().first().map(|time| ("Time", time.to_string())));
-        if let Some((network, analysis)) = &answer.solved
+        if let Some((network, analysis)) = &checks.solved
             && !matches!(node.kind, Kind::Call(_))
             && let Some(index) =
                 network.own_tasks().iter().position(|task| network.steps[task.step].node == node.id)
@@ -141,18 +138,10 @@ impl Drawing for WorkflowEditor {
                 rows.push(("Pool", format!("{}, {}", pool.label(), count(pool.servers, "server"))));
                 rows.push(("Utilization", Share(load.utilization).to_string()));
                 let by_formula = load.wait.map(|wait| format!("about {wait}"));
-                rows.extend(
-                    simulated
-                        .and_then(|it| it.wait)
-                        .map(|wait| wait.as_time())
-                        .or(by_formula)
-                        .map(|wait| ("Mean wait", wait)),
-                );
-                rows.extend(
-                    simulated
-                        .and_then(|it| it.queue)
-                        .map(|queue| ("Cases waiting", queue.as_number())),
-                );
+                let wait = simulated.and_then(|it| it.wait).map(|it| it.as_time()).or(by_formula);
+                rows.extend(wait.map(|wait| ("Mean wait", wait)));
+                let queue = simulated.and_then(|it| it.queue);
+                rows.extend(queue.map(|queue| ("Cases waiting", queue.as_number())));
             }
         }
         fields::facts(ui, "figures", rows);
@@ -190,12 +179,12 @@ fn describe(view: View) -> (&'static str, &'static str) {
 
 /// The choice of overlay, and what its marks mean.
 pub fn legend(ui: &mut Ui, frame: &FrameContext) {
-    let (name, semantic_revision) = describe(frame.preferences.view);
+    let (name, explanation) = describe(frame.preferences.view);
     let options = View::ALL.map(|view| (describe(view).0.to_owned(), view));
     if let Some(view) =
         ui.allocate_ui(vec2(120.0, 22.0), |ui| fields::choose(ui, "Overlay", name, options)).inner
     {
         frame.run(Action::Overlay(view));
     }
-    ui.add(egui::Label::new(RichText::new(semantic_revision).small().weak()).truncate());
+    ui.add(egui::Label::new(RichText::new(explanation).small().weak()).truncate());
 }

@@ -13,9 +13,9 @@ use slackline_workflow::{
 use crate::studio::job::{Job, Reporter};
 
 #[derive(Default)]
-pub struct Live {
+pub struct LivePrediction {
     /// The semantic revision of the project that the job is about.
-revision: Option<u64>,
+    revision: Option<u64>,
     job: Option<Job<Result<Prediction, Cancelled>>>,
     /// The latest checks and formulas. For a moment after an edit they are those from before it.
     pub answer: Arc<Answer>,
@@ -27,7 +27,7 @@ revision: Option<u64>,
     pub version: u64,
 }
 
-impl Live {
+impl LivePrediction {
     /// Starts anew if the project has changed, and takes in what has arrived. Returns a job's failure.
     pub fn follow(
         &mut self,
@@ -41,7 +41,7 @@ impl Live {
             self.job = Some(Job::streaming(context, move |reporter: &Reporter<_>| {
                 let grown = |prediction: &Prediction| reporter.send(Ok(prediction.clone()));
                 let (workspace, progress) = (project.workspace(), &reporter.progress);
-reporter.send(Prediction::of(workspace, &workflow, progress, grown));
+                reporter.send(Prediction::of(workspace, &workflow, progress, grown));
             }));
             (self.revision, self.current) = (Some(semantic_revision), None);
         }

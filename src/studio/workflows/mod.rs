@@ -26,7 +26,9 @@ use slackline_workflow::{
     edit::WorkflowEdit,
 };
 
-use self::{edits::Stencil, live::Live, panels::TableView, play::Play, staffing::Staffing};
+use self::{
+    edits::Stencil, live::LivePrediction, panels::TableView, play::Playback, staffing::StaffingTab,
+};
 use super::{
     command::Command,
     editor::{Drawing, Editor, Seen, Tab, Work},
@@ -40,7 +42,7 @@ use super::{
 pub struct WorkflowContext<'a> {
     frame: &'a FrameContext<'a>,
     pub workflow: &'a Workflow,
-    pub live: &'a Live,
+    pub live: &'a LivePrediction,
 }
 
 impl<'a> Deref for WorkflowContext<'a> {
@@ -59,48 +61,51 @@ impl WorkflowContext<'_> {
 }
 
 /// What is being worked on, and its answer.
-struct Subject {
+struct EditedWorkflow {
     workflow: Workflow,
-    live: Live,
+    live: LivePrediction,
 }
 
-impl Subject {
+impl EditedWorkflow {
     /// Whether the answer has a deadline. For a variant, that is the deadline of its caller.
     fn has_deadline(&self) -> bool {
         self.live.answer.solved.as_ref().is_some_and(|(network, _)| network.deadline.is_some())
     }
 
     /// Joins a frame with the workflow as that frame's project has it.
-fn frame<'a>(&'a self, frame: &'a FrameContext) -> WorkflowContext<'a> {
+    fn frame<'a>(&'a self, frame: &'a FrameContext) -> WorkflowContext<'a> {
         let workflow = frame.project.workflows.get(&self.workflow.id).unwrap_or(&self.workflow);
         WorkflowContext { frame, workflow, live: &self.live }
     }
 }
 
 /// The state of the tools.
-struct Workbench {
+struct Tools {
     /// What the canvas is carrying, while it is.
     carried: Stencil,
     table: Option<TableView>,
-    play: Option<Play>,
+    play: Option<Playback>,
 }
 
 struct WorkflowEditor {
-    subject: Subject,
-    bench: Workbench,
-    staffing: Staffing,
+    subject: EditedWorkflow,
+    tools: Tools,
+    staffing: StaffingTab,
     versions: Versions,
     /// What the diagram, its marks and the readings were last made from.
-drawn: Seen<(Items<Node>, Items<Flow>)>,
+    drawn: Seen<(Items<Node>, Items<Flow>)>,
     marked: Seen<(u64, View)>,
     published: Seen<u64>,
 }
 
 pub fn editor(id: Id) -> Box<dyn Editor> {
     Box::new(WorkflowEditor {
-        subject: Subject { workflow: Workflow { id, ..Workflow::new("") }, live: Live::default() },
-        bench: Workbench { carried: Stencil::Activity, table: None, play: None },
-        staffing: Staffing::default(),
+        subject: EditedWorkflow {
+            workflow: Workflow { id, ..Workflow::new("") },
+            live: LivePrediction::default(),
+        },
+        tools: Tools { carried: Stencil::Activity, table: None, play: None },
+        staffing: StaffingTab::default(),
         versions: Versions::default(),
         drawn: Seen::default(),
         marked: Seen::default(),
@@ -116,11 +121,11 @@ pub fn add(id: Id, name: String) -> Vec<Edit> {
 impl Editor for WorkflowEditor {
     fn follow(&mut self, context: &Context, frame: &FrameContext) {
         self.subject.workflow = self.subject.frame(frame).workflow.clone();
-        let Subject { workflow, live } = &mut self.subject;
+        let EditedWorkflow { workflow, live } = &mut self.subject;
         self.versions.follow(context, frame, workflow);
         let failures = [
             live.follow(context, frame.history.semantic_revision(), frame.project, workflow),
-            self.bench.play.as_mut().and_then(|play| play.follow(context, &live.answer)),
+            self.tools.play.as_mut().and_then(|play| play.follow(context, &live.answer)),
         ];
         failures.into_iter().flatten().for_each(|failure| frame.ask(Request::Fail(failure)));
         self.staffing.follow(context, &self.subject.frame(frame));
@@ -149,7 +154,7 @@ impl Editor for WorkflowEditor {
     }
 
     fn readings(&mut self, frame: &FrameContext) -> Option<Vec<Reading>> {
-        let Subject { workflow, live } = &self.subject;
+        let EditedWorkflow { workflow, live } = &self.subject;
         // Estimates wander while they tighten, so only the last is published.
         (live.progress().is_none() && self.published.changed(live.version)).then(|| {
             // The figures of a variant are those of the workflow that calls it.
@@ -158,7 +163,7 @@ impl Editor for WorkflowEditor {
     }
 
     fn work(&self) -> Option<Work> {
-        let recording = self.bench.play.as_ref().filter(|play| play.is_loading());
+        let recording = self.tools.play.as_ref().filter(|play| play.is_loading());
         let simulating =
             self.subject.live.progress().map(|done| Work { label: "Simulating", done });
         simulating
@@ -175,15 +180,15 @@ impl Editor for WorkflowEditor {
         let frame = self.subject.frame(frame);
         match command {
             Command::Version(action) => self.versions.allows(action, &frame, frame.workflow),
-            _ => !self.versions.is_reviewing() && self.bench.allows(command, &frame),
+            _ => !self.versions.is_reviewing() && self.tools.allows(command, &frame),
         }
     }
 
     fn is_on(&self, command: Command, frame: &FrameContext) -> bool {
         match command {
-            Command::Table => self.bench.table.is_some(),
+            Command::Table => self.tools.table.is_some(),
             Command::Version(versions::Action::Changes) => self.versions.is_reviewing(),
-            Command::Workflow(Action::Play) => self.bench.play.is_some(),
+            Command::Workflow(Action::Play) => self.tools.play.is_some(),
             Command::Workflow(Action::Overlay(view)) => frame.preferences.view == view,
             _ => false,
         }
@@ -207,16 +212,18 @@ impl Editor for WorkflowEditor {
                 self.versions.run(action, frame, self.subject.frame(frame).workflow)
             }
             Command::Workflow(Action::Simulate) => self.subject.live.restart(),
-            _ => self.bench.carry_out(command, context, &self.subject.frame(frame)),
+            _ => self.tools.carry_out(command, context, &self.subject.frame(frame)),
         }
     }
 
     fn paste(&mut self, text: &str, pointer: Option<Pos2>, frame: &FrameContext) {
         let workflow = self.subject.frame(frame).workflow;
         match read_fragment(text) {
-            _ if self.bench.table.is_some() => frame.refuse("Click the cell to paste into first"),
-            Ok(it) => { let change = edits::paste(frame.project, workflow, frame.diagram, &it, pointer);
-frame.ask(Request::Change(change)) }
+            _ if self.tools.table.is_some() => frame.refuse("Click the cell to paste into first"),
+            Ok(it) => {
+                let change = edits::paste(frame.project, workflow, frame.diagram, &it, pointer);
+                frame.ask(Request::Change(change))
+            }
             Err(_) => {
                 frame.refuse("The clipboard holds no nodes. To paste numbers, open the table view")
             }
@@ -242,7 +249,7 @@ frame.ask(Request::Change(change)) }
         if self.versions.toolbar(ui, frame, self.subject.frame(frame).workflow) {
             return;
         }
-        match (&mut self.bench.table, &mut self.bench.play) {
+        match (&mut self.tools.table, &mut self.tools.play) {
             (Some(table), _) => table.controls(ui),
             (None, Some(play)) => play.controls(ui),
             (None, None) => drawing::legend(ui, frame),
@@ -254,11 +261,13 @@ frame.ask(Request::Change(change)) }
             self.drawn = Seen::default();
             return self.versions.drawing();
         }
-        self.bench.table.is_none().then_some(self)
+        self.tools.table.is_none().then_some(self)
     }
 
     fn centre(&mut self, ui: &mut Ui, frame: &FrameContext) -> &'static str {
-        if let Some(table) = &mut self.bench.table { table.show(ui, &self.subject.frame(frame)); }
+        if let Some(table) = &mut self.tools.table {
+            table.show(ui, &self.subject.frame(frame));
+        }
         "Type in a cell, or paste cells from a spreadsheet"
     }
 }

@@ -22,37 +22,36 @@ const TRAVEL: f64 = 0.6;
 const MOST_DOTS: usize = 400;
 
 #[derive(Default)]
-pub struct Play {
+pub struct Playback {
     /// The answer whose network is being played.
     subject: Arc<Answer>,
     recording: Option<Job<Result<Replay, Halt>>>,
     replay: Option<Replay>,
     /// In simulated seconds.
     clock: f64,
-    /// Simulated seconds to a real one, and the speed at which two cases arrive in a real second.
+    /// Simulated seconds to a real one.
     speed: f64,
+    /// The speed at which two cases arrive in a real second.
     natural_speed: f64,
     paused: bool,
 }
 
-impl Play {
+impl Playback {
     pub fn is_loading(&self) -> bool {
         self.recording.is_some()
     }
 
     /// Records anew when the model has changed. The clock goes on, so the change shows in place.
-    pub fn follow(&mut self, context: &Context, answer: &Arc<Answer>) -> Option<String> {
-        if !Arc::ptr_eq(&self.subject, answer) {
-            (self.subject, self.replay) = (Arc::clone(answer), None);
-            self.recording = answer.solved.as_ref().map(|(network, _)| {
+    pub fn follow(&mut self, context: &Context, checks: &Arc<Answer>) -> Option<String> {
+        if !Arc::ptr_eq(&self.subject, checks) {
+            (self.subject, self.replay) = (Arc::clone(checks), None);
+            self.recording = checks.solved.as_ref().map(|(network, _)| {
                 self.natural_speed = 2.0 / network.sources[SUBJECT].rate;
                 let network = network.clone();
                 Job::once(context, move |progress| {
                     let cases = (STEPS / network.steps_per_case()).clamp(2.0, 5000.0) as u32;
-                    Ok(Replay::new(
-                        &network,
-                        &Trace::record(&network, cases, Settings::default().seed, progress)?,
-                    ))
+                    let trace = Trace::record(&network, cases, Settings::default().seed, progress)?;
+                    Ok(Replay::new(&network, &trace))
                 })
             });
             if self.speed == 0.0 {
@@ -76,19 +75,14 @@ impl Play {
         };
         let (icon, name) =
             if self.paused { (Icon::Play, "Resume") } else { (Icon::Pause, "Pause") };
-        self.paused ^= ui
-            .button(char::from(icon).to_string())
-            .accessible_name(name)
-            .on_hover_text(name)
-            .clicked();
+        let button = ui.button(char::from(icon).to_string()).accessible_name(name);
+        self.paused ^= button.on_hover_text(name).clicked();
         ui.spacing_mut().slider_width = ((ui.available_width() - 250.0) / 2.0).clamp(30.0, 220.0);
         let speeds = self.natural_speed / 100.0..=self.natural_speed * 1000.0;
         ui.add(Slider::new(&mut self.speed, speeds).logarithmic(true).show_value(false))
             .accessible_name("Speed");
-        ui.add_sized(
-            [84.0, 20.0],
-            egui::Label::new(format!("{}× speed", significant(self.speed, 2))).truncate(),
-        );
+        let speed = format!("{}× speed", significant(self.speed, 2));
+        ui.add_sized([84.0, 20.0], egui::Label::new(speed).truncate());
         ui.add(Slider::new(&mut self.clock, 0.0..=replay.length).show_value(false))
             .accessible_name("Time");
         ui.label(format!("Clock {}", Seconds(self.clock)));
@@ -110,10 +104,12 @@ impl Play {
             let part = 1.0 - ((time - self.clock) / lead) as f32;
             camera.paint_token(&painter, &path, part, frame.palette);
         }
+        if camera.zoom() <= 0.25 {
+            return;
+        }
         // A call shows the cases at all the tasks behind it.
         let mut by_figure = std::collections::BTreeMap::new();
-        for (index, task) in network.own_tasks().iter_enumerated().filter(|_| camera.zoom() > 0.25)
-        {
+        for (index, task) in network.own_tasks().iter_enumerated() {
             let figure = frame.workflow.nodes.position(&network.steps[task.step].node);
             if let Some(figure) = figure.filter(|&it| view.intersects(diagram.figures[it].rect)) {
                 let Occupancy { waiting, working } = replay.occupancy(index, self.clock);
@@ -122,12 +118,8 @@ impl Play {
             }
         }
         for (figure, all) in by_figure {
-            occupants(
-                &painter,
-                frame.palette,
-                camera.rect_to_screen(diagram.figures[figure].rect),
-                all,
-            );
+            let rect = camera.rect_to_screen(diagram.figures[figure].rect);
+            occupants(&painter, frame.palette, rect, all);
         }
     }
 }
@@ -159,20 +151,12 @@ fn occupants(
     ] {
         let place = |index: usize| start + vec2(index as f32 * PITCH, 0.0);
         for index in 0..count.min(fits) {
-            painter.rect_filled(
-                Rect::from_center_size(place(index), vec2(6.0, 6.0)),
-                rounding,
-                colour,
-            );
+            let mark = Rect::from_center_size(place(index), vec2(6.0, 6.0));
+            painter.rect_filled(mark, rounding, colour);
         }
         if count > 0 {
-            painter.text(
-                place(count.min(fits)),
-                Align2::LEFT_CENTER,
-                count,
-                FontId::proportional(11.0),
-                colour.into(),
-            );
+            let font = FontId::proportional(11.0);
+            painter.text(place(count.min(fits)), Align2::LEFT_CENTER, count, font, colour.into());
         }
     }
 }

@@ -5,13 +5,13 @@ use slackline_base::{
     problem::{Element, Problem},
     progress::Progress,
     setting::Setting,
-    units::{Share, parse_number, significant},
+    units::{parse_number, significant},
     verdict::summarize,
 };
 use slackline_project::{Model, Project};
 use slackline_simulation::{
     simulator::{Halt, Settings},
-    staffing::{LeverChange, Refusal},
+    staffing::{LeverChange, Refusal, moves},
 };
 use slackline_view::{
     chart::Cell,
@@ -19,7 +19,7 @@ use slackline_view::{
 };
 use slackline_workflow::{
     Workflow,
-    answer::{Advice, Aim, Answer},
+    answer::{Aim, Answer, StaffingAdvice},
 };
 
 use super::{Action, WorkflowContext};
@@ -36,17 +36,17 @@ use crate::studio::{
 
 pub const TAB: Tab = Tab::below("Staffing");
 
-/// Once it has been asked, it follows each edit while its tab is open.
+/// Once a staffing has been asked for, it is sought again after each edit while the tab is open.
 #[derive(Default)]
-pub struct Staffing {
+pub struct StaffingTab {
     aim: Option<Aim>,
-    /// By the meaning of the project, the aim, and the changes of the chosen scenario.
-    advice: Answering<(u64, Aim, Vec<Setting>), Result<Advice, Refusal>>,
+    /// It is worked out again when the semantic revision, the aim or the chosen scenario changes.
+    advice: Answering<(u64, Aim, Vec<Setting>), Result<StaffingAdvice, Refusal>>,
     /// The servers of the point of the curve that was clicked.
     picked: Option<Vec<u32>>,
 }
 
-impl Staffing {
+impl StaffingTab {
     pub fn ask(&mut self, aim: Aim, frame: &WorkflowContext) {
         *self = Self { aim: Some(aim), ..Self::default() };
         frame.run(Command::Tab(TAB));
@@ -56,7 +56,7 @@ impl Staffing {
         let Some(aim) = self.aim else { return };
         let changes = frame.scenario().map(|it| it.changes.clone()).unwrap_or_default();
         let question = (frame.history.semantic_revision(), aim, changes.clone());
-        let is_solved = frame.live.checked().is_some_and(|answer| answer.solved.is_some());
+        let is_solved = frame.live.checked().is_some_and(|checks| checks.solved.is_some());
         let is_wanted = frame.offers.is_on(Command::Tab(TAB)) || self.advice.is_about(&question);
         if !is_solved || !is_wanted {
             return self.advice.put_aside();
@@ -65,7 +65,7 @@ impl Staffing {
             let (project, workflow) = (frame.project.clone(), frame.workflow.clone());
             self.picked = None;
             move |reporter| {
-                let grown = |advice: &Advice| reporter.send(Ok(advice.clone()));
+                let grown = |advice: &StaffingAdvice| reporter.send(Ok(advice.clone()));
                 match seek(&project, &workflow, &changes, aim, &reporter.progress, grown) {
                     Err(Refusal::Halted(Halt::Cancelled(_))) => {}
                     result => reporter.send(result),
@@ -101,7 +101,8 @@ impl Staffing {
             });
             let Some(Ok(advice)) = self.advice.latest() else { return };
             if self.advice.fresh().is_none() {
-                [&mut *middle, &mut *right].into_iter().for_each(Ui::disable);
+                middle.disable();
+                right.disable();
             }
             if !advice.curve.is_empty()
                 && let Some(point) = exhibit::chart(middle, frame, &advice.chart()).clicked
@@ -159,28 +160,16 @@ impl Staffing {
             None if frame.live.answer.solved.is_none() => {
                 return drop(ui.weak("Mend the problems first."));
             }
-            None => {
-                return drop(ui.weak(if self.work().is_some() {
-                    "Searching…"
-                } else {
-                    "The search was cancelled."
-                }));
-            }
+            None if self.work().is_some() => return drop(ui.weak("Searching…")),
+            None => return drop(ui.weak("The search was cancelled.")),
         };
-        let point = self
-            .picked
-            .as_ref()
-            .and_then(|picked| advice.curve.iter().find(|it| it.servers == *picked));
+        let point = advice.curve.iter().find(|it| Some(&it.servers) == self.picked.as_ref());
         let leading =
             advice.leading.as_ref().filter(|_| advice.found.is_none() && self.work().is_none());
         let (Headline { outlook, text, detail }, servers) = match point.or(leading) {
             Some(point) => {
-                let text = format!(
-                    "{}: about {} on time.",
-                    Advice::size(&point.servers, point.cost_per_hour),
-                    Share(point.share)
-                );
-                let moves = slackline_simulation::staffing::moves(&advice.network, &point.servers);
+                let text = format!("{} on time.", StaffingAdvice::describe(point));
+                let moves = moves(&advice.network, &point.servers);
                 let detail = match summarize(&advice.network.doubts) {
                     Some(doubts) => format!("{doubts} {moves}"),
                     None => moves,
@@ -192,11 +181,8 @@ impl Staffing {
                 advice.found.as_ref().map(|(_, proposal)| &proposal.staffing.servers),
             ),
         };
-        ui.label(bold(text).color(if outlook == Outlook::Bad {
-            frame.palette.bad
-        } else {
-            frame.palette.text
-        }));
+        let colour = if outlook == Outlook::Bad { frame.palette.bad } else { frame.palette.text };
+        ui.label(bold(text).color(colour));
         let changes: Vec<Setting> = servers.map(|it| advice.changes(it)).unwrap_or_default();
         if !changes.is_empty() {
             ui.horizontal_wrapped(|ui| {
@@ -220,10 +206,9 @@ impl Staffing {
         if let (None, Some(goals)) = (point, advice.goals()) {
             for row in &goals.rows {
                 if let [name, goal, today, proposed, verdict] = &row[..] {
-                    let verdict = if *verdict == Cell::Empty {
-                        String::new()
-                    } else {
-                        format!(", {verdict}")
+                    let verdict = match verdict {
+                        Cell::Empty => String::new(),
+                        verdict => format!(", {verdict}"),
                     };
                     ui.label(format!("{name} (goal: {goal}): {today} → {proposed}{verdict}"));
                 }
@@ -242,16 +227,12 @@ fn seek(
     changes: &[Setting],
     aim: Aim,
     progress: &Progress,
-    grown: impl Fn(&Advice),
-) -> Result<Advice, Refusal> {
-    let refuse = |message: String| Problem::error(Element::Workflow, message);
+    grown: impl Fn(&StaffingAdvice),
+) -> Result<StaffingAdvice, Refusal> {
     let project = project.changed(&Model::Workflow(workflow).id(), changes);
-    let project = project.map_err(|error| refuse(error.to_string()))?;
+    let project = project.map_err(|error| Problem::error(Element::Workflow, error.to_string()))?;
     let workflow = project.workflows.get(&workflow.id).unwrap_or(workflow);
-    let answer =
-        Answer::of(project.workspace(), workflow, &progress.unwatched()).map_err(Halt::from)?;
-    let Some((network, _)) = &answer.solved else {
-        return Err(refuse(answer.obstacle().unwrap_or_default().detail).into());
-    };
-    Advice::seek((workflow, network), aim, true, Settings::default().seed, progress, grown)
+    let checks = Answer::of(project.workspace(), workflow, &progress.unwatched());
+    let checks = checks.map_err(Halt::from)?;
+    StaffingAdvice::of(workflow, &checks, aim, true, Settings::default().seed, progress, grown)
 }

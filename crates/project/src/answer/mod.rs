@@ -4,7 +4,6 @@ pub mod watches;
 
 use slackline_base::progress::{Cancelled, Progress};
 use slackline_view::findings::Findings;
-use slackline_workflow::answer::plots;
 
 use crate::{Model, Project};
 
@@ -14,8 +13,9 @@ pub fn findings_of(
     model: Model,
     progress: &Progress,
 ) -> Result<Findings, Cancelled> {
+    let workspace = project.workspace();
     let mut findings = match model {
-        Model::Workflow(it) => plots::findings(project.workspace(), it, progress),
+        Model::Workflow(it) => slackline_workflow::answer::findings(workspace, it, progress),
         Model::Pipeline(it) => slackline_pipeline::answer::findings(it, progress),
         Model::Net(it) => slackline_petri::answer::findings(it, progress),
         Model::Deployment(it) => slackline_traces::answer::findings(it, progress),

@@ -127,16 +127,16 @@ pub(super) fn measure(
 ) -> Result<Vec<Measured>, Cancelled> {
     let prepare = |changes: &&[Setting]| {
         let changed = project.changed(model, changes);
-        let answer = match changed.as_ref().map(|it| (it, it.model(model))) {
+        let checks = match changed.as_ref().map(|it| (it, it.model(model))) {
             Ok((project, Some(Model::Workflow(workflow)))) => {
                 Answer::of(project.workspace(), workflow, &progress.unwatched())?
             }
             _ => Answer::default(),
         };
-        Ok((changed, answer))
+        Ok((changed, checks))
     };
     let prepared: Vec<_> = variations.par_iter().map(prepare).collect::<Result<_, Cancelled>>()?;
-    let solved = prepared.iter().filter_map(|(_, answer)| answer.solved.as_ref());
+    let solved = prepared.iter().filter_map(|(_, checks)| checks.solved.as_ref());
     let stable = solved.filter(|(_, it)| it.is_stable()).map(|(network, it)| (network, it));
     let mut longer = (0..=LENGTHENINGS).map(|times| {
         Settings::shared(stable.clone(), effort.steps * 4f64.powi(times as i32), 16, effort.seed)
@@ -144,10 +144,10 @@ pub(super) fn measure(
     // The warm-up is cut off at half of a run, so a shorter one means that the run is long enough.
     let settles = |settings: &Settings| settings.warmup < settings.cases;
     let settings = longer.clone().find(settles).or(longer.next_back()).unwrap_or_default();
-    let run = |(changed, answer): (Result<Project, _>, Answer)| {
+    let run = |(changed, checks): (Result<Project, _>, Answer)| {
         let unwatched = progress.unwatched();
         let measured = match changed.as_ref().map(|project| project.model(model)) {
-            Ok(Some(Model::Workflow(it))) => of_workflow(it, answer, &settings, &unwatched)?,
+            Ok(Some(Model::Workflow(it))) => of_workflow(it, checks, &settings, &unwatched)?,
             Ok(Some(Model::Pipeline(it))) => of_pipeline(it, effort, &unwatched)?,
             Ok(Some(Model::Deployment(it))) => of_deployment(it),
             Ok(_) => Measured::failed("It has no figures to compare."),
@@ -173,11 +173,11 @@ fn of_deployment(deployment: &Deployment) -> Measured {
 
 fn of_workflow(
     workflow: &Workflow,
-    answer: Answer,
+    checks: Answer,
     settings: &Settings,
     progress: &Progress,
 ) -> Result<Measured, Cancelled> {
-    let mut prediction = Prediction::from(answer);
+    let mut prediction = Prediction::from(checks);
     if !prediction.answer.is_overloaded() {
         prediction.simulate(settings, progress, |_| {})?;
     }

@@ -1,13 +1,14 @@
 //! The staffing of a workflow: the fix, the curve of cost against share, and the levers.
 
 use slackline_base::{
+    problem::{Element, Problem},
     progress::Progress,
     setting::Setting,
     units::{Share, count, significant},
     verdict::{Verdict, summarize},
 };
 use slackline_simulation::{
-    network::Network,
+    network::{Network, Task},
     staffing::{CurvePoint, Goal, Lever, Peak, Promise, Proposal, Refusal, Search, Staffing},
 };
 use slackline_view::{
@@ -15,6 +16,7 @@ use slackline_view::{
     findings::{Findings, Headline, Outlook},
 };
 
+use super::Answer;
 use crate::model::Workflow;
 
 /// What is asked of a staffing.
@@ -31,7 +33,7 @@ pub enum Aim {
 
 /// What has been found so far, in the order of its fields.
 #[derive(Clone, Debug)]
-pub struct Advice {
+pub struct StaffingAdvice {
     /// What it is about.
     pub network: Network,
     /// What was asked.
@@ -49,16 +51,22 @@ pub struct Advice {
     seed: u64,
 }
 
-impl Advice {
-    /// Searches, and goes on to the curve, the levers and the peak if `in_full`. `grown` sees each step.
-    pub fn seek(
-        (workflow, network): (&Workflow, &Network),
+impl StaffingAdvice {
+    /// Searches for the staffing of a workflow that has been checked. If `in_full`, it goes on to the
+    /// curve, the levers and the peak. `grown` sees each step.
+    pub fn of(
+        workflow: &Workflow,
+        checks: &Answer,
         aim: Aim,
         in_full: bool,
         seed: u64,
         progress: &Progress,
         grown: impl Fn(&Self),
     ) -> Result<Self, Refusal> {
+        let Some((network, _)) = &checks.solved else {
+            let reason = checks.obstacle().unwrap_or_default().detail;
+            return Err(Problem::error(Element::Workflow, reason).into());
+        };
         let mut search = Search::new(network, seed, progress)?;
         let mut advice = Self {
             network: network.clone(),
@@ -92,39 +100,26 @@ impl Advice {
 
     /// The changes that give the pools these servers.
     pub fn changes(&self, servers: &[u32]) -> Vec<Setting> {
-        let changed = self
-            .network
-            .pools
-            .iter()
-            .zip(servers)
-            .filter(|(pool, servers)| pool.servers != **servers);
+        let pools = self.network.pools.iter().zip(servers);
+        let changed = pools.filter(|(pool, servers)| pool.servers != **servers);
         changed.map(|(pool, &servers)| Setting::Servers(pool.id.clone(), servers)).collect()
     }
 
-    /// The size and cost of a staffing, in words.
-    pub fn size(servers: &[u32], cost_per_hour: f64) -> String {
-        let total = count(servers.iter().copied().map(u64::from).sum::<u64>(), "server");
-        if cost_per_hour > 0.0 {
-            format!("{total} at {} an hour", significant(cost_per_hour, 4))
-        } else {
-            total
-        }
+    /// A point of the curve in words: its size, its cost and its share on time.
+    pub fn describe(point: &CurvePoint) -> String {
+        format!("{}: about {}", size(&point.servers, point.cost_per_hour), Share(point.share))
     }
 
     /// The proposal, or how far the search is.
     pub fn headline(&self) -> Headline {
         let Some((today, Proposal { staffing, obstacle })) = &self.found else {
             let best = self.leading.as_ref().map(|it| {
-                format!(
-                    "Best so far: {}, about {}.",
-                    Self::size(&it.servers, it.cost_per_hour),
-                    Share(it.share)
-                )
+                let size = size(&it.servers, it.cost_per_hour);
+                format!("Best so far: {size}, about {}.", Share(it.share))
             });
             return Headline::new(Outlook::Waiting, "Searching…", best.unwrap_or_default());
         };
-        let (target, size) =
-            (self.network.target, Self::size(&staffing.servers, staffing.cost_per_hour));
+        let (target, size) = (self.network.target, size(&staffing.servers, staffing.cost_per_hour));
         let reached = match staffing.on_time {
             None => format!("{size}: overloaded"),
             share => format!("{size}: {} on time", Cell::estimate(share, Scale::Share)),
@@ -142,9 +137,12 @@ impl Advice {
             None if staffing.meets(target) => (reached, format!("{change}.")),
             None => (format!("{reached}, short of {target}"), format!("{change}.")),
         };
-        let others = staffing.goals.iter().zip(&today.goals).skip(1);
-        let others = others.filter(|_| staffing.keeps_up()).filter_map(|it| self.shortfall(it));
-        let details: Vec<String> = [detail].into_iter().chain(others).collect();
+        let mut details = vec![detail];
+        if staffing.keeps_up() {
+            // The first goal is the workflow's own.
+            let others = staffing.goals.iter().zip(&today.goals).skip(1);
+            details.extend(others.filter_map(|it| self.shortfall(it)));
+        }
         let detail = details.join(" ");
         if let Some(doubts) = summarize(&staffing.doubts) {
             let text = format!("Unknown. If the model is right: {text}.");
@@ -198,11 +196,8 @@ impl Advice {
         let Peak { rate, factor, .. } = self.peak?;
         let is_shared = self.network.sources.len() > 1;
         let others = if is_shared { " Other workflows may miss theirs sooner." } else { "" };
-        let opening = if self.network.doubts.is_empty() {
-            "Today's"
-        } else {
-            "If the model is right, today's"
-        };
+        let is_sure = self.network.doubts.is_empty();
+        let opening = if is_sure { "Today's" } else { "If the model is right, today's" };
         Some(format!(
             "{opening} staffing meets the target up to {rate}, which is {}% of today's arrivals.{others}",
             significant(100.0 * factor, 3)
@@ -224,30 +219,18 @@ impl Advice {
         let points: Vec<[f64; 2]> =
             self.curve.iter().map(|it| [spent(&it.servers, it.cost_per_hour), it.share]).collect();
         for (point, &at) in self.curve.iter().zip(&points) {
-            chart.tip(
-                at,
-                format!(
-                    "{}: about {}",
-                    Self::size(&point.servers, point.cost_per_hour),
-                    Share(point.share)
-                ),
-            );
+            chart.tip(at, Self::describe(point));
         }
         chart.add("target", Ink::Bad, Mark::AtY(self.network.target.0));
-        chart.add(
-            "",
-            Ink::Accent,
-            Mark::Line { points, dash: Dash::Solid, marker: Some(Marker::Disc) },
-        );
+        let line = Mark::Line { points, dash: Dash::Solid, marker: Some(Marker::Disc) };
+        chart.add("", Ink::Accent, line);
         if let Some((today, Proposal { staffing, .. })) = &self.found {
             for (name, it, ink, marker) in [
                 ("today", today, Ink::Warning, Marker::Diamond),
                 ("proposed", staffing, Ink::Good, Marker::Ring),
             ] {
-                let at = [
-                    spent(&it.servers, it.cost_per_hour),
-                    it.on_time.map_or(0.0, |share| share.value),
-                ];
+                let share = it.on_time.map_or(0.0, |share| share.value);
+                let at = [spent(&it.servers, it.cost_per_hour), share];
                 chart.add(name, ink, Mark::Points(vec![at], marker));
             }
         }
@@ -257,17 +240,11 @@ impl Advice {
     /// What each lever buys.
     pub fn ranking(&self) -> Table {
         let rows = self.levers.iter().map(|it| {
-            [
-                it.change.describe(&self.network).into(),
-                Cell::Change(it.on_time, Scale::Share),
-                Cell::Change(it.mean, Scale::Time),
-            ]
+            let change = it.change.describe(&self.network).into();
+            [change, Cell::Change(it.on_time, Scale::Share), Cell::Change(it.mean, Scale::Time)]
         });
-        Table::new(
-            "What one change to today buys",
-            ["Change", "Within deadline", "Mean time"],
-            rows,
-        )
+        let headings = ["Change", "Within deadline", "Mean time"];
+        Table::new("What one change to today buys", headings, rows)
     }
 
     /// All of it, for a report.
@@ -297,14 +274,21 @@ impl Advice {
     }
 }
 
+/// The size and cost of a staffing, in words.
+fn size(servers: &[u32], cost_per_hour: f64) -> String {
+    let total = count(servers.iter().copied().map(u64::from).sum::<u64>(), "server");
+    if cost_per_hour > 0.0 {
+        format!("{total} at {} an hour", significant(cost_per_hour, 4))
+    } else {
+        total
+    }
+}
+
+/// What each of the workflow's tasks promises, for the paper's way of sizing.
 fn promises(workflow: &Workflow, network: &Network) -> Vec<Promise> {
-    let activities = network
-        .own_tasks()
-        .iter()
-        .map(|task| workflow.nodes.get(&network.steps[task.step].node)?.activity());
-    activities
-        .map(|it| {
-            it.map_or(Promise::default(), |it| Promise { within: it.within, share: it.share })
-        })
-        .collect()
+    let promise = |task: &Task| {
+        let activity = workflow.nodes.get(&network.steps[task.step].node)?.activity()?;
+        Some(Promise { within: activity.within, share: activity.share })
+    };
+    network.own_tasks().iter().map(|task| promise(task).unwrap_or_default()).collect()
 }

@@ -2,12 +2,16 @@
 
 mod advice;
 mod checks;
-pub mod plots;
+mod findings;
+mod overlay;
 mod prediction;
 mod readings;
+mod results;
 pub mod versions;
 
-pub use advice::{Advice, Aim};
-pub use checks::{Answer, View};
-pub use plots::Results;
+pub use advice::{Aim, StaffingAdvice};
+pub use checks::Answer;
+pub use findings::findings;
+pub use overlay::View;
 pub use prediction::Prediction;
+pub use results::Results;

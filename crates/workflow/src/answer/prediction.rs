@@ -1,4 +1,4 @@
-//! The one way to a workflow's answer: checks, formulas, then simulation.
+//! The one way to a workflow's checks: checks, formulas, then simulation.
 //!
 //! The window, the command line, reports, scenarios and watches all show a [`Prediction`].
 
@@ -7,16 +7,19 @@ use std::sync::Arc;
 use slackline_base::{
     progress::{Cancelled, Progress},
     reading::Reading,
-    units::significant,
+    units::{Seconds, significant},
     verdict::{Cause, Doubt, Verdict, summarize},
 };
 use slackline_simulation::{
     queueing::Spread,
     simulator::{Halt, Outcome, Settings, simulate},
 };
-use slackline_view::findings::{Headline, Outlook};
+use slackline_view::{
+    chart::{Cell, Scale, Table},
+    findings::{Headline, Outlook},
+};
 
-use super::{Answer, Results, readings::Figures};
+use super::{Answer, Results, readings::readings};
 use crate::{model::Workflow, versions::Workspace};
 
 /// What is known of a workflow so far. It fills in, in the order of its fields.
@@ -35,8 +38,8 @@ pub struct Prediction {
 }
 
 impl From<Answer> for Prediction {
-    fn from(answer: Answer) -> Self {
-        Self { answer: Arc::new(answer), ..Self::default() }
+    fn from(checks: Answer) -> Self {
+        Self { answer: Arc::new(checks), ..Self::default() }
     }
 }
 
@@ -95,7 +98,7 @@ impl Prediction {
         Ok(())
     }
 
-    /// What its figures rest on that is known not to be so.
+    /// The reasons not to trust its figures.
     pub fn doubts(&self) -> &[Doubt] {
         self.outcome.as_ref().map_or(&self.answer.doubts, |outcome| &outcome.doubts)
     }
@@ -106,11 +109,10 @@ impl Prediction {
             return outcome.verdict();
         }
         let (network, _) = self.answer.solved.as_ref()?;
+        // Without a simulation, an overload makes it missed, and any doubt makes it unknown.
         let is_decided = self.answer.is_overloaded() || !self.doubts().is_empty();
-        Verdict::judge(
-            network.deadline.filter(|_| is_decided).and(Some(Verdict::Missed)),
-            self.doubts(),
-        )
+        let is_missed = network.deadline.is_some() && is_decided;
+        Verdict::judge(is_missed.then_some(Verdict::Missed), self.doubts())
     }
 
     /// The estimates with their network, once there are any.
@@ -120,9 +122,8 @@ impl Prediction {
 
     /// Its figures for the watches. `workflow` is the one whose cases were simulated.
     pub fn readings(&self, workflow: &Workflow) -> Vec<Reading> {
-        let Some((network, analysis)) = &self.answer.solved else { return Vec::new() };
-        let (formula, outcome) = (self.formula.as_deref(), self.outcome.as_deref());
-        Figures { workflow, network, analysis, formula, outcome }.readings()
+        let Some(solved) = &self.answer.solved else { return Vec::new() };
+        readings(workflow, solved, self.formula.as_deref(), self.outcome.as_deref())
     }
 
     /// The answer in a sentence, and what to know besides.
@@ -134,18 +135,14 @@ impl Prediction {
             return self.headline_without_estimates();
         };
         let cost = network.cost_per_hour();
+        let (mean, p90) = (outcome.mean.as_time(), outcome.p90.as_time());
+        let beyond_formulas = network.beyond_formulas();
         let details = [
             summarize(self.doubts()),
             outcome.failures(),
-            Some(format!(
-                "Mean {}, 90th percentile {}.",
-                outcome.mean.as_time(),
-                outcome.p90.as_time()
-            )),
+            Some(format!("Mean {mean}, 90th percentile {p90}.")),
             (cost > 0.0).then(|| format!("Cost {} an hour.", significant(cost, 4))),
-            network
-                .beyond_formulas()
-                .map(|cause| format!("With {cause}, all figures are simulated.")),
+            beyond_formulas.map(|cause| format!("With {cause}, all figures are simulated.")),
             self.halt.as_ref().map(Halt::to_string),
             outcome.caveat().filter(|_| self.is_final).map(String::from),
         ];
@@ -157,23 +154,38 @@ impl Prediction {
     }
 
     fn headline_without_estimates(&self) -> Headline {
-        match (&self.halt, summarize(self.doubts())) {
-            (Some(Halt::Crowded), Some(doubts)) => {
-                Headline::new(Outlook::Unknown, "The answer is unknown.", doubts)
-            }
-            (halt, _) => {
-                let deadline =
-                    self.answer.solved.as_ref().and_then(|(network, _)| network.deadline);
-                let text = match self.formula.as_ref().zip(deadline) {
-                    Some((time, deadline)) => {
-                        let share = time.share_within(deadline);
-                        format!("By formula, about {share} finish within {deadline}.")
-                    }
-                    None => "Working out the answer.".to_owned(),
-                };
-                let detail = halt.as_ref().map_or("Simulating…".to_owned(), Halt::to_string);
-                Headline::new(Outlook::Waiting, text, detail)
-            }
+        if let (Some(Halt::Crowded), Some(doubts)) = (&self.halt, summarize(self.doubts())) {
+            return Headline::new(Outlook::Unknown, "The answer is unknown.", doubts);
         }
+        let text = self.share_by_formula().unwrap_or("Working out the answer.".to_owned());
+        let detail = self.halt.as_ref().map_or("Simulating…".to_owned(), Halt::to_string);
+        Headline::new(Outlook::Waiting, text, detail)
+    }
+
+    /// How many cases meet the deadline by formula, in a sentence.
+    pub fn share_by_formula(&self) -> Option<String> {
+        let deadline = self.answer.solved.as_ref()?.0.deadline?;
+        let share = self.formula.as_ref()?.share_within(deadline);
+        Some(format!("By formula, about {share} finish within {deadline}."))
+    }
+
+    /// The time of a case and the load on each pool, by formula.
+    pub fn tables_by_formula(&self) -> Vec<Table> {
+        let Some((network, analysis)) = &self.answer.solved else { return Vec::new() };
+        let time =
+            |it: Option<Seconds>| it.map_or(Cell::Empty, |it| Cell::Number(it.0, Scale::Time));
+        let formula = self.formula.as_deref();
+        let [p50, p90, p99] = [0.5, 0.9, 0.99].map(|at| time(formula.map(|it| it.quantile(at))));
+        let times = analysis.mean(formula).map(|mean| ["".into(), time(Some(mean)), p50, p90, p99]);
+        let pools = network.pools.iter().zip(&analysis.pools).map(|(pool, load)| {
+            let servers = Cell::Number(pool.servers.into(), Scale::Whole);
+            let utilization = Cell::Number(load.utilization, Scale::Share);
+            [pool.label().into(), servers, utilization, time(load.wait)]
+        });
+        let headings = ["Case time", "Mean", "Median", "90th percentile", "99th percentile"];
+        vec![
+            Table::new("Case time", headings, times),
+            Table::new("Pools", ["Pool", "Servers", "Utilization", "Mean wait"], pools),
+        ]
     }
 }

@@ -39,31 +39,40 @@ enum Attachment<'a> {
 }
 
 /// Adds a stencil at a point, after the edits that make `room` for it.
-fn add(project: &Project, workflow: &Workflow, stencil: Stencil, at: Pos2, room: Vec<WorkflowEdit>, attachment: Attachment) -> Change {
-let mut fragment = stencil.fragment(workflow);
+fn add(
+    project: &Project,
+    workflow: &Workflow,
+    stencil: Stencil,
+    at: Pos2,
+    room: Vec<WorkflowEdit>,
+    attachment: Attachment,
+) -> Change {
+    let mut fragment = stencil.fragment(workflow);
     let host = around(workflow, at, 20.0, |node| node.kind.is_host())
         .filter(|_| stencil == Stencil::Boundary);
     let neighbour = match attachment {
         Attachment::Loose => host,
         Attachment::After(node) => workflow.nodes.get(node),
-        Attachment::Into(flow) => workflow.flows.get(flow).and_then(|flow| workflow.nodes.get(&flow.from)),
+        Attachment::Into(flow) => {
+            workflow.flows.get(flow).and_then(|flow| workflow.nodes.get(&flow.from))
+        }
     };
     let scope = match neighbour {
-Some(node) => node.within.as_ref(),
-None if stencil == Stencil::Process => None,
-None => around(workflow, at, 0.0, |node| node.kind.is_scope()).map(|node| &node.id),
-};
-let pool = lane_pool(project, workflow, at);
-fragment.pools = pool.iter().filter_map(|id| project.pools.get(id)).cloned().collect();
-for node in fragment.nodes.iter_mut() {
-match &mut node.kind {
-Kind::Activity(activity) => activity.pool.clone_from(&pool),
-Kind::Boundary(event) => event.on = host.map(|it| it.id.clone()).unwrap_or_default(),
-_ => {}
-}
-}
-let (pasted, ids) = fragment.paste(project, workflow, at.to_vec2(), scope);
-let last = fragment.nodes.iter().rposition(|node| node.within.is_none()).unwrap_or(0);
+        Some(node) => node.within.as_ref(),
+        None if stencil == Stencil::Process => None,
+        None => around(workflow, at, 0.0, |node| node.kind.is_scope()).map(|node| &node.id),
+    };
+    let pool = lane_pool(project, workflow, at);
+    fragment.pools = pool.iter().filter_map(|id| project.pools.get(id)).cloned().collect();
+    for node in fragment.nodes.iter_mut() {
+        match &mut node.kind {
+            Kind::Activity(activity) => activity.pool.clone_from(&pool),
+            Kind::Boundary(event) => event.on = host.map(|it| it.id.clone()).unwrap_or_default(),
+            _ => {}
+        }
+    }
+    let (pasted, ids) = fragment.paste(project, workflow, at.to_vec2(), scope);
+    let last = fragment.nodes.iter().rposition(|node| node.within.is_none()).unwrap_or(0);
     let [entry, exit] = [0, last].map(|index| ids[&fragment.nodes[index].id].clone());
     let attachment = match attachment {
         Attachment::Loose => None,
@@ -78,27 +87,29 @@ let last = fragment.nodes.iter().rposition(|node| node.within.is_none()).unwrap_
     let named =
         fragment.nodes.iter().find(|node| node.activity().is_some() || !node.kind.is_step());
     let select = Some([named.map_or(entry, |node| ids[&node.id].clone())].into_iter().collect());
-let edits = room.into_iter().map(within).chain(pasted).chain(attachment.map(within)).collect();
-Change { select, reveal: true, rename: named.is_some(), ..Change::new("Add", edits) }
+    let edits = room.into_iter().map(within).chain(pasted).chain(attachment.map(within)).collect();
+    Change { select, reveal: true, rename: named.is_some(), ..Change::new("Add", edits) }
 }
 
 /// Moves all that lies right of `after` further right, if any of it would be within `needed`.
 /// Containers that span the gap grow by as much.
 fn make_room(workflow: &Workflow, after: f32, needed: Rect) -> Vec<WorkflowEdit> {
     let spans = |node: &Node| shape(node).is_container() && rect(node).x_range().contains(after);
-    let host = |node: &Node| rect(node.boundary().and_then(|it| workflow.nodes.get(&it.on)).unwrap_or(node));
+    let host = |node: &Node| {
+        rect(node.boundary().and_then(|it| workflow.nodes.get(&it.on)).unwrap_or(node))
+    };
     let right =
         || workflow.nodes.iter().filter(|node| host(node).center().x > after && !spans(node));
     let needed = needed.expand2(vec2(GAP - GRID, GRID));
     let in_the_way = right().map(rect).filter(|rect| rect.intersects(needed));
-let Some(first) = in_the_way.map(|it| it.left()).reduce(f32::min) else { return Vec::new() };
+    let Some(first) = in_the_way.map(|it| it.left()).reduce(f32::min) else { return Vec::new() };
     let by = vec2(((needed.right() + GRID - first) / GRID).ceil() * GRID, 0.0);
     let growing =
         || workflow.nodes.iter().filter(|node| spans(node) && rect(node).right() > needed.left());
     let places = right().map(|node| (node, by)).chain(growing().map(|node| (node, by / 2.0)));
     let places = places.map(|(node, by)| (node.id.clone(), rect(node).center() + by));
-let resized = growing().map(|it| WorkflowEdit::Resize(it.id.clone(), rect(it).size() + by));
-resized.chain([WorkflowEdit::Place(places.collect())]).collect()
+    let resized = growing().map(|it| WorkflowEdit::Resize(it.id.clone(), rect(it).size() + by));
+    resized.chain([WorkflowEdit::Place(places.collect())]).collect()
 }
 
 /// Puts a stencil down at a point, perhaps into a flow.
@@ -123,7 +134,7 @@ pub fn place(
         at
     };
     let room = make_room(workflow, at.x, extent.translate(placed.to_vec2()));
-add(project, workflow, stencil, placed, room, Attachment::Into(&flow.id))
+    add(project, workflow, stencil, placed, room, Attachment::Into(&flow.id))
 }
 
 /// Adds a stencil after the selected node, or into the selected flow.
@@ -142,23 +153,26 @@ pub fn append(
             .windows(2)
             .max_by(|a, b| (a[0].x - a[1].x).abs().total_cmp(&(b[0].x - b[1].x).abs()))?;
         let middle = longest[0].lerp(longest[1], 0.5).round();
-return Some(place(project, workflow, stencil, middle, Some(flow)));
+        return Some(place(project, workflow, stencil, middle, Some(flow)));
     }
     let node = workflow.nodes.get(selection.only_figure()?)?;
     let (from, extent) = (rect(node), extent(&stencil.fragment(workflow)));
     if stencil == Stencil::Boundary {
         let events = workflow.nodes.iter().filter_map(Node::boundary);
-let others = events.filter(|boundary| boundary.on == node.id).count();
+        let others = events.filter(|boundary| boundary.on == node.id).count();
         let at = from.right_bottom() - vec2((40.0 * others as f32).min(from.width()), 0.0);
         return Some(add(project, workflow, stencil, at, Vec::new(), Attachment::Loose));
     }
     let at = pos2(on_grid(from.right_center() + vec2(GAP - extent.left(), 0.0)).x, from.center().y);
-    if stencil.splices() && let Some(flow) = way_on(workflow, node) {
+    if stencil.splices()
+        && let Some(flow) = way_on(workflow, node)
+    {
         let room = make_room(workflow, from.right() + 1.0, extent.translate(at.to_vec2()));
         return Some(add(project, workflow, stencil, at, room, Attachment::Into(&flow.id)));
     }
     let at = clear_below(diagram, extent, at);
-Some(add(project, workflow, stencil, at, Vec::new(), Attachment::After(&node.id))) }
+    Some(add(project, workflow, stencil, at, Vec::new(), Attachment::After(&node.id)))
+}
 
 /// The one flow by which cases go on from a node that is no split.
 fn way_on<'a>(workflow: &'a Workflow, node: &'a Node) -> Option<&'a Flow> {

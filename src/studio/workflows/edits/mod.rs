@@ -23,15 +23,16 @@ pub fn delete(workflow: &Workflow, selection: &Selection) -> Change {
         [&selection.figures, &selection.connectors].map(|ids| ids.iter().cloned().collect());
     // What led to it is selected next, so that the keyboard has somewhere to go on from.
     let way_in = selection.only_figure().and_then(|id| workflow.incoming(id).next());
-let select = Some(way_in.map(|flow| flow.from.clone()).into_iter().collect());
-let edits = [WorkflowEdit::RemoveFlows(flows), WorkflowEdit::RemoveNodes(nodes)];
-Change { select, ..Change::within(workflow, "Delete", edits) }
+    let select = Some(way_in.map(|flow| flow.from.clone()).into_iter().collect());
+    let edits = [WorkflowEdit::RemoveFlows(flows), WorkflowEdit::RemoveNodes(nodes)];
+    Change { select, ..Change::within(workflow, "Delete", edits) }
 }
 
 fn connect(workflow: &Workflow, [from, to]: [Id; 2]) -> Change {
     let select = Some(Target::Figure(to.clone()).into());
     let edit = WorkflowEdit::AddFlow(Flow { from, to, ..Flow::default() });
-Change { select, ..Change::within(workflow, "Connect", [edit]) } }
+    Change { select, ..Change::within(workflow, "Connect", [edit]) }
+}
 
 /// The change that a gesture stands for. Those that select or place are not changes of their own.
 pub fn change_for(intent: Intent, workflow: &Workflow, selection: &Selection) -> Option<Change> {
@@ -43,8 +44,9 @@ pub fn change_for(intent: Intent, workflow: &Workflow, selection: &Selection) ->
             ("Move", shift(workflow, selection, by).into_iter().chain(splice).collect())
         }
         Intent::Resize(id, rect) => {
-let resize = WorkflowEdit::Resize(id.clone(), rect.size());
-("Resize", vec![resize, WorkflowEdit::Place(vec![(id, rect.center())])]) }
+            let resize = WorkflowEdit::Resize(id.clone(), rect.size());
+            ("Resize", vec![resize, WorkflowEdit::Place(vec![(id, rect.center())])])
+        }
         Intent::Connect(ends) => return Some(connect(workflow, ends)),
         Intent::Reconnect(id, ends) => ("Reconnect", vec![WorkflowEdit::Reconnect(id, ends)]),
         Intent::Route(id, route) => ("Bend flow", vec![WorkflowEdit::Route(vec![(id, route)])]),
@@ -63,7 +65,7 @@ let resize = WorkflowEdit::Resize(id.clone(), rect.size());
 pub fn become_kind(workflow: &Workflow, selection: &Selection, stencil: Stencil) -> Change {
     let kind = stencil.kind(workflow);
     let nodes = selection.figures.iter().filter_map(|id| workflow.nodes.get(id));
-let others = nodes.filter(|node| node.kind.noun() != kind.noun());
-let edits = others.map(|node| WorkflowEdit::SetKind(node.id.clone(), kind.clone()));
-Change::within(workflow, "Change type", edits)
+    let others = nodes.filter(|node| node.kind.noun() != kind.noun());
+    let edits = others.map(|node| WorkflowEdit::SetKind(node.id.clone(), kind.clone()));
+    Change::within(workflow, "Change type", edits)
 }

@@ -15,7 +15,7 @@ pub fn change_activities(
         let mut activity = node.activity()?.clone();
         change(&mut activity);
         let edit = WorkflowEdit::SetKind(node.id.clone(), Kind::Activity(activity));
-Some(Edit::In(workflow.id.clone(), edit))
+        Some(Edit::In(workflow.id.clone(), edit))
     };
     nodes.iter().filter_map(edit).collect()
 }
@@ -27,7 +27,7 @@ pub fn assign(project: &Project, workflow: &Workflow, nodes: &[&Node], name: &st
         .then(|| Pool { id: project.pools.unused_id(), ..Pool::new(name, 1) });
     let id = known.or(new.as_ref()).map(|pool| pool.id.clone());
     let assigned = change_activities(workflow, nodes, |activity| activity.set_pool(id.clone()));
-new.map(Edit::PutPool).into_iter().chain(assigned).collect()
+    new.map(Edit::PutPool).into_iter().chain(assigned).collect()
 }
 
 /// Sets the servers of each activity's pool. One without a pool gets its own, named after it.
@@ -43,7 +43,8 @@ pub fn set_servers(
         let pool = own.unwrap_or_else(|| {
             let pool = Pool { id: pools.unused_id(), ..Pool::new(&node.label(), servers) };
             pools.put(pool.clone());
-            edits.extend(change_activities(workflow, &[node], |it| it.pool = Some(pool.id.clone())));
+            edits
+                .extend(change_activities(workflow, &[node], |it| it.pool = Some(pool.id.clone())));
             pool
         });
         edits.push(Edit::PutPool(Pool { servers, placeholder: false, ..pool }));

@@ -129,7 +129,7 @@ impl Stencil {
     /// Whether it is one node, which another can be changed to.
     pub fn is_single(self) -> bool {
         use Stencil::*;
-!matches!(self, ParallelBlock | ChoiceBlock | Loop | SubProcess | Lane | Process)
+        !matches!(self, ParallelBlock | ChoiceBlock | Loop | SubProcess | Lane | Process)
     }
 
     /// Whether it can come after a node, or on one.
@@ -140,12 +140,15 @@ impl Stencil {
     /// Whether a flow can pass through it.
     pub fn splices(self) -> bool {
         use Stencil::*;
-self.follows() && !matches!(self, End | Terminate | Raise | Link | Boundary)
+        self.follows() && !matches!(self, End | Terminate | Raise | Link | Boundary)
     }
 
     /// Whether it can be appended to what is selected.
     pub fn can_follow(self, workflow: &Workflow, selection: &Selection) -> bool {
-        let takes = |node: &Node| match self { Self::Boundary => node.kind.is_host(), _ => node.kind.refuses_output().is_none(), };
+        let takes = |node: &Node| match self {
+            Self::Boundary => node.kind.is_host(),
+            _ => node.kind.refuses_output().is_none(),
+        };
         let node = selection.only_figure().and_then(|id| workflow.nodes.get(id));
         self.follows() && node.is_some_and(takes)
             || selection.only_connector().is_some() && self.splices()
@@ -187,10 +190,11 @@ self.follows() && !matches!(self, End | Terminate | Raise | Link | Boundary)
             workflow.nodes.iter().map(|node| &*node.name).collect();
         let node = |(index, (kind, at)): (usize, (Kind, Pos2))| {
             let name = match kind {
-Kind::Activity(_) => names.find(|it| !taken.contains(&**it)).unwrap_or_default(),
-_ => String::new(), };
-let within = (self == Self::SubProcess && index > 0).then(|| id(0));
-Node { id: id(index), within, at: Some(at), ..Node::new(kind, &name) }
+                Kind::Activity(_) => names.find(|it| !taken.contains(&**it)).unwrap_or_default(),
+                _ => String::new(),
+            };
+            let within = (self == Self::SubProcess && index > 0).then(|| id(0));
+            Node { id: id(index), within, at: Some(at), ..Node::new(kind, &name) }
         };
         let flow = |(index, &(from, to, odds)): (usize, &StencilFlow)| Flow {
             id: id(index),

@@ -61,8 +61,13 @@ fn mean_gap(
     calendar: Option<&Calendar>,
 ) -> Option<Arrivals> {
     let (stated, open) = (arrivals.every.stated_mean(), arrivals.gaps(calendar).stated_mean());
-    let shown = if arrivals.in_days && stated.0 >= DAY { fields::spell(stated) } else if open.0 >= DAY {
-format!("{} h", significant(TimeUnit::ALL[3].measure(open), 6)) } else { fields::spell(open) };
+    let shown = if arrivals.in_days && stated.0 >= DAY {
+        fields::spell(stated)
+    } else if open.0 >= DAY {
+        format!("{} h", significant(TimeUnit::ALL[3].measure(open), 6))
+    } else {
+        fields::spell(open)
+    };
     let parse = |text: &str| with_unit(text, &shown, ' ').parse::<Gap>();
     let field = Field::new(frame, "Mean time between arrivals");
     let gap = row(ui, "One every", |ui| field.parsed(ui, &shown, parse).0)?;

@@ -115,10 +115,15 @@ impl EditableSheet<'_> {
             }
             TableColumn::Deviation => time().map(|sd| retime(&|time| time.with_deviation(sd)))?,
             TableColumn::PoolName => vec![Edit::PutPool(Pool { name: text.to_owned(), ..pool })],
-            TableColumn::PoolServers => { let servers = parse_servers(text)?;
-vec![Edit::PutPool(Pool { servers, placeholder: false, ..pool })] }
-TableColumn::Cost => { let cost_per_hour = parse_number(text).map_err(|error| error.to_string())?;
-vec![Edit::PutPool(Pool { cost_per_hour, ..pool })] } })
+            TableColumn::PoolServers => {
+                let servers = parse_servers(text)?;
+                vec![Edit::PutPool(Pool { servers, placeholder: false, ..pool })]
+            }
+            TableColumn::Cost => {
+                let cost_per_hour = parse_number(text).map_err(|error| error.to_string())?;
+                vec![Edit::PutPool(Pool { cost_per_hour, ..pool })]
+            }
+        })
     }
 
     /// The edits that paste a spreadsheet's cells from one cell on. Empty cells change nothing, and a
@@ -135,7 +140,7 @@ vec![Edit::PutPool(Pool { cost_per_hour, ..pool })] } })
             .flexible(true)
             .from_reader(text.as_bytes());
         let records: Result<Vec<_>, _> = reader.into_records().collect();
-let mut records = records.map_err(|error| error.to_string())?;
+        let mut records = records.map_err(|error| error.to_string())?;
         // The reader skips empty lines, and in a single column they are cells.
         if !text.contains(['\t', '"']) {
             records = text.lines().map(|line| [line].into_iter().collect()).collect();
@@ -151,7 +156,8 @@ let mut records = records.map_err(|error| error.to_string())?;
         for (offset, (line, record)) in
             (1..).zip(&records).skip(usize::from(headings.is_some())).enumerate()
         {
-            let new_pool = (self.columns == TableColumn::OF_POOLS).then(|| project.pools.unused_id());
+            let new_pool =
+                (self.columns == TableColumn::OF_POOLS).then(|| project.pools.unused_id());
             let row = rows.get(first_row + offset).cloned().or(new_pool);
             let mut cells: Vec<_> =
                 record.iter().enumerate().filter(|(_, cell)| !cell.trim().is_empty()).collect();
@@ -169,7 +175,7 @@ let mut records = records.map_err(|error| error.to_string())?;
                     *columns.get(index).ok_or_else(|| refuse("the table has no column there"))?;
                 let workflow = project.workflows.get(&self.workflow.id).unwrap_or(self.workflow);
                 let sheet = EditableSheet { project: &project, workflow, ..self };
-for edit in sheet.set(row, column, cell).map_err(|cause| refuse(&cause))? {
+                for edit in sheet.set(row, column, cell).map_err(|cause| refuse(&cause))? {
                     edit.clone().apply(&mut project).map_err(|error| refuse(&error.to_string()))?;
                     edits.push(edit);
                 }

@@ -38,10 +38,10 @@ pub fn plots(ui: &mut Ui, frame: &WorkflowContext, results: Results) {
 pub fn show(ui: &mut Ui, frame: &WorkflowContext, results: Results) {
     ui.horizontal_top(|ui| {
         let size = egui::vec2(230.0, ui.available_height());
-ui.allocate_ui_with_layout(size, egui::Layout::top_down(egui::Align::Min), |ui| {
-let area = ScrollArea::vertical().id_salt("summary").auto_shrink(false);
-area.show(ui, |ui| summary(ui, frame, results));
-});
+        ui.allocate_ui_with_layout(size, egui::Layout::top_down(egui::Align::Min), |ui| {
+            let area = ScrollArea::vertical().id_salt("summary").auto_shrink(false);
+            area.show(ui, |ui| summary(ui, frame, results));
+        });
         let is_selected = |row| match results.element(row) {
             Element::Node(id) => frame.selection.figures.contains(&id),
             _ => false,

@@ -27,23 +27,25 @@ pub fn show(ui: &mut Ui, frame: &WorkflowContext) {
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         // Text half typed for one thing must never land on the next.
         let id = (&workflow.id, selection.figures.first(), nodes.len(), flow.map(|flow| &flow.id));
-ui.push_id(id, |ui| {
-let element = match (&nodes[..], flow) {
-(_, Some(flow)) => of_flow(ui, frame, flow),
-([], None) => of_workflow(ui, frame),
-(&[node], None) => of_node(ui, frame, node),
-(nodes, None) => return of_many(ui, frame, nodes),
-};
-for problem in frame.live.answer.problems.iter().filter(|it| it.element == element) {
-ui.colored_label(frame.palette.problem(problem.severity), &problem.message);
-}
-let Element::Node(node) = &element else { return };
-// A placeholder has just been shown as a problem.
-let doubts = frame.live.answer.doubts.iter().filter(|it| it.cause != Cause::Placeholder);
-for doubt in doubts.filter(|it| it.element.as_ref() == Some(node)) {
-ui.colored_label(frame.palette.warning, doubt.to_string());
-}
-}); });
+        ui.push_id(id, |ui| {
+            let element = match (&nodes[..], flow) {
+                (_, Some(flow)) => of_flow(ui, frame, flow),
+                ([], None) => of_workflow(ui, frame),
+                (&[node], None) => of_node(ui, frame, node),
+                (nodes, None) => return of_many(ui, frame, nodes),
+            };
+            for problem in frame.live.answer.problems.iter().filter(|it| it.element == element) {
+                ui.colored_label(frame.palette.problem(problem.severity), &problem.message);
+            }
+            let Element::Node(node) = &element else { return };
+            // A placeholder has just been shown as a problem.
+            let doubts =
+                frame.live.answer.doubts.iter().filter(|it| it.cause != Cause::Placeholder);
+            for doubt in doubts.filter(|it| it.element.as_ref() == Some(node)) {
+                ui.colored_label(frame.palette.warning, doubt.to_string());
+            }
+        });
+    });
     fields::take_focus_wish(ui);
 }
 
@@ -51,7 +53,7 @@ fn of_workflow(ui: &mut Ui, frame: &WorkflowContext) -> Element {
     let workflow = frame.workflow;
     section(ui, "Workflow");
     let name = Field::new(frame, "Workflow name");
-if let Some(name) = row(ui, "Name", |ui| name.text(ui, &workflow.name)) {
+    if let Some(name) = row(ui, "Name", |ui| name.text(ui, &workflow.name)) {
         frame.edit("Rename", [WorkflowEdit::SetName(name)]);
     }
     if versions::inspector::of_variant(ui, frame, workflow) {
@@ -64,7 +66,7 @@ if let Some(name) = row(ui, "Name", |ui| name.text(ui, &workflow.name)) {
         frame.edit("Set deadline", [WorkflowEdit::SetDeadline(deadline)]);
     }
     let target = Field::new(frame, "Target share");
-if let Some(target) = row(ui, "Target share", |ui| target.share(ui, workflow.target)) {
+    if let Some(target) = row(ui, "Target share", |ui| target.share(ui, workflow.target)) {
         frame.edit("Set target", [WorkflowEdit::SetTarget(target)]);
     }
 
@@ -82,7 +84,7 @@ fn of_node(ui: &mut Ui, frame: &WorkflowContext, node: &Node) -> Element {
         frame.workflow.outgoing(&node.id).filter(|_| node.kind.has_odds()).collect();
     let name = Field::new(frame, "Name").leading(kind.times().is_empty() && branches.len() < 2);
     let label = if node.kind == Kind::Note { "Text" } else { "Name" };
-if let Some(name) = row(ui, label, |ui| name.text(ui, &node.name)) {
+    if let Some(name) = row(ui, label, |ui| name.text(ui, &node.name)) {
         frame.edit("Rename", [WorkflowEdit::Rename(node.id.clone(), name)]);
     }
     if let Some(activity) = node.activity() {
@@ -91,7 +93,7 @@ if let Some(name) = row(ui, label, |ui| name.text(ui, &node.name)) {
         section(ui, "Spread of the time");
         if let Some(time) = fields::distribution(ui, frame, "Work", &activity.time) {
             let edits = change_activities(frame.workflow, &[node], |it| it.time = time.clone());
-frame.change("Set time", edits);
+            frame.change("Set time", edits);
         }
     }
     particulars::show(ui, frame, node);
@@ -100,12 +102,17 @@ frame.change("Set time", edits);
         section(ui, "Probabilities");
         for (index, (flow, probability)) in branches.iter().zip(odds(kind, &branches)).enumerate() {
             let label = match frame.workflow.nodes.get(&flow.to) {
-Some(to) if flow.name.is_empty() => { let is_nameless = to.name.is_empty() && to.activity().is_none();
-if is_nameless { to.kind.noun().to_owned() } else { to.label() } }
-_ => flow.name.clone(), };
-let name = format!("Probability of {label}");
-let field = Field::new(frame, &name).leading(index == 0);
-ui.push_id(&flow.id, |ui| { row(ui, &label, |ui| of_probability(ui, frame, flow, probability, field)) });
+                Some(to) if flow.name.is_empty() => {
+                    let is_nameless = to.name.is_empty() && to.activity().is_none();
+                    if is_nameless { to.kind.noun().to_owned() } else { to.label() }
+                }
+                _ => flow.name.clone(),
+            };
+            let name = format!("Probability of {label}");
+            let field = Field::new(frame, &name).leading(index == 0);
+            ui.push_id(&flow.id, |ui| {
+                row(ui, &label, |ui| of_probability(ui, frame, flow, probability, field))
+            });
         }
     }
     Element::Node(node.id.clone())
@@ -115,7 +122,7 @@ fn of_many(ui: &mut Ui, frame: &WorkflowContext, nodes: &[&Node]) {
     let activities: Vec<&Node> =
         nodes.iter().copied().filter(|node| node.activity().is_some()).collect();
     let title = format!("{}, {}", count(nodes.len(), "node"), count(activities.len(), "activity"));
-section(ui, &title);
+    section(ui, &title);
     if activities.is_empty() {
         ui.weak("Select activities to edit their times and pools together.");
         return;
@@ -126,7 +133,7 @@ section(ui, &title);
         row(ui, "Distribution", |ui| fields::family(ui, "Work distribution", shown))
     {
         let change = |activity: &mut Activity| activity.time = activity.time.in_family(family);
-frame.change("Set time", change_activities(frame.workflow, &activities, change));
+        frame.change("Set time", change_activities(frame.workflow, &activities, change));
     }
 }
 
@@ -141,9 +148,10 @@ fn of_work(ui: &mut Ui, frame: &WorkflowContext, nodes: &[&Node]) {
     let (project, workflow) = (frame.project, frame.workflow);
     let mean = common(nodes, |activity| activity.time.stated_mean());
     let field = Field::new(frame, "Mean time").hint("mixed").leading(true);
-if let Some(mean) = row(ui, "Mean time", |ui| field.duration(ui, mean)) {
-let edits = change_activities(workflow, nodes, |it| it.time = it.time.with_mean(mean));
-frame.change("Set time", edits); }
+    if let Some(mean) = row(ui, "Mean time", |ui| field.duration(ui, mean)) {
+        let edits = change_activities(workflow, nodes, |it| it.time = it.time.with_mean(mean));
+        frame.change("Set time", edits);
+    }
     let pool = common(nodes, |activity| activity.pool.as_ref())
         .map(|id| id.and_then(|id| project.pools.get(id)));
     let servers =
@@ -154,15 +162,16 @@ frame.change("Set time", edits); }
         frame.change("Set servers", set_servers(project, workflow, nodes, servers));
     }
     let no_pool = || "None: no queue".to_owned();
-let shown = pool.map_or("Mixed".to_owned(), |pool| pool.map_or_else(no_pool, |it| it.label()));
-let options = project.pools.iter().map(|pool| (pool.label(), Some(pool.id.clone())));
-let options = [(no_pool(), None)].into_iter().chain(options);
-if let Some(pool) = row(ui, "Pool", |ui| fields::choose(ui, "Pool", &shown, options)) {
-let edits = change_activities(workflow, nodes, |it| it.set_pool(pool.clone()));
-frame.change("Set pool", edits); }
-let field = Field::new(frame, "New pool").hint("type its name");
-if let Some(name) = row(ui, "New pool", |ui| field.text(ui, "")) {
-frame.change("Set pool", assign(project, workflow, nodes, &name));
+    let shown = pool.map_or("Mixed".to_owned(), |pool| pool.map_or_else(no_pool, |it| it.label()));
+    let options = project.pools.iter().map(|pool| (pool.label(), Some(pool.id.clone())));
+    let options = [(no_pool(), None)].into_iter().chain(options);
+    if let Some(pool) = row(ui, "Pool", |ui| fields::choose(ui, "Pool", &shown, options)) {
+        let edits = change_activities(workflow, nodes, |it| it.set_pool(pool.clone()));
+        frame.change("Set pool", edits);
+    }
+    let field = Field::new(frame, "New pool").hint("type its name");
+    if let Some(name) = row(ui, "New pool", |ui| field.text(ui, "")) {
+        frame.change("Set pool", assign(project, workflow, nodes, &name));
     }
 }
 
@@ -172,7 +181,7 @@ fn of_flow(ui: &mut Ui, frame: &WorkflowContext, flow: &Flow) -> Element {
     let branches: Vec<&Flow> =
         frame.workflow.outgoing(&flow.from).filter(|_| kind.has_odds()).collect();
     let label = Field::new(frame, "Label").leading(branches.len() < 2);
-if let Some(name) = row(ui, "Label", |ui| label.text(ui, &flow.name)) {
+    if let Some(name) = row(ui, "Label", |ui| label.text(ui, &flow.name)) {
         frame.edit("Label flow", [WorkflowEdit::Label(flow.id.clone(), name)]);
     }
     let own = branches.iter().zip(odds(kind, &branches)).find(|(branch, _)| branch.id == flow.id);
@@ -182,7 +191,7 @@ if let Some(name) = row(ui, "Label", |ui| label.text(ui, &flow.name)) {
             frame.edit("Set default flow", [WorkflowEdit::SetDefault(flow.id.clone(), is_default)]);
         }
         let field = Field::new(frame, "Probability").leading(true);
-row(ui, "Probability", |ui| of_probability(ui, frame, flow, probability, field));
+        row(ui, "Probability", |ui| of_probability(ui, frame, flow, probability, field));
         ui.weak(if kind.chooses() {
             "The other flows of this choice share the rest."
         } else if flow.default {
@@ -195,13 +204,7 @@ row(ui, "Probability", |ui| of_probability(ui, frame, flow, probability, field))
     Element::Flow(flow.id.clone())
 }
 
-fn of_probability(
-    ui: &mut Ui,
-    frame: &WorkflowContext,
-    flow: &Flow,
-    shown: f64,
-    field: Field
-) {
+fn of_probability(ui: &mut Ui, frame: &WorkflowContext, flow: &Flow, shown: f64, field: Field) {
     let is_inclusive =
         frame.workflow.nodes.get(&flow.from).is_some_and(|it| it.kind == Kind::Inclusive);
     if flow.default && is_inclusive {

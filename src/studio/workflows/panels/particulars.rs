@@ -32,15 +32,18 @@ pub fn show(ui: &mut Ui, frame: &WorkflowContext, node: &Node) {
             choose_node(ui, frame, "Sets off", id, |it| it.boundary().is_some()).map(Kind::Raise)
         }
         Kind::Boundary(boundary) => {
-            let host =
-                choose_node(ui, frame, "Attached to", &boundary.on, |it| it.kind.is_host() && beside(it));
+            let host = choose_node(ui, frame, "Attached to", &boundary.on, |it| {
+                it.kind.is_host() && beside(it)
+            });
             of_boundary(ui, frame, boundary)
                 .or(host.map(|on| Boundary { on, ..boundary.clone() }))
                 .map(Kind::Boundary)
         }
         _ => None,
     };
-    if let Some(kind) = changed { frame.edit("Edit values", [WorkflowEdit::SetKind(node.id.clone(), kind)]); }
+    if let Some(kind) = changed {
+        frame.edit("Edit values", [WorkflowEdit::SetKind(node.id.clone(), kind)]);
+    }
 }
 
 fn of_end(ui: &mut Ui, frame: &WorkflowContext, node: &Node) {
@@ -84,7 +87,8 @@ fn choose_node(
     let options =
         nodes.iter().filter(|node| fits(node)).map(|node| (node.label(), node.id.clone()));
     let shown = nodes.get(chosen).map_or("Nothing yet".to_owned(), Node::label);
-row(ui, label, |ui| fields::choose(ui, label, &shown, options)) }
+    row(ui, label, |ui| fields::choose(ui, label, &shown, options))
+}
 
 fn of_boundary(ui: &mut Ui, frame: &WorkflowContext, shown: &Boundary) -> Option<Boundary> {
     let (mut edited, mut timed) = (shown.clone(), shown.after.is_some());
@@ -96,9 +100,10 @@ fn of_boundary(ui: &mut Ui, frame: &WorkflowContext, shown: &Boundary) -> Option
         "Counted from when the case gets there. Otherwise it happens as the work ends",
     );
     edited.after = match &shown.after {
-_ if !timed => None,
-Some(after) => Some(time(ui, frame, "After", after).unwrap_or(after.clone())),
-None => Some(Distribution::Fixed(frame.workflow.usual_time())), };
+        _ if !timed => None,
+        Some(after) => Some(time(ui, frame, "After", after).unwrap_or(after.clone())),
+        None => Some(Distribution::Fixed(frame.workflow.usual_time())),
+    };
     (edited != *shown).then_some(edited)
 }
 
@@ -126,11 +131,14 @@ fn of_activity(ui: &mut Ui, frame: &WorkflowContext, shown: &Activity) -> Option
         }
     }
     if !shown.or.is_empty() {
-        let more = match shown.or.len().saturating_sub(MOST_POOLS) { 0 => String::new(), more => format!("And {more} more. "), };
+        let more = match shown.or.len().saturating_sub(MOST_POOLS) {
+            0 => String::new(),
+            more => format!("And {more} more. "),
+        };
         ui.weak(format!("{more}Empty a time to take its pool off."));
     }
     let others = pools.iter().filter(|pool| shown.pools().all(|own| *own != pool.id));
-let others = others.map(|pool| (pool.label(), pool.id.clone()));
+    let others = others.map(|pool| (pool.label(), pool.id.clone()));
     let added =
         row(ui, "Also done by", |ui| fields::choose(ui, "Also done by", "Add a pool", others));
     edited.or.extend(added.map(|pool| Alternative { pool, time: shown.time.clone() }));

@@ -17,7 +17,7 @@ pub fn show(ui: &mut Ui, frame: &WorkflowContext) {
     ui.horizontal(|ui| {
         if ui.button("Add pool").clicked() {
             let name = format!("Pool {}", pools.len() + 1);
-let pool = Pool { id: pools.unused_id(), ..Pool::new(&name, 1) };
+            let pool = Pool { id: pools.unused_id(), ..Pool::new(&name, 1) };
             frame.change("Add pool", vec![Edit::PutPool(pool)]);
         }
         let servers: u64 = pools.iter().map(|pool| u64::from(pool.servers)).sum();
@@ -32,7 +32,7 @@ let pool = Pool { id: pools.unused_id(), ..Pool::new(&name, 1) };
         for pool in rows.map(|row| &pools[row]) {
             ui.add_space(GAP);
             let scope = egui::UiBuilder::new().scope_id(egui::Id::unique(("pool", &pool.id)));
-ui.scope_builder(scope, |ui| card(ui, frame, pool));
+            ui.scope_builder(scope, |ui| card(ui, frame, pool));
         }
     });
 }
@@ -45,33 +45,44 @@ fn card(ui: &mut Ui, frame: &WorkflowContext, pool: &Pool) {
         let name = ui.allocate_ui(cell(width - 104.0), |ui| {
             Field::new(frame, &format!("Name of {label}")).text(ui, &label)
         });
-        if let Some(name) = name.inner { put("Rename pool", Pool { name, ..pool.clone() }); }
-let name = format!("Servers of {label}");
-let field = Field::new(frame, &name);
-let typed = ui.allocate_ui(cell(96.0), |ui| field.servers(ui, Some(pool.servers), &label));
-if let Some(servers) = typed.inner { put("Set servers", Pool { servers, placeholder: false, ..pool.clone() }); }
-});
-ui.horizontal(|ui| {
-let layout = Layout::left_to_right(Align::Center);
-ui.allocate_ui_with_layout(cell(width - 142.0), layout, |ui| load(ui, frame, pool));
-let shown = significant(pool.cost_per_hour, 9);
+        if let Some(name) = name.inner {
+            put("Rename pool", Pool { name, ..pool.clone() });
+        }
+        let name = format!("Servers of {label}");
+        let field = Field::new(frame, &name);
+        let typed = ui.allocate_ui(cell(96.0), |ui| field.servers(ui, Some(pool.servers), &label));
+        if let Some(servers) = typed.inner {
+            put("Set servers", Pool { servers, placeholder: false, ..pool.clone() });
+        }
+    });
+    ui.horizontal(|ui| {
+        let layout = Layout::left_to_right(Align::Center);
+        ui.allocate_ui_with_layout(cell(width - 142.0), layout, |ui| load(ui, frame, pool));
+        let shown = significant(pool.cost_per_hour, 9);
         let name = format!("Cost of {label}");
-let field = Field::new(frame, &name);
-let (cost, response) = ui.allocate_ui(cell(50.0), |ui| field.parsed(ui, &shown, parse_number)).inner;
-response.on_hover_text("What one server costs for an hour");
-if let Some(cost_per_hour) = cost { put("Set cost", Pool { cost_per_hour, ..pool.clone() }); }
+        let field = Field::new(frame, &name);
+        let (cost, response) =
+            ui.allocate_ui(cell(50.0), |ui| field.parsed(ui, &shown, parse_number)).inner;
+        response.on_hover_text("What one server costs for an hour");
+        if let Some(cost_per_hour) = cost {
+            put("Set cost", Pool { cost_per_hour, ..pool.clone() });
+        }
         ui.label(egui::RichText::new("an hour").small().weak());
         if fields::delete(ui, "pool", &label) {
             frame.change("Delete pool", vec![Edit::RemovePool(pool.id.clone())]);
         }
     });
     let row = ui.allocate_ui(cell(width), |ui| ui.horizontal(|ui| limits(ui, frame, pool)).inner);
-if let Some(limited) = row.inner { put("Set limits", limited); }
+    if let Some(limited) = row.inner {
+        put("Set limits", limited);
+    }
     if !frame.project.calendars.is_empty() {
         let chosen = ui.allocate_ui(cell(width), |ui| {
             calendars::choose(ui, frame, &format!("Hours of {label}"), pool.calendar.as_ref())
         });
-        if let Some(calendar) = chosen.inner { put("Set hours", Pool { calendar, ..pool.clone() }); }
+        if let Some(calendar) = chosen.inner {
+            put("Set hours", Pool { calendar, ..pool.clone() });
+        }
     }
 }
 
@@ -83,14 +94,14 @@ fn limits(ui: &mut Ui, frame: &WorkflowContext, pool: &Pool) -> Option<Pool> {
     let [least, most] =
         [pool.at_least, pool.at_most].map(|end| end.map(|it| it.to_string()).unwrap_or_default());
     let is_unbounded = least.is_empty() && most.is_empty();
-let shown = if is_unbounded { String::new() } else { format!("{least}..{most}") };
+    let shown = if is_unbounded { String::new() } else { format!("{least}..{most}") };
     let name = format!("Limits of {label}");
     let typed = ui.add_enabled_ui(!locked, |ui| {
         Field::new(frame, &name).hint("limits, like 2..5").parsed(ui, &shown, parse_limits).0
     });
     let [at_least, at_most] = typed.inner.unwrap_or([pool.at_least, pool.at_most]);
     let edited = Pool { locked, at_least, at_most, ..pool.clone() };
-(edited != *pool).then_some(edited)
+    (edited != *pool).then_some(edited)
 }
 
 fn load(ui: &mut Ui, frame: &WorkflowContext, pool: &Pool) {
@@ -105,7 +116,7 @@ fn load(ui: &mut Ui, frame: &WorkflowContext, pool: &Pool) {
     let colour = frame.palette.load(load.utilization as f32);
     if load.is_overloaded() {
         let text = egui::RichText::new(format!("Needs {}", load.servers_needed)).color(colour);
-ui.add(egui::Label::new(text).truncate());
+        ui.add(egui::Label::new(text).truncate());
     } else {
         let bar = ProgressBar::new(load.utilization as f32)
             .desired_width(ui.available_width() - 52.0)

@@ -4,7 +4,7 @@ use egui::{Event, Key, Label, Ui};
 use egui_extras::TableBuilder;
 use slackline_base::{items::Id, units::TimeUnit};
 
-use super::cells::{TableColumn, EditableSheet};
+use super::cells::{EditableSheet, TableColumn};
 use crate::studio::{
     fields::{self, Field},
     frame::Request,
@@ -86,12 +86,14 @@ impl TableView {
     ) {
         let column = sheet.columns[column_index];
         let row_name = sheet.text(id, sheet.columns[0]).unwrap_or_default();
-let name = format!("{} of {row_name}", column.title());
+        let name = format!("{} of {row_name}", column.title());
         let field = Field::new(frame, &name).with_id(egui::Id::unique(("cell", id, column)));
         if self.next.take_if(|next| *next == (row, column)).is_some() {
             field.focus(ui);
         }
-        if field.has_focus(ui) && let Some(block) = take_pasted_block(ui) {
+        if field.has_focus(ui)
+            && let Some(block) = take_pasted_block(ui)
+        {
             match sheet.paste(row, column_index, &block) {
                 Ok(edits) => frame.change("Paste cells", edits),
                 Err(reason) => frame.ask(Request::Refuse(reason)),
@@ -99,8 +101,10 @@ let name = format!("{} of {row_name}", column.title());
             field.abandon(ui);
         }
         let shown = sheet.text(id, column).unwrap_or_default();
-let (edits, response) = field.parsed(ui, &shown, |text| sheet.set(id, column, text));
-if let Some(edits) = edits { frame.change("Edit cell", edits); }
+        let (edits, response) = field.parsed(ui, &shown, |text| sheet.set(id, column, text));
+        if let Some(edits) = edits {
+            frame.change("Edit cell", edits);
+        }
         if response.lost_focus()
             && ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, Key::Enter))
         {

@@ -1,29 +1,19 @@
-//! A simulated workflow in a sentence, in charts and in tables.
+//! A simulated workflow in charts and tables.
 
 use slackline_base::{
     estimate::Estimate,
-    problem::{Element, Severity},
-    progress::{Cancelled, Progress},
-    units::{Seconds, Share, count, significant},
-    verdict::summarize,
+    problem::Element,
+    units::{Seconds, Share},
 };
 use slackline_simulation::{
-    network::{End, Network, SUBJECT},
+    network::{End, Network},
     queueing::Spread,
     simulator::{EndCounts, Outcome, StationOutcome, distance},
 };
-use slackline_view::{
-    chart::{Axis, Block, Cell, Chart, Dash, Exhibit, Ink, Mark, Scale, Table},
-    findings::{Findings, Headline, Outlook},
-};
-
-use super::{Answer, Prediction, View};
-use crate::{model::Workflow, versions::Workspace};
+use slackline_view::chart::{Axis, Block, Cell, Chart, Dash, Ink, Mark, Scale, Table};
 
 /// About how many bars the distribution of case time has.
 const BARS: f64 = 40.0;
-/// The most rows of a chart in a report.
-const ROWS: usize = 40;
 
 /// An outcome, and the network that it is for.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +25,8 @@ pub struct Results<'a> {
 }
 
 impl Results<'_> {
-    /// The distribution of case time, under that by `formula` or that of the `observed` times.
+    /// The distribution of case time as bars. A line over them shows the `observed` times or, if there
+    /// are none, the `formula`.
     pub fn case_time(self, formula: Option<&Spread>, observed: &[Seconds]) -> Chart {
         let Self { network, outcome } = self;
         let in_sight = |it: &f64| *it > 0.0 && *it < 8.0 * outcome.p99.value;
@@ -58,8 +49,12 @@ impl Results<'_> {
         let (mut on_time, mut late) = (Vec::new(), Vec::new());
         for ([time, share], within) in heights(&within).into_iter().zip(&within[1..]) {
             let bar = Block { x: [time - 0.42 * width, time + 0.42 * width], y: [0.0, share] };
-            if network.deadline.is_some_and(|it| time > it.0) { &mut late } else { &mut on_time }
-                .push(bar);
+            let is_late = network.deadline.is_some_and(|it| time > it.0);
+            if is_late {
+                late.push(bar)
+            } else {
+                on_time.push(bar)
+            }
             let tip = format!("{} finish within {}", Share(*within), Seconds(time + width / 2.0));
             chart.tip(Block { y: [0.0, 1.0], ..bar }, tip);
         }
@@ -76,9 +71,9 @@ impl Results<'_> {
                 edges().map(|edge| formula.share_within(Seconds(edge)).0).collect();
             chart.add("formula", Ink::Text, Mark::line(heights(&within), Dash::Solid));
         }
-        deadline
-            .into_iter()
-            .for_each(|deadline| chart.add("deadline", Ink::Bad, Mark::AtX(deadline)));
+        if let Some(deadline) = deadline {
+            chart.add("deadline", Ink::Bad, Mark::AtX(deadline));
+        }
         chart
     }
 
@@ -88,18 +83,13 @@ impl Results<'_> {
         let value = |pool| load(pool).map_or(0.0, |it| it.value);
         let pools = &self.network.pools;
         let shares = Axis::new("", Scale::Share).between(0.0, 1.0);
+        let name = |pool: usize| pools[pool].label();
         let (mut chart, rows) =
-            largest("Utilization by pool", shares, pools.len(), most, value, |it| {
-                pools[it].label()
-            });
+            largest("Utilization by pool", shares, pools.len(), most, value, name);
         for (row, &pool) in rows.iter().enumerate() {
-            chart.add(
-                "",
-                Ink::Load(value(pool) as f32),
-                Mark::Bars(vec![Block::in_row(row, [0.0, value(pool)])]),
-            );
-            let tip =
-                format!("{}: {}", pools[pool].label(), Cell::estimate(load(pool), Scale::Share));
+            let bar = Block::in_row(row, [0.0, value(pool)]);
+            chart.add("", Ink::Load(value(pool) as f32), Mark::Bars(vec![bar]));
+            let tip = format!("{}: {}", name(pool), Cell::estimate(load(pool), Scale::Share));
             chart.tip(Block::in_row(row, [0.0, 1.0]), tip);
         }
         (chart, rows.into_iter().map(|pool| Element::Pool(pools[pool].id.clone())).collect())
@@ -115,15 +105,14 @@ impl Results<'_> {
         let (mut chart, rows) = largest("Time by activity", axis, tasks.len(), most, total, name);
         let (mut working, mut waiting) = (Vec::new(), Vec::new());
         for (row, &task) in rows.iter().enumerate() {
-            working.push(Block::in_row(row, [0.0, values(task)[0]]));
-            waiting.extend(
-                (values(task)[1] > 0.0).then(|| Block::in_row(row, [values(task)[0], total(task)])),
-            );
+            let [work, wait] = values(task);
+            working.push(Block::in_row(row, [0.0, work]));
+            if wait > 0.0 {
+                waiting.push(Block::in_row(row, [work, total(task)]));
+            }
             let [work, wait] = times(task).map(|time| Cell::estimate(time, Scale::Time));
-            chart.tip(
-                Block::in_row(row, [0.0, f64::MAX]),
-                format!("{}: works {work}, waits {wait}", name(task)),
-            );
+            let tip = format!("{}: works {work}, waits {wait}", name(task));
+            chart.tip(Block::in_row(row, [0.0, f64::MAX]), tip);
         }
         chart.add("work", Ink::Accent, Mark::Bars(working));
         chart.add("wait", Ink::Warning, Mark::HollowBars(waiting));
@@ -146,18 +135,32 @@ impl Results<'_> {
         let pools =
             network.pools.iter().map(|pool| format!("Pool: {}", pool.label())).zip(&outcome.pools);
         let row = |(name, it): (String, &StationOutcome)| {
-            let [work, wait] = [it.work, it.wait].map(|time| Cell::estimate(time, Scale::Time));
-            [
-                name.into(),
-                work,
-                wait,
-                Cell::estimate(it.queue, Scale::Number),
-                Cell::estimate(it.utilization, Scale::Share),
-            ]
+            let [utilization, wait, queue] = queue_cells(it);
+            [name.into(), Cell::estimate(it.work, Scale::Time), wait, queue, utilization]
         };
         let headings =
             ["Activity or pool", "Mean work", "Mean wait", "Cases waiting", "Utilization"];
         Table::new("Activities and pools", headings, tasks.chain(pools).map(row))
+    }
+
+    /// The pools and the activities as two tables, for the command line.
+    pub fn pools_and_activities(self) -> [Table; 2] {
+        let Self { network, outcome } = self;
+        let row = |name: String, second, it| {
+            let [utilization, wait, queue] = queue_cells(it);
+            [name.into(), second, utilization, wait, queue]
+        };
+        let pools = network.pools.iter().zip(&outcome.pools).map(|(pool, it)| {
+            row(pool.label(), Cell::Number(pool.servers.into(), Scale::Whole), it)
+        });
+        let tasks = network.own_tasks().iter().zip(&outcome.tasks);
+        let tasks = tasks
+            .map(|(task, it)| row(task.name.clone(), Cell::estimate(it.work, Scale::Time), it));
+        let headings = |first, second| [first, second, "Utilization", "Mean wait", "Cases waiting"];
+        [
+            Table::new("Pools", headings("Pool", "Servers"), pools),
+            Table::new("Activities", headings("Activity", "Mean work"), tasks),
+        ]
     }
 
     /// The time of a case, and what it is spent on.
@@ -182,6 +185,13 @@ impl Results<'_> {
     }
 }
 
+/// The utilization, the mean wait and the cases waiting at an activity or a pool.
+fn queue_cells(station: &StationOutcome) -> [Cell; 3] {
+    let StationOutcome { utilization, wait, queue, .. } = *station;
+    [(utilization, Scale::Share), (wait, Scale::Time), (queue, Scale::Number)]
+        .map(|(estimate, scale)| Cell::estimate(estimate, scale))
+}
+
 /// An empty chart with a row for each of the `most` largest of some things, and their indices.
 fn largest(
     title: &str,
@@ -200,88 +210,6 @@ fn largest(
     let rows: Vec<usize> = order.into_iter().map(|(_, index)| index).collect();
     let names = Axis::of_names(rows.iter().copied().map(name).collect());
     let note = if most < count { format!("top {most} of {count}") } else { String::new() };
-    (
-        Chart { note, ..Chart::new(title, x, names.between(-0.6, rows.len().max(4) as f64 - 0.4)) },
-        rows,
-    )
-}
-
-impl Answer {
-    /// Why there is no answer, if an error stands in its way.
-    pub fn obstacle(&self) -> Option<Headline> {
-        let error = self.problems.first().filter(|problem| problem.severity == Severity::Error)?;
-        Some(match summarize(&self.doubts) {
-            _ if !self.is_overloaded() => {
-                Headline::new(Outlook::Broken, "No answer yet.", &error.message)
-            }
-            None => Headline::new(
-                Outlook::Bad,
-                "Overloaded: cases pile up without end.",
-                &error.message,
-            ),
-            Some(doubts) => Headline::new(
-                Outlook::Unknown,
-                "Overloaded as modelled, but the model is in doubt.",
-                format!("{error} {doubts}"),
-            ),
-        })
-    }
-}
-
-pub fn findings(
-    workspace: Workspace,
-    workflow: &Workflow,
-    progress: &Progress,
-) -> Result<Findings, Cancelled> {
-    let prediction = Prediction::of(workspace, workflow, progress, |_| {})?;
-    let answer = &prediction.answer;
-    let doubts = prediction.doubts().iter().map(|doubt| format!("Doubt: {doubt}"));
-    let problems = answer.problems.iter().filter(|it| it.severity != Severity::Placeholder);
-    let mut findings = Findings {
-        headline: prediction.headline(),
-        overlay: answer.overlay(workflow, View::CriticalPath, None),
-        assumptions: doubts.chain(problems.map(ToString::to_string)).collect(),
-        readings: prediction.readings(workflow),
-        ..Findings::default()
-    };
-    let (Some(results), Some((network, analysis))) = (prediction.results(), &answer.solved) else {
-        return Ok(findings);
-    };
-    let exhibits = [
-        Some(Exhibit::Chart(results.case_time(prediction.formula.as_deref(), &workflow.observed))),
-        Some(Exhibit::Table(results.summary())),
-        results.ends().map(Exhibit::Table),
-        (!network.pools.is_empty()).then(|| Exhibit::Chart(results.utilization(ROWS).0)),
-        Some(Exhibit::Chart(results.activity_times(ROWS).0)),
-        Some(Exhibit::Table(results.stations())),
-        Some(Exhibit::Table(inputs(workspace, workflow))),
-    ];
-    findings.exhibits = exhibits.into_iter().flatten().collect();
-    let source = &network.sources[SUBJECT];
-    let counted = if source.opening.is_some() && !workflow.arrivals.on_the_clock {
-        "open time"
-    } else {
-        "time"
-    };
-    let arrivals = format!(
-        "The {counted} from one arrival to the next is {}, which makes {} cases a week.",
-        source.every,
-        significant(source.cases_a_week(), 3)
-    );
-    findings.assumptions.extend([arrivals, results.outcome.method()]);
-    findings.assumptions.extend(analysis.caveats.clone());
-    Ok(findings)
-}
-
-/// What the model says of each activity.
-fn inputs(workspace: Workspace, workflow: &Workflow) -> Table {
-    let rows = workflow.activities().map(|(node, activity)| {
-        let pools: Vec<_> = activity.pools().filter_map(|pool| workspace.pools.get(pool)).collect();
-        let staff = pools
-            .iter()
-            .map(|pool| format!("{} ({})", pool.label(), count(pool.servers, "server")));
-        let time = node.kind.times().first().map_or(Cell::Empty, |time| time.to_string().into());
-        [node.label().into(), time, staff.collect::<Vec<_>>().join(", ").into()]
-    });
-    Table::new("The model's figures", ["Activity", "Time", "Done by"], rows)
+    let y = names.between(-0.6, rows.len().max(4) as f64 - 0.4);
+    (Chart { note, ..Chart::new(title, x, y) }, rows)
 }
