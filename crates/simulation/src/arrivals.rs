@@ -12,7 +12,7 @@ use slackline_base::{
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Written", into = "Written")]
 pub struct Arrivals {
-    /// The time from one arrival to the next. See [`gaps`](Self::gaps) for what it comes to.
+    /// The time from one arrival to the next. [`gaps`](Self::gaps) gives it in seconds that count.
     pub every: Distribution,
     /// Whether `every` was given in days. Each 24 hours of it are then one open day.
     pub in_days: bool,
@@ -24,12 +24,12 @@ pub struct Arrivals {
     pub by_hour: Vec<f64>,
     /// Whether the time between them is a stand-in that nobody has set yet.
     pub placeholder: bool,
-    /// `every` as a file has it, if that mixes days and hours, until its calendar is known.
+    /// `every` as it was written, if it mixes days and hours. It is kept until the calendar is known.
     pub mixed_units: Option<Box<Distribution<Gap>>>,
 }
 
 impl Default for Arrivals {
-    /// None at all.
+    /// Arrivals with no time between them, which stand for a workflow that has none of its own.
     fn default() -> Self {
         Self::new(Distribution::Fixed(Seconds(0.0)))
     }
@@ -90,7 +90,7 @@ impl Arrivals {
         }
     }
 
-    /// Whether it has no factors by hour, or ones that can be used.
+    /// Whether the factors by hour are either absent or valid.
     pub fn has_sound_hours(&self) -> bool {
         let factors = &self.by_hour;
         let usable = factors.iter().all(|it| (0.0..=1e3).contains(it))

@@ -29,7 +29,7 @@ pub struct Pool {
     /// The fewest servers that the search may give it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub at_least: Option<u32>,
-    /// The most.
+    /// The most servers that the search may give it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub at_most: Option<u32>,
 }

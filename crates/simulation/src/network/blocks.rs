@@ -39,7 +39,7 @@ pub struct Blocks {
     pub ends_apart: bool,
 }
 
-/// What is left between two steps.
+/// The block that the rules have so far made of everything between two steps.
 #[derive(Clone, Copy)]
 struct BlockEdge {
     block: usize,
@@ -62,8 +62,8 @@ struct Reduction<'a> {
     open: Vec<StepIndex>,
 }
 
-/// A workflow in which only choices and merges fail to nest: blocks, on the edges of a graph that
-/// one token moves through.
+/// A workflow in which only choices and merges fail to nest. A single token moves through such a
+/// graph, and each edge carries a block.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BlockGraph {
     /// The blocks, with parts before wholes.
@@ -73,7 +73,7 @@ pub struct BlockGraph {
 }
 
 impl BlockGraph {
-    /// That of the workflow in question, unless its parallel paths, events or scopes prevent one.
+    /// The graph of the workflow in question, unless its parallel paths, events or scopes prevent one.
     pub fn of(network: &Network) -> Option<Self> {
         if network.has_intricate_flow() {
             return None;

@@ -119,15 +119,15 @@ pub struct End {
     pub name: String,
     /// Its last step.
     pub step: StepIndex,
-    /// The outcome that it gives a case, if that does not depend on the way there.
+    /// The outcome that it gives every case, whichever way the case came.
     pub given: Option<CaseOutcome>,
     /// Whether it lies in no sub-process or called process.
     pub is_outermost: bool,
 }
 
 impl End {
-    /// What it makes of a case whose work was or was not just cut off. An end within a sub-process
-    /// leaves that to the end that follows, unless it states an outcome.
+    /// The outcome that it gives a case, which depends on whether the case's work was just cut off.
+    /// An end within a sub-process gives none unless it states one.
     pub fn outcome(&self, was_cut_off: bool) -> Option<CaseOutcome> {
         let by_way = if was_cut_off { CaseOutcome::Failed } else { CaseOutcome::Done };
         self.given.or(self.is_outermost.then_some(by_way))

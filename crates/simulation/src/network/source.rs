@@ -1,7 +1,7 @@
 //! When the cases of a workflow arrive.
 
 use slackline_base::{
-    calendar::{Calendar, Timetable},
+    calendar::{Calendar, Timetable, WEEK},
     random::{Distribution, Key, Sampler},
     units::{Seconds, significant},
 };
@@ -9,10 +9,10 @@ use slackline_base::{
 use super::{Blocks, StepIndex};
 use crate::Arrivals;
 
-/// The arrivals that are drawn to find the rate that a calendar leaves of gaps on the clock.
+/// How many arrivals are drawn to measure their rate, when gaps are on the clock and a calendar applies.
 const TRIALS: u64 = 100_000;
 
-/// How far from the rate that is wanted [`stretch_to_rate`] may end, as a part of it.
+/// The relative error in the rate that [`stretch_to_rate`] accepts.
 const RATE_TOLERANCE: f64 = 0.005;
 
 /// An endless loop.
@@ -61,24 +61,22 @@ impl Source {
         let every = arrivals.gaps(calendar);
         let rate = pace.as_ref().map_or(1.0, Timetable::openness) / every.moments().mean;
         let mut source = Self { every, opening, pace, rate, step, blocks: None, rounds: None };
-        if let Some(opening) = source.opening.as_ref().filter(|_| arrivals.on_the_clock) {
-            // With very many cases to a shift, the one more that each opening brings does not count.
+        if arrivals.on_the_clock
+            && let Some(opening) = &source.opening
+        {
+            // If the trials span few weeks, each shift has so many cases that the share of open time is exact enough.
             let (gaps, by_share) = (Sampler::new(&source.every), rate * opening.openness());
             let last = (0..TRIALS).fold(0.0, |time, case| {
                 source.next_arrival(time, gaps.sample(Key::new(0).draws(case)))
             });
-            source.rate = if last > 50.0 * slackline_base::calendar::WEEK {
-                TRIALS as f64 / last
-            } else {
-                by_share
-            };
+            source.rate = if last > 50.0 * WEEK { TRIALS as f64 / last } else { by_share };
         }
         source
     }
 
     /// How many cases arrive in an average week.
     pub fn cases_a_week(&self) -> f64 {
-        self.rate * slackline_base::calendar::WEEK
+        self.rate * WEEK
     }
 
     /// Whether the clock matters to it.

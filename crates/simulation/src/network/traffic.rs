@@ -17,7 +17,7 @@ const MAX_VISITS: f64 = 1e6;
 /// The most substitutions spent on one group of loops.
 const MAX_EFFORT: usize = 20_000_000;
 
-/// A step, and what is wrong there, to follow its title.
+/// A step and what is wrong there, in words that follow the step's title in a sentence.
 pub(super) type StepFault = (StepIndex, &'static str);
 
 pub(super) const UNEVEN_JOIN: &str = "waits for every incoming flow, but some cases come by only \
@@ -56,11 +56,11 @@ pub fn solve(network: &Network) -> Result<IndexVec<StepIndex, f64>, StepFault> {
     };
     let mut joins =
         network.steps.indices().filter(|&step| network.steps[step].action == Action::Join);
-    // Where odds are only estimates, simulation alone can tell.
-    joins
-        .find(uneven)
-        .filter(|_| !network.has_intricate_flow())
-        .map_or(Ok(visits), |join| Err((join, UNEVEN_JOIN)))
+    match joins.find(uneven) {
+        // In an intricate flow the odds are only estimates, so only simulation can tell.
+        Some(join) if !network.has_intricate_flow() => Err((join, UNEVEN_JOIN)),
+        _ => Ok(visits),
+    }
 }
 
 /// The steps that feed `step`, each with the visits it adds for one visit of its own.
@@ -139,7 +139,10 @@ fn solve_loop(
 /// Substitutes `unknown` away and returns the equations that changed. Fails if it feeds itself fully.
 fn eliminate(system: &mut [Equation], unknown: usize) -> Option<Vec<usize>> {
     let mut pivot = std::mem::take(&mut system[unknown]);
-    let escape = Some(1.0 - pivot.terms.remove(&unknown).unwrap_or(0.0)).filter(|&p| p > 1e-12)?;
+    let escape = 1.0 - pivot.terms.remove(&unknown).unwrap_or(0.0);
+    if escape <= 1e-12 || escape.is_nan() {
+        return None;
+    }
     pivot.users.remove(&unknown);
     pivot.constant /= escape;
     for (&other, weight) in &mut pivot.terms {

@@ -14,7 +14,7 @@ use slackline_base::{
 use super::{PoolLoad, masses::Masses};
 use crate::network::{Blocks, FlowBlock, Network, PoolIndex, Task};
 
-/// Times are cut off at `limit`.
+/// The distribution of a case's time, with all times cut off at `limit`.
 pub(super) fn fold(
     network: &Network,
     Blocks { list, .. }: &Blocks,
@@ -40,7 +40,7 @@ pub(super) fn fold(
     Ok(sum(parts.pop().unwrap_or_default(), limit))
 }
 
-/// The two blocks that a block is made of, if it is.
+/// The two blocks that a block is made of. A link or a task has none.
 fn inside(block: FlowBlock) -> Option<[usize; 2]> {
     match block {
         FlowBlock::Link(_) | FlowBlock::Task(_) => None,

@@ -94,7 +94,7 @@ impl CriticalPath {
         let mut path =
             Self { length: Seconds(onward[open[0]].map_or(0.0, |it| it.0)), ..Self::default() };
         while let Some(step) = open.pop() {
-            // Taking it lists a process that is called twice only once.
+            // The entry is taken out, so that a process which is called twice is listed only once.
             let Some((_, Some(link))) = onward[step].take() else { continue };
             if let Action::Work(task) = network.steps[step].action {
                 path.tasks.push(task);

@@ -21,7 +21,8 @@ pub struct NetworkDemand {
 /// What is known of the work of one pool.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PoolDemand {
-    /// How many of its servers are kept busy on duty by sure work that no other pool can do.
+    /// How many of its servers are kept busy, while on duty, by work that is sure to come and that no
+    /// other pool can do.
     pub sure: f64,
     /// Whether it has other work besides.
     pub has_more: bool,
@@ -48,7 +49,7 @@ struct PoolGroup {
 }
 
 impl NetworkDemand {
-    /// That of a network.
+    /// The work that reaches the pools of a network.
     pub fn of(network: &Network) -> Self {
         let called_off = may_be_called_off(network);
         let unsure = reached_by_timing(network, &called_off);

@@ -13,7 +13,7 @@ use slackline_base::{
 use super::{Queue, erlang::servers_to_keep_up};
 use crate::network::{Action, Network, PoolIndex, SourceIndex, StepIndex, TaskIndex};
 
-/// Passes over the network, by which variability has settled round its loops and shared pools.
+/// How many passes over the network it takes for variability to settle in loops and shared pools.
 const PASSES: usize = 12;
 
 /// How busy a pool is.

@@ -90,7 +90,7 @@ impl Masses {
         self.start + self.step * (self.masses.len() - 1) as f64
     }
 
-    /// On a grid from its own start with this step.
+    /// The masses, moved to a grid with the same start and this step.
     fn with_step(&self, step: f64) -> Vec<f64> {
         Grid(self.start, step, ((self.end() - self.start) / step).ceil() as usize + 1)
             .gather(self.points())
@@ -107,7 +107,9 @@ impl Masses {
                 tail += last;
                 self.masses.pop();
             }
-            self.masses.last_mut().into_iter().for_each(|last| *last += tail);
+            if let Some(last) = self.masses.last_mut() {
+                *last += tail;
+            }
             // Turning it round lets the second pass do the other tail, and turns it back.
             self.start = self.end();
             self.step = -self.step;
@@ -118,7 +120,7 @@ impl Masses {
         self
     }
 
-    /// With what lies beyond a limit in the first point that is not before it.
+    /// Moves all the mass beyond `limit` to the first point at or after it.
     fn cut_off(mut self, limit: f64) -> Self {
         if self.start >= limit {
             return Self::fixed(limit);
@@ -131,7 +133,7 @@ impl Masses {
         self
     }
 
-    /// This with a probability, or else the other.
+    /// A time that is this one with some probability, and otherwise the other.
     pub fn or(&self, probability: f64, other: &Self) -> Self {
         let weighted = |weight: f64| move |(time, mass): (f64, f64)| (time, mass * weight);
         let both = self

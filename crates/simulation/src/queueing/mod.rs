@@ -56,14 +56,11 @@ impl Analysis {
         let times = times.filter(|_| pools.iter().all(|pool| !pool.is_overloaded()));
         let forks =
             network.steps.iter().any(|it| it.source == SUBJECT && it.action == Action::Fork);
-        let mean =
-            times.as_ref().filter(|_| !forks && network.beyond_formulas().is_none()).map(|times| {
-                let spent = own
-                    .iter()
-                    .zip(times)
-                    .map(|(task, time)| network.steps[task.step].visits * time);
-                Seconds(spent.fold(0.0, |sum, time| sum + time))
-            });
+        let is_plain_sum = !forks && network.beyond_formulas().is_none();
+        let mean = times.as_ref().filter(|_| is_plain_sum).map(|times| {
+            let visits = own.iter().map(|task| network.steps[task.step].visits);
+            Seconds(visits.zip(times).fold(0.0, |sum, (visits, time)| sum + visits * time))
+        });
         let critical_path = times.map(|times| CriticalPath::find(network, &times));
         Self { caveats: caveats(network), pools, tasks, critical_path, mean }
     }
@@ -74,12 +71,11 @@ impl Analysis {
         network: &Network,
         progress: &Progress,
     ) -> Result<Option<Spread>, Cancelled> {
-        let blocks = network.sources[SUBJECT]
-            .blocks
-            .as_ref()
-            .filter(|_| self.is_stable() && network.beyond_formulas().is_none());
-        let fold = |blocks, limit| case_time::fold(network, blocks, &self.pools, limit, progress);
-        blocks.map(|blocks| Spread::of(|limit| fold(blocks, limit))).transpose()
+        let Some(blocks) = &network.sources[SUBJECT].blocks else { return Ok(None) };
+        if !self.is_stable() || network.beyond_formulas().is_some() {
+            return Ok(None);
+        }
+        Spread::of(|limit| case_time::fold(network, blocks, &self.pools, limit, progress)).map(Some)
     }
 
     /// The mean time of a case. With parallel paths it comes from the [distribution](Self::case_time).

@@ -12,17 +12,17 @@ use super::masses::Masses;
 
 /// A grid is fine enough once only this share of the cases lies within so many of its steps.
 const FINE: (f64, f64) = (0.02, 8.0);
-/// Of a grid's steps, the first so many are left to a closer look, which is cut off a little later.
+/// Times within the first `LEFT` steps of a grid are read from a finer one, which ends at `CUT_OFF` steps.
 const LEFT: f64 = 32.0;
 const CUT_OFF: f64 = 40.0;
-/// The most closer looks. Each is about twelve times as fine as the last.
+/// The most finer grids. Each is about twelve times as fine as the last.
 const LOOKS: usize = 7;
 
 /// The distribution of a time.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Spread {
     whole: Masses,
-    /// Each with the time below which it counts, the closest last.
+    /// The finer grids, finest last, each with the time below which it is used.
     closer: Vec<(f64, Masses)>,
 }
 

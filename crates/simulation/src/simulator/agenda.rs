@@ -93,7 +93,7 @@ impl<T: Timed> Agenda<T> {
         }
     }
 
-    /// So few keys and times stay sorted in registers, and neither waits for the other.
+    /// [`exchange`](Self::exchange) for so few entries that their keys and times stay sorted in registers.
     #[inline(always)]
     fn exchange_among<'a, const N: usize>(
         &mut self,
@@ -123,6 +123,7 @@ impl<T: Timed> Agenda<T> {
     /// Removes the first entry, of which there must be one.
     #[inline]
     pub fn remove_first(&mut self) {
+        debug_assert!(self.first().is_some());
         let leaf = self.first_leaf();
         self.vacant.push(leaf);
         replay(&mut self.keys, leaf, EMPTY);

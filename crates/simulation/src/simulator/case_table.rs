@@ -6,9 +6,9 @@
 
 use std::hint::{black_box, select_unpredictable};
 
-use super::steps::Token;
+use super::token::Token;
 
-/// Its size never passes this, which is well past the memory at which a run stops.
+/// The most slots of a table. A run stops for lack of memory well before it needs so many.
 const MAX_SLOTS: usize = 1 << 22;
 
 /// A value that says whether its slot is in use. The default is not.

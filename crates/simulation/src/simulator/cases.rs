@@ -1,4 +1,4 @@
-//! The books of one replication: which cases are under way, and what has been measured.
+//! The state of one replication: which cases are under way, and what has been measured.
 
 use std::{cell::Cell, ops::Range};
 
@@ -10,8 +10,8 @@ use slackline_base::{
 use super::{
     Trace,
     case_table::{CaseTable, Occupant},
-    steps::{Token, later},
     tally::RunTally,
+    token::{Token, later},
 };
 use crate::network::{
     CaseOutcome, EndIndex, Guide, Junction, Lap, Network, SUBJECT, SourceIndex, Step,
@@ -69,28 +69,28 @@ impl Exit {
 /// Follows the cases of the workflow in question. Other workflows only add load.
 pub struct Cases {
     born: CaseTable<Born>,
-    /// Only where one token at an end need not mean a finished case.
+    /// Kept only if a case may be unfinished when one of its tokens gets to an end.
     paths: Option<CaseTable<Paths>>,
     deadline: f64,
-    /// How many are under way.
+    /// How many cases are under way.
     pub live: u64,
-    /// One whose every remaining token waits at a join.
+    /// A case whose remaining tokens all wait at joins.
     pub stuck: Option<u32>,
-    /// Whether one went round and round without time passing.
+    /// Whether a case went round and round without time passing.
     pub endless: bool,
     /// How many jobs of any workflow were called off after waiting for a server.
     pub given_up: u64,
     /// By source, the cases that are measured.
     pub counted: IndexVec<SourceIndex, Range<u32>>,
     pub tally: RunTally,
-    /// When the last one so far ended.
+    /// When the last case so far ended.
     pub last_end: f64,
     /// Everything that happens, if that is wanted.
     pub trace: Option<Trace>,
     pub guide: Option<Box<dyn Guide>>,
-    /// Why the guide found no way for one.
+    /// Why the guide found no way for a case.
     pub lost: Option<Problem>,
-    /// The time after which none begins another round of an endless loop.
+    /// The time after which no case begins another round of an endless loop.
     pub horizon: f64,
 }
 
@@ -159,7 +159,7 @@ impl Cases {
         }
     }
 
-    /// One token became `branches`.
+    /// Notes that a fork has turned one token of a case into `branches` tokens.
     #[inline]
     pub fn fork(&mut self, case: u32, branches: usize) {
         if let Some(paths) = &mut self.paths {
@@ -221,7 +221,7 @@ impl Cases {
         if self.paths.is_some() || self.guide.is_some() || exit.outcome != CaseOutcome::Done {
             return tokens.iter().for_each(|&token| self.reach(token, exit));
         }
-        // The same in short passes, whose steps do not wait for each other.
+        // This does what `reach` does for each token, in short loops that the processor can overlap.
         self.live = self.live.saturating_sub(tokens.len() as u64);
         let (counted, deadline) = (self.counted[SUBJECT].clone(), self.deadline);
         let (mut last_end, mut on_time, mut sum) = (self.last_end, 0, 0.0);
@@ -262,7 +262,7 @@ impl Cases {
     }
 }
 
-/// Fixed times that add up to the deadline meet it, whatever the clock rounded away.
+/// Whether a case met the deadline. The margin keeps rounding from making fixed times late.
 #[inline]
 fn meets(deadline: f64, began: f64, ended: f64) -> bool {
     ended - began <= deadline + 64.0 * f64::EPSILON * ended

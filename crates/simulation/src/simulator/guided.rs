@@ -1,4 +1,4 @@
-//! Single runs that begin empty, for a guide that keeps books of its own.
+//! Single runs that begin empty, for a guide that does its own measuring.
 
 use std::any::Any;
 
@@ -14,7 +14,7 @@ use crate::network::{Guide, Network};
 /// Which cases a run lets in. An endless loop gets those that it declares, whatever this says.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Extent {
-    /// So many.
+    /// This many cases.
     Cases(u32),
     /// Those that arrive within this time.
     Within(Seconds),

@@ -5,7 +5,7 @@
 
 use slackline_base::units::Seconds;
 
-use super::steps::later;
+use super::token::later;
 
 const SHIFT: u32 = 52 - 7;
 /// Times below a nanosecond share the first bucket.

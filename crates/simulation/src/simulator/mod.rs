@@ -24,6 +24,7 @@ mod steps;
 mod survey;
 mod sweep;
 mod tally;
+mod token;
 mod trace;
 
 pub use guided::{Extent, Guided};

@@ -39,7 +39,7 @@ pub struct Outcome {
     pub p99: Estimate,
     /// The share of cases that meet the deadline, if there is one.
     pub on_time: Option<Estimate>,
-    /// The share that should.
+    /// The share of cases that should meet the deadline.
     pub target: Share,
     /// The share of cases that fail. None of them is on time.
     pub failed: Estimate,
@@ -67,16 +67,16 @@ pub struct Outcome {
 /// counts only if it states an outcome.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct EndCounts {
-    /// As done.
+    /// How many it counted as done.
     pub done: u64,
-    /// As failed.
+    /// How many it counted as failed.
     pub failed: u64,
-    /// To be ignored.
+    /// How many it left out of the figures.
     pub ignored: u64,
 }
 
 impl EndCounts {
-    /// With any outcome.
+    /// How many got there with any outcome.
     pub fn total(self) -> u64 {
         self.done + self.failed + self.ignored
     }
@@ -170,12 +170,9 @@ impl Outcome {
             })
         };
         let executions = |group: &RunTally| -> u64 {
-            network
-                .assignments()
-                .zip(&group.assignments)
-                .filter(|(assignment, _)| !network.tasks[assignment.task].is_delay)
-                .map(|(_, sum)| sum.executions)
-                .sum()
+            let sums = network.assignments().zip(&group.assignments);
+            let work = sums.filter(|(it, _)| !network.tasks[it.task].is_delay);
+            work.map(|(_, sum)| sum.executions).sum()
         };
         let total = |sum: &dyn Fn(&RunTally) -> u64| groups.iter().map(sum).sum::<u64>();
         let share = |hits: &dyn Fn(&RunTally) -> u64, is_certain: bool| {
@@ -193,14 +190,16 @@ impl Outcome {
         };
         let is_deterministic = network.is_deterministic();
         let sole_pool = |task: &Task| task.pool.filter(|_| task.others.is_empty());
+        let by_task = network.assignments_by_task().into_iter().zip(&network.tasks);
+        let tasks = by_task.map(|(own, task)| station(network, groups, &own, sole_pool(task)));
+        let by_pool = network.assignments_by_pool().into_iter_enumerated();
+        let pools = by_pool.map(|(pool, own)| station(network, groups, &own, Some(pool)));
+        let own_p90 = |it: &RunTally| it.histogram.quantile(0.9).map_or(f64::NAN, |time| time.0);
         Self {
             groups: GroupFigures {
                 on_time: groups.iter().map(|it| it.on_time as f64 / it.cases as f64).collect(),
                 mean: groups.iter().map(|it| it.time / it.cases as f64).collect(),
-                p90: groups
-                    .iter()
-                    .map(|it| it.histogram.quantile(0.9).map_or(f64::NAN, |time| time.0))
-                    .collect(),
+                p90: groups.iter().map(own_p90).collect(),
             },
             plan: plan.clone(),
             replications,
@@ -219,17 +218,8 @@ impl Outcome {
             histogram,
             split: Split { working, queueing, off_hours, delays },
             cost_per_case: per_case(&cost).at_most(f64::MAX),
-            tasks: network
-                .assignments_by_task()
-                .iter()
-                .zip(&network.tasks)
-                .map(|(assignments, task)| station(network, groups, assignments, sole_pool(task)))
-                .collect(),
-            pools: network
-                .assignments_by_pool()
-                .iter_enumerated()
-                .map(|(pool, assignments)| station(network, groups, assignments, Some(pool)))
-                .collect(),
+            tasks: tasks.collect(),
+            pools: pools.collect(),
         }
     }
 
@@ -275,17 +265,14 @@ impl Outcome {
         times.into_iter().chain(self.split.parts())
     }
 
-    /// The same in words, and its cost.
+    /// The [`times`](Self::times) in words, and the cost of a case.
     pub fn summary(&self) -> Vec<(&'static str, String)> {
-        let cost = Some(self.cost_per_case).filter(|cost| cost.value > 0.0);
-        (self.times().map(|(name, time)| (name, time.as_time())))
-            .chain(cost.map(|cost| {
-                (
-                    if self.plan.horizon.is_some() { "Cost per round" } else { "Cost per case" },
-                    cost.as_number(),
-                )
-            }))
-            .collect()
+        let mut rows: Vec<_> = self.times().map(|(name, time)| (name, time.as_time())).collect();
+        if self.cost_per_case.value > 0.0 {
+            let name = if self.plan.horizon.is_some() { "Cost per round" } else { "Cost per case" };
+            rows.push((name, self.cost_per_case.as_number()));
+        }
+        rows
     }
 
     /// How it was run, in a sentence.
@@ -304,7 +291,7 @@ impl Outcome {
         )
     }
 
-    /// Why its figures are less than a settled answer, if they are.
+    /// Why its figures should be read with care, if they should.
     pub fn caveat(&self) -> Option<&'static str> {
         if !self.plan.stable {
             Some(
@@ -343,11 +330,8 @@ fn doubts(network: &Network, plan: &RunPlan) -> Arc<[Doubt]> {
 /// A group's total case time, split in the order of [`Split`].
 fn time_parts(network: &Network, group: &RunTally) -> [f64; 4] {
     let (mut parts, own) = ([0.0; 4], network.own_tasks());
-    for (task, sum) in network
-        .assignments()
-        .zip(&group.assignments)
-        .filter_map(|(assignment, sum)| Some((own.get(assignment.task)?, sum)))
-    {
+    for (assignment, sum) in network.assignments().zip(&group.assignments) {
+        let Some(task) = own.get(assignment.task) else { continue };
         parts[if task.is_delay { 3 } else { 0 }] += sum.work;
         parts[1] += sum.wait - sum.closed;
         parts[2] += sum.closed + sum.paused;

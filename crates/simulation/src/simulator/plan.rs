@@ -14,20 +14,20 @@ use crate::{
     queueing::Analysis,
 };
 
-/// An automatic run goes on until the mean's margin is this part of the mean,
+/// An automatic run aims for a margin of the mean that is this part of the mean.
 pub(super) const MEAN_PRECISION: f64 = 0.01;
-/// and the margin of the share within the deadline is this,
+/// It also aims for this margin of the share within the deadline.
 const SHARE_PRECISION: f64 = 0.005;
-/// or this while the target lies within it,
+/// While the target lies within the share's interval, it aims for this margin instead.
 const CLOSE_CALL_PRECISION: f64 = 0.001;
-/// or until it has taken this many steps, which is some seconds of work.
+/// It stops in any case after this many steps, which is some seconds of work.
 const BUDGET: f64 = 2e9;
 /// The fewest replications that a short automatic run stops at.
 const LEAST_REPLICATIONS: u64 = GROUPS as u64;
-/// One that has taken this many steps may stop at this many, with room to spare in its answer.
+/// The steps and the replications after which a run may stop early, if it is more precise than needed.
 /// Near full load, fewer replications give intervals that are too narrow by luck.
 const LONG_RUN: (f64, u64) = (1e8, 8);
-/// The part of the wanted margins that counts as room to spare.
+/// A run may stop early once its margins are this part of those that it aims for.
 const TO_SPARE: f64 = 0.8;
 
 /// A run counts as settled if no more than this share of its counted cases come before it has.
@@ -75,7 +75,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// Runs of about `steps` in all that suit each of some like networks, so that all see the same cases.
+    /// Settings for comparing similar networks: each sees the same cases, in about `steps` steps.
     pub fn shared<'a>(
         networks: impl IntoIterator<Item = (&'a Network, &'a Analysis)>,
         steps: f64,
@@ -84,10 +84,8 @@ impl Settings {
     ) -> Self {
         let (mut length, mut warmup) = (f64::INFINITY, 0.0f64);
         for (network, analysis) in networks {
-            let (rate, affordable) = (
-                network.sources[SUBJECT].rate,
-                steps / replications as f64 / network.steps_per_case(),
-            );
+            let rate = network.sources[SUBJECT].rate;
+            let affordable = steps / replications as f64 / network.steps_per_case();
             // With working hours, a run of less than some weeks says nothing.
             let least = if network.follows_clock() {
                 (3.0 * WEEK * rate).min(16.0 * affordable)
@@ -110,9 +108,9 @@ impl Settings {
 pub struct RunPlan {
     /// The cases that are not counted.
     pub warmup: u64,
-    /// The cases that are.
+    /// The cases that are counted.
     pub cases: u64,
-    /// The seed of the first.
+    /// The seed from which every replication draws.
     pub seed: u64,
     /// Whether the network has a steady state. If not, the figures are those of a finite run.
     pub stable: bool,
@@ -120,7 +118,7 @@ pub struct RunPlan {
     pub settles: bool,
     /// The time that an endless loop runs to. Every figure of a case is then that of a round.
     pub horizon: Option<Seconds>,
-    /// The parts that a replication is tallied in. A lone one gets its interval from several.
+    /// How many sections a replication is tallied in. A lone replication needs several for an interval.
     pub(super) sections: u64,
     replications: Replications,
 }
@@ -184,11 +182,10 @@ impl RunPlan {
         let wanted =
             (8.0 * needed).max(2e5 / steps_per_case).min(affordable - needed.min(affordable / 2.0));
         // Whole weeks, so that no day of the week counts more than another.
-        let weeks = Some((wanted / (rate * WEEK)).floor())
-            .filter(|&weeks| weeks >= 1.0 && network.follows_clock());
-        let cases = settings
-            .cases
-            .unwrap_or(weeks.map_or(wanted, |weeks| (weeks * rate * WEEK).round()) as u64);
+        let weeks = (wanted / (rate * WEEK)).floor();
+        let is_weekly = weeks >= 1.0 && network.follows_clock();
+        let wanted = if is_weekly { (weeks * rate * WEEK).round() } else { wanted };
+        let cases = settings.cases.unwrap_or(wanted as u64);
         let (warmup, cases) = rounds.map_or((warmup, cases), |it| (0, it.cases.into()));
         let length = cases.saturating_add(warmup);
         let replications =

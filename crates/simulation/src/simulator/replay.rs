@@ -62,10 +62,9 @@ impl Replay {
                 );
                 ended.insert(execution.end.to_bits(), (step, false));
                 let moments = [execution.ready, execution.start, execution.end];
-                replay.times[execution.task]
-                    .iter_mut()
-                    .zip(moments)
-                    .for_each(|(times, time)| times.push(time));
+                for (times, time) in replay.times[execution.task].iter_mut().zip(moments) {
+                    times.push(time);
+                }
             }
             let last = ended.into_iter().filter(|(_, (_, went_on))| !went_on);
             last.for_each(|(time, (step, _))| add_move(f64::from_bits(time), step, None));
@@ -104,7 +103,8 @@ fn way(network: &Network, from: StepIndex, to: Option<StepIndex>) -> Arc<[LinkIn
         let action = network.steps[step].action;
         if to.map_or(matches!(action, Action::Join | Action::End), |to| to == step) {
             let before = |&link: &LinkIndex| {
-                Some(network.links[link].from).filter(|&it| it != from).map(|it| came_by[&it])
+                let step = network.links[link].from;
+                (step != from).then(|| came_by[&step])
             };
             let mut links: Vec<LinkIndex> = std::iter::successors(Some(link), before).collect();
             links.reverse();

@@ -15,8 +15,8 @@ use super::{
     Halt, RunPlan, Trace,
     cases::Cases,
     stage::{Program, Stage, Streams},
-    steps::Token,
     tally::RunTally,
+    token::Token,
 };
 use crate::network::{Guide, LinkIndex, SUBJECT, Source, SourceIndex};
 
@@ -96,8 +96,8 @@ pub struct Replication<'a> {
     horizon: f64,
     /// The time from one horizon to the next.
     stride: f64,
-    /// When it began, and when other workflows stop arriving.
     start: f64,
+    /// When the cases of other workflows stop arriving.
     last_call: f64,
     /// How many steps a case takes in all workflows, by the traffic equations.
     steps_per_case: f64,
@@ -107,10 +107,8 @@ impl<'a> Replication<'a> {
     pub fn new(program: &'a Program<'a>, plan: &'a RunPlan, number: u64) -> Self {
         let (network, run) = (program.network, Key::new(plan.seed).part(number));
         // With holidays no week is typical, so each run of a steady state begins in one of its own.
-        let timetables = network
-            .calendars
-            .iter()
-            .chain(network.sources.iter().filter_map(|it| it.opening.as_ref()));
+        let openings = network.sources.iter().filter_map(|it| it.opening.as_ref());
+        let timetables = network.calendars.iter().chain(openings);
         let weeks = timetables.map(Timetable::cycle).fold(WEEK, f64::max) / WEEK;
         let start =
             if plan.stable { (run.draws(0).random::<f64>() * weeks).floor() * WEEK } else { 0.0 };
@@ -121,14 +119,11 @@ impl<'a> Replication<'a> {
         let mut cases = Cases::new(network, program.one_token_ends_a_case);
         cases.guide = network.steering.as_ref().map(|steering| Arc::clone(steering).guide(run));
         cases.horizon = start + network.rounds().map_or(0.0, |rounds| rounds.horizon.0);
+        let arrivals = network.sources.iter().map(|it| ArrivalStream::new(program, it, run, start));
         Self {
             program,
             plan,
-            arrivals: network
-                .sources
-                .iter()
-                .map(|source| ArrivalStream::new(program, source, run, start))
-                .collect(),
+            arrivals: arrivals.collect(),
             stages: program.stages(run),
             streams: Streams::new(network.links.len()),
             cases,
@@ -145,7 +140,7 @@ impl<'a> Replication<'a> {
         self.run_sections(progress)
     }
 
-    /// An endless loop runs to this `part` of its horizon.
+    /// Runs with every execution written down. An endless loop runs to this `part` of its horizon.
     pub fn trace(mut self, part: f64, progress: &Progress) -> Result<Trace, Halt> {
         self.cases.horizon *= part;
         self.cases.trace = Some(Trace::default());
@@ -174,30 +169,20 @@ impl<'a> Replication<'a> {
             // The cases of an endless loop last through the whole run, so they count from now until the drain.
             counted.start = if arrivals.source.rounds.is_some() { 0 } else { arrivals.next.case };
         }
-        let mut tallies = Vec::new();
+        let (network, mut tallies) = (self.program.network, Vec::new());
         for section in 1..=sections {
             let mut until =
                 self.admit(warmup + cases * section / sections, f64::INFINITY, progress)?;
             if section == sections {
                 self.drain(progress)?;
-                if !self.plan.stable || self.program.network.rounds().is_some() {
+                if !self.plan.stable || network.rounds().is_some() {
                     // The work of an overloaded or endless run goes on long after its arrivals.
                     until = until.max(self.cases.last_end);
                 }
             }
-            let fresh = RunTally::new(self.program.network);
-            let on_duty = self
-                .program
-                .network
-                .calendars
-                .iter()
-                .map(|it| it.duty(until) - it.duty(from))
-                .collect();
-            tallies.push(RunTally {
-                span: until - from,
-                on_duty,
-                ..std::mem::replace(&mut self.cases.tally, fresh)
-            });
+            let on_duty = network.calendars.iter().map(|it| it.duty(until) - it.duty(from));
+            let tally = std::mem::replace(&mut self.cases.tally, RunTally::new(network));
+            tallies.push(RunTally { span: until - from, on_duty: on_duty.collect(), ..tally });
             from = until;
         }
         Ok(tallies)
@@ -232,7 +217,8 @@ impl<'a> Replication<'a> {
         }
         let network = self.program.network;
         if network.rounds().is_none() && network.tasks.iter().any(|task| task.priority != 0) {
-            // Their urgent work could keep these cases waiting for ever, so it ends long after they should have.
+            // Urgent work of other workflows could keep these cases waiting for ever. So its arrivals
+            // stop, though only long after these cases should have ended.
             let passage: f64 = network.own_tasks().iter().map(|it| it.time.moments().mean).sum();
             let closed = if network.follows_clock() { WEEK } else { 0.0 };
             self.last_call = self.horizon + 4.0 * (self.horizon - self.start + passage + closed);
@@ -252,11 +238,8 @@ impl<'a> Replication<'a> {
         self.horizon = horizon;
         for arrivals in self.arrivals.iter_mut().skip(1) {
             let mut batch = self.streams.fresh();
-            arrivals.issue(
-                horizon.min(self.last_call),
-                arrivals.source.rounds.map_or(u32::MAX, |it| it.cases),
-                &mut batch,
-            );
+            let limit = arrivals.source.rounds.map_or(u32::MAX, |it| it.cases);
+            arrivals.issue(horizon.min(self.last_call), limit, &mut batch);
             self.streams.put(arrivals.link, batch);
         }
         let mut footprint = self.cases.footprint();

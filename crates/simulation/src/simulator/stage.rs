@@ -10,8 +10,8 @@ use super::{
     cases::Cases,
     event_loop::EventLoop,
     interpreter::{Interpreter, InterpreterTables},
-    steps::Token,
     sweep,
+    token::Token,
 };
 use crate::network::{Action, LinkIndex, Network, SUBJECT, SourceIndex, Step, StepIndex};
 
@@ -82,7 +82,7 @@ pub struct Program<'a> {
     pub overlaps: IndexVec<SourceIndex, bool>,
     pub one_token_ends_a_case: bool,
     pub tables: InterpreterTables,
-    /// None if the interpreter runs the whole network.
+    /// Empty if the interpreter runs the whole network.
     groups: Vec<Group>,
 }
 

@@ -23,7 +23,7 @@ use crate::{
     queueing::{Analysis, NetworkDemand, PoolLoad, TaskLoad},
 };
 
-/// The steps of a pilot run, and the most it takes to cover [`WEEKS`] or to judge a queue.
+/// The least and the most steps of a pilot run. It is lengthened to cover [`WEEKS`] or to judge a queue.
 const STEPS: [f64; 2] = [6e5, 1e7];
 const WEEKS: f64 = 12.0;
 /// Each pilot run is this many times as long as the one that it is compared with.
@@ -89,9 +89,9 @@ struct PoolTally {
     own: TaskTally,
     /// All the work of the tasks that it can do, whoever did it.
     eligible: TaskTally,
-    /// How many of its servers were busy on duty,
+    /// How many of its servers were busy, on average over its time on duty.
     busy: f64,
-    /// and would have been if no work were called off.
+    /// How many would have been busy if no work had been called off.
     offered: f64,
 }
 
@@ -123,12 +123,12 @@ impl<'a> Pilot<'a> {
         self.pools[pool].eligible.wait / self.span
     }
 
-    /// The same, over the square root of the jobs that came.
+    /// That number, divided by the square root of the jobs that came.
     fn scaled_queue(&self, pool: PoolIndex) -> f64 {
         self.queue(pool) / (self.pools[pool].eligible.count.max(1) as f64).sqrt()
     }
 
-    /// The pools that their sure work does not judge, and that may not be keeping up.
+    /// The pools that may not be keeping up, among those that have other work than what is sure to come.
     fn strained_pools(&self, demand: &NetworkDemand) -> Vec<PoolIndex> {
         let is_strained = |&pool: &PoolIndex| {
             let has_queue = self.utilization(pool) > 0.95 && self.scaled_queue(pool) > SHORT_QUEUE;

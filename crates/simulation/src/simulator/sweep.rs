@@ -9,7 +9,8 @@ use super::{
     case_table::{CaseTable, Occupant},
     cases::{Cases, Exit},
     stage::{Program, Stage, Streams},
-    steps::{Chooser, TaskWork, Token},
+    steps::{Chooser, TaskWork},
+    token::Token,
 };
 use crate::network::{Action, SUBJECT, Step, StepIndex};
 

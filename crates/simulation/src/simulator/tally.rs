@@ -30,14 +30,14 @@ pub struct RunTally {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TaskTally {
-    /// For all cases, warm-up included. The other sums are for counted cases.
+    /// How often the work began, warm-up included. The other sums are for counted cases only.
     pub executions: u64,
     pub count: u64,
     pub wait: f64,
     pub work: f64,
     /// The part of the wait that was outside working hours.
     pub closed: f64,
-    /// The time between start and end that was.
+    /// The time for which work was paused because its server was off duty.
     pub paused: f64,
 }
 

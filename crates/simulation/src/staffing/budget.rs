@@ -2,11 +2,11 @@
 
 use super::{
     CurvePoint, Proposal, Refusal, Search,
-    evaluator::{Rating, ShortTrial},
     goal::{Need, Standard},
     search::ROUNDS,
     space::at_least,
     staffed,
+    trial::{Rating, ShortTrial},
 };
 use crate::network::{SUBJECT, SourceIndex};
 

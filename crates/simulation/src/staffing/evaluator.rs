@@ -1,4 +1,4 @@
-//! Short trials that all see the same cases, and the full simulation that has the last word.
+//! Short trials that all see the same cases, and the full simulation that confirms a staffing.
 
 use std::collections::BTreeMap;
 
@@ -11,9 +11,10 @@ use slackline_base::{
 
 use super::{
     Goal, Refusal, Staffing,
-    goal::{Standard, log_odds},
+    goal::Standard,
     space::SearchSpace,
     staffed,
+    trial::{Rating, ShortTrial},
 };
 use crate::{
     network::{Network, SUBJECT, SourceIndex},
@@ -21,9 +22,9 @@ use crate::{
     simulator::{Halt, Outcome, Settings, simulate, survey},
 };
 
-/// The steps that trying one server more and one fewer in every pool may take, and the least and
-/// the most for one trial.
+/// The steps that it may take to try one server more and one fewer in every pool.
 const ROUND: f64 = 4e7;
+/// The least and the most steps of one trial.
 const TRIAL: [f64; 2] = [1.2e6, 4e6];
 /// The steps of a check of the highest arrival rate, where a full simulation would take minutes.
 const CHECK: f64 = 4e7;
@@ -34,50 +35,6 @@ const INTERPRETED: f64 = 4.0;
 /// A pool that is this busy in a trial may be overloaded.
 const NEARLY_FULL: f64 = 0.98;
 
-/// What a trial showed of one workflow.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Rating {
-    pub share: f64,
-    /// Higher is better. The effects of changes to different pools about add up in it.
-    pub score: f64,
-}
-
-impl Rating {
-    pub const OVERLOADED: Self = Self { share: 0.0, score: -1e6 };
-
-    pub fn of(network: &Network, outcome: &Outcome) -> Self {
-        let deadline = network.deadline.map_or(1.0, |it| it.0.max(f64::MIN_POSITIVE));
-        let share = outcome.on_time.map_or(0.0, |it| it.value);
-        // The mean time shows the way where no case is on time, or every case is.
-        Self { share, score: log_odds(share) - (outcome.mean.value / deadline).max(0.0).ln_1p() }
-    }
-}
-
-/// What the trials of one staffing showed.
-#[derive(Clone, Debug)]
-pub struct ShortTrial {
-    /// False if a pool is known to be overloaded.
-    pub keeps_up: bool,
-    /// By source. A workflow without a deadline has zeros.
-    pub ratings: IndexVec<SourceIndex, Rating>,
-}
-
-impl ShortTrial {
-    pub fn overloaded(sources: usize) -> Self {
-        Self { keeps_up: false, ratings: index_vec![Rating::OVERLOADED; sources] }
-    }
-
-    /// The share on time of the workflow in question.
-    pub fn share(&self) -> f64 {
-        self.ratings[SUBJECT].share
-    }
-
-    /// That of all workflows together.
-    pub fn score(&self) -> f64 {
-        self.ratings.iter().map(|rating| rating.score).sum()
-    }
-}
-
 /// The network as one of its workflows sees it, and how its trials are run.
 struct SourceView {
     network: Network,
@@ -85,6 +42,7 @@ struct SourceView {
     settings: Settings,
 }
 
+/// Simulates staffings of one network, and remembers what each showed.
 pub struct Evaluator<'a> {
     pub network: &'a Network,
     pub space: SearchSpace,
@@ -93,7 +51,7 @@ pub struct Evaluator<'a> {
     /// By source.
     views: IndexVec<SourceIndex, SourceView>,
     pub tried: BTreeMap<Vec<u32>, ShortTrial>,
-    /// Each with the outcome of the workflow in question.
+    /// The staffings that were simulated in full, each with the outcome of the workflow in question.
     confirmed: BTreeMap<Vec<u32>, (Staffing, Option<Outcome>)>,
 }
 
@@ -122,7 +80,7 @@ impl<'a> Evaluator<'a> {
         self.views[source].network.target.0
     }
 
-    /// A short run of a variation of the network, unless that drowns in its queues.
+    /// A short run of a variation of the network, unless its queues grow too long to simulate.
     pub fn run(&self, network: &Network, replications: u64) -> Result<Option<Outcome>, Refusal> {
         self.run_as(&self.views[SUBJECT], network, replications)
     }
@@ -230,11 +188,8 @@ impl<'a> Evaluator<'a> {
         };
         let results: Vec<_> =
             rivals[..rivals.len().min(4)].iter().map(longer).collect::<Result<_, Refusal>>()?;
-        Ok(results
-            .into_iter()
-            .rev()
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .map_or(leader.to_vec(), |it| it.1))
+        let best = results.into_iter().rev().max_by(|a, b| a.0.total_cmp(&b.0));
+        Ok(best.map_or(leader.to_vec(), |it| it.1))
     }
 
     /// The loads of any network, unless a pool is overloaded.
@@ -319,6 +274,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
+/// How much longer a step of this network takes than one of a sweep.
 fn pace(network: &Network) -> f64 {
     if network.is_first_come_first_served() { 1.0 } else { INTERPRETED }
 }

@@ -7,7 +7,10 @@ use slackline_base::{
     verdict::Verdict,
 };
 
-use super::{Staffing, evaluator::ShortTrial};
+use super::{
+    Staffing,
+    trial::{ShortTrial, log_odds},
+};
 use crate::network::{SUBJECT, SourceIndex};
 
 /// How one workflow fares with a staffing, in a full simulation.
@@ -94,9 +97,4 @@ impl Standard {
             None => trial.score(),
         }
     }
-}
-
-/// A scale for shares on which the effects of changes to different pools about add up.
-pub fn log_odds(share: f64) -> f64 {
-    ((share + 1e-4) / (1.0 - share + 1e-4)).ln()
 }

@@ -13,7 +13,7 @@ pub struct ServerChoice {
     pub gain: f64,
 }
 
-/// A choice for each pool so far. `before` is the way that it extends.
+/// A choice for each pool so far. `before` is the position of the combination that it extends.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Combination {
     pub price: f64,

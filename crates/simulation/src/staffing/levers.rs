@@ -39,7 +39,7 @@ pub struct Lever {
     pub change: LeverChange,
     /// How much the share within the deadline grows.
     pub on_time: Estimate,
-    /// How much the mean time does, in seconds.
+    /// How much the mean time grows, in seconds.
     pub mean: Estimate,
 }
 
@@ -48,7 +48,7 @@ pub struct Lever {
 pub struct Peak {
     /// The rate.
     pub rate: PerSecond,
-    /// That as a multiple of today's.
+    /// The rate as a multiple of today's.
     pub factor: f64,
     /// The share within the deadline at that rate.
     pub on_time: Estimate,
@@ -106,14 +106,10 @@ impl Search<'_> {
             (bounds.delay(pool.servers) - bounds.delay(pool.servers + 1), LeverChange::Hire(index))
         });
         let speed_ups = network.own_tasks().iter_enumerated().map(|(index, task)| {
-            let visit = [base.tasks[index].work, base.tasks[index].wait]
-                .into_iter()
-                .flatten()
-                .map(|it| it.value);
-            (
-                (1.0 - FASTER) * network.steps[task.step].visits * visit.sum::<f64>(),
-                LeverChange::SpeedUp(index),
-            )
+            let parts = [base.tasks[index].work, base.tasks[index].wait];
+            let visit: f64 = parts.into_iter().flatten().map(|it| it.value).sum();
+            let saved = (1.0 - FASTER) * network.steps[task.step].visits * visit;
+            (saved, LeverChange::SpeedUp(index))
         });
         let mut changes: Vec<(f64, LeverChange)> =
             hires.chain(speed_ups).filter(|it| it.0 > 1e-100).collect();
@@ -172,15 +168,12 @@ impl Search<'_> {
             *if passes(middle)? { &mut low } else { &mut high } = middle;
         }
         for factor in (0..7).map(|attempt| low * (1.0 - 0.008 * f64::from(1 << attempt))) {
-            let on_time = evaluator
-                .simulate(&busier(network, factor), false)?
-                .and_then(|outcome| outcome.on_time);
-            if let Some(on_time) = on_time.filter(|share| share.low >= network.target.0) {
-                return Ok(Some(Peak {
-                    rate: PerSecond(factor * network.sources[SUBJECT].rate),
-                    factor,
-                    on_time,
-                }));
+            let outcome = evaluator.simulate(&busier(network, factor), false)?;
+            if let Some(on_time) = outcome.and_then(|it| it.on_time)
+                && on_time.low >= network.target.0
+            {
+                let rate = PerSecond(factor * network.sources[SUBJECT].rate);
+                return Ok(Some(Peak { rate, factor, on_time }));
             }
         }
         Ok(None)

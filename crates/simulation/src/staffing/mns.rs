@@ -59,24 +59,19 @@ pub fn minimal_servers(
     loop {
         let before = servers.clone();
         let path = Analysis::of(&staffed(network, &servers)).critical_path.unwrap_or_default();
-        for (task, pool) in
-            path.tasks.into_iter().filter_map(|task| Some((task, network.tasks[task].pool?)))
-        {
-            let (load, promise) =
-                (&loads[pool], promises.get(task.index()).copied().unwrap_or_default());
+        for index in path.tasks {
+            let task = &network.tasks[index];
+            let Some(pool) = task.pool else { continue };
+            let promise = promises.get(index.index()).copied().unwrap_or_default();
+            let (arrivals, work) = (loads[pool].arrivals, loads[pool].work.mean);
             let share = promise.share.unwrap_or(Share(network.target.0.clamp(0.001, 0.999)));
-            let within =
-                promise.within.unwrap_or(Seconds(-slack * load.work.mean * (-share.0).ln_1p()));
-            if load.work.mean > 0.0 {
-                let queue =
-                    Queue::smallest(load.arrivals, PerSecond(1.0 / load.work.mean), within, share)
-                        .map_err(|error| {
-                            let node = network.steps[network.tasks[task].step].node.clone();
-                            Problem::error(
-                                Element::Node(node),
-                                format!("\"{}\": {error}", network.tasks[task].name),
-                            )
-                        })?;
+            let within = promise.within.unwrap_or(Seconds(-slack * work * (-share.0).ln_1p()));
+            if work > 0.0 {
+                let sizing = Queue::smallest(arrivals, PerSecond(1.0 / work), within, share);
+                let queue = sizing.map_err(|error| {
+                    let node = Element::Node(network.steps[task.step].node.clone());
+                    Problem::error(node, format!("\"{}\": {error}", task.name))
+                })?;
                 servers[pool.index()] = servers[pool.index()].max(allowed(pool, queue.servers()));
             }
         }

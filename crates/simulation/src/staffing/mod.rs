@@ -19,6 +19,7 @@ mod obstacle;
 mod search;
 mod space;
 mod trades;
+mod trial;
 
 pub use goal::Goal;
 pub use levers::{Lever, LeverChange, Peak};

@@ -16,6 +16,8 @@ use crate::{
 /// The most activities that are named, and the part of the path's work that they must make up.
 const NAMED: usize = 5;
 const MAJOR: f64 = 0.6;
+/// How the causes begin that no number of servers can remove.
+const EVEN_SO: &str = "Even with a server always free,";
 
 /// What stands between the best staffing and the target.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +33,7 @@ pub struct Obstacle {
 }
 
 impl Obstacle {
-    /// One that has no figures.
+    /// An obstacle that has a cause and no figures.
     pub(super) fn plain(cause: impl Into<String>) -> Self {
         Self { cause: cause.into(), best_share: None, best_deadline: None, slow: Vec::new() }
     }
@@ -46,7 +48,7 @@ impl Obstacle {
         )))
     }
 
-    /// `best` is the staffing that does best within the limits.
+    /// Why even `best`, the staffing that does best within the limits, misses the target.
     pub(super) fn find(evaluator: &mut Evaluator, best: &Staffing) -> Result<Self, Refusal> {
         let network = evaluator.network;
         let outcome = evaluator.outcome(&best.servers)?;
@@ -76,25 +78,13 @@ impl Obstacle {
             (cause.to_owned(), best_share.is_some_and(|it| it.0 < 0.999))
         } else if failed > 1.0 - network.target.0 {
             let failed = Share(failed);
-            (
-                format!(
-                    "Even with a server always free, {failed} of cases fail. No deadline mends that."
-                ),
-                false,
-            )
+            (format!("{EVEN_SO} {failed} of cases fail. No deadline mends that."), false)
         } else if is_close {
-            (
-                "Even with a server always free, the share is too close to the target to call."
-                    .to_owned(),
-                true,
-            )
+            (format!("{EVEN_SO} the share is too close to the target to call."), true)
         } else if is_mostly_closed {
-            (
-                "Even with a server always free, cases wait too long for working hours.".to_owned(),
-                true,
-            )
+            (format!("{EVEN_SO} cases wait too long for working hours."), true)
         } else {
-            ("Even with a server always free, the work itself takes too long.".to_owned(), true)
+            (format!("{EVEN_SO} the work itself takes too long."), true)
         };
         let best_deadline = match &outcome {
             Some(outcome) => shortest_deadline(evaluator, &best.servers, outcome)?,

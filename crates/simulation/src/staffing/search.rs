@@ -7,11 +7,12 @@ use slackline_base::{
 
 use super::{
     Obstacle, Proposal, Refusal, Staffing,
-    evaluator::{Evaluator, ShortTrial},
+    evaluator::Evaluator,
     goal::{Need, Standard},
     knapsack::{Knapsack, RIVALS, ServerChoice},
     space::with,
     staffed,
+    trial::ShortTrial,
 };
 use crate::network::{Network, SUBJECT, SourceIndex};
 
@@ -166,7 +167,7 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Whether measuring again around `new` is not worth its time.
+    /// Whether `new` is so close to `old` that measuring again around it is not worth the time.
     fn is_about_as_dear(&self, old: &[u32], new: &[u32]) -> bool {
         let moved = old.iter().zip(new).filter(|(a, b)| a != b).count();
         moved == 0
@@ -214,7 +215,7 @@ impl<'a> Search<'a> {
                 let at_target = goal.target.0 + rating.share - share.value;
                 if !need.is_met_by(goal) {
                     failed[source] = rating.score;
-                    // Near full load trials are furthest off, and so high a bar would rule out all.
+                    // Trials err most near full load, where a bar above every trial would rule out all.
                     let shares = self.evaluator.tried.values().map(|it| it.ratings[source].share);
                     let top = shares.fold(0.0, f64::max);
                     let raised = at_target + share.margin() * f64::from(1 << attempt);

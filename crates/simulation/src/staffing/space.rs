@@ -18,9 +18,10 @@ use crate::{
     simulator::survey,
 };
 
-/// What a pool that is free counts for beside the cheapest that is not, so that it stays small.
+/// The price given to a free pool, as a part of the lowest real price. It keeps such a pool small.
 const TOKEN_PRICE: f64 = 1e-4;
 
+/// The staffings that the search may choose from.
 pub struct SearchSpace {
     pub pools: IndexVec<PoolIndex, PoolBounds>,
     /// The loads with so many servers that nothing waits for one.
@@ -34,9 +35,9 @@ pub struct PoolBounds {
     pub most: u32,
     /// What it has in the staffing that does best: the most, unless its servers do harm.
     pub best: u32,
-    /// More than this are of no use, whatever its limits are.
+    /// More servers than this are of no use, whatever its limits are.
     pub ample: u32,
-    /// Of one server for an hour on the clock. Where nothing has a cost, each counts as 1.
+    /// The price of one server for an hour on the clock. Where nothing has a cost, each counts as 1.
     pub price: f64,
     /// The pools that can do some of its work for less, the best value first.
     pub better_value: Vec<PoolIndex>,
@@ -44,9 +45,9 @@ pub struct PoolBounds {
     pub is_slower_than_another: bool,
     /// The fewest that keep up with its share of the work.
     steady: u32,
-    /// From that many on, the time that a case waits for it, while that is worth counting.
+    /// How long a case waits for it with `steady` servers, with one more, and so on while any case waits.
     waits: Vec<f64>,
-    /// What a case waits, times the servers, for work that piled up off duty or came in a burst.
+    /// How long a case would wait with one server for work that piled up off duty or came in a burst.
     backlog: f64,
 }
 

@@ -1,4 +1,4 @@
-//! Moves that are too long for the knapsack: handing a pool's work to another, and cutting a surplus.
+//! Changes that are too large for the knapsack to find: handing a pool's work to another, and cutting a surplus.
 
 use super::{Refusal, Search, goal::Standard, space::with};
 use crate::network::{PoolIndex, SourceIndex};

@@ -68,8 +68,9 @@ impl NetworkBuilder<'_> {
                 let scope = called_by(workflow, &nodes[node]).unwrap_or(node);
                 let door =
                     *doors[scope].get_or_insert_with(|| self.door(&reach.entries[scope], &chains));
-                door.into_iter()
-                    .for_each(|door| self.link(body, door, 1.0, None).role = LinkRole::Inward);
+                if let Some(door) = door {
+                    self.link(body, door, 1.0, None).role = LinkRole::Inward;
+                }
             }
             self.raise(&nodes[node], exit, &chains);
             reach.boundaries[node]
@@ -170,15 +171,8 @@ impl NetworkBuilder<'_> {
             options.next().map_or((None, activity.time.clone()), |(pool, time)| (Some(pool), time));
         let (others, priority, is_delay) =
             (options.collect(), activity.priority, node.activity().is_none());
-        self.network.tasks.push(Task {
-            name: node.label(),
-            step,
-            pool,
-            time,
-            others,
-            priority,
-            is_delay,
-        });
+        let name = node.label();
+        self.network.tasks.push(Task { name, step, pool, time, others, priority, is_delay });
     }
 
     /// The step at which a round of an endless loop ends, and the case goes `back` or stops.
@@ -215,12 +209,8 @@ impl NetworkBuilder<'_> {
     /// Each case runs what lies at the top of the drawing and every process that is not called.
     fn arrivals(&mut self, chains: &[Chain]) {
         let Self { workflow, reach, .. } = *self;
-        let entries: Vec<&ScopeEntry> = reach
-            .processes
-            .iter()
-            .map(|&process| &reach.entries[process])
-            .chain([reach.top()])
-            .collect();
+        let processes = reach.processes.iter().map(|&process| &reach.entries[process]);
+        let entries: Vec<&ScopeEntry> = processes.chain([reach.top()]).collect();
         let doors: Vec<StepIndex> =
             entries.iter().filter_map(|entry| self.door(entry, chains)).collect();
         let Some(first) =
@@ -260,12 +250,8 @@ impl NetworkBuilder<'_> {
     fn estimate_odds(&mut self, step: StepIndex) {
         let network = &mut *self.network;
         let sample = |time: Option<&Distribution>, part: usize| -> Vec<f64> {
-            let sampler = time.map(Sampler::new);
-            (0..TRIALS)
-                .map(|trial| {
-                    sampler.as_ref().map_or(0.0, |it| it.sample(Key::new(part as u64).draws(trial)))
-                })
-                .collect()
+            let Some(sampler) = time.map(Sampler::new) else { return vec![0.0; TRIALS as usize] };
+            (0..TRIALS).map(|trial| sampler.sample(Key::new(part as u64).draws(trial))).collect()
         };
         let outputs = network.steps[step].outputs.clone();
         if network.steps[step].action == Action::Race {
@@ -277,9 +263,9 @@ impl NetworkBuilder<'_> {
             for trial in 0..TRIALS as usize {
                 let winner =
                     outputs.iter().zip(&times).min_by(|a, b| a.1[trial].total_cmp(&b.1[trial]));
-                winner
-                    .into_iter()
-                    .for_each(|(&link, _)| network.links[link].probability += 1.0 / TRIALS as f64);
+                if let Some((&link, _)) = winner {
+                    network.links[link].probability += 1.0 / TRIALS as f64;
+                }
             }
         }
         for &link in &outputs {

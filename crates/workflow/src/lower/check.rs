@@ -204,7 +204,10 @@ fn starved_joins(workflow: &Workflow, reach: &Reach) -> Vec<Problem> {
     }
     let starved = |flow: &Flow| {
         let position = workflow.nodes.position(&flow.to).filter(|&node| reach.reached[node])?;
-        let join = Some(&workflow.nodes[position]).filter(|node| node.kind == Kind::Parallel)?;
+        let join = &workflow.nodes[position];
+        if join.kind != Kind::Parallel {
+            return None;
+        }
         let message = format!(
             "{} waits for \"{}\", from which no case comes. Connect that branch, or delete its flow.",
             join.title(),

@@ -33,15 +33,18 @@ pub(crate) fn rounds(
         }
     }
     let steps = steps * f64::from(cases) * (1.0 + horizon.0 / time);
-    let fault = match () {
-        () if loops.next().is_some() => "is one of several that are endless. Keep one",
-        () if !ahead[index] => "is endless, but closes no loop. Make it an ordinary flow",
-        () if !(1..=MAX_CASES).contains(&cases) => "is endless for 1 to 1,000,000 cases only",
-        () if time == 0.0 => "closes an endless loop that takes no time. Add work or a delay",
-        () if steps > MAX_STEPS => {
-            "closes a loop that takes over 100,000,000 steps to its horizon. Bring that nearer"
-        }
-        () => return Ok(Some(Rounds { cases, horizon, steps })),
+    let fault = if loops.next().is_some() {
+        "is one of several that are endless. Keep one"
+    } else if !ahead[index] {
+        "is endless, but closes no loop. Make it an ordinary flow"
+    } else if !(1..=MAX_CASES).contains(&cases) {
+        "is endless for 1 to 1,000,000 cases only"
+    } else if time == 0.0 {
+        "closes an endless loop that takes no time. Add work or a delay"
+    } else if steps > MAX_STEPS {
+        "closes a loop that takes over 100,000,000 steps to its horizon. Bring that nearer"
+    } else {
+        return Ok(Some(Rounds { cases, horizon, steps }));
     };
     let message = format!("The flow out of {} {fault}.", step.title);
     Err(Problem::error(Element::Flow(flow.id.clone()), message))

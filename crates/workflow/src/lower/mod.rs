@@ -117,11 +117,13 @@ pub fn lower(
     }
 
     let sound = problems.iter().all(|problem| problem.severity != Severity::Error);
-    let network = sound.then(|| build(&included, &reaches, resources)).and_then(|built| {
-        built
-            .map_err(|(source, stuck)| problems.extend(attribute(stuck, source, included[source])))
-            .ok()
-    });
+    let mut network = None;
+    if sound {
+        match build(&included, &reaches, resources) {
+            Ok(built) => network = Some(built),
+            Err((source, fault)) => problems.extend(attribute(fault, source, included[source])),
+        }
+    }
     problems.sort_by_key(|problem| problem.severity);
     let mut lowered = Lowered { network, problems, doubts: Vec::new() };
     lowered.set_doubts(doubts, subject);
@@ -207,15 +209,9 @@ fn assemble(
 ) -> Network {
     let PoolsAndCalendars { pools, calendars } = resources;
     let used: HashSet<&Id> = workflows.iter().flat_map(|workflow| workflow.pools()).collect();
-    let kept: IndexSet<&Id> = pools
-        .iter()
-        .filter(|pool| used.contains(&pool.id))
-        .filter_map(|pool| pool.calendar.as_ref())
-        .collect();
-    let closing = kept
-        .into_iter()
-        .filter_map(|id| calendars.get(id))
-        .filter(|calendar| !calendar.is_always_open());
+    let used_pools = pools.iter().filter(|pool| used.contains(&pool.id));
+    let kept: IndexSet<&Id> = used_pools.filter_map(|pool| pool.calendar.as_ref()).collect();
+    let closing = kept.iter().filter_map(|id| calendars.get(id)).filter(|it| !it.is_always_open());
     let (kept, calendars): (IndexSet<&Id>, _) =
         closing.filter_map(|it| Some((&it.id, Timetable::of(it)?))).unzip();
     let mut network = Network {

@@ -6,7 +6,7 @@ use slackline_base::items::Id;
 
 use crate::model::{Flow, FlowKind, Kind, Node, Workflow, odds};
 
-/// Numbers are positions of nodes or flows.
+/// Where the cases of one drawing can go. Every number in it is the position of a node or a flow.
 pub(crate) struct Reach {
     /// For each node, the ways on from it.
     pub ways: Vec<Vec<Successor>>,
@@ -30,7 +30,8 @@ pub(crate) struct Successor {
     pub probability: f64,
 }
 
-/// One of the starts or, where there is none, all the nodes that nothing leads to.
+/// How a case enters a scope: by one of its starts or, if it has none, by all the nodes that nothing
+/// leads to.
 #[derive(Clone, Default)]
 pub(crate) struct ScopeEntry {
     pub nodes: Vec<usize>,
@@ -164,11 +165,8 @@ fn compensates(workflow: &Workflow) -> Vec<bool> {
 
 fn ways(workflow: &Workflow, node: &Node, flows: &[&Flow]) -> Vec<Successor> {
     if let Kind::Jump(target) = &node.kind {
-        return Vec::from_iter(workflow.nodes.position(target).map(|to| Successor {
-            flow: None,
-            to,
-            probability: 1.0,
-        }));
+        let jump = |to| Successor { flow: None, to, probability: 1.0 };
+        return Vec::from_iter(workflow.nodes.position(target).map(jump));
     }
     let odds = odds(&node.kind, flows);
     let total = if node.kind.chooses() { odds.iter().sum() } else { 1.0 };
@@ -185,7 +183,9 @@ fn entries(workflow: &Workflow) -> Vec<ScopeEntry> {
         |node: &Node| node.within.as_ref().map_or(Some(nodes.len()), |scope| nodes.position(scope));
     let mut entries = vec![ScopeEntry::default(); nodes.len() + 1];
     for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.kind == Kind::Start) {
-        scope(node).into_iter().for_each(|scope| entries[scope].nodes.push(index));
+        if let Some(scope) = scope(node) {
+            entries[scope].nodes.push(index);
+        }
     }
     entries[..nodes.len()].iter_mut().for_each(|entry| entry.all_at_once = entry.nodes.is_empty());
     let led_to: HashSet<&Id> = workflow.sequence_flows().map(|flow| &flow.to).collect();
@@ -198,11 +198,11 @@ fn entries(workflow: &Workflow) -> Vec<ScopeEntry> {
     for (index, node) in
         nodes.iter().enumerate().filter(|(_, node)| node.within.is_some() && begins(node))
     {
-        scope(node)
-            .map(|scope| &mut entries[scope])
-            .filter(|entry| entry.all_at_once)
-            .into_iter()
-            .for_each(|it| it.nodes.push(index));
+        if let Some(scope) = scope(node)
+            && entries[scope].all_at_once
+        {
+            entries[scope].nodes.push(index);
+        }
     }
     entries
 }

@@ -35,7 +35,7 @@ impl FlawKind {
         step
     }
 
-    /// `run` is the transitions that lead to it.
+    /// Puts it in the workflow's terms. `run` holds the transitions that lead to it.
     pub fn describe(self, run: &[usize], net: &WorkflowNet, network: &Network) -> Flaw {
         let places = run.iter().flat_map(|&it| &net.moves[it].gives);
         let links: Vec<&Link> =

@@ -61,7 +61,7 @@ impl Soundness {
     }
 }
 
-/// A place with its turn to move: the loop that it is in, and then its own.
+/// A place with its turn to move. Turns are ordered by the loop that the place is in, and then within it.
 type RankedPlace = ((usize, usize), usize);
 
 /// By place, its turn. Places downstream come later, and each branch of a split is a run of turns.

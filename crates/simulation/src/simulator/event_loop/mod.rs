@@ -13,7 +13,8 @@ use super::{
     agenda::{Agenda, Timed},
     cases::{Cases, Exit},
     stage::{Stage, Streams},
-    steps::{Chooser, Coin, Join, TaskWork, Token},
+    steps::{Chooser, Coin, Join, TaskWork},
+    token::Token,
 };
 use crate::network::{Junction, LinkIndex, SUBJECT, SourceIndex, StepIndex};
 
@@ -21,7 +22,7 @@ use crate::network::{Junction, LinkIndex, SUBJECT, SourceIndex, StepIndex};
 // A tag of its own is quicker to dispatch on than one hidden in a field.
 #[repr(u8)]
 enum Instruction {
-    /// With the switch that follows it, or one that has a single way.
+    /// Work and the switch that follows it. If none follows, both sides of `then` lead the same way.
     Work {
         work: TaskWork,
         /// The position of its pool among those of the stage.
@@ -222,10 +223,9 @@ impl Stage for EventLoop {
                 launch(arrival, router, agenda, cases);
             }
         }
-        self.output_links
-            .iter()
-            .zip(router.outputs.drain(..))
-            .for_each(|(&link, batch)| streams.put(link, batch));
+        for (&link, batch) in self.output_links.iter().zip(router.outputs.drain(..)) {
+            streams.put(link, batch);
+        }
     }
 
     fn footprint(&self) -> usize {

@@ -2,14 +2,14 @@
 
 use crate::simulator::agenda::{Agenda, replace_least};
 
-/// So many servers are quicker to keep sorted than to keep in a tree.
+/// Up to this many servers are quicker to keep sorted than to keep in a tree.
 const FEW: usize = 16;
 
 /// When each server of a pool is next free.
 pub enum Servers {
-    /// In order. Those that the pool lacks never are.
+    /// The times in ascending order, filled up with infinity.
     Few([f64; FEW]),
-    /// Only those that have worked.
+    /// The times of the servers that have worked, and how many others there are.
     Many { free: Agenda<f64>, unused: u32 },
 }
 
@@ -23,7 +23,7 @@ impl Servers {
         }
     }
 
-    /// Takes the one that is free first. `serve` hears when that is, and says until when.
+    /// Books the server that is free first. `serve` is given that time, and returns when the work ends.
     #[inline(always)]
     pub fn book(&mut self, serve: impl FnOnce(f64) -> f64) -> f64 {
         let end = serve(match self {

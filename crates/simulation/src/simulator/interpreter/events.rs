@@ -50,7 +50,8 @@ impl Eq for Scheduled {}
 #[derive(Default)]
 pub struct EventQueue {
     heap: BinaryHeap<Scheduled>,
-    /// Whether the heap's first has happened. It stays, as most events make one that can replace it.
+    /// Whether the heap's first event has happened. It is left there, since most events schedule
+    /// another that can take its place.
     is_spent: bool,
     made: u64,
 }
@@ -75,7 +76,7 @@ impl EventQueue {
         }
     }
 
-    /// The next one and its time, if the bits of that are below `until`.
+    /// Takes the next event and its time, if the bits of that time are below `until`.
     #[inline]
     pub fn pop_before(&mut self, until: u64) -> Option<(f64, Happening)> {
         if self.is_spent {

@@ -2,10 +2,9 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::roster::PoolServer;
 use crate::{
-    network::{AssignmentIndex, CaseOutcome, LinkIndex, StepIndex},
-    simulator::steps::Token,
+    network::{AssignmentIndex, CaseOutcome, LinkIndex, PoolIndex, StepIndex},
+    simulator::token::Token,
 };
 
 /// Names a frame. It stops being live when the frame closes, though its slot is used again.
@@ -35,7 +34,21 @@ pub struct CaseFrame {
     pub outcome: Option<CaseOutcome>,
 }
 
-/// A job in hand.
+/// One server of a pool. The pool's index is kept small, because every frame has room for one.
+#[derive(Clone, Copy, Debug)]
+pub struct PoolServer {
+    pub pool: u32,
+    pub number: u32,
+}
+
+impl PoolServer {
+    #[inline]
+    pub fn pool(self) -> PoolIndex {
+        PoolIndex::new(self.pool as usize)
+    }
+}
+
+/// A job that has begun.
 #[derive(Clone, Copy)]
 pub struct Started {
     pub time: f64,
@@ -74,6 +87,7 @@ impl Frames {
     /// Takes a frame without children out of its parent.
     #[inline]
     pub fn close(&mut self, id: FrameId) {
+        debug_assert!(self[id].children.is_empty());
         if let Some(parent) = self[id].parent {
             let siblings = &mut self[parent].children;
             if siblings.pop_if(|last| *last == id).is_none() {

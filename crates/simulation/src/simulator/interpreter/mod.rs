@@ -20,20 +20,21 @@ use slackline_base::{
 
 use self::{
     events::{EventQueue, Happening},
-    frames::{FrameId, Frames, Started},
+    frames::{CaseFrame, FrameId, Frames, PoolServer, Started},
     gather::Upstream,
-    roster::{PoolServer, Roster},
+    roster::Roster,
     skills::SkillTable,
 };
 use super::{
     Execution,
     cases::Cases,
     stage::{Program, Stage, Streams},
-    steps::{Chooser, Token, later},
+    steps::Chooser,
+    token::{Token, later},
 };
 use crate::network::{
-    Action, AssignmentIndex, CalendarIndex, LinkIndex, LinkRole, Network, PoolIndex, StepIndex,
-    TaskIndex,
+    Action, AssignmentIndex, CalendarIndex, LinkIndex, LinkRole, Network, PoolIndex, Step,
+    StepIndex, TaskIndex,
 };
 
 /// A token on a link, within a scope.
@@ -105,7 +106,7 @@ impl<'a> Interpreter<'a> {
     pub fn new(program: &'a Program<'a>, run: Key) -> Self {
         let network = program.network;
         let chooser = |step| {
-            matches!(step, &crate::network::Step { action: Action::Choose, junction: None, .. })
+            matches!(step, &Step { action: Action::Choose, junction: None, .. })
                 .then(|| Chooser::new(network, step, run))
         };
         Self {
@@ -179,7 +180,7 @@ impl<'a> Interpreter<'a> {
 
     #[inline]
     fn start(&mut self, job: FrameId, assignment: AssignmentIndex, server: Option<PoolServer>) {
-        let frames::CaseFrame { step, token, .. } = self.frames[job];
+        let CaseFrame { step, token, .. } = self.frames[job];
         let (work, calendar) =
             (self.work(assignment, step, token), self.calendar(server.map(PoolServer::pool)));
         let queued = self.roster.shifts.duty_since(calendar, token.time, self.now);
@@ -191,7 +192,7 @@ impl<'a> Interpreter<'a> {
     /// Measures a job that ends now, whether or not it is `done`, and frees its server.
     #[inline]
     fn close_job(&mut self, job: FrameId, done: bool, cases: &mut Cases) {
-        let frames::CaseFrame { step, token, started, .. } = self.frames[job];
+        let CaseFrame { step, token, started, .. } = self.frames[job];
         let Action::Work(task) = self.network.steps[step].action else { return };
         let Started { time: start, assignment, server, work, queued } = match started {
             Some(started) if done => started,

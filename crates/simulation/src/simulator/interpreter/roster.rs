@@ -8,24 +8,11 @@ use std::{collections::VecDeque, hint::select_unpredictable};
 use slackline_base::index::{IndexVec, index_vec};
 
 use super::{
-    frames::{FrameId, Frames},
+    frames::{FrameId, Frames, PoolServer},
     shifts::Shifts,
     skills::{INDEX_BITS, IdleLine, NEVER, SkillTable},
 };
 use crate::network::{AssignmentIndex, CalendarIndex, Network, PoolIndex, TaskIndex};
-
-#[derive(Clone, Copy, Debug)]
-pub struct PoolServer {
-    pool: u32,
-    pub number: u32,
-}
-
-impl PoolServer {
-    #[inline]
-    pub fn pool(self) -> PoolIndex {
-        PoolIndex::new(self.pool as usize)
-    }
-}
 
 #[derive(Clone, Default)]
 struct IdleServers {
@@ -39,14 +26,16 @@ pub struct Roster<'a> {
     network: &'a Network,
     skills: &'a SkillTable,
     pub shifts: Shifts<'a>,
-    /// By pool, with the turn of its longest idle server.
+
     idle_servers: IndexVec<PoolIndex, IdleServers>,
+    /// The turn of each pool's longest idle server. The lower, the longer it has been idle.
     turns: IndexVec<PoolIndex, u64>,
     lines: Vec<IdleLine>,
-    /// By task, with the urgency of its first job. The lower, the sooner.
+    /// The jobs that wait for each task, each with its urgency.
     queues: IndexVec<TaskIndex, VecDeque<(u64, FrameId)>>,
+    /// The urgency of each task's first job. The lower, the sooner it is served.
     urgencies: IndexVec<TaskIndex, u64>,
-    /// Counts up above the index bits, for turns and urgencies.
+    /// The counter from which turns and urgencies are made. It leaves the low [`INDEX_BITS`] at zero.
     ticket: u64,
 }
 

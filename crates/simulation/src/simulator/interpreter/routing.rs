@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     network::{Action, CaseOutcome, LinkIndex, LinkRole, SUBJECT, Step, StepIndex},
-    simulator::{cases::Cases, steps::Token},
+    simulator::{cases::Cases, token::Token},
 };
 
 /// The most moves in one instant. More would mean a loop or a recursion that takes no time and never ends.
@@ -95,7 +95,7 @@ impl Interpreter<'_> {
             }
             Action::Race => {
                 token.visit = token.visit.wrapping_add(1);
-                // The winner's delay is the very draw that won, because draws are addressed.
+                // A draw depends only on its step and token, so the winner then waits for this same time.
                 let time = |link| {
                     network.task_after(link).map_or(0.0, |task| {
                         self.work(task.first_assignment(), network.tasks[task].step, token)
@@ -191,7 +191,8 @@ impl Interpreter<'_> {
         link
     }
 
-    /// Each link by its own odds or, if that leaves none, the default or one in proportion to them.
+    /// The links that an inclusive split takes, each by its own odds. If that leaves none, it takes the
+    /// default link, or else one link in proportion to the odds.
     fn pick(&self, step: StepIndex, token: Token) -> Vec<LinkIndex> {
         let Step { outputs: links, default_link, .. } = &self.network.steps[step];
         let odds = |link: LinkIndex| self.network.links[link].probability;

@@ -69,9 +69,9 @@ impl<'a> Shifts<'a> {
     pub fn duty_since(&mut self, calendar: Option<CalendarIndex>, from: f64, now: f64) -> f64 {
         let Some(calendar) = calendar.filter(|_| from < now) else { return now - from };
         let Shift { opens, before, .. } = *self.current(calendar, now);
-        match from >= opens {
-            true => now - from,
-            false => before + (now - opens).max(0.0) - self.timetables[calendar].duty(from),
+        if from >= opens {
+            return now - from;
         }
+        before + (now - opens).max(0.0) - self.timetables[calendar].duty(from)
     }
 }

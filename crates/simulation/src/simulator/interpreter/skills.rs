@@ -6,14 +6,14 @@ use slackline_base::index::{Idx, IndexSlice, IndexVec, index_vec};
 
 use crate::network::{AssignmentIndex, CalendarIndex, Network, PoolIndex, TaskIndex};
 
-/// The turn or urgency of what has none: a pool with no idle server, a task with no waiting job.
+/// The turn of a pool with no idle server, and the urgency of a task with no waiting job.
 pub const NEVER: u64 = u64::MAX;
 /// The low bits of a turn or an urgency, which are left free to say whose it is.
 pub const INDEX_BITS: u32 = 20;
-/// So many pools are quicker to look through than to keep in line.
+/// Up to this many pools are quicker to look through than to keep in line.
 const FEW: usize = 12;
 
-/// Pools or tasks, each with the assignment that it makes with the task or pool that lists it.
+/// The pools that can do one task, or the tasks that one pool can do, each with its assignment.
 #[derive(Clone, Default)]
 pub struct Partners<I> {
     indices: Vec<u32>,
@@ -71,7 +71,7 @@ pub struct Candidates {
 pub struct IdleLine(VecDeque<u64>);
 
 impl IdleLine {
-    /// One in which none has worked yet.
+    /// The line of some pools whose servers have not worked yet.
     pub fn of(pools: &Partners<PoolIndex>) -> Self {
         Self((0..pools.indices.len() as u64).collect())
     }
@@ -112,8 +112,9 @@ pub struct SkillTable {
     pub tasks: IndexVec<PoolIndex, Partners<TaskIndex>>,
     /// By calendar, the tasks that its pools can do.
     pub on_shift: IndexVec<CalendarIndex, Partners<TaskIndex>>,
-    /// By line, whose it is. By pool, the lines that it is in, each with its place there.
+    /// The pools of each line.
     pub lines: Vec<Partners<PoolIndex>>,
+    /// The lines that each pool is in, each with the pool's place there.
     pub lines_of: IndexVec<PoolIndex, Vec<(usize, u64)>>,
 }
 
