@@ -1,6 +1,5 @@
 //! The engines and files against theory, brute force and peers. No window is needed.
 
-mod analysis;
 mod bpmn_export;
 mod bpmn_import;
 mod command_line;
@@ -8,16 +7,12 @@ mod corpus;
 mod damage;
 mod diagrams;
 mod edits;
-mod events;
 mod files;
 mod ids;
 mod logs;
 mod outputs;
-mod overload;
-mod people;
 mod problems;
 mod project;
 mod safe_staffing;
-mod simulation;
-mod staffing;
+mod sample_answers;
 mod what_if;

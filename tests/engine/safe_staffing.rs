@@ -2,24 +2,20 @@
 
 use std::{path::Path, process::Command};
 
-use rand::RngExt;
 use serde_json::{Value, json};
 use slackline::formats;
 use slackline_base::{
     progress::Progress,
-    random::Key,
     setting::Setting,
     units::{PerSecond, Seconds, Share},
-    verdict::Verdict,
 };
 use slackline_project::Project;
 use slackline_simulation::{
     queueing::Queue,
     staffing::{Refusal, Search},
 };
-use slackline_workflow::{Activity, Alternative, Kind, Workflow};
+use slackline_workflow::{Activity, Kind, Workflow};
 
-use super::staffing::{cheapest, every_staffing, share};
 use crate::support::*;
 
 const FAULTS: &str = "tests/fixtures/faults/workflows";
@@ -47,11 +43,6 @@ fn size(project: &Project, options: &[&str]) -> (String, Value) {
     let line = [&["size", path.to_str().unwrap()], options].concat();
     let json = run(&[&line[..], &["--json"]].concat()).1;
     (run(&line).1, serde_json::from_str(&json).unwrap())
-}
-
-/// The share on time of one workflow, in a network that was made for it.
-fn share_of(project: &Project, workflow: usize, servers: &[u32]) -> f64 {
-    share(&project.lower(&project.workflows[workflow]).into_result().unwrap(), servers, 20_000)
 }
 
 fn change_counter(project: &mut Project, change: impl Fn(&mut Workflow)) {
@@ -109,38 +100,6 @@ fn a_workflow_without_a_deadline_is_not_overloaded() {
 }
 
 #[test]
-fn no_cheaper_staffing_meets_the_goals_of_a_chain_of_workflows() {
-    // The first shares a pool with the second, and that one shares another with the third.
-    for seed in 0..4 {
-        let mut draws = Key::new(seed).draws(0);
-        let mut project = Project::default();
-        for (id, pools) in [("first", &["a"][..]), ("second", &["a", "b"]), ("third", &["b"])] {
-            let mean = draws.random_range(0.6..1.6);
-            let unhindered = mean * if pools.len() == 1 { 2.31 } else { 3.89 };
-            let mut sketch = Sketch::arriving(exponential(1.0))
-                .deadline(unhindered * draws.random_range(1.1..2.0));
-            for pool in pools {
-                sketch = sketch.station(pool, 1, exponential(mean));
-            }
-            let part = sketch.paths(&format!("start {} end", pools.join(" ")));
-            for pool in part.pools.iter() {
-                project.pools.put(pool.clone());
-            }
-            project.workflows.put(Workflow { id: id.into(), ..part.workflows[0].clone() });
-        }
-        let found = cheapest(&network(&project)).staffing;
-        let worst =
-            |servers: &[u32]| (0..3).map(|it| share_of(&project, it, servers)).fold(1.0, f64::min);
-        assert!(worst(&found.servers) > 0.895, "seed {seed}: {found:?}");
-        assert_eq!(found.verdict(), Some(Verdict::Met));
-        let one_fewer = found.servers.iter().sum::<u32>() - 1;
-        for servers in every_staffing(&[1..=12, 1..=12]).filter(|it| it[0] + it[1] == one_fewer) {
-            assert!(worst(&servers) < 0.905, "seed {seed}: {servers:?} beats {found:?}");
-        }
-    }
-}
-
-#[test]
 fn a_dear_pool_is_emptied_where_another_can_do_its_work() {
     let found = cheapest(&network(&fault("or-pool"))).staffing;
     assert_eq!((&found.servers[..], found.cost_per_hour), (&[3, 0][..], 60.0));
@@ -155,21 +114,6 @@ fn a_dear_pool_is_emptied_where_another_can_do_its_work() {
     assert_eq!(cheapest(&network).staffing.servers, [clerks, 0]);
     let within = Search::new(&network, 1, &progress).unwrap().within(20.0 * f64::from(clerks));
     assert_eq!(within.unwrap().staffing.servers, [clerks, 0]);
-}
-
-#[test]
-fn a_slow_pool_that_would_take_work_from_a_quick_one_is_left_out() {
-    let options = [("quick", 1.0), ("slow", 20.0)]
-        .map(|(pool, mean)| Alternative { pool: pool.into(), time: exponential(mean) });
-    let project = Sketch::arriving(exponential(1.0))
-        .deadline(4.0)
-        .pool("quick", 1)
-        .pool("slow", 5)
-        .node("a", Kind::Activity(Activity::by(options, fixed(0.0))))
-        .paths("start a end");
-    let exact = Queue::smallest(PerSecond(1.0), PerSecond(1.0), Seconds(4.0), Share(0.9)).unwrap();
-    let found = cheapest(&network(&project));
-    assert_eq!((found.staffing.servers, found.obstacle), (vec![exact.servers(), 0], None));
 }
 
 #[test]

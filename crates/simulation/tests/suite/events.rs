@@ -1,7 +1,6 @@
 //! Events, scopes and the gateways that depend on them, on fixed times that can be added by hand.
 
 use slackline_base::units::Share;
-use slackline_project::Project;
 use slackline_simulation::network::Boundary;
 use slackline_workflow::Kind;
 
@@ -25,12 +24,12 @@ fn boundary(on: &str, interrupts: bool, probability: f64, after: Option<f64>) ->
     })
 }
 
-fn within(mut project: Project, scope: &str, nodes: &str) -> Project {
+fn within(mut model: Drawings, scope: &str, nodes: &str) -> Drawings {
     let inside = |node: &slackline_workflow::Node| nodes.split(' ').any(|id| node.id == id.into());
-    project
+    model
         .workflows
         .update(|_| true, |it| it.nodes.update(inside, |node| node.within = Some(scope.into())));
-    project
+    model
 }
 
 #[test]
@@ -51,7 +50,7 @@ fn each_construct_takes_the_time_it_should() {
         .node("one", Kind::Process)
         .node("two", Kind::Process)
         .node("stop", Kind::Terminate);
-    for (name, project, mean) in [
+    for (name, model, mean) in [
         ("several starts", sketch().paths("start1 a end, start2 b end"), 1.5),
         ("terminate", sketch().node("stop", Kind::Terminate).paths("start p a stop, p c end"), 1.0),
         (
@@ -158,7 +157,7 @@ fn each_construct_takes_the_time_it_should() {
             4.0,
         ),
     ] {
-        let got = simulate(&project, &runs(8, 3000)).unwrap().mean;
+        let got = simulate(&model, &runs(8, 3000)).unwrap().mean;
         assert!(
             (got.value - mean).abs() <= 2.0 * got.margin() + 1e-9 && got.margin() < 0.04,
             "{name}: {got:?}"

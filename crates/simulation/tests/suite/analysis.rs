@@ -1,30 +1,9 @@
+//! The formulas, against theory and simulation.
+
 use slackline_base::units::{PerSecond, Seconds};
-use slackline_project::Project;
 use slackline_simulation::queueing::{Analysis, Queue};
 
 use crate::support::*;
-
-fn critical(project: &Project) -> (String, f64) {
-    let network = network(project);
-    let path = Analysis::of(&network).critical_path.unwrap();
-    (
-        path.tasks.iter().map(|&task| &*network.tasks[task].name).collect::<Vec<_>>().join(" "),
-        path.length.0,
-    )
-}
-
-#[test]
-fn order13_has_its_known_critical_paths() {
-    let mut project = case("order13");
-    let (names, length) = critical(&project);
-    assert_eq!(names, "a1 a2 a5 a6 a7 a8 a9 a10 a12 a13");
-    assert!((length - 4.6158096).abs() < 1e-7);
-    assert_eq!(Analysis::of(&network(&project)).caveats, [""; 0]);
-
-    project.pools.update(|_| true, |pool| pool.servers = 1);
-    project.workflows.update(|_| true, |workflow| workflow.arrivals.every = exponential(1.0));
-    assert_eq!(critical(&project).0, "a1 a2 a5 a6 a7 a11 a12 a13");
-}
 
 #[test]
 fn a_loop_weighs_as_its_equivalent_sequence() {
@@ -58,10 +37,10 @@ fn a_graph_without_blocks_has_its_longest_way_as_critical_path() {
 #[test]
 fn random_nested_workflows_have_blocks_and_the_visits_that_simulation_counts() {
     for seed in 0..25 {
-        let project = Recipe::MIXED.make(seed);
-        let network = network(&project);
+        let model = Recipe::MIXED.make(seed);
+        let network = network(&model);
         assert!(network.sources[0].blocks.is_some(), "seed {seed}");
-        let outcome = simulate(&project, &runs(8, 20_000)).unwrap();
+        let outcome = simulate(&model, &runs(8, 20_000)).unwrap();
         for (load, simulated) in Analysis::of(&network).pools.iter().zip(&outcome.pools) {
             let simulated = simulated.utilization.unwrap();
             assert!(
@@ -78,19 +57,18 @@ fn nesting_has_no_depth_limit() {
     let inward: String = (0..depth).map(|level| format!("pa{level} ")).collect();
     let outward: String = (0..depth).rev().map(|level| format!("pb{level} ")).collect();
     let skips: String = (0..depth).map(|level| format!(", pa{level} pb{level}")).collect();
-    let project = Sketch::arriving(fixed(9.0))
+    let model = Sketch::arriving(fixed(9.0))
         .task("a", "", fixed(2.0))
         .paths(&format!("start {inward} a {outward} end{skips}"));
-    assert!(network(&project).sources[0].blocks.is_some());
-    assert_eq!(critical(&project), ("a".to_owned(), 2.0));
-    assert_eq!(simulate(&project, &runs(2, 10)).unwrap().mean.value, 2.0);
+    assert!(network(&model).sources[0].blocks.is_some());
+    assert_eq!(critical(&model), ("a".to_owned(), 2.0));
+    assert_eq!(simulate(&model, &runs(2, 10)).unwrap().mean.value, 2.0);
 }
 
 #[test]
 fn other_distributions_are_corrected_for_and_said_so() {
-    let project =
-        Sketch::arriving(exponential(1.0)).station("a", 1, fixed(0.8)).paths("start a end");
-    let analysis = Analysis::of(&network(&project));
+    let model = Sketch::arriving(exponential(1.0)).station("a", 1, fixed(0.8)).paths("start a end");
+    let analysis = Analysis::of(&network(&model));
     // Pollaczek and Khinchine: half the wait of exponential work.
     assert!((analysis.tasks[0].wait.unwrap().0 - 1.6).abs() < 1e-9);
     assert!(analysis.caveats[0].contains("not exponential at \"a\""));
@@ -122,7 +100,7 @@ fn the_folded_distribution_is_right_where_theory_is_exact() {
         )
     };
     let erlang = Queue::new(PerSecond(1.0), PerSecond(0.4), 3).unwrap();
-    let cases: [(Project, &dyn Fn(f64) -> f64); 5] = [
+    let cases: [(Drawings, &dyn Fn(f64) -> f64); 5] = [
         (sketch().paths("start a b end"), &|t| 1.0 - (-t).exp() * (1.0 + t)),
         (sketch().paths("start p1 a p2 end, p1 b p2"), &|t| (1.0 - (-t).exp()).powi(2)),
         (sketch().paths("start x 0.3 a end, x end"), &|t| 1.0 - 0.3 * (-t).exp()),
@@ -131,8 +109,8 @@ fn the_folded_distribution_is_right_where_theory_is_exact() {
             erlang.share_within(Seconds(t)).0
         }),
     ];
-    for (number, (project, exact)) in cases.into_iter().enumerate() {
-        let network = network(&project);
+    for (number, (model, exact)) in cases.into_iter().enumerate() {
+        let network = network(&model);
         let folded =
             Analysis::of(&network).case_time(&network, &Default::default()).unwrap().unwrap();
         for time in [1.0, 2.5, 6.0] {

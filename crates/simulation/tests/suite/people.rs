@@ -4,25 +4,24 @@ use slackline_base::{
     calendar::{Calendar, DAY, HOUR},
     progress::Progress,
 };
-use slackline_project::Project;
 use slackline_simulation::simulator::{Settings, Trace, survey};
 use slackline_workflow::{Activity, Alternative, Kind};
 
 use crate::support::*;
 
-fn with_hours(mut project: Project, hours: &str, holidays: &[&str]) -> Project {
+fn with_hours(mut model: Drawings, hours: &str, holidays: &[&str]) -> Drawings {
     let (hours, holidays) =
         (vec![hours.parse().unwrap()], holidays.iter().map(|day| day.parse().unwrap()).collect());
-    let id = project.calendars.add(Calendar { hours, holidays, ..Calendar::default() });
-    project.pools.update(|_| true, |pool| pool.calendar = Some(id.clone()));
-    project
+    let id = model.calendars.add(Calendar { hours, holidays, ..Calendar::default() });
+    model.pools.update(|_| true, |pool| pool.calendar = Some(id.clone()));
+    model
 }
 
-fn trace(project: &Project, cases: u32) -> Trace {
-    Trace::record(&network(project), cases, 1, &Progress::default()).unwrap()
+fn trace(model: &Drawings, cases: u32) -> Trace {
+    Trace::record(&network(model), cases, 1, &Progress::default()).unwrap()
 }
 
-fn one_task(gap_hours: f64, work_hours: f64) -> Project {
+fn one_task(gap_hours: f64, work_hours: f64) -> Drawings {
     Sketch::arriving(fixed(gap_hours * HOUR))
         .station("a", 1, fixed(work_hours * HOUR))
         .paths("start a end")
@@ -75,13 +74,13 @@ fn working_hours_can_overload_a_pool_and_formulas_give_way() {
 
 #[test]
 fn arrivals_keep_to_their_calendar_and_their_hours() {
-    let mut project = with_hours(
+    let mut model = with_hours(
         Sketch::arriving(exponential(600.0)).task("a", "", fixed(1.0)).paths("start a end"),
         "Mon-Fri 10:00-14:00",
         &[],
     );
     let by_hour = (0..24).map(|hour| if hour == 13 { 3.0 } else { 1.0 }).collect::<Vec<_>>();
-    project.workflows.update(
+    model.workflows.update(
         |_| true,
         |it| {
             (it.arrivals.calendar, it.arrivals.by_hour) =
@@ -89,7 +88,7 @@ fn arrivals_keep_to_their_calendar_and_their_hours() {
         },
     );
     let mut counts = [0.0f64; 24];
-    for arrival in trace(&project, 40_000).executions.iter().map(|it| it.ready) {
+    for arrival in trace(&model, 40_000).executions.iter().map(|it| it.ready) {
         assert!(arrival % (7.0 * DAY) < 5.0 * DAY);
         counts[(arrival % DAY / HOUR) as usize] += 1.0;
     }

@@ -1,12 +1,11 @@
-use slackline::samples::Sample;
+//! The simulator, against theory, and its engines against each other.
+
 use slackline_base::{
     problem::Element,
     progress::Progress,
     random::Family,
     units::{PerSecond, Seconds},
-    verdict::Verdict,
 };
-use slackline_project::Project;
 use slackline_simulation::{
     queueing::Queue,
     simulator::{Engine, Halt, Settings, Trace},
@@ -15,7 +14,7 @@ use slackline_workflow::Workflow;
 
 use crate::support::*;
 
-fn one_queue(gap: f64, servers: u32, work: f64) -> Project {
+fn one_queue(gap: f64, servers: u32, work: f64) -> Drawings {
     Sketch::arriving(exponential(gap))
         .deadline(3.0)
         .station("a", servers, exponential(work))
@@ -52,44 +51,31 @@ fn every_distribution_agrees_with_pollaczek_and_khinchine() {
             _ => 1.04,
         };
         let time = family.with(Seconds(1.0), Seconds(0.2));
-        let project = Sketch::arriving(exponential(2.0)).station("a", 1, time).paths("start a end");
-        assert_agrees(simulate(&project, &runs(16, 20_000)).unwrap().mean, 1.0 + square / 2.0);
+        let model = Sketch::arriving(exponential(2.0)).station("a", 1, time).paths("start a end");
+        assert_agrees(simulate(&model, &runs(16, 20_000)).unwrap().mean, 1.0 + square / 2.0);
     }
 }
 
 #[test]
 fn a_network_without_blocks_agrees_with_jackson() {
     // Two loops that overlap. The visits are 1.6 to a and 2 to b.
-    let project = (Sketch::arriving(exponential(1.0)))
+    let model = (Sketch::arriving(exponential(1.0)))
         .station("a", 1, exponential(0.3))
         .station("b", 1, exponential(0.2))
         .paths("start a b x1 0.3 a, x1 0.7 x2 0.2857142857 b, x2 end");
-    assert!(network(&project).sources[0].blocks.is_none());
+    assert!(network(&model).sources[0].blocks.is_none());
     let time = |visits: f64, work: f64| visits / (1.0 / work - visits);
     assert_agrees(
-        simulate(&project, &runs(16, 50_000)).unwrap().mean,
+        simulate(&model, &runs(16, 50_000)).unwrap().mean,
         time(1.6, 0.3) + time(2.0, 0.2),
     );
 }
 
 #[test]
-fn order13_has_its_known_values() {
-    for project in [case("order13"), Sample::ORDER.project().unwrap()] {
-        let outcome = simulate(&project, &Settings::default()).unwrap();
-        assert!(outcome.is_precise());
-        assert_eq!(outcome.verdict(), Some(Verdict::Missed));
-        assert_agrees(outcome.on_time.unwrap(), 0.7252);
-        [(outcome.mean, 4.328), (outcome.p50, 3.865), (outcome.p90, 6.84), (outcome.p99, 12.23)]
-            .into_iter()
-            .for_each(|(estimate, known)| assert_agrees(estimate, known));
-    }
-}
-
-#[test]
 fn the_default_interval_covers_a_busy_queue_95_times_in_100() {
-    let project = one_queue(1.0, 1, 0.85);
+    let model = one_queue(1.0, 1, 0.85);
     let covers = |&seed: &u64| {
-        let mean = simulate(&project, &Settings { seed, ..Settings::default() }).unwrap().mean;
+        let mean = simulate(&model, &Settings { seed, ..Settings::default() }).unwrap().mean;
         (mean.low..=mean.high).contains(&(0.85 / 0.15))
     };
     // Of 200 fair intervals, 180 to 198 cover in all but two runs in a thousand.
@@ -106,39 +92,26 @@ fn all_three_engines_give_the_same_result() {
             .fold(sketch, |it, id| it.station(id, 3, exponential(0.7)))
             .paths(paths)
     };
-    let mut projects = vec![
-        case("order13"),
-        case("order13-shared"),
+    let mut models = vec![
         unstructured("start p1 a p2 b p4 end, p1 c p3 d p4, p2 p3"),
         unstructured("start p1 a x1 c p2 d p3 end, p1 b x1, p2 p3"),
         unstructured("start p1 a p2 end, p1 b p2, p1 c p2, p1 d p2, p1 p2"),
         unstructured("start p1 a end, p1 b x1 0.5 c end2, x1 d"),
     ];
-    projects.extend((0..30).map(|seed| {
+    models.extend((0..30).map(|seed| {
         Recipe { shared_pools: [0, 0, 9][seed % 3], ..Recipe::MIXED }.make(seed as u64)
     }));
-    for (number, project) in projects.iter().enumerate() {
-        let settings = Settings { warmup: Some(100), ..runs(2, 3000) };
-        let staged = simulate(project, &settings).unwrap();
-        let plain =
-            simulate(project, &Settings { engine: Engine::EventLoop, ..settings.clone() }).unwrap();
-        assert_eq!(staged.executions, plain.executions, "workflow {number}");
-        assert!((staged.mean.value / plain.mean.value - 1.0).abs() < 1e-9, "workflow {number}");
-        assert_eq!(staged.histogram, plain.histogram, "workflow {number}");
-        if network(project).sources[0].blocks.is_some() {
-            let interpreted =
-                simulate(project, &Settings { engine: Engine::Interpreter, ..settings }).unwrap();
-            assert_eq!(staged.histogram, interpreted.histogram, "workflow {number}");
-        }
+    for (number, model) in models.iter().enumerate() {
+        assert_engines_agree(model, &format!("workflow {number}"));
     }
 }
 
 #[test]
 fn one_seed_gives_one_result_on_any_number_of_threads() {
-    let project = Recipe::MIXED.make(4);
+    let model = Recipe::MIXED.make(4);
     let on = |threads, seed| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| simulate(&project, &Settings { seed, ..Settings::default() }).unwrap())
+        pool.install(|| simulate(&model, &Settings { seed, ..Settings::default() }).unwrap())
     };
     assert_eq!(on(1, 7), on(5, 7));
     assert_ne!(on(2, 7).mean, on(2, 8).mean);
@@ -190,19 +163,19 @@ fn fixed_times_are_worked_out_exactly() {
 
 #[test]
 fn two_tokens_of_a_case_draw_apart() {
-    let project = Sketch::arriving(exponential(1.0))
+    let model = Sketch::arriving(exponential(1.0))
         .task("a", "", exponential(1.0))
         .paths("start p x a end, p x");
     // The later of two exponential times.
-    assert_agrees(simulate(&project, &runs(8, 20_000)).unwrap().mean, 1.5);
+    assert_agrees(simulate(&model, &runs(8, 20_000)).unwrap().mean, 1.5);
 }
 
 #[test]
 fn another_workflow_loads_a_shared_pool() {
-    let mut project = one_queue(4.0, 1, 1.0);
+    let mut model = one_queue(4.0, 1, 1.0);
     let other = one_queue(2.0, 1, 1.0).workflows[0].clone();
-    project.workflows.put(Workflow { id: "other".into(), ..other });
-    let outcome = simulate(&project, &runs(16, 30_000)).unwrap();
+    model.workflows.put(Workflow { id: "other".into(), ..other });
+    let outcome = simulate(&model, &runs(16, 30_000)).unwrap();
     assert_agrees(outcome.mean, 4.0);
     assert_agrees(outcome.pools[0].utilization.unwrap(), 0.75);
 }
@@ -214,58 +187,21 @@ fn a_single_replication_still_has_an_interval() {
 
 #[test]
 fn an_overloaded_model_ends_with_a_verdict() {
-    let project = Sketch::arriving(fixed(1.0)).station("a", 1, fixed(2.0)).paths("start a end");
-    assert_eq!(simulate(&project, &Settings::default()), Err(Halt::Overloaded));
-    assert_eq!(simulate(&project, &runs(1, 100_000_000)), Err(Halt::Crowded));
+    let model = Sketch::arriving(fixed(1.0)).station("a", 1, fixed(2.0)).paths("start a end");
+    assert_eq!(simulate(&model, &Settings::default()), Err(Halt::Overloaded));
+    assert_eq!(simulate(&model, &runs(1, 100_000_000)), Err(Halt::Crowded));
     // Case n, from 0, waits n seconds.
-    assert_eq!(simulate(&project, &runs(2, 101)).unwrap().mean.value, 52.0);
+    assert_eq!(simulate(&model, &runs(2, 101)).unwrap().mean.value, 52.0);
 }
 
 #[test]
 fn a_deadlock_that_only_running_shows_names_its_join() {
-    let project = Sketch::arriving(exponential(1.0))
+    let model = Sketch::arriving(exponential(1.0))
         .paths("start p1 x1 0.5 p2 end, x1 end2, p1 x2 0.5 p2, x2 end3");
     for engine in [Engine::Staged, Engine::EventLoop, Engine::Interpreter] {
-        let halt = simulate(&project, &Settings { engine, ..Settings::default() });
+        let halt = simulate(&model, &Settings { engine, ..Settings::default() });
         assert!(
             matches!(halt, Err(Halt::Impossible(problem)) if problem.element == Element::Node("p2".into()))
-        );
-    }
-}
-
-#[test]
-fn cancelling_stops_a_run_after_its_partial_results() {
-    let (progress, mut partials) = (Progress::default(), Vec::new());
-    let network = network(&case("order13"));
-    let result = slackline_simulation::simulator::simulate(
-        &network,
-        &slackline_simulation::queueing::Analysis::of(&network),
-        &Settings::default(),
-        &progress,
-        |partial| {
-            partials.push(partial.replications);
-            if partials.len() == 2 {
-                progress.cancel();
-            }
-        },
-    );
-    assert!(matches!(result, Err(Halt::Cancelled(_))));
-    assert_eq!(partials, [2, 4]);
-}
-
-#[test]
-#[ignore = "needs Python with SimPy"]
-fn shared_pools_agree_with_simpy() {
-    let folder = tempfile::tempdir().unwrap();
-    for project in [case("order13-shared"), Recipe { shared_pools: 3, ..Recipe::MIXED }.make(3)] {
-        let theirs =
-            &peer::simpy(&peer::export(&project, folder.path()), [10, 20_000, 2000])["mean_s"];
-        let (mean, error) =
-            (theirs["value"].as_f64().unwrap(), theirs["standard_error"].as_f64().unwrap());
-        let ours = simulate(&project, &runs(16, 200_000)).unwrap().mean;
-        assert!(
-            (ours.value - mean).abs() < 4.0 * error + ours.margin() && error < 0.02 * mean,
-            "{ours:?} {theirs}"
         );
     }
 }

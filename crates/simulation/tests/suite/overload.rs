@@ -1,35 +1,19 @@
 //! Whether a pool keeps up, against theory, in models whose load is near 100%.
 
 use rand::RngExt;
-use slackline::formats;
 use slackline_base::{
     calendar::{Calendar, DAY},
-    progress::Progress,
     random::{Distribution, Key},
     units::Share,
 };
-use slackline_project::Project;
-use slackline_simulation::{
-    network::Boundary,
-    queueing::Analysis,
-    simulator::{Settings, survey},
-};
+use slackline_simulation::{network::Boundary, simulator::Settings};
 use slackline_workflow::{Activity, Alternative, Kind};
 
 use crate::support::*;
 
-fn loads(project: &Project) -> Analysis {
-    survey(&network(project), &Progress::default()).unwrap()
-}
-
-fn overloaded(project: &Project) -> Vec<String> {
-    let pools = network(project).pools.into_iter().zip(loads(project).pools);
+fn overloaded(model: &Drawings) -> Vec<String> {
+    let pools = network(model).pools.into_iter().zip(loads(model).pools);
     pools.filter(|(_, load)| load.is_overloaded()).map(|(pool, _)| pool.label()).collect()
-}
-
-fn fault(name: &str) -> Project {
-    let path = repository(&format!("tests/fixtures/faults/workflows/{name}.ron"));
-    formats::open(&path, None).unwrap().project
 }
 
 fn timer(on: &str, interrupts: bool, probability: f64, after: f64) -> Kind {
@@ -47,7 +31,7 @@ fn urgent(pool: &str, time: Distribution) -> Kind {
 }
 
 /// Models with a case a second, in which the pool "desk" must do `load` times what it can.
-fn models(load: f64, servers: u32, odds: f64) -> Vec<(&'static str, Project)> {
+fn models(load: f64, servers: u32, odds: f64) -> Vec<(&'static str, Drawings)> {
     let work = load * f64::from(servers);
     let desk =
         |mean: f64| Sketch::arriving(exponential(1.0)).station("desk", servers, exponential(mean));
@@ -140,8 +124,8 @@ fn a_pool_is_overloaded_when_the_work_that_it_must_do_exceeds_its_time() {
         let (servers, odds) = (draws.random_range(1..8), draws.random_range(0.3..0.8));
         let margin = draws.random_range(0.015..0.04);
         for load in [1.0 - margin, 1.0 + margin] {
-            for (name, project) in models(load, servers, odds) {
-                let found = overloaded(&project).contains(&"desk".to_owned());
+            for (name, model) in models(load, servers, odds) {
+                let found = overloaded(&model).contains(&"desk".to_owned());
                 assert_eq!(
                     found,
                     load > 1.0,
@@ -150,20 +134,6 @@ fn a_pool_is_overloaded_when_the_work_that_it_must_do_exceeds_its_time() {
             }
         }
     }
-}
-
-#[test]
-fn a_terminate_end_and_a_long_delay_do_not_hide_an_overload() {
-    let load = &loads(&fault("overload-terminate")).pools[0];
-    assert!(load.is_overloaded() && (load.utilization - 1.03).abs() < 1e-9, "{load:?}");
-}
-
-#[test]
-fn a_pool_whose_callers_hang_up_is_full_but_not_overloaded() {
-    let mut project = fault("give-up");
-    project.pools.update(|_| true, |pool| pool.servers = 1);
-    let load = &loads(&project).pools[0];
-    assert!(!load.is_overloaded() && load.utilization > 0.99, "{load:?}");
 }
 
 #[test]
@@ -192,12 +162,12 @@ fn work_that_urgent_callers_starve_is_overloaded() {
         .node("call", urgent("desk", exponential(5.0)))
         .node("leave", timer("call", true, 1.0, 100.0))
         .paths("start call end, leave end2");
-    let mut project =
+    let mut model =
         Sketch::arriving(exponential(10.0)).station("desk", 1, fixed(1.0)).paths("start desk end");
-    project
+    model
         .workflows
         .put(slackline_workflow::Workflow { id: "calls".into(), ..calls.workflows[0].clone() });
-    assert_eq!(overloaded(&project), ["desk"]);
+    assert_eq!(overloaded(&model), ["desk"]);
 }
 
 #[test]
@@ -215,7 +185,7 @@ fn a_queue_that_creeps_up_to_its_time_out_is_given_time_to_get_there() {
 #[test]
 fn work_that_an_uncaught_error_never_reaches_is_no_load() {
     // Half of the cases end within the sub-process, so the desk is 75% busy and not 150%.
-    let mut project = Sketch::arriving(exponential(1.0))
+    let mut model = Sketch::arriving(exponential(1.0))
         .station("desk", 1, exponential(1.5))
         .node("check", Kind::SubProcess)
         .node("fault", Kind::Terminate)
@@ -225,7 +195,7 @@ fn work_that_an_uncaught_error_never_reaches_is_no_load() {
         workflow.nodes.update(|it| is_inner(it.id.as_str()), |it| it.within = Some("check".into()));
         workflow.nodes.update(|it| it.id == "fault".into(), |it| it.style = "error".into());
     };
-    project.workflows.update(|_| true, change);
-    let load = &loads(&project).pools[0];
+    model.workflows.update(|_| true, change);
+    let load = &loads(&model).pools[0];
     assert!(!load.is_overloaded() && (load.utilization - 0.75).abs() < 0.02, "{load:?}");
 }
