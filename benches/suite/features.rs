@@ -8,7 +8,7 @@ use slackline::formats;
 use slackline_base::progress::Progress;
 use slackline_mining::{calibration::calibrate, logs};
 use slackline_petri::answer::NetAnswer;
-use slackline_pipeline::{Effort, schedule};
+use slackline_pipeline::{ScheduleEffort, schedule};
 use slackline_project::{Project, report::report_on};
 use slackline_simulation::{queueing::Analysis, simulator::Settings, staffing::Search};
 use slackline_subscriptions::{
@@ -149,7 +149,7 @@ const FEATURES: [Feature; 11] = [
         library: |path, progress| {
             drop(schedule(
                 &open(path).pipelines[0].plan().unwrap(),
-                &Effort::default(),
+                &ScheduleEffort::default(),
                 progress,
                 drop,
             ))

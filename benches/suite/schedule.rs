@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use slackline::formats;
-use slackline_pipeline::Span;
+use slackline_pipeline::JobSpan;
 use slackline_project::Project;
 
 use crate::{
@@ -35,7 +35,7 @@ fn schedule(file: &Path, limit: &str) -> process::Run {
         "--time-limit",
         limit,
     ]);
-    let span = |job: &Value| Span {
+    let span = |job: &Value| JobSpan {
         start: job["start_s"].as_f64().unwrap(),
         end: job["end_s"].as_f64().unwrap(),
     };

@@ -109,10 +109,10 @@ enum Command {
     Doubts(doubts::Doubts),
     /// Find a pipeline's shortest schedule within its resources
     #[command(after_help = examples!("schedule jobs.csv --capacity cpu=8 --time-limit 2s"))]
-    Schedule(schedule::Schedule),
+    Schedule(schedule::ScheduleCommand),
     /// Run a pipeline's jobs under admission control
     #[command(after_help = examples!("run jobs.csv --capacity cpu=8 --dry-run", "run party.ron --database postgresql://localhost/warehouse --resume"))]
-    Run(run::Run),
+    Run(run::RunCommand),
     /// Rank the subscriptions that match each event
     #[command(after_help = examples!("match subscriptions.csv events.csv --top 3"))]
     Match(matching::Match),

@@ -12,16 +12,19 @@ use slackline_base::{
     progress::Progress,
     units::{Seconds, count},
 };
-use slackline_pipeline::{Effort, Pipeline, Plan, State, Timetable, schedule};
+use slackline_pipeline::{
+    JobIndex, JobState, JobTimetable, Pipeline, PipelineCheck, PipelinePlan, ScheduleEffort,
+    schedule,
+};
 use slackline_project::Project;
 use slackline_runner::{
-    JobStatus, Journal, Lesson, Outset, Preview, Ruling, RunError, Setup, Status, Step,
-    answer as tables,
+    ChangedFigure, JobPreview, JobStatus, Journal, Ruling, Run, RunError, RunPreview, RunStatus,
+    Setup, StartingState, answer as tables,
 };
 
 use super::{
     report::{Failure, Report, tell},
-    schedule::Source,
+    schedule::PipelineSource,
     waiting::with_progress,
 };
 use crate::formats;
@@ -30,9 +33,9 @@ use crate::formats;
 const LAST_LINES: usize = 10;
 
 #[derive(Debug, clap::Args)]
-pub struct Run {
+pub struct RunCommand {
     #[command(flatten)]
-    source: Source,
+    source: PipelineSource,
     /// Where SQL runs, as libpq reads it [default: the pipeline's database, then the PG variables]
     #[arg(long, value_name = "URL")]
     database: Option<String>,
@@ -62,18 +65,20 @@ pub struct Run {
     time_limit: Option<Seconds>,
 }
 
-impl Run {
+impl RunCommand {
     pub fn run(self) -> Result<Report, Failure> {
         let (project, pipeline) = self.source.open()?;
-        self.source.plan(&pipeline)?;
+        if let PipelineCheck { plan: None, problems } = pipeline.check() {
+            return Err(self.source.refusal(&pipeline, &problems));
+        }
         let setup = self.setup(&pipeline)?;
         let journal = setup.journal.clone();
         let environment = |name: &str| std::env::var(name).ok();
-        let prepare = || {
-            slackline_runner::Run::prepare(&pipeline, setup, &environment, |it| self.schedule(it))
-        };
+        let prepare = || Run::prepare(&pipeline, setup, &environment, |it| self.schedule(it));
         let run = (!self.no_run).then(prepare).transpose().map_err(|error| self.failure(error))?;
-        if let Some(run) = run.as_ref().filter(|_| self.dry_run) {
+        if self.dry_run
+            && let Some(run) = &run
+        {
             return Ok(preview(&run.preview().map_err(|error| self.failure(error))?));
         }
         let ran = run.map(|run| self.execute(&run).map(|status| (run, status))).transpose()?;
@@ -85,17 +90,18 @@ impl Run {
             json["written_back"] = json!(lessons);
         }
         let mut report = Report::new(json);
-        ran.iter().for_each(|(run, status)| describe(run, status, &mut report));
+        if let Some((run, status)) = &ran {
+            describe(run, status, &mut report);
+        }
         if let Some((out, lessons)) = self.write_back.as_ref().zip(lessons) {
-            (!lessons.is_empty()).then(|| report.figures(&tables::lessons(&lessons)));
+            if !lessons.is_empty() {
+                report.figures(&tables::lessons(&lessons));
+            }
             let changed = count(lessons.len(), "changed figure");
             report.line(format_args!("\nWrote {} with {changed}.", out.display()));
         }
-        Ok(if ran.is_some_and(|(_, status)| !status.is_success()) {
-            report.missed()
-        } else {
-            report
-        })
+        let has_failed = ran.is_some_and(|(_, status)| !status.is_success());
+        Ok(if has_failed { report.missed() } else { report })
     }
 
     fn failure(&self, error: RunError) -> Failure {
@@ -127,14 +133,14 @@ impl Run {
         Ok(setup)
     }
 
-    fn schedule(&self, plan: &Plan) -> Timetable {
+    fn schedule(&self, plan: &PipelinePlan) -> JobTimetable {
         let seconds = self.time_limit.map_or((plan.total_work().0 / 100.0).min(1.0), |it| it.0);
-        let effort = Effort::lasting(Duration::from_secs_f64(seconds));
+        let effort = ScheduleEffort::lasting(Duration::from_secs_f64(seconds));
         schedule(plan, &effort, &Progress::default(), drop).timetable
     }
 
-    fn execute(&self, run: &slackline_runner::Run) -> Result<Status, Failure> {
-        let mut log = Log { pipeline: run.pipeline(), seen: Status::default() };
+    fn execute(&self, run: &Run) -> Result<RunStatus, Failure> {
+        let mut log = StatusPrinter { pipeline: run.pipeline(), seen: RunStatus::default() };
         let status = with_progress("Running", |it| run.execute(it, |status| log.follow(status)));
         let status = status.map_err(|error| self.failure(error))?;
         log.follow(status.clone());
@@ -147,7 +153,7 @@ impl Run {
         pipeline: &Pipeline,
         journal: &Journal,
         out: &Path,
-    ) -> Result<Vec<Lesson>, Failure> {
+    ) -> Result<Vec<ChangedFigure>, Failure> {
         let learned =
             slackline_runner::learn(pipeline, journal).map_err(|error| self.failure(error))?;
         project.pipelines.put(learned.pipeline);
@@ -157,23 +163,27 @@ impl Run {
 }
 
 /// Tells on standard error what has changed since the last status.
-struct Log<'a> {
+struct StatusPrinter<'a> {
     pipeline: &'a Pipeline,
-    seen: Status,
+    seen: RunStatus,
 }
 
-impl Log<'_> {
-    fn follow(&mut self, status: Status) {
+impl StatusPrinter<'_> {
+    fn follow(&mut self, status: RunStatus) {
         // The progress bar has the last line of a terminal.
         let clear = if stderr().is_terminal() && cfg!(unix) { "\r\x1b[K" } else { "" };
         let say = |label: &str, text: &str| tell(&format!("{clear}{label}"), text);
         status.notes.iter().skip(self.seen.notes.len()).for_each(|note| say("note", note));
-        for (number, job) in status.jobs.iter().enumerate() {
+        for (number, job) in status.jobs.iter_enumerated() {
             let before = self.seen.jobs.get(number).map_or("waiting", JobStatus::word);
             if job.word() != before {
-                let cause = job.cause.iter().filter(|_| job.state != State::Running);
                 let name = self.pipeline.jobs[number].label();
-                say(job.word(), &cause.fold(name, |name, cause| format!("{name}. {cause}")));
+                match &job.cause {
+                    Some(cause) if job.state != JobState::Running => {
+                        say(job.word(), &format!("{name}. {cause}"))
+                    }
+                    _ => say(job.word(), &name),
+                }
             }
         }
         self.seen = status;
@@ -184,13 +194,13 @@ fn indented<'a>(lines: impl Iterator<Item = &'a str>, report: &mut Report) {
     lines.for_each(|line| report.line(format!("    {}", line.replace('\t', "    ")).trim_end()));
 }
 
-fn preview(Preview { facts, steps, warnings, .. }: &Preview) -> Report {
+fn preview(RunPreview { facts, steps, warnings, .. }: &RunPreview) -> Report {
     warnings.iter().for_each(|warning| tell("note", warning));
-    let entry = |Step { name, start, outset, terms, text, .. }: &Step| {
+    let entry = |JobPreview { name, start, outset, terms, text, .. }: &JobPreview| {
         let outset = match outset {
-            Outset::Runs => "runs",
-            Outset::Done => "done",
-            Outset::InDoubt => "in_doubt",
+            StartingState::Runs => "runs",
+            StartingState::Done => "done",
+            StartingState::InDoubt => "in_doubt",
         };
         json!({ "name": name, "outset": outset, "start_s": start.0, "terms": terms, "text": text })
     };
@@ -200,22 +210,22 @@ fn preview(Preview { facts, steps, warnings, .. }: &Preview) -> Report {
     json["warnings"] = json!(warnings);
     let mut report = Report::new(json);
     report.table(facts.iter().map(|(label, value)| [label.to_string(), value.clone()]));
-    for Step { name, start, outset, terms, text, .. } in steps {
+    for JobPreview { name, start, outset, terms, text, .. } in steps {
         report.line(format_args!("\n{name} at {start}: {terms}"));
-        indented(text.lines().filter(|_| *outset != Outset::Done), &mut report);
+        indented(text.lines().filter(|_| *outset != StartingState::Done), &mut report);
     }
     report.line("\nNothing was run.");
     report
 }
 
-fn figures(run: &slackline_runner::Run, status: &Status, journal: &Journal) -> Value {
-    let entry = |(number, job): (usize, &JobStatus)| {
+fn figures(run: &Run, status: &RunStatus, journal: &Journal) -> Value {
+    let entry = |(number, job): (JobIndex, &JobStatus)| {
         let (planned, usage) = (run.timetable().spans[number], job.usage);
         json!({
             "name": run.pipeline().jobs[number].label(),
             "status": match job.state {
-                State::Done => "done",
-                State::Failed => "failed",
+                JobState::Done => "done",
+                JobState::Failed => "failed",
                 _ => "skipped",
             },
             "unknown": job.is_unknown,
@@ -237,15 +247,15 @@ fn figures(run: &slackline_runner::Run, status: &Status, journal: &Journal) -> V
         "planned_finish_s": status.planned_finish.0,
         "cancelled": status.is_cancelled,
         "warnings": status.notes,
-        "jobs": status.jobs.iter().enumerate().map(entry).collect::<Value>(),
+        "jobs": status.jobs.iter_enumerated().map(entry).collect::<Value>(),
     })
 }
 
-fn describe(run: &slackline_runner::Run, status: &Status, report: &mut Report) {
+fn describe(run: &Run, status: &RunStatus, report: &mut Report) {
     report.line(status.summary());
     report.figures(&tables::jobs(run, status));
     let jobs = run.pipeline().jobs.iter().zip(&status.jobs);
-    for (model, job) in jobs.filter(|(_, job)| job.state == State::Failed) {
+    for (model, job) in jobs.filter(|(_, job)| job.state == JobState::Failed) {
         let (output, cause) = (run.output(&job.id), job.cause.as_deref().unwrap_or_default());
         let lines: Vec<&str> = output.trim_end().trim_end_matches(cause).lines().collect();
         report.line(format_args!("\n{}: {cause}.", model.label()));

@@ -4,12 +4,12 @@ use std::{path::PathBuf, time::Duration};
 
 use serde_json::{Value, json};
 use slackline_base::{
-    problem::Severity,
+    problem::{Problem, Severity},
     units::{Seconds, count},
 };
 use slackline_pipeline::{
-    Checked, Effort, Pipeline, Plan, WhatIf,
-    answer::{Answer, Gantt, obstacle},
+    Pipeline, ScheduleEffort, WhatIfStudy,
+    answer::{AnswerSettings, Gantt, PipelineAnswer, TryChanges, obstacle},
     import::Capacity,
 };
 use slackline_project::{ModelKind, Project};
@@ -27,7 +27,7 @@ use crate::formats::{self, open_table};
 const PRINTED: usize = 50;
 
 #[derive(Debug, clap::Args)]
-pub struct Source {
+pub struct PipelineSource {
     #[command(flatten)]
     pub choice: Choice,
     /// A resource's tokens, such as cpu=8. In a job table it makes that column a resource
@@ -35,7 +35,7 @@ pub struct Source {
     capacities: Vec<Capacity>,
 }
 
-impl Source {
+impl PipelineSource {
     /// Opens the file, prints its notes, and gives the pipeline the capacities that were asked for.
     pub fn open(&self) -> Result<(Project, Pipeline), Failure> {
         // Without any capacity, no column of a job table is a resource.
@@ -50,21 +50,26 @@ impl Source {
         Ok((chosen.project, pipeline))
     }
 
-    /// The pipeline by number, or its errors.
-    pub fn plan(&self, pipeline: &Pipeline) -> Result<Plan, Failure> {
-        let Checked { plan, problems } = pipeline.check();
+    /// Why a pipeline with these problems has no schedule.
+    pub fn refusal(&self, pipeline: &Pipeline, problems: &[Problem]) -> Failure {
         let errors = problems.iter().filter(|it| it.severity == Severity::Error);
         let mut lines: Vec<String> = errors.clone().take(10).map(|it| format!("{it}.")).collect();
         let more = errors.count() - lines.len();
-        lines.extend((more > 0).then(|| format!("And {}.", count(more, "more problem"))));
-        plan.ok_or_else(|| self.choice.failure(lines.join("\n")))
+        if more > 0 {
+            lines.push(format!("And {}.", count(more, "more problem")));
+        } else if lines.is_empty()
+            && let Some(headline) = obstacle(pipeline, problems)
+        {
+            lines.push(format!("{} {}", headline.text, headline.detail));
+        }
+        self.choice.failure(lines.join("\n"))
     }
 }
 
 #[derive(Debug, clap::Args)]
-pub struct Schedule {
+pub struct ScheduleCommand {
     #[command(flatten)]
-    source: Source,
+    source: PipelineSource,
     /// How long to search, unless the schedule is proved the shortest sooner
     #[arg(long, default_value = "1s", value_name = "D")]
     time_limit: Seconds,
@@ -87,15 +92,11 @@ pub struct Schedule {
     guard: Guard,
 }
 
-impl Schedule {
+impl ScheduleCommand {
     pub fn run(self) -> Result<Report, Failure> {
         let (project, mut pipeline) = self.source.open()?;
         pipeline.window = self.window.or(pipeline.window);
-        let plan = self.source.plan(&pipeline)?;
-        if let Some(it) = obstacle(&pipeline, &[]) {
-            return Err(self.source.choice.failure(format_args!("{} {}", it.text, it.detail)));
-        }
-        let answer = self.answer(&pipeline, &plan);
+        let answer = self.answer(&pipeline)?;
         if let Some(path) = &self.gantt {
             formats::write_exhibit(path, &Exhibit::Chart(Gantt::whole(&answer).chart(&answer).0))?;
         }
@@ -103,29 +104,26 @@ impl Schedule {
     }
 
     /// Ctrl+C leaves the best schedule so far, without what would have followed it.
-    fn answer(&self, pipeline: &Pipeline, plan: &Plan) -> Answer {
-        let effort = Effort {
+    fn answer(&self, pipeline: &Pipeline) -> Result<PipelineAnswer, Failure> {
+        let time_limit = Duration::from_secs_f64(self.time_limit.0);
+        let settings = AnswerSettings {
+            effort: Some(ScheduleEffort { seed: self.seed, ..ScheduleEffort::lasting(time_limit) }),
+            runs: self.runs.map(|runs| runs as usize),
             seed: self.seed,
-            ..Effort::lasting(Duration::from_secs_f64(self.time_limit.0))
+            try_changes: if self.what_if { TryChanges::Always } else { TryChanges::IfAtRisk },
+            ..AnswerSettings::default()
         };
-        let (mut answer, mut done) = with_progress("Scheduling", |progress| {
-            let mut answer = Answer::search((pipeline, plan), &effort, progress, None);
-            let runs = self.runs.map(|runs| runs as usize);
-            let done = progress.check().and_then(|()| answer.add_risk(runs, self.seed, progress));
-            (answer, done)
+        let (answer, finished) = with_progress("Scheduling", |progress| {
+            (PipelineAnswer::of(pipeline, &settings, progress, None), progress.check())
         });
-        if done.is_ok() && (self.what_if || answer.is_at_risk()) {
-            done =
-                with_progress("Trying changes", |progress| answer.add_what_if(self.seed, progress));
-        }
-        if done.is_err() {
+        if finished.is_err() {
             tell("note", "Stopped. This is the best schedule so far.");
         }
-        answer
+        answer.map_err(|problems| self.source.refusal(pipeline, &problems))
     }
 }
 
-fn report(answer: &Answer) -> Report {
+fn report(answer: &PipelineAnswer) -> Report {
     let mut report = Report::new(to_json(answer));
     report.line(answer.headline().text);
     report.add_verdict(answer.verdict(), &answer.doubts);
@@ -148,10 +146,10 @@ fn report(answer: &Answer) -> Report {
     report
 }
 
-fn to_json(answer: &Answer) -> Value {
-    let Answer { pipeline, plan, schedule, best, risk, .. } = answer;
+fn to_json(answer: &PipelineAnswer) -> Value {
+    let PipelineAnswer { pipeline, plan, schedule, best, risk, .. } = answer;
     let on_chain = best.on_chain();
-    let jobs = pipeline.jobs.iter().enumerate().map(|(number, job)| {
+    let jobs = pipeline.indexed_jobs().map(|(number, job)| {
         json!({
             "name": job.label(),
             "id": job.id,
@@ -169,7 +167,7 @@ fn to_json(answer: &Answer) -> Value {
             "wait_s": link.wait.map_or(0.0, |(_, time)| time.0),
         })
     });
-    let resources = pipeline.resources.iter().enumerate().map(|(number, resource)| {
+    let resources = pipeline.indexed_resources().map(|(number, resource)| {
         json!({
             "name": resource.label(),
             "capacity": resource.capacity,
@@ -196,22 +194,17 @@ fn to_json(answer: &Answer) -> Value {
     })
 }
 
-fn what_if_json(pipeline: &Pipeline, what_if: &WhatIf) -> Value {
-    let resources = pipeline.resources.iter().zip(&what_if.resources).enumerate().map(
-        |(number, (resource, study))| {
-            let curve = study
-                .curve
-                .iter()
-                .map(|it| json!({ "capacity": it.capacity, "makespan_s": it.finish.0, "share_within_window": it.chance }));
-            json!({
-                "name": resource.label(),
-                "least_capacity": study.least.map(|it| it.capacity),
-                "least_is_proved": study.least.map(|it| it.is_least),
-                "capacity_together": what_if.together.as_ref().map(|all| all[number]),
-                "curve": curve.collect::<Value>(),
-            })
-        },
-    );
+fn what_if_json(pipeline: &Pipeline, what_if: &WhatIfStudy) -> Value {
+    let resources = what_if.resources.iter_enumerated().map(|(number, study)| {
+let curve = study.curve.iter().map(|it| json!({ "capacity": it.capacity, "makespan_s": it.finish.0, "share_within_window": it.chance }));
+json!({
+            "name": pipeline.resources[number].label(),
+            "least_capacity": study.least.map(|it| it.capacity),
+            "least_is_proved": study.least.map(|it| it.is_least),
+            "capacity_together": what_if.together.as_ref().map(|all| all[number]),
+            "curve": curve.collect::<Value>(),
+        })
+});
     let speed_ups = (what_if.speed_ups.iter())
         .map(|it| json!({ "name": pipeline.jobs[it.job].label(), "gain_if_halved_s": it.gain.0 }));
     json!({ "resources": resources.collect::<Value>(), "speed_ups": speed_ups.collect::<Value>() })

@@ -66,7 +66,7 @@ pub enum Command {
     Shortcuts,
     Workflow(workflows::Action),
     Version(versions::Action),
-    Pipeline(pipelines::Action),
+    Pipeline(pipelines::PipelineAction),
     Net(nets::NetAction),
     Deployment(deployments::Action),
     Subscription(subscriptions::SubscriptionAction),

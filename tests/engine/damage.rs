@@ -22,7 +22,7 @@ use slackline_base::{
 };
 use slackline_mining::{calibration::calibrate, logs};
 use slackline_project::{Model, Project};
-use slackline_runner::Script;
+use slackline_runner::SqlScript;
 use slackline_simulation::simulator::Trace;
 use slackline_subscriptions::{
     Watch,
@@ -280,5 +280,7 @@ fn typed_text() {
     try_typed::<Holiday>(&["Dec 25"]);
     try_damaged(b"30 per hour", |it| String::from_utf8_lossy(it).parse::<PerSecond>().is_ok());
     let sql = "begin; select $a$;$a$, E'\\';', \"é;\" /* /* ; */ */; -- ;\ncommit; vacuum";
-    try_damaged(sql.as_bytes(), |it| Script::new(&String::from_utf8_lossy(it)).parts().count() > 0);
+    try_damaged(sql.as_bytes(), |it| {
+        SqlScript::new(&String::from_utf8_lossy(it)).parts().count() > 0
+    });
 }

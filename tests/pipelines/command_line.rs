@@ -1,7 +1,7 @@
 use std::{path::Path, process::Command};
 
 use serde_json::Value;
-use slackline_pipeline::Span;
+use slackline_pipeline::JobSpan;
 
 use crate::support::oracle::{open, validate};
 
@@ -68,7 +68,7 @@ fn what_cannot_be_scheduled_is_refused_by_name() {
 fn the_warehouse_misses_its_window_until_its_memory_grows() {
     let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("samples/warehouse.ron");
     let late = json("schedule", &file, "--time-limit 300ms --runs 200");
-    let span = |job: &Value| Span {
+    let span = |job: &Value| JobSpan {
         start: job["start_s"].as_f64().unwrap(),
         end: job["end_s"].as_f64().unwrap(),
     };

@@ -4,7 +4,10 @@ use std::{collections::BTreeSet, path::Path};
 
 use serde_json::Value;
 use slackline_base::{progress::Progress, units::Seconds, verdict::Verdict};
-use slackline_pipeline::{Effort, answer::Answer};
+use slackline_pipeline::{
+    ScheduleEffort,
+    answer::{AnswerSettings, PipelineAnswer, TryChanges},
+};
 
 use super::command_line::{json, run};
 use crate::support::oracle::{best, corpus, open};
@@ -72,9 +75,13 @@ fn every_run_gets_a_verdict_that_its_record_bears_out_or_a_doubt() {
             continue;
         }
         let (pipeline, length) = (open(&file), recorded_length(&file));
-        let (plan, progress) = (pipeline.plan().unwrap(), Progress::default());
+        let settings = AnswerSettings {
+            effort: Some(ScheduleEffort::placing(300_000)),
+            try_changes: TryChanges::Never,
+            ..AnswerSettings::default()
+        };
         let mut answer =
-            Answer::search((&pipeline, &plan), &Effort::placing(300_000), &progress, None);
+            PipelineAnswer::of(&pipeline, &settings, &Progress::default(), None).unwrap();
         for factor in [0.5, 0.9, 0.99, 1.01, 1.1, 2.0] {
             answer.pipeline.window = Some(Seconds(factor * length));
             match answer.verdict().unwrap() {

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 use slackline::formats;
 use slackline_base::units::Seconds;
-use slackline_pipeline::{Pipeline, Task};
+use slackline_pipeline::{JobTask, Pipeline};
 use slackline_project::file::Opened;
 
 /// Writes files into one folder, and opens the first.
@@ -23,7 +23,7 @@ fn a_job_table_reads_the_same_however_it_was_saved() {
     assert_eq!(clean.plan().unwrap().critical_path(), Seconds(210.0));
     assert_eq!(
         (&clean.jobs[0].task, clean.resources[0].capacity),
-        (&Task::Command("x".into()), 3500)
+        (&JobTask::Command("x".into()), 3500)
     );
     for text in [
         "\u{feff}Nightly load\r\n\r\nJob;After;Duration;Command;memory\r\nA;;1,5 min;x;1,5 GB\r\n;;;;\r\nb;;30;;\r\nc; a | B |;0:02:00;y;2000 MB\r\n",
@@ -106,7 +106,7 @@ fn a_workbook_reads_as_its_visible_sheet_does() {
 fn a_pipeline_survives_saving() {
     let text = "job,duration,sd,sql,reads,writes,retries,timeout,cpu\na,1h,5min,\"select \"\"x\"\"\",in,mid,2,3h,1\nb,,,,MID,out,,,2";
     let project = open(&[("jobs.csv", text)]).unwrap().project;
-    assert_eq!(project.pipelines[0].plan().unwrap().before(1), [0]);
+    assert_eq!(project.pipelines[0].plan().unwrap().before(1.into()), [0]);
     let saved = slackline_project::file::write(&project).unwrap();
     assert_eq!(open(&[("saved.ron", &saved)]).unwrap().project, project);
 }

@@ -1,12 +1,9 @@
-//! Pipelines: their check, admission, schedules, files, command and window.
+//! Pipelines: their files, verdicts, command and window.
 
-mod admission;
-mod check;
 mod command_line;
 mod corpus;
 mod files;
-mod schedules;
 mod verdicts;
-mod what_if;
+
 #[cfg(feature = "gui")]
 mod window;

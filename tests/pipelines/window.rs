@@ -75,7 +75,7 @@ fn a_pipeline_is_drawn_by_keyboard_and_answers_as_it_grows() {
     assert_eq!(drawn(&user).jobs[1].reads, drawn(&user).jobs[0].writes);
 
     user.chord(CMD, Key::D);
-    assert_eq!(drawn(&user).plan().unwrap().before(2), [0]);
+    assert_eq!(drawn(&user).plan().unwrap().before(2.into()), [0]);
     user.command("Fit to window");
     user.click_at(job(&user, "load"));
     user.key(Key::Delete);

@@ -11,7 +11,7 @@ use slackline_base::{
     random::{Distribution, Key},
     units::Seconds,
 };
-use slackline_pipeline::{Job, Pipeline, Plan};
+use slackline_pipeline::{Job, Pipeline, PipelinePlan};
 use slackline_project::Model;
 
 use super::sql::assert_parties;
@@ -53,12 +53,12 @@ enum State {
 
 /// Tasks as the file has them: the jobs, then a gate for each, then the end.
 struct Dag {
-    plan: Plan,
+    plan: PipelinePlan,
     upstream: Vec<Vec<usize>>,
 }
 
 impl Dag {
-    fn read(text: &str, plan: Plan) -> Self {
+    fn read(text: &str, plan: PipelinePlan) -> Self {
         let size = plan.len();
         let task =
             |name: &str| match name.trim().trim_end_matches(['"', ']', ')']).split_once("[\"j") {
@@ -115,10 +115,12 @@ impl Dag {
     fn fault(&self, states: &[State]) -> Option<&'static str> {
         let (plan, jobs) = (&self.plan, 0..self.plan.len());
         let running = jobs.clone().filter(|&job| states[job] == State::Running);
-        let used = |resource| running.clone().map(|job| plan.demand(job, resource)).sum::<u32>();
-        let is_blocked =
-            |job: usize| plan.before(job).iter().any(|&it| states[it] != State::Success);
-        if plan.capacities().iter().enumerate().any(|(resource, &all)| used(resource) > all) {
+        let used =
+            |resource| running.clone().map(|job| plan.demand(job.into(), resource)).sum::<u32>();
+        let is_blocked = |job: usize| {
+            plan.before(job.into()).iter().any(|it| states[it.index()] != State::Success)
+        };
+        if plan.capacities().iter_enumerated().any(|(resource, &all)| used(resource) > all) {
             return Some("a capacity is exceeded");
         } else if running.clone().any(is_blocked) {
             return Some("a job runs before what it depends on");

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use slackline_pipeline::{Resource, Role};
+use slackline_pipeline::{Resource, ResourceRole};
 
 use crate::support::{
     server::Database,
@@ -100,8 +100,8 @@ fn memory_is_limited_only_by_the_server() {
     for (gigabytes, expected) in [(16, "8GB | 16GB"), (9000, "2147483647kB | 2147483647kB")] {
         let mut model = pipeline(&[], [sql("a", show).needs("m", gigabytes).needs("w", 1)]);
         let memory = Resource { unit: "GB".into(), ..Resource::named("m", 9000) };
-        model.resources.put(Resource { role: Role::Memory, ..memory });
-        model.resources.put(Resource { role: Role::Workers, ..Resource::named("w", 4) });
+        model.resources.put(Resource { role: ResourceRole::Memory, ..memory });
+        model.resources.put(Resource { role: ResourceRole::Workers, ..Resource::named("w", 4) });
         let site = database.site(model);
         site.run(&[]).is("done");
         assert!(site.output("a").contains(expected), "{}", site.output("a"));

@@ -3,13 +3,11 @@
 //! The ignored tests need the server of `.ci/postgres` and the program of `.ci/airflow`. No test
 //! connects to anything else.
 
-mod addresses;
 mod airflow;
 mod commands;
 mod connections;
 mod continuity;
 mod crashes;
-mod scripts;
 mod sql;
 #[cfg(feature = "gui")]
 mod window;

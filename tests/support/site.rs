@@ -12,15 +12,15 @@ use std::{
 use serde_json::Value;
 use slackline::formats;
 use slackline_base::units::Seconds;
-use slackline_pipeline::{Job, Pipeline, Resource, Task};
+use slackline_pipeline::{Job, JobTask, Pipeline, Resource};
 use slackline_project::Project;
 
 pub fn command(id: &str, text: &str) -> Job {
-    Job { task: Task::Command(text.to_owned()), ..Job::taking(id, Seconds(0.1)) }
+    Job { task: JobTask::Command(text.to_owned()), ..Job::taking(id, Seconds(0.1)) }
 }
 
 pub fn sql(id: &str, text: &str) -> Job {
-    Job { task: Task::Sql(text.to_owned()), ..Job::taking(id, Seconds(0.1)) }
+    Job { task: JobTask::Sql(text.to_owned()), ..Job::taking(id, Seconds(0.1)) }
 }
 
 pub trait With {

@@ -7,23 +7,29 @@
 use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashMapExt};
+use slackline_base::index::index_vec;
 
-use super::{Plan, Playback, Span, Tokens, outlook::Outlook};
+use super::{
+    ByJob, ByResource, JobIndex, JobSpan, PipelinePlan, Playback, ResourceIndex, Tokens,
+    free_tokens::FreeTokens,
+};
 
 /// How many jobs at the front of the queue have tokens booked for them.
 const BOOKED: usize = 64;
-/// How many ready jobs are looked at for one that may pass: over a whole run, and at least each time.
-const SCANNED: (usize, usize) = (2_000_000, 64);
+/// The limit on looking for jobs that may pass. Each look may check this number divided by the
+/// number of jobs, but at least [`MIN_SCANNED`].
+const SCAN_BUDGET: usize = 2_000_000;
+const MIN_SCANNED: usize = 64;
 /// A job is late after this multiple of its duration. Tokens are then no longer held back for the
 /// jobs that wait for it, because nobody knows when they will be ready.
 const LATE: f64 = 1.25;
-/// What an overdue job is expected to need still. Any job is expected to take twice that, so that
-/// none passes on the strength of an overdue one.
+/// An overdue job is expected to end within this many seconds. Every job is expected to take at
+/// least twice as long, so that none can pass by fitting into that moment.
 const INSTANT: f64 = 1e-6;
 
 /// Where a job stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum State {
+pub enum JobState {
     /// It has not started.
     #[default]
     Waiting,
@@ -41,75 +47,76 @@ pub enum State {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lack {
     /// This job is not done.
-    Job(usize),
+    Job(JobIndex),
     /// A resource has too few tokens free.
     Tokens {
-        /// Its number.
-        resource: usize,
+        /// Which resource it is.
+        resource: ResourceIndex,
         /// How many more the job needs.
         short: Tokens,
     },
 }
 
 /// A job's place in the queue, and the job.
-type Ticket = (usize, usize);
+type QueueEntry = (usize, JobIndex);
 
 /// The state of one run. A clone is a snapshot.
 #[derive(Clone, Debug)]
 pub struct Admission {
-    plan: Plan,
-    states: Vec<State>,
-    free: Vec<Tokens>,
+    plan: PipelinePlan,
+    states: ByJob<JobState>,
+    free: ByResource<Tokens>,
     /// For each job, how many of those it waits for are not done.
-    missing: Vec<usize>,
-    places: Vec<Option<usize>>,
+    missing: ByJob<usize>,
+    places: ByJob<Option<usize>>,
     next_place: usize,
     /// The waiting jobs that have a place, and those of them that lack only tokens.
-    queue: BTreeSet<Ticket>,
-    ready: BTreeSet<Ticket>,
-    running: BTreeSet<usize>,
-    starts: Vec<f64>,
+    queue: BTreeSet<QueueEntry>,
+    ready: BTreeSet<QueueEntry>,
+    running: BTreeSet<JobIndex>,
+    starts: ByJob<f64>,
 }
 
 impl Admission {
     /// A run in which jobs queue in this order, usually that of a schedule. Jobs that the order
     /// leaves out join the queue when they are ready: an empty one is first come, first served.
-    pub fn new(plan: &Plan, order: &[usize]) -> Self {
+    pub fn new(plan: &PipelinePlan, order: &[JobIndex]) -> Self {
         let mut run = Self {
             plan: plan.clone(),
-            states: vec![State::Waiting; plan.len()],
-            free: plan.capacities().to_vec(),
-            missing: (0..plan.len()).map(|job| plan.before(job).len()).collect(),
-            places: vec![None; plan.len()],
+            states: index_vec![JobState::Waiting; plan.len()],
+            free: plan.capacities().clone(),
+            missing: plan.jobs().map(|job| plan.before(job).len()).collect(),
+            places: index_vec![None; plan.len()],
             next_place: 0,
             queue: BTreeSet::new(),
             ready: BTreeSet::new(),
             running: BTreeSet::new(),
-            starts: vec![0.0; plan.len()],
+            starts: index_vec![0.0; plan.len()],
         };
-        let unhindered = (0..plan.len()).filter(|&job| plan.before(job).is_empty());
+        let unhindered = plan.jobs().filter(|&job| plan.before(job).is_empty());
         order.iter().copied().chain(unhindered).for_each(|job| run.enqueue(job));
         run
     }
 
     /// Where each job stands.
-    pub fn states(&self) -> &[State] {
+    pub fn states(&self) -> &ByJob<JobState> {
         &self.states
     }
 
     /// The tokens of each resource that no job holds.
-    pub fn free(&self) -> &[Tokens] {
+    pub fn free(&self) -> &ByResource<Tokens> {
         &self.free
     }
 
-    /// Whether no job runs and none will, but for paused ones.
+    /// Whether no job runs and none is ready to. Paused jobs do not count.
     pub fn is_over(&self) -> bool {
         self.running.is_empty() && self.ready.is_empty()
     }
 
     /// What a waiting job lacks. One that lacks nothing and still waits is giving way to another.
-    pub fn lacks(&self, job: usize) -> impl Iterator<Item = Lack> {
-        let unfinished = self.plan.before(job).iter().filter(|&&it| self.states[it] != State::Done);
+    pub fn lacks(&self, job: JobIndex) -> impl Iterator<Item = Lack> {
+        let unfinished =
+            self.plan.before(job).iter().filter(|&&it| self.states[it] != JobState::Done);
         let scarce = self.plan.demands(job).iter().filter_map(|demand| {
             let short = demand.tokens.saturating_sub(self.free[demand.resource]);
             (short > 0).then_some(Lack::Tokens { resource: demand.resource, short })
@@ -118,15 +125,15 @@ impl Admission {
     }
 
     /// Whether a job waits and lacks nothing.
-    pub fn is_enabled(&self, job: usize) -> bool {
-        self.states[job] == State::Waiting
+    pub fn is_enabled(&self, job: JobIndex) -> bool {
+        self.states[job] == JobState::Waiting
             && self.missing[job] == 0
             && self.plan.demands(job).iter().all(|it| it.tokens <= self.free[it.resource])
     }
 
     /// Starts every job whose turn it is, and returns them. Call it at the outset, after any job
     /// ends, and at [`next_review`](Self::next_review).
-    pub fn admit(&mut self, now: f64) -> Vec<usize> {
+    pub fn admit(&mut self, now: f64) -> Vec<JobIndex> {
         let mut started = Vec::new();
         while let Some(&(_, job)) = self.queue.first()
             && self.start(job, now)
@@ -138,17 +145,19 @@ impl Admission {
         started
     }
 
-    /// When tokens that are held back may be let go, although no job has ended by then.
+    /// When to call [`admit`](Self::admit) again if no job ends first: the next time at which a
+    /// running job becomes late, which frees the tokens booked for those that wait for it.
     pub fn next_review(&self, now: f64) -> Option<f64> {
         let times = self.running.iter().map(|&job| self.late_at(job)).filter(|&time| time > now);
-        self.candidates().next().and_then(|_| times.reduce(f64::min))
+        self.candidates().next()?;
+        times.reduce(f64::min)
     }
 
     /// Starts a job out of turn, as a click in the token game does. False if it is not enabled.
-    pub fn start(&mut self, job: usize, now: f64) -> bool {
+    pub fn start(&mut self, job: JobIndex, now: f64) -> bool {
         let enabled = self.is_enabled(job);
         if enabled {
-            self.leave(job, State::Running);
+            self.leave(job, JobState::Running);
             self.plan.demands(job).iter().for_each(|it| self.free[it.resource] -= it.tokens);
             self.running.insert(job);
             self.starts[job] = now;
@@ -157,11 +166,11 @@ impl Admission {
     }
 
     /// Records a success. A job that an earlier run did may be finished without being started.
-    pub fn finish(&mut self, job: usize) {
-        if !matches!(self.states[job], State::Waiting | State::Running) {
+    pub fn finish(&mut self, job: JobIndex) {
+        if !matches!(self.states[job], JobState::Waiting | JobState::Running) {
             return;
         }
-        self.leave(job, State::Done);
+        self.leave(job, JobState::Done);
         for &later in self.plan.clone().after(job) {
             self.missing[later] -= 1;
             if self.missing[later] == 0 {
@@ -171,15 +180,15 @@ impl Admission {
     }
 
     /// Records a failure for good, of a running or waiting job. Returns the jobs that are skipped.
-    pub fn fail(&mut self, job: usize) -> Vec<usize> {
-        if !matches!(self.states[job], State::Waiting | State::Running) {
+    pub fn fail(&mut self, job: JobIndex) -> Vec<JobIndex> {
+        if !matches!(self.states[job], JobState::Waiting | JobState::Running) {
             return Vec::new();
         }
-        self.leave(job, State::Failed);
+        self.leave(job, JobState::Failed);
         let (mut open, mut skipped) = (self.plan.after(job).to_vec(), Vec::new());
         while let Some(later) = open.pop() {
-            if self.states[later] == State::Waiting {
-                self.leave(later, State::Skipped);
+            if self.states[later] == JobState::Waiting {
+                self.leave(later, JobState::Skipped);
                 skipped.push(later);
                 open.extend(self.plan.after(later));
             }
@@ -188,14 +197,14 @@ impl Admission {
     }
 
     /// Takes a job out of the queue, or takes back its tokens, until [`retry`](Self::retry).
-    pub fn pause(&mut self, job: usize) {
-        if matches!(self.states[job], State::Waiting | State::Running) {
-            self.leave(job, State::Waiting);
+    pub fn pause(&mut self, job: JobIndex) {
+        if matches!(self.states[job], JobState::Waiting | JobState::Running) {
+            self.leave(job, JobState::Waiting);
         }
     }
 
     /// Lets a running or paused job wait again in its old place.
-    pub fn retry(&mut self, job: usize) {
+    pub fn retry(&mut self, job: JobIndex) {
         self.pause(job);
         self.enqueue(job);
     }
@@ -203,18 +212,14 @@ impl Admission {
     /// The rest of the run from `now`, if jobs take their mean durations and no more fail.
     pub fn forecast(&self, now: f64) -> Playback {
         let mut rest = self.clone();
-        (0..self.plan.len())
-            .filter(|&job| self.missing[job] == 0)
-            .for_each(|job| rest.enqueue(job));
-        let running = self
-            .running
-            .iter()
-            .map(|&job| (job, Span { start: self.starts[job], end: self.due(job, now) }));
-        Playback::resume(rest, self.plan.durations().to_vec(), now, running)
+        self.plan.jobs().filter(|&job| self.missing[job] == 0).for_each(|job| rest.enqueue(job));
+        let span = |job: JobIndex| JobSpan { start: self.starts[job], end: self.due(job, now) };
+        let running = self.running.iter().map(|&job| (job, span(job)));
+        Playback::resume(rest, self.plan.durations().clone(), now, running)
     }
 
-    fn enqueue(&mut self, job: usize) {
-        if self.states[job] == State::Waiting {
+    fn enqueue(&mut self, job: JobIndex) {
+        if self.states[job] == JobState::Waiting {
             let place = *self.places[job].get_or_insert(self.next_place);
             self.next_place += 1;
             self.queue.insert((place, job));
@@ -224,8 +229,8 @@ impl Admission {
         }
     }
 
-    /// Gives up what a job holds in its present state, be that tokens or its place.
-    fn leave(&mut self, job: usize, next: State) {
+    /// Moves a job to another state. It gives up its tokens or its place in the queue.
+    fn leave(&mut self, job: JobIndex, next: JobState) {
         if self.running.remove(&job) {
             self.plan.demands(job).iter().for_each(|it| self.free[it.resource] += it.tokens);
         } else if let Some(place) = self.places[job] {
@@ -233,48 +238,51 @@ impl Admission {
             self.ready.remove(&(place, job));
         }
         self.states[job] = next;
+        debug_assert!(self.free.iter().zip(self.plan.capacities()).all(|(free, all)| free <= all));
     }
 
-    fn length(&self, job: usize) -> f64 {
+    fn length(&self, job: JobIndex) -> f64 {
         self.plan.durations()[job].max(2.0 * INSTANT)
     }
 
-    fn late_at(&self, job: usize) -> f64 {
+    fn late_at(&self, job: JobIndex) -> f64 {
         self.starts[job] + LATE * self.length(job)
     }
 
     /// When a running job is expected to end.
-    fn due(&self, job: usize, now: f64) -> f64 {
+    fn due(&self, job: JobIndex, now: f64) -> f64 {
         (self.starts[job] + self.length(job)).max(now + INSTANT)
     }
 
     /// The enabled jobs, in the order of the queue.
-    fn candidates(&self) -> impl Iterator<Item = Ticket> {
-        let scanned = (SCANNED.0 / self.plan.len().max(1)).max(SCANNED.1);
+    fn candidates(&self) -> impl Iterator<Item = QueueEntry> {
+        let scanned = (SCAN_BUDGET / self.plan.len().max(1)).max(MIN_SCANNED);
         self.ready.iter().take(scanned).copied().filter(|&(_, job)| self.is_enabled(job))
     }
 
     /// When a job is expected to be ready, given the ends of those booked so far.
-    fn ready_at(&self, job: usize, now: f64, ends: &HashMap<usize, f64>) -> Option<f64> {
+    fn ready_at(&self, job: JobIndex, now: f64, ends: &HashMap<JobIndex, f64>) -> Option<f64> {
         let awaited = if self.missing[job] == 0 { &[] } else { self.plan.before(job) };
         awaited.iter().try_fold(now, |latest, &other| match self.states[other] {
-            State::Done => Some(latest),
-            State::Running if now < self.late_at(other) => Some(latest.max(self.due(other, now))),
+            JobState::Done => Some(latest),
+            JobState::Running if now < self.late_at(other) => {
+                Some(latest.max(self.due(other, now)))
+            }
             _ => ends.get(&other).map(|&end| latest.max(end)),
         })
     }
 
     /// The enabled jobs that delay none of those ahead of them.
-    fn passing(&self, now: f64) -> Vec<usize> {
-        let mut candidates: Vec<Ticket> = self.candidates().collect();
+    fn passing(&self, now: f64) -> Vec<JobIndex> {
+        let mut candidates: Vec<QueueEntry> = self.candidates().collect();
         let Some(&last) = candidates.last() else { return Vec::new() };
         let mut returns: Vec<_> =
             self.running.iter().map(|&job| (self.due(job, now), self.plan.demands(job))).collect();
         returns.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut outlook = Outlook::new(now, &self.free, returns.into_iter());
+        let mut expected = FreeTokens::new(now, &self.free, returns.into_iter());
 
         // The first job that lacks only tokens is always booked, however far back it stands.
-        let mut front: Vec<Ticket> = self.queue.range(..=last).take(BOOKED).copied().collect();
+        let mut front: Vec<QueueEntry> = self.queue.range(..=last).take(BOOKED).copied().collect();
         front.extend(self.ready.first().filter(|&first| Some(first) > front.last()));
         let (mut passing, mut ends) = (Vec::new(), HashMap::with_capacity(front.len()));
         let mut foreseen = now;
@@ -282,7 +290,7 @@ impl Admission {
             // Bookings only take room away, so they can stop once no job is left that might pass.
             if booked.is_power_of_two() {
                 candidates.retain(|&other @ (_, job)| {
-                    other >= ticket && outlook.has_room(self.length(job), self.plan.demands(job))
+                    other >= ticket && expected.has_room(self.length(job), self.plan.demands(job))
                 });
                 if candidates.is_empty() {
                     break;
@@ -293,18 +301,20 @@ impl Admission {
                 continue;
             };
             let (length, demands) = (self.length(job), self.plan.demands(job));
-            let start = outlook.earliest(ready, length, demands);
-            outlook.book(start, length, demands);
+            let start = expected.earliest(ready, length, demands);
+            expected.book(start, length, demands);
             ends.insert(job, start + length);
             foreseen = foreseen.max(start);
-            passing.extend((start == now).then_some(job));
+            if start == now {
+                passing.push(job);
+            }
         }
         // Further back, a job must end within the time whose bookings are known.
         for &(_, job) in candidates.iter().filter(|&ticket| Some(ticket) > front.last()) {
             let (length, demands) = (self.length(job), self.plan.demands(job));
             let harmless = now + length <= foreseen || demands.is_empty();
-            if harmless && outlook.has_room(length, demands) {
-                outlook.book(now, length, demands);
+            if harmless && expected.has_room(length, demands) {
+                expected.book(now, length, demands);
                 passing.push(job);
             }
         }

@@ -5,32 +5,35 @@
 use std::sync::Arc;
 
 use slackline_base::{
+    index::index_vec,
     items::Id,
     problem::{Element, Problem, Severity},
     units::count,
 };
 
-use super::{Demand, Job, Part, Pipeline, Plan, plan::Graph};
+use super::{
+    ByJob, Job, JobIndex, Part, Pipeline, PipelinePlan, ResourceIndex, TokenDemand, plan::JobGraph,
+};
 
-/// Many writers and many readers of one table multiply, so the pairs have a limit of their own.
+/// Each reader of a table waits for each of its writers, so dependencies need a limit of their own.
 const MAX_DEPENDENCIES: usize = 5_000_000;
 /// How many jobs of a cycle a message names.
 const NAMED: usize = 12;
 
 /// What the check found.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Checked {
-    /// The pipeline by number, unless a problem is an error.
-    pub plan: Option<Plan>,
+pub struct PipelineCheck {
+    /// The pipeline as the engines read it, unless a problem is an error.
+    pub plan: Option<PipelinePlan>,
     /// What to mend, errors first. An [`Element::Node`] holds a [`Part::key`].
     pub problems: Vec<Problem>,
 }
 
 impl Pipeline {
     /// Finds cycles, inputs that nothing makes, demands above capacity and names that lead nowhere.
-    pub fn check(&self) -> Checked {
+    pub fn check(&self) -> PipelineCheck {
         let mut checker = Checker { pipeline: self, problems: Vec::new() };
-        let durations = self.jobs.iter().map(|job| checker.duration(job)).collect();
+        let durations = Arc::new(self.jobs.iter().map(|job| checker.duration(job)).collect());
         let demands = self.jobs.iter().map(|job| checker.demands(job)).collect();
         let before = checker.dependencies();
         let after = reversed(&before);
@@ -39,17 +42,18 @@ impl Pipeline {
 
         let mut problems = checker.problems;
         problems.sort_by_key(|problem| problem.severity);
-        let plan = problems.iter().all(|it| it.severity != Severity::Error).then(|| Plan {
-            graph: Arc::new(Graph { demands, before, after, order }),
+        let plan = problems.iter().all(|it| it.severity != Severity::Error).then(|| PipelinePlan {
+            graph: Arc::new(JobGraph { demands, before, after, order }),
             durations,
-            capacities: self.resources.iter().map(|resource| resource.capacity).collect(),
+            capacities: Arc::new(self.resources.iter().map(|it| it.capacity).collect()),
         });
-        Checked { plan, problems }
+        debug_assert!(plan.as_ref().is_none_or(|plan| plan.order().len() == plan.len()));
+        PipelineCheck { plan, problems }
     }
 
-    /// The pipeline by number, or its first error.
-    pub fn plan(&self) -> Result<Plan, Problem> {
-        let Checked { plan, mut problems } = self.check();
+    /// The pipeline as the engines read it, or its first error.
+    pub fn plan(&self) -> Result<PipelinePlan, Problem> {
+        let PipelineCheck { plan, mut problems } = self.check();
         plan.ok_or_else(|| problems.swap_remove(0))
     }
 }
@@ -59,22 +63,21 @@ struct Checker<'a> {
     problems: Vec<Problem>,
 }
 
-fn at(job: &Job) -> Element {
+fn element_of(job: &Job) -> Element {
     Element::Node(Part::Job(job.id.clone()).key())
 }
 
 impl Checker<'_> {
     fn refuse(&mut self, job: &Job, complaint: String) {
-        self.problems.push(Problem::error(at(job), format!("Job \"{}\" {complaint}", job.label())));
+        self.problems
+            .push(Problem::error(element_of(job), format!("Job \"{}\" {complaint}", job.label())));
     }
 
-    /// Passes a position on, and reports one that was not found.
+    /// Returns `position`. If there is none, it reports that the job names something unknown.
     fn found(&mut self, position: Option<usize>, job: &Job, what: &str, id: &Id) -> Option<usize> {
         if position.is_none() {
-            self.refuse(
-                job,
-                format!("{what} \"{id}\", which is not there. Add it or mend the name"),
-            );
+            let complaint = format!("{what} \"{id}\", which is not there. Add it or mend the name");
+            self.refuse(job, complaint);
         }
         position
     }
@@ -88,7 +91,7 @@ impl Checker<'_> {
         time.moments().mean.max(0.0)
     }
 
-    fn demands(&mut self, job: &Job) -> Vec<Demand> {
+    fn demands(&mut self, job: &Job) -> Vec<TokenDemand> {
         let resources = &self.pipeline.resources;
         let mut demands = Vec::with_capacity(job.needs.len());
         for (id, &tokens) in job.needs.iter().filter(|(_, tokens)| **tokens > 0) {
@@ -106,17 +109,17 @@ impl Checker<'_> {
                 );
                 self.refuse(job, complaint);
             }
-            demands.push(Demand { resource, tokens });
+            demands.push(TokenDemand { resource: ResourceIndex::new(resource), tokens });
         }
         demands.sort_by_key(|demand| demand.resource);
         demands
     }
 
     /// The jobs that write each table.
-    fn writers(&mut self) -> Vec<Vec<usize>> {
-        let Pipeline { jobs, tables, .. } = self.pipeline;
+    fn writers(&mut self) -> Vec<Vec<JobIndex>> {
+        let tables = &self.pipeline.tables;
         let mut writers = vec![Vec::new(); tables.len()];
-        for (number, job) in jobs.iter().enumerate() {
+        for (number, job) in self.pipeline.indexed_jobs() {
             for id in &job.writes {
                 if let Some(table) = self.found(tables.position(id), job, "writes table", id) {
                     writers[table].push(number);
@@ -127,14 +130,15 @@ impl Checker<'_> {
     }
 
     /// The jobs that each job waits for.
-    fn dependencies(&mut self) -> Vec<Vec<usize>> {
+    fn dependencies(&mut self) -> ByJob<Vec<JobIndex>> {
         let Pipeline { jobs, tables, .. } = self.pipeline;
         let writers = self.writers();
-        let mut before = vec![Vec::new(); jobs.len()];
+        let mut before: ByJob<Vec<JobIndex>> = index_vec![Vec::new(); jobs.len()];
         let mut pairs = 0;
-        for (number, (job, waits)) in jobs.iter().zip(&mut before).enumerate() {
+        for ((number, job), waits) in self.pipeline.indexed_jobs().zip(&mut before) {
             for id in job.awaited() {
-                waits.extend(self.found(jobs.position(id), job, "comes after job", id));
+                let awaited = self.found(jobs.position(id), job, "comes after job", id);
+                waits.extend(awaited.map(JobIndex::new));
             }
             for id in &job.reads {
                 let Some(table) = self.found(tables.position(id), job, "reads table", id) else {
@@ -154,7 +158,7 @@ impl Checker<'_> {
                 if pairs + waits.len() > MAX_DEPENDENCIES {
                     let complaint = "takes the pipeline over its limit of 5,000,000 dependencies. Put one job between a table's many writers and its many readers";
                     self.refuse(job, complaint.into());
-                    return vec![Vec::new(); jobs.len()];
+                    return index_vec![Vec::new(); jobs.len()];
                 }
             }
             waits.sort_unstable();
@@ -164,10 +168,14 @@ impl Checker<'_> {
         before
     }
 
-    /// The jobs that can ever start, each behind all that it waits for. Reports the cycles.
-    fn order(&mut self, before: &[Vec<usize>], after: &[Vec<usize>]) -> Vec<usize> {
-        let mut missing: Vec<usize> = before.iter().map(Vec::len).collect();
-        let mut order: Vec<usize> = (0..before.len()).filter(|&job| missing[job] == 0).collect();
+    /// The jobs that can ever start, each after all that it waits for. Reports the cycles.
+    fn order(
+        &mut self,
+        before: &ByJob<Vec<JobIndex>>,
+        after: &ByJob<Vec<JobIndex>>,
+    ) -> Vec<JobIndex> {
+        let mut missing: ByJob<usize> = before.iter().map(Vec::len).collect();
+        let mut order: Vec<JobIndex> = before.indices().filter(|&job| missing[job] == 0).collect();
         let mut next = 0;
         while let Some(&job) = order.get(next) {
             next += 1;
@@ -179,8 +187,8 @@ impl Checker<'_> {
             }
         }
         // Each job left over waits for another one, so walking backwards runs into a cycle.
-        let mut seen = vec![false; before.len()];
-        for first in (0..before.len()).filter(|&job| missing[job] > 0) {
+        let mut seen: ByJob<bool> = index_vec![false; before.len()];
+        for first in before.indices().filter(|&job| missing[job] > 0) {
             let (mut job, mut walk) = (first, Vec::new());
             while !seen[job] {
                 seen[job] = true;
@@ -195,7 +203,7 @@ impl Checker<'_> {
     }
 
     /// Each job of the cycle waits for the next.
-    fn refuse_cycle(&mut self, cycle: &[usize]) {
+    fn refuse_cycle(&mut self, cycle: &[JobIndex]) {
         let jobs = &self.pipeline.jobs;
         let mut names: Vec<String> = cycle[1..]
             .iter()
@@ -223,14 +231,14 @@ impl Checker<'_> {
                 "Job \"{name}\" and {more} more have no duration, so {time} is assumed. Set them"
             ),
         };
-        self.problems.push(Problem::placeholder(at(first), message));
+        self.problems.push(Problem::placeholder(element_of(first), message));
     }
 }
 
 /// The same links, listed from their other ends.
-pub(super) fn reversed(links: &[Vec<usize>]) -> Vec<Vec<usize>> {
-    let mut back = vec![Vec::new(); links.len()];
-    for (job, others) in links.iter().enumerate() {
+fn reversed(links: &ByJob<Vec<JobIndex>>) -> ByJob<Vec<JobIndex>> {
+    let mut back: ByJob<Vec<JobIndex>> = index_vec![Vec::new(); links.len()];
+    for (job, others) in links.iter_enumerated() {
         others.iter().for_each(|&other| back[other].push(job));
     }
     back

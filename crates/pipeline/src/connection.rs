@@ -84,6 +84,7 @@ fn malformed<T>() -> Result<T, AddressError> {
     Err(AddressError::new(SHAPE))
 }
 
+/// Reads connection text in any of its three spellings.
 pub fn keywords(text: &str) -> Result<Keywords, AddressError> {
     let (text, mut found) = (text.trim(), Keywords::new());
     match text.split_once("://") {
@@ -96,7 +97,7 @@ pub fn keywords(text: &str) -> Result<Keywords, AddressError> {
     Ok(found)
 }
 
-pub fn set(found: &mut Keywords, keyword: &str, value: String) -> Result<(), AddressError> {
+fn set(found: &mut Keywords, keyword: &str, value: String) -> Result<(), AddressError> {
     let (keyword, value) = match (keyword, &*value) {
         ("ssl", "true") => ("sslmode", "require".to_owned()),
         ("requiressl", flag) => {

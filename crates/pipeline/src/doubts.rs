@@ -5,7 +5,7 @@ use slackline_base::verdict::{Cause, Doubt};
 use super::{Job, Pipeline, Resource};
 
 impl Pipeline {
-    /// Adds a resource, or replaces the one with its id. A new capacity ends the doubt of having had none.
+    /// Adds or replaces a resource. Changing its capacity removes the doubt that it had no limit.
     pub fn put_resource(&mut self, resource: Resource) {
         if self.resources.get(&resource.id).is_some_and(|old| old.capacity != resource.capacity) {
             let id = Some(&resource.id);

@@ -10,7 +10,7 @@ use slackline_base::{
     units::Seconds,
 };
 
-use crate::{Job, Part, Pipeline, Resource, Table, Tokens, connection::has_password};
+use crate::{DataTable, Job, Part, Pipeline, Resource, Tokens, connection::has_password};
 
 /// One change to the pipelines.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,12 +18,12 @@ pub enum PipelineEdit {
     /// Adds a pipeline, or replaces the one with its id.
     Put(Pipeline),
     /// Changes the pipeline with this id.
-    In(Id, Change),
+    In(Id, PipelineChange),
 }
 
 /// One change to a pipeline.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Change {
+pub enum PipelineChange {
     /// Renames the pipeline.
     SetName(String),
     /// Sets or clears the batch window.
@@ -35,7 +35,7 @@ pub enum Change {
     /// Adds a job, or replaces the one with its id.
     PutJob(Box<Job>),
     /// Adds a table, or replaces the one with its id.
-    PutTable(Table),
+    PutTable(DataTable),
     /// Adds a resource, or replaces the one with its id.
     PutResource(Resource),
     /// Sets a resource's capacity.
@@ -55,7 +55,7 @@ pub enum Change {
 impl PipelineEdit {
     /// False for edits that only change how a model is drawn.
     pub fn may_change_answer(&self) -> bool {
-        !matches!(self, Self::In(_, Change::Place(_) | Change::ShowResourceArcs(_)))
+        !matches!(self, Self::In(_, PipelineChange::Place(_) | PipelineChange::ShowResourceArcs(_)))
     }
 
     /// Makes the change. After an error the pipelines may be half changed.
@@ -79,7 +79,7 @@ fn find<'a, T: Item>(items: &'a mut Items<T>, id: &Id) -> Result<&'a mut T, Edit
     items.get_mut(id).ok_or_else(|| EditError::Missing(id.clone()))
 }
 
-impl Change {
+impl PipelineChange {
     /// Why no arc can lead from one part to another, if none can.
     pub fn refusal(from: &Part, to: &Part) -> Option<&'static str> {
         match (from, to) {
@@ -131,7 +131,7 @@ fn name_and_place<'a>(
 
 fn set_arc(pipeline: &mut Pipeline, from: Part, to: Part, wanted: bool) -> Result<(), EditError> {
     if wanted {
-        if let Some(reason) = Change::refusal(&from, &to) {
+        if let Some(reason) = PipelineChange::refusal(&from, &to) {
             return Err(EditError::Refused(reason));
         }
         name_and_place(pipeline, &from)?;
@@ -147,15 +147,16 @@ fn set_arc(pipeline: &mut Pipeline, from: Part, to: Part, wanted: bool) -> Resul
         (Part::Table(table), Part::Job(job)) => (&mut find(jobs, &job)?.reads, table),
         (Part::Job(job), Part::Table(table)) => (&mut find(jobs, &job)?.writes, table),
         (Part::Resource(id), Part::Job(job)) | (Part::Job(job), Part::Resource(id)) => {
-            let needs = &mut find(jobs, &job)?.needs;
-            let tokens = needs.remove(&id).unwrap_or(0).max(1);
-            needs.extend(wanted.then_some((id, tokens)));
+            let job = find(jobs, &job)?;
+            job.set_demand(&id, if wanted { job.demand(&id).max(1) } else { 0 });
             return Ok(());
         }
         _ => return Ok(()),
     };
     list.retain(|id| *id != other);
-    list.extend(wanted.then_some(other));
+    if wanted {
+        list.push(other);
+    }
     Ok(())
 }
 
@@ -164,19 +165,16 @@ fn remove(pipeline: &mut Pipeline, parts: &HashSet<Part>) {
     pipeline.jobs.retain(|job| stays(Part::Job, &job.id));
     pipeline.tables.retain(|table| stays(Part::Table, &table.id));
     pipeline.resources.retain(|resource| stays(Part::Resource, &resource.id));
-    pipeline.jobs.update(
-        |_| true,
-        |job| {
-            job.after.retain(|id| stays(Part::Job, id));
-            job.gates.retain(|id| stays(Part::Job, id));
-            job.reads.retain(|id| stays(Part::Table, id));
-            job.writes.retain(|id| stays(Part::Table, id));
-            job.needs.retain(|id, _| stays(Part::Resource, id));
-        },
-    );
+    for job in pipeline.jobs.iter_mut() {
+        job.after.retain(|id| stays(Part::Job, id));
+        job.gates.retain(|id| stays(Part::Job, id));
+        job.reads.retain(|id| stays(Part::Table, id));
+        job.writes.retain(|id| stays(Part::Table, id));
+        job.needs.retain(|id, _| stays(Part::Resource, id));
+    }
 }
 
-/// Refuses what a file may say but a project cannot hold, by its place and with the remedy.
+/// Refuses values that are out of range, such as negative times. The message names the remedy.
 pub fn check(pipelines: &Items<Pipeline>) -> Result<(), String> {
     pipelines.iter().try_for_each(in_range)
 }
@@ -188,10 +186,7 @@ pub(crate) fn in_range(pipeline: &Pipeline) -> Result<(), String> {
         job.timeout.iter().chain(&job.measured).chain([&job.retry_delay]).all(is_time)
             && job.duration.iter().all(Distribution::is_in_range)
     };
-    let mut places = (jobs.iter().map(|it| it.at))
-        .chain(tables.iter().map(|it| it.at))
-        .chain(resources.iter().map(|it| it.at))
-        .flatten();
+
     let complaint = if jobs.len().max(tables.len()) > Pipeline::MAX_JOBS {
         "has over 50,000 jobs or tables. Split it".into()
     } else if resources.len() > Pipeline::MAX_RESOURCES {
@@ -204,7 +199,7 @@ pub(crate) fn in_range(pipeline: &Pipeline) -> Result<(), String> {
         "has a window below zero or over 3,000 years. Mend it".into()
     } else if has_password(&pipeline.database) {
         "has a password in its database. Put that in PGPASSWORD or .pgpass".into()
-    } else if !places.all(is_on_canvas) {
+    } else if !pipeline.positions().flatten().all(is_on_canvas) {
         "has a position far off the canvas. Leave it out".into()
     } else {
         return Ok(());

@@ -1,8 +1,8 @@
-//! Batch jobs that share resources: an ETL net, its check, its admission controller and its
-//! schedule.
+//! Batch jobs that share resources: their model, edits, check, admission controller, schedule,
+//! imports and answer. This crate never runs a job, which is left to `slackline-runner`.
 //!
 //! Any [`Pipeline`] is a valid value, however unfinished. [`Pipeline::check`] names what is wrong
-//! with it, and otherwise gives the [`Plan`] that every engine here reads.
+//! with it, and otherwise gives the [`PipelinePlan`] that every engine here reads.
 
 mod admission;
 pub mod answer;
@@ -11,23 +11,25 @@ pub mod connection;
 pub mod diagram;
 mod doubts;
 pub mod edit;
+mod free_tokens;
 pub mod import;
+mod indices;
 mod model;
 mod net;
-mod outlook;
 mod plan;
-mod play;
+mod playback;
 mod risk;
 mod schedule;
-mod slack;
+mod timetable;
 mod what_if;
 
-pub use admission::{Admission, Lack, State};
-pub use check::Checked;
-pub use model::{Job, Part, Pipeline, Resource, Role, Table, Task, Tokens};
-pub use plan::{Demand, Plan, fits};
-pub use play::{Playback, Span, Timetable, first_come_first_served};
+pub use admission::{Admission, JobState, Lack};
+pub use check::PipelineCheck;
+pub use indices::{ByJob, ByResource, JobIndex, ResourceIndex};
+pub use model::{DataTable, Job, JobTask, Part, Pipeline, Resource, ResourceRole, Tokens, fits};
+pub use plan::{PipelinePlan, TokenDemand};
+pub use playback::{Playback, first_come_first_served};
 pub use risk::Risk;
-pub use schedule::{Effort, Schedule, schedule, schedule_and_compare};
-pub use slack::{Link, Tie};
-pub use what_if::{CapacityStudy, Fit, SpeedUp, Trial, WhatIf};
+pub use schedule::{Schedule, ScheduleEffort, schedule};
+pub use timetable::{ChainLink, JobSpan, JobTimetable};
+pub use what_if::{CapacityStudy, CapacityTrial, FittingCapacity, SpeedUp, WhatIfStudy};

@@ -11,8 +11,6 @@ use slackline_base::{
     verdict::Doubt,
 };
 
-use super::fits;
-
 /// An amount of a resource, in that resource's unit.
 pub type Tokens = u32;
 
@@ -40,7 +38,7 @@ pub struct Pipeline {
     pub resources: Items<Resource>,
     /// What its jobs read and write.
     #[serde(default, skip_serializing_if = "Items::is_empty")]
-    pub tables: Items<Table>,
+    pub tables: Items<DataTable>,
     /// What runs, once each.
     #[serde(default, skip_serializing_if = "Items::is_empty")]
     pub jobs: Items<Job>,
@@ -53,7 +51,7 @@ pub struct Pipeline {
     pub doubts: Vec<Doubt>,
 }
 
-/// A place whose tokens jobs hold while they run.
+/// Something that jobs compete for. A job holds some of its tokens while it runs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Resource {
@@ -70,7 +68,7 @@ pub struct Resource {
     pub unit: String,
     /// What it stands for in a real run.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub role: Role,
+    pub role: ResourceRole,
     /// Its middle on the canvas.
     #[serde(default, skip_serializing_if = "is_default")]
     pub at: Option<Pos2>,
@@ -78,7 +76,8 @@ pub struct Resource {
 
 /// What a resource stands for in a real run. A schedule treats all alike.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Role {
+#[serde(rename = "Role")]
+pub enum ResourceRole {
     /// Only a count.
     #[default]
     Other,
@@ -90,10 +89,10 @@ pub enum Role {
     Io,
 }
 
-/// A place whose token says that the data is there. Reading does not use it up.
+/// Data that jobs read and write. Reading does not use it up.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Table {
+#[serde(rename = "Table", deny_unknown_fields)]
+pub struct DataTable {
     /// Its id among the tables.
     #[serde(default)]
     pub id: Id,
@@ -108,7 +107,7 @@ pub struct Table {
     pub at: Option<Pos2>,
 }
 
-/// A transition that fires once and takes time.
+/// A piece of work that runs once and takes time.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Job {
@@ -139,7 +138,7 @@ pub struct Job {
     pub gates: Vec<Id>,
     /// What a real run does for it.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub task: Task,
+    pub task: JobTask,
     /// How often a real run tries again after a failure.
     #[serde(default, skip_serializing_if = "is_default")]
     pub retries: u32,
@@ -159,7 +158,8 @@ pub struct Job {
 
 /// What a real run does for a job.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Task {
+#[serde(rename = "Task")]
+pub enum JobTask {
     /// The job is only modelled.
     #[default]
     Nothing,
@@ -182,7 +182,7 @@ pub enum Part {
 
 item!(Pipeline, "pipeline");
 item!(Resource, "resource");
-item!(Table, "table");
+item!(DataTable, "table");
 item!(Job, "job");
 
 macro_rules! labelled {
@@ -196,7 +196,7 @@ macro_rules! labelled {
     )*};
 }
 
-labelled!(Pipeline, Resource, Table, Job);
+labelled!(Pipeline, Resource, DataTable, Job);
 
 impl Pipeline {
     /// The most jobs that one may have, and the most tables.
@@ -212,23 +212,30 @@ impl Pipeline {
 
     /// What all jobs together need of a resource: a capacity that holds none of them up.
     pub(crate) fn total_demand(&self, resource: &Id) -> Tokens {
-        let demands = self.jobs.iter().filter_map(|job| job.needs.get(resource).copied());
+        let demands = self.jobs.iter().map(|job| job.demand(resource));
         demands.fold(0, Tokens::saturating_add).min(Resource::MAX_TOKENS)
     }
 
     /// The first job whose mean duration is over its own time-out, so that a run fails there.
     pub fn job_that_times_out(&self) -> Option<&Job> {
         self.jobs.iter().find(|job| {
-            let time = job.duration.as_ref().filter(|_| job.timeout.is_some());
-            time.is_some_and(|time| job.times_out_after(Seconds(time.moments().mean)))
+            let is_too_long =
+                |time: &Distribution| job.times_out_after(Seconds(time.moments().mean));
+            job.timeout.is_some() && job.duration.as_ref().is_some_and(is_too_long)
         })
+    }
+
+    /// Where each job, table and resource is on the canvas, in that order.
+    pub(crate) fn positions(&self) -> impl Iterator<Item = Option<Pos2>> {
+        let (jobs, tables) = (self.jobs.iter().map(|it| it.at), self.tables.iter().map(|it| it.at));
+        jobs.chain(tables).chain(self.resources.iter().map(|it| it.at))
     }
 
     /// The name of a part, if it is there.
     pub fn label_of(&self, part: &Part) -> Option<String> {
         match part {
             Part::Job(id) => self.jobs.get(id).map(Job::label),
-            Part::Table(id) => self.tables.get(id).map(Table::label),
+            Part::Table(id) => self.tables.get(id).map(DataTable::label),
             Part::Resource(id) => self.resources.get(id).map(Resource::label),
         }
     }
@@ -240,12 +247,13 @@ impl Resource {
 
     /// A resource whose role, and unit for memory, are what its name suggests.
     pub fn named(name: &str, capacity: Tokens) -> Self {
-        let (role, unit) = match name.to_lowercase().as_str() {
-            "cpu" | "cpus" | "cores" | "workers" | "slots" | "parallel" => (Role::Workers, ""),
-            "memory" | "mem" | "ram" | "memory_mb" => (Role::Memory, "MB"),
-            "io" | "i/o" => (Role::Io, ""),
-            _ => (Role::Other, ""),
+        let role = match name.to_lowercase().as_str() {
+            "cpu" | "cpus" | "cores" | "workers" | "slots" | "parallel" => ResourceRole::Workers,
+            "memory" | "mem" | "ram" | "memory_mb" => ResourceRole::Memory,
+            "io" | "i/o" => ResourceRole::Io,
+            _ => ResourceRole::Other,
         };
+        let unit = if role == ResourceRole::Memory { "MB" } else { "" };
         Self { id: name.into(), capacity, role, unit: unit.into(), ..Self::default() }
     }
 
@@ -264,6 +272,29 @@ impl Job {
         Self { id: id.into(), duration: Some(Distribution::Fixed(duration)), ..Self::default() }
     }
 
+    /// How many tokens of a resource it holds while it runs.
+    pub fn demand(&self, resource: &Id) -> Tokens {
+        self.needs.get(resource).copied().unwrap_or(0)
+    }
+
+    /// Sets how many tokens of a resource it holds. Zero removes the demand.
+    pub fn set_demand(&mut self, resource: &Id, tokens: Tokens) {
+        match tokens {
+            0 => self.needs.remove(resource),
+            _ => self.needs.insert(resource.clone(), tokens),
+        };
+    }
+
+    /// Whether a real run sends SQL for it.
+    pub fn is_sql(&self) -> bool {
+        matches!(self.task, JobTask::Sql(_))
+    }
+
+    /// Whether a real run starts a command for it.
+    pub fn is_command(&self) -> bool {
+        matches!(self.task, JobTask::Command(_))
+    }
+
     /// The jobs that it waits for by name, not through a table.
     pub fn awaited(&self) -> impl Iterator<Item = &Id> {
         self.after.iter().chain(&self.gates)
@@ -280,8 +311,13 @@ impl Job {
     }
 }
 
+/// Whether a finish is within a window, allowing for rounding errors.
+pub fn fits(finish: Seconds, window: Seconds) -> bool {
+    finish.0 <= window.0 * (1.0 + 1e-12) + 1e-7
+}
+
 impl Part {
-    /// One id that tells the kinds apart, for the canvas and for problems.
+    /// An id that includes the kind of part, so that it is unique on the canvas and in problems.
     pub fn key(&self) -> Id {
         Id::from(match self {
             Self::Job(id) => format!("job:{id}"),

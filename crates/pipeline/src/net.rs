@@ -18,12 +18,8 @@ impl Pipeline {
             place(Part::Resource(it.id.clone()).key(), &it.label(), it.capacity, it.capacity);
         }
         for it in self.tables.iter() {
-            place(
-                Part::Table(it.id.clone()).key(),
-                &it.label(),
-                it.source.into(),
-                it.source.into(),
-            );
+            let tokens = it.source.into();
+            place(Part::Table(it.id.clone()).key(), &it.label(), tokens, tokens);
         }
         for job in self.jobs.iter() {
             for (state, tokens, goal) in [("waits", 1, 0), ("runs", 0, 0), ("done", 0, 1)] {
@@ -31,7 +27,9 @@ impl Pipeline {
             }
         }
         for key in self.jobs.iter().flat_map(|job| tables(&job.writes)) {
-            net.places.get_mut(&key).into_iter().for_each(|table| table.goal += 1);
+            if let Some(table) = net.places.get_mut(&key) {
+                table.goal += 1;
+            }
         }
 
         for job in self.jobs.iter() {

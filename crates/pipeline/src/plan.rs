@@ -7,35 +7,35 @@ use std::sync::Arc;
 
 use slackline_base::units::Seconds;
 
-use super::Tokens;
+use super::{ByJob, ByResource, JobIndex, Resource, ResourceIndex, Tokens};
 
 /// Jobs by number, with their mean durations, demands and dependencies. A clone shares everything.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Plan {
-    pub(super) graph: Arc<Graph>,
-    pub(super) durations: Arc<[f64]>,
-    pub capacities: Arc<[Tokens]>,
+pub struct PipelinePlan {
+    pub(super) graph: Arc<JobGraph>,
+    pub(super) durations: Arc<ByJob<f64>>,
+    pub(super) capacities: Arc<ByResource<Tokens>>,
 }
 
-/// What no what-if changes.
+/// The part of a plan that stays the same when a capacity or a duration changes.
 #[derive(Debug, PartialEq)]
-pub(super) struct Graph {
-    pub demands: Vec<Vec<Demand>>,
-    pub before: Vec<Vec<usize>>,
-    pub after: Vec<Vec<usize>>,
-    pub order: Vec<usize>,
+pub(super) struct JobGraph {
+    pub demands: ByJob<Vec<TokenDemand>>,
+    pub before: ByJob<Vec<JobIndex>>,
+    pub after: ByJob<Vec<JobIndex>>,
+    pub order: Vec<JobIndex>,
 }
 
 /// What a job holds of one resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Demand {
-    /// The resource's number.
-    pub resource: usize,
+pub struct TokenDemand {
+    /// Which resource it is.
+    pub resource: ResourceIndex,
     /// How many tokens, at least one.
     pub tokens: Tokens,
 }
 
-impl Plan {
+impl PipelinePlan {
     /// How many jobs there are.
     pub fn len(&self) -> usize {
         self.durations.len()
@@ -46,38 +46,43 @@ impl Plan {
         self.durations.is_empty()
     }
 
+    /// The index of every job, in the pipeline's order.
+    pub fn jobs(&self) -> impl Iterator<Item = JobIndex> + Clone + use<> {
+        (0..self.len()).map(JobIndex::new)
+    }
+
     /// Each job's mean duration, in seconds.
-    pub fn durations(&self) -> &[f64] {
+    pub fn durations(&self) -> &ByJob<f64> {
         &self.durations
     }
 
     /// Each resource's tokens.
-    pub fn capacities(&self) -> &[Tokens] {
+    pub fn capacities(&self) -> &ByResource<Tokens> {
         &self.capacities
     }
 
     /// What a job holds while it runs.
-    pub fn demands(&self, job: usize) -> &[Demand] {
+    pub fn demands(&self, job: JobIndex) -> &[TokenDemand] {
         &self.graph.demands[job]
     }
 
     /// What a job holds of one resource.
-    pub fn demand(&self, job: usize, resource: usize) -> Tokens {
+    pub fn demand(&self, job: JobIndex, resource: ResourceIndex) -> Tokens {
         self.demands(job).iter().find(|it| it.resource == resource).map_or(0, |it| it.tokens)
     }
 
     /// The jobs that a job waits for, directly or through a table, once each.
-    pub fn before(&self, job: usize) -> &[usize] {
+    pub fn before(&self, job: JobIndex) -> &[JobIndex] {
         &self.graph.before[job]
     }
 
     /// The jobs that wait for a job.
-    pub fn after(&self, job: usize) -> &[usize] {
+    pub fn after(&self, job: JobIndex) -> &[JobIndex] {
         &self.graph.after[job]
     }
 
-    /// Every job, each behind all that it waits for.
-    pub fn order(&self) -> &[usize] {
+    /// Every job, in an order in which each comes after all that it waits for.
+    pub fn order(&self) -> &[JobIndex] {
         &self.graph.order
     }
 
@@ -93,7 +98,7 @@ impl Plan {
 
     /// The time that the jobs take with unlimited resources.
     pub fn critical_path(&self) -> Seconds {
-        let mut ends = vec![0.0; self.len()];
+        let mut ends = ByJob::from_vec(vec![0.0; self.len()]);
         for &job in self.order() {
             let start = self.before(job).iter().map(|&other| ends[other]).fold(0.0, f64::max);
             ends[job] = start + self.durations[job];
@@ -102,30 +107,30 @@ impl Plan {
     }
 
     /// The least capacity with which every job can run.
-    pub fn largest_demand(&self, resource: usize) -> Tokens {
-        (0..self.len()).map(|job| self.demand(job, resource)).max().unwrap_or(0)
+    pub fn largest_demand(&self, resource: ResourceIndex) -> Tokens {
+        self.jobs().map(|job| self.demand(job, resource)).max().unwrap_or(0)
     }
 
     /// The greatest common divisor of a resource's demands. Only its multiples count in a capacity.
-    pub(super) fn demand_step(&self, resource: usize) -> Tokens {
-        (0..self.len()).map(|job| self.demand(job, resource).into()).fold(0, gcd).max(1) as Tokens
+    pub(super) fn demand_step(&self, resource: ResourceIndex) -> Tokens {
+        self.jobs().map(|job| self.demand(job, resource).into()).fold(0, gcd).max(1) as Tokens
     }
 
     /// The sum over the jobs of their tokens of a resource times their seconds.
-    pub fn work(&self, resource: usize) -> f64 {
-        (0..self.len()).map(|job| f64::from(self.demand(job, resource)) * self.durations[job]).sum()
+    pub fn work(&self, resource: ResourceIndex) -> f64 {
+        self.jobs().map(|job| f64::from(self.demand(job, resource)) * self.durations[job]).sum()
     }
 
     /// The same with another capacity, which is raised to the largest demand if it is below that.
-    pub(crate) fn with_capacity(&self, resource: usize, capacity: Tokens) -> Self {
+    pub(crate) fn with_capacity(&self, resource: ResourceIndex, capacity: Tokens) -> Self {
         let mut plan = self.clone();
         Arc::make_mut(&mut plan.capacities)[resource] =
-            capacity.min(super::Resource::MAX_TOKENS).max(self.largest_demand(resource));
+            capacity.min(Resource::MAX_TOKENS).max(self.largest_demand(resource));
         plan
     }
 
     /// The same with another duration for one job.
-    pub(super) fn with_duration(&self, job: usize, duration: Seconds) -> Self {
+    pub(super) fn with_duration(&self, job: JobIndex, duration: Seconds) -> Self {
         let mut plan = self.clone();
         Arc::make_mut(&mut plan.durations)[job] = duration.0.max(0.0);
         plan
@@ -137,9 +142,4 @@ pub(super) fn gcd(mut a: i64, mut b: i64) -> i64 {
         (a, b) = (b, a % b);
     }
     a
-}
-
-/// Whether a finish is within a window, but for the rounding of sums.
-pub fn fits(finish: Seconds, window: Seconds) -> bool {
-    finish.0 <= window.0 * (1.0 + 1e-12) + 1e-7
 }

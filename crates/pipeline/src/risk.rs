@@ -1,7 +1,7 @@
 //! What random durations do to a schedule, by playing many runs through the admission controller.
 //!
 //! Invariant: a duration depends on the seed, the job's id and the run's number, so two pipelines
-//! that share a job see the same nights, on any number of threads.
+//! that share a job draw the same durations for it, on any number of threads.
 
 use rayon::prelude::*;
 use slackline_base::{
@@ -11,7 +11,7 @@ use slackline_base::{
     units::Seconds,
 };
 
-use super::{Job, Pipeline, Plan, Playback, fits};
+use super::{ByJob, Job, JobIndex, Pipeline, PipelinePlan, Playback, fits};
 
 /// The 97.5th percentile of the normal distribution.
 const Z: f64 = 1.959_964;
@@ -26,7 +26,7 @@ pub struct Risk {
     /// The finishes of those runs in which a job ran out of time on its last try, in no order.
     pub timed_out: Vec<f64>,
     /// For each job, the share of runs in which it is on the chain that sets the finish.
-    pub criticality: Vec<f64>,
+    pub criticality: ByJob<f64>,
 }
 
 impl Pipeline {
@@ -54,15 +54,15 @@ fn play_tries(job: &Job, sampler: &Sampler, key: Key, run: u64) -> (f64, bool) {
 }
 
 impl Risk {
-    /// As many runs as take a fraction of a second.
-    pub fn usual_runs(plan: &Plan) -> usize {
-        (200_000 / plan.len().max(1)).clamp(20, 5000)
+    /// As many runs of so many jobs as take a fraction of a second.
+    pub fn usual_runs(jobs: usize) -> usize {
+        (200_000 / jobs.max(1)).clamp(20, 5000)
     }
 
     /// Plays runs in which jobs queue in `order`. `plan` is that of `pipeline`.
     pub fn simulate(
-        (pipeline, plan): (&Pipeline, &Plan),
-        order: &[usize],
+        (pipeline, plan): (&Pipeline, &PipelinePlan),
+        order: &[JobIndex],
         runs: usize,
         seed: u64,
         progress: &Progress,
@@ -74,22 +74,22 @@ impl Risk {
         let empty = || Self {
             finishes: Vec::new(),
             timed_out: Vec::new(),
-            criticality: vec![0.0; plan.len()],
+            criticality: vec![0.0; plan.len()].into(),
         };
         let play = |mut risk: Self, run: usize| {
             progress.check()?;
-            let (mut durations, mut has_failed) = (Vec::with_capacity(plan.len()), false);
+            let (mut durations, mut has_failed) = (ByJob::with_capacity(plan.len()), false);
             for (job, (sampler, key)) in pipeline.jobs.iter().zip(&samplers) {
                 let (time, is_done) = play_tries(job, sampler, *key, run as u64);
                 durations.push(time);
                 has_failed |= !is_done;
             }
-            let night = Playback::new(plan, order, durations).complete();
-            risk.finishes.push(night.finish().0);
+            let played = Playback::new(plan, order, durations).complete();
+            risk.finishes.push(played.finish().0);
             if has_failed {
-                risk.timed_out.push(night.finish().0);
+                risk.timed_out.push(played.finish().0);
             }
-            night.chain(plan).iter().for_each(|link| risk.criticality[link.job] += 1.0);
+            played.chain(plan).iter().for_each(|link| risk.criticality[link.job] += 1.0);
             Ok(risk)
         };
         let runs = runs.max(2);

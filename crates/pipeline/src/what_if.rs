@@ -9,7 +9,10 @@ use slackline_base::{
     units::Seconds,
 };
 
-use super::{Effort, Pipeline, Plan, Resource, Risk, Schedule, Tokens, fits, schedule::reschedule};
+use super::{
+    ByJob, ByResource, JobIndex, Pipeline, PipelinePlan, Resource, ResourceIndex, Risk, Schedule,
+    ScheduleEffort, TokenDemand, Tokens, fits, schedule::reschedule,
+};
 
 /// The steps of a curve, on each side of the present capacity.
 const STEPS_BELOW: u32 = 3;
@@ -17,13 +20,13 @@ const STEPS_ABOVE: u32 = 6;
 /// How many jobs are tried at a higher speed.
 const TRIED_JOBS: usize = 12;
 
-/// The answers to all the questions.
+/// What other capacities and faster jobs would do.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct WhatIf {
+pub struct WhatIfStudy {
     /// By resource, each changed alone.
-    pub resources: Vec<CapacityStudy>,
+    pub resources: ByResource<CapacityStudy>,
     /// Capacities that fit the window together, where no resource alone does.
-    pub together: Option<Vec<Tokens>>,
+    pub together: Option<ByResource<Tokens>>,
     /// The jobs most worth speeding up, the best first. None that gains nothing is listed.
     pub speed_ups: Vec<SpeedUp>,
 }
@@ -32,27 +35,27 @@ pub struct WhatIf {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CapacityStudy {
     /// The finish at each of several capacities, the smallest first.
-    pub curve: Vec<Trial>,
+    pub curve: Vec<CapacityTrial>,
     /// The least capacity found to fit the window, if any was.
-    pub least: Option<Fit>,
+    pub least: Option<FittingCapacity>,
 }
 
 /// A capacity that was tried.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Trial {
+pub struct CapacityTrial {
     /// The tokens.
     pub capacity: Tokens,
     /// When the jobs then end.
     pub finish: Seconds,
     /// The order in which they then start.
-    pub order: Vec<usize>,
-    /// The share of runs that then fit the window, once [`WhatIf::add_chances`] has played them.
+    pub order: Vec<JobIndex>,
+    /// The share of runs that then fit the window, where random runs were played.
     pub chance: Option<f64>,
 }
 
 /// A capacity with which the jobs fit the window.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Fit {
+pub struct FittingCapacity {
     /// The tokens.
     pub capacity: Tokens,
     /// When the jobs then end.
@@ -64,31 +67,30 @@ pub struct Fit {
 /// What halving one job's duration does.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SpeedUp {
-    /// The job's number.
-    pub job: usize,
+    /// Which job it is.
+    pub job: JobIndex,
     /// How much sooner the pipeline then ends.
     pub gain: Seconds,
 }
 
-impl WhatIf {
-    /// Asks them all of a plan whose best known schedule is `base`.
+impl WhatIfStudy {
+    /// Tries other capacities and faster jobs for a plan whose best known schedule is `base`.
     pub fn study(
-        plan: &Plan,
+        plan: &PipelinePlan,
         base: &Schedule,
         window: Option<Seconds>,
         progress: &Progress,
     ) -> Result<Self, Cancelled> {
         // A placement costs more among many jobs, and order matters less there.
         let jobs = plan.len().max(1) as u64;
-        let effort = Effort::placing((12_000 * jobs).min(100_000_000 / jobs));
+        let effort = ScheduleEffort::placing((12_000 * jobs).min(100_000_000 / jobs));
         let trials = Trials { plan, base, effort, progress };
         let (resources, jobs) = (0..plan.capacities().len(), trials.promising_jobs());
-        progress.begin(
-            u64::from(STEPS_BELOW + STEPS_ABOVE) * resources.len() as u64 + jobs.len() as u64,
-        );
+        let steps = u64::from(STEPS_BELOW + STEPS_ABOVE);
+        progress.begin(steps * resources.len() as u64 + jobs.len() as u64);
         let resources: Vec<CapacityStudy> = resources
             .into_par_iter()
-            .map(|it| trials.capacity(it, window))
+            .map(|it| trials.capacity(ResourceIndex::new(it), window))
             .collect::<Result<_, _>>()?;
         let mut speed_ups: Vec<SpeedUp> =
             jobs.into_par_iter().map(|job| trials.speed_up(job)).collect::<Result<_, _>>()?;
@@ -100,19 +102,19 @@ impl WhatIf {
             }
             _ => None,
         };
-        Ok(Self { resources, together, speed_ups })
+        Ok(Self { resources: resources.into(), together, speed_ups })
     }
 
     /// Plays the same random runs at each capacity that fits the pipeline's window on average.
-    pub fn add_chances(
+    pub(crate) fn add_chances(
         &mut self,
-        (pipeline, plan): (&Pipeline, &Plan),
+        (pipeline, plan): (&Pipeline, &PipelinePlan),
         seed: u64,
         progress: &Progress,
     ) -> Result<(), Cancelled> {
         let Some(window) = pipeline.window.filter(|_| pipeline.is_random()) else { return Ok(()) };
-        let runs = Risk::usual_runs(plan) / 5;
-        for (resource, study) in self.resources.iter_mut().enumerate() {
+        let runs = Risk::usual_runs(plan.len()) / 5;
+        for (resource, study) in self.resources.iter_mut_enumerated() {
             for trial in study.curve.iter_mut().filter(|trial| fits(trial.finish, window)) {
                 let plan = plan.with_capacity(resource, trial.capacity);
                 let risk = Risk::simulate((pipeline, &plan), &trial.order, runs, seed, progress)?;
@@ -131,16 +133,16 @@ impl CapacityStudy {
 }
 
 struct Trials<'a> {
-    plan: &'a Plan,
+    plan: &'a PipelinePlan,
     base: &'a Schedule,
-    effort: Effort,
+    effort: ScheduleEffort,
     progress: &'a Progress,
 }
 
 impl Trials<'_> {
     fn run(
         &self,
-        plan: &Plan,
+        plan: &PipelinePlan,
         from: &Schedule,
         goal: Option<Seconds>,
     ) -> Result<Schedule, Cancelled> {
@@ -150,7 +152,7 @@ impl Trials<'_> {
 
     fn capacity(
         &self,
-        resource: usize,
+        resource: ResourceIndex,
         window: Option<Seconds>,
     ) -> Result<CapacityStudy, Cancelled> {
         let Self { plan, base, .. } = *self;
@@ -183,32 +185,32 @@ impl Trials<'_> {
             tried.push((capacity, schedule));
             self.progress.advance(1);
         }
-        let trial = |(capacity, it): &(Tokens, Schedule)| Trial {
+        let trial = |(capacity, it): &(Tokens, Schedule)| CapacityTrial {
             capacity: *capacity,
             finish: it.finish(),
             order: it.timetable.order(plan),
             chance: None,
         };
         let curve = tried.iter().map(trial).collect();
-        let fitting = tried
-            .into_iter()
-            .map(|it| it.1)
-            .chain([unlimited])
-            .find(|it| window.is_some_and(|window| fits(it.finish(), window)));
-        let least =
-            fitting.zip(window).map(|(from, window)| self.shrink(plan, resource, 0, from, window));
-        Ok(CapacityStudy { curve, least: least.transpose()?.map(|it| it.0) })
+        let mut schedules = tried.into_iter().map(|it| it.1).chain([unlimited]);
+        let mut least = None;
+        if let Some(window) = window
+            && let Some(fitting) = schedules.find(|it| fits(it.finish(), window))
+        {
+            least = Some(self.shrink(plan, resource, 0, fitting, window)?.0);
+        }
+        Ok(CapacityStudy { curve, least })
     }
 
     /// Bisects between `floor` and what a schedule that fits the window uses.
     fn shrink(
         &self,
-        plan: &Plan,
-        resource: usize,
+        plan: &PipelinePlan,
+        resource: ResourceIndex,
         floor: Tokens,
         mut fitting: Schedule,
         window: Seconds,
-    ) -> Result<(Fit, Schedule), Cancelled> {
+    ) -> Result<(FittingCapacity, Schedule), Cancelled> {
         let (step, floor) = (plan.demand_step(resource), floor.max(plan.largest_demand(resource)));
         let used = |schedule: &Schedule| schedule.timetable.peak(plan, resource).max(floor);
         let (mut low, mut is_least) = (floor / step, true);
@@ -222,45 +224,44 @@ impl Trials<'_> {
                 (low, is_least) = (middle + 1, !fits(trial.lower_bound, window));
             }
         }
-        Ok((Fit { capacity: used(&fitting), finish: fitting.finish(), is_least }, fitting))
+        let fit = FittingCapacity { capacity: used(&fitting), finish: fitting.finish(), is_least };
+        Ok((fit, fitting))
     }
 
     /// Lifts every limit, and then lowers each as far as it goes, but not below what it is now.
-    fn together(&self, window: Seconds) -> Result<Option<Vec<Tokens>>, Cancelled> {
+    fn together(&self, window: Seconds) -> Result<Option<ByResource<Tokens>>, Cancelled> {
         let present = self.plan.capacities();
-        let lift = |plan: Plan, resource| plan.with_capacity(resource, Resource::MAX_TOKENS);
-        let mut plan = (0..present.len()).fold(self.plan.clone(), lift);
+        let lift =
+            |plan: PipelinePlan, resource| plan.with_capacity(resource, Resource::MAX_TOKENS);
+        let mut plan = present.indices().fold(self.plan.clone(), lift);
         let mut fitting = self.run(&plan, self.base, Some(window))?;
         if present.is_empty() || !fits(fitting.finish(), window) {
             return Ok(None);
         }
-        for (resource, &floor) in present.iter().enumerate() {
+        for (resource, &floor) in present.iter_enumerated() {
             let fit;
             (fit, fitting) = self.shrink(&plan, resource, floor, fitting, window)?;
             plan = plan.with_capacity(resource, fit.capacity);
         }
-        Ok(Some(plan.capacities().to_vec()))
+        Ok(Some(plan.capacities().clone()))
     }
 
     /// The jobs that could gain the most: by their time on the chain, or their part of a resource.
-    fn promising_jobs(&self) -> Vec<usize> {
+    fn promising_jobs(&self) -> Vec<JobIndex> {
         let plan = self.plan;
-        let part = |job: usize| {
-            let parts = plan.demands(job).iter();
-            parts
-                .map(|it| f64::from(it.tokens) / f64::from(plan.capacities()[it.resource]))
-                .fold(0.0, f64::max)
-        };
-        let mut promise: Vec<f64> = (0..plan.len()).map(part).collect();
+        let share =
+            |it: &TokenDemand| f64::from(it.tokens) / f64::from(plan.capacities()[it.resource]);
+        let part = |job| plan.demands(job).iter().map(share).fold(0.0, f64::max);
+        let mut promise: ByJob<f64> = plan.jobs().map(part).collect();
         self.base.timetable.chain(plan).iter().for_each(|link| promise[link.job] = 1.0);
         promise.iter_mut().zip(plan.durations()).for_each(|(part, time)| *part *= time);
-        let mut jobs: Vec<usize> = (0..plan.len()).filter(|&job| promise[job] > 0.0).collect();
+        let mut jobs: Vec<JobIndex> = plan.jobs().filter(|&job| promise[job] > 0.0).collect();
         jobs.sort_by(|&a, &b| promise[b].total_cmp(&promise[a]));
         jobs.truncate(TRIED_JOBS);
         jobs
     }
 
-    fn speed_up(&self, job: usize) -> Result<SpeedUp, Cancelled> {
+    fn speed_up(&self, job: JobIndex) -> Result<SpeedUp, Cancelled> {
         let halved = self.plan.with_duration(job, Seconds(self.plan.durations()[job] / 2.0));
         let finish = self.run(&halved, self.base, None)?.finish();
         self.progress.advance(1);

@@ -3,7 +3,7 @@
 use slackline_base::{edit::EditError, setting::Setting, units::Seconds};
 use slackline_pipeline::{
     Pipeline,
-    edit::{Change, PipelineEdit},
+    edit::{PipelineChange, PipelineEdit},
 };
 use slackline_simulation::Pool;
 use slackline_traces::edit::{Alteration, DeploymentEdit};
@@ -72,16 +72,16 @@ fn workflow_edit(workflow: &Workflow, setting: &Setting) -> Option<WorkflowEdit>
     })
 }
 
-fn pipeline_edit(pipeline: &Pipeline, setting: &Setting) -> Option<Change> {
+fn pipeline_edit(pipeline: &Pipeline, setting: &Setting) -> Option<PipelineChange> {
     Some(match setting {
-        Setting::Deadline(time) => Change::SetWindow(Some(*time)),
+        Setting::Deadline(time) => PipelineChange::SetWindow(Some(*time)),
         Setting::Capacity(resource, tokens) if pipeline.resources.contains(resource) => {
-            Change::SetCapacity(resource.clone(), *tokens)
+            PipelineChange::SetCapacity(resource.clone(), *tokens)
         }
         Setting::Time(job, mean) => {
             let mut job = pipeline.jobs.get(job)?.clone();
             job.duration = Some(job.duration?.with_mean(*mean));
-            Change::PutJob(Box::new(job))
+            PipelineChange::PutJob(Box::new(job))
         }
         _ => return None,
     })

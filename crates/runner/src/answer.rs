@@ -1,20 +1,21 @@
 //! A real run, as tables.
 
+use slackline_pipeline::JobIndex;
 use slackline_view::chart::{Cell, Scale, Table};
 
-use crate::{JobStatus, Lesson, Run, Status};
+use crate::{ChangedFigure, JobStatus, Run, RunStatus};
 
 /// Where in [`jobs`] the times end, and the workers, memory and I/O begin.
 pub const USAGE_COLUMN: usize = 6;
 
 /// Every job, planned beside actual, with what it took.
-pub fn jobs(run: &Run, status: &Status) -> Table {
+pub fn jobs(run: &Run, status: &RunStatus) -> Table {
     let figure =
         |value: Option<f64>, scale| value.map_or(Cell::Empty, |it| Cell::Number(it, scale));
     let time = |seconds| figure(seconds, Scale::Time);
     let megabytes =
         |bytes: Option<u64>| figure(bytes.map(|it| it as f64 / f64::from(1 << 20)), Scale::Whole);
-    let row = |(number, job): (usize, &JobStatus)| {
+    let row = |(number, job): (JobIndex, &JobStatus)| {
         let (planned, usage) = (run.timetable().spans[number], job.usage);
         [
             run.pipeline().jobs[number].label().into(),
@@ -30,11 +31,11 @@ pub fn jobs(run: &Run, status: &Status) -> Table {
     };
     let headings =
         ["Job", "State", "Due", "Started", "Planned", "Took", "Workers", "Memory MB", "I/O MB"];
-    Table::new("Run", headings, status.jobs.iter().enumerate().map(row))
+    Table::new("Run", headings, status.jobs.iter_enumerated().map(row))
 }
 
 /// The figures that writing back changes.
-pub fn lessons(lessons: &[Lesson]) -> Table {
-    let row = |it: &Lesson| [&it.job, &it.figure, &it.before, &it.after].map(Cell::from);
+pub fn lessons(lessons: &[ChangedFigure]) -> Table {
+    let row = |it: &ChangedFigure| [&it.job, &it.figure, &it.before, &it.after].map(Cell::from);
     Table::new("Measured figures", ["Job", "Figure", "Was", "Is"], lessons.iter().map(row))
 }

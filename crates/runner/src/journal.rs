@@ -12,14 +12,16 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use slackline_base::items::Id;
+use slackline_pipeline::{Job, JobTask};
 
 use super::{
-    RunError, Usage,
-    attempt::{Mishap, wall_clock},
+    JobUsage, RunError,
+    clock::wall_clock,
+    error::JobError,
     postgres::{Backend, Identity},
 };
 
-/// How many runs are kept, and so the most that a distribution is made of.
+/// How many runs are kept. A measured distribution has at most this many values.
 const RUNS_KEPT: usize = 30;
 /// How much of a job's output is shown, in bytes.
 const TAIL: u64 = 16 << 10;
@@ -27,7 +29,7 @@ const TAIL: u64 = 16 << 10;
 /// One line of a run's file. Times are seconds since 1970.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
-pub(super) enum Event {
+pub(super) enum JournalEvent {
     /// The run began, or was resumed, with so many `jobs`. `database` is its address.
     Opened { at: f64, database: Option<String>, identity: Option<Identity>, jobs: Option<usize> },
     /// An attempt began. `text` is the fingerprint of its SQL or command.
@@ -39,7 +41,7 @@ pub(super) enum Event {
     /// It is about to do what no rollback undoes.
     Exposed { job: Id },
     /// It succeeded. There is no `usage` if nobody saw it end.
-    Done { job: Id, at: f64, usage: Option<Usage> },
+    Done { job: Id, at: f64, usage: Option<JobUsage> },
     /// It is known to have failed. Its output says why.
     Failed { job: Id, at: f64 },
 }
@@ -48,6 +50,14 @@ pub(super) enum Event {
 pub(super) fn fingerprint(text: &str) -> u64 {
     let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     text.bytes().fold(0xcbf2_9ce4_8422_2325, step)
+}
+
+/// The fingerprint of a job's SQL or command, which shows whether that has changed.
+pub(super) fn text_of(job: &Job) -> u64 {
+    match &job.task {
+        JobTask::Nothing => 0,
+        JobTask::Sql(text) | JobTask::Command(text) => fingerprint(text),
+    }
 }
 
 /// A file name that no other id has, even where names ignore letter case or accents.
@@ -142,7 +152,7 @@ impl Journal {
     }
 
     /// The lines of a run, without a last one that a crash cut short.
-    pub(super) fn read(&self, number: u64) -> Result<Vec<Event>, RunError> {
+    pub(super) fn read(&self, number: u64) -> Result<Vec<JournalEvent>, RunError> {
         let file = self.run_file(number);
         let bytes = fs::read(&file).map_err(|error| self.blame(error))?;
         let lines = bytes[..whole_lines(&bytes)].split_inclusive(|byte| *byte == b'\n');
@@ -175,15 +185,15 @@ impl Journal {
     }
 
     /// Opens the last run to add to it.
-    pub(super) fn reopen(&self, _: &Lock, number: u64) -> io::Result<Writer> {
+    pub(super) fn reopen(&self, _: &Lock, number: u64) -> io::Result<JournalWriter> {
         let path = self.run_file(number);
         let length = whole_lines(&fs::read(&path)?);
         File::options().write(true).open(&path)?.set_len(length as u64)?;
-        File::options().append(true).open(path).map(Writer)
+        File::options().append(true).open(path).map(JournalWriter)
     }
 
     /// Begins a run, and forgets the output of the last one and the oldest runs.
-    pub(super) fn begin(&self, _: &Lock) -> io::Result<Writer> {
+    pub(super) fn begin(&self, _: &Lock) -> io::Result<JournalWriter> {
         let runs = self.runs();
         let path = self.run_file(runs.last().map_or(1, |last| last + 1));
         let file = File::options().create_new(true).append(true).open(path)?;
@@ -198,7 +208,7 @@ impl Journal {
                 fs::remove_file(path)?;
             }
         }
-        Ok(Writer(file))
+        Ok(JournalWriter(file))
     }
 }
 
@@ -219,28 +229,28 @@ impl Drop for Lock {
 
 /// Adds lines to a run, from any thread.
 #[derive(Debug)]
-pub(super) struct Writer(File);
+pub(super) struct JournalWriter(File);
 
-impl Writer {
+impl JournalWriter {
     /// Adds a line that outlives this process.
-    pub fn note(&self, event: &Event) -> io::Result<()> {
+    pub fn append(&self, event: &JournalEvent) -> io::Result<()> {
         let mut line = serde_json::to_vec(event)?;
         line.push(b'\n');
         (&self.0).write_all(&line)
     }
 
     /// Adds a line that outlives a power cut, as do all before it.
-    pub fn pledge(&self, event: &Event) -> io::Result<()> {
-        self.note(event).and_then(|()| self.flush())
+    pub fn append_durably(&self, event: &JournalEvent) -> io::Result<()> {
+        self.append(event).and_then(|()| self.flush())
     }
 
     /// Records how a job ended, if that is known.
-    pub fn close(&self, job: &Id, outcome: &Result<Option<Usage>, Mishap>) -> io::Result<()> {
+    pub fn close(&self, job: &Id, outcome: &Result<Option<JobUsage>, JobError>) -> io::Result<()> {
         let (job, at) = (job.clone(), wall_clock());
         match outcome {
-            Ok(usage) => self.note(&Event::Done { job, at, usage: *usage }),
-            Err(Mishap::Failed(_)) => self.note(&Event::Failed { job, at }),
-            Err(Mishap::Unknown(_)) => Ok(()),
+            Ok(usage) => self.append(&JournalEvent::Done { job, at, usage: *usage }),
+            Err(JobError::Failed(_)) => self.append(&JournalEvent::Failed { job, at }),
+            Err(JobError::Unknown(_)) => Ok(()),
         }
     }
 

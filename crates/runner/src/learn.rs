@@ -4,12 +4,12 @@ use slackline_base::{
     random::Distribution,
     units::{Seconds, significant},
 };
-use slackline_pipeline::{Job, Pipeline, Resource, Role, Task, Tokens};
+use slackline_pipeline::{Job, JobTask, Pipeline, Resource, ResourceRole, Tokens};
 
 use super::{
-    Journal, RunError, Usage,
-    attempt::text_of,
-    recovery::{Fate, Past},
+    JobUsage, Journal, RunError,
+    journal::text_of,
+    recovery::{JobFate, RecordedRun},
     settings::{resource_for, token_size},
 };
 
@@ -25,12 +25,12 @@ pub struct Learned {
     /// The pipeline to use from now on.
     pub pipeline: Pipeline,
     /// Empty if there is nothing new.
-    pub lessons: Vec<Lesson>,
+    pub lessons: Vec<ChangedFigure>,
 }
 
 /// One figure that changed.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-pub struct Lesson {
+pub struct ChangedFigure {
     /// The job's name.
     pub job: String,
     /// "duration", or a resource's name.
@@ -44,23 +44,23 @@ pub struct Lesson {
 /// Reads every recorded success of each job as it is now written. One gives a fixed duration, and
 /// several an empirical one. A demand is the most that was seen, up to the capacity.
 pub fn learn(pipeline: &Pipeline, journal: &Journal) -> Result<Learned, RunError> {
-    let runs = journal.runs().into_iter().map(|number| Past::read(journal, number));
-    let runs: Vec<Past> = runs.collect::<Result<_, _>>()?;
+    let runs = journal.runs().into_iter().map(|number| RecordedRun::read(journal, number));
+    let runs: Vec<RecordedRun> = runs.collect::<Result<_, _>>()?;
     let mut learned = Learned { pipeline: pipeline.clone(), lessons: Vec::new() };
-    for job in pipeline.jobs.iter().filter(|job| job.task != Task::Nothing) {
+    for job in pipeline.jobs.iter().filter(|job| job.task != JobTask::Nothing) {
         let text = text_of(job);
         let records =
             runs.iter().filter_map(|run| run.jobs.get(&job.id).filter(|it| it.text == text));
         let usages =
-            records.filter_map(|it| if let Fate::Done(usage) = it.fate { usage } else { None });
+            records.filter_map(|it| if let JobFate::Done(usage) = it.fate { usage } else { None });
         learned.revise(pipeline, job.clone(), &usages.collect::<Vec<_>>());
     }
     Ok(learned)
 }
 
 impl Learned {
-    fn revise(&mut self, pipeline: &Pipeline, mut job: Job, usages: &[Usage]) {
-        let rounded = |usage: &Usage| significant(usage.seconds, 3).parse().unwrap_or_default();
+    fn revise(&mut self, pipeline: &Pipeline, mut job: Job, usages: &[JobUsage]) {
+        let rounded = |usage: &JobUsage| significant(usage.seconds, 3).parse().unwrap_or_default();
         let duration = match usages {
             [] => return,
             [only] => Distribution::Fixed(rounded(only)),
@@ -68,20 +68,20 @@ impl Learned {
         };
         let name = job.label();
         let mut note = |figure: String, before: String, after: String| {
-            self.lessons.push(Lesson { job: name.clone(), figure, before, after });
+            self.lessons.push(ChangedFigure { job: name.clone(), figure, before, after });
         };
         if job.duration.as_ref() != Some(&duration) {
             let before = job.duration.as_ref().map_or("none".to_owned(), ToString::to_string);
             note("duration".to_owned(), before, duration.to_string());
             job.duration = Some(duration);
         }
-        let roles = [Role::Workers, Role::Memory, Role::Io];
+        let roles = [ResourceRole::Workers, ResourceRole::Memory, ResourceRole::Io];
         for resource in roles.into_iter().filter_map(|role| resource_for(pipeline, role)) {
             let sampled = usages.iter().filter(|usage| usage.seconds >= SAMPLED);
             let Some(seen) = sampled.filter_map(|it| tokens(it, resource)).max() else { continue };
-            let before = job.needs.remove(&resource.id).unwrap_or(0);
+            let before = job.demand(&resource.id);
             let after = seen.min(resource.capacity);
-            job.needs.extend((after > 0).then(|| (resource.id.clone(), after)));
+            job.set_demand(&resource.id, after);
             if before != after {
                 let cut = if seen > after { format!(", cut from {seen}") } else { String::new() };
                 note(resource.label(), resource.amount(before), resource.amount(after) + &cut);
@@ -91,12 +91,12 @@ impl Learned {
     }
 }
 
-fn tokens(usage: &Usage, resource: &Resource) -> Option<Tokens> {
+fn tokens(usage: &JobUsage, resource: &Resource) -> Option<Tokens> {
     let amount = match resource.role {
-        Role::Workers => return usage.workers,
-        Role::Memory => usage.memory_bytes? as f64 * HEADROOM,
-        Role::Io => usage.io_bytes? as f64 / usage.seconds,
-        Role::Other => return None,
+        ResourceRole::Workers => return usage.workers,
+        ResourceRole::Memory => usage.memory_bytes? as f64 * HEADROOM,
+        ResourceRole::Io => usage.io_bytes? as f64 / usage.seconds,
+        ResourceRole::Other => return None,
     };
     Some((amount / token_size(resource)?).ceil() as Tokens)
 }

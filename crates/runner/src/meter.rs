@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 /// What one successful attempt took. A figure is absent where nothing reported it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Usage {
+pub struct JobUsage {
     /// Its duration.
     pub seconds: f64,
     /// The most parallel workers of a statement at once, or the cores that a command kept busy.
@@ -26,7 +26,7 @@ pub struct Usage {
 pub(super) struct Meter {
     began: Instant,
     due: Duration,
-    usage: Usage,
+    usage: JobUsage,
     /// The bytes that each process has moved.
     traffic: HashMap<u32, u64>,
     /// What of that was moved before the attempt.
@@ -36,14 +36,14 @@ pub(super) struct Meter {
 impl Meter {
     const PAUSES: [Duration; 2] = [Duration::from_millis(20), Duration::from_millis(500)];
 
-    /// `veteran` is a process that did other work before.
-    pub fn start(veteran: Option<u32>) -> Self {
+    /// `reused` is a process that did other work before, whose traffic so far does not count.
+    pub fn start(reused: Option<u32>) -> Self {
         Self {
             began: Instant::now(),
             due: Self::PAUSES[0],
-            usage: Usage::default(),
+            usage: JobUsage::default(),
             traffic: HashMap::new(),
-            earlier_traffic: veteran.and_then(traffic).unwrap_or(0),
+            earlier_traffic: reused.and_then(traffic).unwrap_or(0),
         }
     }
 
@@ -51,7 +51,7 @@ impl Meter {
         self.began.elapsed()
     }
 
-    /// Whether it is time for a sample. Asking takes the turn.
+    /// Whether it is time for a sample. If it is, the next one is scheduled.
     pub fn take_turn(&mut self) -> bool {
         let elapsed = self.elapsed();
         let is_due = elapsed >= self.due;
@@ -88,8 +88,8 @@ impl Meter {
         self.usage.io_bytes = self.usage.io_bytes.max(bytes);
     }
 
-    pub fn finish(&self) -> Usage {
-        Usage { seconds: self.elapsed().as_secs_f64(), ..self.usage }
+    pub fn finish(&self) -> JobUsage {
+        JobUsage { seconds: self.elapsed().as_secs_f64(), ..self.usage }
     }
 }
 

@@ -6,30 +6,41 @@ use std::{
 };
 
 use slackline_base::{items::Id, progress::Progress, units::count};
-use slackline_pipeline::{Job, Pipeline, State};
+use slackline_pipeline::{Job, JobState, Pipeline};
 
 use super::{
-    Journal, Ruling, RunError, Status, Usage,
-    attempt::{Mishap, Stage, TICK, reason_to_stop, wall_clock},
-    journal::Event,
+    JobUsage, Journal, RunError, RunStatus,
+    attempt::{RunContext, reason_to_stop},
+    clock::{TICK, wall_clock},
+    error::JobError,
+    journal::JournalEvent,
     postgres::{Database, Identity, Trail},
     shell::{self, Receipt},
 };
 
 const CUT_OFF: &str = "The last run lost sight of it";
 
+/// The user's decision about a job whose fate is unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ruling {
+    /// Run it again.
+    Rerun,
+    /// It has done its work.
+    Done,
+}
+
 /// How a job's last attempt stands in the journal.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Fate {
-    Done(Option<Usage>),
+pub(super) enum JobFate {
+    Done(Option<JobUsage>),
     Failed,
     /// It began, and no end is recorded.
     Open(Trail),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Record {
-    pub fate: Fate,
+pub(super) struct JobRecord {
+    pub fate: JobFate,
     /// When it began.
     pub at: f64,
     /// When it ended, or began if no end is recorded.
@@ -40,8 +51,8 @@ pub(super) struct Record {
 
 /// One run, as its journal has it.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Past {
-    pub jobs: HashMap<Id, Record>,
+pub(super) struct RecordedRun {
+    pub jobs: HashMap<Id, JobRecord>,
     /// When it began.
     began: f64,
     /// When it began, or was last resumed.
@@ -53,7 +64,7 @@ pub(super) struct Past {
     identity: Option<Identity>,
 }
 
-impl Past {
+impl RecordedRun {
     pub fn read(journal: &Journal, number: u64) -> Result<Self, RunError> {
         let mut past = Self::default();
         for event in journal.read(number)? {
@@ -62,9 +73,9 @@ impl Past {
         Ok(past)
     }
 
-    fn take_in(&mut self, event: Event) -> Option<()> {
+    fn take_in(&mut self, event: JournalEvent) -> Option<()> {
         match event {
-            Event::Opened { at, database, identity, jobs } => {
+            JournalEvent::Opened { at, database, identity, jobs } => {
                 if self.jobs.is_empty() {
                     self.began = at;
                 }
@@ -73,36 +84,37 @@ impl Past {
                 }
                 (self.opened, self.size) = (at, jobs);
             }
-            Event::Started { job, at, text } => {
-                let fate = Fate::Open(Trail::default());
-                self.jobs.insert(job, Record { fate, at, ended: at, text });
+            JournalEvent::Started { job, at, text } => {
+                let fate = JobFate::Open(Trail::default());
+                self.jobs.insert(job, JobRecord { fate, at, ended: at, text });
             }
-            Event::Connected { job, backend } => self.trail(&job)?.backend = Some(backend),
-            Event::Committing { job, transaction } => {
+            JournalEvent::Connected { job, backend } => self.trail(&job)?.backend = Some(backend),
+            JournalEvent::Committing { job, transaction } => {
                 self.trail(&job)?.transaction = Some(transaction);
             }
-            Event::Exposed { job } => self.trail(&job)?.exposed = true,
-            Event::Done { job, at, usage } => self.end(&job, at, Fate::Done(usage))?,
-            Event::Failed { job, at } => self.end(&job, at, Fate::Failed)?,
+            JournalEvent::Exposed { job } => self.trail(&job)?.exposed = true,
+            JournalEvent::Done { job, at, usage } => self.end(&job, at, JobFate::Done(usage))?,
+            JournalEvent::Failed { job, at } => self.end(&job, at, JobFate::Failed)?,
         }
         Some(())
     }
 
-    fn end(&mut self, job: &Id, at: f64, fate: Fate) -> Option<()> {
+    fn end(&mut self, job: &Id, at: f64, fate: JobFate) -> Option<()> {
         let record = self.jobs.get_mut(job)?;
         (record.fate, record.ended) = (fate, at);
         Some(())
     }
 
     fn done(&self) -> usize {
-        self.jobs.values().filter(|record| matches!(record.fate, Fate::Done(_))).count()
+        self.jobs.values().filter(|record| matches!(record.fate, JobFate::Done(_))).count()
     }
 
     /// Whether it stopped short, with some of a pipeline's jobs left. Adding a job to the pipeline
     /// does not make a finished run unfinished.
     pub fn is_unfinished(&self, pipeline: &Pipeline) -> bool {
-        let is_done =
-            |job: &Job| self.jobs.get(&job.id).is_some_and(|it| matches!(it.fate, Fate::Done(_)));
+        let is_done = |job: &Job| {
+            self.jobs.get(&job.id).is_some_and(|it| matches!(it.fate, JobFate::Done(_)))
+        };
         !self.jobs.is_empty()
             && self.size.is_none_or(|size| self.done() < size.max(self.jobs.len()))
             && !pipeline.jobs.iter().all(is_done)
@@ -134,7 +146,8 @@ impl Past {
     }
 
     fn trail(&mut self, job: &Id) -> Option<&mut Trail> {
-        if let Fate::Open(trail) = &mut self.jobs.get_mut(job)?.fate { Some(trail) } else { None }
+        let JobFate::Open(trail) = &mut self.jobs.get_mut(job)?.fate else { return None };
+        Some(trail)
     }
 
     /// Makes sure that nothing of it still runs, before another run begins.
@@ -146,14 +159,16 @@ impl Past {
         progress: &Progress,
     ) -> Result<(), RunError> {
         for job in pipeline.jobs.iter() {
-            let Some(Record { fate: Fate::Open(trail), .. }) = self.jobs.get(&job.id) else {
+            let Some(JobRecord { fate: JobFate::Open(trail), .. }) = self.jobs.get(&job.id) else {
                 continue;
             };
             if let Receipt::Running(_) = Receipt::read(&journal.receipt(&job.id)) {
                 return Err(RunError::LeftRunning(job.label()));
             }
             // Every job is about to run again, so how this one ended does not matter.
-            let _ = database.map(|database| database.settle(trail, CUT_OFF, progress));
+            if let Some(database) = database {
+                let _ = database.settle(trail, CUT_OFF, progress);
+            }
         }
         Ok(progress.check()?)
     }
@@ -161,41 +176,42 @@ impl Past {
     /// Marks the jobs that are done, and as failed those whose fate cannot be found out.
     pub fn recover(
         &self,
-        stage: Stage,
+        context: RunContext,
         rulings: &BTreeMap<Id, Ruling>,
-        status: &mut Status,
-        report: &mut impl FnMut(Status),
+        status: &mut RunStatus,
+        report: &mut impl FnMut(RunStatus),
     ) -> Result<(), RunError> {
-        for (number, job) in stage.pipeline.jobs.iter().enumerate() {
+        for (number, job) in context.pipeline.indexed_jobs() {
             let Some(record) = self.jobs.get(&job.id) else { continue };
             let outcome = match &record.fate {
-                Fate::Failed => continue,
-                Fate::Done(usage) => Ok(*usage),
-                Fate::Open(trail) => {
+                JobFate::Failed => continue,
+                JobFate::Done(usage) => Ok(*usage),
+                JobFate::Open(trail) => {
                     let mut tell = |note| {
                         status.notes.push(note);
                         report(status.clone());
                     };
-                    let outcome = match find_out(stage, job, record.at, trail, &mut tell) {
-                        Err(Mishap::Unknown(cause)) => match rulings.get(&job.id) {
+                    let outcome = match find_out(context, job, record.at, trail, &mut tell) {
+                        Err(JobError::Unknown(cause)) => match rulings.get(&job.id) {
                             Some(Ruling::Done) => Ok(None),
-                            Some(Ruling::Rerun) => Err(Mishap::Failed(cause)),
-                            None => Err(Mishap::Unknown(cause)),
+                            Some(Ruling::Rerun) => Err(JobError::Failed(cause)),
+                            None => Err(JobError::Unknown(cause)),
                         },
                         known => known.map(|()| None),
                     };
                     // A power cut can lose the output and keep the record.
-                    let _ = stage.mask_output(job);
-                    stage.writer.close(&job.id, &outcome).map_err(|it| stage.journal.blame(it))?;
+                    let _ = context.mask_output(job);
+                    let closed = context.writer.close(&job.id, &outcome);
+                    closed.map_err(|error| context.journal.blame(error))?;
                     outcome
                 }
             };
             let status = &mut status.jobs[number];
             match outcome {
-                Ok(usage) => (status.state, status.usage) = (State::Done, usage),
-                Err(Mishap::Failed(_)) => {}
-                Err(Mishap::Unknown(cause)) => {
-                    (status.state, status.cause) = (State::Failed, Some(cause));
+                Ok(usage) => (status.state, status.usage) = (JobState::Done, usage),
+                Err(JobError::Failed(_)) => {}
+                Err(JobError::Unknown(cause)) => {
+                    (status.state, status.cause) = (JobState::Failed, Some(cause));
                     status.is_unknown = true;
                 }
             }
@@ -206,26 +222,26 @@ impl Past {
 
 /// How an attempt ended that began at the time `at` and has no end in the journal.
 fn find_out(
-    stage: Stage,
+    context: RunContext,
     job: &Job,
     at: f64,
     trail: &Trail,
     tell: &mut impl FnMut(String),
-) -> Result<(), Mishap> {
-    match (&trail.backend, stage.database) {
-        (Some(_), Some(database)) => database.settle(trail, CUT_OFF, stage.progress),
-        (None, _) if trail.exposed => await_command(stage, job, at, tell),
+) -> Result<(), JobError> {
+    match (&trail.backend, context.database) {
+        (Some(_), Some(database)) => database.settle(trail, CUT_OFF, context.progress),
+        (None, _) if trail.exposed => await_command(context, job, at, tell),
         _ => trail.verdict(None, CUT_OFF),
     }
 }
 
 fn await_command(
-    stage: Stage,
+    context: RunContext,
     job: &Job,
     at: f64,
     tell: &mut impl FnMut(String),
-) -> Result<(), Mishap> {
-    let read = || Receipt::read(&stage.journal.receipt(&job.id));
+) -> Result<(), JobError> {
+    let read = || Receipt::read(&context.journal.receipt(&job.id));
     if let Receipt::Running(_) = read() {
         tell(format!("Waiting for \"{}\", which the last run left running.", job.label()));
     }
@@ -233,14 +249,16 @@ fn await_command(
     while let Receipt::Running(shell) = read()
         && stopped.is_none()
     {
-        stopped = reason_to_stop(job, wall_clock() - at, stage.progress);
-        shell.filter(|_| stopped.is_some()).into_iter().for_each(shell::stop);
+        stopped = reason_to_stop(job, wall_clock() - at, context.progress);
+        if let (Some(shell), Some(_)) = (shell, &stopped) {
+            shell::stop(shell);
+        }
         thread::sleep(TICK);
     }
     match (read(), stopped) {
         (Receipt::Ended(0), _) => Ok(()),
-        (Receipt::Ended(code), _) => Err(Mishap::Failed(format!("Exit code {code}"))),
-        (Receipt::Silent, Some(reason)) => Err(Mishap::Failed(reason)),
-        _ => Err(Mishap::Unknown(format!("{CUT_OFF}, and it left no word of how it ended"))),
+        (Receipt::Ended(code), _) => Err(JobError::Failed(format!("Exit code {code}"))),
+        (Receipt::Silent, Some(reason)) => Err(JobError::Failed(reason)),
+        _ => Err(JobError::Unknown(format!("{CUT_OFF}, and it left no word of how it ended"))),
     }
 }

@@ -61,7 +61,7 @@ impl Statement<'_> {
 
 /// Statements that are sent together.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Part {
+pub struct StatementGroup {
     /// Their positions in the script.
     pub statements: Range<usize>,
     /// Whether the runner puts a transaction around them.
@@ -70,14 +70,14 @@ pub struct Part {
 
 /// A job's SQL.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Script<'a> {
+pub struct SqlScript<'a> {
     /// What to run, in order.
     pub statements: Vec<Statement<'a>>,
     /// What opens a transaction: the job's own `BEGIN`, if one encloses it.
     pub begin: &'a str,
 }
 
-impl<'a> Script<'a> {
+impl<'a> SqlScript<'a> {
     /// Reads any text. What is not SQL is left for the server to refuse.
     pub fn new(sql: &'a str) -> Self {
         let (mut statements, mut begin) = (split(sql), "BEGIN");
@@ -106,14 +106,14 @@ impl<'a> Script<'a> {
     }
 
     /// The part that starts at a statement, if there is one there.
-    pub fn part(&self, start: usize) -> Option<Part> {
+    pub fn part(&self, start: usize) -> Option<StatementGroup> {
         let in_transaction = !self.statements.get(start)?.alone;
         let together = self.statements[start..].iter().take_while(|it| !it.alone).count();
-        Some(Part { statements: start..start + together.max(1), in_transaction })
+        Some(StatementGroup { statements: start..start + together.max(1), in_transaction })
     }
 
     /// Every part, in order.
-    pub fn parts(&self) -> impl Iterator<Item = Part> {
+    pub fn parts(&self) -> impl Iterator<Item = StatementGroup> {
         std::iter::successors(self.part(0), |part| self.part(part.statements.end))
     }
 
@@ -124,7 +124,7 @@ impl<'a> Script<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Token {
+enum SqlToken {
     /// White space or a comment.
     Gap,
     Word,
@@ -136,7 +136,7 @@ fn is_in_word(letter: char) -> bool {
 }
 
 /// The kind and the length of the token at the start of some text, which is not empty.
-fn token(text: &str) -> (Token, usize) {
+fn token(text: &str) -> (SqlToken, usize) {
     let until = |from: usize, end: &str| {
         text[from..].find(end).map_or(text.len(), |at| from + at + end.len())
     };
@@ -144,34 +144,34 @@ fn token(text: &str) -> (Token, usize) {
         text[from..].find(|letter| !part(letter)).map_or(text.len(), |at| from + at)
     };
     match text.as_bytes() {
-        [b'-', b'-', ..] => (Token::Gap, word(2, |letter| !matches!(letter, '\n' | '\r'))),
+        [b'-', b'-', ..] => (SqlToken::Gap, word(2, |letter| !matches!(letter, '\n' | '\r'))),
         [b'/', b'*', ..] => comment(text.as_bytes()),
-        [b'e' | b'E', b'\'', ..] => (Token::Other, escaped_string(text.as_bytes())),
-        [b'\'' | b'"', ..] => (Token::Other, until(1, &text[..1])),
+        [b'e' | b'E', b'\'', ..] => (SqlToken::Other, escaped_string(text.as_bytes())),
+        [b'\'' | b'"', ..] => (SqlToken::Other, until(1, &text[..1])),
         [b'$', next, ..] if !next.is_ascii_digit() => match word(1, is_in_word) {
-            end if text[end..].starts_with('$') => (Token::Other, until(end + 1, &text[..=end])),
-            _ => (Token::Other, 1),
+            end if text[end..].starts_with('$') => (SqlToken::Other, until(end + 1, &text[..=end])),
+            _ => (SqlToken::Other, 1),
         },
-        [first, ..] if first.is_ascii_whitespace() => (Token::Gap, 1),
+        [first, ..] if first.is_ascii_whitespace() => (SqlToken::Gap, 1),
         _ if text.starts_with(is_in_word) => {
-            (Token::Word, word(0, |it| is_in_word(it) || it == '$'))
+            (SqlToken::Word, word(0, |it| is_in_word(it) || it == '$'))
         }
-        _ => (Token::Other, 1),
+        _ => (SqlToken::Other, 1),
     }
 }
 
 /// Comments nest. One that never ends is no gap, so that the server gets to refuse it.
-fn comment(text: &[u8]) -> (Token, usize) {
+fn comment(text: &[u8]) -> (SqlToken, usize) {
     let (mut depth, mut at) = (1, 2);
     while depth > 0 {
         (depth, at) = match text[at..] {
-            [] => return (Token::Other, at),
+            [] => return (SqlToken::Other, at),
             [b'/', b'*', ..] => (depth + 1, at + 2),
             [b'*', b'/', ..] => (depth - 1, at + 2),
             _ => (depth, at + 1),
         };
     }
-    (Token::Gap, at)
+    (SqlToken::Gap, at)
 }
 
 fn escaped_string(text: &[u8]) -> usize {
@@ -198,11 +198,11 @@ struct Draft {
 }
 
 impl Draft {
-    fn push(&mut self, kind: Token, text: &str) {
+    fn push(&mut self, kind: SqlToken, text: &str) {
         match (kind, text) {
             (_, "(") => self.brackets += 1,
             (_, ")") => self.brackets = self.brackets.saturating_sub(1),
-            (Token::Word, word) if self.brackets == 0 => {
+            (SqlToken::Word, word) if self.brackets == 0 => {
                 let word = word.to_ascii_uppercase();
                 match &*word {
                     "ATOMIC" if self.words.ends_with(" BEGIN ") => self.blocks += 1,
@@ -228,7 +228,7 @@ fn split(sql: &str) -> Vec<Statement<'_>> {
         let text = &sql[at..at + length];
         if text == ";" && open.as_ref().is_none_or(|it| it.brackets + it.blocks == 0) {
             drafts.extend(open.take());
-        } else if kind != Token::Gap {
+        } else if kind != SqlToken::Gap {
             let draft =
                 open.get_or_insert_with(|| Draft { span: at..at, line, ..Draft::default() });
             draft.push(kind, text);

@@ -22,13 +22,15 @@ const CHUNK: usize = 1 << 20;
 pub(super) struct Secrets(Vec<Vec<u8>>);
 
 impl Secrets {
-    /// Those of some connection text and its address. Commands inherit `PGPASSWORD` whatever that is.
+    /// The passwords of some connection text and its address, and `PGPASSWORD`, which commands see.
     pub fn of(text: &str, address: Option<&Address>, environment: Environment) -> Self {
         let mut all: Vec<Vec<u8>> =
             address.into_iter().flat_map(Address::passwords).map(Vec::from).collect();
         let is_plain = all.iter().any(|it| memmem::find(text.as_bytes(), it).is_some());
         // Text that spells its password with escapes is a secret as a whole.
-        all.extend((has_password(text) && !is_plain).then(|| text.trim().into()));
+        if has_password(text) && !is_plain {
+            all.push(text.trim().into());
+        }
         all.extend(environment("PGPASSWORD").map(String::into_bytes));
         all.retain(|secret| !secret.is_empty());
         Self(all)

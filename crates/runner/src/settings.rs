@@ -1,24 +1,25 @@
-//! What tokens mean outside the net: their size, and the settings that they become in PostgreSQL.
+//! What tokens mean in a real run: their size, and the settings that they become in PostgreSQL.
 
-use slackline_pipeline::{Job, Pipeline, Resource, Role};
+use slackline_pipeline::{Job, Pipeline, Resource, ResourceRole};
 
 /// The bytes in a token of memory, or the bytes a second in one of I/O. None for other resources,
 /// and for a unit that says neither.
 pub(super) fn token_size(resource: &Resource) -> Option<f64> {
+    use ResourceRole::{Io, Memory};
     const MEGABYTE: f64 = 1024.0 * 1024.0;
     Some(match (resource.role, resource.unit.trim().to_lowercase().as_str()) {
-        (Role::Memory, "b" | "bytes") => 1.0,
-        (Role::Memory, "kb" | "kib") => 1024.0,
-        (Role::Memory, "" | "mb" | "mib") | (Role::Io, "mb/s" | "mib/s") => MEGABYTE,
-        (Role::Memory, "gb" | "gib") | (Role::Io, "gb/s" | "gib/s") => 1024.0 * MEGABYTE,
-        (Role::Io, "" | "mbps" | "mbit/s") => 1e6 / 8.0,
-        (Role::Io, "gbps" | "gbit/s") => 1e9 / 8.0,
+        (Memory, "b" | "bytes") => 1.0,
+        (Memory, "kb" | "kib") => 1024.0,
+        (Memory, "" | "mb" | "mib") | (Io, "mb/s" | "mib/s") => MEGABYTE,
+        (Memory, "gb" | "gib") | (Io, "gb/s" | "gib/s") => 1024.0 * MEGABYTE,
+        (Io, "" | "mbps" | "mbit/s") => 1e6 / 8.0,
+        (Io, "gbps" | "gbit/s") => 1e9 / 8.0,
         _ => return None,
     })
 }
 
 /// The resource that stands for a role: the first that has it.
-pub(super) fn resource_for(pipeline: &Pipeline, role: Role) -> Option<&Resource> {
+pub(super) fn resource_for(pipeline: &Pipeline, role: ResourceRole) -> Option<&Resource> {
     pipeline.resources.iter().find(|resource| resource.role == role)
 }
 
@@ -26,14 +27,15 @@ pub(super) fn resource_for(pipeline: &Pipeline, role: Role) -> Option<&Resource>
 ///
 /// Each of its processes gets an equal share of its memory for a sort or a hash. A plan with several
 /// of those at once takes more, which the measured figure then shows.
-pub fn settings(pipeline: &Pipeline, job: &Job) -> Vec<String> {
+pub(super) fn settings(pipeline: &Pipeline, job: &Job) -> Vec<String> {
     /// PostgreSQL's default number of workers, and its limit.
     const USUAL_WORKERS: u32 = 2;
     const MAX_WORKERS: u32 = 1024;
 
-    let tokens = |resource: &Resource| job.needs.get(&resource.id).copied().unwrap_or(0);
-    let workers = resource_for(pipeline, Role::Workers).map(|it| tokens(it).min(MAX_WORKERS));
-    let memory = resource_for(pipeline, Role::Memory)
+    let tokens = |resource: &Resource| job.demand(&resource.id);
+    let workers =
+        resource_for(pipeline, ResourceRole::Workers).map(|it| tokens(it).min(MAX_WORKERS));
+    let memory = resource_for(pipeline, ResourceRole::Memory)
         .and_then(|resource| Some(f64::from(tokens(resource)) * token_size(resource)? / 1024.0));
     let mut settings = Vec::new();
     if let Some(workers) = workers {

@@ -16,29 +16,32 @@ pub(super) use platform::stop;
 use wait4::{ResUse, Wait4};
 
 use super::{
-    Usage,
-    attempt::{Attempt, Mishap, TICK},
+    JobUsage,
+    attempt::Attempt,
+    clock::TICK,
+    error::JobError,
     meter::{Meter, own_peak},
 };
 
 /// The shell, as a person would name it.
 pub(super) const NAME: &str = if cfg!(windows) { "cmd /C" } else { "sh -c" };
 
-pub(super) fn run(attempt: &Attempt, command: &str) -> Result<Usage, Mishap> {
-    let receipt = File::create(attempt.stage.journal.receipt(&attempt.job.id))?;
+pub(super) fn run(attempt: &Attempt, command: &str) -> Result<JobUsage, JobError> {
+    let receipt = File::create(attempt.context.journal.receipt(&attempt.job.id))?;
     #[cfg(windows)]
-    let command = &platform::one_line(command, &attempt.stage.journal.batch_file(&attempt.job.id))?;
+    let command =
+        &platform::one_line(command, &attempt.context.journal.batch_file(&attempt.job.id))?;
     let mut launch = platform::shell(command, receipt)?;
-    launch.current_dir(attempt.stage.folder);
+    launch.current_dir(attempt.context.folder);
     launch.stdout(attempt.output.try_clone()?).stderr(attempt.output.try_clone()?);
     attempt.expose()?;
     let mut meter = Meter::start(None);
     let child = launch.spawn();
     // From here only the shell holds the receipt's lock.
     drop(launch);
-    let mut child = child.map_err(|error| Mishap::Failed(format!("It cannot start: {error}")))?;
+    let mut child = child.map_err(|error| JobError::Failed(format!("It cannot start: {error}")))?;
     let shell = child.id();
-    let lost = |error| Mishap::Unknown(format!("Its shell was lost from sight: {error}"));
+    let lost = |error| JobError::Unknown(format!("Its shell was lost from sight: {error}"));
     let ResUse { status, rusage } = loop {
         if let Some(end) = child.try_wait4().map_err(lost)? {
             break end;
@@ -48,7 +51,7 @@ pub(super) fn run(attempt: &Attempt, command: &str) -> Result<Usage, Mishap> {
             // A shell that ended just before the signal has still done its work.
             match child.wait4().map_err(lost)? {
                 end if end.status.success() => break end,
-                _ => return Err(Mishap::Failed(reason)),
+                _ => return Err(JobError::Failed(reason)),
             }
         }
         if meter.take_turn() {
@@ -58,13 +61,17 @@ pub(super) fn run(attempt: &Attempt, command: &str) -> Result<Usage, Mishap> {
     };
     if !status.success() {
         // A shell that a signal ended has not waited for its command.
-        status.code().is_none().then(|| platform::stop(shell));
-        return Err(Mishap::Failed(describe(status)));
+        if status.code().is_none() {
+            platform::stop(shell);
+        }
+        return Err(JobError::Failed(describe(status)));
     }
     let cores = (rusage.utime + rusage.stime).div_duration_f64(meter.elapsed());
     meter.saw_workers(Some((cores.round() as u32).max(1)));
     // Linux counts the memory of whoever started a process towards its peak.
-    meter.saw_memory(Some(rusage.maxrss).filter(|&peak| peak > own_peak().unwrap_or(0)));
+    if rusage.maxrss > own_peak().unwrap_or(0) {
+        meter.saw_memory(Some(rusage.maxrss));
+    }
     Ok(meter.finish())
 }
 
@@ -79,7 +86,7 @@ pub(super) enum Receipt {
     Running(Option<u32>),
     /// It ended by itself, with this exit code.
     Ended(u32),
-    /// It was killed, or left no word.
+    /// It was killed, or wrote no exit code.
     Silent,
 }
 

@@ -2,11 +2,13 @@
 
 use egui::{Context, Key};
 use lucide_icons::Icon;
-use slackline_pipeline::{Part, edit::Change};
+use slackline_pipeline::{
+    JobIndex, Part, ResourceIndex, answer::PipelineAnswer, edit::PipelineChange,
+};
 
 use super::{
     PipelineEditor,
-    edits::{self, Stencil},
+    edits::{self, PartKind},
     selected_jobs,
 };
 use crate::{
@@ -19,9 +21,9 @@ use crate::{
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
+pub enum PipelineAction {
     /// Picks up a stencil, to put down with the pointer.
-    Create(Stencil),
+    Create(PartKind),
     ChooseCreate,
     /// Adds a job after the selection, or a table that the selected job writes.
     AppendJob,
@@ -41,23 +43,23 @@ pub enum Action {
     WriteBack,
 }
 
-impl From<Action> for Command {
-    fn from(action: Action) -> Self {
+impl From<PipelineAction> for Command {
+    fn from(action: PipelineAction) -> Self {
         Self::Pipeline(action)
     }
 }
 
-impl Action {
+impl PipelineAction {
     pub fn entry(self) -> Entry {
         let keyed = |label, key, icon| entry(label, &[(PLAIN, key)]).icon(icon);
         match self {
-            Self::Create(Stencil::Job) => {
+            Self::Create(PartKind::Job) => {
                 keyed("Create job", Key::J, Icon::RectangleHorizontal).carried()
             }
-            Self::Create(Stencil::Table) => {
+            Self::Create(PartKind::Table) => {
                 entry("Create table", &[]).icon(Icon::Database).carried()
             }
-            Self::Create(Stencil::Resource) => {
+            Self::Create(PartKind::Resource) => {
                 entry("Create resource", &[]).icon(Icon::Cpu).carried()
             }
             Self::ChooseCreate => entry("Create…", &[(PLAIN, Key::N)]),
@@ -78,17 +80,17 @@ impl Action {
     }
 }
 
-pub fn each(actions: &[Action]) -> Vec<Command> {
+pub fn each(actions: &[PipelineAction]) -> Vec<Command> {
     actions.iter().copied().map(Command::from).collect()
 }
 
 pub fn creations() -> Vec<Command> {
-    each(&Stencil::ALL.map(Action::Create))
+    each(&PartKind::ALL.map(PipelineAction::Create))
 }
 
 pub fn commands() -> Vec<(Menu, Vec<Command>)> {
-    use Action::*;
     use Command::{Copy, Cut, Delete, Duplicate, Export, Paste, Tidy};
+    use PipelineAction::*;
     vec![
         (Menu::File, vec![Export(Output::Airflow), Export(Output::Pnml)]),
         (Menu::Edit, vec![Cut, Copy, Paste, Duplicate, Delete]),
@@ -117,22 +119,23 @@ impl PipelineEditor {
             };
         };
         match action {
-            Action::Create(_) | Action::ChooseCreate | Action::ResourceArcs => true,
-            Action::AppendJob => only().is_some(),
-            Action::AppendTable => matches!(only(), Some(Part::Job(_))),
-            Action::SearchLonger => {
-                live.work().is_none()
-                    && live
-                        .fresh()
-                        .is_some_and(|it| !it.schedule.is_optimal() || it.what_if.is_none())
+            PipelineAction::Create(_)
+            | PipelineAction::ChooseCreate
+            | PipelineAction::ResourceArcs => true,
+            PipelineAction::AppendJob => only().is_some(),
+            PipelineAction::AppendTable => matches!(only(), Some(Part::Job(_))),
+            PipelineAction::SearchLonger => {
+                let may_improve =
+                    |it: &PipelineAnswer| !it.schedule.is_optimal() || it.what_if.is_none();
+                live.work().is_none() && live.fresh().is_some_and(may_improve)
             }
-            Action::Fit => live.fresh().is_some_and(|answer| answer.fix().is_some()),
-            Action::Game => can_play || self.game.is_on(),
-            Action::Play => can_play,
-            Action::Step => can_play && !self.game.is_over(),
-            Action::StepBack | Action::Restart => self.game.has_moves(),
-            Action::Fire => can_play && matches!(only(), Some(Part::Job(_))),
-            Action::Run | Action::WriteBack => {
+            PipelineAction::Fit => live.fresh().is_some_and(|answer| answer.fix().is_some()),
+            PipelineAction::Game => can_play || self.game.is_on(),
+            PipelineAction::Play => can_play,
+            PipelineAction::Step => can_play && !self.game.is_over(),
+            PipelineAction::StepBack | PipelineAction::Restart => self.game.has_moves(),
+            PipelineAction::Fire => can_play && matches!(only(), Some(Part::Job(_))),
+            PipelineAction::Run | PipelineAction::WriteBack => {
                 !self.runs.is_running() && !self.pipeline.jobs.is_empty()
             }
         }
@@ -146,7 +149,9 @@ impl PipelineEditor {
             Command::Cancel if self.runs.is_running() => self.runs.cancel(),
             Command::Cancel => self.live.cancel(),
             Command::Copy => {
-                edits::write_copy(copy()).into_iter().for_each(|it| context.copy_text(it))
+                if let Some(text) = edits::write_copy(copy()) {
+                    context.copy_text(text);
+                }
             }
             Command::Duplicate => ask(edits::paste(pipeline, &copy(), None, diagram)),
             Command::Delete => ask(edits::delete(pipeline, diagram, selection)),
@@ -156,54 +161,62 @@ impl PipelineEditor {
         }
     }
 
-    fn act(&mut self, action: Action, frame: &FrameContext) {
+    fn act(&mut self, action: PipelineAction, frame: &FrameContext) {
         let (pipeline, ask) = (&self.pipeline, |step| frame.ask(Request::Change(step)));
-        let append = |stencil: Stencil| {
-            stencil.append(pipeline, frame.diagram, frame.selection).into_iter().for_each(ask);
+        let append = |stencil: PartKind| {
+            if let Some(change) = stencil.append(pipeline, frame.diagram, frame.selection) {
+                ask(change);
+            }
         };
         match action {
-            Action::Create(stencil) => {
+            PipelineAction::Create(stencil) => {
                 self.carried = stencil;
                 frame.ask(Request::Carry { ghost: Box::new(stencil.ghost()), splices: false });
             }
-            Action::ChooseCreate => frame.ask(Request::Choose("What to create", creations())),
-            Action::AppendJob => append(Stencil::Job),
-            Action::AppendTable => append(Stencil::Table),
-            Action::ResourceArcs => {
-                let change = Change::ShowResourceArcs(!pipeline.resource_arcs);
+            PipelineAction::ChooseCreate => {
+                frame.ask(Request::Choose("What to create", creations()))
+            }
+            PipelineAction::AppendJob => append(PartKind::Job),
+            PipelineAction::AppendTable => append(PartKind::Table),
+            PipelineAction::ResourceArcs => {
+                let change = PipelineChange::ShowResourceArcs(!pipeline.resource_arcs);
                 ask(edits::step(pipeline, "Resource arcs", [change]));
             }
-            Action::SearchLonger => self.live.search_longer(),
-            Action::Fit => {
+            PipelineAction::SearchLonger => self.live.search_longer(),
+            PipelineAction::Fit => {
                 let fix = self.live.fresh().and_then(|answer| answer.fix()).unwrap_or_default();
-                let set = |(it, tokens): (usize, _)| {
-                    Change::SetCapacity(pipeline.resources[it].id.clone(), tokens)
+                let set = |(it, tokens): (ResourceIndex, _)| {
+                    PipelineChange::SetCapacity(pipeline.resources[it].id.clone(), tokens)
                 };
                 ask(edits::step(pipeline, "Set capacity", fix.into_iter().map(set)));
             }
-            Action::Run => self.runs.ask(frame, pipeline, self.live.timetable()),
-            Action::WriteBack => self.runs.write_back(frame, pipeline),
-            Action::Game if self.game.is_on() => self.game.end(),
+            PipelineAction::Run => self.runs.ask(frame, pipeline, self.live.timetable()),
+            PipelineAction::WriteBack => self.runs.write_back(frame, pipeline),
+            PipelineAction::Game if self.game.is_on() => self.game.end(),
             _ => self.act_in_game(action, frame),
         }
     }
 
     /// Starts a game if none is on.
-    fn act_in_game(&mut self, action: Action, frame: &FrameContext) {
+    fn act_in_game(&mut self, action: PipelineAction, frame: &FrameContext) {
         self.game.begin(&self.live);
         match action {
-            Action::Play => self.game.toggle_playing(),
-            Action::Step => self.game.step(),
-            Action::StepBack => self.game.step_back(),
-            Action::Restart => self.game.restart(),
-            Action::Fire => selected_jobs(&self.pipeline, frame)
-                .into_iter()
-                .for_each(|job| self.fire(job, frame)),
+            PipelineAction::Play => self.game.toggle_playing(),
+            PipelineAction::Step => self.game.step(),
+            PipelineAction::StepBack => self.game.step_back(),
+            PipelineAction::Restart => self.game.restart(),
+            PipelineAction::Fire => {
+                for job in selected_jobs(&self.pipeline, frame) {
+                    self.fire(job, frame);
+                }
+            }
             _ => {}
         }
     }
 
-    pub(super) fn fire(&mut self, job: usize, frame: &FrameContext) {
-        self.game.fire(&self.pipeline, job).into_iter().for_each(|reason| frame.refuse(reason));
+    pub(super) fn fire(&mut self, job: JobIndex, frame: &FrameContext) {
+        if let Some(reason) = self.game.fire(&self.pipeline, job) {
+            frame.refuse(reason);
+        }
     }
 }

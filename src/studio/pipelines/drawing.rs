@@ -2,11 +2,13 @@
 
 use egui::{Pos2, Ui};
 use slackline_base::items::Id;
-use slackline_pipeline::{Part, State, answer::marks, diagram::diagram};
+use slackline_pipeline::{
+    JobIndex, JobState, Part, answer::marks, diagram::diagram, edit::PipelineChange,
+};
 use slackline_view::diagram::{Diagram, Figure, Overlay};
 
 use super::{
-    Action, PipelineEditor,
+    PipelineAction, PipelineEditor,
     actions::{creations, each},
     edits,
     inspector::facts,
@@ -44,24 +46,29 @@ impl Drawing for PipelineEditor {
     ) -> Option<&'static str> {
         let part = |figure: usize| Part::from_key(&frame.diagram.figures[figure].id);
         let twice = || frame.diagram.connectors.iter().any(|it| it.ends == [from, to]);
-        slackline_pipeline::edit::Change::refusal(&part(from)?, &part(to)?)
+        PipelineChange::refusal(&part(from)?, &part(to)?)
             .or_else(|| twice().then_some("These two are already connected"))
     }
 
     fn action(&self, figure: usize, _: &FrameContext) -> Option<&'static str> {
-        let admission = self.game.position()?.admission();
-        match admission.states().get(figure)? {
-            State::Waiting if admission.is_enabled(figure) => Some("Click to start this job"),
-            State::Waiting => Some("Click to see what this job lacks"),
-            State::Running => Some("Click to let time pass until this job ends"),
+        // The jobs are the first figures.
+        let (admission, job) = (self.game.position()?.admission(), JobIndex::new(figure));
+        match admission.states().get(job)? {
+            JobState::Waiting if admission.is_enabled(job) => Some("Click to start this job"),
+            JobState::Waiting => Some("Click to see what this job lacks"),
+            JobState::Running => Some("Click to let time pass until this job ends"),
             _ => None,
         }
     }
 
     fn intercept(&mut self, intent: &Intent, frame: &FrameContext) -> bool {
         let Intent::Open(Target::Figure(key)) = intent else { return false };
-        let job = frame.diagram.figure(key).filter(|&it| self.action(it, frame).is_some());
-        job.map(|job| self.fire(job, frame)).is_some()
+        let Some(figure) = frame.diagram.figure(key) else { return false };
+        let can_fire = self.action(figure, frame).is_some();
+        if can_fire {
+            self.fire(JobIndex::new(figure), frame);
+        }
+        can_fire
     }
 
     fn change_for(&mut self, intent: Intent, frame: &FrameContext) -> Option<Change> {
@@ -84,8 +91,11 @@ impl Drawing for PipelineEditor {
     }
 
     fn pad(&self) -> Vec<Command> {
-        [each(&[Action::AppendJob, Action::AppendTable]), vec![Command::Connect, Command::Delete]]
-            .concat()
+        [
+            each(&[PipelineAction::AppendJob, PipelineAction::AppendTable]),
+            vec![Command::Connect, Command::Delete],
+        ]
+        .concat()
     }
 
     fn outline(&self) -> (&'static str, fn(&Figure) -> bool) {
@@ -104,12 +114,10 @@ impl Drawing for PipelineEditor {
         if figure >= self.pipeline.jobs.len() {
             return;
         }
-        let mut rows =
-            Vec::from_iter(self.game.lacks(&self.pipeline, figure).map(|it| ("Waits for", it)));
-        rows.extend(
-            self.pipeline.jobs[figure].duration.as_ref().map(|it| ("Duration", it.to_string())),
-        );
-        rows.extend(self.live.fresh().into_iter().flat_map(|answer| facts(answer, figure)));
+        let (pipeline, job) = (&self.pipeline, JobIndex::new(figure));
+        let mut rows = Vec::from_iter(self.game.lacks(pipeline, job).map(|it| ("Waits for", it)));
+        rows.extend(pipeline.jobs[job].duration.as_ref().map(|it| ("Duration", it.to_string())));
+        rows.extend(self.live.fresh().into_iter().flat_map(|answer| facts(answer, job)));
         fields::facts(ui, "figures", rows);
     }
 }

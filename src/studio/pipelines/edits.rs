@@ -5,18 +5,18 @@ use std::collections::HashMap;
 use egui::{Pos2, Vec2};
 use slackline_base::items::{Id, Item, Items};
 use slackline_pipeline::{
-    Job, Part, Pipeline, Resource, Table,
+    DataTable, Job, Part, Pipeline, Resource,
     diagram::{diagram, figure, tidy},
-    edit::{Change, PipelineEdit},
+    edit::{PipelineChange, PipelineEdit},
 };
-use slackline_project::{Edit, Project};
+use slackline_project::{Edit, Project, file};
 use slackline_view::diagram::Diagram;
 
 use super::part_of;
 use crate::studio::{
     arrange::{clear_below, paste_offset},
     canvas::{Intent, Selection, Target},
-    frame::Change as Step,
+    frame::Change,
 };
 
 /// How far to the right of a figure the next one goes.
@@ -25,14 +25,14 @@ const STRIDE: f32 = 50.0;
 const FIRST_CAPACITY: u32 = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Stencil {
+pub enum PartKind {
     #[default]
     Job,
     Table,
     Resource,
 }
 
-impl Stencil {
+impl PartKind {
     pub const ALL: [Self; 3] = [Self::Job, Self::Table, Self::Resource];
 
     fn unused(self, pipeline: &Pipeline) -> Part {
@@ -50,23 +50,25 @@ impl Stencil {
 
     /// Adds one, after a part if one is given, and starts naming it. A table that nothing leads to
     /// is a source.
-    pub fn create(self, pipeline: &Pipeline, at: Pos2, after: Option<Part>) -> Step {
+    pub fn create(self, pipeline: &Pipeline, at: Pos2, after: Option<Part>) -> Change {
         let (part, at) = (self.unused(pipeline), Some(at));
         let put = match part.clone() {
-            Part::Job(id) => Change::PutJob(Box::new(Job { id, at, ..Job::default() })),
-            Part::Table(id) => {
-                Change::PutTable(Table { id, at, source: after.is_none(), ..Table::default() })
-            }
-            Part::Resource(id) => Change::PutResource(Resource {
+            Part::Job(id) => PipelineChange::PutJob(Box::new(Job { id, at, ..Job::default() })),
+            Part::Table(id) => PipelineChange::PutTable(DataTable {
                 id,
                 at,
-                capacity: FIRST_CAPACITY,
-                ..Resource::default()
+                source: after.is_none(),
+                ..DataTable::default()
             }),
+            Part::Resource(id) => {
+                let capacity = FIRST_CAPACITY;
+                PipelineChange::PutResource(Resource { id, at, capacity, ..Resource::default() })
+            }
         };
-        let arc = after.map(|from| Change::Connect(from, part.clone()));
+        let arc = after.map(|from| PipelineChange::Connect(from, part.clone()));
         let step = step(pipeline, "Create", [put].into_iter().chain(arc));
-        Step { select: Some(Target::Figure(part.key()).into()), reveal: true, rename: true, ..step }
+        let select = Some(Target::Figure(part.key()).into());
+        Change { select, reveal: true, rename: true, ..step }
     }
 
     /// Adds one after the selected figure.
@@ -75,7 +77,7 @@ impl Stencil {
         pipeline: &Pipeline,
         diagram: &Diagram,
         selection: &Selection,
-    ) -> Option<Step> {
+    ) -> Option<Change> {
         let from = &diagram.figures[diagram.figure(selection.only_figure()?)?];
         let extent = self.ghost().figures[0].rect;
         let beside = from.rect.right_center() + (STRIDE + extent.right()) * Vec2::X;
@@ -88,16 +90,16 @@ impl Stencil {
 pub fn step(
     pipeline: &Pipeline,
     label: &'static str,
-    changes: impl IntoIterator<Item = Change>,
-) -> Step {
+    changes: impl IntoIterator<Item = PipelineChange>,
+) -> Change {
     let edits =
         changes.into_iter().map(|it| Edit::Pipeline(PipelineEdit::In(pipeline.id.clone(), it)));
-    Step::new(label, edits.collect())
+    Change::new(label, edits.collect())
 }
 
 /// The step that puts a pipeline in place of the one with its id.
-pub fn replace(label: &'static str, pipeline: Pipeline) -> Step {
-    Step::new(label, vec![Edit::Pipeline(PipelineEdit::Put(pipeline))])
+pub fn replace(label: &'static str, pipeline: Pipeline) -> Change {
+    Change::new(label, vec![Edit::Pipeline(PipelineEdit::Put(pipeline))])
 }
 
 /// The parts that a connector leaves and enters.
@@ -111,37 +113,39 @@ pub fn place(
     pipeline: &Pipeline,
     label: &'static str,
     centres: impl IntoIterator<Item = (Id, Pos2)>,
-) -> Step {
+) -> Change {
     let places = centres.into_iter().filter_map(|(key, at)| Some((Part::from_key(&key)?, at)));
-    step(pipeline, label, [Change::Place(places.collect())])
+    step(pipeline, label, [PipelineChange::Place(places.collect())])
 }
 
-pub fn lay_out(pipeline: &Pipeline, diagram: &Diagram) -> Step {
+pub fn lay_out(pipeline: &Pipeline, diagram: &Diagram) -> Change {
     place(pipeline, "Layout", diagram.figures.iter().map(|it| it.id.clone()).zip(tidy(pipeline)))
 }
 
-pub fn delete(pipeline: &Pipeline, diagram: &Diagram, selection: &Selection) -> Step {
+pub fn delete(pipeline: &Pipeline, diagram: &Diagram, selection: &Selection) -> Change {
     let is_loose =
         |[from, to]: &[Part; 2]| ![from, to].iter().any(|it| selection.figures.contains(&it.key()));
     let arcs = selection.connectors.iter().filter_map(|id| ends(diagram, id)).filter(is_loose);
-    let parts = Change::Remove(selection.figures.iter().filter_map(Part::from_key).collect());
-    let changes = arcs.map(|[from, to]| Change::Disconnect(from, to)).chain([parts]);
+    let parts =
+        PipelineChange::Remove(selection.figures.iter().filter_map(Part::from_key).collect());
+    let changes = arcs.map(|[from, to]| PipelineChange::Disconnect(from, to)).chain([parts]);
     // What led to it is selected next, so that the keyboard has somewhere to go on from.
     let figure = selection.only_figure().and_then(|key| diagram.figure(key));
     let before = diagram.connectors.iter().find(|it| Some(it.ends[1]) == figure);
     let select = before.map(|it| diagram.figures[it.ends[0]].id.clone()).into_iter().collect();
-    Step { select: Some(select), ..step(pipeline, "Delete", changes) }
+    Change { select: Some(select), ..step(pipeline, "Delete", changes) }
 }
 
-/// The change that a gesture stands for. Those that select or place are not changes of their own.
+/// The change that a gesture stands for. There is none for selecting, or for placing a new part.
 pub fn step_for(
     intent: Intent,
     pipeline: &Pipeline,
     diagram: &Diagram,
     selection: &Selection,
-) -> Option<Step> {
-    let connect =
-        |[from, to]: &[Id; 2]| Some(Change::Connect(Part::from_key(from)?, Part::from_key(to)?));
+) -> Option<Change> {
+    let connect = |[from, to]: &[Id; 2]| {
+        Some(PipelineChange::Connect(Part::from_key(from)?, Part::from_key(to)?))
+    };
     Some(match intent {
         Intent::Move { by, .. } => {
             let moved = diagram.figures.iter().filter(|it| selection.figures.contains(&it.id));
@@ -149,14 +153,14 @@ pub fn step_for(
         }
         Intent::Connect(ends) => {
             let step = step(pipeline, "Connect", [connect(&ends)?]);
-            Step { select: Some(Target::Figure(ends[1].clone()).into()), ..step }
+            Change { select: Some(Target::Figure(ends[1].clone()).into()), ..step }
         }
         Intent::Reconnect(id, new) => {
             let [from, to] = ends(diagram, &id)?;
-            step(pipeline, "Reconnect", [Change::Disconnect(from, to), connect(&new)?])
+            step(pipeline, "Reconnect", [PipelineChange::Disconnect(from, to), connect(&new)?])
         }
         Intent::Rename(target, name) => {
-            step(pipeline, "Rename", [Change::Rename(part_of(&target)?, name)])
+            step(pipeline, "Rename", [PipelineChange::Rename(part_of(&target)?, name)])
         }
         _ => return None,
     })
@@ -174,15 +178,11 @@ pub fn copy(pipeline: &Pipeline, selection: &Selection) -> Pipeline {
 
 /// The clipboard's text for a copy: a project of it alone.
 pub fn write_copy(copy: Pipeline) -> Option<String> {
-    slackline_project::file::write(&Project {
-        pipelines: [copy].into_iter().collect(),
-        ..Project::default()
-    })
-    .ok()
+    file::write(&Project { pipelines: [copy].into_iter().collect(), ..Project::default() }).ok()
 }
 
 pub fn read_copy(text: &str) -> Option<Pipeline> {
-    slackline_project::file::read(text).ok()?.pipelines.iter().next().cloned()
+    file::read(text).ok()?.pipelines.iter().next().cloned()
 }
 
 /// Adds copies of some items, and returns their new ids by their old ones.
@@ -206,7 +206,7 @@ pub fn paste(
     copy: &Pipeline,
     pointer: Option<Pos2>,
     canvas: &Diagram,
-) -> Step {
+) -> Change {
     let area = diagram(&Pipeline { resources: Items::default(), ..copy.clone() }).bounds();
     let by = paste_offset(canvas, area, pointer);
     let moved = |at: Option<Pos2>| at.map(|at| at + by);
@@ -218,10 +218,8 @@ pub fn paste(
     let tables = add_all(&mut all.tables, &copy.tables, |it| it.at = moved(it.at));
     let jobs = add_all(&mut all.jobs, &copy.jobs, |it| it.at = moved(it.at));
     let retie = |ids: &mut Vec<Id>, new: &HashMap<Id, Id>, is_here: &dyn Fn(&Id) -> bool| {
-        *ids = ids
-            .iter()
-            .filter_map(|id| new.get(id).or(is_here(id).then_some(id)).cloned())
-            .collect();
+        ids.retain(|id| new.contains_key(id) || is_here(id));
+        *ids = ids.iter().map(|id| new.get(id).unwrap_or(id).clone()).collect();
     };
     all.jobs.update(
         |job| !pipeline.jobs.contains(&job.id),
@@ -235,5 +233,5 @@ pub fn paste(
     let jobs = all.jobs.iter().skip(pipeline.jobs.len()).map(|it| Part::Job(it.id.clone()));
     let tables = all.tables.iter().skip(pipeline.tables.len()).map(|it| Part::Table(it.id.clone()));
     let select = Some(jobs.chain(tables).map(|part| part.key()).collect());
-    Step { select, reveal: true, ..replace("Paste", all) }
+    Change { select, reveal: true, ..replace("Paste", all) }
 }

@@ -5,20 +5,20 @@
 use egui::{Context, Label, Slider, Ui};
 use slackline_base::units::{Seconds, significant};
 use slackline_pipeline::{
-    Lack, Pipeline, Playback, State,
-    answer::{Actual, JobActual, lack_in_words},
+    JobIndex, JobState, Lack, Pipeline, Playback,
+    answer::{ActualJob, ActualRun, lack_in_words},
 };
 
-use super::{Action, live::Live};
+use super::{PipelineAction, live::LiveAnswer};
 use crate::studio::{frame::FrameContext, menus, theme::ROW};
 
 /// How long a whole run plays at the usual speed, in real seconds.
 const SHOW: f64 = 20.0;
 
 #[derive(Clone, Copy)]
-enum Move {
+enum GameMove {
     /// The user starts a job.
-    Start(usize),
+    Start(JobIndex),
     /// The controller starts the jobs whose turn it is.
     Admit,
     /// The clock moves to an event.
@@ -28,38 +28,40 @@ enum Move {
 }
 
 #[derive(Default)]
-pub struct Game {
+pub struct PipelineGame {
     is_on: bool,
     is_playing: bool,
     /// The speed, in powers of ten from the usual.
-    haste: f64,
+    log_speed: f64,
     board: Option<Board>,
     /// Changes whenever the position does.
     pub version: u64,
 }
 
 struct Board {
-    /// The check of the pipeline that it is for.
+    /// Which check of the pipeline it was set up for. A later check makes it out of date.
     check: u64,
     length: f64,
     start: Playback,
     position: Playback,
-    moves: Vec<Move>,
+    moves: Vec<GameMove>,
 }
 
 impl Board {
     /// False if the move changed nothing.
-    fn make(&mut self, next: Move) -> bool {
+    fn make(&mut self, next: GameMove) -> bool {
         let changed = match next {
-            Move::Start(job) => self.position.start(job),
-            Move::Admit => self.position.admit(),
-            Move::Wait(time) | Move::Drift(time) => {
-                self.moves.pop_if(|last| matches!(last, Move::Drift(_)));
+            GameMove::Start(job) => self.position.start(job),
+            GameMove::Admit => self.position.admit(),
+            GameMove::Wait(time) | GameMove::Drift(time) => {
+                self.moves.pop_if(|last| matches!(last, GameMove::Drift(_)));
                 self.position.wait_until(time);
                 true
             }
         };
-        self.moves.extend(changed.then_some(next));
+        if changed {
+            self.moves.push(next);
+        }
         changed
     }
 
@@ -67,11 +69,11 @@ impl Board {
     fn go_to(&mut self, time: f64, admits: bool) {
         loop {
             if admits {
-                self.make(Move::Admit);
+                self.make(GameMove::Admit);
             }
             match self.position.next_event() {
-                Some(next) if next <= time => self.make(Move::Wait(next)),
-                Some(_) if time > self.position.now() => self.make(Move::Drift(time)),
+                Some(next) if next <= time => self.make(GameMove::Wait(next)),
+                Some(_) if time > self.position.now() => self.make(GameMove::Drift(time)),
                 _ => return,
             };
         }
@@ -85,7 +87,7 @@ impl Board {
     }
 }
 
-impl Game {
+impl PipelineGame {
     pub fn is_on(&self) -> bool {
         self.is_on
     }
@@ -107,18 +109,18 @@ impl Game {
     }
 
     pub fn end(&mut self) {
-        *self = Self { version: self.version + 1, haste: self.haste, ..Self::default() };
+        *self = Self { version: self.version + 1, log_speed: self.log_speed, ..Self::default() };
     }
 
     /// Starts a game, unless one is on. After an edit it starts again, once there is a schedule.
-    pub fn begin(&mut self, live: &Live) {
+    pub fn begin(&mut self, live: &LiveAnswer) {
         self.is_on = true;
         if self.board.as_ref().is_some_and(|board| board.check == live.checks()) {
             return;
         }
         let board = live.settled().map(|answer| {
             let start =
-                Playback::new(&answer.plan, &answer.order(), answer.plan.durations().to_vec());
+                Playback::new(&answer.plan, &answer.order(), answer.plan.durations().clone());
             let (check, length) = (live.checks(), answer.schedule.finish().0);
             Board { check, length, position: start.clone(), start, moves: Vec::new() }
         });
@@ -135,13 +137,15 @@ impl Game {
         }
     }
 
-    /// Seconds on its clock to a real one.
+    /// How many seconds pass on its clock in one real second.
     fn speed(&self) -> f64 {
-        self.board.as_ref().map_or(0.0, |board| board.length / SHOW * 10f64.powf(self.haste))
+        self.board.as_ref().map_or(0.0, |board| board.length / SHOW * 10f64.powf(self.log_speed))
     }
 
     fn play(&mut self, moves: impl FnOnce(&mut Board)) {
-        self.board.as_mut().map(moves);
+        if let Some(board) = &mut self.board {
+            moves(board);
+        }
         self.version += 1;
     }
 
@@ -156,10 +160,10 @@ impl Game {
     pub fn step(&mut self) {
         self.is_playing = false;
         self.play(|board| {
-            if !board.make(Move::Admit)
+            if !board.make(GameMove::Admit)
                 && let Some(next) = board.position.next_event()
             {
-                board.make(Move::Wait(next));
+                board.make(GameMove::Wait(next));
             }
         });
     }
@@ -175,14 +179,14 @@ impl Game {
     }
 
     /// Starts a waiting job, or lets a running one end. Returns why not, if it does neither.
-    pub fn fire(&mut self, pipeline: &Pipeline, job: usize) -> Option<String> {
+    pub fn fire(&mut self, pipeline: &Pipeline, job: JobIndex) -> Option<String> {
         let (position, name) = (self.position()?, pipeline.jobs[job].label());
         match (position.admission().states()[job], position.span(job)) {
-            (State::Running, Some(span)) => self.play(|board| board.go_to(span.end, false)),
-            (State::Waiting, _) if position.admission().is_enabled(job) => {
-                self.play(|board| _ = board.make(Move::Start(job)));
+            (JobState::Running, Some(span)) => self.play(|board| board.go_to(span.end, false)),
+            (JobState::Waiting, _) if position.admission().is_enabled(job) => {
+                self.play(|board| _ = board.make(GameMove::Start(job)));
             }
-            (State::Waiting, _) => {
+            (JobState::Waiting, _) => {
                 return Some(format!("{name} waits for {}", self.lacks(pipeline, job)?));
             }
             _ => return Some(format!("{name} is done, and a job runs once")),
@@ -191,42 +195,49 @@ impl Game {
     }
 
     /// All that a waiting job lacks, if anything.
-    pub fn lacks(&self, pipeline: &Pipeline, job: usize) -> Option<String> {
+    pub fn lacks(&self, pipeline: &Pipeline, job: JobIndex) -> Option<String> {
         let admission = self.position()?.admission();
-        let mut lacks = admission.lacks(job).filter(|_| admission.states()[job] == State::Waiting);
+        let mut lacks =
+            admission.lacks(job).filter(|_| admission.states()[job] == JobState::Waiting);
         let mut words: Vec<String> =
             lacks.by_ref().take(5).map(|it| lack_in_words(pipeline, it)).collect();
         words.extend(lacks.next().map(|_| "more".to_owned()));
         (!words.is_empty()).then(|| words.join(", "))
     }
 
-    pub fn actual(&self, pipeline: &Pipeline) -> Option<Actual> {
+    pub fn actual(&self, pipeline: &Pipeline) -> Option<ActualRun> {
         let position = self.position()?;
         let admission = position.admission();
-        let job = |(job, &state): (usize, &State)| {
+        let job = |(job, &state): (JobIndex, &JobState)| {
             // Most jobs wait for others, which the arcs show. A lack of tokens is worth words.
             let short = admission.lacks(job).next().filter(|it| matches!(it, Lack::Tokens { .. }));
-            JobActual {
+            ActualJob {
                 state,
                 start: position.span(job).map(|span| span.start),
-                end: position.span(job).filter(|_| state == State::Done).map(|span| span.end),
+                end: position.span(job).filter(|_| state == JobState::Done).map(|span| span.end),
                 is_enabled: admission.is_enabled(job),
                 lacks: short.map(|it| lack_in_words(pipeline, it)).unwrap_or_default(),
             }
         };
-        let jobs = admission.states().iter().enumerate().map(job).collect();
-        Some(Actual { now: position.now(), expected_finish: None, jobs })
+        let jobs = admission.states().iter_enumerated().map(job).collect();
+        Some(ActualRun { now: position.now(), expected_finish: None, jobs })
     }
 
     pub fn controls(&mut self, ui: &mut Ui, frame: &FrameContext) {
         let Some(now) = self.position().map(Playback::now) else {
             return drop(ui.weak("The game starts once there is a schedule"));
         };
-        for action in [Action::Restart, Action::StepBack, Action::Play, Action::Step] {
+        for action in [
+            PipelineAction::Restart,
+            PipelineAction::StepBack,
+            PipelineAction::Play,
+            PipelineAction::Step,
+        ] {
             menus::tool(ui, frame, action.into(), ROW);
         }
         ui.spacing_mut().slider_width = (ui.available_width() - 220.0).clamp(30.0, 140.0);
-        ui.add(Slider::new(&mut self.haste, -1.5..=1.5).show_value(false)).accessible_name("Speed");
+        ui.add(Slider::new(&mut self.log_speed, -1.5..=1.5).show_value(false))
+            .accessible_name("Speed");
         let (speed, clock) =
             (significant(self.speed(), 2), if self.is_over() { "Done at" } else { "Clock" });
         ui.add(Label::new(format!("{speed}× speed. {clock} {}", Seconds(now))).truncate());

@@ -2,7 +2,10 @@
 
 use egui::{Ui, vec2};
 use lucide_icons::Icon;
-use slackline_pipeline::answer::{Actual, Answer, Gantt, Rows};
+use slackline_pipeline::{
+    JobIndex,
+    answer::{ActualRun, Gantt, GanttRows, PipelineAnswer},
+};
 use slackline_view::chart::Chart;
 
 use super::{reveal_job, selected_jobs};
@@ -25,11 +28,11 @@ pub struct GanttView {
     /// How many rows of the list are scrolled out at the top.
     scrolled: f64,
     unplanned: bool,
-    selected: Seen<Vec<usize>>,
+    selected: Seen<Vec<JobIndex>>,
     made: Seen<(Gantt, u64)>,
     chart: Chart,
     /// The job of each of the chart's first tips.
-    jobs: Vec<usize>,
+    jobs: Vec<JobIndex>,
 }
 
 impl GanttView {
@@ -38,19 +41,16 @@ impl GanttView {
         &mut self,
         ui: &mut Ui,
         frame: &FrameContext,
-        (answer, version): (&Answer, u64),
-        actual: Option<&Actual>,
+        (answer, version): (&PipelineAnswer, u64),
+        actual: Option<&ActualRun>,
     ) {
         ui.horizontal_top(|ui| {
             let zoom =
                 ui.allocate_ui(vec2(ROW, 0.0), |ui| ui.vertical(|ui| self.buttons(ui)).inner).inner;
+            let listed = GanttRows::Listed(self.scrolled as usize);
             let gantt = Gantt {
                 time: self.time,
-                rows: if self.is_listed {
-                    Rows::Listed(self.scrolled as usize)
-                } else {
-                    Rows::Packed
-                },
+                rows: if self.is_listed { listed } else { GanttRows::Packed },
                 height: Chart::rows_within(ui.available_height()),
                 width: ui.available_width() - NAMES,
                 unplanned: self.unplanned,
@@ -90,7 +90,7 @@ impl GanttView {
         plotted: &Plotted,
         mut zoom: f64,
         gantt: &Gantt,
-        answer: &Answer,
+        answer: &PipelineAnswer,
     ) {
         let (Plotted { response, plot_area, .. }, horizon) = (plotted, gantt.horizon(answer));
         let [from, to] = self.time.unwrap_or([0.0, horizon]);

@@ -7,13 +7,14 @@ use slackline_base::{
     units::{Seconds, Share, count},
 };
 use slackline_pipeline::{
-    Job, Part, Table, Task, answer::Answer, edit::Change, import::parse_tokens,
+    DataTable, Job, JobIndex, JobTask, Part, ResourceIndex, answer::PipelineAnswer,
+    edit::PipelineChange, import::parse_tokens,
 };
 
 use super::{PipelineContext, edits, resources, selected_jobs};
 use crate::studio::{
     fields::{self, Field, row},
-    frame::{Change as Step, Request},
+    frame::{Change, Request},
     theme::section,
 };
 
@@ -26,7 +27,9 @@ pub fn show(ui: &mut Ui, frame: &PipelineContext) {
             match (selection.only_figure().and_then(Part::from_key), arc) {
                 (Some(part), _) => of_part(ui, frame, &part),
                 (_, Some(arc)) => {
-                    edits::ends(frame.diagram, arc).into_iter().for_each(|it| of_arc(ui, frame, it))
+                    if let Some(ends) = edits::ends(frame.diagram, arc) {
+                        of_arc(ui, frame, ends);
+                    }
                 }
                 _ if selection.is_empty() => of_pipeline(ui, frame),
                 _ => of_many(ui, frame),
@@ -42,15 +45,15 @@ fn of_pipeline(ui: &mut Ui, frame: &PipelineContext) {
     if let Some(name) =
         row(ui, "Name", |ui| Field::new(frame, "Pipeline name").text(ui, &pipeline.name))
     {
-        frame.edit("Rename", Change::SetName(name));
+        frame.edit("Rename", PipelineChange::SetName(name));
     }
     let window = Field::new(frame, "Batch window").hint("such as 4 h").leading(true);
     if let Some(window) = row(ui, "Window", |ui| window.optional_duration(ui, pipeline.window)) {
-        frame.edit("Set window", Change::SetWindow(window));
+        frame.edit("Set window", PipelineChange::SetWindow(window));
     }
     let database = Field::new(frame, "Database").hint("postgresql://host/name");
     if let Some(url) = row(ui, "Database", |ui| database.text(ui, &pipeline.database)) {
-        frame.edit("Set database", Change::SetDatabase(url));
+        frame.edit("Set database", PipelineChange::SetDatabase(url));
     }
     if let Some(answer) = frame.live.latest() {
         section(ui, "Figures");
@@ -73,16 +76,15 @@ fn of_pipeline(ui: &mut Ui, frame: &PipelineContext) {
 fn of_part(ui: &mut Ui, frame: &PipelineContext, part: &Part) {
     let pipeline = frame.pipeline;
     match part {
-        Part::Job(id) => {
-            pipeline.jobs.position(id).into_iter().for_each(|it| of_job(ui, frame, it))
+        Part::Job(id) if let Some(job) = pipeline.jobs.position(id) => {
+            of_job(ui, frame, JobIndex::new(job))
         }
-        Part::Table(id) => {
-            pipeline.tables.get(id).into_iter().for_each(|it| of_table(ui, frame, it))
-        }
-        Part::Resource(id) => pipeline.resources.position(id).into_iter().for_each(|it| {
+        Part::Table(id) if let Some(table) = pipeline.tables.get(id) => of_table(ui, frame, table),
+        Part::Resource(id) if let Some(resource) = pipeline.resources.position(id) => {
             section(ui, "Resource");
-            resources::form(ui, frame, it);
-        }),
+            resources::form(ui, frame, ResourceIndex::new(resource));
+        }
+        _ => {}
     }
     let element = Element::Node(part.key());
     for problem in frame.live.problems.iter().filter(|it| it.element == element).take(5) {
@@ -92,16 +94,16 @@ fn of_part(ui: &mut Ui, frame: &PipelineContext, part: &Part) {
 
 fn name(ui: &mut Ui, frame: &PipelineContext, part: Part, label: &str) {
     if let Some(name) = row(ui, "Name", |ui| Field::new(frame, "Name").text(ui, label)) {
-        frame.edit("Rename", Change::Rename(part, name));
+        frame.edit("Rename", PipelineChange::Rename(part, name));
     }
 }
 
-fn of_table(ui: &mut Ui, frame: &PipelineContext, table: &Table) {
+fn of_table(ui: &mut Ui, frame: &PipelineContext, table: &DataTable) {
     section(ui, "Table");
     name(ui, frame, Part::Table(table.id.clone()), &table.label());
     let mut source = table.source;
     if ui.checkbox(&mut source, "A source: there before any job runs").changed() {
-        frame.edit("Set source", Change::PutTable(Table { source, ..table.clone() }));
+        frame.edit("Set source", PipelineChange::PutTable(DataTable { source, ..table.clone() }));
     }
 }
 
@@ -111,8 +113,8 @@ fn of_arc(ui: &mut Ui, frame: &PipelineContext, ends: [Part; 2]) {
     let sentence = match ends {
         [Part::Resource(resource), Part::Job(job)] | [Part::Job(job), Part::Resource(resource)] => {
             let pipeline = frame.pipeline;
-            if let Some((job, resource)) =
-                pipeline.jobs.position(&job).zip(pipeline.resources.get(&resource))
+            if let Some(job) = pipeline.jobs.position(&job).map(JobIndex::new)
+                && let Some(resource) = pipeline.resources.get(&resource)
             {
                 row(ui, "Tokens", |ui| resources::demand(ui, frame, "Tokens", &[job], resource));
             }
@@ -133,37 +135,13 @@ fn of_many(ui: &mut Ui, frame: &PipelineContext) {
     }
 }
 
-/// Changes some jobs alike.
-pub fn change_jobs(
-    frame: &PipelineContext,
-    label: &'static str,
-    jobs: &[usize],
-    change: impl Fn(&mut Job),
-) -> Step {
-    let mut pipeline = frame.pipeline.clone();
-    for &job in jobs {
-        pipeline.jobs.get_mut(&frame.pipeline.jobs[job].id).into_iter().for_each(&change);
-    }
-    edits::replace(label, pipeline)
-}
-
-/// The value that some jobs share, if they do.
-pub fn shared<T: PartialEq>(
-    frame: &PipelineContext,
-    jobs: &[usize],
-    value: impl Fn(&Job) -> Option<T>,
-) -> Option<T> {
-    let mut values = jobs.iter().map(|&job| value(&frame.pipeline.jobs[job]));
-    values.next()?.filter(|first| values.all(|other| other.as_ref() == Some(first)))
-}
-
 /// The duration and the demands of some jobs.
-fn work(ui: &mut Ui, frame: &PipelineContext, jobs: &[usize]) {
-    let mean = shared(frame, jobs, |job| job.duration.as_ref().map(Distribution::stated_mean));
+fn work(ui: &mut Ui, frame: &PipelineContext, jobs: &[JobIndex]) {
+    let mean = frame.shared(jobs, |job| job.duration.as_ref().map(Distribution::stated_mean));
     let field = Field::new(frame, "Duration").hint("such as 5 min").leading(true);
     if let Some(mean) = row(ui, "Duration", |ui| field.duration(ui, mean)) {
         let set = |job: &mut Job| job.duration = Some(job.time().with_mean(mean));
-        frame.ask(Request::Change(change_jobs(frame, "Set duration", jobs, set)));
+        frame.change_jobs("Set duration", jobs, set);
     }
     for resource in frame.pipeline.resources.iter() {
         let name = format!("Demand for {}", resource.label());
@@ -174,20 +152,20 @@ fn work(ui: &mut Ui, frame: &PipelineContext, jobs: &[usize]) {
         });
     }
     if jobs.len() > 1 {
-        let family = shared(frame, jobs, |job| Some(job.time().family()));
+        let family = frame.shared(jobs, |job| Some(job.time().family()));
         if let Some(family) =
             row(ui, "Distribution", |ui| fields::family(ui, "Duration distribution", family))
         {
             let set =
                 |job: &mut Job| job.duration = job.duration.as_ref().map(|it| it.in_family(family));
-            frame.ask(Request::Change(change_jobs(frame, "Set distribution", jobs, set)));
+            frame.change_jobs("Set distribution", jobs, set);
         }
     }
 }
 
-fn of_job(ui: &mut Ui, frame: &PipelineContext, number: usize) {
+fn of_job(ui: &mut Ui, frame: &PipelineContext, number: JobIndex) {
     let job = &frame.pipeline.jobs[number];
-    let put = |label, job| frame.edit(label, Change::PutJob(Box::new(job)));
+    let put = |label, job| frame.edit(label, PipelineChange::PutJob(Box::new(job)));
     section(ui, "Job");
     name(ui, frame, Part::Job(job.id.clone()), &job.label());
     work(ui, frame, &[number]);
@@ -205,19 +183,18 @@ fn of_job(ui: &mut Ui, frame: &PipelineContext, number: usize) {
 
     section(ui, "In a real run");
     task(ui, frame, job);
-    if job.task == Task::Nothing {
+    if job.task == JobTask::Nothing {
         return;
     }
-    let retries = |ui: &mut Ui| {
-        Field::new(frame, "Retries")
-            .parsed(ui, &job.retries.to_string(), |it| parse_tokens(it, ""))
-            .0
-    };
+    let (field, shown) = (Field::new(frame, "Retries"), job.retries.to_string());
+    let retries = |ui: &mut Ui| field.parsed(ui, &shown, |it| parse_tokens(it, "")).0;
     if let Some(retries) = row(ui, "Retries", retries) {
         put("Set retries", Job { retries, ..job.clone() });
     }
     let delay = |ui: &mut Ui| Field::new(frame, "Retry delay").duration(ui, Some(job.retry_delay));
-    if let Some(retry_delay) = (job.retries > 0).then(|| row(ui, "Retry after", delay)).flatten() {
+    if job.retries > 0
+        && let Some(retry_delay) = row(ui, "Retry after", delay)
+    {
         put("Set retry delay", Job { retry_delay, ..job.clone() });
     }
     let timeout = Field::new(frame, "Time-out").hint("none");
@@ -227,37 +204,35 @@ fn of_job(ui: &mut Ui, frame: &PipelineContext, number: usize) {
 }
 
 fn task(ui: &mut Ui, frame: &PipelineContext, job: &Job) {
-    type Make = fn(String) -> Task;
+    type Make = fn(String) -> JobTask;
     let kinds: [(&str, Make); 3] =
-        [("Nothing", |_| Task::Nothing), ("SQL", Task::Sql), ("Command", Task::Command)];
+        [("Nothing", |_| JobTask::Nothing), ("SQL", JobTask::Sql), ("Command", JobTask::Command)];
     let ((name, make), mut text) = match &job.task {
-        Task::Nothing => (kinds[0], String::new()),
-        Task::Sql(text) => (kinds[1], text.clone()),
-        Task::Command(text) => (kinds[2], text.clone()),
+        JobTask::Nothing => (kinds[0], String::new()),
+        JobTask::Sql(text) => (kinds[1], text.clone()),
+        JobTask::Command(text) => (kinds[2], text.clone()),
     };
     let set = |task| {
-        edits::step(
-            frame.pipeline,
-            "Set task",
-            [Change::PutJob(Box::new(Job { task, ..job.clone() }))],
-        )
+        let change = PipelineChange::PutJob(Box::new(Job { task, ..job.clone() }));
+        edits::step(frame.pipeline, "Set task", [change])
     };
     let options = kinds.map(|(name, make)| (name.to_owned(), make));
     if let Some(make) = row(ui, "Runs", |ui| fields::choose(ui, "What the job runs", name, options))
     {
         frame.ask(Request::Change(set(make(text))));
-    } else if job.task != Task::Nothing {
+    } else if job.task != JobTask::Nothing {
         let field = TextEdit::multiline(&mut text).font(egui::TextStyle::Monospace).desired_rows(4);
         let field =
             ui.add(field.desired_width(f32::INFINITY)).accessible_name(format!("{name} text"));
         if field.changed() {
-            frame.ask(Request::Change(Step { gesture: Some(field.id.value()), ..set(make(text)) }));
+            let gesture = Some(field.id.value());
+            frame.ask(Request::Change(Change { gesture, ..set(make(text)) }));
         }
     }
 }
 
 /// What the answer says of a job.
-pub fn facts(answer: &Answer, job: usize) -> Vec<(&'static str, String)> {
+pub fn facts(answer: &PipelineAnswer, job: JobIndex) -> Vec<(&'static str, String)> {
     let (best, span) = (&answer.best, answer.best.timetable.spans[job]);
     let mut facts =
         vec![("Runs from", format!("{} to {}", Seconds(span.start), Seconds(span.end)))];
@@ -268,19 +243,10 @@ pub fn facts(answer: &Answer, job: usize) -> Vec<(&'static str, String)> {
             link.and_then(|it| it.wait).map(|it| answer.pipeline.resources[it.0].label());
         facts.push(("Waits", format!("{waited} for {}", resource.as_deref().unwrap_or("tokens"))));
     }
-    facts.push((
-        "Slack",
-        if link.is_some() {
-            "none: it sets the finish".into()
-        } else {
-            best.slack[job].to_string()
-        },
-    ));
-    facts.extend(
-        answer
-            .risk
-            .as_ref()
-            .map(|it| ("Critical in", format!("{} of runs", Share(it.criticality[job])))),
-    );
+    let slack = best.slack[job].to_string();
+    facts.push(("Slack", if link.is_some() { "none: it sets the finish".into() } else { slack }));
+    if let Some(risk) = &answer.risk {
+        facts.push(("Critical in", format!("{} of runs", Share(risk.criticality[job]))));
+    }
     facts
 }

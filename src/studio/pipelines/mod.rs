@@ -11,7 +11,7 @@ mod resources;
 
 use std::ops::Deref;
 
-pub use actions::Action;
+pub use actions::PipelineAction;
 use egui::{Context, Pos2, RichText, Ui};
 use slackline_base::{
     items::Id,
@@ -20,18 +20,18 @@ use slackline_base::{
     verdict::Doubt,
 };
 use slackline_pipeline::{
-    Part, Pipeline, State,
-    answer::{Actual, Answer, JobActual, obstacle},
-    edit::{Change, PipelineEdit},
+    ByJob, Job, JobIndex, JobState, Part, Pipeline,
+    answer::{ActualJob, ActualRun, PipelineAnswer, obstacle},
+    edit::{PipelineChange, PipelineEdit},
 };
 use slackline_project::Edit;
-use slackline_runner::Status;
+use slackline_runner::RunStatus;
 use slackline_view::{
     chart::{Exhibit, Table},
     findings::{Headline, Outlook},
 };
 
-use self::{edits::Stencil, game::Game, gantt::GanttView, live::Live};
+use self::{edits::PartKind, game::PipelineGame, gantt::GanttView, live::LiveAnswer};
 use super::{
     canvas::Target,
     command::Command,
@@ -53,9 +53,9 @@ const RUN: Tab = Tab::below("Run");
 struct PipelineContext<'a> {
     frame: &'a FrameContext<'a>,
     pipeline: &'a Pipeline,
-    live: &'a Live,
+    live: &'a LiveAnswer,
     /// The token game or a real run, while there is one.
-    actual: Option<&'a Actual>,
+    actual: Option<&'a ActualRun>,
 }
 
 impl<'a> Deref for PipelineContext<'a> {
@@ -68,29 +68,50 @@ impl<'a> Deref for PipelineContext<'a> {
 
 impl PipelineContext<'_> {
     /// Changes the pipeline.
-    fn edit(&self, label: &'static str, change: Change) {
+    fn edit(&self, label: &'static str, change: PipelineChange) {
         self.ask(Request::Change(edits::step(self.pipeline, label, [change])));
+    }
+
+    /// Makes the same change to several jobs, as one undoable step.
+    fn change_jobs(&self, label: &'static str, jobs: &[JobIndex], change: impl Fn(&mut Job)) {
+        let mut pipeline = self.pipeline.clone();
+        for &job in jobs {
+            if let Some(job) = pipeline.jobs.get_mut(&self.pipeline.jobs[job].id) {
+                change(job);
+            }
+        }
+        self.ask(Request::Change(edits::replace(label, pipeline)));
+    }
+
+    /// The value that some jobs share, if they do.
+    fn shared<T: PartialEq>(
+        &self,
+        jobs: &[JobIndex],
+        value: impl Fn(&Job) -> Option<T>,
+    ) -> Option<T> {
+        let mut values = jobs.iter().map(|&job| value(&self.pipeline.jobs[job]));
+        values.next()?.filter(|first| values.all(|other| other.as_ref() == Some(first)))
     }
 }
 
-/// The numbers of the selected jobs.
-fn selected_jobs(pipeline: &Pipeline, frame: &FrameContext) -> Vec<usize> {
+/// The selected jobs.
+fn selected_jobs(pipeline: &Pipeline, frame: &FrameContext) -> Vec<JobIndex> {
     let number = |key| match Part::from_key(key)? {
-        Part::Job(id) => pipeline.jobs.position(&id),
+        Part::Job(id) => pipeline.jobs.position(&id).map(JobIndex::new),
         _ => None,
     };
     frame.selection.figures.iter().filter_map(number).collect()
 }
 
 /// Selects a job, and brings it into view on the canvas.
-fn reveal_job(pipeline: &Pipeline, job: usize, frame: &FrameContext) {
+fn reveal_job(pipeline: &Pipeline, job: JobIndex, frame: &FrameContext) {
     frame.ask(Request::Reveal(Element::Node(Part::Job(pipeline.jobs[job].id.clone()).key())));
 }
 
 /// The tables and charts of the latest answer.
 #[derive(Default)]
-struct Shelves {
-    order: Vec<usize>,
+struct AnswerExhibits {
+    order: Vec<JobIndex>,
     jobs: Table,
     what_if: Vec<Exhibit>,
     risk: Vec<Exhibit>,
@@ -99,19 +120,19 @@ struct Shelves {
 #[derive(Default)]
 struct PipelineEditor {
     pipeline: Pipeline,
-    live: Live,
-    game: Game,
+    live: LiveAnswer,
+    game: PipelineGame,
     runs: Runs,
-    actual: Option<Actual>,
+    actual: Option<ActualRun>,
     gantt: GanttView,
-    shelves: Shelves,
+    exhibits: AnswerExhibits,
     /// What the canvas is carrying, while it is.
-    carried: Stencil,
+    carried: PartKind,
     drawn: Seen<Pipeline>,
-    /// The versions that the marks, the run, the shelves and the readings were last made from.
+    /// The versions that the marks, the run, the exhibits and the readings were last made from.
     marked: Seen<[u64; 3]>,
     followed: Seen<[u64; 3]>,
-    stocked: Seen<u64>,
+    exhibited: Seen<u64>,
     read: Seen<u64>,
 }
 
@@ -128,20 +149,17 @@ pub fn add(id: Id, name: String) -> Vec<Edit> {
 }
 
 /// A real run, by the numbers that its jobs have in the pipeline as it is now.
-fn actual(status: &Status, pipeline: &Pipeline, is_running: bool) -> Actual {
-    let mut jobs = vec![JobActual::default(); pipeline.jobs.len()];
+fn actual(status: &RunStatus, pipeline: &Pipeline, is_running: bool) -> ActualRun {
+    let mut jobs = ByJob::from_vec(vec![ActualJob::default(); pipeline.jobs.len()]);
     for job in &status.jobs {
         if let Some(number) = pipeline.jobs.position(&job.id) {
             let (start, end) = job.span.map(|span| (span.start, span.end)).unzip();
-            let end = end.filter(|_| job.state != State::Running);
-            jobs[number] = JobActual { state: job.state, start, end, ..JobActual::default() };
+            let end = end.filter(|_| job.state != JobState::Running);
+            jobs[number] = ActualJob { state: job.state, start, end, ..ActualJob::default() };
         }
     }
-    Actual {
-        now: status.now.0,
-        expected_finish: is_running.then_some(status.expected_finish.0),
-        jobs,
-    }
+    let expected_finish = is_running.then_some(status.expected_finish.0);
+    ActualRun { now: status.now.0, expected_finish, jobs }
 }
 
 impl PipelineEditor {
@@ -150,7 +168,7 @@ impl PipelineEditor {
         PipelineContext { frame, pipeline, live, actual: actual.as_ref() }
     }
 
-    /// Takes in the last edit, and drops whatever numbers jobs as they were before it.
+    /// Takes in the last edit, and drops everything that still holds job indices from before it.
     fn catch_up(&mut self, frame: &FrameContext) {
         if let Some(pipeline) = frame.project.pipelines.get(&self.pipeline.id) {
             self.pipeline = pipeline.clone();
@@ -173,51 +191,49 @@ impl PipelineEditor {
         [self.live.version(), self.game.version, self.runs.version]
     }
 
-    fn shelves(&mut self) -> &Shelves {
-        if self.stocked.changed(self.live.version())
+    fn exhibits(&mut self) -> &AnswerExhibits {
+        if self.exhibited.changed(self.live.version())
             && let Some(answer) = self.live.latest()
         {
-            let (order, jobs) = (answer.order(), answer.job_table());
-            self.shelves = Shelves {
-                order,
-                jobs,
-                what_if: answer.what_if_exhibits(),
-                risk: answer.risk_exhibits(),
-            };
+            let (what_if, risk) = (answer.what_if_exhibits(), answer.risk_exhibits());
+            self.exhibits =
+                AnswerExhibits { order: answer.order(), jobs: answer.job_table(), what_if, risk };
         }
-        &self.shelves
+        &self.exhibits
     }
 
     /// A tab that needs an answer.
-    fn show_result(&mut self, tab: Tab, answer: &Answer, ui: &mut Ui, frame: &FrameContext) {
+    fn show_result(
+        &mut self,
+        tab: Tab,
+        answer: &PipelineAnswer,
+        ui: &mut Ui,
+        frame: &FrameContext,
+    ) {
         let (is_busy, selected) =
             (self.live.work().is_some(), selected_jobs(&answer.pipeline, frame));
         if tab == SCHEDULE {
             let actual = self.actual.as_ref().filter(|_| self.live.fresh().is_some());
             return self.gantt.show(ui, frame, (answer, self.live.version()), actual);
         }
-        let Shelves { order, jobs, what_if, risk } = self.shelves();
-        let (exhibits, absence) = match tab {
-            JOBS => {
-                let clicked = exhibit::table(ui, frame, jobs, |row| selected.contains(&order[row]));
-                return clicked
-                    .into_iter()
-                    .for_each(|row| reveal_job(&answer.pipeline, order[row], frame));
+        let AnswerExhibits { order, jobs, what_if, risk } = self.exhibits();
+        if tab == JOBS {
+            if let Some(row) = exhibit::table(ui, frame, jobs, |row| selected.contains(&order[row]))
+            {
+                reveal_job(&answer.pipeline, order[row], frame);
             }
-            RISK if !answer.pipeline.is_random() => (
-                risk,
-                "All durations are fixed. Give jobs a distribution to see the chance of fitting the window.",
-            ),
-            _ if is_busy => (if tab == RISK { risk } else { what_if }, "Working it out…"),
-            RISK => (risk, "The work was stopped. Search again to go on."),
-            _ if answer.what_if.is_none() => {
-                (what_if, "The work was stopped. Search again to go on.")
-            }
-            _ => {
-                (what_if, "There are no resources to try, and no single job gains by being faster.")
-            }
+            return;
+        }
+        let absence = if tab == RISK && !answer.pipeline.is_random() {
+            "All durations are fixed. Give jobs a distribution to see the chance of fitting the window."
+        } else if is_busy {
+            "Working it out…"
+        } else if tab == RISK || answer.what_if.is_none() {
+            "The work was stopped. Search again to go on."
+        } else {
+            "There are no resources to try, and no single job gains by being faster."
         };
-        match &exhibits[..] {
+        match if tab == RISK { &risk[..] } else { &what_if[..] } {
             [] => drop(ui.weak(absence)),
             exhibits => exhibit::gallery(ui, frame, exhibits),
         }
@@ -237,7 +253,7 @@ impl Editor for PipelineEditor {
         let waiting = || Headline::new(Outlook::Waiting, "Working out the schedule.", "");
         (self.runs.headline())
             .or_else(|| obstacle(&self.pipeline, &self.live.problems))
-            .or_else(|| self.live.latest().map(Answer::headline))
+            .or_else(|| self.live.latest().map(PipelineAnswer::headline))
             .unwrap_or_else(waiting)
     }
 
@@ -248,7 +264,7 @@ impl Editor for PipelineEditor {
         if self.pipeline.window.is_none() && ui.button("Set a window").clicked() {
             frame.edit_model();
         }
-        for action in [Action::Fit, Action::SearchLonger] {
+        for action in [PipelineAction::Fit, PipelineAction::SearchLonger] {
             if frame.offers.is_enabled(action.into()) {
                 menus::button(ui, frame, action);
             }
@@ -265,7 +281,7 @@ impl Editor for PipelineEditor {
 
     fn readings(&mut self, _: &FrameContext) -> Option<Vec<Reading>> {
         let is_new = self.live.is_at_rest() && self.read.changed(self.live.version());
-        is_new.then(|| self.live.fresh().map(Answer::readings).unwrap_or_default())
+        is_new.then(|| self.live.fresh().map(PipelineAnswer::readings).unwrap_or_default())
     }
 
     fn work(&self) -> Option<Work> {
@@ -286,9 +302,9 @@ impl Editor for PipelineEditor {
 
     fn is_on(&self, command: Command, _: &FrameContext) -> bool {
         match command {
-            Command::Pipeline(Action::Game) => self.game.is_on(),
-            Command::Pipeline(Action::Play) => self.game.is_playing(),
-            Command::Pipeline(Action::ResourceArcs) => self.pipeline.resource_arcs,
+            Command::Pipeline(PipelineAction::Game) => self.game.is_on(),
+            Command::Pipeline(PipelineAction::Play) => self.game.is_playing(),
+            Command::Pipeline(PipelineAction::ResourceArcs) => self.pipeline.resource_arcs,
             _ => false,
         }
     }
@@ -298,15 +314,10 @@ impl Editor for PipelineEditor {
     }
 
     fn paste(&mut self, text: &str, pointer: Option<Pos2>, frame: &FrameContext) {
-        match edits::read_copy(text) {
-            Some(copy) => frame.ask(Request::Change(edits::paste(
-                &self.pipeline,
-                &copy,
-                pointer,
-                frame.diagram,
-            ))),
-            None => frame.refuse("The clipboard holds no jobs or tables"),
-        }
+        let Some(copy) = edits::read_copy(text) else {
+            return frame.refuse("The clipboard holds no jobs or tables");
+        };
+        frame.ask(Request::Change(edits::paste(&self.pipeline, &copy, pointer, frame.diagram)));
     }
 
     fn tabs(&self) -> Vec<Tab> {

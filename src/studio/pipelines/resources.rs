@@ -3,14 +3,12 @@
 use egui::{Align, Label, Layout, ProgressBar, ScrollArea, Ui, vec2};
 use egui_extras::{Column, TableBuilder};
 use slackline_base::units::Share;
-use slackline_pipeline::{Job, Part, Resource, Role, edit::Change, import::parse_tokens};
-
-use super::{
-    PipelineContext,
-    edits::Stencil,
-    inspector::{change_jobs, shared},
-    reveal_job,
+use slackline_pipeline::{
+    JobIndex, Part, Resource, ResourceIndex, ResourceRole, edit::PipelineChange,
+    import::parse_tokens,
 };
+
+use super::{PipelineContext, edits::PartKind, reveal_job};
 use crate::studio::{
     arrange::clear_below,
     fields::{self, Field, row},
@@ -20,11 +18,11 @@ use crate::studio::{
 
 /// How many resources' demands fit side by side.
 const COLUMNS: usize = 3;
-const ROLES: [(&str, Role); 4] = [
-    ("Only a count", Role::Other),
-    ("Workers", Role::Workers),
-    ("Memory", Role::Memory),
-    ("I/O", Role::Io),
+const ROLES: [(&str, ResourceRole); 4] = [
+    ("Only a count", ResourceRole::Other),
+    ("Workers", ResourceRole::Workers),
+    ("Memory", ResourceRole::Memory),
+    ("I/O", ResourceRole::Io),
 ];
 
 pub fn show(ui: &mut Ui, frame: &PipelineContext) {
@@ -32,7 +30,7 @@ pub fn show(ui: &mut Ui, frame: &PipelineContext) {
     let room =
         ScrollArea::vertical().id_salt("capacities").max_height(ui.available_height() * 0.55);
     room.show(ui, |ui| {
-        for (number, resource) in resources.iter().enumerate() {
+        for (number, resource) in frame.pipeline.indexed_resources() {
             ui.push_id(&resource.id, |ui| summary(ui, frame, number));
         }
         if resources.is_empty() {
@@ -43,8 +41,8 @@ pub fn show(ui: &mut Ui, frame: &PipelineContext) {
         let last = resources.iter().next_back().and_then(|it| it.at);
         let at = last.unwrap_or(frame.diagram.bounds().left_top() - vec2(120.0, 80.0))
             + vec2(140.0, 0.0);
-        let at = clear_below(frame.diagram, Stencil::Resource.ghost().figures[0].rect, at);
-        frame.ask(Request::Change(Stencil::Resource.create(frame.pipeline, at, None)));
+        let at = clear_below(frame.diagram, PartKind::Resource.ghost().figures[0].rect, at);
+        frame.ask(Request::Change(PartKind::Resource.create(frame.pipeline, at, None)));
     }
     if !resources.is_empty() {
         section(ui, "Demands");
@@ -61,13 +59,13 @@ pub fn heading(resource: &Resource) -> String {
     }
 }
 
-fn summary(ui: &mut Ui, frame: &PipelineContext, number: usize) {
+fn summary(ui: &mut Ui, frame: &PipelineContext, number: ResourceIndex) {
     let resource = &frame.pipeline.resources[number];
     row(ui, &heading(resource), |ui| {
         ui.allocate_ui(vec2(ui.available_width() - ROW, ROW), |ui| capacity(ui, frame, resource));
         if fields::delete(ui, "resource", &resource.label()) {
-            frame
-                .edit("Delete resource", Change::Remove(vec![Part::Resource(resource.id.clone())]));
+            let part = Part::Resource(resource.id.clone());
+            frame.edit("Delete resource", PipelineChange::Remove(vec![part]));
         }
     });
     usage(ui, frame, number);
@@ -79,12 +77,12 @@ fn capacity(ui: &mut Ui, frame: &PipelineContext, resource: &Resource) {
     if let (Some(tokens), _) =
         field.parsed(ui, &resource.capacity.to_string(), |it| parse_tokens(it, &resource.unit))
     {
-        frame.edit("Set capacity", Change::SetCapacity(resource.id.clone(), tokens));
+        frame.edit("Set capacity", PipelineChange::SetCapacity(resource.id.clone(), tokens));
     }
 }
 
 /// The tokens in use in a run, or else the schedule's use of them.
-fn usage(ui: &mut Ui, frame: &PipelineContext, number: usize) {
+fn usage(ui: &mut Ui, frame: &PipelineContext, number: ResourceIndex) {
     let resource = &frame.pipeline.resources[number];
     let (part, words) = match (frame.actual, frame.live.fresh()) {
         (Some(actual), _) => {
@@ -101,19 +99,16 @@ fn usage(ui: &mut Ui, frame: &PipelineContext, number: usize) {
         (None, None) => (0.0, String::new()),
     };
     ui.spacing_mut().item_spacing.y = 1.0;
-    ui.add(
-        ProgressBar::new(part as f32)
-            .desired_height(4.0)
-            .fill(frame.palette.load(part as f32).into()),
-    );
+    let bar = ProgressBar::new(part as f32).desired_height(4.0);
+    ui.add(bar.fill(frame.palette.load(part as f32).into()));
     ui.small(words);
     ui.add_space(4.0);
 }
 
 /// All the values of a resource.
-pub fn form(ui: &mut Ui, frame: &PipelineContext, number: usize) {
+pub fn form(ui: &mut Ui, frame: &PipelineContext, number: ResourceIndex) {
     let resource = &frame.pipeline.resources[number];
-    let put = |resource| frame.edit("Change resource", Change::PutResource(resource));
+    let put = |resource| frame.edit("Change resource", PipelineChange::PutResource(resource));
     if let Some(name) = row(ui, "Name", |ui| Field::new(frame, "Name").text(ui, &resource.label()))
     {
         put(Resource { name, ..resource.clone() });
@@ -137,20 +132,16 @@ pub fn demand(
     ui: &mut Ui,
     frame: &PipelineContext,
     name: &str,
-    jobs: &[usize],
+    jobs: &[JobIndex],
     resource: &Resource,
 ) {
-    let shown = shared(frame, jobs, |job| Some(job.needs.get(&resource.id).copied().unwrap_or(0)));
+    let shown = frame.shared(jobs, |job| Some(job.demand(&resource.id)));
     let shown = shown.map(|tokens| tokens.to_string()).unwrap_or_default();
     let parse = |text: &str| {
         if text.trim().is_empty() { Ok(0) } else { parse_tokens(text, &resource.unit) }
     };
     if let (Some(tokens), _) = Field::new(frame, name).parsed(ui, &shown, parse) {
-        let set = |job: &mut Job| {
-            job.needs.remove(&resource.id);
-            job.needs.extend((tokens > 0).then(|| (resource.id.clone(), tokens)));
-        };
-        frame.ask(Request::Change(change_jobs(frame, "Set demand", jobs, set)));
+        frame.change_jobs("Set demand", jobs, |job| job.set_demand(&resource.id, tokens));
     }
 }
 
@@ -163,12 +154,8 @@ fn demands(ui: &mut Ui, frame: &PipelineContext) {
     if pages.len() > 1 {
         let title =
             |page: usize| pages[page].iter().map(|it| it.label()).collect::<Vec<_>>().join(", ");
-        let chosen = fields::choose(
-            ui,
-            "Resources shown",
-            &title(page),
-            (0..pages.len()).map(|it| (title(it), it)),
-        );
+        let options = (0..pages.len()).map(|it| (title(it), it));
+        let chosen = fields::choose(ui, "Resources shown", &title(page), options);
         ui.data_mut(|data| data.insert_temp(id, chosen.unwrap_or(page)));
     }
     ui.spacing_mut().item_spacing.x = 3.0;
@@ -186,12 +173,10 @@ fn demands(ui: &mut Ui, frame: &PipelineContext) {
     });
     table.body(|body| {
         body.rows(ROW, pipeline.jobs.len(), |mut row| {
-            let (number, job) = (row.index(), &pipeline.jobs[row.index()]);
+            let (number, job) = (JobIndex::new(row.index()), &pipeline.jobs[row.index()]);
             row.col(|ui| {
-                if ui
-                    .add(Label::new(job.label()).truncate().sense(egui::Sense::CLICK))
-                    .double_clicked()
-                {
+                let name = Label::new(job.label()).truncate().sense(egui::Sense::CLICK);
+                if ui.add(name).double_clicked() {
                     reveal_job(pipeline, number, frame);
                 }
             });

@@ -1,20 +1,23 @@
-//! A real run of a pipeline, in its editor: the question before it, and the jobs while it goes on.
+//! A real run of a pipeline, in its editor: the dialog before it, and the jobs while it goes on.
 //!
-//! Invariant: only the question's Run button starts anything, and what starts is what it showed.
+//! Invariant: only the dialog's Run button starts anything, and what starts is what it showed.
 
-mod question;
+mod dialog;
 mod tab;
 
 use std::sync::Arc;
 
 use egui::Context;
 use slackline_base::units::count;
-use slackline_pipeline::{Pipeline, Timetable, edit::PipelineEdit};
+use slackline_pipeline::{JobTimetable, Pipeline, edit::PipelineEdit};
 use slackline_project::Edit;
-use slackline_runner::{LastRun, Run, RunError, Setup, Status, learn};
+use slackline_runner::{LastRun, Run, RunError, RunStatus, Setup, learn};
 use slackline_view::findings::{Headline, Outlook};
 
-use self::question::{Answer, Question, hasty_timetable, setup};
+use self::{
+    dialog::{RunDecision, RunDialog, quick_timetable, setup},
+    tab::TabCache,
+};
 use super::{
     editor::{Persistence, Work},
     frame::{FrameContext, Request},
@@ -24,8 +27,8 @@ use super::{
 /// The runs of one pipeline.
 #[derive(Default)]
 pub struct Runs {
-    question: Option<Question>,
-    latest: Option<Latest>,
+    dialog: Option<RunDialog>,
+    latest: Option<LatestRun>,
     /// Whether the journal has been looked at, and whether anything is known to have run.
     has_looked: bool,
     has_run: bool,
@@ -34,25 +37,25 @@ pub struct Runs {
 }
 
 /// The run that goes on, or else the last.
-struct Latest {
+struct LatestRun {
     run: Arc<Run>,
-    source: Source,
-    status: Option<Status>,
-    tab: tab::Memory,
+    source: StatusSource,
+    status: Option<RunStatus>,
+    tab: TabCache,
 }
 
 /// Where the news of a run comes from.
-enum Source {
-    Here(Job<Result<Status, RunError>>),
-    /// It did not finish, and the pipeline has been opened since.
+enum StatusSource {
+    Here(Job<Result<RunStatus, RunError>>),
+    /// An unfinished run from before the pipeline was opened.
     Journal(LastRun),
 }
 
-impl Latest {
+impl LatestRun {
     /// The work behind it, while that goes on in this window.
-    fn job(&self) -> Option<&Job<Result<Status, RunError>>> {
+    fn job(&self) -> Option<&Job<Result<RunStatus, RunError>>> {
         match &self.source {
-            Source::Here(job) if job.is_running() => Some(job),
+            StatusSource::Here(job) if job.is_running() => Some(job),
             _ => None,
         }
     }
@@ -64,40 +67,36 @@ impl Runs {
         &mut self,
         frame: &FrameContext,
         pipeline: &Pipeline,
-        timetable: Option<&Timetable>,
+        timetable: Option<&JobTimetable>,
     ) {
         if self.is_running() {
             return frame.refuse("The pipeline is running");
         }
-        match Question::new(frame, pipeline, timetable) {
-            Ok(question) => self.question = Some(question),
+        match RunDialog::new(frame, pipeline, timetable) {
+            Ok(dialog) => self.dialog = Some(dialog),
             Err(error) => frame.ask(Request::Fail(error.to_string())),
         }
     }
 
     pub fn is_asking(&self) -> bool {
-        self.question.is_some()
+        self.dialog.is_some()
     }
 
-    /// Shows the question if it is open. True if a run has just begun.
+    /// Shows the dialog if it is open. True if a run has just begun.
     pub fn float(&mut self, context: &Context, frame: &FrameContext) -> bool {
-        let Some(answer) = self.question.as_mut().and_then(|it| it.show(context, frame)) else {
+        let Some(answer) = self.dialog.as_mut().and_then(|it| it.show(context, frame)) else {
             return false;
         };
-        self.question = None;
+        self.dialog = None;
         context.memory_mut(|memory| memory.stop_text_input());
-        let Answer::Run(run) = answer else { return false };
+        let RunDecision::Run(run) = answer else { return false };
         let own = Arc::clone(&run);
         let job = Job::streaming(context, move |reporter| {
             reporter.send(own.execute(&reporter.progress, |status| reporter.send(Ok(status))));
         });
         self.has_run = true;
-        self.latest = Some(Latest {
-            run,
-            source: Source::Here(job),
-            status: None,
-            tab: tab::Memory::default(),
-        });
+        let source = StatusSource::Here(job);
+        self.latest = Some(LatestRun { run, source, status: None, tab: TabCache::default() });
         self.version += 1;
         true
     }
@@ -113,13 +112,14 @@ impl Runs {
         // The variables name passwords to mask. Nothing connects, so it can do without them.
         let environment = |name: &str| std::env::var(name).ok();
         let run =
-            Run::prepare(pipeline, setup.clone(), &environment, hasty_timetable).or_else(|_| {
+            Run::prepare(pipeline, setup.clone(), &environment, quick_timetable).or_else(|_| {
                 let setup = Setup { database: Some(String::new()), ..setup };
-                Run::prepare(pipeline, setup, &|_| None, hasty_timetable)
+                Run::prepare(pipeline, setup, &|_| None, quick_timetable)
             });
         let Ok(run) = run else { return };
-        let (status, tab) = (Some(last.status(&run)), tab::Memory::default());
-        self.latest = Some(Latest { run: run.into(), source: Source::Journal(last), status, tab });
+        let (status, tab) = (Some(last.status(&run)), TabCache::default());
+        self.latest =
+            Some(LatestRun { run: run.into(), source: StatusSource::Journal(last), status, tab });
         self.version += 1;
     }
 
@@ -128,7 +128,8 @@ impl Runs {
         if !std::mem::replace(&mut self.has_looked, true) {
             self.recall(frame, pipeline);
         }
-        let Some(Latest { source: Source::Here(job), status, .. }) = &mut self.latest else {
+        let Some(LatestRun { source: StatusSource::Here(job), status, .. }) = &mut self.latest
+        else {
             return;
         };
         while let Some(news) = job.poll() {
@@ -151,7 +152,7 @@ impl Runs {
     }
 
     /// How the latest run stands. Its jobs are those of [`run`](Self::run), which edits do not reach.
-    pub fn status(&self) -> Option<&Status> {
+    pub fn status(&self) -> Option<&RunStatus> {
         self.latest.as_ref()?.status.as_ref()
     }
 
@@ -166,7 +167,7 @@ impl Runs {
     }
 
     pub fn cancel(&self) {
-        if let Some(job) = self.latest.as_ref().and_then(Latest::job) {
+        if let Some(job) = self.latest.as_ref().and_then(LatestRun::job) {
             job.progress().cancel();
         }
     }
@@ -186,21 +187,15 @@ impl Runs {
 
     /// The latest run in a sentence.
     pub fn headline(&self) -> Option<Headline> {
-        if let Source::Journal(last) = &self.latest.as_ref()?.source {
-            let (outlook, text, remedy) = if last.is_under_way {
-                (
-                    Outlook::Plain,
-                    "Another program is running it.",
-                    "This is how it stood on opening.",
-                )
+        if let StatusSource::Journal(last) = &self.latest.as_ref()?.source {
+            let detail = |remedy: &str| format!("{}. {remedy}", last.summary());
+            return Some(if last.is_under_way {
+                let detail = detail("This is how it stood on opening.");
+                Headline::new(Outlook::Plain, "Another program is running it.", detail)
             } else {
-                (
-                    Outlook::Bad,
-                    "The last run did not finish.",
-                    "In the Run tab, resume it or go back to the plan.",
-                )
-            };
-            return Some(Headline::new(outlook, text, format!("{}. {remedy}", last.summary())));
+                let detail = detail("In the Run tab, resume it or go back to the plan.");
+                Headline::new(Outlook::Bad, "The last run did not finish.", detail)
+            });
         }
         let (status, window) = (self.status()?, self.run()?.pipeline().window);
         let fits = window.map(|window| status.expected_finish <= window);
@@ -229,7 +224,9 @@ impl Runs {
                 frame.change("Write back measurements", vec![edit]);
                 let figures = count(learned.lessons.len(), "measured figure");
                 frame.ask(Request::Confirm(format!("Wrote back {figures}")));
-                self.latest.iter_mut().for_each(|it| it.tab.lessons.clone_from(&learned.lessons));
+                if let Some(latest) = &mut self.latest {
+                    latest.tab.lessons = learned.lessons;
+                }
             }
         }
     }

@@ -1,11 +1,11 @@
 //! The Run tab: every job, planned beside actual, and the output of one.
 
 use egui::{Label, Panel, RichText, ScrollArea, Ui};
-use slackline_pipeline::{Part, Pipeline, State, Timetable};
-use slackline_runner::{Lesson, Status, answer as tables};
+use slackline_pipeline::{JobIndex, JobState, JobTimetable, Part, Pipeline};
+use slackline_runner::{ChangedFigure, RunStatus, answer as tables};
 use slackline_view::chart::Table;
 
-use super::{Latest, Runs};
+use super::{LatestRun, Runs};
 use crate::studio::{
     canvas::Target,
     editor::Seen,
@@ -16,14 +16,14 @@ use crate::studio::{
 
 /// What the tab need not work out again for each frame.
 #[derive(Default)]
-pub struct Memory {
+pub struct TabCache {
     /// The version of the status, and the job whose output is shown.
-    seen: Seen<(u64, usize)>,
+    seen: Seen<(u64, JobIndex)>,
     table: Table,
     usage: String,
     output: String,
     /// What was last written back. It is shown until a job is picked.
-    pub lessons: Vec<Lesson>,
+    pub lessons: Vec<ChangedFigure>,
 }
 
 impl Runs {
@@ -33,17 +33,21 @@ impl Runs {
         ui: &mut Ui,
         frame: &FrameContext,
         pipeline: &Pipeline,
-        timetable: Option<&Timetable>,
+        timetable: Option<&JobTimetable>,
     ) {
         if !self.has_run {
             ui.weak("Nothing has run here yet. You will see what runs and where before it does.");
         }
         ui.horizontal(|ui| {
             if self.is_running() {
-                ui.button("Stop the run").clicked().then(|| self.cancel());
+                if ui.button("Stop the run").clicked() {
+                    self.cancel();
+                }
                 return;
             }
-            ui.button("Run…").clicked().then(|| self.ask(frame, pipeline, timetable));
+            if ui.button("Run…").clicked() {
+                self.ask(frame, pipeline, timetable);
+            }
             let about = "Sets durations and demands to what the recorded runs took";
             if ui.button("Write back measurements").on_hover_text(about).clicked() {
                 self.write_back(frame, pipeline);
@@ -59,17 +63,14 @@ impl Runs {
 }
 
 /// The job that is selected, or else the one that most needs a look.
-fn job_in_view(status: &Status, frame: &FrameContext) -> usize {
+fn job_in_view(status: &RunStatus, frame: &FrameContext) -> JobIndex {
     let part = frame.selection.only_figure().and_then(Part::from_key);
     let selected =
-        status.jobs.iter().position(|job| matches!(&part, Some(Part::Job(id)) if *id == job.id));
-    let first = |state| status.jobs.iter().position(|job| job.state == state);
-    let last = || status.jobs.iter().rposition(|job| job.state == State::Done);
-    selected
-        .or_else(|| first(State::Failed))
-        .or_else(|| first(State::Running))
-        .or_else(last)
-        .unwrap_or(0)
+        status.jobs.position(|job| matches!(&part, Some(Part::Job(id)) if *id == job.id));
+    let first = |state| status.jobs.position(|job| job.state == state);
+    let last = || status.jobs.rposition(|job| job.state == JobState::Done);
+    let failed_or_running = || first(JobState::Failed).or(first(JobState::Running));
+    selected.or_else(failed_or_running).or_else(last).unwrap_or_default()
 }
 
 /// Takes out the columns after the times, for which there is no room, and returns one row's in words.
@@ -82,7 +83,7 @@ fn take_usage(table: &mut Table, row: usize) -> String {
     words.join(", ")
 }
 
-impl Latest {
+impl LatestRun {
     fn show(&mut self, ui: &mut Ui, frame: &FrameContext, version: u64) {
         let Self { run, status, tab, .. } = self;
         let Some(status) = status else { return drop(ui.weak("Connecting…")) };
@@ -90,7 +91,7 @@ impl Latest {
         let job = &status.jobs[shown];
         if tab.seen.changed((version, shown)) {
             (tab.table, tab.output) = (tables::jobs(run, status), run.output(&job.id));
-            tab.usage = take_usage(&mut tab.table, shown);
+            tab.usage = take_usage(&mut tab.table, shown.index());
         }
         let side = Panel::right("output").resizable(false).exact_size(ui.available_width() * 0.36);
         side.frame(egui::Frame::NONE.inner_margin(GAP / 2.0)).show(ui, |ui| {
@@ -116,7 +117,7 @@ impl Latest {
                 }
             });
         });
-        if let Some(row) = exhibit::table(ui, frame, &tab.table, |row| row == shown) {
+        if let Some(row) = exhibit::table(ui, frame, &tab.table, |row| row == shown.index()) {
             tab.lessons.clear();
             let figure = Part::Job(status.jobs[row].id.clone()).key();
             frame.ask(Request::Select(Target::Figure(figure).into()));

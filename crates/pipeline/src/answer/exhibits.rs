@@ -5,8 +5,8 @@ use slackline_view::chart::{
     Axis, Block, Cell, Chart, Dash, Exhibit, Ink, Mark, Marker, Scale, Table,
 };
 
-use super::{Answer, SAFE};
-use crate::CapacityStudy;
+use super::{PipelineAnswer, SAFE};
+use crate::{CapacityStudy, JobIndex, ResourceIndex};
 
 /// How many jobs a ranking shows.
 const RANKED: usize = 8;
@@ -28,11 +28,11 @@ fn ranking(title: &str, scale: Scale, bars: Vec<(String, f64)>) -> Chart {
     chart
 }
 
-impl Answer {
+impl PipelineAnswer {
     /// Every job, in the [`order`](Self::order) of their starts.
     pub fn job_table(&self) -> Table {
         let timetable = &self.best.timetable;
-        let row = |&job: &usize| {
+        let row = |&job: &JobIndex| {
             let span = timetable.spans[job];
             let waited = span.start - timetable.ready(&self.plan, job);
             let name = self.pipeline.jobs[job].label().into();
@@ -61,23 +61,16 @@ impl Answer {
                 None if place == 0 => Cell::Empty,
                 None => "Depends on the job above".into(),
             };
-            [
-                self.pipeline.jobs[link.job].label().into(),
-                time(span.start),
-                time(span.end - span.start),
-                reason,
-            ]
+            let name = self.pipeline.jobs[link.job].label().into();
+            [name, time(span.start), time(span.end - span.start), reason]
         });
-        Table::new(
-            "What sets the finish",
-            ["Sets the finish", "Start", "Takes", "Why not sooner"],
-            rows,
-        )
+        let headings = ["Sets the finish", "Start", "Takes", "Why not sooner"];
+        Table::new("What sets the finish", headings, rows)
     }
 
     /// How full each resource is, and how much of it the window needs.
     pub fn resource_table(&self) -> Table {
-        let rows = self.pipeline.resources.iter().enumerate().map(|(number, it)| {
+        let rows = self.pipeline.indexed_resources().map(|(number, it)| {
             [
                 it.label().into(),
                 it.amount(it.capacity).into(),
@@ -91,12 +84,12 @@ impl Answer {
 
     /// The least capacity of each resource that fits the window, with the others as they are.
     pub fn least_table(&self) -> Option<Table> {
-        let what_if = self
-            .pipeline
-            .window
-            .and(self.what_if.as_ref())
-            .filter(|it| !it.resources.is_empty())?;
-        let rows = self.pipeline.resources.iter().zip(&what_if.resources).map(|(it, study)| {
+        let what_if = self.what_if.as_ref()?;
+        if self.pipeline.window.is_none() || what_if.resources.is_empty() {
+            return None;
+        }
+        let studies = || self.pipeline.resources.iter().zip(&what_if.resources);
+        let rows = studies().map(|(it, study)| {
             let [least, finish] = match study.least {
                 Some(fit) if fit.is_least => [it.amount(fit.capacity).into(), time(fit.finish.0)],
                 Some(fit) => {
@@ -106,19 +99,13 @@ impl Answer {
             };
             [it.label().into(), it.amount(it.capacity).into(), least, finish]
         });
-        let mut table = Table::new(
-            "The least capacity that fits",
-            ["Resource", "Now", "Least", "Finish"],
-            rows,
-        );
+        let headings = ["Resource", "Now", "Least", "Finish"];
+        let mut table = Table::new("The least capacity that fits", headings, rows);
         if self.risk.is_some() {
             table.headings.push("90% of runs".into());
-            for ((row, it), study) in
-                table.rows.iter_mut().zip(self.pipeline.resources.iter()).zip(&what_if.resources)
-            {
-                row.push(
-                    study.least_for(SAFE).map_or(Cell::Empty, |tokens| it.amount(tokens).into()),
-                );
+            for (row, (it, study)) in table.rows.iter_mut().zip(studies()) {
+                let safe = study.least_for(SAFE);
+                row.push(safe.map_or(Cell::Empty, |tokens| it.amount(tokens).into()));
             }
         }
         Some(table)
@@ -126,32 +113,28 @@ impl Answer {
 
     /// The jobs most worth speeding up.
     pub fn speed_up_table(&self) -> Option<Table> {
-        let speed_ups = Some(&self.what_if.as_ref()?.speed_ups).filter(|it| !it.is_empty())?;
+        let speed_ups = &self.what_if.as_ref()?.speed_ups;
+        if speed_ups.is_empty() {
+            return None;
+        }
         let rows = speed_ups.iter().take(RANKED).map(|it| {
             let finish = self.schedule.finish().0 - it.gain.0;
-            [
-                self.pipeline.jobs[it.job].label().into(),
-                time(self.plan.durations()[it.job]),
-                time(it.gain.0),
-                time(finish),
-            ]
+            let name = self.pipeline.jobs[it.job].label().into();
+            [name, time(self.plan.durations()[it.job]), time(it.gain.0), time(finish)]
         });
-        Some(Table::new(
-            "The jobs most worth speeding up",
-            ["Twice as fast", "Takes now", "Saves", "Finish"],
-            rows,
-        ))
+        let headings = ["Twice as fast", "Takes now", "Saves", "Finish"];
+        Some(Table::new("The jobs most worth speeding up", headings, rows))
     }
 
     /// All that the what-ifs found. There is nothing until they have been tried.
     pub fn what_if_exhibits(&self) -> Vec<Exhibit> {
-        let studies = self.what_if.iter().flat_map(|it| it.resources.iter().enumerate());
+        let studies = self.what_if.iter().flat_map(|it| it.resources.iter_enumerated());
         let curves = studies.map(|(resource, study)| Exhibit::Chart(self.curve(resource, study)));
         let tables = [self.least_table(), self.speed_up_table()].into_iter().flatten();
         tables.map(Exhibit::Table).chain(curves).collect()
     }
 
-    fn curve(&self, resource: usize, study: &CapacityStudy) -> Chart {
+    fn curve(&self, resource: ResourceIndex, study: &CapacityStudy) -> Chart {
         let resource = &self.pipeline.resources[resource];
         let (x, y) = (Axis::new(&resource.unit, Scale::Whole), Axis::new("", Scale::Time));
         let mut chart = Chart::new(format!("Finish against {}", resource.label()), x, y);
@@ -164,19 +147,16 @@ impl Answer {
         for (tokens, finish, chance) in curve {
             let chance =
                 chance.map(|it| format!(", and {} of runs fit", Share(it))).unwrap_or_default();
-            points.push([tokens.into(), finish.0]);
-            chart.tip(
-                [tokens.into(), finish.0],
-                format!("{}: {finish}{chance}", resource.amount(tokens)),
-            );
+            let point = [f64::from(tokens), finish.0];
+            points.push(point);
+            chart.tip(point, format!("{}: {finish}{chance}", resource.amount(tokens)));
         }
         chart.add_series("", 0, points);
         let now = [resource.capacity.into(), self.schedule.finish().0];
         chart.add("today", Ink::Text, Mark::Points(vec![now], Marker::Ring));
-        self.pipeline
-            .window
-            .into_iter()
-            .for_each(|it| chart.add("window", Ink::Bad, Mark::AtY(it.0)));
+        if let Some(window) = self.pipeline.window {
+            chart.add("window", Ink::Bad, Mark::AtY(window.0));
+        }
         chart
     }
 
@@ -185,27 +165,21 @@ impl Answer {
         let Some(risk) = &self.risk else { return Vec::new() };
         let shares = Axis::new("", Scale::Share).between(0.0, 1.0);
         let mut chart = Chart::new("Runs that have ended", Axis::new("", Scale::Time), shares);
-        let points: Vec<[f64; 2]> = (1..200)
-            .map(|it| f64::from(it) / 200.0)
-            .map(|it| [risk.quantile(it).value, it])
-            .collect();
+        let shares = (1..200).map(|it| f64::from(it) / 200.0);
+        let points: Vec<[f64; 2]> = shares.map(|it| [risk.quantile(it).value, it]).collect();
         for &[finish, share] in &points {
             chart.tip([finish, share], format!("{} end within {}", Share(share), Seconds(finish)));
         }
         chart.add("", Ink::Accent, Mark::line(points, Dash::Solid));
         chart.add("mean durations", Ink::Muted, Mark::AtX(self.schedule.finish().0));
-        self.pipeline
-            .window
-            .into_iter()
-            .for_each(|it| chart.add("window", Ink::Bad, Mark::AtX(it.0)));
+        if let Some(window) = self.pipeline.window {
+            chart.add("window", Ink::Bad, Mark::AtX(window.0));
+        }
 
-        let mut jobs: Vec<usize> =
-            (0..self.plan.len()).filter(|&it| risk.criticality[it] > 0.0).collect();
+        let mut jobs: Vec<_> = self.plan.jobs().filter(|&it| risk.criticality[it] > 0.0).collect();
         jobs.sort_by(|&a, &b| risk.criticality[b].total_cmp(&risk.criticality[a]));
-        let bars = jobs
-            .into_iter()
-            .take(RANKED)
-            .map(|it| (self.pipeline.jobs[it].label(), risk.criticality[it]));
+        jobs.truncate(RANKED);
+        let bars = jobs.iter().map(|&it| (self.pipeline.jobs[it].label(), risk.criticality[it]));
         let critical = ranking("How often a job sets the finish", Scale::Share, bars.collect());
         vec![Exhibit::Chart(chart), Exhibit::Chart(critical)]
     }

@@ -8,22 +8,22 @@ use slackline_view::{
     diagram::text::shorten,
 };
 
-use super::{Actual, Answer, Explained};
-use crate::{Span, State, Timetable, Tokens};
+use super::{ActualRun, ExplainedTimetable, PipelineAnswer};
+use crate::{ByJob, JobIndex, JobSpan, JobState, JobTimetable, Tokens};
 
 /// Up to this many jobs, a whole chart gives each its own row.
 const LISTED: usize = 16;
 /// The size of the names in the bars.
 const NAME_SIZE: f32 = 10.5;
-/// With more of a thing than this, its detail would be a blur, and slow to draw.
-const CROWD: usize = 300;
+/// Above this many bars or markers, details are left out: they would be unreadable and slow.
+const MAX_DETAILED: usize = 300;
 
 /// How jobs are given rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rows {
+pub enum GanttRows {
     /// The chain has the first row, and the others share as few lanes as they can.
     Packed,
-    /// Each has its own, in the order of their starts, and this many are scrolled out at the top.
+    /// Each job has its own row, in the order of their starts. This many are scrolled out of view.
     Listed(usize),
 }
 
@@ -33,7 +33,7 @@ pub struct Gantt {
     /// The stretch of time, unless it is all of it.
     pub time: Option<[f64; 2]>,
     /// How jobs are given rows.
-    pub rows: Rows,
+    pub rows: GanttRows,
     /// How many rows there is room for, those of the resources included.
     pub height: usize,
     /// About how wide it is drawn, to shorten the names in the bars.
@@ -41,24 +41,28 @@ pub struct Gantt {
     /// Whether it shows first come, first served in place of the best schedule.
     pub unplanned: bool,
     /// The jobs to point out.
-    pub selected: Vec<usize>,
+    pub selected: Vec<JobIndex>,
     /// A run to show beside the schedule.
-    pub actual: Option<Actual>,
+    pub actual: Option<ActualRun>,
 }
 
-/// Where each job's planned and actual bars lie across the rows, if they are in view.
+/// The top and bottom of a bar, in rows, if it is in view.
+type Lane = Option<[f64; 2]>;
+
+/// The names of the rows, and the lanes of each job's planned and actual bars.
 struct Lanes {
     names: Vec<String>,
-    planned: Vec<Option<[f64; 2]>>,
-    actual: Vec<Option<[f64; 2]>>,
+    planned: ByJob<Lane>,
+    actual: ByJob<Lane>,
 }
 
 impl Gantt {
     /// All of the best schedule, for a page.
-    pub fn whole(answer: &Answer) -> Self {
+    pub fn whole(answer: &PipelineAnswer) -> Self {
+        let is_small = answer.plan.len() <= LISTED;
         Self {
             time: None,
-            rows: if answer.plan.len() <= LISTED { Rows::Listed(0) } else { Rows::Packed },
+            rows: if is_small { GanttRows::Listed(0) } else { GanttRows::Packed },
             height: LISTED + answer.pipeline.resources.len(),
             width: 640.0,
             unplanned: false,
@@ -68,69 +72,57 @@ impl Gantt {
     }
 
     /// The timetable that it shows.
-    pub fn shown<'a>(&self, answer: &'a Answer) -> &'a Explained {
+    pub fn shown<'a>(&self, answer: &'a PipelineAnswer) -> &'a ExplainedTimetable {
         answer.unplanned.as_ref().filter(|_| self.unplanned).unwrap_or(&answer.best)
     }
 
     /// How many rows are left for jobs.
-    pub fn job_rows(&self, answer: &Answer) -> usize {
+    pub fn job_rows(&self, answer: &PipelineAnswer) -> usize {
         self.height.saturating_sub(answer.pipeline.resources.len()).max(4)
     }
 
     /// The end of all that there is to see. A window far beyond the finish is left out.
-    pub fn horizon(&self, answer: &Answer) -> f64 {
+    pub fn horizon(&self, answer: &PipelineAnswer) -> f64 {
         let planned = answer.unplanned.as_ref().unwrap_or(&answer.best).timetable.finish().0;
         let run =
             self.actual.as_ref().map_or(0.0, |it| it.now.max(it.expected_finish.unwrap_or(0.0)));
         let last = planned.max(run).max(1e-3);
-        1.02 * answer
-            .pipeline
-            .window
-            .map(|it| it.0)
-            .filter(|&it| it < 3.0 * last)
-            .map_or(last, |it| it.max(last))
+        let window = answer.pipeline.window.map(|it| it.0).filter(|&it| it < 3.0 * last);
+        1.02 * window.map_or(last, |it| it.max(last))
     }
 
     /// The chart, and the job that each of its first tips is about.
-    pub fn chart(&self, answer: &Answer) -> (Chart, Vec<usize>) {
+    pub fn chart(&self, answer: &PipelineAnswer) -> (Chart, Vec<JobIndex>) {
         let [from, to] = self.time.unwrap_or([0.0, self.horizon(answer)]);
         let lanes = match self.rows {
-            Rows::Packed => self.packed(answer),
-            Rows::Listed(first) => self.listed(answer, first),
+            GanttRows::Packed => self.packed(answer),
+            GanttRows::Listed(first) => self.listed(answer, first),
         };
-        let resources = answer
-            .pipeline
-            .resources
-            .iter()
-            .map(|it| format!("{}: {}", it.label(), it.amount(it.capacity)));
+        let resources = answer.pipeline.resources.iter();
+        let resources = resources.map(|it| format!("{}: {}", it.label(), it.amount(it.capacity)));
         let names = lanes.names.iter().cloned().chain(resources).collect();
         let title = if self.unplanned { "First come, first served" } else { "Schedule" };
         let chart =
             Chart::new(title, Axis::new("", Scale::Time).between(from, to), Axis::of_names(names));
-        let mut sheet = Sheet {
-            gantt: self,
-            answer,
-            shown: self.shown(answer),
-            time: [from, to],
-            chart,
-            jobs: Vec::new(),
-        };
-        sheet.planned(&lanes.planned);
-        sheet.run(&lanes.actual);
-        sheet.resources(lanes.names.len());
-        sheet.deadlines();
-        (sheet.chart, sheet.jobs)
+        let (shown, time) = (self.shown(answer), [from, to]);
+        let mut builder =
+            GanttBuilder { gantt: self, answer, shown, time, chart, jobs: Vec::new() };
+        builder.planned(&lanes.planned);
+        builder.run(&lanes.actual);
+        builder.resources(lanes.names.len());
+        builder.deadlines();
+        (builder.chart, builder.jobs)
     }
 
     /// When each job of the run has run so far.
-    fn actual_spans(&self) -> Vec<Option<Span>> {
+    fn actual_spans(&self) -> ByJob<Option<JobSpan>> {
         let jobs = self.actual.iter().flat_map(|run| run.jobs.iter().map(move |job| (run, job)));
-        jobs.map(|(run, job)| Some(Span { start: job.start?, end: job.end.unwrap_or(run.now) }))
+        jobs.map(|(run, job)| Some(JobSpan { start: job.start?, end: job.end.unwrap_or(run.now) }))
             .collect()
     }
 
-    fn listed(&self, answer: &Answer, first: usize) -> Lanes {
-        let nowhere = vec![None; answer.plan.len()];
+    fn listed(&self, answer: &PipelineAnswer, first: usize) -> Lanes {
+        let nowhere = ByJob::from_vec(vec![None; answer.plan.len()]);
         let mut lanes = Lanes { names: Vec::new(), planned: nowhere.clone(), actual: nowhere };
         let order = self.shown(answer).timetable.order(&answer.plan);
         for job in order.into_iter().skip(first).take(self.job_rows(answer)) {
@@ -143,7 +135,7 @@ impl Gantt {
         lanes
     }
 
-    fn packed(&self, answer: &Answer) -> Lanes {
+    fn packed(&self, answer: &PipelineAnswer) -> Lanes {
         let (shown, room) = (self.shown(answer), self.job_rows(answer));
         let on_chain = shown.on_chain();
         let others =
@@ -164,12 +156,12 @@ impl Gantt {
 
 /// Puts each span in the first lane that is free, and squeezes the lanes into at most `room` rows
 /// from row `top` on. Returns where each lies, and the rows used.
-fn pack(spans: Vec<Option<Span>>, top: usize, room: usize) -> (Vec<Option<[f64; 2]>>, usize) {
-    let mut order: Vec<(usize, Span)> =
-        (0..).zip(&spans).filter_map(|(job, span)| Some((job, (*span)?))).collect();
+fn pack(spans: ByJob<Option<JobSpan>>, top: usize, room: usize) -> (ByJob<Lane>, usize) {
+    let mut order: Vec<(JobIndex, JobSpan)> =
+        spans.iter_enumerated().filter_map(|(job, span)| Some((job, (*span)?))).collect();
     order.sort_by(|a, b| a.1.start.total_cmp(&b.1.start).then(a.1.end.total_cmp(&b.1.end)));
     let (mut busy, mut free) = (BinaryHeap::<Reverse<(u64, usize)>>::new(), BinaryHeap::new());
-    let mut lanes = vec![None; spans.len()];
+    let mut lanes = ByJob::from_vec(vec![None; spans.len()]);
     for (job, span) in order {
         while let Some(&Reverse((end, lane))) = busy.peek()
             && f64::from_bits(end) <= span.start
@@ -189,25 +181,25 @@ fn pack(spans: Vec<Option<Span>>, top: usize, room: usize) -> (Vec<Option<[f64; 
 }
 
 /// A chart in the making.
-struct Sheet<'a> {
+struct GanttBuilder<'a> {
     gantt: &'a Gantt,
-    answer: &'a Answer,
-    shown: &'a Explained,
+    answer: &'a PipelineAnswer,
+    shown: &'a ExplainedTimetable,
     time: [f64; 2],
     chart: Chart,
-    jobs: Vec<usize>,
+    jobs: Vec<JobIndex>,
 }
 
-impl Sheet<'_> {
+impl GanttBuilder<'_> {
     /// The block of a bar, if any of it is in view.
-    fn block(&self, span: Span, y: Option<[f64; 2]>) -> Option<Block> {
+    fn block(&self, span: JobSpan, y: Lane) -> Option<Block> {
         let [from, to] = self.time;
         (span.end >= from && span.start <= to)
             .then_some(Block { x: [span.start.max(from), span.end.min(to)], y: y? })
     }
 
     /// Adds bars, with the names of their jobs in them where the rows have none.
-    fn bars(&mut self, name: &str, ink: Ink, bars: Vec<(usize, Block)>) {
+    fn bars(&mut self, name: &str, ink: Ink, bars: Vec<(JobIndex, Block)>) {
         if bars.is_empty() {
             return;
         }
@@ -218,56 +210,49 @@ impl Sheet<'_> {
         let (thick, thin): (Vec<_>, Vec<_>) =
             bars.into_iter().partition(|(_, block)| width(block) > 3.0 && height(block) > 0.2);
         let named = thick.into_iter().map(|(job, block)| {
-            let has_room = self.gantt.rows == Rows::Packed && width(&block) > 30.0;
+            let has_room = self.gantt.rows == GanttRows::Packed && width(&block) > 30.0;
             let name =
                 || shorten(&self.answer.pipeline.jobs[job].label(), NAME_SIZE, width(&block) - 6.0);
             (block, 0.75, if has_room { name() } else { String::new() })
         });
         self.chart.add(name, ink, Mark::Heat(named.collect()));
-        let mark = if thin.len() > CROWD { Mark::Bars } else { Mark::HollowBars };
+        let mark = if thin.len() > MAX_DETAILED { Mark::Bars } else { Mark::HollowBars };
         self.chart.add("", ink, mark(thin.into_iter().map(|it| it.1).collect()));
     }
 
-    fn tip(
-        &mut self,
-        job: usize,
-        block: Block,
-        Span { start, end }: Span,
-        more: impl FnOnce() -> String,
-    ) {
-        let [start, end, length] = [start, end, end - start].map(Seconds);
+    fn tip(&mut self, job: JobIndex, block: Block, span: JobSpan, more: impl FnOnce() -> String) {
+        let [start, end, length] = [span.start, span.end, span.end - span.start].map(Seconds);
         let name = self.answer.pipeline.jobs[job].label();
         let is_sliver =
             length.0 * f64::from(self.gantt.width) < 2.0 * (self.time[1] - self.time[0]);
-        let is_lost = is_sliver && self.answer.plan.len() > CROWD;
+        let is_lost = is_sliver && self.answer.plan.len() > MAX_DETAILED;
         let text =
             if is_lost { name } else { format!("{name}\n{start} to {end} ({length})\n{}", more()) };
         self.chart.tip(block, text);
         self.jobs.push(job);
     }
 
-    fn planned(&mut self, lanes: &[Option<[f64; 2]>]) {
+    fn planned(&mut self, lanes: &ByJob<Lane>) {
         let Self { gantt, answer, shown, .. } = *self;
-        let mut remarks = vec![None; lanes.len()];
+        let mut remarks = ByJob::from_vec(vec![None; lanes.len()]);
         let mut handovers = Vec::new();
         for link in &shown.chain {
-            let wait = link.wait.map(|(resource, time)| {
-                format!(
-                    ", after waiting {time} for {}",
-                    answer.pipeline.resources[resource].label()
-                )
-            });
-            let start = shown.timetable.spans[link.job].start;
-            handovers.extend(link.wait.and(lanes[link.job]).map(|y| [start, y[0]]));
-            remarks[link.job] = Some(format!("Sets the finish{}", wait.unwrap_or_default()));
+            let mut remark = "Sets the finish".to_owned();
+            if let Some((resource, time)) = link.wait {
+                let name = answer.pipeline.resources[resource].label();
+                remark += &format!(", after waiting {time} for {name}");
+                let start = shown.timetable.spans[link.job].start;
+                handovers.extend(lanes[link.job].map(|y| [start, y[0]]));
+            }
+            remarks[link.job] = Some(remark);
         }
         let (mut critical, mut plain, mut slack, mut outlines) = (vec![], vec![], vec![], vec![]);
-        for (job, (&span, remark)) in shown.timetable.spans.iter().zip(remarks).enumerate() {
+        for ((job, &span), remark) in shown.timetable.spans.iter_enumerated().zip(remarks) {
             let Some(block) = self.block(span, lanes[job]) else { continue };
             let Block { x, y } = block;
-            let is_selected = gantt.selected.len() <= CROWD && gantt.selected.contains(&job);
+            let is_selected = gantt.selected.len() <= MAX_DETAILED && gantt.selected.contains(&job);
             if remark.is_some() { &mut critical } else { &mut plain }.push((job, block));
-            if shown.slack[job].0 > 0.0 && (is_selected || gantt.rows != Rows::Packed) {
+            if shown.slack[job].0 > 0.0 && (is_selected || gantt.rows != GanttRows::Packed) {
                 let (middle, limit) = (y[0].midpoint(y[1]), span.end + shown.slack[job].0);
                 slack.extend([
                     [[span.end, middle], [limit, middle]],
@@ -288,30 +273,26 @@ impl Sheet<'_> {
         if !slack.is_empty() {
             self.chart.add("slack", Ink::Muted, Mark::Segments(slack));
         }
-        if (1..=CROWD).contains(&handovers.len()) {
-            self.chart.add(
-                "waited for tokens",
-                Ink::Text,
-                Mark::Points(handovers, Marker::Diamond),
-            );
+        if (1..=MAX_DETAILED).contains(&handovers.len()) {
+            let diamonds = Mark::Points(handovers, Marker::Diamond);
+            self.chart.add("waited for tokens", Ink::Text, diamonds);
         }
         self.chart.add("", Ink::Text, Mark::Segments(outlines));
     }
 
-    fn run(&mut self, lanes: &[Option<[f64; 2]>]) {
+    fn run(&mut self, lanes: &ByJob<Lane>) {
         let Some(run) = &self.gantt.actual else { return };
         let spans = self.gantt.actual_spans();
         let kinds = [
-            (State::Done, "done", Ink::Good),
-            (State::Running, "running", Ink::Accent),
-            (State::Failed, "failed", Ink::Bad),
+            (JobState::Done, "done", Ink::Good),
+            (JobState::Running, "running", Ink::Accent),
+            (JobState::Failed, "failed", Ink::Bad),
         ];
         for (state, name, ink) in kinds {
             let mut bars = Vec::new();
-            for (job, (&span, &y)) in
-                spans.iter().zip(lanes).enumerate().filter(|(job, _)| run.jobs[*job].state == state)
-            {
-                if let Some(span) = span
+            for ((job, &span), &y) in spans.iter_enumerated().zip(lanes) {
+                if run.jobs[job].state == state
+                    && let Some(span) = span
                     && let Some(block) = self.block(span, y)
                 {
                     self.tip(job, block, span, || name.into());
@@ -338,25 +319,19 @@ impl Sheet<'_> {
     /// One row for each resource, filled as far as it is in use: in the run if there is one.
     fn resources(&mut self, top: usize) {
         let spans = self.gantt.actual_spans().into_iter().map(Option::unwrap_or_default);
-        let run = Timetable { spans: spans.collect() };
+        let run = JobTimetable { spans: spans.collect() };
         let timetable = if self.gantt.actual.is_some() { &run } else { &self.shown.timetable };
         let (mut partly, mut full) = (Vec::new(), Vec::new());
-        for (number, resource) in self.answer.pipeline.resources.iter().enumerate() {
-            let floor = (top + number) as f64 + 0.45;
+        for (number, resource) in self.answer.pipeline.indexed_resources() {
+            let floor = (top + number.index()) as f64 + 0.45;
             let usage = timetable.usage(&self.answer.plan, number);
             for (start, end, tokens) in self.coarsen(&usage) {
                 let part = f64::from(tokens) / f64::from(resource.capacity);
                 let y = (tokens > 0).then_some([floor - 0.85 * part, floor]);
-                let Some(block) = self.block(Span { start, end }, y) else { continue };
+                let Some(block) = self.block(JobSpan { start, end }, y) else { continue };
                 if tokens < resource.capacity { &mut partly } else { &mut full }.push(block);
-                self.chart.tip(
-                    block,
-                    format!(
-                        "{}: {tokens} of {}",
-                        resource.label(),
-                        resource.amount(resource.capacity)
-                    ),
-                );
+                let (name, all) = (resource.label(), resource.amount(resource.capacity));
+                self.chart.tip(block, format!("{name}: {tokens} of {all}"));
             }
         }
         self.chart.add("", Ink::Muted, Mark::Bars(partly));
@@ -367,13 +342,11 @@ impl Sheet<'_> {
 
     fn deadlines(&mut self) {
         let Self { gantt, answer, .. } = *self;
+        let unplanned = answer.unplanned.as_ref().map(|it| it.timetable.finish().0);
         let (name, other) = match (&gantt.actual, gantt.unplanned) {
             (Some(run), _) => ("expected finish", run.expected_finish),
             (None, true) => ("best schedule", Some(answer.schedule.finish().0)),
-            (None, false) => (
-                "first come, first served",
-                answer.unplanned.as_ref().map(|it| it.timetable.finish().0),
-            ),
+            (None, false) => ("first come, first served", unplanned),
         };
         let lines = [
             (name, Ink::Muted, other),
@@ -381,7 +354,9 @@ impl Sheet<'_> {
             ("now", Ink::Text, gantt.actual.as_ref().map(|run| run.now)),
         ];
         for (name, ink, time) in lines {
-            time.into_iter().for_each(|time| self.chart.add(name, ink, Mark::AtX(time)));
+            if let Some(time) = time {
+                self.chart.add(name, ink, Mark::AtX(time));
+            }
         }
     }
 }

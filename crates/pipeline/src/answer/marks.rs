@@ -8,28 +8,28 @@ use slackline_base::{
 };
 use slackline_view::diagram::{Badge, ConnectorMarks, FigureMarks, Gauge, Overlay, Tone};
 
-use super::Answer;
+use super::PipelineAnswer;
 use crate::{
-    Job, Part, Pipeline, State, Tokens,
+    ByJob, Job, JobState, Part, Pipeline, ResourceIndex, Tokens,
     diagram::{figure_of, flows},
 };
 
 /// A run, played or real, as far as it has come. Times are seconds from its start.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Actual {
+pub struct ActualRun {
     /// The time on its clock.
     pub now: f64,
     /// When it is expected to end, while it is under way.
     pub expected_finish: Option<f64>,
-    /// By job number.
-    pub jobs: Vec<JobActual>,
+    /// How each job stands.
+    pub jobs: ByJob<ActualJob>,
 }
 
 /// One job of such a run.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct JobActual {
+pub struct ActualJob {
     /// Where it stands.
-    pub state: State,
+    pub state: JobState,
     /// When it started, if it has.
     pub start: Option<f64>,
     /// When it ended, if it has.
@@ -40,13 +40,13 @@ pub struct JobActual {
     pub lacks: String,
 }
 
-impl Actual {
+impl ActualRun {
     /// The tokens of a resource that running jobs hold.
-    pub fn in_use(&self, pipeline: &Pipeline, resource: usize) -> Tokens {
+    pub fn in_use(&self, pipeline: &Pipeline, resource: ResourceIndex) -> Tokens {
         let running =
-            pipeline.jobs.iter().zip(&self.jobs).filter(|it| it.1.state == State::Running);
-        let held = running.filter_map(|(job, _)| job.needs.get(&pipeline.resources[resource].id));
-        held.copied().fold(0, Tokens::saturating_add)
+            pipeline.jobs.iter().zip(&self.jobs).filter(|it| it.1.state == JobState::Running);
+        let held = running.map(|(job, _)| job.demand(&pipeline.resources[resource].id));
+        held.fold(0, Tokens::saturating_add)
     }
 }
 
@@ -55,15 +55,13 @@ impl Actual {
 pub fn marks(
     pipeline: &Pipeline,
     problems: &[Problem],
-    answer: Option<&Answer>,
-    actual: Option<&Actual>,
+    answer: Option<&PipelineAnswer>,
+    actual: Option<&ActualRun>,
 ) -> Overlay {
     let mut figures: Vec<FigureMarks> =
         pipeline.jobs.iter().map(|job| job_marks(pipeline, job)).collect();
-    figures.resize(
-        figures.len() + pipeline.tables.len() + pipeline.resources.len(),
-        FigureMarks::default(),
-    );
+    let places = pipeline.tables.len() + pipeline.resources.len();
+    figures.resize(figures.len() + places, FigureMarks::default());
     let mut overlay = Overlay { figures, connectors: Vec::new() };
     match (actual, answer) {
         (Some(actual), _) => mark_run(&mut overlay.figures, pipeline, actual),
@@ -94,33 +92,30 @@ fn job_marks(pipeline: &Pipeline, job: &Job) -> FigureMarks {
     FigureMarks { badges: badges.collect(), caption, ..FigureMarks::default() }
 }
 
-/// The marks of the resources, which are the last figures.
-fn resources<'a>(figures: &'a mut [FigureMarks], pipeline: &Pipeline) -> &'a mut [FigureMarks] {
-    &mut figures[pipeline.jobs.len() + pipeline.tables.len()..]
-}
-
-fn mark_schedule(overlay: &mut Overlay, pipeline: &Pipeline, answer: &Answer) {
+fn mark_schedule(overlay: &mut Overlay, pipeline: &Pipeline, answer: &PipelineAnswer) {
     let Overlay { figures, connectors } = overlay;
-    for (resource, marks) in resources(figures, pipeline).iter_mut().enumerate() {
+    let resources = &mut figures[pipeline.jobs.len() + pipeline.tables.len()..];
+    for ((resource, _), marks) in pipeline.indexed_resources().zip(resources) {
         marks.caption =
             format!("{} used", Share(answer.best.timetable.utilization(&answer.plan, resource)));
         marks.critical = answer.best.wait_for(resource).0 > 0.0;
     }
     for link in &answer.best.chain {
-        figures[link.job].critical = true;
+        figures[link.job.index()].critical = true;
         if let Some((resource, _)) = link.wait {
             let (time, name) =
                 (answer.plan.durations()[link.job], pipeline.resources[resource].label());
-            figures[link.job].caption = format!("{}, waits for {name}", Seconds(time));
+            figures[link.job.index()].caption = format!("{}, waits for {name}", Seconds(time));
         }
     }
     let mut arcs = HashSet::new();
     for [first, next] in answer.best.chain.array_windows().filter(|[_, next]| next.wait.is_none()) {
-        let (written, read) = (&pipeline.jobs[first.job].writes, &pipeline.jobs[next.job].reads);
+        let (first, next) = (first.job.index(), next.job.index());
+        let (written, read) = (&pipeline.jobs[first].writes, &pipeline.jobs[next].reads);
         let shared = written.iter().find(|id| read.contains(id));
         match shared.and_then(|id| figure_of(pipeline, &Part::Table(id.clone()))) {
-            Some(table) => arcs.extend([[first.job, table], [table, next.job]]),
-            None => arcs.extend([[first.job, next.job]]),
+            Some(table) => arcs.extend([[first, table], [table, next]]),
+            None => arcs.extend([[first, next]]),
         }
     }
     let mark =
@@ -128,9 +123,10 @@ fn mark_schedule(overlay: &mut Overlay, pipeline: &Pipeline, answer: &Answer) {
     *connectors = flows(pipeline).into_iter().map(mark).collect();
 }
 
-fn mark_run(figures: &mut [FigureMarks], pipeline: &Pipeline, actual: &Actual) {
-    for (number, marks) in resources(figures, pipeline).iter_mut().enumerate() {
-        let (resource, used) = (&pipeline.resources[number], actual.in_use(pipeline, number));
+fn mark_run(figures: &mut [FigureMarks], pipeline: &Pipeline, actual: &ActualRun) {
+    let resources = &mut figures[pipeline.jobs.len() + pipeline.tables.len()..];
+    for ((index, resource), marks) in pipeline.indexed_resources().zip(resources) {
+        let used = actual.in_use(pipeline, index);
         marks.tokens = Some(resource.capacity.saturating_sub(used));
         marks.caption = format!("{} in use", resource.amount(used));
     }
@@ -138,21 +134,21 @@ fn mark_run(figures: &mut [FigureMarks], pipeline: &Pipeline, actual: &Actual) {
     for ((job, it), marks) in pipeline.jobs.iter().zip(&actual.jobs).zip(&mut *figures) {
         let taken = Seconds(it.start.map_or(0.0, |start| it.end.unwrap_or(actual.now) - start));
         (marks.tone, marks.caption) = match it.state {
-            State::Waiting if it.is_enabled => (Some(Tone::Good), "can start".into()),
-            State::Waiting if it.lacks.is_empty() => (None, std::mem::take(&mut marks.caption)),
-            State::Waiting => (Some(Tone::Warning), format!("needs {}", it.lacks)),
-            State::Running => (Some(Tone::Accent), format!("running, {taken}")),
-            State::Done if it.start.is_none() => (Some(Tone::Muted), "done earlier".into()),
-            State::Done => (Some(Tone::Muted), format!("done in {taken}")),
-            State::Failed => (Some(Tone::Bad), "failed".into()),
-            State::Skipped => (Some(Tone::Muted), "skipped".into()),
+            JobState::Waiting if it.is_enabled => (Some(Tone::Good), "can start".into()),
+            JobState::Waiting if it.lacks.is_empty() => (None, std::mem::take(&mut marks.caption)),
+            JobState::Waiting => (Some(Tone::Warning), format!("needs {}", it.lacks)),
+            JobState::Running => (Some(Tone::Accent), format!("running, {taken}")),
+            JobState::Done if it.start.is_none() => (Some(Tone::Muted), "done earlier".into()),
+            JobState::Done => (Some(Tone::Muted), format!("done in {taken}")),
+            JobState::Failed => (Some(Tone::Bad), "failed".into()),
+            JobState::Skipped => (Some(Tone::Muted), "skipped".into()),
         };
-        if it.state == State::Running {
+        if it.state == JobState::Running {
             marks.gauge = Some(Gauge(((taken.0 / job.time().stated_mean().0) as f32).min(1.0)));
             marks.badges.iter_mut().for_each(|badge| badge.tone = Some(Tone::Accent));
         }
         let tables = job.writes.iter().filter_map(|id| pipeline.tables.position(id));
-        tables.for_each(|table| unwritten[table] |= it.state != State::Done);
+        tables.for_each(|table| unwritten[table] |= it.state != JobState::Done);
     }
     for (marks, unwritten) in figures[pipeline.jobs.len()..].iter_mut().zip(unwritten) {
         marks.tokens = Some((!unwritten).into());

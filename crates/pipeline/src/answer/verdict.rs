@@ -1,13 +1,13 @@
 //! Whether a pipeline fits its window.
 //!
-//! Invariant: the window, the command line, reports and watches all take it from [`Answer::verdict`].
+//! Invariant: the window, the command line, reports and watches all take it from [`PipelineAnswer::verdict`].
 
 use slackline_base::{estimate::Estimate, units::Seconds, verdict::Verdict};
 
-use super::{Answer, SAFE};
+use super::{PipelineAnswer, SAFE};
 use crate::fits;
 
-impl Answer {
+impl PipelineAnswer {
     /// Whether it ends within its window, where it has one.
     pub fn verdict(&self) -> Option<Verdict> {
         Verdict::judge(self.pipeline.window.map(|it| self.verdict_by_figures(it)), &self.doubts)
@@ -27,7 +27,7 @@ impl Answer {
         if is_safe && fits(latest, window) { Verdict::Met } else { Verdict::Open }
     }
 
-    /// The schedule's finish, and the same as the recorded run suggests it, the earlier first.
+    /// The schedule's finish, and that finish scaled to the recorded run. The earlier comes first.
     pub(super) fn finish_range(&self) -> [Seconds; 2] {
         let finish = self.schedule.finish().0;
         let as_recorded = finish * self.pipeline.recorded_ratio.unwrap_or(1.0);
@@ -62,7 +62,7 @@ impl Answer {
     }
 
     /// Whether its figures miss the window, or do so in too many runs.
-    pub fn is_at_risk(&self) -> bool {
+    pub(super) fn is_at_risk(&self) -> bool {
         self.is_late() || self.chance().is_some_and(|it| it.value < SAFE)
     }
 }

@@ -7,20 +7,17 @@ use slackline_base::{
 };
 use slackline_view::findings::{Headline, Outlook};
 
-use super::{Answer, SAFE};
-use crate::{CapacityStudy, Lack, Pipeline, Tokens, fits};
+use super::{PipelineAnswer, SAFE};
+use crate::{CapacityStudy, Lack, Pipeline, ResourceIndex, Tokens, fits};
 
 /// Why there is no schedule, if there is none.
 pub fn obstacle(pipeline: &Pipeline, problems: &[Problem]) -> Option<Headline> {
     let errors = problems.iter().filter(|it| it.severity == Severity::Error).count();
     let (outlook, text, detail) = if errors > 0 {
-        let text = format!(
-            "No schedule until {} mended.",
-            match errors {
-                1 => "this is".to_owned(),
-                _ => format!("{} are", count(errors, "problem")),
-            }
-        );
+        let text = match errors {
+            1 => "No schedule until this is mended.".to_owned(),
+            _ => format!("No schedule until {} are mended.", count(errors, "problem")),
+        };
         (Outlook::Broken, text, format!("{}.", problems[0]))
     } else if pipeline.jobs.is_empty() {
         (Outlook::Plain, "There are no jobs yet.".into(), "Add one to get a schedule.".into())
@@ -44,7 +41,7 @@ pub fn lack_in_words(pipeline: &Pipeline, lack: Lack) -> String {
     }
 }
 
-impl Answer {
+impl PipelineAnswer {
     /// The verdict, and below it the doubts, the remedy and the quality of the schedule.
     pub fn headline(&self) -> Headline {
         let outlook = match self.verdict() {
@@ -52,10 +49,7 @@ impl Answer {
             None if self.pipeline.job_that_times_out().is_some() => Outlook::Bad,
             verdict => Outlook::from(verdict),
         };
-        let detail = match summarize(&self.doubts) {
-            Some(doubts) => doubts,
-            None => self.details(),
-        };
+        let detail = summarize(&self.doubts).unwrap_or_else(|| self.details());
         Headline::new(outlook, self.verdict_in_words(), detail)
     }
 
@@ -101,36 +95,36 @@ impl Answer {
             let spare = Seconds((window.0 - latest.0).abs());
             format!("Takes {finish}: fits its {window} window with {spare} to spare.")
         };
-        text.extend(self.chance().zip(self.risk.as_ref()).map(|(chance, risk)| {
+        if let (Some(chance), Some(risk)) = (self.chance(), &self.risk) {
             let runs = count(risk.finishes.len(), "run");
-            match chance.value {
+            text += &match chance.value {
                 0.0 => format!(" None of {runs} fits."),
                 1.0 => format!(" All {runs} fit."),
                 _ => format!(" {} of runs fit.", chance.as_share()),
-            }
-        }));
+            };
+        }
         text
     }
 
-    /// The capacities that would make a late pipeline fit, or one that fits only on average safe,
-    /// by resource. Where one resource is enough, it is the one that grows by the smallest factor.
-    pub fn fix(&self) -> Option<Vec<(usize, Tokens)>> {
+    /// The capacities that would make a late pipeline fit, or make a risky one fit in 9 runs of 10.
+    /// Where one resource is enough, it is the one that grows by the smallest factor.
+    pub fn fix(&self) -> Option<Vec<(ResourceIndex, Tokens)>> {
         let what_if = self.what_if.as_ref().filter(|_| self.is_at_risk())?;
         if !self.doubts.is_empty() || self.pipeline.job_that_times_out().is_some() {
             return None;
         }
         let (present, is_late) = (self.plan.capacities(), self.is_late());
-        let growth = |&(resource, tokens): &(usize, Tokens)| {
+        let growth = |&(resource, tokens): &(ResourceIndex, Tokens)| {
             f64::from(tokens) / f64::from(present[resource])
         };
         let enough = |it: &CapacityStudy| {
             if is_late { it.least.map(|it| it.capacity) } else { it.least_for(SAFE) }
         };
-        let alone =
-            (0..).zip(&what_if.resources).filter_map(|(number, it)| Some((number, enough(it)?)));
+        let studies = what_if.resources.iter_enumerated();
+        let alone = studies.filter_map(|(number, it)| Some((number, enough(it)?)));
         let mut fix = match alone.min_by(|a, b| growth(a).total_cmp(&growth(b))) {
             Some(alone) => vec![alone],
-            None => what_if.together.iter().flatten().copied().enumerate().collect(),
+            None => what_if.together.clone()?.into_iter_enumerated().collect(),
         };
         fix.retain(|it| growth(it) > 1.0);
         (!fix.is_empty()).then_some(fix)
@@ -144,7 +138,7 @@ impl Answer {
         if !fits(path, window) {
             return Some(format!("No capacity is enough: the dependencies alone take {path}."));
         }
-        let change = |(number, tokens): (usize, Tokens)| {
+        let change = |(number, tokens): (ResourceIndex, Tokens)| {
             let it = &self.pipeline.resources[number];
             format!("{} grows from {} to {}", it.label(), it.capacity, it.amount(tokens))
         };
@@ -175,14 +169,13 @@ impl Answer {
 
     /// What the figures rest on.
     pub(super) fn assumptions(&self) -> Vec<String> {
-        let mut all = vec![
-            "A job holds all its tokens from start to end, and takes as long beside others as alone.".to_owned(),
-            "The schedule, its bound and the what-ifs are for mean durations.".to_owned(),
-        ];
-        all.extend(self.risk.as_ref().map(|risk| {
+        let mut all: Vec<String> = self.problems.iter().map(ToString::to_string).collect();
+        all.push("A job holds all its tokens from start to end, and takes as long beside others as alone.".into());
+        all.push("The schedule, its bound and the what-ifs are for mean durations.".into());
+        if let Some(risk) = &self.risk {
             let runs = count(risk.finishes.len(), "run");
-            format!("Chances come from {runs} with independent durations, in which jobs queue in the schedule's order.")
-        }));
+            all.push(format!("Chances come from {runs} with independent durations, in which jobs queue in the schedule's order."));
+        }
         all
     }
 }

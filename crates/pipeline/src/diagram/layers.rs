@@ -45,8 +45,8 @@ pub fn lay_out(widths: &[f32], edges: &[[usize; 2]]) -> Vec<Pos2> {
     centres
 }
 
-/// A node stands right of all that leads to it, but for one edge of each cycle. One with no more
-/// edges in than out stands as far right as it can, which keeps edges short.
+/// Puts each node to the right of all that lead to it, except along one edge of each cycle. A node
+/// with no more edges in than out goes as far right as it can, which keeps edges short.
 fn columns(before: &[Vec<usize>], after: &[Vec<usize>]) -> Vec<Vec<usize>> {
     let mut missing: Vec<usize> = before.iter().map(Vec::len).collect();
     let mut open: Vec<usize> = (0..before.len()).rev().filter(|&it| missing[it] == 0).collect();
@@ -58,7 +58,9 @@ fn columns(before: &[Vec<usize>], after: &[Vec<usize>]) -> Vec<Vec<usize>> {
         order.push(node);
         for &next in &after[node] {
             missing[next] -= 1;
-            open.extend((missing[next] == 0 && places[next].is_none()).then_some(next));
+            if missing[next] == 0 && places[next].is_none() {
+                open.push(next);
+            }
         }
     }
     let mut places: Vec<usize> = places.into_iter().flatten().collect();

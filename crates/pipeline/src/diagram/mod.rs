@@ -6,6 +6,7 @@
 mod layers;
 
 use emath::{Pos2, Rect, Vec2, pos2, vec2};
+use slackline_base::items::Id;
 use slackline_view::diagram::{Arrow, Diagram, Figure, Shape, Tip};
 
 use crate::{Part, Pipeline};
@@ -58,7 +59,7 @@ pub fn diagram(pipeline: &Pipeline) -> Diagram {
 }
 
 /// The index of a part's figure.
-pub fn figure_of(pipeline: &Pipeline, part: &Part) -> Option<usize> {
+pub(crate) fn figure_of(pipeline: &Pipeline, part: &Part) -> Option<usize> {
     let Pipeline { jobs, tables, resources, .. } = pipeline;
     match part {
         Part::Job(id) => jobs.position(id),
@@ -68,10 +69,10 @@ pub fn figure_of(pipeline: &Pipeline, part: &Part) -> Option<usize> {
 }
 
 /// The ends and tips of the arcs between jobs and tables, in the order of their connectors.
-pub fn flows(pipeline: &Pipeline) -> Vec<([usize; 2], Tip)> {
+pub(crate) fn flows(pipeline: &Pipeline) -> Vec<([usize; 2], Tip)> {
     let mut flows = Vec::new();
     for (number, job) in pipeline.jobs.iter().enumerate() {
-        let table = |id: &slackline_base::items::Id| figure_of(pipeline, &Part::Table(id.clone()));
+        let table = |id: &Id| figure_of(pipeline, &Part::Table(id.clone()));
         let awaited = job.awaited().filter_map(|id| pipeline.jobs.position(id));
         flows.extend(awaited.map(|other| ([other, number], Tip::Arrow)));
         flows.extend(job.reads.iter().filter_map(table).map(|it| ([it, number], Tip::Dot)));
@@ -99,22 +100,16 @@ pub fn tidy(pipeline: &Pipeline) -> Vec<Pos2> {
 
 /// Lays out whatever has no position, below whatever has one.
 pub fn place_missing(pipeline: &mut Pipeline) {
-    let places: Vec<Option<Pos2>> = (pipeline.jobs.iter().map(|it| it.at))
-        .chain(pipeline.tables.iter().map(|it| it.at))
-        .chain(pipeline.resources.iter().map(|it| it.at))
-        .collect();
-    if !places.contains(&None) {
+    if pipeline.positions().all(|at| at.is_some()) {
         return;
     }
-    let placed: Vec<Pos2> = places.into_iter().flatten().collect();
+    let placed: Vec<Pos2> = pipeline.positions().flatten().collect();
     let mut spots: Box<dyn Iterator<Item = Pos2>> = if placed.is_empty() {
         Box::new(tidy(pipeline).into_iter())
     } else {
         let corner = Rect::from_points(&placed).left_bottom();
-        Box::new(
-            (0..)
-                .map(move |it| corner + vec2(PITCH * (it % 8) as f32, 100.0 * (1 + it / 8) as f32)),
-        )
+        let offset = |it: usize| vec2(PITCH * (it % 8) as f32, 100.0 * (1 + it / 8) as f32);
+        Box::new((0..).map(move |it| corner + offset(it)))
     };
     pipeline.jobs.update(|it| it.at.is_none(), |it| it.at = spots.next());
     pipeline.tables.update(|it| it.at.is_none(), |it| it.at = spots.next());

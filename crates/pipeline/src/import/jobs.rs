@@ -18,9 +18,9 @@ use slackline_base::{
 
 use super::{
     Imported,
-    further::{Cell, Further, JobNames, names_in},
+    extra_columns::{ExtraCell, ExtraColumn, JobNames, names_in},
 };
-use crate::{Job, Pipeline, Resource, Task, Tokens};
+use crate::{DataTable, Job, JobTask, Pipeline, Resource, Tokens};
 
 /// The headings that are not resources.
 const KNOWN: [&str; 11] = [
@@ -105,7 +105,7 @@ pub fn parse_tokens(text: &str, unit: &str) -> Result<Tokens, String> {
 }
 
 fn known(headings: &Headings) -> usize {
-    Columns::of(headings).0.len()
+    KnownColumns::of(headings).0.len()
 }
 
 /// Whether a table has the headings of jobs.
@@ -124,9 +124,9 @@ fn with_unit(headings: &Headings, name: &str) -> Option<(usize, Option<TimeUnit>
 }
 
 /// Where each of the known columns is, with the unit of time that its heading gives.
-struct Columns(HashMap<&'static str, (usize, Option<TimeUnit>)>);
+struct KnownColumns(HashMap<&'static str, (usize, Option<TimeUnit>)>);
 
-impl Columns {
+impl KnownColumns {
     fn of(headings: &Headings) -> Self {
         let named = |name| Some((headings.find(name)?, None));
         let find = |name| match name {
@@ -150,14 +150,14 @@ impl Columns {
         row.parse(self.get(name), |it| Seconds::parse_in(it, unit.unwrap_or(TimeUnit::SECOND)))
     }
 
-    /// `own` is the column of the names.
+    /// The job in a row, whose name is in the column `own`.
     fn job(&self, row: &Row, own: usize) -> Result<Job, Fault> {
         let time = |name| self.time(row, name);
         let list = |name| names_in(row.cell(self.get(name))).map(Id::from).collect();
         let task = match (row.cell(self.get("sql")), row.cell(self.get("command"))) {
-            ("", "") => Task::Nothing,
-            (sql, "") => Task::Sql(sql.replace("\r\n", "\n")),
-            ("", command) => Task::Command(command.replace("\r\n", "\n")),
+            ("", "") => JobTask::Nothing,
+            (sql, "") => JobTask::Sql(sql.replace("\r\n", "\n")),
+            ("", command) => JobTask::Command(command.replace("\r\n", "\n")),
             _ => return Err(row.fault(own, "this job has SQL and a command. Keep one")),
         };
         let spread = time("sd")?.filter(|sd| sd.0 > 0.0);
@@ -209,7 +209,7 @@ fn limited(table: &Table, capacities: &[Capacity]) -> Result<HashMap<usize, Reso
 /// resource that is not limited yet.
 pub fn read(bytes: &[u8], capacities: Option<&[Capacity]>) -> Result<Imported, Fault> {
     let mut table = Table::read(bytes, known)?;
-    let (columns, own) = (Columns::of(table.headings()), table.headings().require("job")?);
+    let (columns, own) = (KnownColumns::of(table.headings()), table.headings().require("job")?);
     if table.headings().names().count() > MAX_COLUMNS {
         return Err(Fault::new("is over the limit of 256 columns for jobs. Remove some"));
     }
@@ -226,7 +226,7 @@ pub fn read(bytes: &[u8], capacities: Option<&[Capacity]>) -> Result<Imported, F
             return Err(table.heading_row().fault(column, "this is no resource. Name another"));
         } else if !is_known {
             let demands = (is_limited || capacities.is_none()).then(Vec::new);
-            let text = Further { heading: heading.to_owned(), cells: Vec::new() };
+            let text = ExtraColumn { heading: heading.to_owned(), cells: Vec::new() };
             further.push((column, resource, demands, text));
         }
     }
@@ -243,7 +243,8 @@ pub fn read(bytes: &[u8], capacities: Option<&[Capacity]>) -> Result<Imported, F
         for (column, resource, demands, text) in &mut further {
             let cell = row.cell(*column);
             if !cell.is_empty() && !limited.contains_key(column) {
-                text.cells.push(Cell { job: job.id.clone(), row: row.number(), text: cell.into() });
+                let (job, row) = (job.id.clone(), row.number());
+                text.cells.push(ExtraCell { job, row, text: cell.into() });
             }
             let Some(list) = demands else { continue };
             match row.parse(*column, |it| parse_tokens(it, &resource.unit)) {
@@ -271,7 +272,7 @@ pub fn read(bytes: &[u8], capacities: Option<&[Capacity]>) -> Result<Imported, F
         }
         pipeline.doubts.extend(text.doubt(&names));
         let given = limited.get(&column).map(|it| it.capacity);
-        // Whoever names some capacities has chosen which columns are resources.
+        // A user who gave some capacities has already chosen which columns are resources.
         let uncapped = text.doubt_without_capacity().filter(|_| limited.is_empty());
         let Some(demands) = demands.filter(|it| given.is_some() || it.iter().any(|&it| it > 0))
         else {
@@ -279,7 +280,9 @@ pub fn read(bytes: &[u8], capacities: Option<&[Capacity]>) -> Result<Imported, F
             pipeline.doubts.extend(uncapped);
             continue;
         };
-        unlimited.extend(given.is_none().then(|| resource.label()));
+        if given.is_none() {
+            unlimited.push(resource.label());
+        }
         pipeline.doubts.extend(uncapped.map(|doubt| doubt.about(&resource.id)));
         add_resource(&mut pipeline, resource, given, demands);
     }
@@ -298,7 +301,7 @@ pub fn read(bytes: &[u8], capacities: Option<&[Capacity]>) -> Result<Imported, F
 
 /// Whether a last row is the sum that a spreadsheet has below its jobs.
 fn is_total(job: &Job) -> bool {
-    let is_bare = job.task == Task::Nothing && job.after.is_empty() && job.reads.is_empty();
+    let is_bare = job.task == JobTask::Nothing && job.after.is_empty() && job.reads.is_empty();
     is_bare && names_a_sum(job.id.as_str())
 }
 
@@ -308,14 +311,9 @@ fn add_resource(
     capacity: Option<Tokens>,
     demands: Vec<Tokens>,
 ) {
-    let mut demands = demands.into_iter();
-    pipeline.jobs.update(
-        |_| true,
-        |job| {
-            job.needs
-                .extend(demands.next().filter(|&it| it > 0).map(|it| (resource.id.clone(), it)))
-        },
-    );
+    for (job, tokens) in pipeline.jobs.iter_mut().zip(demands) {
+        job.set_demand(&resource.id, tokens);
+    }
     let capacity = capacity.unwrap_or_else(|| pipeline.total_demand(&resource.id));
     pipeline.resources.put(Resource { capacity, ..resource });
 }
@@ -336,7 +334,7 @@ fn link(pipeline: &mut Pipeline, names: &JobNames, rows: &[usize]) -> Result<(),
         let reads: HashSet<&Id> = job.reads.iter().collect();
         for id in job.reads.iter().chain(&job.writes) {
             let source = reads.contains(id) && pipeline.tables.get(id).is_none_or(|it| it.source);
-            pipeline.tables.put(crate::Table { id: id.clone(), source, ..Default::default() });
+            pipeline.tables.put(DataTable { id: id.clone(), source, ..Default::default() });
         }
         pipeline.jobs.put(job);
     }

@@ -1,7 +1,7 @@
 //! Pipelines from other products, and from job tables.
 
 mod dbt;
-mod further;
+mod extra_columns;
 mod jobs;
 mod psplib;
 mod recorded;
@@ -21,9 +21,9 @@ use slackline_base::{
     units::Seconds,
 };
 
-use crate::{Pipeline, Plan, diagram::place_missing, edit::in_range};
+use crate::{Pipeline, PipelinePlan, diagram::place_missing, edit::in_range};
 
-/// A pipeline, and what its file held that it does not.
+/// A pipeline, with notes on what was left out of its file.
 pub type Imported = (Pipeline, Vec<String>);
 
 /// Reads a file, if it is a pipeline.
@@ -85,9 +85,10 @@ fn finish(input: &Input, (mut pipeline, notes): Imported) -> Result<Imported, Fi
 
 /// A number of seconds that a job can take.
 fn duration(json: &Json) -> Result<Seconds, Fault> {
-    Some(Seconds(json.number()?))
-        .filter(|time| time.is_in_range())
-        .ok_or_else(|| json.fault("this time is below zero or over 3,000 years. Mend it"))
+    match Seconds(json.number()?) {
+        time if time.is_in_range() => Ok(time),
+        _ => Err(json.fault("this time is below zero or over 3,000 years. Mend it")),
+    }
 }
 
 /// The members of a list that may be missing.
@@ -95,44 +96,43 @@ fn listed<'a>(json: &Json<'a>, key: &str) -> Result<Vec<Json<'a>>, Fault> {
     json.optional(key).map_or(Ok(Vec::new()), |list| list.list())
 }
 
-/// What `info` says of a project's pipelines. A time is null where a duration is missing, and so
-/// is what a pipeline's errors leave undefined.
+/// What `info` says of a project's pipelines. A figure is null if a missing duration or an error
+/// leaves it undefined.
 pub fn counts_of(pipelines: &Items<Pipeline>) -> Counts {
     if pipelines.is_empty() {
         return Counts::new();
     }
     let jobs = || pipelines.iter().flat_map(|pipeline| pipeline.jobs.iter());
-    let plans = |gated: bool| -> Option<Vec<Plan>> {
+    let plans = |gated: bool| -> Option<Vec<PipelinePlan>> {
         pipelines.iter().map(|pipeline| structure(pipeline, gated)).collect()
     };
-    let timed = jobs().all(|job| job.duration.is_some());
-    let time = |plans: &Option<Vec<Plan>>, of: fn(&Plan) -> Seconds, join: fn(f64, f64) -> f64| {
-        let times = plans.as_ref().filter(|_| timed).map(|plans| plans.iter().map(|it| of(it).0));
-        times.map(|times| times.fold(0.0, join)).into()
-    };
+    let is_timed = jobs().all(|job| job.duration.is_some());
+    let longest =
+        |plans: &Vec<PipelinePlan>| plans.iter().map(|it| it.critical_path().0).fold(0.0, f64::max);
     let plain = plans(false);
-    let dependencies = plain.as_ref().map(|it| it.iter().map(Plan::dependencies).sum::<usize>());
+    let timed = plain.as_ref().filter(|_| is_timed);
+    let work = timed.map(|plans| plans.iter().fold(0.0, |sum, it| sum + it.total_work().0));
+    let dependencies =
+        plain.as_ref().map(|it| it.iter().map(PipelinePlan::dependencies).sum::<usize>());
     let mut counts = vec![
         ("jobs", jobs().count().into()),
         ("dependencies", dependencies.into()),
-        ("total_work_s", time(&plain, Plan::total_work, |a, b| a + b)),
-        ("critical_path_s", time(&plain, Plan::critical_path, f64::max)),
+        ("total_work_s", work.into()),
+        ("critical_path_s", timed.map(longest).into()),
     ];
     if jobs().any(|job| !job.gates.is_empty()) {
-        counts.push(("gated_critical_path_s", time(&plans(true), Plan::critical_path, f64::max)));
+        let gated = plans(true).filter(|_| is_timed);
+        counts.push(("gated_critical_path_s", gated.as_ref().map(longest).into()));
     }
     counts
 }
 
 /// The plan of a pipeline without its demands, and perhaps without its gates.
-fn structure(pipeline: &Pipeline, gated: bool) -> Option<Plan> {
+fn structure(pipeline: &Pipeline, gated: bool) -> Option<PipelinePlan> {
     let mut bare = pipeline.clone();
-    bare.jobs.update(
-        |_| true,
-        |job| {
-            job.needs.clear();
-            job.gates.retain(|_| gated);
-        },
-    );
+    for job in bare.jobs.iter_mut() {
+        job.needs.clear();
+        job.gates.retain(|_| gated);
+    }
     bare.check().plan
 }

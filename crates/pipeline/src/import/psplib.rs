@@ -14,12 +14,12 @@ pub fn recognises(text: &str) -> bool {
 }
 
 /// The numbers on a line, and that line's own number.
-type Row = (usize, Vec<Tokens>);
+type NumberRow = (usize, Vec<Tokens>);
 
 /// The rows of numbers between a title and the next row of stars.
-fn section(text: &str, title: &str) -> Result<Vec<Row>, Fault> {
+fn section(text: &str, title: &str) -> Result<Vec<NumberRow>, Fault> {
     let lines = (1..).zip(text.lines().map(str::trim)).skip_while(|(_, it)| !it.starts_with(title));
-    let rows: Vec<Row> = lines
+    let rows: Vec<NumberRow> = lines
         .take_while(|(_, line)| !line.starts_with('*'))
         .filter(|(_, line)| line.starts_with(|it: char| it.is_ascii_digit()))
         .map(|(number, line)| {

@@ -1,4 +1,4 @@
-//! Holds an imported pipeline to the run that its durations come from.
+//! Compares an imported pipeline with the run that its durations come from.
 
 use slackline_base::{
     progress::Progress,
@@ -6,7 +6,7 @@ use slackline_base::{
     verdict::{Cause, Doubt},
 };
 
-use crate::{Effort, Pipeline, schedule};
+use crate::{Pipeline, ScheduleEffort, schedule};
 
 /// The part of a recorded run's length by which a schedule may differ and still reproduce it.
 const TOLERANCE: f64 = 0.15;
@@ -21,7 +21,7 @@ pub fn compare(pipeline: &mut Pipeline, recorded: Seconds, remedy: &str) {
     if recorded.0 <= 0.0 || pipeline.jobs.iter().any(|job| job.duration.is_none()) {
         return;
     }
-    let best = schedule(&plan, &Effort::placing(PLACEMENTS), &Progress::default(), drop);
+    let best = schedule(&plan, &ScheduleEffort::placing(PLACEMENTS), &Progress::default(), drop);
     let finish = best.finish();
     if (finish.0 - recorded.0).abs() <= TOLERANCE * recorded.0 {
         // A longer search may find a shorter schedule, but none below the bound.

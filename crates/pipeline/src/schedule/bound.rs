@@ -1,13 +1,13 @@
 //! Lower bounds: on a schedule's length, and on the time before and after each job.
 //!
-//! Each comes from a [`Measure`]. Seen as one machine that may interrupt its work, a measure has a
+//! Each comes from a [`LoadMeasure`]. Seen as one machine that may interrupt its work, a measure has a
 //! shortest schedule that is quick to find and never longer than the real one. Besides the
 //! resources themselves there are their rounded forms, in which large demands count for the room
 //! that they waste, and sets of jobs of which no two can overlap.
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use super::instance::{Instance, Measure, Side, Ticks};
+use super::instance::{LoadMeasure, TickInstance, Ticks, TimeOrder};
 
 /// Up to this many jobs, pairs of them are looked at.
 const FEW: usize = u128::BITS as usize;
@@ -17,21 +17,21 @@ const KEPT: usize = 10;
 pub struct Bounds {
     /// No schedule is shorter.
     pub length: Ticks,
-    pub measures: Vec<Measure>,
+    pub measures: Vec<LoadMeasure>,
     /// For each side, the least time that passes before each job starts.
     heads: [Vec<Ticks>; 2],
 }
 
 impl Bounds {
-    pub fn new(instance: &Instance) -> Self {
-        let sides = [Side::Forward, Side::Backward];
+    pub fn new(instance: &TickInstance) -> Self {
+        let directions = [TimeOrder::Forward, TimeOrder::Backward];
         let mut bounds = Self {
             length: 0,
             measures: Vec::new(),
-            heads: sides.map(|side| heads(instance, side, &[])),
+            heads: directions.map(|direction| heads(instance, direction, &[])),
         };
         let rounded = instance.resources.iter().flat_map(roundings);
-        let mut ranked: Vec<(Ticks, Measure)> = Vec::new();
+        let mut ranked: Vec<(Ticks, LoadMeasure)> = Vec::new();
         for measure in rounded.chain(cliques(instance)) {
             if ranked.iter().all(|(_, kept)| *kept != measure) {
                 ranked.push((bounds.interruptible(instance, &measure), measure));
@@ -43,7 +43,7 @@ impl Bounds {
         bounds.measures = ranked.into_iter().map(|(_, measure)| measure).collect();
         if instance.len() <= FEW {
             let all = [&bounds.measures[..], &instance.resources].concat();
-            bounds.heads = sides.map(|side| heads(instance, side, &all));
+            bounds.heads = directions.map(|direction| heads(instance, direction, &all));
             let tightest = all.iter().map(|measure| bounds.interruptible(instance, measure)).max();
             bounds.length = tightest.unwrap_or(0);
         }
@@ -55,20 +55,21 @@ impl Bounds {
     }
 
     /// The least time that passes after each job ends, when time runs this way.
-    pub fn tails(&self, side: Side) -> &[Ticks] {
-        &self.heads[side.opposite() as usize]
+    pub fn tails(&self, direction: TimeOrder) -> &[Ticks] {
+        &self.heads[direction.opposite() as usize]
     }
 
     /// The jobs by the latest time at which they can start.
-    pub fn most_urgent_first(&self, instance: &Instance) -> Vec<u32> {
-        let (mut list, tails) = (instance.order(Side::Forward), self.tails(Side::Forward));
+    pub fn most_urgent_first(&self, instance: &TickInstance) -> Vec<u32> {
+        let (mut list, tails) =
+            (instance.order(TimeOrder::Forward), self.tails(TimeOrder::Forward));
         list.sort_by_key(|&job| Reverse(instance.durations[job as usize] + tails[job as usize]));
         list
     }
 
     /// The length of Jackson's schedule, which always works on the job with the longest tail.
     /// Times are multiplied by the capacity, so that they stay whole.
-    fn interruptible(&self, instance: &Instance, measure: &Measure) -> Ticks {
+    fn interruptible(&self, instance: &TickInstance, measure: &LoadMeasure) -> Ticks {
         let [heads, tails] = &self.heads;
         let scaled = |time: Ticks| time as u128 * u128::from(measure.capacity);
         let mut coming: Vec<usize> =
@@ -96,18 +97,18 @@ impl Bounds {
     }
 }
 
-impl Measure {
+impl LoadMeasure {
     /// A job's weight times its duration.
-    pub fn work(&self, instance: &Instance, job: usize) -> u128 {
+    pub fn work(&self, instance: &TickInstance, job: usize) -> u128 {
         instance.durations[job] as u128 * u128::from(self.weights[job])
     }
 }
 
 /// For a few jobs, the set of those that each waits for by any route.
-fn ancestors(instance: &Instance, side: Side) -> Vec<u128> {
+fn ancestors(instance: &TickInstance, direction: TimeOrder) -> Vec<u128> {
     let mut sets = vec![0; instance.len()];
-    for job in instance.order(side) {
-        for &other in instance.awaited(side).of(job as usize) {
+    for job in instance.order(direction) {
+        for &other in instance.awaited(direction).of(job as usize) {
             sets[job as usize] |= sets[other as usize] | 1 << other;
         }
     }
@@ -116,11 +117,11 @@ fn ancestors(instance: &Instance, side: Side) -> Vec<u128> {
 
 /// The least time before each job starts: that of the longest path to it, and for a few jobs also
 /// the time in which each of `measures` can get through its ancestors.
-fn heads(instance: &Instance, side: Side, measures: &[Measure]) -> Vec<Ticks> {
+fn heads(instance: &TickInstance, direction: TimeOrder, measures: &[LoadMeasure]) -> Vec<Ticks> {
     let mut heads = vec![0; instance.len()];
-    let ancestors = if measures.is_empty() { Vec::new() } else { ancestors(instance, side) };
-    for job in instance.order(side).into_iter().map(|job| job as usize) {
-        let ends = instance.awaited(side).of(job).iter().map(|&it| it as usize);
+    let ancestors = if measures.is_empty() { Vec::new() } else { ancestors(instance, direction) };
+    for job in instance.order(direction).into_iter().map(|job| job as usize) {
+        let ends = instance.awaited(direction).of(job).iter().map(|&it| it as usize);
         let mut head = ends.map(|it| heads[it] + instance.durations[it]).max().unwrap_or(0);
         if let Some(set) = ancestors.get(job) {
             let mut earlier: Vec<usize> =
@@ -140,9 +141,9 @@ fn heads(instance: &Instance, side: Side, measures: &[Measure]) -> Vec<Ticks> {
 }
 
 /// A resource itself, and its images under Fekete and Schepers' dual feasible functions.
-fn roundings(resource: &Measure) -> impl Iterator<Item = Measure> {
+fn roundings(resource: &LoadMeasure) -> impl Iterator<Item = LoadMeasure> {
     let capacity = u64::from(resource.capacity);
-    let image = move |round: &dyn Fn(u64) -> u64| Measure {
+    let image = move |round: &dyn Fn(u64) -> u64| LoadMeasure {
         weights: resource.weights.iter().map(|&tokens| round(tokens.into()) as u32).collect(),
         capacity: round(capacity) as u32,
     };
@@ -171,11 +172,11 @@ fn roundings(resource: &Measure) -> impl Iterator<Item = Measure> {
 }
 
 /// For a few jobs, a set around each in which no two can overlap, grown by the longest first.
-fn cliques(instance: &Instance) -> Vec<Measure> {
+fn cliques(instance: &TickInstance) -> Vec<LoadMeasure> {
     if instance.len() > FEW {
         return Vec::new();
     }
-    let ancestors = ancestors(instance, Side::Forward);
+    let ancestors = ancestors(instance, TimeOrder::Forward);
     let clash = |a: usize, b: usize| {
         (ancestors[a] >> b | ancestors[b] >> a) & 1 == 1
             || instance.resources.iter().any(|it| it.weights[a] > it.capacity - it.weights[b])
@@ -191,7 +192,7 @@ fn cliques(instance: &Instance) -> Vec<Measure> {
             }
         }
         let weights = (0..instance.len()).map(|job| members.contains(&job).into()).collect();
-        Measure { weights, capacity: 1 }
+        LoadMeasure { weights, capacity: 1 }
     };
     jobs.iter().map(around).collect()
 }

@@ -7,16 +7,16 @@ use std::{
 
 use slackline_base::progress::Progress;
 
-use super::Effort;
+use super::ScheduleEffort;
 
 /// The units in which progress is counted.
 const STEPS: f64 = 1000.0;
-/// What a core does in a second, about. It only sets how a budget of placements is cut into rounds.
+/// Roughly how many jobs a core places in a second. It only sets the length of rounds.
 const PLACEMENTS_A_SECOND: f64 = 2e7;
 
 /// A whole search's effort.
-pub struct Budget<'a> {
-    effort: Effort,
+pub struct SearchBudget<'a> {
+    effort: ScheduleEffort,
     progress: &'a Progress,
     began: Instant,
     placed: AtomicU64,
@@ -26,13 +26,13 @@ pub struct Budget<'a> {
 
 /// The stretch of a budget that one round may spend, as parts of the whole.
 pub struct Allowance<'a> {
-    budget: &'a Budget<'a>,
+    budget: &'a SearchBudget<'a>,
     from: f64,
     to: f64,
 }
 
-impl<'a> Budget<'a> {
-    pub fn new(effort: &Effort, progress: &'a Progress) -> Self {
+impl<'a> SearchBudget<'a> {
+    pub fn new(effort: &ScheduleEffort, progress: &'a Progress) -> Self {
         let (began, placed) = (Instant::now(), AtomicU64::new(0));
         Self { effort: *effort, progress, began, placed, reported: None }
     }
@@ -51,7 +51,7 @@ impl<'a> Budget<'a> {
         self.spent() >= 1.0
     }
 
-    /// From 0 to 1. The clock counts only as a cut-off where placements are counted.
+    /// The part that is spent, from 0 to 1. With a limit on placements, time is only a cut-off.
     fn spent(&self) -> f64 {
         let elapsed = self.began.elapsed();
         if elapsed >= self.effort.time_limit || self.progress.check().is_err() {
@@ -102,7 +102,7 @@ impl Allowance<'_> {
 
     /// How many placements it has room for, about.
     pub fn placements(&self) -> f64 {
-        let Effort { time_limit, placements, .. } = self.budget.effort;
+        let ScheduleEffort { time_limit, placements, .. } = self.budget.effort;
         let rate = PLACEMENTS_A_SECOND * rayon::current_num_threads() as f64;
         (self.to - self.from) * placements.map_or(time_limit.as_secs_f64() * rate, |it| it as f64)
     }

@@ -14,10 +14,10 @@ use rayon::prelude::*;
 use slackline_base::random::{Draws, Key};
 
 use super::{
-    Search,
+    ScheduleSearch,
     bound::Bounds,
     budget::Allowance,
-    instance::{Instance, Side, Ticks},
+    instance::{TickInstance, Ticks, TimeOrder},
     placer::{self, Placer, Solution},
 };
 
@@ -36,20 +36,20 @@ const STRETCHES: usize = 3;
 const MOVES: usize = 2;
 
 /// A solution, and its ends in 16,384ths of the first length, which are quick to compare.
-struct Member {
+struct Individual {
     solution: Solution,
     sketch: Vec<i16>,
 }
 
-impl Member {
+impl Individual {
     fn distance(&self, other: &Self) -> u32 {
         self.sketch.iter().zip(&other.sketch).map(|(a, b)| u32::from(a.abs_diff(*b))).sum()
     }
 }
 
-/// What all children of a round are made with.
-struct Nursery<'a> {
-    instance: &'a Instance,
+/// Makes the members of one round's population.
+struct Breeder<'a> {
+    instance: &'a TickInstance,
     bounds: &'a Bounds,
     allowance: &'a Allowance<'a>,
     /// The part of the resources that each job takes, times its duration.
@@ -58,45 +58,44 @@ struct Nursery<'a> {
 }
 
 /// Spends an allowance, and offers each better solution to the search.
-pub fn run(search: &mut Search, bounds: &Bounds, allowance: &Allowance, key: Key) {
+pub fn run(search: &mut ScheduleSearch, bounds: &Bounds, allowance: &Allowance, key: Key) {
     let instance = search.instance;
-    let nursery = Nursery::new(instance, bounds, allowance, search.best.length);
+    let breeder = Breeder::new(instance, bounds, allowance, search.best.length);
     let children = allowance.placements() / (2 * instance.len()) as f64;
     let size = ((POPULATION * children.sqrt()) as usize).clamp(4, 400);
 
-    let (mut side, best) = (Side::Forward, &search.best);
-    let mut members = nursery.brood(size, |placer, number| match number {
-        0 => there_and_back(placer, side, &best.mirror),
-        _ => there_and_back(
-            placer,
-            side,
-            &nursery.founder(side.opposite(), key.draws(number as u64)),
-        ),
+    let (mut direction, best) = (TimeOrder::Forward, &search.best);
+    let mut members = breeder.brood(size, |placer, number| match number {
+        0 => there_and_back(placer, direction, &best.mirror),
+        _ => {
+            let list = breeder.founder(direction.opposite(), key.draws(number as u64));
+            there_and_back(placer, direction, &list)
+        }
     });
     let distances = members.array_windows().map(|[a, b]| f64::from(a.distance(b)));
     let apart = APART * distances.sum::<f64>() / size as f64;
     for generation in 1.. {
         let spent = allowance.spend(2 * size * instance.len());
         members = survivors(members, size, (apart * (1.0 - spent / EXPLORING)) as u32);
-        let Some(Member { solution, .. }) = members.first() else { return };
-        if side == Side::Forward {
+        let Some(Individual { solution, .. }) = members.first() else { return };
+        if direction == TimeOrder::Forward {
             search.offer(solution);
         } else if solution.length < search.best.length {
-            search.offer(&placer::new(instance).place(Side::Forward, &solution.mirror));
+            search.offer(&placer::new(instance).place(TimeOrder::Forward, &solution.mirror));
         }
         if spent >= 1.0 || search.is_settled() {
             return;
         }
         if generation % TURN == 0 {
-            side = side.opposite();
-            members = nursery.brood(members.len(), |placer, it| {
-                placer.place(side, &members[it].solution.mirror)
+            direction = direction.opposite();
+            members = breeder.brood(members.len(), |placer, it| {
+                placer.place(direction, &members[it].solution.mirror)
             });
             members.sort_by_key(|member| member.solution.length);
         }
-        let mut next = nursery.brood(size.min(members.len()), |placer, number| {
+        let mut next = breeder.brood(size.min(members.len()), |placer, number| {
             let draws = key.part(generation).draws(number as u64);
-            there_and_back(placer, side, &nursery.child(&members, side.opposite(), draws))
+            there_and_back(placer, direction, &breeder.child(&members, direction.opposite(), draws))
         });
         next.append(&mut members);
         members = next;
@@ -104,16 +103,16 @@ pub fn run(search: &mut Search, bounds: &Bounds, allowance: &Allowance, key: Key
 }
 
 /// Places a list against the far end of time, and the result against the near one.
-fn there_and_back(placer: &mut dyn Placer, side: Side, list: &[u32]) -> Solution {
-    let there = placer.place(side.opposite(), list);
-    placer.place(side, &there.mirror)
+fn there_and_back(placer: &mut dyn Placer, direction: TimeOrder, list: &[u32]) -> Solution {
+    let there = placer.place(direction.opposite(), list);
+    placer.place(direction, &there.mirror)
 }
 
 /// The shortest members that are more than `apart` from each other, and on a tie the earlier.
 /// If those are too few, the ones furthest from them make up the number.
-fn survivors(mut members: Vec<Member>, size: usize, apart: u32) -> Vec<Member> {
+fn survivors(mut members: Vec<Individual>, size: usize, apart: u32) -> Vec<Individual> {
     members.sort_by_key(|member| member.solution.length);
-    let (mut kept, mut crowded) = (Vec::<Member>::new(), Vec::new());
+    let (mut kept, mut crowded) = (Vec::<Individual>::new(), Vec::new());
     for member in members {
         if kept.len() == size {
             break;
@@ -129,9 +128,9 @@ fn survivors(mut members: Vec<Member>, size: usize, apart: u32) -> Vec<Member> {
     kept
 }
 
-impl<'a> Nursery<'a> {
+impl<'a> Breeder<'a> {
     fn new(
-        instance: &'a Instance,
+        instance: &'a TickInstance,
         bounds: &'a Bounds,
         allowance: &'a Allowance,
         length: Ticks,
@@ -149,7 +148,7 @@ impl<'a> Nursery<'a> {
         &self,
         count: usize,
         make: impl Fn(&mut dyn Placer, usize) -> Solution + Sync,
-    ) -> Vec<Member> {
+    ) -> Vec<Individual> {
         let numbers = (0..count).into_par_iter().with_min_len(1 + 400 / self.instance.len());
         let members = numbers.map_init(
             || placer::new(self.instance),
@@ -160,34 +159,34 @@ impl<'a> Nursery<'a> {
         members.flatten_iter().collect()
     }
 
-    fn member(&self, solution: Solution) -> Member {
+    fn member(&self, solution: Solution) -> Individual {
         let sketch = solution.ends.iter().map(|&end| (end as f64 * self.sketch_scale) as i16);
-        Member { sketch: sketch.collect(), solution }
+        Individual { sketch: sketch.collect(), solution }
     }
 
     /// A list by urgency, with noise that grows along each path so that no job passes one it awaits.
-    fn founder(&self, side: Side, mut draws: Draws) -> Vec<u32> {
-        let (instance, tails) = (self.instance, self.bounds.tails(side));
+    fn founder(&self, direction: TimeOrder, mut draws: Draws) -> Vec<u32> {
+        let (instance, tails) = (self.instance, self.bounds.tails(direction));
         let noise = self.bounds.length as f64 * draws.random_range(0.0..0.5);
         let mut urgency = vec![0.0; instance.len()];
-        let mut list = instance.order(side);
+        let mut list = instance.order(direction);
         for job in list.iter().map(|&job| job as usize) {
             let own = tails[job] as f64
                 + instance.durations[job] as f64 / 2.0
                 + noise * draws.random::<f64>();
-            let awaited = instance.awaited(side).of(job).iter();
+            let awaited = instance.awaited(direction).of(job).iter();
             urgency[job] = awaited.map(|&other| urgency[other as usize]).fold(own, f64::min);
         }
         list.sort_by(|&a, &b| urgency[b as usize].total_cmp(&urgency[a as usize]));
         list
     }
 
-    /// A list for this side. Each parent is the better of two of the members, which are in order.
-    fn child(&self, members: &[Member], side: Side, mut draws: Draws) -> Vec<u32> {
+    /// A list for this direction. Each parent is the better of two of the members, which are in order.
+    fn child(&self, members: &[Individual], direction: TimeOrder, mut draws: Draws) -> Vec<u32> {
         let mut any = || draws.random_range(0..members.len());
         let [father, mother] = [(); 2].map(|()| &members[any().min(any())].solution);
         let mut list = self.cross(father, mother, &mut draws);
-        self.mutate(&mut list, side, &mut draws);
+        self.mutate(&mut list, direction, &mut draws);
         list
     }
 
@@ -223,16 +222,17 @@ impl<'a> Nursery<'a> {
     }
 
     /// Moves a few jobs to random places between those that they wait for and that wait for them.
-    fn mutate(&self, list: &mut [u32], side: Side, draws: &mut Draws) {
+    fn mutate(&self, list: &mut [u32], direction: TimeOrder, draws: &mut Draws) {
         for _ in 0..draws.random_range(0..=MOVES) {
             let from = draws.random_range(0..list.len());
             let job = list[from] as usize;
-            let among =
-                |side| move |other: &u32| self.instance.awaited(side).of(job).contains(other);
-            let first = list[..from].iter().rposition(among(side)).map_or(0, |it| it + 1);
+            let among = |direction| {
+                move |other: &u32| self.instance.awaited(direction).of(job).contains(other)
+            };
+            let first = list[..from].iter().rposition(among(direction)).map_or(0, |it| it + 1);
             let end = list[from..]
                 .iter()
-                .position(among(side.opposite()))
+                .position(among(direction.opposite()))
                 .map_or(list.len(), |it| from + it);
             match draws.random_range(first..end) {
                 to if to < from => list[to..=from].rotate_right(1),

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::{
     bound::Bounds,
     budget::Allowance,
-    instance::{Instance, Side, Ticks},
+    instance::{TickInstance, Ticks, TimeOrder},
     placer,
 };
 
@@ -25,7 +25,7 @@ const BATCH: usize = 256;
 const MEMORY: usize = 4 << 20;
 
 /// How much effort a proof deserves, next to a round of breeding. None is tried for many jobs.
-pub fn share_of_effort(instance: &Instance) -> Option<f64> {
+pub fn share_of_effort(instance: &TickInstance) -> Option<f64> {
     match instance.len() {
         _ if instance.packing.width > 1 => None,
         ..=44 => Some(0.6),
@@ -37,40 +37,43 @@ pub fn share_of_effort(instance: &Instance) -> Option<f64> {
 /// Looks for schedules shorter than `length`. Returns the lists of the best found, to be placed
 /// forwards, and whether the search was complete.
 pub fn run(
-    instance: &Instance,
+    instance: &TickInstance,
     bounds: &Bounds,
     length: Ticks,
     allowance: &Allowance,
 ) -> (Vec<Vec<u32>>, bool) {
     let complete = AtomicBool::new(false);
-    let search = |side, allowance: &Allowance| {
-        let mut tree = Tree::new(instance, bounds, side, length, allowance, &complete);
+    let search = |direction, allowance: &Allowance| {
+        let mut tree = Tree::new(instance, bounds, direction, length, allowance, &complete);
         tree.visit(0, 0, &[]);
         complete.fetch_or(!tree.stopped, Relaxed);
-        tree.best.map(|list| match side {
-            Side::Forward => list,
-            Side::Backward => placer::new(instance).place(side, &list).mirror,
+        tree.best.map(|list| match direction {
+            TimeOrder::Forward => list,
+            TimeOrder::Backward => placer::new(instance).place(direction, &list).mirror,
         })
     };
     let (forward, backward) = if allowance.is_counted() {
-        (search(Side::Forward, &allowance.halved()), search(Side::Backward, allowance))
+        (search(TimeOrder::Forward, &allowance.halved()), search(TimeOrder::Backward, allowance))
     } else {
-        rayon::join(|| search(Side::Forward, allowance), || search(Side::Backward, allowance))
+        rayon::join(
+            || search(TimeOrder::Forward, allowance),
+            || search(TimeOrder::Backward, allowance),
+        )
     };
     (forward.into_iter().chain(backward).collect(), complete.into_inner())
 }
 
 /// When a job ends, and the job.
-type End = (Ticks, u32);
+type JobEnd = (Ticks, u32);
 
 /// A state from which nothing better was found.
 struct Tried {
     now: Ticks,
-    running: Box<[End]>,
+    running: Box<[JobEnd]>,
 }
 
 struct Tree<'a> {
-    instance: &'a Instance,
+    instance: &'a TickInstance,
     bounds: &'a Bounds,
     allowance: &'a Allowance<'a>,
     complete: &'a AtomicBool,
@@ -91,15 +94,15 @@ struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     fn new(
-        instance: &'a Instance,
+        instance: &'a TickInstance,
         bounds: &'a Bounds,
-        side: Side,
+        direction: TimeOrder,
         length: Ticks,
         allowance: &'a Allowance,
         complete: &'a AtomicBool,
     ) -> Self {
         let jobs = || 0..instance.len();
-        let set = |job| instance.awaited(side).of(job).iter().fold(0, |set, it| set | 1 << it);
+        let set = |job| instance.awaited(direction).of(job).iter().fold(0, |set, it| set | 1 << it);
         let measures = bounds.measures.iter();
         Self {
             instance,
@@ -107,7 +110,9 @@ impl<'a> Tree<'a> {
             allowance,
             complete,
             awaited: jobs().map(set).collect(),
-            spans: jobs().map(|job| instance.durations[job] + bounds.tails(side)[job]).collect(),
+            spans: jobs()
+                .map(|job| instance.durations[job] + bounds.tails(direction)[job])
+                .collect(),
             list: Vec::new(),
             ends: vec![0; instance.len()],
             work: measures.map(|it| jobs().map(|job| it.work(instance, job)).sum()).collect(),
@@ -121,7 +126,7 @@ impl<'a> Tree<'a> {
     }
 
     /// `started` is a set of jobs, the last of which started `now`. `running` is ordered by end.
-    fn visit(&mut self, started: u64, now: Ticks, running: &[End]) {
+    fn visit(&mut self, started: u64, now: Ticks, running: &[JobEnd]) {
         self.nodes += 1;
         if self.nodes.is_multiple_of(BATCH) {
             self.stopped =
@@ -144,10 +149,10 @@ impl<'a> Tree<'a> {
         }
     }
 
-    fn branch(&mut self, started: u64, start: Ticks, number: u32, running: &[End]) {
+    fn branch(&mut self, started: u64, start: Ticks, number: u32, running: &[JobEnd]) {
         let (instance, job) = (self.instance, number as usize);
         let end = start + instance.durations[job];
-        let mut running: SmallVec<[End; 16]> =
+        let mut running: SmallVec<[JobEnd; 16]> =
             running.iter().copied().filter(|&(end, _)| end > start).collect();
         running.insert(running.partition_point(|&(other, _)| other < end), (end, number));
         let shares = || self.bounds.measures.iter().map(|measure| measure.work(instance, job));
@@ -163,11 +168,11 @@ impl<'a> Tree<'a> {
 
     /// The jobs that may start next, the earliest first. One that would start only after another
     /// could have ended is left out, because the other loses nothing by going first.
-    fn choices(&self, started: u64, now: Ticks, running: &[End]) -> SmallVec<[End; 16]> {
+    fn choices(&self, started: u64, now: Ticks, running: &[JobEnd]) -> SmallVec<[JobEnd; 16]> {
         let packing = &self.instance.packing;
         let demand = |job: u32| packing.demands[job as usize];
         let free_now = running.iter().fold(packing.full[0], |free, &(_, job)| free - demand(job));
-        let mut choices = SmallVec::<[End; 16]>::new();
+        let mut choices = SmallVec::<[JobEnd; 16]>::new();
         for (job, &awaited) in (0..).zip(&self.awaited) {
             if started >> job & 1 == 1 || awaited & !started != 0 {
                 continue;
@@ -194,20 +199,21 @@ impl<'a> Tree<'a> {
     }
 
     /// Whether a start this late leaves one of the choices too little time.
-    fn is_too_late(&self, choices: &[End], start: Ticks) -> bool {
+    fn is_too_late(&self, choices: &[JobEnd], start: Ticks) -> bool {
         choices.iter().any(|&(_, job)| start + self.spans[job as usize] >= self.length)
     }
 
-    fn has_too_much_work(&self, now: Ticks, running: &[End]) -> bool {
+    fn has_too_much_work(&self, now: Ticks, running: &[JobEnd]) -> bool {
         let left = (self.length - 1 - now).max(0) as u128;
         self.bounds.measures.iter().zip(&self.work).any(|(measure, &waiting)| {
-            let rest =
-                |&(end, job): &End| (end - now) as u128 * u128::from(measure.weights[job as usize]);
+            let rest = |&(end, job): &JobEnd| {
+                (end - now) as u128 * u128::from(measure.weights[job as usize])
+            };
             waiting + running.iter().map(rest).sum::<u128>() > left * u128::from(measure.capacity)
         })
     }
 
-    fn was_tried(&self, started: u64, now: Ticks, running: &[End]) -> bool {
+    fn was_tried(&self, started: u64, now: Ticks, running: &[JobEnd]) -> bool {
         let is_no_worse = |tried: &Tried| {
             tried.now <= now
                 && tried.running.iter().all(|&(end, job)| end <= now.max(self.ends[job as usize]))
@@ -216,7 +222,7 @@ impl<'a> Tree<'a> {
         is_hopeless || self.tried.get(&started).is_some_and(|states| states.iter().any(is_no_worse))
     }
 
-    fn remember(&mut self, started: u64, now: Ticks, running: &[End]) {
+    fn remember(&mut self, started: u64, now: Ticks, running: &[JobEnd]) {
         if self.remembered < MEMORY {
             self.remembered += running.len() + 4;
             self.tried.entry(started).or_default().push(Tried { now, running: running.into() });

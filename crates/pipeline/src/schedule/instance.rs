@@ -3,34 +3,34 @@
 //! A tick is the greatest common divisor of the durations, to the nanosecond. Whole numbers keep
 //! every comparison exact, and let a bound be rounded up to the next time at which a job can end.
 
-use crate::{Plan, plan::gcd};
+use crate::{JobIndex, PipelinePlan, ResourceIndex, plan::gcd};
 
 pub type Ticks = i64;
 
 /// The direction in which time runs. Backwards, a job waits for those that wait for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
+pub enum TimeOrder {
     Forward,
     Backward,
 }
 
-impl Side {
+impl TimeOrder {
     pub fn opposite(self) -> Self {
         if self == Self::Forward { Self::Backward } else { Self::Forward }
     }
 }
 
 /// A list of jobs for each job, in one array.
-pub struct Links {
+pub struct JobLists {
     offsets: Vec<u32>,
     jobs: Vec<u32>,
 }
 
-impl Links {
-    fn new<'a>(lists: impl Iterator<Item = &'a [usize]>) -> Self {
+impl JobLists {
+    fn new<'a>(lists: impl Iterator<Item = &'a [JobIndex]>) -> Self {
         let mut links = Self { offsets: vec![0], jobs: Vec::new() };
         for list in lists {
-            links.jobs.extend(list.iter().map(|&job| job as u32));
+            links.jobs.extend(list.iter().map(|&job| job.index() as u32));
             links.offsets.push(links.jobs.len() as u32);
         }
         links
@@ -44,15 +44,15 @@ impl Links {
 
 /// A weight for each job, such that the jobs that run at one time never weigh over the capacity.
 #[derive(Clone, PartialEq)]
-pub struct Measure {
+pub struct LoadMeasure {
     pub weights: Vec<u32>,
     pub capacity: u32,
 }
 
 /// The resources side by side in words, each under a guard bit. Subtracting demands from free
 /// tokens clears the guard of every resource that falls short, so one test covers them all.
-pub struct Packing {
-    /// How many words a job's demands take: one of [`Packing::WIDTHS`].
+pub struct PackedDemands {
+    /// How many words a job's demands take: one of [`PackedDemands::WIDTHS`].
     pub width: usize,
     pub guards: Vec<u64>,
     /// The capacities, with the guards set.
@@ -60,10 +60,10 @@ pub struct Packing {
     pub demands: Vec<u64>,
 }
 
-impl Packing {
+impl PackedDemands {
     pub const WIDTHS: [usize; 4] = [1, 2, 6, 32];
 
-    fn new(resources: &[Measure], jobs: usize) -> Self {
+    fn new(resources: &[LoadMeasure], jobs: usize) -> Self {
         let (mut word, mut used) = (0, 0);
         let mut lanes = Vec::new();
         for resource in resources {
@@ -88,21 +88,21 @@ impl Packing {
     }
 }
 
-pub struct Instance {
+pub struct TickInstance {
     pub durations: Vec<Ticks>,
     /// Only the resources that can run out. A job that takes no time holds none.
-    pub resources: Vec<Measure>,
-    pub packing: Packing,
-    before: Links,
-    after: Links,
+    pub resources: Vec<LoadMeasure>,
+    pub packing: PackedDemands,
+    before: JobLists,
+    after: JobLists,
     order: Vec<u32>,
     /// A tick is `divisor / per_second` seconds.
     divisor: Ticks,
     per_second: f64,
 }
 
-impl Instance {
-    pub fn new(plan: &Plan) -> Self {
+impl TickInstance {
+    pub fn new(plan: &PipelinePlan) -> Self {
         // All the work together stays a whole number that an f64 holds exactly.
         let fits = |per_second: &f64| plan.total_work().0 * per_second < 4e15;
         let per_second = (-9..=9).rev().map(|it| 10f64.powi(it)).find(fits).unwrap_or(1e-9);
@@ -110,23 +110,25 @@ impl Instance {
         let divisor = fine.clone().fold(0, gcd).max(1);
         let durations: Vec<Ticks> = fine.map(|time| time / divisor).collect();
 
-        let jobs = 0..plan.len();
-        let resource = |(resource, &capacity): (usize, &u32)| {
-            let held = |job| if durations[job] > 0 { plan.demand(job, resource) } else { 0 };
+        let jobs = plan.jobs();
+        let resource = |(resource, &capacity): (ResourceIndex, &u32)| {
+            let held = |job: JobIndex| {
+                if durations[job.index()] > 0 { plan.demand(job, resource) } else { 0 }
+            };
             let weights: Vec<u32> = jobs.clone().map(held).collect();
             let total: u64 = weights.iter().copied().map(u64::from).sum();
             let step = plan.demand_step(resource);
-            (total > capacity.into()).then(|| Measure {
+            (total > capacity.into()).then(|| LoadMeasure {
                 weights: weights.iter().map(|tokens| tokens / step).collect(),
                 capacity: capacity / step,
             })
         };
-        let resources: Vec<_> = plan.capacities().iter().enumerate().filter_map(resource).collect();
+        let resources: Vec<_> = plan.capacities().iter_enumerated().filter_map(resource).collect();
         Self {
-            packing: Packing::new(&resources, plan.len()),
-            before: Links::new(jobs.clone().map(|job| plan.before(job))),
-            after: Links::new(jobs.map(|job| plan.after(job))),
-            order: plan.order().iter().map(|&job| job as u32).collect(),
+            packing: PackedDemands::new(&resources, plan.len()),
+            before: JobLists::new(jobs.clone().map(|job| plan.before(job))),
+            after: JobLists::new(jobs.map(|job| plan.after(job))),
+            order: plan.order().iter().map(|&job| job.index() as u32).collect(),
             durations,
             resources,
             divisor,
@@ -139,14 +141,14 @@ impl Instance {
     }
 
     /// What each job waits for when time runs this way.
-    pub fn awaited(&self, side: Side) -> &Links {
-        if side == Side::Forward { &self.before } else { &self.after }
+    pub fn awaited(&self, direction: TimeOrder) -> &JobLists {
+        if direction == TimeOrder::Forward { &self.before } else { &self.after }
     }
 
-    /// Every job, each behind all that it waits for when time runs this way.
-    pub fn order(&self, side: Side) -> Vec<u32> {
+    /// Every job, each after all that it waits for when time runs this way.
+    pub fn order(&self, direction: TimeOrder) -> Vec<u32> {
         let mut order = self.order.clone();
-        if side == Side::Backward {
+        if direction == TimeOrder::Backward {
             order.reverse();
         }
         order

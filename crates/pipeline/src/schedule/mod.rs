@@ -3,6 +3,8 @@
 //! A schedule is a list of jobs, placed one by one as early as each fits (`placer`). Lists are bred
 //! from one another (`evolve`) until the best meets the lower bound (`bound`) or the effort is
 //! spent. A small pipeline is also searched in full (`exact`), which proves its optimum.
+//!
+//! Within this module a job is a plain number, which keeps the innermost loops compact.
 
 mod bound;
 mod budget;
@@ -21,15 +23,15 @@ use slackline_base::{
 
 use self::{
     bound::Bounds,
-    budget::Budget,
-    instance::{Instance, Side, Ticks},
+    budget::SearchBudget,
+    instance::{TickInstance, Ticks, TimeOrder},
     placer::Solution,
 };
-use super::{Plan, Span, Timetable, first_come_first_served};
+use super::{JobIndex, JobSpan, JobTimetable, PipelinePlan, first_come_first_served};
 
 /// How hard to search. The search uses the threads of the current rayon pool.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Effort {
+pub struct ScheduleEffort {
     /// How long to search at most.
     pub time_limit: Duration,
     /// How many jobs to place at most, over all trials. A search that this ends, and not the time,
@@ -39,7 +41,7 @@ pub struct Effort {
     pub seed: u64,
 }
 
-impl Effort {
+impl ScheduleEffort {
     /// As much as this time allows.
     pub fn lasting(time_limit: Duration) -> Self {
         Self { time_limit, placements: None, seed: 1 }
@@ -51,12 +53,12 @@ impl Effort {
     }
 
     /// About a second's worth at most, with a result that repeats. For reports and comparisons.
-    pub fn steady(plan: &Plan) -> Self {
+    pub fn steady(plan: &PipelinePlan) -> Self {
         Self::placing((100_000 * plan.len() as u64).min(12_000_000))
     }
 }
 
-impl Default for Effort {
+impl Default for ScheduleEffort {
     fn default() -> Self {
         Self::lasting(Duration::from_secs(1))
     }
@@ -66,7 +68,7 @@ impl Default for Effort {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Schedule {
     /// When each job runs.
-    pub timetable: Timetable,
+    pub timetable: JobTimetable,
     /// No schedule ends before this.
     pub lower_bound: Seconds,
 }
@@ -92,49 +94,49 @@ impl Schedule {
 /// cancelled, and returns the best so far. `improved` hears of better ones along the way.
 /// The result is never longer than [`first_come_first_served`].
 pub fn schedule(
-    plan: &Plan,
-    effort: &Effort,
+    plan: &PipelinePlan,
+    effort: &ScheduleEffort,
     progress: &Progress,
     improved: impl FnMut(Schedule),
 ) -> Schedule {
     let unplanned = || first_come_first_served(plan).order(plan);
-    search(plan, Budget::new(effort, progress).reporting(), unplanned, None, improved)
+    search(plan, SearchBudget::new(effort, progress).reporting(), unplanned, None, improved)
 }
 
 /// The same as [`schedule`], together with the [`first_come_first_served`] that it has to beat.
-pub fn schedule_and_compare(
-    plan: &Plan,
-    effort: &Effort,
+pub(crate) fn schedule_and_compare(
+    plan: &PipelinePlan,
+    effort: &ScheduleEffort,
     progress: &Progress,
     improved: impl FnMut(Schedule),
-) -> (Schedule, Timetable) {
+) -> (Schedule, JobTimetable) {
     let unplanned = LazyCell::new(|| first_come_first_served(plan));
-    let budget = Budget::new(effort, progress).reporting();
+    let budget = SearchBudget::new(effort, progress).reporting();
     (search(plan, budget, || unplanned.order(plan), None, improved), unplanned.clone())
 }
 
 /// Schedules a changed plan, starting from an order that suited the old one. With a `goal`, it
 /// stops once it knows whether that can be met. It leaves the count of `progress` alone.
 pub(super) fn reschedule(
-    plan: &Plan,
-    order: Vec<usize>,
+    plan: &PipelinePlan,
+    order: Vec<JobIndex>,
     goal: Option<Seconds>,
-    effort: &Effort,
+    effort: &ScheduleEffort,
     progress: &Progress,
 ) -> Schedule {
-    search(plan, Budget::new(effort, progress), || order, goal, drop)
+    search(plan, SearchBudget::new(effort, progress), || order, goal, drop)
 }
 
 /// The best so far, and what is known about the best possible.
-struct Search<'a> {
-    instance: &'a Instance,
+struct ScheduleSearch<'a> {
+    instance: &'a TickInstance,
     best: Solution,
     bound: Ticks,
     goal: Option<Ticks>,
     improved: &'a mut dyn FnMut(Schedule),
 }
 
-impl Search<'_> {
+impl ScheduleSearch<'_> {
     fn is_settled(&self) -> bool {
         let length = self.best.length;
         length <= self.bound || self.goal.is_some_and(|goal| length <= goal || self.bound > goal)
@@ -156,33 +158,33 @@ impl Search<'_> {
     fn schedule(&self) -> Schedule {
         let seconds = |ticks| self.instance.seconds(ticks);
         let spans = (self.best.ends.iter().zip(&self.instance.durations))
-            .map(|(&end, &duration)| Span { start: seconds(end - duration), end: seconds(end) });
+            .map(|(&end, &duration)| JobSpan { start: seconds(end - duration), end: seconds(end) });
         let lower_bound = Seconds(seconds(self.bound.min(self.best.length)));
-        Schedule { timetable: Timetable { spans: spans.collect() }, lower_bound }
+        Schedule { timetable: JobTimetable { spans: spans.collect() }, lower_bound }
     }
 }
 
 fn search(
-    plan: &Plan,
-    budget: Budget,
-    hint: impl FnOnce() -> Vec<usize>,
+    plan: &PipelinePlan,
+    budget: SearchBudget,
+    hint: impl FnOnce() -> Vec<JobIndex>,
     goal: Option<Seconds>,
     mut improved: impl FnMut(Schedule),
 ) -> Schedule {
-    let instance = &Instance::new(plan);
+    let instance = &TickInstance::new(plan);
     let bounds = Bounds::new(instance);
     let mut placer = placer::new(instance);
-    let mut search = Search {
+    let mut search = ScheduleSearch {
         instance,
-        best: placer.place(Side::Forward, &bounds.most_urgent_first(instance)),
+        best: placer.place(TimeOrder::Forward, &bounds.most_urgent_first(instance)),
         bound: bounds.length,
         goal: goal.map(|goal| instance.ticks_within(goal.0)),
         improved: &mut improved,
     };
     search.report();
     if !search.is_settled() {
-        let list: Vec<u32> = hint().into_iter().map(|job| job as u32).collect();
-        search.offer(&placer.place(Side::Forward, &list));
+        let list: Vec<u32> = hint().into_iter().map(|job| job.index() as u32).collect();
+        search.offer(&placer.place(TimeOrder::Forward, &list));
     }
 
     // A short round comes first, so that a good schedule shows at once and the full search has
@@ -193,10 +195,14 @@ fn search(
             break;
         }
         evolve::run(&mut search, &bounds, &budget.round(round), key.part(round.into()));
-        if let Some(share) = exact::share_of_effort(instance).filter(|_| !search.is_settled()) {
-            let (list, proved) =
+        if !search.is_settled()
+            && let Some(share) = exact::share_of_effort(instance)
+        {
+            let (lists, proved) =
                 exact::run(instance, &bounds, search.best.length, &budget.after(round, share));
-            list.into_iter().for_each(|list| search.offer(&placer.place(Side::Forward, &list)));
+            for list in lists {
+                search.offer(&placer.place(TimeOrder::Forward, &list));
+            }
             if proved {
                 search.bound = search.best.length;
             }

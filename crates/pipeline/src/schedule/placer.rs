@@ -4,7 +4,7 @@
 //! its search begins at the step that the last of its predecessors made, and it adds one step at
 //! most. The cost of a placement thus depends on neither the length nor the unit of time.
 
-use super::instance::{Instance, Packing, Side, Ticks};
+use super::instance::{PackedDemands, TickInstance, Ticks, TimeOrder};
 
 /// In a list longer than this, a job starts no earlier than the one [`LOOK_BACK`] places ahead.
 /// That keeps the work linear, and never hurts a list that is in the order of its starts.
@@ -24,23 +24,23 @@ pub struct Solution {
 }
 
 pub trait Placer: Send {
-    /// `list` holds every job, each behind all that it waits for on this side.
-    fn place(&mut self, side: Side, list: &[u32]) -> Solution;
+    /// `list` holds every job, each after all that it waits for in this direction.
+    fn place(&mut self, direction: TimeOrder, list: &[u32]) -> Solution;
 }
 
-pub fn new(instance: &Instance) -> Box<dyn Placer + '_> {
-    const WIDTHS: [usize; 4] = Packing::WIDTHS;
+pub fn new(instance: &TickInstance) -> Box<dyn Placer + '_> {
+    const WIDTHS: [usize; 4] = PackedDemands::WIDTHS;
     match WIDTHS.iter().position(|&width| width == instance.packing.width) {
-        Some(0) => Box::new(Profile::<{ WIDTHS[0] }>::new(instance)),
-        Some(1) => Box::new(Profile::<{ WIDTHS[1] }>::new(instance)),
-        Some(2) => Box::new(Profile::<{ WIDTHS[2] }>::new(instance)),
-        _ => Box::new(Profile::<{ WIDTHS[3] }>::new(instance)),
+        Some(0) => Box::new(TokenProfile::<{ WIDTHS[0] }>::new(instance)),
+        Some(1) => Box::new(TokenProfile::<{ WIDTHS[1] }>::new(instance)),
+        Some(2) => Box::new(TokenProfile::<{ WIDTHS[2] }>::new(instance)),
+        _ => Box::new(TokenProfile::<{ WIDTHS[3] }>::new(instance)),
     }
 }
 
 /// From its time to that of the next, these tokens are free.
 #[derive(Clone, Copy)]
-struct Step<const WIDTH: usize> {
+struct ProfileStep<const WIDTH: usize> {
     time: Ticks,
     free: [u64; WIDTH],
     next: u32,
@@ -57,14 +57,14 @@ struct Placed {
     also_ending: u32,
 }
 
-struct Profile<'a, const WIDTH: usize> {
-    instance: &'a Instance,
-    steps: Vec<Step<WIDTH>>,
+struct TokenProfile<'a, const WIDTH: usize> {
+    instance: &'a TickInstance,
+    steps: Vec<ProfileStep<WIDTH>>,
     placed: Vec<Placed>,
 }
 
-impl<'a, const WIDTH: usize> Profile<'a, WIDTH> {
-    fn new(instance: &'a Instance) -> Self {
+impl<'a, const WIDTH: usize> TokenProfile<'a, WIDTH> {
+    fn new(instance: &'a TickInstance) -> Self {
         let (steps, placed) = (Vec::new(), vec![Placed::default(); instance.len()]);
         Self { instance, steps, placed }
     }
@@ -102,7 +102,7 @@ impl<'a, const WIDTH: usize> Profile<'a, WIDTH> {
         let cut = &mut self.steps[last as usize];
         cut.next = added;
         let free = std::array::from_fn(|i| cut.free[i] + demand[i]);
-        self.steps.push(Step { time: end, free, next: at, ending: NONE });
+        self.steps.push(ProfileStep { time: end, free, next: at, ending: NONE });
         added
     }
 
@@ -124,14 +124,14 @@ impl<'a, const WIDTH: usize> Profile<'a, WIDTH> {
     }
 }
 
-impl<const WIDTH: usize> Placer for Profile<'_, WIDTH> {
-    fn place(&mut self, side: Side, list: &[u32]) -> Solution {
-        let Instance { durations, packing, .. } = self.instance;
-        let (awaited, demands) = (self.instance.awaited(side), packing.demands.as_chunks().0);
-        let origin =
-            Step { time: 0, free: std::array::from_fn(|i| packing.full[i]), next: 1, ending: NONE };
+impl<const WIDTH: usize> Placer for TokenProfile<'_, WIDTH> {
+    fn place(&mut self, direction: TimeOrder, list: &[u32]) -> Solution {
+        let TickInstance { durations, packing, .. } = self.instance;
+        let (awaited, demands) = (self.instance.awaited(direction), packing.demands.as_chunks().0);
+        let free = std::array::from_fn(|i| packing.full[i]);
+        let origin = ProfileStep { time: 0, free, next: 1, ending: NONE };
         self.steps.clear();
-        self.steps.extend([origin, Step { time: Ticks::MAX, next: NONE, ..origin }]);
+        self.steps.extend([origin, ProfileStep { time: Ticks::MAX, next: NONE, ..origin }]);
 
         let mut ends = vec![0; list.len()];
         for (position, &number) in list.iter().enumerate() {

@@ -8,7 +8,10 @@ use slackline_base::{
     setting::Setting,
     verdict::{Doubt, Verdict, summarize},
 };
-use slackline_pipeline::{Pipeline, Risk};
+use slackline_pipeline::{
+    Pipeline, Risk, ScheduleEffort,
+    answer::{AnswerSettings, PipelineAnswer, TryChanges},
+};
 use slackline_simulation::simulator::Settings;
 use slackline_traces::load::Deployment;
 use slackline_view::chart::{Cell, Scale};
@@ -227,20 +230,21 @@ fn of_pipeline(
     effort: Thoroughness,
     progress: &Progress,
 ) -> Result<Measured, Cancelled> {
-    let plan = match pipeline.plan() {
-        Ok(plan) => plan,
-        Err(problem) => return Ok(Measured::failed(problem)),
+    let (jobs, seed) = (pipeline.jobs.len(), effort.seed);
+    let affordable = effort.placements as usize / 10 / jobs.max(1);
+    let settings = AnswerSettings {
+        effort: Some(ScheduleEffort { seed, ..ScheduleEffort::placing(effort.placements) }),
+        runs: Some(Risk::usual_runs(jobs).min(affordable).max(20)),
+        seed,
+        try_changes: TryChanges::Never,
+        allows_untimed: true,
+        known: None,
     };
-    let search = slackline_pipeline::Effort {
-        seed: effort.seed,
-        ..slackline_pipeline::Effort::placing(effort.placements)
+    let answer = match PipelineAnswer::of(pipeline, &settings, progress, None) {
+        Ok(answer) => answer,
+        Err(problems) => return Ok(Measured::failed(&problems[0])),
     };
-    let mut answer =
-        slackline_pipeline::answer::Answer::search((pipeline, &plan), &search, progress, None);
     progress.check()?;
-    let affordable = effort.placements as usize / 10 / plan.len().max(1);
-    let runs = Risk::usual_runs(&plan).min(affordable).max(20);
-    answer.add_risk(Some(runs), effort.seed, progress)?;
 
     let finish = KeyFigure::new("Finish", Scale::Time, Estimate::exact(answer.schedule.finish().0));
     let mut figures = vec![KeyFigure { goal: pipeline.window.map(|it| it.0), ..finish }];

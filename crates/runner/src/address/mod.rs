@@ -3,7 +3,7 @@
 //!
 //! Invariant: nothing here opens a socket, and no password is ever displayed.
 
-mod demands;
+mod requirements;
 mod tls;
 
 use std::{
@@ -14,12 +14,12 @@ use std::{
     time::Duration,
 };
 
-pub(super) use demands::{RefusedLogins, Target};
+pub(super) use requirements::{RefusedLogins, SessionKind};
 use slackline_pipeline::connection::{self, AddressError, KEYWORDS, Keywords};
 use tokio_postgres::{Config, config::SslMode};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use self::tls::Check;
+use self::tls::CertificateCheck;
 
 /// Looks up an environment variable.
 pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -29,15 +29,15 @@ pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 pub struct Address {
     user: String,
     database: String,
-    servers: Vec<Server>,
+    servers: Vec<DatabaseServer>,
     sslmode: String,
-    check: Check,
+    check: CertificateCheck,
     pub(super) tls: MakeRustlsConnect,
     pub(super) refused_logins: RefusedLogins,
     /// The user who must run a server that is reached by a Unix socket.
     pub(super) peer: Option<String>,
     /// Each is looked for on every server, before the next is.
-    pub(super) targets: &'static [Target],
+    pub(super) targets: &'static [SessionKind],
     /// What puts the servers in a random order, if they are to be.
     shuffle: Option<RandomState>,
     /// What libpq would warn of.
@@ -45,7 +45,7 @@ pub struct Address {
 }
 
 #[derive(Clone)]
-pub(super) struct Server {
+pub(super) struct DatabaseServer {
     /// Its host and port.
     name: String,
     /// Whether it is on this machine.
@@ -71,17 +71,19 @@ impl Address {
             true => String::new(),
             false => password_file(&found, &environment, &mut warnings),
         };
-        let server = |(host, ip, port): Place| {
+        let server = |(host, ip, port): HostAddress| {
             let is_socket = host.starts_with('/');
             let known_as = if host == default_host() { "localhost" } else { &host };
             let login = [known_as, &port.to_string(), &database, &user];
             let password = found.get("password").cloned();
             let mut config = common.clone();
             config.host(&host).port(port);
-            ip.map(|ip| config.hostaddr(ip));
-            password
-                .or_else(|| connection::password(&passwords, login))
-                .map(|it| config.password(it));
+            if let Some(ip) = ip {
+                config.hostaddr(ip);
+            }
+            if let Some(password) = password.or_else(|| connection::password(&passwords, login)) {
+                config.password(password);
+            }
             let modes: &[SslMode] = match &*sslmode {
                 mode if mode == "disable" || is_socket => &[SslMode::Disable],
                 "allow" => &[SslMode::Disable, SslMode::Require],
@@ -89,7 +91,7 @@ impl Address {
                 _ => &[SslMode::Require],
             };
             let ip = ip.or(host.parse().ok());
-            Server {
+            DatabaseServer {
                 is_local: ip.map_or(is_socket || host == "localhost", |ip| ip.is_loopback()),
                 name: match ip.filter(|ip| ip.to_string() != host) {
                     Some(ip) => format!("{host} ({ip}):{port}"),
@@ -113,7 +115,7 @@ impl Address {
             tls,
             refused_logins: RefusedLogins::of(&found)?,
             peer: found.get("requirepeer").cloned(),
-            targets: Target::of(&found)?,
+            targets: SessionKind::of(&found)?,
             shuffle,
             warnings,
         })
@@ -125,9 +127,9 @@ impl Address {
         match (&*self.sslmode, self.check) {
             _ if ways.all(|way| way.get_ssl_mode() == SslMode::Disable) => "without TLS",
             ("allow" | "prefer", _) => "with or without TLS",
-            (_, Check::Nothing) => "with TLS, not verified",
-            (_, Check::Issuer) => "with TLS, issuer verified",
-            (_, Check::IssuerAndName) => "with TLS, issuer and name verified",
+            (_, CertificateCheck::Nothing) => "with TLS, not verified",
+            (_, CertificateCheck::Issuer) => "with TLS, issuer verified",
+            (_, CertificateCheck::IssuerAndName) => "with TLS, issuer and name verified",
         }
     }
 
@@ -138,8 +140,8 @@ impl Address {
     }
 
     /// In the order in which they are tried, which is the same for all the jobs of a run.
-    pub(super) fn servers(&self) -> Vec<&Server> {
-        let mut servers: Vec<&Server> = self.servers.iter().collect();
+    pub(super) fn servers(&self) -> Vec<&DatabaseServer> {
+        let mut servers: Vec<&DatabaseServer> = self.servers.iter().collect();
         if let Some(shuffle) = &self.shuffle {
             servers.sort_by_key(|server| shuffle.hash_one(&server.name));
         }
@@ -203,12 +205,11 @@ fn common_settings(found: &Keywords, environment: Environment) -> Result<Config,
         return Err(AddressError::new("Its min_protocol_version can only be 3.0"));
     }
     let mut text = String::new();
-    let passed = ["connect_timeout", "sslnegotiation", "channel_binding"].into_iter().chain([
-        "keepalives",
-        "keepalives_idle",
-        "keepalives_interval",
-    ]);
-    for (keyword, value) in passed.filter_map(|keyword| Some((keyword, found.get(keyword)?))) {
+    let keepalives = ["keepalives", "keepalives_idle", "keepalives_interval"];
+    for keyword in
+        ["connect_timeout", "sslnegotiation", "channel_binding"].into_iter().chain(keepalives)
+    {
+        let Some(value) = found.get(keyword) else { continue };
         text += &format!(" {keyword}='{}'", value.replace('\\', r"\\").replace('\'', r"\'"));
         text.parse::<Config>().map_err(|_| invalid(keyword))?;
     }
@@ -220,10 +221,8 @@ fn common_settings(found: &Keywords, environment: Environment) -> Result<Config,
     }
     // The driver has another unit for the first of these, and another name for the second.
     let number = |keyword: &str| {
-        found
-            .get(keyword)
-            .map_or(Ok(0), |it| it.trim().parse::<u32>())
-            .map_err(|_| invalid(keyword))
+        let Some(text) = found.get(keyword) else { return Ok(0) };
+        text.trim().parse::<u32>().map_err(|_| invalid(keyword))
     };
     if let milliseconds @ 1.. = number("tcp_user_timeout")? {
         config.tcp_user_timeout(Duration::from_millis(milliseconds.into()));
@@ -257,17 +256,17 @@ fn options(found: &Keywords, environment: Environment) -> Option<String> {
 }
 
 fn default_host() -> &'static str {
-    match "/var/run/postgresql" {
-        _ if cfg!(windows) => "localhost",
-        folder if Path::new(folder).is_dir() => folder,
-        _ => "/tmp",
+    const DEBIAN: &str = "/var/run/postgresql";
+    if cfg!(windows) {
+        return "localhost";
     }
+    if Path::new(DEBIAN).is_dir() { DEBIAN } else { "/tmp" }
 }
 
 /// A host's name or socket folder, its address if that is given, and its port.
-type Place = (String, Option<IpAddr>, u16);
+type HostAddress = (String, Option<IpAddr>, u16);
 
-fn places(found: &Keywords) -> Result<Vec<Place>, AddressError> {
+fn places(found: &Keywords) -> Result<Vec<HostAddress>, AddressError> {
     let list = |keyword| found.get(keyword).map_or("", String::as_str).split(',').collect();
     let [hosts, ips, ports]: [Vec<&str>; 3] = ["host", "hostaddr", "port"].map(list);
     let count = hosts.len().max(ips.len());

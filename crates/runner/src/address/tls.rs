@@ -34,7 +34,7 @@ use super::{Environment, personal_file};
 
 /// How much of a server's certificate is checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Check {
+pub enum CertificateCheck {
     Nothing,
     Issuer,
     IssuerAndName,
@@ -44,7 +44,7 @@ pub enum Check {
 pub fn connector(
     found: &Keywords,
     environment: Environment,
-) -> Result<(String, Check, MakeRustlsConnect), AddressError> {
+) -> Result<(String, CertificateCheck, MakeRustlsConnect), AddressError> {
     let file = |keyword: &str, name: &str| {
         let usual = || personal_file(environment, [&format!(".postgresql/{name}"), name]);
         found.get(keyword).map(PathBuf::from).or_else(|| usual().filter(|path| path.exists()))
@@ -54,12 +54,12 @@ pub fn connector(
     let default = if system { "verify-full" } else { "prefer" };
     let mode = found.get("sslmode").map_or(default, String::as_str);
     let check = match (mode, &roots) {
-        ("verify-full", _) => Check::IssuerAndName,
+        ("verify-full", _) => CertificateCheck::IssuerAndName,
         // Anyone can get a certificate from a public issuer, so there the issuer alone proves nothing.
         _ if system => return Err(AddressError::new("sslrootcert=system needs verify-full")),
-        ("verify-ca" | "require", Some(_)) => Check::Issuer,
+        ("verify-ca" | "require", Some(_)) => CertificateCheck::Issuer,
         ("verify-ca", None) => return Err(AddressError::new("verify-ca needs an sslrootcert")),
-        ("disable" | "allow" | "prefer" | "require", _) => Check::Nothing,
+        ("disable" | "allow" | "prefer" | "require", _) => CertificateCheck::Nothing,
         _ => {
             return Err(AddressError::new(
                 "Its sslmode is none of disable, allow, prefer, require, verify-ca and verify-full",
@@ -69,7 +69,8 @@ pub fn connector(
     #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
     let provider = Arc::new(crypto::ring::default_provider());
     let mut revoked = Vec::from_iter(file("sslcrl", "root.crl"));
-    if let Some(folder) = found.get("sslcrldir").map(Path::new).filter(|_| check != Check::Nothing)
+    if let Some(folder) =
+        found.get("sslcrldir").map(Path::new).filter(|_| check != CertificateCheck::Nothing)
     {
         // `openssl rehash` gives lists of revoked certificates the endings r0, r1 and so on.
         let is_list = |path: &PathBuf| {
@@ -83,8 +84,8 @@ pub fn connector(
         }
         revoked.extend(lists);
     }
-    let trust =
-        (check != Check::Nothing).then(|| Trust::read(roots.as_deref(), &revoked, &provider));
+    let trust = (check != CertificateCheck::Nothing)
+        .then(|| Trust::read(roots.as_deref(), &revoked, &provider));
     let verifier = Verifier { check, trust: trust.transpose()?, provider: Arc::clone(&provider) };
     let builder = ClientConfig::builder_with_provider(provider)
         .with_protocol_versions(&versions(found)?)
@@ -135,8 +136,8 @@ fn unusable<E: Display>(path: &Path) -> impl Fn(E) -> AddressError {
 
 fn read_pem<T: PemObject>(path: &Path) -> Result<Vec<T>, AddressError> {
     let all: Result<Vec<T>, _> = T::pem_file_iter(path).and_then(Iterator::collect);
-    let all = Some(all.map_err(unusable(path))?).filter(|all| !all.is_empty());
-    all.ok_or_else(|| unusable(path)("it holds nothing of use"))
+    let all = all.map_err(unusable(path))?;
+    if all.is_empty() { Err(unusable(path)("it holds nothing of use")) } else { Ok(all) }
 }
 
 /// The certificates that are trusted, and the checker of chains that lead to them.
@@ -163,16 +164,14 @@ impl Trust {
             WebPkiServerVerifier::builder_with_provider(store.into(), Arc::clone(provider))
                 .with_crls(revoked.into_iter().flatten())
                 .build();
-        Ok(Self {
-            roots,
-            chains: chains.map_err(unusable(file.unwrap_or("sslrootcert".as_ref())))?,
-        })
+        let chains = chains.map_err(unusable(file.unwrap_or("sslrootcert".as_ref())))?;
+        Ok(Self { roots, chains })
     }
 }
 
 #[derive(Debug)]
 struct Verifier {
-    check: Check,
+    check: CertificateCheck,
     trust: Option<Trust>,
     provider: Arc<CryptoProvider>,
 }
@@ -221,7 +220,8 @@ impl ServerCertVerifier for Verifier {
         match verdict {
             // The name is checked last, so all else is in order.
             Err(Error::InvalidCertificate(NotValidForName | NotValidForNameContext { .. }))
-                if self.check == Check::Issuer || has_common_name(&fields, &name.to_str()) => {}
+                if self.check == CertificateCheck::Issuer
+                    || has_common_name(&fields, &name.to_str()) => {}
             verdict => verdict?,
         }
         Ok(ServerCertVerified::assertion())

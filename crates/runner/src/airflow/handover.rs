@@ -7,10 +7,14 @@
 
 use fixedbitset::FixedBitSet;
 use slackline_base::{
+    index::index_vec,
     random::{Key, Sampler},
     units::Seconds,
 };
-use slackline_pipeline::{Demand, Pipeline, Plan, Playback, Timetable, Tokens};
+use slackline_pipeline::{
+    ByJob, ByResource, JobIndex, JobTimetable, Pipeline, PipelinePlan, Playback, TokenDemand,
+    Tokens,
+};
 
 /// How many jobs are played in all, and the most runs, to compare two ways of running a pipeline.
 const PLAYS: usize = 40_000;
@@ -19,38 +23,39 @@ const MAX_RUNS: usize = 400;
 /// A job whose tokens another takes over.
 #[derive(Clone, Copy, Debug)]
 pub struct Giver {
-    pub job: usize,
+    pub job: JobIndex,
     /// False if the taker depends on it anyway, by some route.
     pub is_added: bool,
 }
 
 pub struct Handovers {
     /// The jobs as the schedule starts them. Givers come before their takers.
-    pub order: Vec<usize>,
-    /// For each job.
-    pub givers: Vec<Vec<Giver>>,
+    pub order: Vec<JobIndex>,
+    /// The jobs whose tokens each job takes over.
+    pub givers: ByJob<Vec<Giver>>,
 }
 
 /// Tokens of one resource whose last holder is the same job, or none yet.
-type Lot = (Option<usize>, Tokens);
+type Lot = (Option<JobIndex>, Tokens);
 
 impl Handovers {
-    pub fn along(plan: &Plan, timetable: &Timetable) -> Self {
+    pub fn along(plan: &PipelinePlan, timetable: &JobTimetable) -> Self {
         let order = timetable.order(plan);
-        let mut lots: Vec<Vec<Lot>> =
+        let mut lots: ByResource<Vec<Lot>> =
             plan.capacities().iter().map(|&all| vec![(None, all)]).collect();
-        let mut ancestors = vec![FixedBitSet::new(); plan.len()];
-        let mut givers = vec![Vec::<Giver>::new(); plan.len()];
+        let mut ancestors: ByJob<_> = index_vec![FixedBitSet::new(); plan.len()];
+        let mut givers: ByJob<_> = index_vec![Vec::<Giver>::new(); plan.len()];
         for &job in &order {
             let mut own = FixedBitSet::with_capacity(plan.len());
             for &other in plan.before(job) {
                 own.union_with(&ancestors[other]);
-                own.insert(other);
+                own.insert(other.index());
             }
-            for &Demand { resource, mut tokens } in plan.demands(job) {
+            for &TokenDemand { resource, mut tokens } in plan.demands(job) {
                 // First the tokens that cost no edge, then those that have been free the longest.
-                let price = |holder: Option<usize>| match holder {
-                    Some(it) if own[it] || givers[job].iter().any(|giver| giver.job == it) => -2.0,
+                let is_giver = |other: JobIndex| givers[job].iter().any(|giver| giver.job == other);
+                let price = |holder: Option<JobIndex>| match holder {
+                    Some(it) if own[it.index()] || is_giver(it) => -2.0,
                     None => -1.0,
                     Some(it) => timetable.spans[it].end,
                 };
@@ -60,7 +65,7 @@ impl Handovers {
                     let taken = tokens.min(*left);
                     (tokens, *left) = (tokens - taken, *left - taken);
                     let new = holder.filter(|&it| givers[job].iter().all(|giver| giver.job != it));
-                    givers[job].extend(new.map(|it| Giver { job: it, is_added: !own[it] }));
+                    givers[job].extend(new.map(|it| Giver { job: it, is_added: !own[it.index()] }));
                     lots.pop_if(|lot| lot.1 == 0);
                 }
                 lots.push(held);
@@ -76,8 +81,8 @@ impl Handovers {
     }
 
     /// For each job, whether anything needs to know when it is past.
-    pub fn gated(&self) -> Vec<bool> {
-        let mut gated = vec![false; self.givers.len()];
+    pub fn gated(&self) -> ByJob<bool> {
+        let mut gated: ByJob<_> = index_vec![false; self.givers.len()];
         for &job in self.order.iter().rev() {
             for giver in &self.givers[job] {
                 gated[giver.job] |= giver.is_added || gated[job];
@@ -87,8 +92,8 @@ impl Handovers {
     }
 
     /// When the last job ends, if each starts as soon as its edges allow.
-    pub fn finish(&self, plan: &Plan, durations: &[f64]) -> Seconds {
-        let mut ends = vec![0.0; plan.len()];
+    pub fn finish(&self, plan: &PipelinePlan, durations: &ByJob<f64>) -> Seconds {
+        let mut ends: ByJob<_> = index_vec![0.0; plan.len()];
         for &job in &self.order {
             let givers = self.givers[job].iter().map(|giver| &giver.job);
             let start =
@@ -99,7 +104,7 @@ impl Handovers {
     }
 
     /// What fixed edges cost against the admission controller, which adapts as jobs end.
-    pub fn against_admission(&self, pipeline: &Pipeline, plan: &Plan) -> String {
+    pub fn against_admission(&self, pipeline: &Pipeline, plan: &PipelinePlan) -> String {
         let samplers: Vec<Sampler> =
             pipeline.jobs.iter().map(|job| Sampler::new(&job.time())).collect();
         let varies =
@@ -108,7 +113,7 @@ impl Handovers {
         let (mut fixed, mut adapting) = (0.0, 0.0);
         for run in 0..runs as u64 {
             let draw = |(it, job): (&Sampler, u64)| it.sample(Key::new(run).draws(job));
-            let durations: Vec<f64> = samplers.iter().zip(0..).map(draw).collect();
+            let durations: ByJob<f64> = samplers.iter().zip(0..).map(draw).collect();
             fixed += self.finish(plan, &durations).0;
             adapting += Playback::new(plan, &self.order, durations).complete().finish().0;
         }

@@ -8,9 +8,11 @@ use std::{collections::HashSet, fmt::Write};
 
 use handover::Handovers;
 use slackline_base::{files::Fault, progress::Progress, units::count};
-use slackline_pipeline::{Effort, Job, Pipeline, Plan, Task, schedule};
+use slackline_pipeline::{
+    ByJob, Job, JobIndex, JobTask, Pipeline, PipelinePlan, ScheduleEffort, schedule,
+};
 
-use crate::{Script, settings};
+use crate::{SqlScript, preview::note_on_idle_jobs, settings::settings};
 
 /// The search for edges keeps a bit for every pair of jobs.
 const MAX_JOBS: usize = 10_000;
@@ -105,7 +107,8 @@ pub fn write(pipeline: &Pipeline) -> Result<(Vec<u8>, Vec<String>), Fault> {
         return Err(Fault::new("cannot hold over 10,000 jobs. Split the pipeline"));
     }
     let plan = pipeline.plan().map_err(|it| Fault::new(it.message.trim_end_matches('.')))?;
-    let timetable = schedule(&plan, &Effort::steady(&plan), &Progress::default(), drop).timetable;
+    let timetable =
+        schedule(&plan, &ScheduleEffort::steady(&plan), &Progress::default(), drop).timetable;
     let handovers = Handovers::along(&plan, &timetable);
     let notes = notes(pipeline, &plan, &handovers);
     let mut text = String::new();
@@ -115,8 +118,7 @@ pub fn write(pipeline: &Pipeline) -> Result<(Vec<u8>, Vec<String>), Fault> {
     Ok((text.into_bytes(), notes))
 }
 
-fn notes(pipeline: &Pipeline, plan: &Plan, handovers: &Handovers) -> Vec<String> {
-    let with = |kind: fn(&Task) -> bool| pipeline.jobs.iter().filter(|it| kind(&it.task)).count();
+fn notes(pipeline: &Pipeline, plan: &PipelinePlan, handovers: &Handovers) -> Vec<String> {
     let mut notes = vec![match handovers.added() {
         0 => "No edge is added: every order stays within the capacities as it is.".to_owned(),
         added => format!(
@@ -130,13 +132,10 @@ fn notes(pipeline: &Pipeline, plan: &Plan, handovers: &Handovers) -> Vec<String>
     if handovers.added() > 0 {
         notes.push(handovers.against_admission(pipeline, plan));
     }
-    if with(|task| matches!(task, Task::Sql(_))) > 0 {
+    if pipeline.jobs.iter().any(Job::is_sql) {
         notes.push("SQL runs on the Airflow connection \"slackline\". Create it first.".to_owned());
     }
-    let idle = with(|task| *task == Task::Nothing);
-    if idle > 0 {
-        notes.push(format!("Nothing runs for {} without SQL or a command.", count(idle, "job")));
-    }
+    notes.extend(note_on_idle_jobs(pipeline));
     notes
 }
 
@@ -149,7 +148,7 @@ fn identifier(name: &str, fallback: &str) -> String {
 }
 
 /// One for each job, distinct even to a database that ignores letter case.
-fn task_ids(pipeline: &Pipeline) -> Vec<String> {
+fn task_ids(pipeline: &Pipeline) -> ByJob<String> {
     let mut taken = HashSet::new();
     let id = |(number, job): (usize, &Job)| {
         let plain = identifier(&job.label(), "job");
@@ -173,7 +172,7 @@ fn steps(pipeline: &Pipeline, job: &Job, sql: &str) -> Vec<String> {
     let milliseconds = job.timeout.map(|limit| ((limit.0 * 1e3).ceil() as i32).max(1));
     let mut settings = settings(pipeline, job);
     settings.extend(milliseconds.map(|limit| format!("SET statement_timeout = {limit}")));
-    let script = Script::new(sql);
+    let script = SqlScript::new(sql);
     let parts = script.parts().map(|part| {
         let own = script.statements[part.statements].iter().map(|it| it.text);
         if !part.in_transaction {
@@ -188,20 +187,24 @@ fn steps(pipeline: &Pipeline, job: &Job, sql: &str) -> Vec<String> {
 
 struct Dag<'a> {
     pipeline: &'a Pipeline,
-    plan: &'a Plan,
+    plan: &'a PipelinePlan,
     handovers: &'a Handovers,
-    ids: Vec<String>,
+    ids: ByJob<String>,
 }
 
 impl Dag<'_> {
     fn write(&self, notes: &[String], out: &mut String) -> std::fmt::Result {
         let Self { pipeline, .. } = self;
-        let uses = |kind: fn(&Task) -> bool| pipeline.jobs.iter().any(|job| kind(&job.task));
+
         writeln!(out, "# An Airflow 3 DAG, written by Slackline.")?;
         notes.iter().try_for_each(|note| writeln!(out, "# {}", note.replace(". ", ".\n# ")))?;
         out.push_str(IMPORTS);
-        out.extend(uses(|task| matches!(task, Task::Command(_))).then_some(COMMAND));
-        out.extend(uses(|task| matches!(task, Task::Sql(_))).then_some(SQL));
+        if pipeline.jobs.iter().any(Job::is_command) {
+            out.push_str(COMMAND);
+        }
+        if pipeline.jobs.iter().any(Job::is_sql) {
+            out.push_str(SQL);
+        }
         out.push_str(GATE);
         writeln!(out, "\nwith DAG(")?;
         writeln!(out, "    dag_id={:?},", identifier(&pipeline.label(), "pipeline"))?;
@@ -213,15 +216,32 @@ impl Dag<'_> {
         self.edges(out)
     }
 
-    fn task(&self, number: usize, out: &mut String) -> std::fmt::Result {
+    fn task(&self, number: JobIndex, out: &mut String) -> std::fmt::Result {
         let (job, id) = (&self.pipeline.jobs[number], &self.ids[number]);
-        let list = match &job.task {
-            Task::Sql(sql) => steps(self.pipeline, job, sql),
+        // The fields that are skipped here reach the DAG as its name, its settings and its edges.
+        let Job {
+            task,
+            retries,
+            retry_delay,
+            timeout,
+            id: _,
+            name: _,
+            duration: _,
+            needs: _,
+            reads: _,
+            writes: _,
+            after: _,
+            gates: _,
+            measured: _,
+            at: _,
+        } = job;
+        let list = match task {
+            JobTask::Sql(sql) => steps(self.pipeline, job, sql),
             _ => Vec::new(),
         };
         write!(out, "    job[{id:?}] = ")?;
-        match &job.task {
-            Task::Command(text) => {
+        match task {
+            JobTask::Command(text) => {
                 writeln!(out, "command(\n        {id:?},\n        {},", string(text, 8))?
             }
             _ if list.is_empty() => writeln!(out, "EmptyOperator(\n        task_id={id:?},")?,
@@ -235,11 +255,11 @@ impl Dag<'_> {
             let name: String = job.label().chars().take(250).collect();
             writeln!(out, "        task_display_name={},", string(&name, 0))?;
         }
-        writeln!(out, "        retries={},", job.retries)?;
-        if job.retries > 0 {
-            writeln!(out, "        retry_delay=timedelta(seconds={}),", job.retry_delay.0)?;
+        writeln!(out, "        retries={retries},")?;
+        if *retries > 0 {
+            writeln!(out, "        retry_delay=timedelta(seconds={}),", retry_delay.0)?;
         }
-        if let Some(limit) = job.timeout {
+        if let Some(limit) = timeout {
             writeln!(out, "        execution_timeout=timedelta(seconds={}),", limit.0)?;
         }
         writeln!(out, "    )")
@@ -247,7 +267,7 @@ impl Dag<'_> {
 
     fn edges(&self, out: &mut String) -> std::fmt::Result {
         let Self { plan, handovers, ids, .. } = self;
-        let edge = |out: &mut String, from: (&str, usize), to: (&str, usize)| {
+        let edge = |out: &mut String, from: (&str, JobIndex), to: (&str, JobIndex)| {
             writeln!(out, "    {}[{:?}] >> {}[{:?}]", from.0, ids[from.1], to.0, ids[to.1])
         };
         writeln!(out, "\n    # What each job depends on.")?;
@@ -280,7 +300,7 @@ impl Dag<'_> {
             "\n    # A run has the state of its last tasks, and a gate always succeeds."
         )?;
         writeln!(out, "    end = EmptyOperator(task_id=\"all.done\")")?;
-        let last = handovers.order.iter().filter(|&&job| plan.after(job).is_empty());
-        last.into_iter().try_for_each(|&job| writeln!(out, "    job[{:?}] >> end", ids[job]))
+        let mut last = handovers.order.iter().filter(|&&job| plan.after(job).is_empty());
+        last.try_for_each(|&job| writeln!(out, "    job[{:?}] >> end", ids[job]))
     }
 }

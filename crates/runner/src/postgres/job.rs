@@ -10,22 +10,20 @@ use tokio_postgres::{
 
 use super::{
     Database, Trail,
-    session::{Audience, Fault, Session},
+    session::{Session, SqlError, SqlListener},
 };
 use crate::{
-    Part, Script, Statement, Usage,
-    attempt::{Attempt, Mishap},
-    journal::Event,
-    meter::Meter,
+    JobUsage, SqlScript, Statement, StatementGroup, attempt::Attempt, error::JobError,
+    journal::JournalEvent, meter::Meter,
 };
 
 /// How many rows of a query's result go into the job's output.
 const ROWS_SHOWN: usize = 20;
-/// A job this long is worth a closer look, and its process is not used again: the memory and counts
-/// that it leaves behind would be taken for the next job's.
+/// A job at least this long has its reads counted, and its server process is not used again,
+/// because the memory and counts that it leaves behind would be taken for the next job's.
 const SUBSTANTIAL: Duration = Duration::from_millis(250);
 
-/// A standby has no numbers to give, and nothing to commit.
+/// Asks for the number of the current transaction. A standby has none, and nothing to commit.
 const TRANSACTION: &str =
     "SELECT CASE WHEN NOT pg_catalog.pg_is_in_recovery() THEN pg_catalog.txid_current() END";
 /// What this process has read from outside the server's cache, of the tables that it has locked.
@@ -36,35 +34,42 @@ const BYTES_READ: &str = "
     FROM (SELECT DISTINCT relation FROM pg_catalog.pg_locks WHERE pid = pg_catalog.pg_backend_pid()) r";
 
 /// What ends an attempt early.
-enum Halt {
+enum EarlyEnd {
     /// The runner's own decision, with its reason.
     Stopped(String),
     /// The server's answer to a statement of the script, or to one of the runner's.
-    Fault(Fault, Option<usize>),
+    Server(SqlError, Option<usize>),
 }
 
-impl From<Fault> for Halt {
-    fn from(fault: Fault) -> Self {
-        Self::Fault(fault, None)
+impl From<SqlError> for EarlyEnd {
+    fn from(fault: SqlError) -> Self {
+        Self::Server(fault, None)
     }
 }
 
-impl From<std::io::Error> for Halt {
+impl From<std::io::Error> for EarlyEnd {
     fn from(error: std::io::Error) -> Self {
-        Self::Stopped(Mishap::from(error).cause())
+        Self::Stopped(JobError::from(error).cause())
     }
 }
 
 impl Database {
-    pub fn run(&self, attempt: &Attempt, sql: &str, settings: &[String]) -> Result<Usage, Mishap> {
-        let mut script = Script::new(sql);
+    pub fn run(
+        &self,
+        attempt: &Attempt,
+        sql: &str,
+        settings: &[String],
+    ) -> Result<JobUsage, JobError> {
+        let mut script = SqlScript::new(sql);
         if let Some(Statement { line, .. }) = script.statements.iter().find(|it| it.needs_psql()) {
-            return Err(Mishap::Failed(format!("Line {line} needs psql. Make this job a command")));
+            return Err(JobError::Failed(format!(
+                "Line {line} needs psql. Make this job a command"
+            )));
         }
         let session = self.borrow(&|| attempt.reason_to_stop().is_some());
         let session =
-            session.map_err(|cause| Mishap::Failed(attempt.reason_to_stop().unwrap_or(cause)))?;
-        let mut work = Work {
+            session.map_err(|cause| JobError::Failed(attempt.reason_to_stop().unwrap_or(cause)))?;
+        let mut work = SqlAttempt {
             database: self,
             attempt,
             session: &session,
@@ -82,24 +87,24 @@ impl Database {
             return Ok(usage);
         };
         let cause = match halt {
-            Halt::Stopped(reason) => reason,
-            Halt::Fault(Fault::Refused(error), statement) => {
+            EarlyEnd::Stopped(reason) => reason,
+            EarlyEnd::Server(SqlError::Refused(error), statement) => {
                 let was_cancelled = *error.code() == SqlState::QUERY_CANCELED;
                 let statement = statement.map(|index| &script.statements[index]);
                 (attempt.reason_to_stop().filter(|_| was_cancelled))
                     .unwrap_or_else(|| explain(&error, statement))
             }
-            Halt::Fault(Fault::Lost(cause), _) => {
+            EarlyEnd::Server(SqlError::Lost(cause), _) => {
                 drop(session);
                 let lost = || format!("The connection was lost ({cause})");
                 let cause = attempt.reason_to_stop().unwrap_or_else(lost);
-                return self.settle(&trail, &cause, attempt.stage.progress).map(|()| usage);
+                return self.settle(&trail, &cause, attempt.context.progress).map(|()| usage);
             }
         };
         // Closing the session rolls back too, but the locks must be gone before the tokens are.
         let _ = session.ask("ROLLBACK");
         let remains = if trail.exposed { ". What it had committed stays" } else { "" };
-        Err(Mishap::Failed(cause + remains))
+        Err(JobError::Failed(cause + remains))
     }
 }
 
@@ -118,7 +123,7 @@ fn explain(error: &DbError, statement: Option<&Statement>) -> String {
     format!("{}{} ({})", place.unwrap_or_default(), parts.join(". "), error.code().code())
 }
 
-struct Work<'a> {
+struct SqlAttempt<'a> {
     database: &'a Database,
     attempt: &'a Attempt<'a>,
     session: &'a Session,
@@ -129,17 +134,18 @@ struct Work<'a> {
     rows: usize,
 }
 
-impl Work<'_> {
-    fn perform(&mut self, script: &mut Script, settings: &[String]) -> Result<(), Halt> {
+impl SqlAttempt<'_> {
+    fn perform(&mut self, script: &mut SqlScript, settings: &[String]) -> Result<(), EarlyEnd> {
         let (job, backend) = (self.attempt.job.id.clone(), self.session.backend.clone());
-        self.attempt.stage.writer.note(&Event::Connected { job, backend })?;
+        self.attempt.context.writer.append(&JournalEvent::Connected { job, backend })?;
         self.session.configure(settings)?;
         let mut next = 0;
         while let Some(part) = script.part(next) {
             match self.part(script, &part) {
                 // Only the server knows that a procedure commits, or that a table has partitions.
-                Err(Halt::Fault(Fault::Refused(error), Some(index)))
-                    if part.in_transaction && wants_out(&error, &script.statements[index]) =>
+                Err(EarlyEnd::Server(SqlError::Refused(error), Some(index)))
+                    if part.in_transaction
+                        && needs_no_transaction(&error, &script.statements[index]) =>
                 {
                     self.session.ask("ROLLBACK")?;
                     let line = script.statements[index].line;
@@ -154,7 +160,7 @@ impl Work<'_> {
         Ok(())
     }
 
-    fn part(&mut self, script: &Script, part: &Part) -> Result<(), Halt> {
+    fn part(&mut self, script: &SqlScript, part: &StatementGroup) -> Result<(), EarlyEnd> {
         if !script.is_atomic() && !std::mem::replace(&mut self.trail.exposed, true) {
             self.attempt.expose()?;
         }
@@ -168,37 +174,37 @@ impl Work<'_> {
         if part.in_transaction { self.commit() } else { Ok(()) }
     }
 
-    fn commit(&mut self) -> Result<(), Halt> {
+    fn commit(&mut self) -> Result<(), EarlyEnd> {
         if self.meter.elapsed() >= SUBSTANTIAL {
             self.meter.saw_traffic(self.session.ask(BYTES_READ)?.first_row(0));
         }
         if !self.trail.exposed
             && let Some(transaction) = self.session.ask(TRANSACTION)?.first_row(0)
         {
-            let job = self.attempt.job.id.clone();
-            self.attempt.stage.writer.pledge(&Event::Committing { job, transaction })?;
+            let event = JournalEvent::Committing { job: self.attempt.job.id.clone(), transaction };
+            self.attempt.context.writer.append_durably(&event)?;
             self.trail.transaction = Some(transaction);
         }
         self.send("COMMIT", "COMMIT", None)
     }
 
-    fn send(&mut self, sql: &str, verb: &str, index: Option<usize>) -> Result<(), Halt> {
+    fn send(&mut self, sql: &str, verb: &str, index: Option<usize>) -> Result<(), EarlyEnd> {
         if let Some(reason) = self.attempt.reason_to_stop() {
-            return Err(Halt::Stopped(reason));
+            return Err(EarlyEnd::Stopped(reason));
         }
         (self.verb, self.rows) = (verb.to_owned(), 0);
-        self.session.execute(sql, self).map_err(|fault| Halt::Fault(fault, index))
+        self.session.execute(sql, self).map_err(|fault| EarlyEnd::Server(fault, index))
     }
 }
 
 /// Whether the server refused a statement only because it is in a transaction.
-fn wants_out(error: &DbError, statement: &Statement) -> bool {
+fn needs_no_transaction(error: &DbError, statement: &Statement) -> bool {
     let codes = [SqlState::ACTIVE_SQL_TRANSACTION, SqlState::INVALID_TRANSACTION_TERMINATION];
     // A late SET TRANSACTION gets the same code.
     codes.contains(error.code()) && statement.verb() != "SET"
 }
 
-impl Audience for Work<'_> {
+impl SqlListener for SqlAttempt<'_> {
     fn hear(&mut self, message: SimpleQueryMessage) {
         let say_all = |cells: Vec<&str>| self.attempt.say(cells.join(" | "));
         match message {

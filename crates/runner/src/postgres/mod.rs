@@ -19,23 +19,20 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 pub(super) use session::Backend;
-use session::{Fault, Session, microseconds};
+use session::{Session, SqlError, microseconds};
 use slackline_base::progress::Progress;
 
-use super::{
-    Address, RunError,
-    attempt::{Mishap, TICK},
-};
+use super::{Address, RunError, clock::TICK, error::JobError};
 
 /// The most connections that jobs use at once, however many the server has.
 const MAX_CONNECTIONS: u32 = 100;
 /// How long a server is given to notice that a session has ended.
-const PARTING: Duration = Duration::from_secs(1);
-/// How long one is given to end a session when told to, or to come back after it dropped one.
-const SETTLING: Duration = Duration::from_secs(10);
+const DISCONNECT_WAIT: Duration = Duration::from_secs(1);
+/// How long a server is given to end a session when told to, or to come back after it dropped one.
+const RECOVERY_WAIT: Duration = Duration::from_secs(10);
 
-/// How often the lock is made sure of while no job starts.
-const ROUNDS: Duration = Duration::from_millis(500);
+/// How often the lock is checked while no job starts.
+const LOCK_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Three quarters of the connections that the server, the role and the database still allow.
 const SPARE_CONNECTIONS: &str = "
@@ -48,7 +45,7 @@ const SPARE_CONNECTIONS: &str = "
         (SELECT datconnlimit - (SELECT count(*) FROM used WHERE datid = d.oid)
             FROM pg_database d WHERE datname = current_database() AND datconnlimit >= 0)) / 4)";
 
-/// Tells a database from others, whatever address leads to it.
+/// Identifies a database, whatever address leads to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Identity {
     /// Its cluster's number, which standbys and physical copies share. Not every server tells it.
@@ -60,7 +57,7 @@ pub(super) struct Identity {
 }
 
 impl Identity {
-    fn of(session: &Session) -> Result<Self, Fault> {
+    fn of(session: &Session) -> Result<Self, SqlError> {
         let started = microseconds("pg_postmaster_start_time()");
         let rows = session.ask(&format!(
             "SELECT oid, {started} FROM pg_database WHERE datname = current_database()"
@@ -68,7 +65,7 @@ impl Identity {
         let [database, started] = [0, 1].map(|column| rows.first_row(column).unwrap_or(0));
         let cluster = match session.ask("SELECT system_identifier FROM pg_control_system()") {
             Ok(rows) => rows.first_row(0),
-            Err(Fault::Refused(_)) => None,
+            Err(SqlError::Refused(_)) => None,
             Err(lost) => return Err(lost),
         };
         Ok(Self { cluster, database, started })
@@ -93,16 +90,16 @@ pub(super) struct Trail {
 
 impl Trail {
     /// How the attempt ended, given the `status` of its transaction if the server has one.
-    pub fn verdict(&self, status: Option<&str>, cause: &str) -> Result<(), Mishap> {
+    pub fn verdict(&self, status: Option<&str>, cause: &str) -> Result<(), JobError> {
         match (self, status) {
             (Self { exposed: true, .. }, _) => {
-                Err(Mishap::Unknown(format!("{cause} while it ran outside a single transaction")))
+                Err(JobError::Unknown(format!("{cause} while it ran outside a single transaction")))
             }
             (_, Some("committed")) => Ok(()),
             (Self { transaction: None, .. }, _) | (_, Some("aborted")) => {
-                Err(Mishap::Failed(format!("{cause}. Nothing of it was applied")))
+                Err(JobError::Failed(format!("{cause}. Nothing of it was applied")))
             }
-            _ => Err(Mishap::Unknown(format!(
+            _ => Err(JobError::Unknown(format!(
                 "{cause} as it committed, and the server cannot say whether it did"
             ))),
         }
@@ -115,13 +112,13 @@ pub(super) struct Database {
     /// Names the pipeline's advisory lock.
     key: i64,
     idle: Mutex<Vec<Session>>,
-    lookout: Mutex<Lookout>,
+    keeper: Mutex<LockKeeper>,
     /// How many jobs may use it at once.
     pub connections: u32,
 }
 
 /// The session that holds the lock and watches the others.
-struct Lookout {
+struct LockKeeper {
     session: Option<Session>,
     /// The last process to hold the lock, which may outlive its connection.
     holder: Backend,
@@ -135,7 +132,7 @@ struct Lookout {
 impl Database {
     /// Connects and takes the pipeline's lock, which keeps out runs from other machines.
     pub fn open(address: &Address, key: u64, progress: &Progress) -> Result<Self, RunError> {
-        let failed = |fault: Fault| RunError::Database(format!("Cannot use {address}: {fault}"));
+        let failed = |fault: SqlError| RunError::Database(format!("Cannot use {address}: {fault}"));
         let session = Session::open(address, &|| progress.check().is_err());
         progress.check()?;
         let session = session.map_err(RunError::Database)?;
@@ -149,7 +146,7 @@ impl Database {
             identity: Identity::of(&session).map_err(failed)?,
             key,
             idle: Mutex::default(),
-            lookout: Mutex::new(Lookout {
+            keeper: Mutex::new(LockKeeper {
                 holder: session.backend.clone(),
                 session: Some(session),
                 is_displaced: false,
@@ -182,66 +179,73 @@ impl Database {
 
     /// A backend's parallel workers, if the server says. One look serves all the jobs of a moment.
     fn workers_of(&self, leader: u32, give_up: &dyn Fn() -> bool) -> Option<Vec<u32>> {
-        let mut lookout = self.lookout.try_lock().ok()?;
-        self.look(&mut lookout, give_up);
-        let own = lookout.workers.as_ref()?.iter().filter(|pair| pair.0 == leader);
+        let mut keeper = self.keeper.try_lock().ok()?;
+        self.look(&mut keeper, give_up);
+        let own = keeper.workers.as_ref()?.iter().filter(|pair| pair.0 == leader);
         Some(own.map(|pair| pair.1).collect())
     }
 
     /// Lists the parallel workers unless that was just done, and takes the lock again if its
     /// connection is gone.
-    fn look(&self, lookout: &mut Lookout, give_up: &dyn Fn() -> bool) {
+    fn look(&self, keeper: &mut LockKeeper, give_up: &dyn Fn() -> bool) {
         const WORKERS: &str =
             "SELECT leader_pid, pid FROM pg_stat_get_activity(NULL) WHERE leader_pid <> pid";
-        if lookout.is_displaced || lookout.looked.elapsed() < TICK {
+        if keeper.is_displaced || keeper.looked.elapsed() < TICK {
             return;
         }
-        let answer = lookout.session.as_ref().map(|session| session.ask(WORKERS));
-        lookout.workers = None;
+        let answer = keeper.session.as_ref().map(|session| session.ask(WORKERS));
+        keeper.workers = None;
         match answer {
-            Some(Ok(rows)) => lookout.workers = Some(rows.column(0).zip(rows.column(1)).collect()),
-            Some(Err(Fault::Refused(_))) => {}
+            Some(Ok(rows)) => keeper.workers = Some(rows.column(0).zip(rows.column(1)).collect()),
+            Some(Err(SqlError::Refused(_))) => {}
             // A server that cannot be reached is tried again at the next look.
-            Some(Err(Fault::Lost(_))) | None => drop(self.lock_again(lookout, give_up)),
+            Some(Err(SqlError::Lost(_))) | None => drop(self.lock_again(keeper, give_up)),
         }
-        lookout.looked = Instant::now();
+        keeper.looked = Instant::now();
     }
 
-    fn lock_again(&self, lookout: &mut Lookout, give_up: &dyn Fn() -> bool) -> Result<(), Fault> {
-        lookout.session = None;
-        let session = self.connect(give_up).map_err(Fault::Lost)?;
-        inquire(&session, &lookout.holder, None, give_up)?;
-        lookout.holder = session.backend.clone();
+    fn lock_again(
+        &self,
+        keeper: &mut LockKeeper,
+        give_up: &dyn Fn() -> bool,
+    ) -> Result<(), SqlError> {
+        keeper.session = None;
+        let session = self.connect(give_up).map_err(SqlError::Lost)?;
+        inquire(&session, &keeper.holder, None, give_up)?;
+        keeper.holder = session.backend.clone();
         // A process that has left the list of sessions can take a moment more to free its locks.
         if wait_for_lock(&session, self.key)? {
-            lookout.session = Some(session);
+            keeper.session = Some(session);
         } else {
-            lookout.is_displaced = true;
+            keeper.is_displaced = true;
         }
         Ok(())
     }
 
-    /// Makes sure of the lock. True if another run has taken it, so that no job may start.
+    /// Checks that this run still holds the lock. True if another run has taken it, so that no job may start.
     pub fn is_displaced(&self, progress: &Progress) -> bool {
-        let mut lookout = self.lookout.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut keeper = self.keeper.lock().unwrap_or_else(PoisonError::into_inner);
         let began = Instant::now();
-        self.look(&mut lookout, &|| progress.check().is_err() || began.elapsed() > 2 * PARTING);
-        lookout.is_displaced
+        self.look(&mut keeper, &|| {
+            progress.check().is_err() || began.elapsed() > 2 * DISCONNECT_WAIT
+        });
+        keeper.is_displaced
     }
 
-    /// Keeps making sure of the lock, until the sender of `end` is dropped.
+    /// Checks the lock again and again, until the sender of `end` is dropped.
     pub fn keep_lock(&self, end: &Receiver<()>, progress: &Progress) {
-        while end.recv_timeout(ROUNDS) == Err(RecvTimeoutError::Timeout) {
+        while end.recv_timeout(LOCK_INTERVAL) == Err(RecvTimeoutError::Timeout) {
             self.is_displaced(progress);
         }
     }
 
     /// Ends what is left of an attempt whose connection is gone, and finds out whether it committed.
     /// `cause` says how the connection went.
-    pub fn settle(&self, trail: &Trail, cause: &str, progress: &Progress) -> Result<(), Mishap> {
+    pub fn settle(&self, trail: &Trail, cause: &str, progress: &Progress) -> Result<(), JobError> {
         let began = Instant::now();
-        let give_up =
-            || began.elapsed() > if progress.check().is_ok() { SETTLING } else { PARTING };
+        let give_up = || {
+            began.elapsed() > if progress.check().is_ok() { RECOVERY_WAIT } else { DISCONNECT_WAIT }
+        };
         let status = loop {
             let Some(backend) = &trail.backend else { break None };
             let session = self.connect(&give_up).ok();
@@ -256,12 +260,12 @@ impl Database {
 }
 
 /// False if another session keeps the lock.
-fn wait_for_lock(session: &Session, key: i64) -> Result<bool, Fault> {
+fn wait_for_lock(session: &Session, key: i64) -> Result<bool, SqlError> {
     // With the keep-alive, the server frees the lock of a machine that has lost its power.
     let sql = format!("SET tcp_keepalives_idle = 60; SELECT pg_try_advisory_lock({key})::text");
     let began = Instant::now();
     while session.ask(&sql)?.first_row(0) != Some(true) {
-        if began.elapsed() > PARTING {
+        if began.elapsed() > DISCONNECT_WAIT {
             return Ok(false);
         }
         thread::sleep(TICK);
@@ -275,7 +279,7 @@ fn inquire(
     Backend { pid, born, era }: &Backend,
     transaction: Option<i64>,
     give_up: &dyn Fn() -> bool,
-) -> Result<Option<String>, Fault> {
+) -> Result<Option<String>, SqlError> {
     let start = microseconds("backend_start");
     let end = format!(
         "SELECT pid, pg_terminate_backend(pid) FROM pg_stat_activity WHERE pid = {pid} AND {start} = {born}"

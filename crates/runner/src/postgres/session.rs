@@ -23,7 +23,7 @@ use super::{
     login::Watched,
     socket::{Endpoint, Socket},
 };
-use crate::{Address, address::Target, attempt::TICK, meter::is_postgres};
+use crate::{Address, address::SessionKind, clock::TICK, meter::is_postgres};
 
 /// How long the server may take over one of the runner's own questions, or to heed a cancel.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -53,7 +53,7 @@ pub fn microseconds(time: &str) -> String {
 
 /// Why a request did not succeed.
 #[derive(Debug, thiserror::Error)]
-pub enum Fault {
+pub enum SqlError {
     /// The server said no, and the session goes on.
     #[error("{}", .0.message())]
     Refused(Box<DbError>),
@@ -62,7 +62,7 @@ pub enum Fault {
     Lost(String),
 }
 
-impl From<tokio_postgres::Error> for Fault {
+impl From<tokio_postgres::Error> for SqlError {
     fn from(error: tokio_postgres::Error) -> Self {
         match error.as_db_error() {
             Some(it) if it.parsed_severity() == Some(Severity::Error) => {
@@ -77,18 +77,18 @@ impl From<tokio_postgres::Error> for Fault {
     }
 }
 
-impl From<std::io::Error> for Fault {
+impl From<std::io::Error> for SqlError {
     fn from(error: std::io::Error) -> Self {
         Self::Lost(error.to_string())
     }
 }
 
-fn no_answer() -> Fault {
-    Fault::Lost("the server did not answer".to_owned())
+fn no_answer() -> SqlError {
+    SqlError::Lost("the server did not answer".to_owned())
 }
 
-/// Whoever follows a statement.
-pub trait Audience {
+/// Receives a statement's rows and notices while it runs.
+pub trait SqlListener {
     /// Takes a row, or the count of rows at the end.
     fn hear(&mut self, message: SimpleQueryMessage);
     /// Takes a notice or a warning.
@@ -111,9 +111,11 @@ impl Driver {
 }
 
 impl Drop for Driver {
-    /// Says goodbye, which keeps a complaint out of the server's log.
+    /// Closes the connection properly, so that the server logs no complaint.
     fn drop(&mut self) {
-        self.traffic.take().map(|traffic| self.within(TICK, traffic));
+        if let Some(traffic) = self.traffic.take() {
+            self.within(TICK, traffic);
+        }
     }
 }
 
@@ -167,7 +169,7 @@ impl Session {
         config: &Config,
         address: &Address,
         give_up: &dyn Fn() -> bool,
-    ) -> Result<Option<Self>, Fault> {
+    ) -> Result<Option<Self>, SqlError> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let (mut driver, began) = (Driver { runtime, traffic: None }, Instant::now());
         let mut connecting = pin!(async {
@@ -178,7 +180,7 @@ impl Session {
             );
             let refused = &address.refused_logins;
             let (socket, tls) = (Watched::new(socket, refused), Watched::new(tls, refused));
-            Ok::<_, Fault>((endpoint, config.connect_raw(socket, tls).await?))
+            Ok::<_, SqlError>((endpoint, config.connect_raw(socket, tls).await?))
         });
         let (endpoint, (client, mut connection)) = loop {
             if let Some(connected) = driver.within(TICK, &mut connecting) {
@@ -213,7 +215,7 @@ impl Session {
         Ok(Some(session))
     }
 
-    fn introduce(&mut self) -> Result<(), Fault> {
+    fn introduce(&mut self) -> Result<(), SqlError> {
         let born = microseconds("backend_start");
         let era = "coalesce(pg_stat_get_bgwriter_stat_reset_time(), pg_postmaster_start_time())";
         let era = microseconds(era);
@@ -228,8 +230,8 @@ impl Session {
     }
 
     /// Fails unless it is the kind of session that is wanted.
-    fn suit(&self, target: Target) -> Result<(), Fault> {
-        if target == Target::Any {
+    fn suit(&self, target: SessionKind) -> Result<(), SqlError> {
+        if target == SessionKind::Any {
             return Ok(());
         }
         let rows = self.ask(
@@ -237,52 +239,52 @@ impl Session {
         )?;
         let [is_standby, is_read_only] = [0, 1].map(|column| rows.first_row(column) == Some(true));
         match target.objection(is_standby, is_read_only) {
-            Some(objection) => Err(Fault::Lost(objection.to_owned())),
+            Some(objection) => Err(SqlError::Lost(objection.to_owned())),
             None => Ok(()),
         }
     }
 
     /// Asks the server, on another connection, to cancel the statement that runs.
-    async fn cancel(&self) -> Result<(), Fault> {
+    async fn cancel(&self) -> Result<(), SqlError> {
         let socket = self.endpoint.open(&self.config).await?;
         let Ok(tls) =
             MakeTlsConnect::<Socket>::make_tls_connect(&mut self.tls.clone(), self.endpoint.name());
         Ok(self.client.cancel_token().cancel_query_raw(socket, tls).await?)
     }
 
-    /// Puts a question of the runner's own.
-    pub fn ask(&self, sql: &str) -> Result<Rows, Fault> {
+    /// Runs one of the runner's own queries, which must not take long.
+    pub fn ask(&self, sql: &str) -> Result<QueryRows, SqlError> {
         let answer = self.driver.within(PATIENCE, self.client.simple_query(sql));
         self.notices.try_iter().for_each(drop);
-        Ok(Rows(answer.ok_or_else(no_answer)??))
+        Ok(QueryRows(answer.ok_or_else(no_answer)??))
     }
 
     /// Runs the statements that give a job its settings.
-    pub fn configure(&self, settings: &[String]) -> Result<(), Fault> {
+    pub fn configure(&self, settings: &[String]) -> Result<(), SqlError> {
         let each = settings.iter().map(|setting| format!("{setting};"));
         self.ask(&each.chain([self.watch_client.to_owned()]).collect::<String>()).map(drop)
     }
 
     /// Runs a statement for as long as it takes. A cancelled one is waited for too, as only its end
     /// frees what it holds.
-    pub fn execute(&self, sql: &str, audience: &mut impl Audience) -> Result<(), Fault> {
+    pub fn execute(&self, sql: &str, listener: &mut impl SqlListener) -> Result<(), SqlError> {
         let messages = self.driver.within(PATIENCE, self.client.simple_query_raw(sql));
         let mut messages = pin!(messages.ok_or_else(no_answer)??);
         let (mut first_cancel, mut next_cancel) = (None, Instant::now());
         loop {
             let listen = async {
                 while let Some(message) = messages.try_next().await? {
-                    self.notices.try_iter().for_each(|notice| audience.notice(&notice));
-                    audience.hear(message);
+                    self.notices.try_iter().for_each(|notice| listener.notice(&notice));
+                    listener.hear(message);
                 }
                 Ok(())
             };
             let end = self.driver.within(TICK, listen);
-            self.notices.try_iter().for_each(|notice| audience.notice(&notice));
+            self.notices.try_iter().for_each(|notice| listener.notice(&notice));
             if let Some(end) = end {
                 return end;
             }
-            if audience.tick() && Instant::now() >= next_cancel {
+            if listener.tick() && Instant::now() >= next_cancel {
                 if first_cancel.get_or_insert_with(Instant::now).elapsed() > PATIENCE / 2 {
                     return Err(no_answer());
                 }
@@ -294,9 +296,9 @@ impl Session {
 }
 
 /// The answer to a question.
-pub struct Rows(Vec<SimpleQueryMessage>);
+pub struct QueryRows(Vec<SimpleQueryMessage>);
 
-impl Rows {
+impl QueryRows {
     /// The values in a column, without nulls.
     pub fn column<T: FromStr>(&self, column: usize) -> impl Iterator<Item = T> {
         self.0.iter().filter_map(move |message| match message {

@@ -10,11 +10,11 @@ use tokio::{
 };
 use tokio_postgres::{Config, config::Host};
 
-pub trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
+pub trait SocketStream: AsyncRead + AsyncWrite + Unpin + Send {}
 
-impl<S: AsyncRead + AsyncWrite + Unpin + Send> Stream for S {}
+impl<S: AsyncRead + AsyncWrite + Unpin + Send> SocketStream for S {}
 
-pub type Socket = Box<dyn Stream>;
+pub type Socket = Box<dyn SocketStream>;
 
 /// The very server that answered, which a request to cancel must reach too.
 #[derive(Clone)]

@@ -6,7 +6,7 @@ use slackline_base::{
     verdict::{Cause, Doubt},
 };
 
-use super::{Kind, Node, run::Run};
+use super::{DbtKind, DbtNode, run::DbtRun};
 use crate::Pipeline;
 
 /// How many nodes a doubt names.
@@ -15,8 +15,8 @@ const RUN_AGAIN: &str =
     "Open the results of a whole run, or mark this as checked if it is the run that you ask about.";
 
 /// The doubts that stay when every job has a duration.
-pub fn doubts(manifest: &Json, nodes: &[Node], run: &Run) -> Vec<Doubt> {
-    let mut reasons = Vec::new();
+pub fn doubts(manifest: &Json, nodes: &[DbtNode], run: &DbtRun) -> Vec<Doubt> {
+    let mut reasons: Vec<String> = Vec::new();
     if run.has_argument("sample") {
         reasons.push("The times come from dbt's --sample, which reads a part of the rows.".into());
     }
@@ -25,12 +25,12 @@ pub fn doubts(manifest: &Json, nodes: &[Node], run: &Run) -> Vec<Doubt> {
             "The times come from dbt's --full-refresh, which rebuilds incremental models.".into(),
         );
     }
-    let unselected = nodes.iter().filter(|node| node.kind == Kind::Unselected);
+    let unselected = nodes.iter().filter(|node| node.kind == DbtKind::Unselected);
     let unselected: Vec<&str> = unselected.map(|node| node.name.as_str()).collect();
     if !unselected.is_empty() {
+        let names = list(&unselected);
         reasons.push(format!(
-            "The run was limited by --select or --exclude, and has no time for {}.",
-            list(&unselected)
+            "The run was limited by --select or --exclude, and has no time for {names}."
         ));
     }
     let is_known = |id: &str| {
@@ -38,19 +38,14 @@ pub fn doubts(manifest: &Json, nodes: &[Node], run: &Run) -> Vec<Doubt> {
         sections.any(|section| section.get(id).is_some())
     };
     let timed = run.results.iter().filter(|(_, result)| result.time.is_some());
-    let mut strangers: Vec<&str> = timed.map(|(id, _)| id.as_str()).collect();
-    strangers.retain(|id| !is_known(id));
-    strangers.sort_unstable();
-    if !strangers.is_empty() {
-        reasons.push(format!(
-            "The results belong to another manifest: this one lacks {}.",
-            list(&strangers)
-        ));
+    let mut unknown: Vec<&str> = timed.map(|(id, _)| id.as_str()).collect();
+    unknown.retain(|id| !is_known(id));
+    unknown.sort_unstable();
+    if !unknown.is_empty() {
+        let names = list(&unknown);
+        reasons.push(format!("The results belong to another manifest: this one lacks {names}."));
     }
-    reasons
-        .into_iter()
-        .map(|it: String| Doubt::new(Cause::PartialEvidence, it, RUN_AGAIN))
-        .collect()
+    reasons.into_iter().map(|it| Doubt::new(Cause::PartialEvidence, it, RUN_AGAIN)).collect()
 }
 
 fn list(names: &[&str]) -> String {
@@ -62,7 +57,7 @@ fn list(names: &[&str]) -> String {
 }
 
 /// What was left out, and why jobs have no duration.
-pub fn notes(manifest: &Json, run: Option<&Run>, pipeline: &Pipeline) -> Vec<String> {
+pub fn notes(manifest: &Json, run: Option<&DbtRun>, pipeline: &Pipeline) -> Vec<String> {
     let mut notes = vec!["The SQL was left out: only dbt can run its models.".to_owned()];
     let untimed = pipeline.jobs.iter().filter(|job| job.duration.is_none()).count();
     if untimed > 0 {
@@ -83,7 +78,7 @@ pub fn notes(manifest: &Json, run: Option<&Run>, pipeline: &Pipeline) -> Vec<Str
     notes
 }
 
-fn why_untimed(run: Option<&Run>) -> String {
+fn why_untimed(run: Option<&DbtRun>) -> String {
     let Some(run) = run else { return "There is no run_results.json beside the manifest".into() };
     let command = &run.command;
     if run.has_argument("empty") {

@@ -23,9 +23,9 @@ use slackline_base::{
     units::Seconds,
 };
 
-use self::run::Run;
+use self::run::DbtRun;
 use super::{Imported, listed, recorded};
-use crate::{Job, Pipeline, Resource, Table, Tokens};
+use crate::{DataTable, Job, Pipeline, Resource, Tokens};
 
 /// The search for gates keeps a bit for pairs of nodes.
 const MAX_NODES: usize = 100_000;
@@ -38,8 +38,8 @@ pub fn read(path: &Path, root: &Json) -> Result<Option<Imported>, FileError> {
     let schema = root.value["metadata"]["dbt_schema_version"].as_str().unwrap_or_default();
     let (manifest, results) =
         (path.with_file_name("manifest.json"), path.with_file_name("run_results.json"));
-    let run_in = |root: &Json, path: &Path| Run::read(root).map_err(|fault| fault.in_file(path));
-    let import = |root: &Json, path: &Path, run: Option<Run>| {
+    let run_in = |root: &Json, path: &Path| DbtRun::read(root).map_err(|fault| fault.in_file(path));
+    let import = |root: &Json, path: &Path, run: Option<DbtRun>| {
         import(root, run).map(Some).map_err(|fault| fault.in_file(path))
     };
     if schema.contains("/manifest/") {
@@ -58,20 +58,20 @@ fn load(path: &Path) -> Result<Value, FileError> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum DbtKind {
     /// Makes a table.
     Model,
     Test,
     Source,
-    /// Is no job, and passes its dependencies through.
+    /// Becomes no job. The nodes that depend on it depend on its parents instead.
     Absent,
     /// The same, but a whole run would have made its table.
     Unselected,
 }
 
-impl Kind {
+impl DbtKind {
     /// A node that a whole run needs is a job even if this run has no time for it.
-    fn of(id: &str, node: &Json, run: Option<&Run>) -> Self {
+    fn of(id: &str, node: &Json, run: Option<&DbtRun>) -> Self {
         let resource_type = node.value["resource_type"].as_str().unwrap_or_default();
         let kind = match resource_type {
             "source" => return Self::Source,
@@ -97,15 +97,15 @@ impl Kind {
 }
 
 /// A node or source of the manifest.
-struct Node {
+struct DbtNode {
     id: Id,
     name: String,
-    kind: Kind,
+    kind: DbtKind,
     is_incremental: bool,
     parents: Vec<usize>,
 }
 
-fn nodes(manifest: &Json, run: Option<&Run>) -> Result<Vec<Node>, Fault> {
+fn nodes(manifest: &Json, run: Option<&DbtRun>) -> Result<Vec<DbtNode>, Fault> {
     let mut entries = manifest.get("nodes")?.entries("unique_id")?;
     for section in ["functions", "sources"].into_iter().filter_map(|key| manifest.optional(key)) {
         entries.extend(section.entries("unique_id")?);
@@ -115,7 +115,7 @@ fn nodes(manifest: &Json, run: Option<&Run>) -> Result<Vec<Node>, Fault> {
     }
     let numbers: HashMap<&str, usize> = entries.iter().map(|(id, _)| &**id).zip(0..).collect();
     let node = |(id, json): &(String, Json)| {
-        let kind = Kind::of(id, json, run);
+        let kind = DbtKind::of(id, json, run);
         let is_incremental = json.value["config"]["materialized"] == "incremental";
         let named = json.optional("depends_on").map(|it| listed(&it, "nodes")).transpose()?;
         let mut parents: Vec<usize> = (named.iter().flatten())
@@ -125,7 +125,7 @@ fn nodes(manifest: &Json, run: Option<&Run>) -> Result<Vec<Node>, Fault> {
         parents.dedup();
         let name = ["source_name", "name"].map(|key| json.value[key].as_str());
         let name = name.into_iter().flatten().collect::<Vec<_>>().join(".");
-        Ok(Node { id: id.into(), name, kind, is_incremental, parents })
+        Ok(DbtNode { id: id.into(), name, kind, is_incremental, parents })
     };
     entries.iter().map(node).collect()
 }
@@ -140,7 +140,9 @@ fn reached<'a>(
     while let Some(node) = open.pop() {
         for &next in links(node).iter().filter(|&&next| seen.insert(next)) {
             found.push(next);
-            open.extend(passes(next).then_some(next));
+            if passes(next) {
+                open.push(next);
+            }
         }
     }
     found
@@ -148,12 +150,12 @@ fn reached<'a>(
 
 /// For each node, the tests that `dbt build` makes it wait for: those whose parents all lie among
 /// its ancestors. A test that already holds up one of its inputs is not repeated.
-fn gates(nodes: &[Node], inputs: &[Vec<usize>]) -> Vec<Vec<Id>> {
+fn gates(nodes: &[DbtNode], inputs: &[Vec<usize>]) -> Vec<Vec<Id>> {
     let mut children = vec![Vec::new(); nodes.len()];
     let mut tests: BTreeMap<&[usize], Vec<Id>> = BTreeMap::new();
     for (number, node) in nodes.iter().enumerate() {
         match node.kind {
-            Kind::Test => tests.entry(&node.parents).or_default().push(node.id.clone()),
+            DbtKind::Test => tests.entry(&node.parents).or_default().push(node.id.clone()),
             _ => node.parents.iter().for_each(|&parent| children[parent].push(number)),
         }
     }
@@ -177,7 +179,7 @@ fn gates(nodes: &[Node], inputs: &[Vec<usize>]) -> Vec<Vec<Id>> {
 
 /// The seconds that each model's unit tests took. dbt runs them on the model's thread, just before
 /// the model, so they count as a part of its job.
-fn unit_test_times<'a>(manifest: &Json<'a>, run: Option<&Run>) -> HashMap<&'a str, f64> {
+fn unit_test_times<'a>(manifest: &Json<'a>, run: Option<&DbtRun>) -> HashMap<&'a str, f64> {
     let mut times = HashMap::new();
     for (id, test) in manifest.value["unit_tests"].as_object().into_iter().flatten() {
         let model = test["depends_on"]["nodes"][0].as_str();
@@ -188,7 +190,7 @@ fn unit_test_times<'a>(manifest: &Json<'a>, run: Option<&Run>) -> HashMap<&'a st
     times
 }
 
-fn import(manifest: &Json, run: Option<Run>) -> Result<Imported, Fault> {
+fn import(manifest: &Json, run: Option<DbtRun>) -> Result<Imported, Fault> {
     let nodes = nodes(manifest, run.as_ref())?;
     let is_absent = |node: usize| nodes[node].kind.is_absent();
     let inputs_of = |node| {
@@ -209,20 +211,20 @@ fn import(manifest: &Json, run: Option<Run>) -> Result<Imported, Fault> {
         *namesakes.entry(&node.name).or_default() += 1;
     }
     let name =
-        |node: &Node| if namesakes[&*node.name] > 1 { String::new() } else { node.name.clone() };
+        |node: &DbtNode| if namesakes[&*node.name] > 1 { String::new() } else { node.name.clone() };
 
     let project = manifest.value["metadata"]["project_name"].as_str().unwrap_or("dbt");
     let mut pipeline = Pipeline { name: project.to_owned(), ..Pipeline::default() };
     let unit_tests = unit_test_times(manifest, run.as_ref());
     let mut threads = HashSet::new();
     for ((node, inputs), gates) in nodes.iter().zip(&inputs).zip(gates) {
-        if !matches!(node.kind, Kind::Model | Kind::Test) {
+        if !matches!(node.kind, DbtKind::Model | DbtKind::Test) {
             continue;
         }
-        let made = (node.kind == Kind::Model).then_some(node);
+        let made = (node.kind == DbtKind::Model).then_some(node);
         for it in inputs.iter().map(|&input| &nodes[input]).chain(made) {
-            let (id, source) = (it.id.clone(), it.kind != Kind::Model);
-            pipeline.tables.put(Table { id, name: name(it), source, at: None });
+            let (id, source) = (it.id.clone(), it.kind != DbtKind::Model);
+            pipeline.tables.put(DataTable { id, name: name(it), source, at: None });
         }
         let result = run.as_ref().and_then(|run| run.results.get(node.id.as_str()));
         let time = result.and_then(|result| result.time);

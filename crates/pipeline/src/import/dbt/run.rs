@@ -24,7 +24,7 @@ const SELECTORS: [&str; 7] = [
     "exclude_resource_types",
 ];
 
-pub struct Run {
+pub struct DbtRun {
     pub command: String,
     pub invocation: Value,
     pub threads: Option<u64>,
@@ -41,7 +41,7 @@ pub struct NodeResult {
     pub thread: Option<String>,
 }
 
-impl Run {
+impl DbtRun {
     pub fn read(root: &Json) -> Result<Self, Fault> {
         let arguments = root.value["args"].clone();
         let mut run = Self {

@@ -28,8 +28,8 @@ const EARLIER: [&str; 12] = [
 ];
 /// What people call a column of the jobs that wait for a job.
 const LATER: [&str; 5] = ["downstream", "successor", "dependents", "before", "runsbefore"];
-/// Headings of what would change a schedule, whatever their cells hold.
-const WEIGHTY: [&str; 7] =
+/// Headings of columns that would change a schedule, whatever their cells hold.
+const TIMING: [&str; 7] =
     ["notbefore", "earliest", "pool", "resource", "stdev", "stddev", "standarddeviation"];
 
 /// What people call a column of what jobs compete for.
@@ -73,19 +73,19 @@ pub fn names_in(cell: &str) -> impl Iterator<Item = &str> {
 }
 
 /// A column with no known heading.
-pub struct Further {
+pub struct ExtraColumn {
     pub heading: String,
     /// Its cells that are not empty.
-    pub cells: Vec<Cell>,
+    pub cells: Vec<ExtraCell>,
 }
 
-pub struct Cell {
+pub struct ExtraCell {
     pub job: Id,
     pub row: usize,
     pub text: String,
 }
 
-impl Cell {
+impl ExtraCell {
     fn names_another_job(&self, jobs: &JobNames) -> bool {
         let mut names = names_in(&self.text).chain(self.text.split([',', ';']).map(str::trim));
         names.any(|name| jobs.find(name).is_some_and(|id| *id != self.job))
@@ -102,7 +102,7 @@ impl Cell {
     }
 }
 
-impl Further {
+impl ExtraColumn {
     /// Whether its heading begins with one of these, in which only letters and digits count.
     fn is_headed(&self, beginnings: &[&str]) -> bool {
         let heading = self.heading.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
@@ -141,7 +141,7 @@ impl Further {
 
     /// The doubt that comes of not using it, if it seems to bear on the schedule.
     pub fn doubt(&self, jobs: &JobNames) -> Option<Doubt> {
-        let most = |test: &dyn Fn(&Cell) -> bool| {
+        let most = |test: &dyn Fn(&ExtraCell) -> bool| {
             2 * self.cells.iter().filter(|cell| test(cell)).count() > self.cells.len()
         };
         let heading = &self.heading;
@@ -152,7 +152,7 @@ impl Further {
                 format!("The column \"{heading}\" names jobs, but is not read as dependencies."),
                 "Head it \"after\" if a job waits for them, or \"before\" if they wait for it. Otherwise remove it.",
             )
-        } else if self.is_headed(&WEIGHTY) || most(&Cell::is_time) {
+        } else if self.is_headed(&TIMING) || most(&ExtraCell::is_time) {
             (
                 format!("The column \"{heading}\" may change when jobs run, but was left out."),
                 "Give it a heading that is read, such as \"sd\" or \"timeout\". Make a wait a job of its own, and a pool a column of numbers. Otherwise remove it.",

@@ -1,21 +1,24 @@
 use rand::RngExt;
 use slackline_base::{random::Key, units::Seconds};
-use slackline_pipeline::{Admission, Lack, Playback, State};
+use slackline_pipeline::{Admission, JobState, Lack, Playback};
 
-use crate::support::oracle::{best, pipeline, random, validate_order};
+use crate::oracle::{best, job, pipeline, random, resource, validate_order};
 
 #[test]
 fn a_job_takes_all_its_tokens_or_none_and_says_what_it_lacks() {
     let plan = pipeline(&[4, 10], "a 1 1|8, b 1 3|5, c 1 4|0 a").plan().unwrap();
     let mut run = Admission::new(&plan, &[]);
     assert_eq!(run.admit(0.0), [0]);
-    assert_eq!(run.free(), [3, 2]);
-    assert_eq!(Vec::from_iter(run.lacks(1)), [Lack::Tokens { resource: 1, short: 3 }]);
+    assert_eq!(run.free().raw, [3, 2]);
     assert_eq!(
-        Vec::from_iter(run.lacks(2)),
-        [Lack::Job(0), Lack::Tokens { resource: 0, short: 1 }]
+        Vec::from_iter(run.lacks(job(1))),
+        [Lack::Tokens { resource: resource(1), short: 3 }]
     );
-    assert!(!run.start(1, 0.0));
+    assert_eq!(
+        Vec::from_iter(run.lacks(job(2))),
+        [Lack::Job(job(0)), Lack::Tokens { resource: resource(0), short: 1 }]
+    );
+    assert!(!run.start(job(1), 0.0));
 }
 
 #[test]
@@ -36,7 +39,7 @@ fn a_large_job_does_not_starve_even_if_the_small_ones_overrun() {
 #[test]
 fn tokens_are_not_held_back_for_long_behind_a_late_job() {
     let plan = pipeline(&[2], "late 1 1, next 1 2 late, other 5 1").plan().unwrap();
-    let run = Playback::new(&plan, &[0, 1, 2], vec![100.0, 1.0, 5.0]).complete();
+    let run = Playback::new(&plan, &[0, 1, 2].map(job), vec![100.0, 1.0, 5.0].into()).complete();
     assert_eq!((run.spans[2].start, run.finish()), (1.25, Seconds(101.0)));
 }
 
@@ -47,7 +50,7 @@ fn with_exact_durations_a_run_ends_when_its_schedule_does() {
         // A job that takes no time needs tokens in a run, and none in a schedule.
         pipeline.jobs.update(|job| job.time().stated_mean().0 == 0.0, |job| job.needs.clear());
         let (plan, found) = (pipeline.plan().unwrap(), best(&pipeline, 4000));
-        let run = Playback::new(&plan, &found.timetable.order(&plan), plan.durations().to_vec());
+        let run = Playback::new(&plan, &found.timetable.order(&plan), plan.durations().clone());
         let finish = run.complete().finish().0;
         assert!(finish <= found.finish().0 + 1e-6, "seed {seed}: {finish}, {}", found.finish().0);
     }
@@ -57,8 +60,8 @@ fn with_exact_durations_a_run_ends_when_its_schedule_does() {
 fn any_order_and_any_durations_keep_every_capacity_and_finish() {
     for seed in 0..30 {
         let (pipeline, mut draws) = (random(seed, 100, 3), Key::new(seed).draws(1));
-        let order: Vec<usize> = (0..100).rev().filter(|_| draws.random_bool(0.8)).collect();
-        let real: Vec<f64> = (0..100).map(|_| draws.random_range(0.1..30.0)).collect();
+        let order: Vec<_> = (0..100).rev().map(job).filter(|_| draws.random_bool(0.8)).collect();
+        let real = (0..100).map(|_| draws.random_range(0.1..30.0)).collect();
         let run = Playback::new(&pipeline.plan().unwrap(), &order, real).complete();
         validate_order(&pipeline, &run.spans);
         assert!(run.spans.iter().all(|span| span.end > span.start), "seed {seed}");
@@ -68,18 +71,18 @@ fn any_order_and_any_durations_keep_every_capacity_and_finish() {
 #[test]
 fn a_failure_skips_its_dependants_and_a_retry_keeps_its_place() {
     let plan = pipeline(&[1], "a 1 1, b 1 1 a, c 1 1 b, d 2 1, e 4 1").plan().unwrap();
-    let mut run = Admission::new(&plan, &[0, 1, 2, 3, 4]);
-    run.finish(4);
+    let mut run = Admission::new(&plan, &[0, 1, 2, 3, 4].map(job));
+    run.finish(job(4));
     assert_eq!(run.admit(0.0), [0]);
-    run.retry(0);
+    run.retry(job(0));
     assert_eq!(run.admit(1.0), [0]);
     assert_eq!(run.forecast(1.5).complete().finish(), Seconds(6.0));
-    assert_eq!(run.fail(0), [1, 2]);
+    assert_eq!(run.fail(job(0)), [1, 2]);
     assert_eq!(run.admit(2.0), [3]);
-    run.finish(3);
+    run.finish(job(3));
     assert!(run.is_over());
     assert_eq!(
-        run.states(),
-        [State::Failed, State::Skipped, State::Skipped, State::Done, State::Done]
+        run.states().raw,
+        [JobState::Failed, JobState::Skipped, JobState::Skipped, JobState::Done, JobState::Done]
     );
 }

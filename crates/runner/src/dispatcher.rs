@@ -11,51 +11,54 @@ use std::{
 };
 
 use slackline_base::units::Seconds;
-use slackline_pipeline::{Admission, Plan, Span, State, Timetable};
-
-use super::{
-    Status, Usage,
-    attempt::{Mishap, Stage, TICK},
+use slackline_pipeline::{
+    Admission, ByJob, JobIndex, JobSpan, JobState, JobTimetable, PipelinePlan,
 };
+
+use super::{JobUsage, RunStatus, attempt::RunContext, clock::TICK, error::JobError};
 
 /// How often the status is reported.
 const REPORTS: Duration = Duration::from_millis(100);
 
-/// A job's number, when its attempt ended, and how.
-type Ending = (usize, f64, Result<Usage, Mishap>);
+/// A job, when its attempt ended, and how.
+type Ending = (JobIndex, f64, Result<JobUsage, JobError>);
 
-pub(super) struct Conductor<'a> {
-    stage: Stage<'a>,
+pub(super) struct Dispatcher<'a> {
+    context: RunContext<'a>,
     admission: Admission,
-    status: Status,
+    status: RunStatus,
     began: Instant,
     running: usize,
     /// The jobs that are to be tried again, each with the time from which it may be.
-    resting: Vec<(usize, f64)>,
+    resting: Vec<(JobIndex, f64)>,
 }
 
-impl<'a> Conductor<'a> {
+impl<'a> Dispatcher<'a> {
     /// Begins where `status` has the jobs: some may be done or failed already.
-    pub fn new(stage: Stage<'a>, plan: &Plan, timetable: &Timetable, status: Status) -> Self {
+    pub fn new(
+        context: RunContext<'a>,
+        plan: &PipelinePlan,
+        timetable: &JobTimetable,
+        status: RunStatus,
+    ) -> Self {
         let admission = Admission::new(plan, &timetable.order(plan));
-        let states: Vec<State> = status.jobs.iter().map(|job| job.state).collect();
-        let with =
-            |state| states.iter().enumerate().filter(move |it| *it.1 == state).map(|it| it.0);
+        let states: ByJob<JobState> = status.jobs.iter().map(|job| job.state).collect();
+
         let began = Instant::now();
-        let mut this = Self { stage, admission, status, began, running: 0, resting: Vec::new() };
-        stage.progress.set_total(states.len() as u64);
-        with(State::Done).for_each(|job| this.finish(job));
-        // The last first, or one that depends on another would count as skipped.
-        for &job in plan.order().iter().rev().filter(|&&job| states[job] == State::Failed) {
+        let mut this = Self { context, admission, status, began, running: 0, resting: Vec::new() };
+        context.progress.set_total(states.len() as u64);
+        plan.jobs().filter(|&job| states[job] == JobState::Done).for_each(|job| this.finish(job));
+        // Later jobs fail first, because failing an earlier one would mark them as skipped.
+        for &job in plan.order().iter().rev().filter(|&&job| states[job] == JobState::Failed) {
             this.fail(job);
         }
         this
     }
 
     /// Runs to the end. A forecast can be slow, so another thread makes it and calls `report`.
-    pub fn conduct(mut self, mut report: impl FnMut(Status) + Send) -> Status {
+    pub fn run(mut self, mut report: impl FnMut(RunStatus) + Send) -> RunStatus {
         thread::scope(|scope| {
-            let (snapshots, to_report) = sync_channel::<(Status, Admission)>(1);
+            let (snapshots, to_report) = sync_channel::<(RunStatus, Admission)>(1);
             let _ = thread::Builder::new().spawn_scoped(scope, move || {
                 for (mut status, admission) in to_report {
                     let began = Instant::now();
@@ -77,12 +80,12 @@ impl<'a> Conductor<'a> {
                     let first = endings.recv_timeout(TICK).ok();
                     let has_news = first.is_some() || self.now() >= review;
                     first.into_iter().chain(endings.try_iter()).for_each(|it| self.take_in(it));
-                    if has_news || self.stage.progress.check().is_err() {
+                    if has_news || self.context.progress.check().is_err() {
                         break;
                     }
                 }
             }
-            self.last_word()
+            self.final_status()
         })
     }
 
@@ -101,7 +104,7 @@ impl<'a> Conductor<'a> {
     where
         'a: 's,
     {
-        if self.stage.progress.check().is_err() {
+        if self.context.progress.check().is_err() {
             return self.running > 0;
         }
         let now = self.now();
@@ -111,17 +114,18 @@ impl<'a> Conductor<'a> {
         for job in self.admission.admit(now) {
             let status = &mut self.status.jobs[job];
             status.attempts = status.attempts.saturating_add(1);
-            status.span = Some(Span { start: now, end: now });
-            let (stage, began, number) = (self.stage, self.began, status.attempts);
+            status.span = Some(JobSpan { start: now, end: now });
+            let (context, began, number) = (self.context, self.began, status.attempts);
             let sender = endings.clone();
             let work = move || {
-                let attempt = AssertUnwindSafe(|| stage.attempt(&stage.pipeline.jobs[job], number));
-                let bug = |_| Err(Mishap::Unknown("A bug in Slackline cut it off".to_owned()));
+                let attempt =
+                    AssertUnwindSafe(|| context.attempt(&context.pipeline.jobs[job], number));
+                let bug = |_| Err(JobError::Unknown("A bug in Slackline cut it off".to_owned()));
                 let outcome = catch_unwind(attempt).unwrap_or_else(bug);
                 let _ = sender.send((job, began.elapsed().as_secs_f64(), outcome));
             };
             if let Err(error) = thread::Builder::new().spawn_scoped(scope, work) {
-                let _ = endings.send((job, now, Err(Mishap::Failed(error.to_string()))));
+                let _ = endings.send((job, now, Err(JobError::Failed(error.to_string()))));
             }
             self.running += 1;
         }
@@ -130,11 +134,11 @@ impl<'a> Conductor<'a> {
 
     fn take_in(&mut self, (job, end, outcome): Ending) {
         self.running -= 1;
-        let (model, status) = (&self.stage.pipeline.jobs[job], &mut self.status.jobs[job]);
-        status.span = status.span.map(|span| Span { end, ..span });
+        let (model, status) = (&self.context.pipeline.jobs[job], &mut self.status.jobs[job]);
+        status.span = status.span.map(|span| JobSpan { end, ..span });
         status.usage = outcome.as_ref().ok().copied();
-        status.is_unknown = matches!(outcome, Err(Mishap::Unknown(_)));
-        status.cause = outcome.err().map(|mishap| self.stage.secrets.mask(mishap.cause()));
+        status.is_unknown = matches!(outcome, Err(JobError::Unknown(_)));
+        status.cause = outcome.err().map(|error| self.context.secrets.mask(error.cause()));
         if status.cause.is_none() {
             self.finish(job);
         } else if status.is_unknown || status.attempts > model.retries {
@@ -145,36 +149,37 @@ impl<'a> Conductor<'a> {
         }
     }
 
-    fn finish(&mut self, job: usize) {
+    fn finish(&mut self, job: JobIndex) {
         self.admission.finish(job);
-        self.stage.progress.advance(1);
+        self.context.progress.advance(1);
     }
 
-    fn fail(&mut self, job: usize) {
+    fn fail(&mut self, job: JobIndex) {
         let skipped = self.admission.fail(job);
-        let cause = format!("It depends on \"{}\"", self.stage.pipeline.jobs[job].label());
+        let cause = format!("It depends on \"{}\"", self.context.pipeline.jobs[job].label());
         skipped.iter().for_each(|&other| self.status.jobs[other].cause = Some(cause.clone()));
-        self.stage.progress.advance(1 + skipped.len() as u64);
+        self.context.progress.advance(1 + skipped.len() as u64);
     }
 
-    fn snapshot(&self) -> Status {
+    fn snapshot(&self) -> RunStatus {
         let (mut status, now) = (self.status.clone(), self.now());
         for (job, &state) in status.jobs.iter_mut().zip(self.admission.states()) {
             job.state = state;
-            if state == State::Running {
-                job.span = job.span.map(|span| Span { end: now, ..span });
+            if state == JobState::Running {
+                job.span = job.span.map(|span| JobSpan { end: now, ..span });
             }
         }
-        Status { now: Seconds(now), is_cancelled: self.stage.progress.check().is_err(), ..status }
+        let is_cancelled = self.context.progress.check().is_err();
+        RunStatus { now: Seconds(now), is_cancelled, ..status }
     }
 
     /// The status at the end, when jobs wait only if the run was cancelled.
-    fn last_word(&self) -> Status {
+    fn final_status(&self) -> RunStatus {
         let mut status = self.snapshot();
-        for job in status.jobs.iter_mut().filter(|job| job.state == State::Waiting) {
-            job.state = if job.attempts > 0 { State::Failed } else { State::Skipped };
+        for job in status.jobs.iter_mut().filter(|job| job.state == JobState::Waiting) {
+            job.state = if job.attempts > 0 { JobState::Failed } else { JobState::Skipped };
             job.cause.get_or_insert_with(|| "Cancelled".to_owned());
         }
-        Status { expected_finish: status.now, ..status }
+        RunStatus { expected_finish: status.now, ..status }
     }
 }

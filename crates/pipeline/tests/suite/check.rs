@@ -1,27 +1,25 @@
-use slackline_base::{progress::Progress, units::Seconds};
+use slackline_base::{items::Items, progress::Progress, units::Seconds};
 use slackline_petri::{Behaviour, Rules, Settings};
 use slackline_pipeline::{
-    Part, Pipeline, Table,
+    DataTable, Part, Pipeline,
     diagram::{diagram, place_missing},
-    edit::{Change, PipelineEdit},
+    edit::{PipelineChange, PipelineEdit},
 };
-use slackline_project::{Edit, Project};
+
 use slackline_view::diagram::Diagram;
 
-use crate::support::oracle::{pipeline, random};
+use crate::oracle::{pipeline, random};
 
 fn edited(
     pipeline: Pipeline,
-    changes: impl IntoIterator<Item = Change>,
+    changes: impl IntoIterator<Item = PipelineChange>,
 ) -> Result<Pipeline, String> {
-    let mut project = Project::default();
-    let id = project.pipelines.add(pipeline);
+    let mut pipelines = Items::default();
+    let id = pipelines.add(pipeline);
     for change in changes {
-        Edit::Pipeline(PipelineEdit::In(id.clone(), change))
-            .apply(&mut project)
-            .map_err(|it| it.to_string())?;
+        PipelineEdit::In(id.clone(), change).apply(&mut pipelines).map_err(|it| it.to_string())?;
     }
-    Ok(project.pipelines[0].clone())
+    Ok(pipelines[0].clone())
 }
 
 fn job(id: &str) -> Part {
@@ -48,18 +46,22 @@ fn errors_name_their_jobs() {
 
 #[test]
 fn a_reader_waits_for_every_writer_and_needs_one_unless_the_table_is_a_source() {
-    let (table, part) = (Table { id: "t".into(), ..Table::default() }, Part::Table("t".into()));
-    let reading = [Change::PutTable(table.clone()), Change::Connect(part.clone(), job("c"))];
+    let (table, part) =
+        (DataTable { id: "t".into(), ..DataTable::default() }, Part::Table("t".into()));
+    let reading =
+        [PipelineChange::PutTable(table.clone()), PipelineChange::Connect(part.clone(), job("c"))];
     let reading = edited(pipeline(&[], "a 1, b 2, c 4"), reading).unwrap();
     assert!(reading.plan().unwrap_err().message.contains(r#""t", which no other job writes"#));
-    let source = edited(reading.clone(), [Change::PutTable(Table { source: true, ..table })]);
+    let source =
+        edited(reading.clone(), [PipelineChange::PutTable(DataTable { source: true, ..table })]);
     assert_eq!(source.unwrap().plan().unwrap().dependencies(), 0);
 
     let written =
-        edited(reading, ["a", "b", "c"].map(|it| Change::Connect(job(it), part.clone()))).unwrap();
-    assert_eq!(written.plan().unwrap().before(2), [0, 1]);
+        edited(reading, ["a", "b", "c"].map(|it| PipelineChange::Connect(job(it), part.clone())))
+            .unwrap();
+    assert_eq!(written.plan().unwrap().before(2.into()), [0, 1]);
     assert_eq!(written.plan().unwrap().critical_path(), Seconds(6.0));
-    let removed = edited(written, [Change::Remove(vec![part])]).unwrap();
+    let removed = edited(written, [PipelineChange::Remove(vec![part])]).unwrap();
     assert_eq!(removed, Pipeline { id: removed.id.clone(), ..pipeline(&[], "a 1, b 2, c 4") });
 }
 
@@ -74,11 +76,11 @@ fn a_long_cycle_costs_no_stack_and_few_words() {
 #[test]
 fn edits_refuse_what_a_file_could_not_hold() {
     for change in [
-        Change::SetWindow(Some(Seconds(-1.0))),
-        Change::SetCapacity("r0".into(), u32::MAX),
-        Change::Connect(job("a"), job("a")),
-        Change::Connect(job("ghost"), job("a")),
-        Change::Place(vec![(job("a"), [f32::NAN, 0.0].into())]),
+        PipelineChange::SetWindow(Some(Seconds(-1.0))),
+        PipelineChange::SetCapacity("r0".into(), u32::MAX),
+        PipelineChange::Connect(job("a"), job("a")),
+        PipelineChange::Connect(job("ghost"), job("a")),
+        PipelineChange::Place(vec![(job("a"), [f32::NAN, 0.0].into())]),
     ] {
         assert!(edited(pipeline(&[1], "a 1"), [change.clone()]).is_err(), "{change:?}");
     }

@@ -1,10 +1,10 @@
 use rand::RngExt;
 use slackline_base::random::Key;
-use slackline_runner::Script;
+use slackline_runner::SqlScript;
 
 /// The parts between bars, each in brackets if it gets a transaction.
 fn shape(sql: &str) -> String {
-    let script = Script::new(sql);
+    let script = SqlScript::new(sql);
     let parts = script.parts().map(|part| {
         let texts: Vec<&str> =
             script.statements[part.statements].iter().map(|it| it.text).collect();
@@ -48,7 +48,7 @@ fn statements_share_a_transaction_wherever_they_may() {
         assert_eq!(shape(sql), expected);
     }
     let own = "begin isolation level serializable";
-    assert_eq!(Script::new(&format!("{own}; a; end")).begin, own);
+    assert_eq!(SqlScript::new(&format!("{own}; a; end")).begin, own);
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn any_text_splits_without_a_panic_and_loses_no_word() {
         let mut draws = Key::new(seed).draws(0);
         let mut pick = |_| pieces[draws.random_range(0..pieces.len())];
         let sql: String = (0..12).map(&mut pick).collect();
-        let kept: String = Script::new(&sql).statements.iter().map(|it| it.text).collect();
+        let kept: String = SqlScript::new(&sql).statements.iter().map(|it| it.text).collect();
         if !sql.contains("/*") {
             assert_eq!(kept.matches('x').count(), sql.matches('x').count(), "{sql:?}");
         }

@@ -2,67 +2,33 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use slackline_base::units::Seconds;
-
-use super::{Admission, Plan, State};
-
-/// When a job runs, in seconds from the start of the run.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Span {
-    /// When it takes its tokens.
-    pub start: f64,
-    /// When it returns them.
-    pub end: f64,
-}
-
-/// When every job runs.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Timetable {
-    /// By job number.
-    pub spans: Vec<Span>,
-}
-
-impl Timetable {
-    /// When the last job ends.
-    pub fn finish(&self) -> Seconds {
-        Seconds(self.spans.iter().map(|span| span.end).fold(0.0, f64::max))
-    }
-
-    /// The jobs by their start, each behind all that it waits for. [`Admission::new`] takes this.
-    pub fn order(&self, plan: &Plan) -> Vec<usize> {
-        let mut order = plan.order().to_vec();
-        order.sort_by(|&a, &b| {
-            let (a, b) = (self.spans[a], self.spans[b]);
-            a.start.total_cmp(&b.start).then((a.end > a.start).cmp(&(b.end > b.start)))
-        });
-        order
-    }
-}
+use super::{Admission, ByJob, JobIndex, JobSpan, JobState, JobTimetable, PipelinePlan};
 
 /// A run on a simulated clock. A clone is a snapshot.
 #[derive(Clone, Debug)]
 pub struct Playback {
     admission: Admission,
-    durations: Vec<f64>,
-    spans: Vec<Span>,
-    /// The running jobs by their ends. Times from zero up are ordered as their bits are.
-    ends: BinaryHeap<Reverse<(u64, usize)>>,
+    durations: ByJob<f64>,
+    spans: ByJob<JobSpan>,
+    /// The running jobs by their ends. A time is kept as its bits, which sort as it does.
+    ends: BinaryHeap<Reverse<(u64, JobIndex)>>,
     now: f64,
 }
 
 impl Playback {
     /// A run in which jobs really take `durations`, while the controller expects those of the plan.
-    pub fn new(plan: &Plan, order: &[usize], durations: Vec<f64>) -> Self {
+    pub fn new(plan: &PipelinePlan, order: &[JobIndex], durations: ByJob<f64>) -> Self {
         Self::resume(Admission::new(plan, order), durations, 0.0, std::iter::empty())
     }
 
     pub(super) fn resume(
         admission: Admission,
-        durations: Vec<f64>,
+        durations: ByJob<f64>,
         now: f64,
-        running: impl Iterator<Item = (usize, Span)>,
+        running: impl Iterator<Item = (JobIndex, JobSpan)>,
     ) -> Self {
-        let spans = vec![Span::default(); durations.len()];
+        debug_assert_eq!(durations.len(), admission.states().len());
+        let spans = vec![JobSpan::default(); durations.len()].into();
         let mut playback = Self { admission, durations, spans, ends: BinaryHeap::new(), now };
         running.for_each(|(job, span)| playback.hold(job, span));
         playback
@@ -79,12 +45,12 @@ impl Playback {
     }
 
     /// When a job runs, once it has started.
-    pub fn span(&self, job: usize) -> Option<Span> {
-        (self.admission.states()[job] != State::Waiting).then(|| self.spans[job])
+    pub fn span(&self, job: JobIndex) -> Option<JobSpan> {
+        (self.admission.states()[job] != JobState::Waiting).then(|| self.spans[job])
     }
 
     /// Starts a job out of turn. False if it is not enabled.
-    pub fn start(&mut self, job: usize) -> bool {
+    pub fn start(&mut self, job: JobIndex) -> bool {
         let started = self.admission.start(job, self.now);
         if started {
             self.record(job);
@@ -116,36 +82,28 @@ impl Playback {
         }
     }
 
-    /// Lets the controller run until `time`, or until the last job ends if that comes first.
-    fn run_until(&mut self, time: f64) {
+    /// Lets the controller run to the end.
+    pub fn complete(mut self) -> JobTimetable {
         self.admit();
         while let Some(next) = self.next_event() {
-            self.wait_until(next.min(time));
-            if next > time {
-                break;
-            }
+            self.wait_until(next);
             self.admit();
         }
+        JobTimetable { spans: self.spans }
     }
 
-    /// Lets the controller run to the end.
-    pub fn complete(mut self) -> Timetable {
-        self.run_until(f64::INFINITY);
-        Timetable { spans: self.spans }
-    }
-
-    fn record(&mut self, job: usize) {
+    fn record(&mut self, job: JobIndex) {
         let end = self.now + self.durations[job].max(0.0);
-        self.hold(job, Span { start: self.now, end });
+        self.hold(job, JobSpan { start: self.now, end });
     }
 
-    fn hold(&mut self, job: usize, span: Span) {
+    fn hold(&mut self, job: JobIndex, span: JobSpan) {
         self.spans[job] = span;
         self.ends.push(Reverse((span.end.to_bits(), job)));
     }
 }
 
 /// The run in which jobs queue as they become ready, and all take their mean durations.
-pub fn first_come_first_served(plan: &Plan) -> Timetable {
-    Playback::new(plan, &[], plan.durations().to_vec()).complete()
+pub fn first_come_first_served(plan: &PipelinePlan) -> JobTimetable {
+    Playback::new(plan, &[], plan.durations().clone()).complete()
 }

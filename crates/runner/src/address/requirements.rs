@@ -42,7 +42,7 @@ impl RefusedLogins {
 
 /// The kind of session that `target_session_attrs` asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Target {
+pub enum SessionKind {
     Any,
     ReadWrite,
     ReadOnly,
@@ -50,7 +50,7 @@ pub enum Target {
     Standby,
 }
 
-impl Target {
+impl SessionKind {
     /// What to look for among the servers, and then what to settle for.
     pub(super) fn of(found: &Keywords) -> Result<&'static [Self], AddressError> {
         Ok(match found.get("target_session_attrs").map_or("any", String::as_str) {

@@ -1,11 +1,13 @@
-//! The question before a run: what will run, where, and whether to go on with the last one.
+//! The dialog before a run: what will run, where, and whether to go on with the last one.
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use egui::{Button, Context, Frame, Label, Modal, RichText, ScrollArea, TextEdit, Ui};
 use slackline_base::progress::Progress;
-use slackline_pipeline::{Effort, Pipeline, Plan, Task, Timetable, schedule};
-use slackline_runner::{Journal, Outset, Preview, Ruling, Run, RunError, Setup, Step};
+use slackline_pipeline::{Job, JobTimetable, Pipeline, PipelinePlan, ScheduleEffort, schedule};
+use slackline_runner::{
+    JobPreview, Journal, Ruling, Run, RunError, RunPreview, Setup, StartingState,
+};
 
 use crate::studio::{
     APP_ID,
@@ -15,7 +17,7 @@ use crate::studio::{
 };
 
 /// How long the window waits for a schedule, if the editor has none yet.
-const HASTY: Duration = Duration::from_millis(100);
+const QUICK_SEARCH: Duration = Duration::from_millis(100);
 /// How many jobs are listed before the rest are asked for.
 const PAGE: usize = 200;
 
@@ -25,12 +27,12 @@ const RULINGS: [(&str, Option<Ruling>); 3] = [
     ("Count it as done", Some(Ruling::Done)),
 ];
 
-pub enum Answer {
+pub enum RunDecision {
     Run(Arc<Run>),
     Cancel,
 }
 
-/// Beside the project's file. One without a file has its runs in the studio's own folder.
+/// Keeps the journal beside the project's file, or in the studio's own folder if there is no file.
 pub fn setup(frame: &FrameContext, pipeline: &Pipeline) -> Setup {
     frame.origin.map(|file| Setup::beside(file, pipeline)).unwrap_or_else(|| {
         let folder = eframe::storage_dir(APP_ID).unwrap_or_default().join("runs");
@@ -41,35 +43,33 @@ pub fn setup(frame: &FrameContext, pipeline: &Pipeline) -> Setup {
 }
 
 /// A schedule for a pipeline that has none yet.
-pub fn hasty_timetable(plan: &Plan) -> Timetable {
-    schedule(plan, &Effort::lasting(HASTY), &Progress::default(), drop).timetable
+pub fn quick_timetable(plan: &PipelinePlan) -> JobTimetable {
+    schedule(plan, &ScheduleEffort::lasting(QUICK_SEARCH), &Progress::default(), drop).timetable
 }
 
-pub struct Question {
+pub struct RunDialog {
     pipeline: Pipeline,
-    timetable: Timetable,
+    timetable: JobTimetable,
     setup: Setup,
-    /// Both are for this run only.
+    /// The address and the password as typed, which are for this run only.
     database: String,
     password: String,
-    offer: Result<(Arc<Run>, Preview), RunError>,
+    offer: Result<(Arc<Run>, RunPreview), RunError>,
     can_resume: bool,
     listed: usize,
 }
 
-impl Question {
+impl RunDialog {
     pub fn new(
         frame: &FrameContext,
         pipeline: &Pipeline,
-        known: Option<&Timetable>,
+        known: Option<&JobTimetable>,
     ) -> Result<Self, RunError> {
         let plan = pipeline.plan()?;
-        let mut question = Self {
+        let known = known.filter(|it| it.spans.len() == plan.len());
+        let mut dialog = Self {
             pipeline: pipeline.clone(),
-            timetable: known
-                .filter(|it| it.spans.len() == plan.len())
-                .cloned()
-                .unwrap_or_else(|| hasty_timetable(&plan)),
+            timetable: known.cloned().unwrap_or_else(|| quick_timetable(&plan)),
             setup: setup(frame, pipeline),
             database: pipeline.database.clone(),
             password: String::new(),
@@ -77,15 +77,15 @@ impl Question {
             can_resume: false,
             listed: PAGE,
         };
-        question.revise();
-        match question.offer {
+        dialog.revise();
+        match dialog.offer {
             Err(RunError::NothingToRun) => return Err(RunError::NothingToRun),
             // Going on is the choice that repeats nothing.
-            _ if question.can_resume => question.setup.resume = true,
-            _ => return Ok(question),
+            _ if dialog.can_resume => dialog.setup.resume = true,
+            _ => return Ok(dialog),
         }
-        question.revise();
-        Ok(question)
+        dialog.revise();
+        Ok(dialog)
     }
 
     fn revise(&mut self) {
@@ -99,14 +99,12 @@ impl Question {
         self.can_resume |= self.offer.as_ref().is_ok_and(|(_, preview)| preview.can_resume);
     }
 
-    pub fn show(&mut self, context: &Context, frame: &FrameContext) -> Option<Answer> {
+    pub fn show(&mut self, context: &Context, frame: &FrameContext) -> Option<RunDecision> {
         let border = Frame::popup(&context.global_style()).inner_margin(16);
         let modal = Modal::new(egui::Id::unique("run")).frame(border).show(context, |ui| {
             ui.set_width(680.0);
-            ui.add(
-                Label::new(RichText::new(format!("Run \"{}\"?", self.pipeline.label())).heading())
-                    .truncate(),
-            );
+            let title = RichText::new(format!("Run \"{}\"?", self.pipeline.label()));
+            ui.add(Label::new(title.heading()).truncate());
             ui.add_space(GAP);
             let room = (context.content_rect().height() - 180.0).min(620.0);
             let area = ScrollArea::vertical().max_height(room).min_scrolled_height(room);
@@ -117,34 +115,28 @@ impl Question {
             ui.horizontal(|ui| self.buttons(ui)).inner
         });
         let is_closed = modal.should_close();
-        modal.inner.or(is_closed.then_some(Answer::Cancel))
+        modal.inner.or(is_closed.then_some(RunDecision::Cancel))
     }
 
-    /// Enter takes neither, as the first cannot be undone.
-    fn buttons(&self, ui: &mut Ui) -> Option<Answer> {
+    /// The Enter key presses neither button, because a run cannot be undone.
+    fn buttons(&self, ui: &mut Ui) -> Option<RunDecision> {
         let label = if self.setup.resume { "Resume now" } else { "Run now" };
         let agrees =
             ui.add_enabled(self.offer.is_ok(), Button::new(label).selected(true)).clicked();
         let declines = ui.button("Cancel").clicked();
         let run = self.offer.as_ref().ok().filter(|_| agrees).map(|(run, _)| Arc::clone(run));
-        run.map(Answer::Run).or(declines.then_some(Answer::Cancel))
+        run.map(RunDecision::Run).or(declines.then_some(RunDecision::Cancel))
     }
 
     /// True if one was changed.
     fn choices(&mut self, ui: &mut Ui) -> bool {
         let mut changed = false;
-        if self.pipeline.jobs.iter().any(|job| matches!(job.task, Task::Sql(_))) {
+        if self.pipeline.jobs.iter().any(Job::is_sql) {
+            let address_hint = "postgresql://user@host/name, or as the PG variables say";
+            let password_hint = "From PGPASSWORD or .pgpass. One typed here is not kept";
             let fields = [
-                (
-                    "Address",
-                    &mut self.database,
-                    "postgresql://user@host/name, or as the PG variables say",
-                ),
-                (
-                    "Password",
-                    &mut self.password,
-                    "From PGPASSWORD or .pgpass. One typed here is not kept",
-                ),
+                ("Address", &mut self.database, address_hint),
+                ("Password", &mut self.password, password_hint),
             ];
             for (name, text, hint) in fields {
                 let edit = TextEdit::singleline(text).hint_text(hint).password(name == "Password");
@@ -189,15 +181,15 @@ impl Question {
 }
 
 /// True if its ruling was changed.
-fn show_step(ui: &mut Ui, step: &Step, setup: &mut Setup) -> bool {
+fn show_step(ui: &mut Ui, step: &JobPreview, setup: &mut Setup) -> bool {
     ui.horizontal_wrapped(|ui| {
         ui.label(bold(&step.name));
         ui.weak(format!("at {}: {}", step.start, step.terms));
     });
-    if step.outset != Outset::Done && !step.text.is_empty() {
+    if step.outset != StartingState::Done && !step.text.is_empty() {
         ui.add(Label::new(RichText::new(&step.text).monospace()).wrap());
     }
-    if step.outset != Outset::InDoubt {
+    if step.outset != StartingState::InDoubt {
         return false;
     }
     let ruling = setup.rulings.get(&step.job).copied();
