@@ -163,7 +163,7 @@ pub(super) fn measure(
 }
 
 fn of_deployment(deployment: &Deployment) -> Measured {
-    let results = slackline_traces::answer::Results::of(deployment.clone());
+    let results = slackline_traces::answer::LoadAnswer::without_plan(deployment.clone());
     let (peak, doubts) = (Estimate::exact(results.assessment.loads.peak()), deployment.doubts());
     Measured {
         figures: vec![KeyFigure::new("Peak load", Scale::Number, peak)],

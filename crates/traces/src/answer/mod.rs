@@ -191,13 +191,3 @@ pub fn findings(deployment: &Deployment, progress: &Progress) -> Result<Findings
         assumptions: [vec![answer.method()], answer.notes()].concat(),
     })
 }
-
-/// The former name of [`LoadAnswer`].
-pub struct Results;
-
-impl Results {
-    /// See [`LoadAnswer::without_plan`].
-    pub fn of(deployment: Deployment) -> LoadAnswer {
-        LoadAnswer::without_plan(deployment)
-    }
-}

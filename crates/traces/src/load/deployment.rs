@@ -15,7 +15,7 @@ use slackline_base::{
     verdict::Doubt,
 };
 
-use super::{Census, Recording, Spans};
+use super::{Recording, SpanCensus, Spans};
 
 index! {
     /// The position of a node in its deployment.
@@ -59,7 +59,7 @@ pub struct Deployment {
     pub operations: Vec<Operation>,
     /// What the traces held, if it was measured.
     #[serde(skip_serializing_if = "is_default")]
-    pub census: Option<Census>,
+    pub census: Option<SpanCensus>,
     /// The traces that it was measured from. They are not saved with the project.
     #[serde(skip)]
     pub traced: Option<Traced>,

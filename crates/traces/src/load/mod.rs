@@ -37,5 +37,5 @@ pub use retention::Retention;
 pub use score::{CopyLoad, LinkLoad, Loads, NodeLoad, Workload};
 pub use span::{Nanos, Spans};
 pub(crate) use span::{Owner, SpanKind, Symbol, TraceSpan};
-pub use sums::Census;
+pub use sums::SpanCensus;
 pub use timeline::Timeline;

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::{
-    Census, Nanos, Owner, Spans, TraceSpan,
+    Nanos, Owner, SpanCensus, Spans, TraceSpan,
     sums::{TraceExtent, TraceSums},
     trace::{Resolved, identity, start_of},
 };
@@ -115,9 +115,9 @@ impl Segment {
     }
 
     /// The spans that are in no bin.
-    fn left_out(&self) -> Census {
+    fn left_out(&self) -> SpanCensus {
         let (duplicates, rejected) = (self.duplicates, self.spans.rejected);
-        Census { spans: duplicates + rejected, duplicates, rejected, ..Census::default() }
+        SpanCensus { spans: duplicates + rejected, duplicates, rejected, ..SpanCensus::default() }
     }
 }
 
@@ -135,8 +135,8 @@ impl Recording {
     }
 
     /// What all of it holds. Unknown hosts are counted when it is measured.
-    pub fn census(&self) -> Census {
-        let mut census = Census::default();
+    pub fn census(&self) -> SpanCensus {
+        let mut census = SpanCensus::default();
         for segment in &self.segments {
             census += segment.left_out();
             segment.bins.values().for_each(|tally| census += tally.census);

@@ -34,8 +34,8 @@ macro_rules! sums {
 sums! {
     /// How much some traces held, and what was odd about them.
     #[derive(Serialize, Deserialize)]
-    #[serde(default, deny_unknown_fields)]
-    pub struct Census {
+    #[serde(rename = "Census", default, deny_unknown_fields)]
+    pub struct SpanCensus {
         /// Span records, with duplicates and invalid ones.
         pub spans: u64,
         /// Distinct traces.
@@ -67,7 +67,7 @@ sums! {
     }
 }
 
-impl Census {
+impl SpanCensus {
     /// Each kind of oddity that was found, and what became of it.
     pub fn notes(&self) -> Vec<String> {
         let skewed = "outside the caller's span, as with skewed clocks: only lengths are used";
@@ -160,14 +160,14 @@ pub struct TraceSums<O = Symbol, N = Symbol> {
     pub served: HashMap<(O, N), Served>,
     pub requests: HashMap<O, u64>,
     pub calls: HashMap<(O, Callee<O, N>), Called>,
-    pub census: Census,
+    pub census: SpanCensus,
     pub extent: Option<TraceExtent>,
 }
 
 impl<O, N> Default for TraceSums<O, N> {
     fn default() -> Self {
         let (served, requests, calls) = Default::default();
-        Self { served, requests, calls, census: Census::default(), extent: None }
+        Self { served, requests, calls, census: SpanCensus::default(), extent: None }
     }
 }
 

@@ -3,7 +3,7 @@
 use rand::RngExt;
 use serde_json::json;
 use slackline_base::{random::Key, units::Seconds};
-use slackline_traces::load::{Assessment, Census, Deployment, Timeline, Traced};
+use slackline_traces::load::{Assessment, Deployment, SpanCensus, Timeline, Traced};
 
 use super::fixtures::{
     assert_near, delayed, jaeger, measure, protobuf, read, trace, usage, zipkin,
@@ -97,14 +97,14 @@ fn oddities_are_handled_and_counted() {
         "1 0 web@a server 0 100; 1 0 web@a server 0 900; 2 1 web@a client 10 20; 3 2 cart server 10 50
          4 99 pay@b server 0 7; 5 1 web@a internal 9 8; 0 1 web@a internal 1 2",
     );
-    let found = Census {
+    let found = SpanCensus {
         duplicates: 1,
         rejected: 2,
         missing_parents: 1,
         unknown_hosts: 1,
-        ..Census::default()
+        ..SpanCensus::default()
     };
-    let census = Census { spans: 7, traces: 1, skewed: 1, negative_propagation: 1, ..found };
+    let census = SpanCensus { spans: 7, traces: 1, skewed: 1, negative_propagation: 1, ..found };
     assert_eq!(deployment.census, Some(census));
     assert_eq!(census.notes().len(), 6);
     assert_near(figures(&deployment, "web"), [1.0, 1.0, 100.0, 90.0]);
