@@ -2,7 +2,7 @@ use std::collections::{HashMap, HashSet};
 
 use rand::RngExt;
 use slackline_base::{problem::Element, progress::Progress, random::Key, units::Share};
-use slackline_petri::{Count, Marking, Net, Rules, TokenBound};
+use slackline_petri::{Count, FiringRules, Marking, Net, TokenBound};
 use slackline_simulation::network::Boundary;
 use slackline_workflow::{
     Flow, Kind, Node, Workflow,
@@ -229,7 +229,7 @@ fn the_net_of_a_workflow_has_its_sequences_and_one_proper_end() {
         let net = net_of(&Recipe::MIXED.make(seed).workflows[0]).unwrap();
         let found = behaviour(&net);
         assert_eq!(found.size.unwrap().deadlocks, Count::ONE);
-        assert!(net.is_goal(&Rules::of(&net).after(&found.witness.unwrap()).unwrap()));
+        assert!(net.is_goal(&FiringRules::of(&net).after(&found.witness.unwrap()).unwrap()));
         assert!(found.bounds.unwrap().iter().all(|&bound| bound == TokenBound::Finite(1)));
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use slackline_base::index::{IndexVec, index_vec};
 
-use crate::{Count, PlaceIndex, Rules, TransitionIndex};
+use crate::{Count, FiringRules, PlaceIndex, TransitionIndex};
 
 /// What is known about a net. Whatever is `None` is unknown or does not apply: nothing is a guess.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -80,7 +80,7 @@ impl Behaviour {
     }
 
     /// Notes that a deadlock is reachable, after which nothing fires again.
-    pub(super) fn note_deadlock(&mut self, rules: &Rules) {
+    pub(super) fn note_deadlock(&mut self, rules: &FiringRules) {
         self.deadlock = Some(true);
         self.is_live = Some(index_vec![false; rules.transitions().len()]);
     }

@@ -6,7 +6,7 @@ use crate::{ArcKind, Marking, Net, PlaceIndex, TransitionIndex};
 
 /// What the searches and the token game need of a net: its first marking and its effects.
 #[derive(Clone, Debug, Default)]
-pub struct Rules {
+pub struct FiringRules {
     start: IndexVec<PlaceIndex, u32>,
     /// The effects of each transition are in the order of their places.
     effects: IndexVec<TransitionIndex, Vec<PlaceEffect>>,
@@ -43,7 +43,7 @@ impl PlaceEffect {
     }
 }
 
-impl Rules {
+impl FiringRules {
     /// The rules of a net. Normal arcs between the same two nodes add up.
     pub fn of(net: &Net) -> Self {
         let mut arcs: Vec<_> = net.arcs.iter().filter_map(|it| Some((net.ends(it)?, it))).collect();

@@ -2,12 +2,12 @@
 
 use slackline_base::index::IndexVec;
 
-use crate::{Marking, PlaceIndex, Rules, TransitionIndex};
+use crate::{FiringRules, Marking, PlaceIndex, TransitionIndex};
 
 /// A run of a net, and how much of it has been fired.
 #[derive(Clone, Debug)]
 pub struct TokenGame {
-    rules: Rules,
+    rules: FiringRules,
     marking: IndexVec<PlaceIndex, u32>,
     run: Vec<TransitionIndex>,
     fired: usize,
@@ -15,12 +15,12 @@ pub struct TokenGame {
 
 impl TokenGame {
     /// A game at the first marking, with a run to play, which may be empty.
-    pub fn new(rules: Rules, run: Vec<TransitionIndex>) -> Self {
+    pub fn new(rules: FiringRules, run: Vec<TransitionIndex>) -> Self {
         Self { marking: rules.start().to_vec(), rules, run, fired: 0 }
     }
 
     /// The rules that it is played by.
-    pub fn rules(&self) -> &Rules {
+    pub fn rules(&self) -> &FiringRules {
         &self.rules
     }
 

@@ -5,7 +5,7 @@
 
 use slackline_base::progress::{Cancelled, Progress};
 
-use crate::{PlaceIndex, Rules};
+use crate::{FiringRules, PlaceIndex};
 
 /// The most entries that are combined or compared, in all. A net can have exponentially many invariants.
 const MAX_EFFORT: usize = 40_000_000;
@@ -33,7 +33,7 @@ struct WeightedSum {
 
 impl Invariant {
     /// The minimal invariants with positive weights, or `None` if there are too many to find.
-    pub fn all(rules: &Rules, progress: &Progress) -> Result<Option<Vec<Self>>, Cancelled> {
+    pub fn all(rules: &FiringRules, progress: &Progress) -> Result<Option<Vec<Self>>, Cancelled> {
         let row = |place| WeightedSum { weights: vec![(place, 1)], changes: Vec::new() };
         let mut rows: Vec<WeightedSum> = (0..rules.start().len()).map(row).collect();
         for transition in rules.transitions() {

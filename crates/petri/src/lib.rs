@@ -18,7 +18,7 @@ mod symbolic;
 
 pub use behaviour::{Behaviour, Pump, StateSpaceSize, TokenBound};
 pub use count::Count;
-pub use firing::{PlaceEffect, Rules};
+pub use firing::{FiringRules, PlaceEffect};
 pub use game::TokenGame;
 pub use invariants::Invariant;
 pub use net::{Arc, ArcKind, Marking, Net, Place, PlaceIndex, Transition, TransitionIndex};

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use slackline_base::progress::{Cancelled, Progress};
 
 use crate::{
-    Behaviour, Rules,
+    Behaviour, FiringRules,
     budget::{SearchBudget, Stopped},
     listing, symbolic,
 };
@@ -47,7 +47,11 @@ pub enum SearchMethod {
 
 impl Behaviour {
     /// Searches the reachable markings of a net.
-    pub fn of(rules: &Rules, settings: Settings, progress: &Progress) -> Result<Self, Cancelled> {
+    pub fn of(
+        rules: &FiringRules,
+        settings: Settings,
+        progress: &Progress,
+    ) -> Result<Self, Cancelled> {
         let Settings { memory, liveness, method } = settings;
         let is_settled = AtomicBool::new(false);
         let run = |search: SearchFunction, bytes: usize| {
@@ -92,4 +96,4 @@ impl Behaviour {
 }
 
 /// A search records its findings as it goes. It returns `Ok` if no search could find more.
-type SearchFunction = fn(&Rules, bool, SearchBudget, &mut Behaviour) -> Result<(), Stopped>;
+type SearchFunction = fn(&FiringRules, bool, SearchBudget, &mut Behaviour) -> Result<(), Stopped>;

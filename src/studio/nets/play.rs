@@ -5,7 +5,7 @@ use std::time::Duration;
 use egui::{Context, Ui};
 use rand::RngExt;
 use slackline_base::random::Key;
-use slackline_petri::{ArcKind, Net, Rules, TokenGame, TransitionIndex, answer::lacks};
+use slackline_petri::{ArcKind, FiringRules, Net, TokenGame, TransitionIndex, answer::lacks};
 use slackline_view::diagram::{ConnectorMarks, Diagram, FigureMarks, Overlay, Tone};
 
 use crate::studio::{canvas::Camera, editor::Seen, frame::FrameContext};
@@ -41,7 +41,7 @@ enum Motion {
 
 impl NetPlayback {
     pub fn new(net: &Net) -> Self {
-        let game = TokenGame::new(Rules::of(net), Vec::new());
+        let game = TokenGame::new(FiringRules::of(net), Vec::new());
         let enabled = game.rules().enabled(game.marking()).collect();
         Self {
             game,

@@ -18,7 +18,8 @@ pub use words::lacks;
 
 use self::words::run;
 use crate::{
-    Behaviour, Count, Invariant, Net, PlaceIndex, Rules, Settings, TokenBound, TransitionIndex,
+    Behaviour, Count, FiringRules, Invariant, Net, PlaceIndex, Settings, TokenBound,
+    TransitionIndex,
 };
 
 const TOO_LARGE: &str = "Deadlock and bounds are unknown: the net is too large.";
@@ -73,13 +74,13 @@ impl NetAnswer {
             answer = Self::search(net, Settings { liveness: true, ..settings }, progress)?;
         }
         if invariants {
-            answer.invariants = Invariant::all(&Rules::of(net), progress)?;
+            answer.invariants = Invariant::all(&FiringRules::of(net), progress)?;
         }
         Ok(answer)
     }
 
     fn search(net: &Net, settings: Settings, progress: &Progress) -> Result<Self, Cancelled> {
-        let rules = Rules::of(net);
+        let rules = FiringRules::of(net);
         let behaviour = Behaviour::of(&rules, settings, progress)?;
         let last = behaviour.witness.as_ref().and_then(|run| rules.after(run));
         let goal = last.filter(|marking| net.is_goal(marking));

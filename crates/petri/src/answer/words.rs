@@ -2,7 +2,7 @@
 
 use slackline_base::units::count;
 
-use crate::{Marking, Net, PlaceEffect, Rules, TransitionIndex};
+use crate::{FiringRules, Marking, Net, PlaceEffect, TransitionIndex};
 
 /// The most names in one sentence.
 const MAX_NAMES: usize = 8;
@@ -31,7 +31,7 @@ pub(super) fn list(names: impl ExactSizeIterator<Item = String>) -> String {
 /// What keeps a transition from firing, a phrase for each place.
 pub fn lacks(
     net: &Net,
-    rules: &Rules,
+    rules: &FiringRules,
     transition: TransitionIndex,
     marking: &Marking,
 ) -> Vec<String> {

@@ -6,7 +6,7 @@
 
 use indexmap::IndexMap;
 
-use crate::{Behaviour, PlaceEffect, Rules, TokenBound, budget::SearchBudget};
+use crate::{Behaviour, FiringRules, PlaceEffect, TokenBound, budget::SearchBudget};
 
 /// The most places that are compared or copied, in all.
 const MAX_EFFORT: usize = 30_000_000;
@@ -16,7 +16,7 @@ type CoverabilityGraph = IndexMap<Vec<TokenBound>, usize, foldhash::fast::Random
 
 /// Writes down the bounds, the dead transitions and perhaps that there is no deadlock, unless the
 /// graph is too large.
-pub fn search(rules: &Rules, budget: SearchBudget, found: &mut Behaviour) {
+pub fn search(rules: &FiringRules, budget: SearchBudget, found: &mut Behaviour) {
     let Some(graph) = graph(rules, budget) else { return };
     let most = |place: usize| graph.keys().map(|marking| marking[place]).max();
     found.bounds = (0..rules.start().len()).map(most).collect();
@@ -35,7 +35,7 @@ pub fn search(rules: &Rules, budget: SearchBudget, found: &mut Behaviour) {
     }
 }
 
-fn graph(rules: &Rules, budget: SearchBudget) -> Option<CoverabilityGraph> {
+fn graph(rules: &FiringRules, budget: SearchBudget) -> Option<CoverabilityGraph> {
     let places = rules.start().len();
     let mut is_limited = vec![false; places];
     for effect in rules.transitions().flat_map(|it| rules.effects(it)) {

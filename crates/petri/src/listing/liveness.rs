@@ -8,7 +8,7 @@ use slackline_base::index::{IndexVec, index_vec};
 
 use super::store::MarkingStore;
 use crate::{
-    Rules, TransitionIndex,
+    FiringRules, TransitionIndex,
     budget::{SearchBudget, Stopped},
 };
 
@@ -19,7 +19,7 @@ const SPENT: u32 = u32::MAX - 1;
 /// By transition, whether it is live. The store holds every reachable marking.
 pub fn live_transitions(
     store: &MarkingStore,
-    rules: &Rules,
+    rules: &FiringRules,
     budget: SearchBudget,
 ) -> Result<IndexVec<TransitionIndex, bool>, Stopped> {
     let mut is_live = index_vec![true; rules.transitions().len()];

@@ -9,7 +9,7 @@ use slackline_base::index::{IndexVec, index_vec};
 
 use self::store::MarkingStore;
 use super::{
-    Behaviour, Count, PlaceIndex, Pump, Rules, StateSpaceSize, TokenBound, TransitionIndex,
+    Behaviour, Count, FiringRules, PlaceIndex, Pump, StateSpaceSize, TokenBound, TransitionIndex,
     budget::{SearchBudget, Stopped},
 };
 
@@ -21,7 +21,7 @@ const AFTER_PUMP: usize = 100_000;
 const STRIDE: usize = 4096;
 
 struct BreadthFirstSearch<'a> {
-    rules: &'a Rules,
+    rules: &'a FiringRules,
     budget: SearchBudget<'a>,
     store: MarkingStore,
     /// How many markings have had their successors added.
@@ -40,7 +40,7 @@ struct BreadthFirstSearch<'a> {
 }
 
 pub(super) fn search(
-    rules: &Rules,
+    rules: &FiringRules,
     liveness: bool,
     budget: SearchBudget,
     found: &mut Behaviour,
@@ -69,7 +69,7 @@ pub(super) fn search(
 }
 
 impl<'a> BreadthFirstSearch<'a> {
-    fn new(rules: &'a Rules, budget: SearchBudget<'a>) -> Self {
+    fn new(rules: &'a FiringRules, budget: SearchBudget<'a>) -> Self {
         budget.progress.begin(budget.bytes as u64);
         Self {
             rules,

@@ -6,7 +6,7 @@
 
 use slackline_base::index::{IndexSlice, IndexVec};
 
-use crate::{PlaceEffect, PlaceIndex, Rules, TransitionIndex};
+use crate::{FiringRules, PlaceEffect, PlaceIndex, TransitionIndex};
 
 #[derive(Clone, Copy, Debug)]
 struct BitField {
@@ -45,7 +45,7 @@ pub struct MarkingPacking {
 
 impl MarkingPacking {
     /// The tightest packing that holds the first marking, and what any one firing adds to a place.
-    pub fn new(rules: &Rules) -> Self {
+    pub fn new(rules: &FiringRules) -> Self {
         let mut most: IndexVec<PlaceIndex, i64> =
             rules.start().iter().map(|&tokens| tokens.into()).collect();
         for effect in rules.transitions().flat_map(|it| rules.effects(it)) {
@@ -57,7 +57,7 @@ impl MarkingPacking {
     /// A packing with wider fields for the places that a firing overflows. `None` if 32 bits are too few.
     pub fn widened(
         &self,
-        rules: &Rules,
+        rules: &FiringRules,
         transition: TransitionIndex,
         marking: &[u64],
     ) -> Option<Self> {
@@ -72,7 +72,7 @@ impl MarkingPacking {
         Some(Self::with_bits(rules, bits))
     }
 
-    fn with_bits(rules: &Rules, bits: impl IntoIterator<Item = u32>) -> Self {
+    fn with_bits(rules: &FiringRules, bits: impl IntoIterator<Item = u32>) -> Self {
         let (mut word, mut used) = (0, 0);
         let place = |bits: u32| {
             if used + bits >= u64::BITS {

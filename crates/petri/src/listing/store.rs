@@ -7,7 +7,7 @@ use hashbrown::{HashTable, hash_table::Entry};
 
 use super::packing::MarkingPacking;
 use crate::{
-    Rules, TransitionIndex,
+    FiringRules, TransitionIndex,
     budget::{SearchBudget, Stopped},
 };
 
@@ -23,7 +23,7 @@ pub struct MarkingStore {
 
 impl MarkingStore {
     /// A store with the first marking in it.
-    pub fn new(rules: &Rules) -> Self {
+    pub fn new(rules: &FiringRules) -> Self {
         let packing = MarkingPacking::new(rules);
         let mut start = vec![0; packing.words];
         packing.pack(rules.start().iter().copied(), &mut start);

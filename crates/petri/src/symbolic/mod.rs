@@ -13,7 +13,7 @@ use self::{
     forest::{Forest, MarkingSet},
 };
 use super::{
-    Behaviour, PlaceEffect, PlaceIndex, Rules, StateSpaceSize, TokenBound, TransitionIndex,
+    Behaviour, FiringRules, PlaceEffect, PlaceIndex, StateSpaceSize, TokenBound, TransitionIndex,
     budget::{SearchBudget, Stopped},
 };
 
@@ -21,7 +21,7 @@ use super::{
 const MAX_PLACES: usize = 10_000;
 
 pub(super) fn search(
-    rules: &Rules,
+    rules: &FiringRules,
     liveness: bool,
     budget: SearchBudget,
     found: &mut Behaviour,

@@ -3,14 +3,14 @@
 //! From a few first guesses, each place is pulled again and again to the middle of its transitions
 //! (the FORCE method of Aloul, Markov and Sakallah), and the tightest order that comes up is kept.
 
-use crate::Rules;
+use crate::FiringRules;
 
 /// The most pulls from one guess, and the most arcs that all of them together may look at.
 const ROUNDS: usize = 40;
 const MAX_EFFORT: usize = 2_000_000;
 
 /// By place, its level.
-pub fn levels(rules: &Rules) -> Vec<usize> {
+pub fn levels(rules: &FiringRules) -> Vec<usize> {
     let places = rules.start().len();
     let groups: Vec<Vec<usize>> = (rules.transitions())
         .map(|it| rules.effects(it).iter().map(|effect| effect.place.index()).collect::<Vec<_>>())
@@ -91,7 +91,7 @@ impl PlaceGroups {
 }
 
 /// Turns an order over if its tokens mostly flow down, since saturation works from the bottom up.
-fn flow_upward(rules: &Rules, levels: Vec<usize>) -> Vec<usize> {
+fn flow_upward(rules: &FiringRules, levels: Vec<usize>) -> Vec<usize> {
     let marked = || levels.iter().zip(rules.start()).filter(|(_, tokens)| **tokens > 0);
     let is_high =
         2 * marked().map(|(level, _)| level).sum::<usize>() < marked().count() * levels.len();

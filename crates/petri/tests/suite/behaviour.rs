@@ -1,7 +1,7 @@
 use slackline_base::progress::{Cancelled, Progress};
 use slackline_petri::{
-    Behaviour, Count, Invariant, PlaceIndex, Rules, SearchMethod, Settings, TokenBound, TokenGame,
-    TransitionIndex,
+    Behaviour, Count, FiringRules, Invariant, PlaceIndex, SearchMethod, Settings, TokenBound,
+    TokenGame, TransitionIndex,
 };
 
 use super::{
@@ -134,7 +134,7 @@ fn at_its_limits_the_search_claims_nothing() {
     let progress = Progress::default();
     progress.cancel();
     assert_eq!(
-        Behaviour::of(&Rules::of(&too_many), Settings::default(), &progress),
+        Behaviour::of(&FiringRules::of(&too_many), Settings::default(), &progress),
         Err(Cancelled)
     );
 }
@@ -160,7 +160,7 @@ fn nets_without_places_or_transitions_have_one_state() {
 fn invariants_are_the_least_sums_that_no_firing_changes() {
     let mut found = 0;
     for net in (0..150).map(random) {
-        let rules = Rules::of(&net);
+        let rules = FiringRules::of(&net);
         let is_kept = |weight: &dyn Fn(usize) -> u64| {
             let gain = |it| {
                 rules
@@ -194,7 +194,7 @@ fn invariants_are_the_least_sums_that_no_firing_changes() {
         found += all.len();
     }
     assert!(found > 150);
-    let shared = Rules::of(&net("free=3", "read: free > reads, write: 3*free > writes"));
+    let shared = FiringRules::of(&net("free=3", "read: free > reads, write: 3*free > writes"));
     let only = Invariant { terms: (0..).map(PlaceIndex::new).zip([1, 1, 3]).collect(), total: 3 };
     assert_eq!(Invariant::all(&shared, &Progress::default()), Ok(Some(vec![only])));
 }
@@ -202,7 +202,7 @@ fn invariants_are_the_least_sums_that_no_firing_changes() {
 #[test]
 fn a_game_goes_back_and_on_until_another_way_is_taken() {
     let mut game =
-        TokenGame::new(Rules::of(&net("a=2", "s: a > b, t: a > c, u: 2*b > a")), Vec::new());
+        TokenGame::new(FiringRules::of(&net("a=2", "s: a > b, t: a > c, u: 2*b > a")), Vec::new());
     let [s, t, u] = [0, 1, 2].map(TransitionIndex::new);
     assert_eq!([s, u, s, u].map(|it| game.fire(it)), [true, false, true, true]);
     game.seek(1);

@@ -3,7 +3,7 @@
 use rand::RngExt;
 use slackline_base::{items::Id, progress::Progress, random::Key};
 use slackline_petri::{
-    Arc, ArcKind, Behaviour, Net, Place, Rules, SearchMethod, Settings, Transition,
+    Arc, ArcKind, Behaviour, FiringRules, Net, Place, SearchMethod, Settings, Transition,
 };
 
 /// Places such as `a=2 b/3`, with tokens and a capacity, and transitions such as `t: 2*a ?b !c > d`,
@@ -86,7 +86,7 @@ pub fn random(seed: u64) -> Net {
 /// All that a method finds, with liveness.
 pub fn search(net: &Net, method: SearchMethod, memory: usize) -> Behaviour {
     let settings = Settings { memory, liveness: true, method };
-    Behaviour::of(&Rules::of(net), settings, &Progress::default()).unwrap()
+    Behaviour::of(&FiringRules::of(net), settings, &Progress::default()).unwrap()
 }
 
 pub fn behaviour(net: &Net) -> Behaviour {

@@ -1,5 +1,5 @@
 use slackline_base::{items::Items, progress::Progress, units::Seconds};
-use slackline_petri::{Behaviour, Rules, Settings};
+use slackline_petri::{Behaviour, FiringRules, Settings};
 use slackline_pipeline::{
     DataTable, Part, Pipeline,
     diagram::{diagram, place_missing},
@@ -112,7 +112,7 @@ fn the_net_of_a_pipeline_has_its_runs_and_ends_only_when_all_is_done() {
     for (capacity, jobs, states) in
         [(2, "a 1 1, b 1 1", 9), (1, "a 1 1, b 1 1", 8), (2, "a 1 1, b 1 1 a", 5)]
     {
-        let rules = Rules::of(&pipeline(&[capacity], jobs).to_net());
+        let rules = FiringRules::of(&pipeline(&[capacity], jobs).to_net());
         let found = Behaviour::of(&rules, Settings::default(), &Progress::default()).unwrap();
         let size = found.size.unwrap();
         assert_eq!(
