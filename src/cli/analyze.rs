@@ -7,7 +7,7 @@ use slackline_base::{progress::Progress, units::Seconds};
 use slackline_simulation::{network::SUBJECT, simulator::Settings};
 
 use super::{
-    model::{SolvedWorkflow, Source},
+    model::{SolvedWorkflow, WorkflowSource},
     report::{Failure, Report, tell},
     watches::Guard,
 };
@@ -15,7 +15,7 @@ use super::{
 #[derive(Debug, clap::Args)]
 pub struct Analyze {
     #[command(flatten)]
-    source: Source,
+    source: WorkflowSource,
     #[command(flatten)]
     guard: Guard,
 }

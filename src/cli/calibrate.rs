@@ -11,7 +11,7 @@ use slackline_mining::{
 use slackline_view::chart::Exhibit;
 
 use super::{
-    model::Source,
+    model::WorkflowSource,
     report::{Failure, Report, tell},
 };
 use crate::formats::{self, Output};
@@ -57,7 +57,7 @@ impl LogColumns {
 #[derive(Debug, clap::Args)]
 pub struct Calibrate {
     #[command(flatten)]
-    source: Source,
+    source: WorkflowSource,
     /// An event log: CSV, XES or a workbook
     log: PathBuf,
     /// The project to write

@@ -7,7 +7,7 @@ use slackline_base::progress::Progress;
 use slackline_mining::logs;
 use slackline_pipeline::import::is_job_table;
 use slackline_project::{Model, ModelKind, answer::findings_of};
-use slackline_workflow::answer::{Answer, View};
+use slackline_workflow::answer::{ChecksAndLoads, OverlayKind};
 
 use super::{
     calibrate::LogColumns,
@@ -87,10 +87,10 @@ impl Convert {
         let overlay = match model {
             _ if self.plain || !is_picture => None,
             Model::Workflow(workflow) => {
-                Answer::of(project.workspace(), workflow, &Progress::default())
+                ChecksAndLoads::of(project.workspace(), workflow, &Progress::default())
                     .ok()
                     .filter(|answer| answer.placeholders() == 0)
-                    .map(|answer| answer.overlay(workflow, View::CriticalPath, None))
+                    .map(|answer| answer.overlay(workflow, OverlayKind::CriticalPath, None))
             }
             Model::Deployment(_) => {
                 findings_of(project, model, &Progress::default()).ok().map(|it| it.overlay)

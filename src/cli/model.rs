@@ -18,7 +18,7 @@ use slackline_simulation::{
 };
 use slackline_workflow::{
     Workflow,
-    answer::{Answer, Prediction},
+    answer::{ChecksAndLoads, Prediction},
 };
 
 use super::{
@@ -31,7 +31,7 @@ use super::{
 const MAX_LISTED: usize = 20;
 
 #[derive(Debug, clap::Args)]
-pub struct Source {
+pub struct WorkflowSource {
     #[command(flatten)]
     pub choice: Choice,
     /// How long a case may take, like 5s or 1.5h [default: the project's]
@@ -43,7 +43,7 @@ pub struct Source {
 #[derive(Debug, clap::Args)]
 pub struct AnySource {
     #[command(flatten)]
-    source: Source,
+    source: WorkflowSource,
     /// A pipeline resource's tokens, such as cpu=8. In a job table it makes that column a resource
     #[arg(long = "capacity", value_name = "NAME=N")]
     capacities: Vec<Capacity>,
@@ -75,7 +75,7 @@ pub struct SolvedWorkflow {
     pub prediction: Prediction,
 }
 
-impl Source {
+impl WorkflowSource {
     /// The project, the workflow in it, and what the import left out.
     pub fn open(&self, params: Option<&Path>) -> Result<(Project, Workflow, Vec<String>), Failure> {
         let Chosen { project, id, notes, .. } =
@@ -111,7 +111,7 @@ impl Source {
         workflow: Workflow,
         mut warnings: Vec<String>,
     ) -> Result<SolvedWorkflow, Failure> {
-        let checks = Answer::of(project.workspace(), &workflow, &Progress::default())
+        let checks = ChecksAndLoads::of(project.workspace(), &workflow, &Progress::default())
             .map_err(|_| Failure::interrupted())?;
         let with =
             |severity: Severity| checks.problems.iter().filter(move |it| it.severity == severity);
@@ -148,7 +148,11 @@ impl Source {
 
 impl SolvedWorkflow {
     /// Simulates it, with a progress bar.
-    pub fn simulate(&mut self, settings: &Settings, source: &Source) -> Result<(), Failure> {
+    pub fn simulate(
+        &mut self,
+        settings: &Settings,
+        source: &WorkflowSource,
+    ) -> Result<(), Failure> {
         with_progress("Simulating", |progress| {
             self.prediction.simulate(settings, progress, |_| {})
         })
@@ -167,7 +171,7 @@ impl SolvedWorkflow {
             json!({
                 "cost_per_hour": self.network.cost_per_hour(),
                 "overloads": self.overloads.iter().map(|problem| &problem.message).collect::<Vec<_>>(),
-                "placeholders": self.prediction.answer.placeholders(),
+                "placeholders": self.prediction.checks.placeholders(),
                 "warnings": self.warnings,
             }),
         ];

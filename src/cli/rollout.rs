@@ -15,7 +15,7 @@ use slackline_workflow::{
 };
 
 use super::{
-    model::Source,
+    model::WorkflowSource,
     report::{Failure, Report, tell},
     waiting::with_progress,
 };
@@ -23,7 +23,7 @@ use super::{
 #[derive(Debug, clap::Args)]
 pub struct Rollout {
     #[command(flatten)]
-    source: Source,
+    source: WorkflowSource,
     /// When a commit happens, like 2=4h [default: the project's schedule]
     #[arg(long, value_name = "COMMIT=D", value_parser = commit_time)]
     at: Vec<(usize, Seconds)>,

@@ -11,10 +11,10 @@ use slackline_simulation::{
     network::SUBJECT,
     simulator::{EndCounts, Halt, Outcome, Settings, StationOutcome, Trace},
 };
-use slackline_workflow::answer::Results;
+use slackline_workflow::answer::SimulationResults;
 
 use super::{
-    model::{SolvedWorkflow, Source},
+    model::{SolvedWorkflow, WorkflowSource},
     report::{Failure, Report, tell},
     watches::Guard,
 };
@@ -25,7 +25,7 @@ const MAX_LOGGED_STEPS: f64 = 2e7;
 #[derive(Debug, clap::Args)]
 pub struct Simulate {
     #[command(flatten)]
-    source: Source,
+    source: WorkflowSource,
     /// Cases to count in each replication [default: until the mean is known to 1%]
     #[arg(long, value_name = "N")]
     cases: Option<u64>,
@@ -65,7 +65,7 @@ impl Simulate {
         }
         let mut report = Report::new(model.json(figures(&model, prediction.outcome.as_deref())));
         model.overloads.iter().for_each(|overload| report.line(overload));
-        if let Some(Results { network, outcome }) = prediction.results() {
+        if let Some(SimulationResults { network, outcome }) = prediction.results() {
             let no_deadline = "There is no deadline to meet. Give one with --deadline.";
             report.line(outcome.answer(network).as_deref().unwrap_or(no_deadline));
         }
@@ -123,7 +123,7 @@ fn figures(SolvedWorkflow { network, .. }: &SolvedWorkflow, outcome: Option<&Out
     })
 }
 
-fn describe(results: Results, report: &mut Report) {
+fn describe(results: SimulationResults, report: &mut Report) {
     let outcome = results.outcome;
     if let Some(caveat) = outcome.caveat() {
         tell("warning", caveat);

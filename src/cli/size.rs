@@ -16,7 +16,7 @@ use slackline_simulation::{
 use slackline_workflow::answer::{Aim, StaffingAdvice};
 
 use super::{
-    model::Source,
+    model::WorkflowSource,
     report::{Failure, Report},
     share::write_findings,
     waiting::with_progress,
@@ -26,7 +26,7 @@ use crate::formats;
 #[derive(Debug, clap::Args)]
 pub struct Size {
     #[command(flatten)]
-    source: Source,
+    source: WorkflowSource,
     /// The share of cases that should meet the deadline, like 0.9 or 90% [default: the project's]
     #[arg(long, value_name = "B")]
     share: Option<Share>,
@@ -86,7 +86,7 @@ impl Size {
             (None, SizingMethod::Mns) => Aim::Paper,
             (None, SizingMethod::Cheapest) => Aim::Cheapest,
         };
-        let (workflow, checks) = (&model.workflow, &model.prediction.answer);
+        let (workflow, checks) = (&model.workflow, &model.prediction.checks);
         let advice = with_progress("Searching", |progress| {
             StaffingAdvice::of(workflow, checks, aim, self.explore, self.seed, progress, |_| {})
         });

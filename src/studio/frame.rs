@@ -8,7 +8,7 @@ use slackline_view::{
     chart::Exhibit,
     diagram::{Diagram, Palette},
 };
-use slackline_workflow::{Workflow, answer::View, edit::WorkflowEdit};
+use slackline_workflow::{Workflow, answer::OverlayKind, edit::WorkflowEdit};
 
 use super::{
     canvas::{Intent, Selection},
@@ -61,7 +61,7 @@ pub enum Request {
     /// Selects these, and leaves the view and the tabs alone.
     Select(Selection),
     Show(Page),
-    View(View),
+    View(OverlayKind),
     /// Adds a scenario of the model on show, with a name based on this, and opens the comparison.
     Scenario(&'static str, Vec<Setting>),
     /// Picks up something that is drawn around the origin. Putting it down is an [`Intent::Place`].

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use slackline_workflow::answer::View;
+use slackline_workflow::answer::OverlayKind;
 
 use super::{command::Switch, editor::Tab};
 
@@ -14,7 +14,7 @@ const RECENT_FILES: usize = 8;
 #[serde(default)]
 pub struct Preferences {
     pub recent: Vec<PathBuf>,
-    pub view: View,
+    pub view: OverlayKind,
     /// The names of the tabs that were last chosen.
     side_tab: String,
     results_tab: String,

@@ -10,7 +10,7 @@ use slackline_base::{problem::Severity, progress::Progress};
 use slackline_mining::{calibration::calibrate, logs};
 use slackline_project::Project;
 use slackline_simulation::simulator::Settings;
-use slackline_workflow::{answer::Answer, diagram::rect};
+use slackline_workflow::{answer::ChecksAndLoads, diagram::rect};
 
 use crate::support::*;
 
@@ -24,8 +24,8 @@ fn with_parameters(name: &str) -> Project {
     formats::open(&model, Some(&parameters)).unwrap().project
 }
 
-fn answer(project: &Project) -> Answer {
-    Answer::of(project.workspace(), &project.workflows[0], &Progress::default()).unwrap()
+fn answer(project: &Project) -> ChecksAndLoads {
+    ChecksAndLoads::of(project.workspace(), &project.workflows[0], &Progress::default()).unwrap()
 }
 
 #[test]

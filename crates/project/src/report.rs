@@ -6,7 +6,7 @@ use slackline_view::{
     findings::{Findings, Outlook},
     report::Report,
 };
-use slackline_workflow::answer::{Aim, Answer, StaffingAdvice};
+use slackline_workflow::answer::{Aim, ChecksAndLoads, StaffingAdvice};
 
 use super::what_if::{ScenarioComparison, Thoroughness};
 use crate::{
@@ -37,7 +37,7 @@ fn sections(
     progress.advance(1);
     if is_missed && let Model::Workflow(workflow) = model {
         let (seed, progress) = (Settings::default().seed, progress.unwatched());
-        let checks = Answer::of(project.workspace(), workflow, &progress)?;
+        let checks = ChecksAndLoads::of(project.workspace(), workflow, &progress)?;
         let advice =
             StaffingAdvice::of(workflow, &checks, Aim::Cheapest, true, seed, &progress, |_| {});
         if let Ok(advice) = advice {

@@ -10,6 +10,6 @@ pub mod soundness;
 pub mod versions;
 
 pub use model::{
-    Activity, Alternative, Draw, DrawError, Endless, Flow, FlowKind, Kind, Law, Node, Variant,
-    Workflow, check_graph, odds, probabilities,
+    Activity, Alternative, AttributeLaw, Draw, DrawError, Endless, Flow, FlowKind, Kind, Node,
+    Variant, Workflow, check_graph, odds, probabilities,
 };

@@ -3,7 +3,7 @@
 use egui::{Context, Key};
 use lucide_icons::Icon;
 use slackline_project::{Fragment, file::write_fragment};
-use slackline_workflow::{answer::View, diagram::tidy, edit::WorkflowEdit};
+use slackline_workflow::{answer::OverlayKind, diagram::tidy, edit::WorkflowEdit};
 
 use super::{
     Tools, WorkflowContext,
@@ -34,7 +34,7 @@ pub enum Action {
     ChoosePlace,
     ChooseAppend,
     ChooseBecome,
-    Overlay(View),
+    Overlay(OverlayKind),
     Play,
     Simulate,
     /// Looks for the cheapest staffing.
@@ -64,11 +64,17 @@ impl Action {
             Self::ChoosePlace => entry("Create…", &[(PLAIN, Key::N)]).icon(Icon::Ellipsis),
             Self::ChooseAppend => entry("Append…", &[(PLAIN, Key::A)]),
             Self::ChooseBecome => entry("Change type…", &[(PLAIN, Key::R)]).icon(Icon::Wrench),
-            Self::Overlay(View::CriticalPath) => entry("Show critical path", &[(PLAIN, Key::Num1)]),
-            Self::Overlay(View::Utilization) => entry("Show utilization", &[(PLAIN, Key::Num2)]),
-            Self::Overlay(View::Waiting) => entry("Show waiting time", &[(PLAIN, Key::Num3)]),
-            Self::Overlay(View::Traffic) => entry("Show traffic", &[(PLAIN, Key::Num4)]),
-            Self::Overlay(View::Plain) => entry("Show no overlay", &[(PLAIN, Key::Num5)]),
+            Self::Overlay(OverlayKind::CriticalPath) => {
+                entry("Show critical path", &[(PLAIN, Key::Num1)])
+            }
+            Self::Overlay(OverlayKind::Utilization) => {
+                entry("Show utilization", &[(PLAIN, Key::Num2)])
+            }
+            Self::Overlay(OverlayKind::Waiting) => {
+                entry("Show waiting time", &[(PLAIN, Key::Num3)])
+            }
+            Self::Overlay(OverlayKind::Traffic) => entry("Show traffic", &[(PLAIN, Key::Num4)]),
+            Self::Overlay(OverlayKind::Plain) => entry("Show no overlay", &[(PLAIN, Key::Num5)]),
             Self::Play => entry("Play cases", &[(PLAIN, Key::F5)]).icon(Icon::Play).while_typing(),
             Self::Size => entry("Find cheapest fix", &[(PLAIN, Key::F6)]).while_typing(),
             Self::Simulate => entry("Simulate again", &[]),
@@ -98,7 +104,7 @@ pub fn commands() -> Vec<(Menu, Vec<Command>)> {
         (Menu::Arrange, vec![Tidy, Straighten]),
         (Menu::View, vec![Command::Table]),
         (Menu::Analyze, own(&[Size])),
-        (Menu::Analyze, own(&View::ALL.map(Overlay))),
+        (Menu::Analyze, own(&OverlayKind::ALL.map(Overlay))),
         (Menu::Analyze, own(&[Play, Simulate])),
         (Menu::Toolbar, vec![Command::Table, Play.into(), Tidy]),
         (Menu::Unlisted, each(Stencil::ALL, Place)),
@@ -125,8 +131,8 @@ impl Tools {
             Command::Paste
             | Command::Tidy
             | Command::Workflow(Place(_) | ChoosePlace | ChooseAppend) => on_canvas,
-            Command::Workflow(Play) => self.play.is_some() || frame.live.answer.solved.is_some(),
-            Command::Workflow(Size) => frame.live.answer.solved.is_some(),
+            Command::Workflow(Play) => self.play.is_some() || frame.live.checks.solved.is_some(),
+            Command::Workflow(Size) => frame.live.checks.solved.is_some(),
             _ => true,
         }
     }

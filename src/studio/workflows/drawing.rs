@@ -7,7 +7,7 @@ use slackline_base::{
     units::{Share, count},
 };
 use slackline_view::diagram::{Diagram, Figure, Overlay};
-use slackline_workflow::{Kind, answer::View, diagram::diagram, edit::WorkflowEdit};
+use slackline_workflow::{Kind, answer::OverlayKind, diagram::diagram, edit::WorkflowEdit};
 
 use super::{
     Action, WorkflowEditor,
@@ -33,7 +33,7 @@ impl Drawing for WorkflowEditor {
     fn overlay(&mut self, frame: &FrameContext, fresh: bool) -> Option<Overlay> {
         let (live, view) = (&self.subject.live, frame.preferences.view);
         (self.marked.changed((live.version, view)) || fresh)
-            .then(|| live.answer.overlay(self.subject.frame(frame).workflow, view, live.outcome()))
+            .then(|| live.checks.overlay(self.subject.frame(frame).workflow, view, live.outcome()))
     }
 
     fn refuse_connection(
@@ -122,7 +122,7 @@ impl Drawing for WorkflowEditor {
 
     fn hover_card(&self, ui: &mut Ui, figure: usize, frame: &FrameContext) {
         let frame = self.subject.frame(frame);
-        let (node, checks) = (&frame.workflow.nodes[figure], &frame.live.answer);
+        let (node, checks) = (&frame.workflow.nodes[figure], &frame.live.checks);
         let mut rows =
             Vec::from_iter(node.kind.times().first().map(|time| ("Time", time.to_string())));
         if let Some((network, analysis)) = &checks.solved
@@ -158,29 +158,31 @@ impl Drawing for WorkflowEditor {
     }
 }
 
-fn describe(view: View) -> (&'static str, &'static str) {
+fn describe(view: OverlayKind) -> (&'static str, &'static str) {
     match view {
-        View::CriticalPath => {
+        OverlayKind::CriticalPath => {
             ("Critical path", "Bold: the critical path. Bar: the load on the pool")
         }
-        View::Utilization => {
+        OverlayKind::Utilization => {
             ("Utilization", "Bar and tint: the load on the pool. Amber from 80%, red from 95%")
         }
-        View::Waiting => {
+        OverlayKind::Waiting => {
             ("Waiting time", "The mean wait of one visit. The stronger the tint, the longer")
         }
-        View::Traffic => (
+        OverlayKind::Traffic => (
             "Traffic",
             "How often each activity is done. The thicker a flow, the more cases take it",
         ),
-        View::Plain => ("No overlay", "Disc: an error. Triangle: a warning. Square: a placeholder"),
+        OverlayKind::Plain => {
+            ("No overlay", "Disc: an error. Triangle: a warning. Square: a placeholder")
+        }
     }
 }
 
 /// The choice of overlay, and what its marks mean.
 pub fn legend(ui: &mut Ui, frame: &FrameContext) {
     let (name, explanation) = describe(frame.preferences.view);
-    let options = View::ALL.map(|view| (describe(view).0.to_owned(), view));
+    let options = OverlayKind::ALL.map(|view| (describe(view).0.to_owned(), view));
     if let Some(view) =
         ui.allocate_ui(vec2(120.0, 22.0), |ui| fields::choose(ui, "Overlay", name, options)).inner
     {

@@ -7,7 +7,7 @@ use slackline_project::Project;
 use slackline_simulation::simulator::Outcome;
 use slackline_workflow::{
     Workflow,
-    answer::{Answer, Prediction, Results},
+    answer::{ChecksAndLoads, Prediction, SimulationResults},
 };
 
 use crate::studio::job::{Job, Reporter};
@@ -18,7 +18,7 @@ pub struct LivePrediction {
     revision: Option<u64>,
     job: Option<Job<Result<Prediction, Cancelled>>>,
     /// The latest checks and formulas. For a moment after an edit they are those from before it.
-    pub answer: Arc<Answer>,
+    pub checks: Arc<ChecksAndLoads>,
     /// What is known of the project as it is now, once it has been checked.
     pub current: Option<Prediction>,
     /// The latest prediction that had estimates, even if it is from before an edit.
@@ -59,7 +59,7 @@ impl LivePrediction {
     }
 
     fn take(&mut self, prediction: Prediction) {
-        self.answer = Arc::clone(&prediction.answer);
+        self.checks = Arc::clone(&prediction.checks);
         if prediction.outcome.is_some() {
             self.simulated = Some(prediction.clone());
         }
@@ -68,13 +68,13 @@ impl LivePrediction {
 
     /// What is known of the project as it is now, or else the checks from before the last edit.
     pub fn prediction(&self) -> Prediction {
-        let earlier = || Prediction { answer: Arc::clone(&self.answer), ..Prediction::default() };
+        let earlier = || Prediction { checks: Arc::clone(&self.checks), ..Prediction::default() };
         self.current.clone().unwrap_or_else(earlier)
     }
 
     /// The checks and formulas, once they are for the project as it is now.
-    pub fn checked(&self) -> Option<&Answer> {
-        Some(&self.current.as_ref()?.answer)
+    pub fn checked(&self) -> Option<&ChecksAndLoads> {
+        Some(&self.current.as_ref()?.checks)
     }
 
     /// The estimates for the project as it is now.
@@ -83,7 +83,7 @@ impl LivePrediction {
     }
 
     /// The latest estimates, even if they are stale, with their network.
-    pub fn latest(&self) -> Option<Results<'_>> {
+    pub fn latest(&self) -> Option<SimulationResults<'_>> {
         self.simulated.as_ref()?.results()
     }
 

@@ -22,7 +22,7 @@ use slackline_project::{Edit, file::read_fragment};
 use slackline_view::findings::Headline;
 use slackline_workflow::{
     Flow, Node, Workflow,
-    answer::{Aim, Prediction, View},
+    answer::{Aim, OverlayKind, Prediction},
     edit::WorkflowEdit,
 };
 
@@ -69,7 +69,7 @@ struct EditedWorkflow {
 impl EditedWorkflow {
     /// Whether the answer has a deadline. For a variant, that is the deadline of its caller.
     fn has_deadline(&self) -> bool {
-        self.live.answer.solved.as_ref().is_some_and(|(network, _)| network.deadline.is_some())
+        self.live.checks.solved.as_ref().is_some_and(|(network, _)| network.deadline.is_some())
     }
 
     /// Joins a frame with the workflow as that frame's project has it.
@@ -94,7 +94,7 @@ struct WorkflowEditor {
     versions: Versions,
     /// What the diagram, its marks and the readings were last made from.
     drawn: Seen<(Items<Node>, Items<Flow>)>,
-    marked: Seen<(u64, View)>,
+    marked: Seen<(u64, OverlayKind)>,
     published: Seen<u64>,
 }
 
@@ -125,7 +125,7 @@ impl Editor for WorkflowEditor {
         self.versions.follow(context, frame, workflow);
         let failures = [
             live.follow(context, frame.history.semantic_revision(), frame.project, workflow),
-            self.tools.play.as_mut().and_then(|play| play.follow(context, &live.answer)),
+            self.tools.play.as_mut().and_then(|play| play.follow(context, &live.checks)),
         ];
         failures.into_iter().flatten().for_each(|failure| frame.ask(Request::Fail(failure)));
         self.staffing.follow(context, &self.subject.frame(frame));
@@ -145,12 +145,12 @@ impl Editor for WorkflowEditor {
     }
 
     fn problems(&self) -> &[Problem] {
-        &self.subject.live.answer.problems
+        &self.subject.live.checks.problems
     }
 
     fn doubts(&self) -> &[Doubt] {
         let live = &self.subject.live;
-        live.current.as_ref().map_or(&live.answer.doubts, Prediction::doubts)
+        live.current.as_ref().map_or(&live.checks.doubts, Prediction::doubts)
     }
 
     fn readings(&mut self, frame: &FrameContext) -> Option<Vec<Reading>> {

@@ -10,7 +10,7 @@ use slackline_simulation::{
     simulator::{Halt, Occupancy, Replay, Settings, Trace},
 };
 use slackline_view::diagram::{Diagram, Palette};
-use slackline_workflow::answer::Answer;
+use slackline_workflow::answer::ChecksAndLoads;
 
 use super::WorkflowContext;
 use crate::studio::{canvas::Camera, job::Job};
@@ -24,7 +24,7 @@ const MOST_DOTS: usize = 400;
 #[derive(Default)]
 pub struct Playback {
     /// The answer whose network is being played.
-    subject: Arc<Answer>,
+    subject: Arc<ChecksAndLoads>,
     recording: Option<Job<Result<Replay, Halt>>>,
     replay: Option<Replay>,
     /// In simulated seconds.
@@ -42,7 +42,7 @@ impl Playback {
     }
 
     /// Records anew when the model has changed. The clock goes on, so the change shows in place.
-    pub fn follow(&mut self, context: &Context, checks: &Arc<Answer>) -> Option<String> {
+    pub fn follow(&mut self, context: &Context, checks: &Arc<ChecksAndLoads>) -> Option<String> {
         if !Arc::ptr_eq(&self.subject, checks) {
             (self.subject, self.replay) = (Arc::clone(checks), None);
             self.recording = checks.solved.as_ref().map(|(network, _)| {

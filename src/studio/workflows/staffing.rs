@@ -19,7 +19,7 @@ use slackline_view::{
 };
 use slackline_workflow::{
     Workflow,
-    answer::{Aim, Answer, StaffingAdvice},
+    answer::{Aim, ChecksAndLoads, StaffingAdvice},
 };
 
 use super::{Action, WorkflowContext};
@@ -130,7 +130,7 @@ impl StaffingTab {
 
     fn choose_aim(&self, ui: &mut Ui, frame: &WorkflowContext) -> Option<Aim> {
         let spent = || {
-            let network = &frame.live.answer.solved.as_ref()?.0;
+            let network = &frame.live.checks.solved.as_ref()?.0;
             let servers = network.pools.iter().map(|pool| f64::from(pool.servers)).sum();
             Some(if network.cost_per_hour() > 0.0 { network.cost_per_hour() } else { servers })
         };
@@ -157,7 +157,7 @@ impl StaffingTab {
             Some(Err(refusal)) => {
                 return drop(ui.colored_label(frame.palette.bad, refusal.to_string()));
             }
-            None if frame.live.answer.solved.is_none() => {
+            None if frame.live.checks.solved.is_none() => {
                 return drop(ui.weak("Mend the problems first."));
             }
             None if self.work().is_some() => return drop(ui.weak("Searching…")),
@@ -232,7 +232,7 @@ fn seek(
     let project = project.changed(&Model::Workflow(workflow).id(), changes);
     let project = project.map_err(|error| Problem::error(Element::Workflow, error.to_string()))?;
     let workflow = project.workflows.get(&workflow.id).unwrap_or(workflow);
-    let checks = Answer::of(project.workspace(), workflow, &progress.unwatched());
+    let checks = ChecksAndLoads::of(project.workspace(), workflow, &progress.unwatched());
     let checks = checks.map_err(Halt::from)?;
     StaffingAdvice::of(workflow, &checks, aim, true, Settings::default().seed, progress, grown)
 }

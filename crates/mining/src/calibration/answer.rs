@@ -5,7 +5,7 @@ use slackline_simulation::simulator::{Settings, simulate};
 use slackline_view::chart::{Cell, Chart, Scale, Table};
 use slackline_workflow::{
     Workflow,
-    answer::{Answer, Results},
+    answer::{ChecksAndLoads, SimulationResults},
 };
 
 use super::Calibration;
@@ -28,11 +28,14 @@ impl Calibration {
     pub fn case_time_chart(&self, workflow: &Workflow) -> Option<Chart> {
         let progress = Progress::default();
         let (network, analysis) =
-            Answer::of(self.project.workspace(), workflow, &progress).ok()?.solved?;
+            ChecksAndLoads::of(self.project.workspace(), workflow, &progress).ok()?.solved?;
         let cases = Some((self.cases as u64).min(PLOTTED_CASES));
         let replications = Some(PLOTTED_CASES.checked_div(self.cases as u64)?.clamp(2, 32));
         let settings = Settings { cases, replications, warmup: Some(0), ..Settings::default() };
         let outcome = simulate(&network, &analysis, &settings, &Progress::default(), drop).ok()?;
-        Some(Results { network: &network, outcome: &outcome }.case_time(None, &workflow.observed))
+        Some(
+            SimulationResults { network: &network, outcome: &outcome }
+                .case_time(None, &workflow.observed),
+        )
     }
 }

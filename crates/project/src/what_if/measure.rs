@@ -17,7 +17,7 @@ use slackline_traces::load::Deployment;
 use slackline_view::chart::{Cell, Scale};
 use slackline_workflow::{
     Workflow,
-    answer::{Answer, Prediction},
+    answer::{ChecksAndLoads, Prediction},
 };
 
 use crate::{Model, ModelId, Project};
@@ -132,9 +132,9 @@ pub(super) fn measure(
         let changed = project.changed(model, changes);
         let checks = match changed.as_ref().map(|it| (it, it.model(model))) {
             Ok((project, Some(Model::Workflow(workflow)))) => {
-                Answer::of(project.workspace(), workflow, &progress.unwatched())?
+                ChecksAndLoads::of(project.workspace(), workflow, &progress.unwatched())?
             }
-            _ => Answer::default(),
+            _ => ChecksAndLoads::default(),
         };
         Ok((changed, checks))
     };
@@ -147,7 +147,7 @@ pub(super) fn measure(
     // The warm-up is cut off at half of a run, so a shorter one means that the run is long enough.
     let settles = |settings: &Settings| settings.warmup < settings.cases;
     let settings = longer.clone().find(settles).or(longer.next_back()).unwrap_or_default();
-    let run = |(changed, checks): (Result<Project, _>, Answer)| {
+    let run = |(changed, checks): (Result<Project, _>, ChecksAndLoads)| {
         let unwatched = progress.unwatched();
         let measured = match changed.as_ref().map(|project| project.model(model)) {
             Ok(Some(Model::Workflow(it))) => of_workflow(it, checks, &settings, &unwatched)?,
@@ -176,15 +176,15 @@ fn of_deployment(deployment: &Deployment) -> Measured {
 
 fn of_workflow(
     workflow: &Workflow,
-    checks: Answer,
+    checks: ChecksAndLoads,
     settings: &Settings,
     progress: &Progress,
 ) -> Result<Measured, Cancelled> {
     let mut prediction = Prediction::from(checks);
-    if !prediction.answer.is_overloaded() {
+    if !prediction.checks.is_overloaded() {
         prediction.simulate(settings, progress, |_| {})?;
     }
-    let (Some((network, _)), None) = (&prediction.answer.solved, &prediction.halt) else {
+    let (Some((network, _)), None) = (&prediction.checks.solved, &prediction.halt) else {
         return Ok(Measured::failed(prediction.headline().detail));
     };
     let outcome = prediction.outcome.as_deref();
@@ -214,7 +214,7 @@ fn of_workflow(
     if cost > 0.0 {
         figures.push(KeyFigure::new("Cost an hour", Scale::Number, Estimate::exact(cost)));
     }
-    let obstacle = prediction.answer.obstacle().map(|it| it.detail);
+    let obstacle = prediction.checks.obstacle().map(|it| it.detail);
     let remark = obstacle.or_else(|| summarize(prediction.doubts())).unwrap_or_default();
     Ok(Measured {
         figures,

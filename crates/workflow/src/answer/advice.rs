@@ -16,7 +16,7 @@ use slackline_view::{
     findings::{Findings, Headline, Outlook},
 };
 
-use super::Answer;
+use super::ChecksAndLoads;
 use crate::model::Workflow;
 
 /// What is asked of a staffing.
@@ -56,7 +56,7 @@ impl StaffingAdvice {
     /// curve, the levers and the peak. `grown` sees each step.
     pub fn of(
         workflow: &Workflow,
-        checks: &Answer,
+        checks: &ChecksAndLoads,
         aim: Aim,
         in_full: bool,
         seed: u64,

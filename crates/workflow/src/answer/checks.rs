@@ -22,7 +22,7 @@ use crate::{
 
 /// What the checks and formulas say about a workflow.
 #[derive(Clone, Debug, Default)]
-pub struct Answer {
+pub struct ChecksAndLoads {
     /// Everything to mend, errors first.
     pub problems: Vec<Problem>,
     /// The reasons not to trust its figures.
@@ -33,7 +33,7 @@ pub struct Answer {
     pub(super) wrong_path: Vec<Id>,
 }
 
-impl Answer {
+impl ChecksAndLoads {
     /// Checks and analyses a workflow.
     pub fn of(
         workspace: Workspace,

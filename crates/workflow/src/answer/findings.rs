@@ -11,7 +11,7 @@ use slackline_view::{
     findings::Findings,
 };
 
-use super::{Prediction, View};
+use super::{OverlayKind, Prediction};
 use crate::{model::Workflow, versions::Workspace};
 
 /// The most rows of a chart.
@@ -24,12 +24,12 @@ pub fn findings(
     progress: &Progress,
 ) -> Result<Findings, Cancelled> {
     let prediction = Prediction::of(workspace, workflow, progress, |_| {})?;
-    let checks = &prediction.answer;
+    let checks = &prediction.checks;
     let doubts = prediction.doubts().iter().map(|doubt| format!("Doubt: {doubt}"));
     let problems = checks.problems.iter().filter(|it| it.severity != Severity::Placeholder);
     let mut findings = Findings {
         headline: prediction.headline(),
-        overlay: checks.overlay(workflow, View::CriticalPath, None),
+        overlay: checks.overlay(workflow, OverlayKind::CriticalPath, None),
         assumptions: doubts.chain(problems.map(ToString::to_string)).collect(),
         readings: prediction.readings(workflow),
         ..Findings::default()

@@ -10,8 +10,8 @@ mod results;
 pub mod versions;
 
 pub use advice::{Aim, StaffingAdvice};
-pub use checks::Answer;
+pub use checks::ChecksAndLoads;
 pub use findings::findings;
-pub use overlay::View;
+pub use overlay::OverlayKind;
 pub use prediction::Prediction;
-pub use results::Results;
+pub use results::SimulationResults;

@@ -11,12 +11,12 @@ use slackline_simulation::{
 };
 use slackline_view::diagram::{ConnectorMarks, FigureMarks, Gauge, Overlay, Tone};
 
-use super::Answer;
+use super::ChecksAndLoads;
 use crate::model::{Kind, Workflow};
 
 /// What the marks on a diagram show.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub enum View {
+pub enum OverlayKind {
     /// The critical path in bold, and the load on each activity's pool.
     #[default]
     CriticalPath,
@@ -30,13 +30,13 @@ pub enum View {
     Plain,
 }
 
-impl View {
+impl OverlayKind {
     /// Every view.
     pub const ALL: [Self; 5] =
         [Self::CriticalPath, Self::Utilization, Self::Waiting, Self::Traffic, Self::Plain];
 }
 
-impl Answer {
+impl ChecksAndLoads {
     /// The mean wait at a task: simulated if `outcome` has it, and else by formula.
     fn wait(&self, task: TaskIndex, outcome: Option<&Outcome>) -> Option<Seconds> {
         let simulated = outcome.and_then(|outcome| outcome.tasks.get(task)?.wait);
@@ -44,12 +44,17 @@ impl Answer {
     }
 
     /// The marks for the diagram of `workflow`. What has since been deleted from it is skipped.
-    pub fn overlay(&self, workflow: &Workflow, view: View, outcome: Option<&Outcome>) -> Overlay {
+    pub fn overlay(
+        &self,
+        workflow: &Workflow,
+        view: OverlayKind,
+        outcome: Option<&Outcome>,
+    ) -> Overlay {
         let mut overlay = Overlay {
             figures: vec![FigureMarks::default(); workflow.nodes.len()],
             connectors: vec![ConnectorMarks::default(); workflow.flows.len()],
         };
-        if view != View::Plain
+        if view != OverlayKind::Plain
             && let Some((network, analysis)) = &self.solved
         {
             self.mark_tasks(&mut overlay, workflow, view, outcome);
@@ -84,7 +89,7 @@ impl Answer {
         &self,
         overlay: &mut Overlay,
         workflow: &Workflow,
-        view: View,
+        view: OverlayKind,
         outcome: Option<&Outcome>,
     ) {
         let Some((network, analysis)) = &self.solved else { return };
@@ -106,13 +111,15 @@ impl Answer {
             let marks = &mut overlay.figures[node];
             marks.problem = pool.filter(|(_, load)| load.is_overloaded()).map(|_| Severity::Error);
             match (view, pool) {
-                (View::Waiting, _) => {
+                (OverlayKind::Waiting, _) => {
                     let wait = self.wait(index, outcome);
                     marks.caption =
                         wait.map_or("overloaded".to_owned(), |wait| format!("waits {wait}"));
                     marks.heat = wait.map_or(1.0, |wait| (wait.0 / longest_wait) as f32);
                 }
-                (View::Traffic, _) => marks.caption = analysis.tasks[index].arrivals.to_string(),
+                (OverlayKind::Traffic, _) => {
+                    marks.caption = analysis.tasks[index].arrivals.to_string()
+                }
                 (_, Some(_)) if !task.others.is_empty() => {
                     let pools = task.pool.iter().chain(task.others.iter().map(|(pool, _)| pool));
                     let (work, servers) = pools.fold((0.0, 0.0), |(work, all), &pool| {
@@ -132,7 +139,7 @@ impl Answer {
                     marks.caption = format!("{percent} of {}", count(servers, "server"));
                     marks.gauge = Some(Gauge(load.utilization as f32));
                     let heat = load.utilization.min(1.0).powi(3) as f32;
-                    marks.heat = if view == View::Utilization { heat } else { 0.0 };
+                    marks.heat = if view == OverlayKind::Utilization { heat } else { 0.0 };
                 }
             }
         }
@@ -142,7 +149,7 @@ impl Answer {
 fn mark_links(
     overlay: &mut Overlay,
     workflow: &Workflow,
-    view: View,
+    view: OverlayKind,
     network: &Network,
     analysis: &Analysis,
 ) {
@@ -154,14 +161,14 @@ fn mark_links(
         }
         workflow.flows.position(link.flow.as_ref()?)
     };
-    if view == View::Traffic {
+    if view == OverlayKind::Traffic {
         let visits = |link| Some((flow(link)?, network.link_visits(link)));
         let flows: Vec<(usize, f64)> = network.links.indices().filter_map(visits).collect();
         let most = flows.iter().fold(0.0, |most: f64, &(_, visits)| most.max(visits));
         for (flow, visits) in flows {
             overlay.connectors[flow].weight = (visits / most) as f32;
         }
-    } else if let (View::CriticalPath, Some(path)) = (view, &analysis.critical_path) {
+    } else if let (OverlayKind::CriticalPath, Some(path)) = (view, &analysis.critical_path) {
         for flow in path.links.iter().filter_map(|&link| flow(link)) {
             overlay.connectors[flow].critical = true;
             let ends = [&workflow.flows[flow].from, &workflow.flows[flow].to];

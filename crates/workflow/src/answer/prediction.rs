@@ -19,14 +19,14 @@ use slackline_view::{
     findings::{Headline, Outlook},
 };
 
-use super::{Answer, Results, readings::readings};
+use super::{ChecksAndLoads, SimulationResults, readings::readings};
 use crate::{model::Workflow, versions::Workspace};
 
 /// What is known of a workflow so far. It fills in, in the order of its fields.
 #[derive(Clone, Debug, Default)]
 pub struct Prediction {
     /// What the checks and the loads say.
-    pub answer: Arc<Answer>,
+    pub checks: Arc<ChecksAndLoads>,
     /// The distribution of a case's time by formula, where there is one.
     pub formula: Option<Arc<Spread>>,
     /// The latest estimates of the simulation.
@@ -37,9 +37,9 @@ pub struct Prediction {
     pub is_final: bool,
 }
 
-impl From<Answer> for Prediction {
-    fn from(checks: Answer) -> Self {
-        Self { answer: Arc::new(checks), ..Self::default() }
+impl From<ChecksAndLoads> for Prediction {
+    fn from(checks: ChecksAndLoads) -> Self {
+        Self { checks: Arc::new(checks), ..Self::default() }
     }
 }
 
@@ -51,7 +51,7 @@ impl Prediction {
         progress: &Progress,
         mut grown: impl FnMut(&Self),
     ) -> Result<Self, Cancelled> {
-        let mut prediction = Self::from(Answer::of(workspace, workflow, progress)?);
+        let mut prediction = Self::from(ChecksAndLoads::of(workspace, workflow, progress)?);
         grown(&prediction);
         prediction.add_formula(progress)?;
         grown(&prediction);
@@ -61,7 +61,7 @@ impl Prediction {
 
     /// Works out the distribution of case time, if formulas hold.
     pub fn add_formula(&mut self, progress: &Progress) -> Result<(), Cancelled> {
-        if let Some((network, analysis)) = &self.answer.solved {
+        if let Some((network, analysis)) = &self.checks.solved {
             self.formula = analysis.case_time(network, progress)?.map(Arc::new);
         }
         Ok(())
@@ -74,7 +74,7 @@ impl Prediction {
         progress: &Progress,
         mut grown: impl FnMut(&Self),
     ) -> Result<(), Cancelled> {
-        if let Some((network, analysis)) = &self.answer.solved {
+        if let Some((network, analysis)) = &self.checks.solved {
             let partial =
                 |outcome| grown(&Self { outcome: Some(Arc::new(outcome)), ..self.clone() });
             match simulate(network, analysis, settings, progress, partial) {
@@ -85,12 +85,12 @@ impl Prediction {
         }
         match &self.halt {
             Some(Halt::Impossible(problem)) => {
-                Arc::make_mut(&mut self.answer).problems.insert(0, problem.clone());
+                Arc::make_mut(&mut self.checks).problems.insert(0, problem.clone());
             }
-            Some(halt @ Halt::Crowded) if !self.answer.is_overloaded() => {
+            Some(halt @ Halt::Crowded) if !self.checks.is_overloaded() => {
                 let remedy = "Shorten its longest waits, or simulate fewer cases.";
                 let doubt = Doubt::new(Cause::Unsettled, halt.to_string(), remedy);
-                Arc::make_mut(&mut self.answer).doubts.push(doubt);
+                Arc::make_mut(&mut self.checks).doubts.push(doubt);
             }
             _ => {}
         }
@@ -100,7 +100,7 @@ impl Prediction {
 
     /// The reasons not to trust its figures.
     pub fn doubts(&self) -> &[Doubt] {
-        self.outcome.as_ref().map_or(&self.answer.doubts, |outcome| &outcome.doubts)
+        self.outcome.as_ref().map_or(&self.checks.doubts, |outcome| &outcome.doubts)
     }
 
     /// Whether the target is met. None without a deadline, or while there is nothing to go by.
@@ -108,30 +108,33 @@ impl Prediction {
         if let Some(outcome) = &self.outcome {
             return outcome.verdict();
         }
-        let (network, _) = self.answer.solved.as_ref()?;
+        let (network, _) = self.checks.solved.as_ref()?;
         // Without a simulation, an overload makes it missed, and any doubt makes it unknown.
-        let is_decided = self.answer.is_overloaded() || !self.doubts().is_empty();
+        let is_decided = self.checks.is_overloaded() || !self.doubts().is_empty();
         let is_missed = network.deadline.is_some() && is_decided;
         Verdict::judge(is_missed.then_some(Verdict::Missed), self.doubts())
     }
 
     /// The estimates with their network, once there are any.
-    pub fn results(&self) -> Option<Results<'_>> {
-        Some(Results { network: &self.answer.solved.as_ref()?.0, outcome: self.outcome.as_ref()? })
+    pub fn results(&self) -> Option<SimulationResults<'_>> {
+        Some(SimulationResults {
+            network: &self.checks.solved.as_ref()?.0,
+            outcome: self.outcome.as_ref()?,
+        })
     }
 
     /// Its figures for the watches. `workflow` is the one whose cases were simulated.
     pub fn readings(&self, workflow: &Workflow) -> Vec<Reading> {
-        let Some(solved) = &self.answer.solved else { return Vec::new() };
+        let Some(solved) = &self.checks.solved else { return Vec::new() };
         readings(workflow, solved, self.formula.as_deref(), self.outcome.as_deref())
     }
 
     /// The answer in a sentence, and what to know besides.
     pub fn headline(&self) -> Headline {
-        if let Some(obstacle) = self.answer.obstacle() {
+        if let Some(obstacle) = self.checks.obstacle() {
             return obstacle;
         }
-        let Some(Results { network, outcome }) = self.results() else {
+        let Some(SimulationResults { network, outcome }) = self.results() else {
             return self.headline_without_estimates();
         };
         let cost = network.cost_per_hour();
@@ -164,14 +167,14 @@ impl Prediction {
 
     /// How many cases meet the deadline by formula, in a sentence.
     pub fn share_by_formula(&self) -> Option<String> {
-        let deadline = self.answer.solved.as_ref()?.0.deadline?;
+        let deadline = self.checks.solved.as_ref()?.0.deadline?;
         let share = self.formula.as_ref()?.share_within(deadline);
         Some(format!("By formula, about {share} finish within {deadline}."))
     }
 
     /// The time of a case and the load on each pool, by formula.
     pub fn tables_by_formula(&self) -> Vec<Table> {
-        let Some((network, analysis)) = &self.answer.solved else { return Vec::new() };
+        let Some((network, analysis)) = &self.checks.solved else { return Vec::new() };
         let time =
             |it: Option<Seconds>| it.map_or(Cell::Empty, |it| Cell::Number(it.0, Scale::Time));
         let formula = self.formula.as_deref();

@@ -17,14 +17,14 @@ const BARS: f64 = 40.0;
 
 /// An outcome, and the network that it is for.
 #[derive(Clone, Copy, Debug)]
-pub struct Results<'a> {
+pub struct SimulationResults<'a> {
     /// What was simulated.
     pub network: &'a Network,
     /// What came of it.
     pub outcome: &'a Outcome,
 }
 
-impl Results<'_> {
+impl SimulationResults<'_> {
     /// The distribution of case time as bars. A line over them shows the `observed` times or, if there
     /// are none, the `formula`.
     pub fn case_time(self, formula: Option<&Spread>, observed: &[Seconds]) -> Chart {

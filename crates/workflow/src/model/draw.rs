@@ -23,12 +23,12 @@ use super::ROUNDING;
 #[serde(try_from = "String", into = "String")]
 pub struct Draw {
     text: String,
-    law: Law,
+    law: AttributeLaw,
 }
 
 /// What a [`Draw`] means.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Law {
+pub enum AttributeLaw {
     /// Values with their probabilities, which add up to 1.
     OneOf(Vec<(Value, f64)>),
     /// Uniform between two numbers.
@@ -58,7 +58,7 @@ pub enum DrawError {
 
 impl Draw {
     /// What it means.
-    pub(crate) fn law(&self) -> &Law {
+    pub(crate) fn law(&self) -> &AttributeLaw {
         &self.law
     }
 }
@@ -73,14 +73,14 @@ impl FromStr for Draw {
         } else if let Some((mean, sd)) =
             ["±", "+-", "+/-"].iter().find_map(|it| text.split_once(it))
         {
-            Law::Normal(number(mean)?, number(sd)?.abs())
+            AttributeLaw::Normal(number(mean)?, number(sd)?.abs())
         } else if let Some(rest) = text.strip_prefix(['+', '-']).filter(|it| !it.contains("..")) {
-            Law::Add(if text.starts_with('+') { number(rest)? } else { -number(rest)? })
+            AttributeLaw::Add(if text.starts_with('+') { number(rest)? } else { -number(rest)? })
         } else {
             match text.parse()? {
-                Condition::Is(value) => Law::OneOf(vec![(value, 1.0)]),
+                Condition::Is(value) => AttributeLaw::OneOf(vec![(value, 1.0)]),
                 Condition::In(range) if (range.ends()[1] - range.ends()[0]).is_finite() => {
-                    Law::Between(range.extremes()[0], range.extremes()[1])
+                    AttributeLaw::Between(range.extremes()[0], range.extremes()[1])
                 }
                 _ => return Err(DrawError::Vague(text.to_owned())),
             }
@@ -89,7 +89,7 @@ impl FromStr for Draw {
     }
 }
 
-fn list(text: &str) -> Result<Law, DrawError> {
+fn list(text: &str) -> Result<AttributeLaw, DrawError> {
     let entry = |entry: &str| {
         let entry = entry.trim();
         let bare = entry.strip_suffix(')').and_then(|it| it.rsplit_once('('));
@@ -109,7 +109,7 @@ fn list(text: &str) -> Result<Law, DrawError> {
     }
     let rest = (total - stated) / unstated.max(1) as f64;
     let shares = entries.into_iter().map(|(value, share)| (value, share.unwrap_or(rest) / total));
-    Ok(Law::OneOf(shares.filter(|(_, share)| *share > 0.0).collect()))
+    Ok(AttributeLaw::OneOf(shares.filter(|(_, share)| *share > 0.0).collect()))
 }
 
 impl fmt::Display for Draw {

@@ -12,7 +12,7 @@ use std::{
     sync::Arc,
 };
 
-pub use draw::{Draw, DrawError, Law};
+pub use draw::{AttributeLaw, Draw, DrawError};
 use emath::{Pos2, Vec2};
 pub use limits::check_graph;
 pub use node::{Activity, Alternative, Kind, Node};

@@ -7,14 +7,14 @@ use slackline_base::{
     random::Key,
 };
 
-use crate::model::{Draw, Law};
+use crate::model::{AttributeLaw, Draw};
 
 /// A [`Draw`] for one column.
 #[derive(Clone, Debug)]
 pub struct AttributeUpdate {
     column: usize,
     key: Key,
-    law: Law,
+    law: AttributeLaw,
     /// For a list of values, each value with the total probability of those before it.
     points: Vec<(Point, f64)>,
 }
@@ -25,7 +25,7 @@ impl AttributeUpdate {
         let mut updates = Vec::new();
         for (name, draw) in draws.iter() {
             let (mut points, mut sum) = (Vec::new(), 0.0);
-            if let Law::OneOf(values) = draw.law() {
+            if let AttributeLaw::OneOf(values) = draw.law() {
                 for (value, share) in values {
                     points.push((vocabulary.point(value), sum));
                     sum += share;
@@ -48,15 +48,17 @@ impl AttributeUpdate {
     pub fn apply(&self, row: &mut [Point], index: u64) {
         let (value, mut draws) = (&mut row[self.column], self.key.draws(index));
         *value = match self.law {
-            Law::OneOf(_) => {
+            AttributeLaw::OneOf(_) => {
                 let draw: f64 = draws.random();
                 self.points[self.points[1..].partition_point(|it| it.1 <= draw)].0
             }
-            Law::Between(low, high) => Point::number(low + (high - low) * draws.random::<f64>()),
-            Law::Normal(mean, sd) => {
+            AttributeLaw::Between(low, high) => {
+                Point::number(low + (high - low) * draws.random::<f64>())
+            }
+            AttributeLaw::Normal(mean, sd) => {
                 Point::number(mean + sd * draws.sample::<f64, _>(StandardNormal))
             }
-            Law::Add(step) => {
+            AttributeLaw::Add(step) => {
                 let sum = value.as_number().unwrap_or(0.0) + step;
                 // Rounding to nine decimals makes three steps of 0.1 reach 0.3.
                 let is_whole = sum as i64 as f64 == sum;

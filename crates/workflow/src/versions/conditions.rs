@@ -11,10 +11,10 @@ use super::{
     catalog::{Catalog, VariantList},
     inline::{FlatWorkflow, HookAction},
 };
-use crate::model::Law;
+use crate::model::AttributeLaw;
 
 /// For each attribute, every way in which it can get a value.
-type Laws<'a> = IndexMap<&'a Word, Vec<&'a Law>>;
+type Laws<'a> = IndexMap<&'a Word, Vec<&'a AttributeLaw>>;
 
 /// The problems among the conditions of the variants that a flattened workflow may bind.
 pub fn problems(flat: &FlatWorkflow, catalog: &Catalog) -> Vec<Problem> {
@@ -26,15 +26,17 @@ pub fn problems(flat: &FlatWorkflow, catalog: &Catalog) -> Vec<Problem> {
     for (name, draw) in sets.chain([&flat.workflow.attributes]).flat_map(|it| it.iter()) {
         laws.entry(name).or_default().push(draw.law());
     }
-    let has_text = |law: &&Law| match law {
-        Law::OneOf(values) => values.iter().any(|it| matches!(it.0, Value::Text(_))),
+    let has_text = |law: &&AttributeLaw| match law {
+        AttributeLaw::OneOf(values) => values.iter().any(|it| matches!(it.0, Value::Text(_))),
         _ => false,
     };
     let mut problems = Vec::new();
     for (name, laws) in &laws {
         let fault = if catalog.definitions().any(|it| Word::from(it.as_str()) == **name) {
             "has the name of a definition, so conditions cannot tell them apart. Rename it"
-        } else if laws.iter().any(has_text) && laws.iter().any(|it| matches!(it, Law::Add(_))) {
+        } else if laws.iter().any(has_text)
+            && laws.iter().any(|it| matches!(it, AttributeLaw::Add(_)))
+        {
             "is added to, but may be text. Give it numbers only"
         } else {
             continue;
@@ -133,16 +135,18 @@ fn check(
 }
 
 /// The values that an attribute may have. `asked` are the ranges that conditions name.
-fn values(laws: &[&Law], asked: impl Iterator<Item = Range>) -> Vec<Condition> {
+fn values(laws: &[&AttributeLaw], asked: impl Iterator<Item = Range>) -> Vec<Condition> {
     let range = |low, high| Range::new(low, high, Unit::Plain).map(Condition::In);
     let mut values = Vec::new();
     let mut steps = Vec::new();
     for law in laws {
         match law {
-            Law::OneOf(list) => values.extend(list.iter().map(|it| Condition::Is(it.0.clone()))),
-            Law::Between(low, high) => values.extend(range(*low, *high)),
-            Law::Normal(..) => values.extend(range(f64::NEG_INFINITY, f64::INFINITY)),
-            Law::Add(step) => steps.push(*step),
+            AttributeLaw::OneOf(list) => {
+                values.extend(list.iter().map(|it| Condition::Is(it.0.clone())))
+            }
+            AttributeLaw::Between(low, high) => values.extend(range(*low, *high)),
+            AttributeLaw::Normal(..) => values.extend(range(f64::NEG_INFINITY, f64::INFINITY)),
+            AttributeLaw::Add(step) => steps.push(*step),
         }
     }
     if steps.is_empty() {

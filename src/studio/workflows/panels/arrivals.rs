@@ -44,7 +44,7 @@ fn rate(ui: &mut Ui, frame: &WorkflowContext, arrivals: &Arrivals) -> Option<Arr
     let parse = |text: &str| with_unit(text, &shown, '/').parse::<ArrivalRate>();
     let typed =
         row(ui, "Cases", |ui| Field::new(frame, "Arrival rate").parsed(ui, &shown, parse).0);
-    let a_week = match &frame.live.answer.solved {
+    let a_week = match &frame.live.checks.solved {
         Some((network, _)) => {
             format!("{} cases a week", significant(network.sources[SUBJECT].cases_a_week(), 3))
         }

@@ -3,11 +3,11 @@
 use egui::{RichText, ScrollArea, Ui};
 use slackline_base::problem::Element;
 use slackline_view::chart::Chart;
-use slackline_workflow::answer::Results;
+use slackline_workflow::answer::SimulationResults;
 
 use crate::studio::{exhibit, fields, frame::Request, theme::bold, workflows::WorkflowContext};
 
-pub fn plots(ui: &mut Ui, frame: &WorkflowContext, results: Results) {
+pub fn plots(ui: &mut Ui, frame: &WorkflowContext, results: SimulationResults) {
     let is_fresh = frame.live.outcome().is_some();
     if results.outcome.mean.value == 0.0 {
         ui.weak("Cases take no time yet. Add an activity after the start to see plots.");
@@ -35,7 +35,7 @@ pub fn plots(ui: &mut Ui, frame: &WorkflowContext, results: Results) {
     });
 }
 
-pub fn show(ui: &mut Ui, frame: &WorkflowContext, results: Results) {
+pub fn show(ui: &mut Ui, frame: &WorkflowContext, results: SimulationResults) {
     ui.horizontal_top(|ui| {
         let size = egui::vec2(230.0, ui.available_height());
         ui.allocate_ui_with_layout(size, egui::Layout::top_down(egui::Align::Min), |ui| {
@@ -53,9 +53,9 @@ pub fn show(ui: &mut Ui, frame: &WorkflowContext, results: Results) {
     });
 }
 
-fn summary(ui: &mut Ui, frame: &WorkflowContext, results: Results) {
+fn summary(ui: &mut Ui, frame: &WorkflowContext, results: SimulationResults) {
     let outcome = results.outcome;
-    let analysis = frame.live.answer.solved.as_ref().map(|(_, analysis)| analysis);
+    let analysis = frame.live.checks.solved.as_ref().map(|(_, analysis)| analysis);
     let path = analysis
         .and_then(|analysis| analysis.critical_path.as_ref())
         .map(|path| ("Critical path", format!("about {}", path.length)));

@@ -34,13 +34,13 @@ pub fn show(ui: &mut Ui, frame: &WorkflowContext) {
                 (&[node], None) => of_node(ui, frame, node),
                 (nodes, None) => return of_many(ui, frame, nodes),
             };
-            for problem in frame.live.answer.problems.iter().filter(|it| it.element == element) {
+            for problem in frame.live.checks.problems.iter().filter(|it| it.element == element) {
                 ui.colored_label(frame.palette.problem(problem.severity), &problem.message);
             }
             let Element::Node(node) = &element else { return };
             // A placeholder has just been shown as a problem.
             let doubts =
-                frame.live.answer.doubts.iter().filter(|it| it.cause != Cause::Placeholder);
+                frame.live.checks.doubts.iter().filter(|it| it.cause != Cause::Placeholder);
             for doubt in doubts.filter(|it| it.element.as_ref() == Some(node)) {
                 ui.colored_label(frame.palette.warning, doubt.to_string());
             }

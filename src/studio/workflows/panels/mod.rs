@@ -22,7 +22,7 @@ const FIGURES: Tab = Tab::below("Figures");
 pub const TABS: [Tab; 5] = [Tab::INSPECTOR, Tab::RESOURCES, CALENDARS, PLOTS, FIGURES];
 
 pub fn show(tab: Tab, ui: &mut Ui, frame: &WorkflowContext) {
-    let (live, problems) = (frame.live, &frame.live.answer.problems);
+    let (live, problems) = (frame.live, &frame.live.checks.problems);
     let has_answer = live.outcome().is_some()
         || live.progress().is_some()
         || live.current.as_ref().is_some_and(|it| it.halt.is_some()) && problems.is_empty();

@@ -106,7 +106,7 @@ fn limits(ui: &mut Ui, frame: &WorkflowContext, pool: &Pool) -> Option<Pool> {
 
 fn load(ui: &mut Ui, frame: &WorkflowContext, pool: &Pool) {
     ui.set_min_width(ui.available_width());
-    let solved = frame.live.answer.solved.as_ref();
+    let solved = frame.live.checks.solved.as_ref();
     let load = solved.and_then(|(network, analysis)| {
         Some(&analysis.pools[network.pools.iter().position(|it| it.id == pool.id)?])
     });

@@ -13,7 +13,7 @@ use slackline_view::{
 };
 
 use crate::{
-    answer::{Answer, Prediction},
+    answer::{ChecksAndLoads, Prediction},
     model::Workflow,
     versions::Workspace,
 };
@@ -40,13 +40,14 @@ impl VersionAnswer {
         versions: &[Workflow],
         progress: &Progress,
     ) -> Result<Vec<Self>, Cancelled> {
-        let answers = versions.iter().map(|version| Answer::of(workspace, version, progress));
+        let answers =
+            versions.iter().map(|version| ChecksAndLoads::of(workspace, version, progress));
         let answers = answers.collect::<Result<Vec<_>, _>>()?;
         let solved = answers.iter().filter_map(|it| it.solved.as_ref()).map(|it| (&it.0, &it.1));
         let settings = Settings::shared(solved, STEPS, REPLICATIONS, Settings::default().seed);
-        let simulate = |answer: Answer| {
+        let simulate = |answer: ChecksAndLoads| {
             let mut prediction = Prediction::from(answer);
-            if !prediction.answer.is_overloaded() {
+            if !prediction.checks.is_overloaded() {
                 prediction.simulate(&settings, progress, |_| {})?;
             }
             Ok(Self { headline: prediction.headline(), outcome: prediction.outcome })
