@@ -205,11 +205,8 @@ impl Checker<'_> {
     /// Each job of the cycle waits for the next.
     fn refuse_cycle(&mut self, cycle: &[JobIndex]) {
         let jobs = &self.pipeline.jobs;
-        let mut names: Vec<String> = cycle[1..]
-            .iter()
-            .take(NAMED)
-            .map(|&job| format!("\"{}\"", jobs[job].label()))
-            .collect();
+        let quoted = |&job: &JobIndex| format!("\"{}\"", jobs[job].label());
+        let mut names: Vec<String> = cycle[1..].iter().take(NAMED).map(quoted).collect();
         if cycle.len() > NAMED + 1 {
             names.push(count(cycle.len() - NAMED - 1, "more job"));
         }

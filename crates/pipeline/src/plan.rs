@@ -117,7 +117,7 @@ impl PipelinePlan {
     }
 
     /// The sum over the jobs of their tokens of a resource times their seconds.
-    pub fn work(&self, resource: ResourceIndex) -> f64 {
+    pub(crate) fn work(&self, resource: ResourceIndex) -> f64 {
         self.jobs().map(|job| f64::from(self.demand(job, resource)) * self.durations[job]).sum()
     }
 

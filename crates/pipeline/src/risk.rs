@@ -114,11 +114,9 @@ impl Risk {
         let pull = Z * Z / runs;
         let middle = (value + pull / 2.0) / (1.0 + pull);
         let margin = (pull * (value * (1.0 - value) + pull / 4.0)).sqrt() / (1.0 + pull);
-        Estimate {
-            value,
-            low: (middle - margin).clamp(0.0, value),
-            high: (middle + margin).clamp(value, 1.0),
-        }
+        let low = (middle - margin).clamp(0.0, value);
+        let high = (middle + margin).clamp(value, 1.0);
+        Estimate { value, low, high }
     }
 
     /// The mean finish.

@@ -80,7 +80,7 @@ impl PipelineAction {
     }
 }
 
-pub fn each(actions: &[PipelineAction]) -> Vec<Command> {
+fn each(actions: &[PipelineAction]) -> Vec<Command> {
     actions.iter().copied().map(Command::from).collect()
 }
 

@@ -7,13 +7,7 @@ use slackline_pipeline::{
 };
 use slackline_view::diagram::{Diagram, Figure, Overlay};
 
-use super::{
-    PipelineAction, PipelineEditor,
-    actions::{creations, each},
-    edits,
-    inspector::facts,
-    part_of,
-};
+use super::{PipelineAction, PipelineEditor, actions::creations, edits, inspector::facts, part_of};
 use crate::studio::{
     canvas::{Camera, Intent, Target},
     command::Command,
@@ -91,11 +85,8 @@ impl Drawing for PipelineEditor {
     }
 
     fn pad(&self) -> Vec<Command> {
-        [
-            each(&[PipelineAction::AppendJob, PipelineAction::AppendTable]),
-            vec![Command::Connect, Command::Delete],
-        ]
-        .concat()
+        use PipelineAction::{AppendJob, AppendTable};
+        vec![AppendJob.into(), AppendTable.into(), Command::Connect, Command::Delete]
     }
 
     fn outline(&self) -> (&'static str, fn(&Figure) -> bool) {

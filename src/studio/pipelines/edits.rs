@@ -54,12 +54,10 @@ impl PartKind {
         let (part, at) = (self.unused(pipeline), Some(at));
         let put = match part.clone() {
             Part::Job(id) => PipelineChange::PutJob(Box::new(Job { id, at, ..Job::default() })),
-            Part::Table(id) => PipelineChange::PutTable(DataTable {
-                id,
-                at,
-                source: after.is_none(),
-                ..DataTable::default()
-            }),
+            Part::Table(id) => {
+                let source = after.is_none();
+                PipelineChange::PutTable(DataTable { id, at, source, ..DataTable::default() })
+            }
             Part::Resource(id) => {
                 let capacity = FIRST_CAPACITY;
                 PipelineChange::PutResource(Resource { id, at, capacity, ..Resource::default() })

@@ -227,12 +227,8 @@ impl PipelineGame {
         let Some(now) = self.position().map(Playback::now) else {
             return drop(ui.weak("The game starts once there is a schedule"));
         };
-        for action in [
-            PipelineAction::Restart,
-            PipelineAction::StepBack,
-            PipelineAction::Play,
-            PipelineAction::Step,
-        ] {
+        use PipelineAction::{Play, Restart, Step, StepBack};
+        for action in [Restart, StepBack, Play, Step] {
             menus::tool(ui, frame, action.into(), ROW);
         }
         ui.spacing_mut().slider_width = (ui.available_width() - 220.0).clamp(30.0, 140.0);

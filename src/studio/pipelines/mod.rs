@@ -137,10 +137,8 @@ struct PipelineEditor {
 }
 
 pub fn editor(id: Id) -> Box<dyn Editor> {
-    Box::new(PipelineEditor {
-        pipeline: Pipeline { id, ..Pipeline::default() },
-        ..Default::default()
-    })
+    let pipeline = Pipeline { id, ..Pipeline::default() };
+    Box::new(PipelineEditor { pipeline, ..Default::default() })
 }
 
 /// The edit that adds an empty one.
@@ -203,13 +201,10 @@ impl PipelineEditor {
     }
 
     /// A tab that needs an answer.
-    fn show_result(
-        &mut self,
-        tab: Tab,
-        answer: &PipelineAnswer,
-        ui: &mut Ui,
-        frame: &FrameContext,
-    ) {
+    fn show_result(&mut self, tab: Tab, ui: &mut Ui, frame: &FrameContext) {
+        let Some(answer) = &self.live.latest().cloned() else {
+            return drop(ui.weak(self.headline(frame).text));
+        };
         let (is_busy, selected) =
             (self.live.work().is_some(), selected_jobs(&answer.pipeline, frame));
         if tab == SCHEDULE {
@@ -325,12 +320,11 @@ impl Editor for PipelineEditor {
     }
 
     fn show_tab(&mut self, tab: Tab, ui: &mut Ui, frame: &FrameContext) {
-        match (tab, self.live.latest().cloned()) {
-            (Tab::INSPECTOR, _) => inspector::show(ui, &self.frame(frame)),
-            (Tab::RESOURCES, _) => resources::show(ui, &self.frame(frame)),
-            (RUN, _) => self.runs.show(ui, frame, &self.pipeline, self.live.timetable()),
-            (_, Some(answer)) => self.show_result(tab, &answer, ui, frame),
-            (_, None) => drop(ui.weak(self.headline(frame).text)),
+        match tab {
+            Tab::INSPECTOR => inspector::show(ui, &self.frame(frame)),
+            Tab::RESOURCES => resources::show(ui, &self.frame(frame)),
+            RUN => self.runs.show(ui, frame, &self.pipeline, self.live.timetable()),
+            _ => self.show_result(tab, ui, frame),
         }
     }
 

@@ -67,11 +67,10 @@ impl PipelineAnswer {
             );
         }
         if let Some(job) = self.pipeline.job_that_times_out() {
-            let (time, timeout) = (job.time().moments().mean, job.timeout.unwrap_or_default());
+            let (name, time) = (job.label(), Seconds(job.time().moments().mean));
+            let timeout = job.timeout.unwrap_or_default();
             return format!(
-                "Does not finish: job \"{}\" takes {}, and its time-out is {timeout}.",
-                job.label(),
-                Seconds(time)
+                "Does not finish: job \"{name}\" takes {time}, and its time-out is {timeout}."
             );
         }
         let Some(window) = self.pipeline.window else {

@@ -202,10 +202,8 @@ impl<'a> Breeder<'a> {
             work / (1 + end(stretch[0]) - end(stretch[width - 1])) as f32
         };
         let starts = (0..STRETCHES).map(|_| draws.random_range(0..=jobs - width));
-        let from = starts
-            .map(|it| (density(&it), it))
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .map_or(0, |it| it.1);
+        let densest = starts.map(|it| (density(&it), it)).max_by(|a, b| a.0.total_cmp(&b.0));
+        let from = densest.map_or(0, |it| it.1);
         let mut parts = vec![1u8; jobs];
         father.mirror[..from].iter().for_each(|&job| parts[job as usize] = 0);
         father.mirror[from + width..].iter().for_each(|&job| parts[job as usize] = 2);
@@ -230,10 +228,8 @@ impl<'a> Breeder<'a> {
                 move |other: &u32| self.instance.awaited(direction).of(job).contains(other)
             };
             let first = list[..from].iter().rposition(among(direction)).map_or(0, |it| it + 1);
-            let end = list[from..]
-                .iter()
-                .position(among(direction.opposite()))
-                .map_or(list.len(), |it| from + it);
+            let next_waiting = list[from..].iter().position(among(direction.opposite()));
+            let end = next_waiting.map_or(list.len(), |it| from + it);
             match draws.random_range(first..end) {
                 to if to < from => list[to..=from].rotate_right(1),
                 to => list[from..=to].rotate_left(1),

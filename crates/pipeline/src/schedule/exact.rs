@@ -43,22 +43,20 @@ pub fn run(
     allowance: &Allowance,
 ) -> (Vec<Vec<u32>>, bool) {
     let complete = AtomicBool::new(false);
+    use TimeOrder::{Backward, Forward};
     let search = |direction, allowance: &Allowance| {
         let mut tree = Tree::new(instance, bounds, direction, length, allowance, &complete);
         tree.visit(0, 0, &[]);
         complete.fetch_or(!tree.stopped, Relaxed);
         tree.best.map(|list| match direction {
-            TimeOrder::Forward => list,
-            TimeOrder::Backward => placer::new(instance).place(direction, &list).mirror,
+            Forward => list,
+            Backward => placer::new(instance).place(direction, &list).mirror,
         })
     };
     let (forward, backward) = if allowance.is_counted() {
-        (search(TimeOrder::Forward, &allowance.halved()), search(TimeOrder::Backward, allowance))
+        (search(Forward, &allowance.halved()), search(Backward, allowance))
     } else {
-        rayon::join(
-            || search(TimeOrder::Forward, allowance),
-            || search(TimeOrder::Backward, allowance),
-        )
+        rayon::join(|| search(Forward, allowance), || search(Backward, allowance))
     };
     (forward.into_iter().chain(backward).collect(), complete.into_inner())
 }
@@ -103,16 +101,14 @@ impl<'a> Tree<'a> {
     ) -> Self {
         let jobs = || 0..instance.len();
         let set = |job| instance.awaited(direction).of(job).iter().fold(0, |set, it| set | 1 << it);
-        let measures = bounds.measures.iter();
+        let (measures, tails) = (bounds.measures.iter(), bounds.tails(direction));
         Self {
             instance,
             bounds,
             allowance,
             complete,
             awaited: jobs().map(set).collect(),
-            spans: jobs()
-                .map(|job| instance.durations[job] + bounds.tails(direction)[job])
-                .collect(),
+            spans: jobs().map(|job| instance.durations[job] + tails[job]).collect(),
             list: Vec::new(),
             ends: vec![0; instance.len()],
             work: measures.map(|it| jobs().map(|job| it.work(instance, job)).sum()).collect(),
