@@ -12,7 +12,7 @@ use slackline_base::{
 use slackline_project::Project;
 use slackline_simulation::{
     Arrivals,
-    network::{Source, stretch_to_rate},
+    network::{Source, StepIndex, stretch_to_rate},
 };
 use slackline_workflow::{Activity, Flow, Kind, Node, Workflow, odds};
 
@@ -160,7 +160,7 @@ fn gaps_on_the_clock(project: &Project, arrivals: &Arrivals) -> Result<Distribut
         return Ok(gaps);
     }
     let calendar = calendar.map(|it| Calendar { holidays: Vec::new(), ..it.clone() });
-    let rate = Source::new(arrivals, calendar.as_ref(), 0).rate;
+    let rate = Source::new(arrivals, calendar.as_ref(), StepIndex::default()).rate;
     let theirs = Arrivals { on_the_clock: true, ..Arrivals::new(gaps) };
     let theirs = stretch_to_rate(&theirs, calendar.as_ref(), rate).ok_or_else(|| {
         Fault::new(format_args!(

@@ -47,12 +47,7 @@ pub struct Source {
 
 impl Source {
     /// The source for some arrivals, whose calendar this is.
-    pub fn new(
-        arrivals: &Arrivals,
-        calendar: Option<&Calendar>,
-        step: impl Into<StepIndex>,
-    ) -> Self {
-        let step = step.into();
+    pub fn new(arrivals: &Arrivals, calendar: Option<&Calendar>, step: StepIndex) -> Self {
         let opening = calendar.filter(|it| !it.is_always_open()).and_then(Timetable::of);
         let pace = match &opening {
             Some(opening) if !arrivals.on_the_clock => opening.at_paces(&arrivals.by_hour),

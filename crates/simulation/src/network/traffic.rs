@@ -34,12 +34,10 @@ pub fn solve(network: &Network) -> Result<IndexVec<StepIndex, f64>, StepFault> {
     let mut totals = index_vec![0.0; network.sources.len()];
     for group in network.components(std::iter::empty()) {
         // The group's own visits are still zero, so this is what enters it from outside.
-        let entering: Vec<f64> = group.iter().map(|&step| inflow(network, &visits, step)).collect();
-        let solved = if network.is_cycle(&group) {
-            solve_loop(network, &group, entering)?
-        } else {
-            entering
-        };
+        let mut solved: Vec<f64> = group.iter().map(|&it| inflow(network, &visits, it)).collect();
+        if network.is_cycle(&group) {
+            solved = solve_loop(network, &group, solved)?;
+        }
         for (&step, solved) in group.iter().zip(solved) {
             visits[step] = solved;
             let total = &mut totals[network.steps[step].source];
@@ -66,11 +64,8 @@ pub fn solve(network: &Network) -> Result<IndexVec<StepIndex, f64>, StepFault> {
 /// The steps that feed `step`, each with the visits it adds for one visit of its own.
 fn feeders(network: &Network, step: StepIndex) -> impl Iterator<Item = (StepIndex, f64)> {
     let step = &network.steps[step];
-    let tokens_per_visit = if matches!(step.action, Action::Join | Action::Gather) {
-        step.inputs.len() as f64
-    } else {
-        1.0
-    };
+    let is_join = matches!(step.action, Action::Join | Action::Gather);
+    let tokens_per_visit = if is_join { step.inputs.len() as f64 } else { 1.0 };
     let links = step.inputs.iter().map(|&link| &network.links[link]);
     links.map(move |link| (link.from, link.probability / tokens_per_visit))
 }

@@ -123,10 +123,6 @@ fn repeats(network: &Network) -> IndexVec<StepIndex, f64> {
             entries[group_of[link.to]] += network.link_visits(index);
         }
     }
-    network
-        .steps
-        .iter()
-        .zip(group_of)
-        .map(|(step, group)| (step.visits / entries[group]).max(1.0))
-        .collect()
+    let steps = network.steps.iter().zip(group_of);
+    steps.map(|(step, group)| (step.visits / entries[group]).max(1.0)).collect()
 }

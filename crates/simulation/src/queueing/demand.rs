@@ -13,7 +13,6 @@ use crate::network::{Action, Link, LinkRole, Network, PoolIndex, SourceIndex, St
 /// What the pools of a network must get through. It does not depend on their servers.
 #[derive(Clone, Debug)]
 pub struct NetworkDemand {
-    /// By pool.
     pub pools: IndexVec<PoolIndex, PoolDemand>,
     teams: Vec<PoolGroup>,
 }

@@ -43,13 +43,10 @@ impl<'a> Guided<'a> {
             (None, Extent::Cases(cases)) => (cases, f64::INFINITY),
             (None, Extent::Within(time)) => (u32::MAX, time.0),
         };
-        let (plan, guide) =
-            (RunPlan::single_run(cases, seed), guide(Key::new(seed).part(replication)));
-        let (guide, executions) = Replication::new(&self.0, &plan, replication).guide(
-            Box::new(guide),
-            until,
-            progress,
-        )?;
+        let plan = RunPlan::single_run(cases, seed);
+        let guide = Box::new(guide(Key::new(seed).part(replication)));
+        let run = Replication::new(&self.0, &plan, replication);
+        let (guide, executions) = run.guide(guide, until, progress)?;
         let guide = guide.and_then(|guide| (guide as Box<dyn Any>).downcast().ok());
         Ok((*guide.ok_or(Cancelled)?, executions))
     }

@@ -152,9 +152,8 @@ impl Outcome {
                 let weight = group.cases as f64;
                 Some((group.histogram.quantile(share)?.0 * weight, weight))
             });
-            histogram
-                .quantile(share)
-                .map_or(NONE, |all| Estimate::around(all.0, own).at_most(f64::MAX))
+            let Some(all) = histogram.quantile(share) else { return NONE };
+            Estimate::around(all.0, own).at_most(f64::MAX)
         });
         let [working, queueing, off_hours, delays] = [0, 1, 2, 3]
             .map(|part| per_case(&|group| time_parts(network, group)[part]).at_most(f64::MAX));
@@ -237,11 +236,8 @@ impl Outcome {
     /// whatever a finite run of it shows.
     pub fn verdict_by_figures(&self) -> Option<Verdict> {
         let Estimate { low, high, .. } = self.on_time?;
-        Some(if self.plan.stable {
-            Verdict::of_interval(low, high, self.target.0)
-        } else {
-            Verdict::Missed
-        })
+        let by_interval = Verdict::of_interval(low, high, self.target.0);
+        Some(if self.plan.stable { by_interval } else { Verdict::Missed })
     }
 
     /// The share that fails and the share that is ignored, in a sentence, unless all cases are done.

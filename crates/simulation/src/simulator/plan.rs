@@ -87,11 +87,8 @@ impl Settings {
             let rate = network.sources[SUBJECT].rate;
             let affordable = steps / replications as f64 / network.steps_per_case();
             // With working hours, a run of less than some weeks says nothing.
-            let least = if network.follows_clock() {
-                (3.0 * WEEK * rate).min(16.0 * affordable)
-            } else {
-                0.0
-            };
+            let weeks = (3.0 * WEEK * rate).min(16.0 * affordable);
+            let least = if network.follows_clock() { weeks } else { 0.0 };
             length = length.min(affordable.max(least).max(20.0));
             if analysis.is_stable() {
                 warmup = warmup.max(settling_time(network, analysis) * rate);
@@ -220,6 +217,7 @@ impl RunPlan {
                 "The work is too short to time in so long a run. Use fewer cases, or check the units.",
             );
         }
+        let is_lone = replications == Replications::Exactly(1) && rounds.is_none();
         Ok(Self {
             warmup,
             cases,
@@ -228,11 +226,7 @@ impl RunPlan {
             settles: rounds.is_some()
                 || settling - warmup as f64 <= (UNSETTLED_SHARE * cases as f64).max(1.0),
             horizon: rounds.map(|it| it.horizon),
-            sections: if replications == Replications::Exactly(1) && rounds.is_none() {
-                cases.min(16)
-            } else {
-                1
-            },
+            sections: if is_lone { cases.min(16) } else { 1 },
             replications,
         })
     }

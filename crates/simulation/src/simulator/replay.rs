@@ -41,10 +41,8 @@ impl Replay {
         executions.sort_by_key(|execution| execution.case);
         let mut ways = HashMap::new();
         let mut add_move = |time: f64, from: StepIndex, to: Option<StepIndex>| {
-            replay.moves.push((
-                time,
-                Arc::clone(ways.entry((from, to)).or_insert_with(|| way(network, from, to))),
-            ));
+            let links = ways.entry((from, to)).or_insert_with(|| way(network, from, to));
+            replay.moves.push((time, Arc::clone(links)));
         };
         for case in executions.chunk_by(|a, b| a.case == b.case) {
             // By the time it ended, the task that a token came from, and whether it went on to another.
@@ -55,11 +53,8 @@ impl Replay {
                     *went_on = true;
                     *from
                 });
-                add_move(
-                    execution.ready,
-                    from.unwrap_or(network.sources[SUBJECT].step),
-                    Some(step),
-                );
+                let from = from.unwrap_or(network.sources[SUBJECT].step);
+                add_move(execution.ready, from, Some(step));
                 ended.insert(execution.end.to_bits(), (step, false));
                 let moments = [execution.ready, execution.start, execution.end];
                 for (times, time) in replay.times[execution.task].iter_mut().zip(moments) {

@@ -108,11 +108,7 @@ impl<'a> Program<'a> {
         let interpreted = engine == Engine::Interpreter || !network.is_first_come_first_served();
         let one_token_ends_a_case =
             interpreted || !(overlaps[SUBJECT] || ends_apart || joins_unchecked);
-        let tables = if interpreted {
-            InterpreterTables::new(network)
-        } else {
-            InterpreterTables::default()
-        };
+        let tables = if interpreted { InterpreterTables::new(network) } else { Default::default() };
 
         let groups = if interpreted {
             Vec::new()

@@ -26,12 +26,8 @@ impl TaskWork {
     pub fn new(network: &Network, task: TaskIndex, run: Key) -> Self {
         let step = &network.steps[network.tasks[task].step];
         let time = Sampler::new(&network.tasks[task].time);
-        Self {
-            assignment: task.first_assignment(),
-            source: step.source,
-            key: step.key.within(run),
-            time,
-        }
+        let assignment = task.first_assignment();
+        Self { assignment, source: step.source, key: step.key.within(run), time }
     }
 
     /// How long it takes for a token.

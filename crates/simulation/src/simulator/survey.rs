@@ -79,7 +79,6 @@ struct Pilot<'a> {
     tally: RunTally,
     /// The time that its arrivals took.
     span: f64,
-    /// By pool.
     pools: IndexVec<PoolIndex, PoolTally>,
 }
 

@@ -24,7 +24,6 @@ pub struct RunTally {
     /// The sum of the times of `cases`.
     pub time: f64,
     pub histogram: Histogram,
-    /// By assignment.
     pub assignments: IndexVec<AssignmentIndex, TaskTally>,
 }
 
@@ -45,12 +44,8 @@ impl RunTally {
     pub fn new(network: &Network) -> Self {
         let assignments = index_vec![TaskTally::default(); network.assignments().count()];
         let ends = index_vec![[0; 3]; network.ends.len()];
-        Self {
-            assignments,
-            ends,
-            on_duty: index_vec![0.0; network.calendars.len()],
-            ..Self::default()
-        }
+        let on_duty = index_vec![0.0; network.calendars.len()];
+        Self { assignments, ends, on_duty, ..Self::default() }
     }
 
     /// The sums of some assignments together.
@@ -85,11 +80,8 @@ impl RunTally {
         self.on_time += other.on_time;
         self.failed += other.failed;
         self.ignored += other.ignored;
-        for (own, other) in
-            self.ends.raw.as_flattened_mut().iter_mut().zip(other.ends.raw.as_flattened())
-        {
-            *own += other;
-        }
+        let ends = self.ends.iter_mut().flatten().zip(other.ends.iter().flatten());
+        ends.for_each(|(own, other)| *own += other);
         self.time += other.time;
         self.histogram.add(&other.histogram);
         self.assignments.iter_mut().zip(&other.assignments).for_each(|(own, other)| own.add(other));

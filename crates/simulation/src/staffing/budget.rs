@@ -105,7 +105,7 @@ impl Search<'_> {
         let (for_others, path) = (self.for_others()?, self.evaluator.space.path());
         let top = self.evaluator.trial(&path.at(path.len() - 1))?.share();
         let enough = for_others.asking(Need::KeepUp, top - 0.002);
-        self.evaluator.bisect(path.len(), |index| path.at(index), &enough)?;
+        self.evaluator.bisect_path(&enough)?;
         let last =
             self.evaluator.leader(&enough).map_or(f64::MAX, |it| self.evaluator.space.price(&it));
         let useful = Vec::from_iter(0..path.len())

@@ -48,7 +48,6 @@ pub struct Evaluator<'a> {
     pub space: SearchSpace,
     pub progress: &'a Progress,
     seed: u64,
-    /// By source.
     views: IndexVec<SourceIndex, SourceView>,
     pub tried: BTreeMap<Vec<u32>, ShortTrial>,
     /// The staffings that were simulated in full, each with the outcome of the workflow in question.
@@ -155,6 +154,12 @@ impl<'a> Evaluator<'a> {
             };
         }
         Ok(())
+    }
+
+    /// Finds the first staffing on the path from the fewest servers to the best that is up to a standard.
+    pub fn bisect_path(&mut self, standard: &Standard) -> Result<(), Refusal> {
+        let path = self.space.path();
+        self.bisect(path.len(), |index| path.at(index), standard)
     }
 
     /// The cheapest that has been tried and that `accept` takes, and of those the best.

@@ -7,7 +7,7 @@ use slackline_base::{
     verdict::Verdict,
 };
 
-use super::{Refusal, Staffing, evaluator::Evaluator, goal::Standard};
+use super::{Refusal, Staffing, evaluator::Evaluator, goal::Standard, staffed};
 use crate::{
     network::{Network, SUBJECT, TaskIndex},
     simulator::Outcome,
@@ -123,7 +123,7 @@ fn shortest_deadline(
     else {
         return Ok(None);
     };
-    let mut network = super::staffed(evaluator.network, servers);
+    let mut network = staffed(evaluator.network, servers);
     while high - low > 0.01 * high.max(1e-6) {
         let middle = low.midpoint(high);
         network.deadline = Some(Seconds(middle));

@@ -51,11 +51,8 @@ impl<'a> Search<'a> {
     /// Prepares a search. `seed` is that of the full simulations, and trials use another.
     pub fn new(network: &'a Network, seed: u64, progress: &'a Progress) -> Result<Self, Refusal> {
         progress.set_total(2 * ROUNDS as u64);
-        Ok(Self {
-            evaluator: Evaluator::new(network, seed, progress)?,
-            knapsack: None,
-            for_others: None,
-        })
+        let evaluator = Evaluator::new(network, seed, progress)?;
+        Ok(Self { evaluator, knapsack: None, for_others: None })
     }
 
     /// The staffing that the network has.
@@ -108,10 +105,8 @@ impl<'a> Search<'a> {
                 continue;
             };
             standard.needs[index] = Need::Target;
-            standard.bars[index] = self
-                .evaluator
-                .target(index)
-                .min(self.evaluator.trial(&witness)?.ratings[index].share);
+            let reached = self.evaluator.trial(&witness)?.ratings[index].share;
+            standard.bars[index] = self.evaluator.target(index).min(reached);
         }
         Ok(self.for_others.insert(standard).clone())
     }
@@ -150,8 +145,7 @@ impl<'a> Search<'a> {
         standard: &Standard,
         mut improved: impl FnMut(CurvePoint),
     ) -> Result<(), Refusal> {
-        let path = self.evaluator.space.path();
-        self.evaluator.bisect(path.len(), |index| path.at(index), standard)?;
+        self.evaluator.bisect_path(standard)?;
         let mut measured: Option<Vec<u32>> = None;
         for _ in 0..ROUNDS {
             self.trade_and_trim(standard)?;
@@ -193,12 +187,9 @@ impl<'a> Search<'a> {
             let to_beat =
                 winner.as_ref().map_or(f64::INFINITY, |it| self.evaluator.space.price(&it.servers));
             let next = self.evaluator.cheapest(|servers, trial| {
+                let mut ratings = trial.ratings.iter().zip(&failed);
                 standard.admits(trial)
-                    && trial
-                        .ratings
-                        .iter()
-                        .zip(&failed)
-                        .all(|(rating, &score)| rating.score > score)
+                    && ratings.all(|(rating, &score)| rating.score > score)
                     && self.evaluator.space.price(servers) < to_beat
             });
             let Some(servers) = next else { break };
@@ -206,9 +197,8 @@ impl<'a> Search<'a> {
             let staffing = self.confirm(self.evaluator.run_off(&servers)?)?;
             self.evaluator.progress.advance(1);
             if !staffing.keeps_up() {
-                self.evaluator
-                    .tried
-                    .insert(staffing.servers.clone(), ShortTrial::overloaded(failed.len()));
+                let overloaded = ShortTrial::overloaded(failed.len());
+                self.evaluator.tried.insert(staffing.servers.clone(), overloaded);
             }
             for ((source, goal), rating) in staffing.goals.iter_enumerated().zip(&trial.ratings) {
                 let (Some(share), need) = (goal.share, &standard.needs[source]) else { continue };
@@ -240,8 +230,7 @@ impl<'a> Search<'a> {
     ) -> Result<Option<Staffing>, Refusal> {
         let retry = |search: &mut Self, standard: &Standard| {
             if search.evaluator.network.sources.len() > 1 || search.knapsack.is_none() {
-                let path = search.evaluator.space.path();
-                search.evaluator.bisect(path.len(), |index| path.at(index), standard)?;
+                search.evaluator.bisect_path(standard)?;
                 search.trade_and_trim(standard)?;
             }
             search.try_near_bar(standard)
@@ -267,8 +256,7 @@ impl<'a> Search<'a> {
             // Far fewer servers than the most do as well as can be done.
             let mut standard = for_others.clone();
             self.ask_no_worse_than(&best.servers, SUBJECT, &mut standard)?;
-            let path = self.evaluator.space.path();
-            self.evaluator.bisect(path.len(), |index| path.at(index), &standard)?;
+            self.evaluator.bisect_path(&standard)?;
             self.trade_and_trim(&standard)?;
             lean = self.settle_or_best(&mut standard)?;
             if best.goals[SUBJECT].is_met() {
@@ -291,10 +279,9 @@ impl<'a> Search<'a> {
     ) -> Result<(), Refusal> {
         let pools = self.evaluator.space.pools.iter_enumerated().zip(around);
         let probes = pools.flat_map(|((pool, bounds), &now)| {
-            [now.saturating_sub(1), now + 1]
-                .into_iter()
-                .filter(move |&it| it != now && bounds.allows(it))
-                .map(move |it| with(around, pool, it))
+            let beside = [now.saturating_sub(1), now + 1].into_iter();
+            let allowed = beside.filter(move |&it| it != now && bounds.allows(it));
+            allowed.map(move |it| with(around, pool, it))
         });
         self.evaluator.try_all(probes.chain([around.to_vec()]).collect())?;
         self.evaluator.progress.advance(2);
@@ -316,10 +303,8 @@ impl<'a> Search<'a> {
                     gain: if gain.is_finite() { gain } else { effect },
                 })
             };
-            (now.saturating_sub(reach)..=now + reach)
-                .filter(|&it| bounds.allows(it) || it == now)
-                .filter_map(choice)
-                .collect()
+            let near = now.saturating_sub(reach)..=now + reach;
+            near.filter(|&it| bounds.allows(it) || it == now).filter_map(choice).collect()
         });
         self.knapsack = Some(Knapsack::solve(&choices.collect::<Vec<_>>()));
         Ok(())
@@ -346,10 +331,7 @@ impl<'a> Search<'a> {
 
     pub(super) fn point(&self, servers: &[u32]) -> CurvePoint {
         let cost_per_hour = staffed(self.evaluator.network, servers).cost_per_hour();
-        CurvePoint {
-            servers: servers.to_vec(),
-            cost_per_hour,
-            share: self.evaluator.tried[servers].share(),
-        }
+        let share = self.evaluator.tried[servers].share();
+        CurvePoint { servers: servers.to_vec(), cost_per_hour, share }
     }
 }

@@ -254,9 +254,8 @@ impl Path {
 fn ample(network: &Network, demand: &NetworkDemand) -> IndexVec<PoolIndex, u32> {
     let (follows_clock, is_intricate) = (network.follows_clock(), network.has_intricate_flow());
     let mut at_once: IndexVec<PoolIndex, f64> = index_vec![0.0; network.pools.len()];
-    for (assignment, pool) in
-        network.assignments().filter_map(|assignment| Some((assignment, assignment.pool?)))
-    {
+    for assignment in network.assignments() {
+        let Some(pool) = assignment.pool else { continue };
         let openness = network.openness(pool);
         let span =
             assignment.time.moments().mean / openness + if follows_clock { 3.0 * DAY } else { 0.0 };

@@ -63,7 +63,6 @@ impl Lowered {
 /// What a network was made from.
 #[derive(Debug)]
 struct SourceDrawings {
-    /// By source.
     workflows: IndexVec<SourceIndex, Workflow>,
     pools: Items<Pool>,
     calendars: Items<Calendar>,

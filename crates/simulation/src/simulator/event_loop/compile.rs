@@ -127,12 +127,8 @@ impl Compiler {
         for next in (inner..inner + inputs - 2).chain([after]) {
             let join = joins.len();
             joins.push((Join::default(), (source == SUBJECT).then_some(step)));
-            instructions.extend([true, false].map(|first| Instruction::Join {
-                source,
-                join,
-                first,
-                next,
-            }));
+            let side = |first| Instruction::Join { source, join, first, next };
+            instructions.extend([side(true), side(false)]);
         }
     }
 }

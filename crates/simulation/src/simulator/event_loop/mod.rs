@@ -163,12 +163,8 @@ impl TokenRouter {
                     let on =
                         |link: LinkIndex| if *overlaps { token.on_branch(link) } else { token };
                     let (&(link, first), others) = branches.split_first()?;
-                    self.forked.extend(
-                        others
-                            .iter()
-                            .rev()
-                            .map(|&(link, next)| RoutedToken { token: on(link), next }),
-                    );
+                    let copy = |&(link, next): &_| RoutedToken { token: on(link), next };
+                    self.forked.extend(others.iter().rev().map(copy));
                     token = on(link);
                     first
                 }

@@ -18,13 +18,9 @@ impl Upstream {
             let mut open = vec![network.links[link].from];
             while let Some(step) = open.pop() {
                 if step != network.links[link].to && !found.put(step.index()) {
-                    let inputs =
-                        network.steps[step].inputs.iter().map(|&input| &network.links[input]);
-                    open.extend(
-                        inputs
-                            .filter(|input| input.role != LinkRole::Inward)
-                            .map(|input| input.from),
-                    );
+                    let inputs = network.steps[step].inputs.iter().map(|&it| &network.links[it]);
+                    let within_scope = inputs.filter(|input| input.role != LinkRole::Inward);
+                    open.extend(within_scope.map(|input| input.from));
                 }
             }
             (link, found)

@@ -49,7 +49,6 @@ struct TokenMove {
 pub struct Interpreter<'a> {
     program: &'a Program<'a>,
     network: &'a Network,
-    /// By step.
     keys: IndexVec<StepIndex, Key>,
     choosers: IndexVec<StepIndex, Option<Chooser>>,
     frames: Frames,
@@ -65,7 +64,6 @@ pub struct Interpreter<'a> {
 /// What all replications share.
 #[derive(Default)]
 pub struct InterpreterTables {
-    /// By assignment.
     work: IndexVec<AssignmentIndex, Sampler>,
     /// By link, for boundary events with a time.
     timers: IndexVec<LinkIndex, Option<Sampler>>,
@@ -198,10 +196,8 @@ impl<'a> Interpreter<'a> {
             Some(started) if done => started,
             Some(started) => {
                 let calendar = self.calendar(started.server.map(PoolServer::pool));
-                Started {
-                    work: self.roster.shifts.duty_since(calendar, started.time, self.now),
-                    ..started
-                }
+                let work = self.roster.shifts.duty_since(calendar, started.time, self.now);
+                Started { work, ..started }
             }
             None => {
                 let calendar = self.calendar(self.network.tasks[task].pool);
@@ -260,12 +256,8 @@ impl Stage for Interpreter<'_> {
             if let Some((step, token)) = arrival {
                 self.now = token.time;
                 let scope = self.frames.open(None, step, token);
-                self.moves.push(TokenMove {
-                    link: self.network.steps[step].outputs[0],
-                    scope,
-                    token,
-                    was_cut_off: false,
-                });
+                let link = self.network.steps[step].outputs[0];
+                self.moves.push(TokenMove { link, scope, token, was_cut_off: false });
                 self.run_moves(cases);
             }
         }

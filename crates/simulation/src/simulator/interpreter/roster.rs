@@ -14,7 +14,6 @@ use super::{
 };
 use crate::network::{AssignmentIndex, CalendarIndex, Network, PoolIndex, TaskIndex};
 
-#[derive(Clone, Default)]
 struct IdleServers {
     /// The servers that have worked and are idle, longest first, each with its turn.
     idle: VecDeque<(u64, u32)>,
@@ -42,14 +41,12 @@ pub struct Roster<'a> {
 impl<'a> Roster<'a> {
     pub fn new(network: &'a Network, skills: &'a SkillTable) -> Self {
         let pools = network.pools.iter();
+        let all_fresh = |fresh| IdleServers { fresh, idle: VecDeque::new() };
         Self {
             network,
             skills,
             shifts: Shifts::new(&network.calendars),
-            idle_servers: pools
-                .clone()
-                .map(|pool| IdleServers { fresh: pool.servers, ..IdleServers::default() })
-                .collect(),
+            idle_servers: pools.clone().map(|pool| all_fresh(pool.servers)).collect(),
             turns: pools.map(|pool| if pool.servers > 0 { 0 } else { NEVER }).collect(),
             lines: skills.lines.iter().map(IdleLine::of).collect(),
             queues: index_vec![VecDeque::new(); network.tasks.len()],

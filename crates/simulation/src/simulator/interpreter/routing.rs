@@ -285,9 +285,8 @@ impl Interpreter<'_> {
         };
         let mut onward =
             TokenMove { link: self.network.steps[step].outputs[0], scope, token, was_cut_off };
-        for (link, _) in
-            self.armed(step, token).into_iter().rev().filter(|(_, time)| time.is_none())
-        {
+        let armed = self.armed(step, token).into_iter().rev();
+        for (link, _) in armed.filter(|(_, time)| time.is_none()) {
             let event = self.boundary_move(link, scope, token);
             if self.network.links[link].interrupts() {
                 onward = event
@@ -309,12 +308,8 @@ impl Interpreter<'_> {
         });
         let visit = taken.max().unwrap_or(0);
         let was_cut_off = frame.cut_off_at.extract_if(.., |at| *at == join).count() > 0;
-        self.moves.push(TokenMove {
-            link: step.outputs[0],
-            scope,
-            token: Token { visit, ..frame.token },
-            was_cut_off,
-        });
+        let token = Token { visit, ..frame.token };
+        self.moves.push(TokenMove { link: step.outputs[0], scope, token, was_cut_off });
     }
 
     /// With its tokens at rest, a scope may have an inclusive join that can go on, be done, or be stuck.
@@ -344,7 +339,8 @@ impl Interpreter<'_> {
                     frame.parent.map(|parent| &self.frames[parent])
                 });
                 let rescued = around.any(|it| {
-                    self.armed(it.step, it.token)
+                    let armed = self.armed(it.step, it.token);
+                    armed
                         .iter()
                         .any(|&(link, time)| time.is_some() && network.links[link].interrupts())
                 });

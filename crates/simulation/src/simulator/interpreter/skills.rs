@@ -4,7 +4,7 @@ use std::{collections::VecDeque, marker::PhantomData};
 
 use slackline_base::index::{Idx, IndexSlice, IndexVec, index_vec};
 
-use crate::network::{AssignmentIndex, CalendarIndex, Network, PoolIndex, TaskIndex};
+use crate::network::{Assignment, AssignmentIndex, CalendarIndex, Network, PoolIndex, TaskIndex};
 
 /// The turn of a pool with no idle server, and the urgency of a task with no waiting job.
 pub const NEVER: u64 = u64::MAX;
@@ -104,11 +104,9 @@ impl IdleLine {
 /// Who can do what. All replications share it.
 #[derive(Default)]
 pub struct SkillTable {
-    /// By task.
     pub candidates: IndexVec<TaskIndex, Vec<Candidates>>,
     /// By task, the high bits of its jobs' urgency: the lower, the higher its priority.
     pub ranks: IndexVec<TaskIndex, u64>,
-    /// By pool.
     pub tasks: IndexVec<PoolIndex, Partners<TaskIndex>>,
     /// By calendar, the tasks that its pools can do.
     pub on_shift: IndexVec<CalendarIndex, Partners<TaskIndex>>,
@@ -133,12 +131,8 @@ impl SkillTable {
             lines: Vec::new(),
             lines_of: index_vec![Vec::new(); network.pools.len()],
         };
-        for (assignment, (task, pool)) in
-            network.assignments().map(|it| (it.task, it.pool)).enumerate()
-        {
-            let (assignment, Some(pool)) = (AssignmentIndex::new(assignment), pool) else {
-                continue;
-            };
+        for (index, Assignment { task, pool, .. }) in network.assignments().enumerate() {
+            let (assignment, Some(pool)) = (AssignmentIndex::new(index), pool) else { continue };
             let (calendar, groups) = (network.pool_calendars[pool], &mut skills.candidates[task]);
             let group = groups.iter().position(|it| it.calendar == calendar).unwrap_or_else(|| {
                 if let Some(calendar) = calendar {
@@ -150,9 +144,8 @@ impl SkillTable {
             groups[group].pools.push(pool, assignment);
             skills.tasks[pool].push(task, assignment);
         }
-        for group in
-            skills.candidates.iter_mut().flatten().filter(|it| it.pools.indices.len() > FEW)
-        {
+        let groups = skills.candidates.iter_mut().flatten();
+        for group in groups.filter(|it| it.pools.indices.len() > FEW) {
             let line = *group.line.insert(skills.lines.len());
             skills.lines.push(group.pools.clone());
             for (&pool, place) in group.pools.indices.iter().zip(0..) {
