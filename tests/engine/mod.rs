@@ -11,7 +11,6 @@ mod files;
 mod ids;
 mod logs;
 mod outputs;
-mod problems;
 mod project;
 mod safe_staffing;
 mod sample_answers;

@@ -7,4 +7,8 @@
     reason = "helpers of tests may fail as tests do"
 )]
 
+mod problems;
+#[path = "../../../simulation/tests/suite/support/mod.rs"]
+#[allow(unused_imports, reason = "only the sketches are used here")]
+mod support;
 mod versions;

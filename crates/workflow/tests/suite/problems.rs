@@ -1,3 +1,5 @@
+//! The mistakes in a drawing that lowering it reports.
+
 use slackline_base::problem::{Element, Severity};
 
 use crate::support::*;
