@@ -34,10 +34,8 @@ impl Erlang {
             servers.map(|servers| arrival_rate.0 / service_rate.0 / f64::from(servers));
         let queue = match servers {
             Some(servers) => Queue::new(arrival_rate, service_rate, servers).map_err(|needed| {
-                format!(
-                    "The queue is overloaded. It has {} and needs at least {needed}.",
-                    count(servers, "server")
-                )
+                let servers = count(servers, "server");
+                format!("The queue is overloaded. It has {servers} and needs at least {needed}.")
             }),
             None => Queue::smallest(arrival_rate, service_rate, within, share.unwrap_or_default())
                 .map_err(|error| error.to_string()),
@@ -57,11 +55,7 @@ impl Erlang {
                 let (servers, share) =
                     (count(queue.servers(), "server"), queue.share_within(within));
                 report.line(format_args!("With {servers}, {share} finish within {within}."));
-                report.table([
-                    ["Mean time".to_owned(), queue.mean_time().to_string()],
-                    ["Chance of waiting".to_owned(), Share(queue.wait_probability()).to_string()],
-                    ["Utilization".to_owned(), Share(queue.utilization()).to_string()],
-                ]);
+                report.table(queue.summary().map(|(name, figure)| [name.to_owned(), figure]));
                 Ok(report)
             }
             Err(reason) => {

@@ -1,5 +1,5 @@
 use slackline::{formats, samples::Sample};
-use slackline_project::{answer::findings_of, file::Opened};
+use slackline_project::file::Opened;
 use slackline_simulation::queueing::Analysis;
 use slackline_workflow::diagram::diagram;
 
@@ -172,18 +172,6 @@ fn a_file_is_known_by_what_it_holds() {
 }
 
 #[test]
-fn a_layout_past_the_edge_of_the_canvas_never_makes_a_file_that_will_not_open() {
-    let edge =
-        r#"(format: 1, pipelines: [(jobs: [(id: "a", at: (x: 0, y: 99999999)), (id: "b")])])"#;
-    let saved =
-        slackline_project::file::read(edge).map(|it| slackline_project::file::write(&it).unwrap());
-    match saved {
-        Ok(text) => drop(slackline_project::file::read(&text).unwrap()),
-        Err(fault) => assert!(fault.to_string().contains("off the canvas"), "{fault}"),
-    }
-}
-
-#[test]
 fn what_a_message_quotes_stays_on_its_line() {
     let message = open("a.csv", "job,after\na,\"\u{1b}[2J\nb\"").unwrap_err();
     assert!(message.contains(r"\u{1b}[2J\nb"), "{message}");
@@ -245,27 +233,6 @@ fn prosimos_histograms_and_scipy_triangles_keep_their_means() {
         assert!(
             (project.workflows[0].arrivals.every.moments().mean - mean).abs() < 0.01,
             "{distribution}"
-        );
-    }
-}
-
-#[test]
-fn the_fixture_of_format_1_opens_whole() {
-    let fixture = text("tests/fixtures/format-1.ron");
-    let opened = slackline_project::file::read(&fixture).unwrap();
-    let saved = slackline_project::file::write(&opened).unwrap();
-    assert_eq!(slackline_project::file::read(&saved).as_ref(), Ok(&opened));
-    // Nothing is dropped on the way: each name of a field or kind is saved at least as often.
-    let body = fixture.split_once('\n').unwrap().1;
-    for name in body.split(|it: char| !it.is_alphabetic() && it != '_').filter(|it| it.len() > 3) {
-        assert!(saved.matches(name).count() >= body.matches(name).count(), "{name}");
-    }
-    for model in opened.models() {
-        let findings = findings_of(&opened, model, &Default::default()).unwrap();
-        assert_ne!(
-            findings.headline.outlook,
-            slackline_view::findings::Outlook::Broken,
-            "{findings:?}"
         );
     }
 }

@@ -64,9 +64,7 @@ impl Parameter {
     pub fn named<'a>(all: &'a [Self], name: &str) -> Result<&'a Self, String> {
         let (name, wanted) = (name.trim(), plain(name));
         let with = |spell: fn(&Self) -> Vec<String>| -> Vec<&Self> {
-            all.iter()
-                .filter(|parameter| spell(parameter).iter().any(|it| plain(it) == wanted))
-                .collect()
+            all.iter().filter(|it| spell(it).iter().any(|name| plain(name) == wanted)).collect()
         };
         let mut found = with(|it| vec![it.name.clone()]);
         if found.is_empty() {

@@ -93,6 +93,15 @@ impl Queue {
         self.arrivals / (f64::from(self.servers) * self.service)
     }
 
+    /// Its main figures in words, each with its name.
+    pub fn summary(self) -> [(&'static str, String); 3] {
+        [
+            ("Mean time", self.mean_time().to_string()),
+            ("Chance of waiting", Share(self.wait_probability()).to_string()),
+            ("Utilization", Share(self.utilization()).to_string()),
+        ]
+    }
+
     /// Erlang C: the chance that a case has to wait.
     pub fn wait_probability(self) -> f64 {
         self.blocking / (1.0 - self.utilization() * (1.0 - self.blocking))

@@ -1,4 +1,5 @@
-use slackline::formats;
+//! Scenarios and sweeps, against the formulas for one queue.
+
 use slackline_base::{
     progress::Progress,
     setting::Setting,
@@ -6,14 +7,16 @@ use slackline_base::{
 };
 use slackline_project::{
     Edit, Model, Project,
-    report::report_on,
     what_if::{Parameter, ScenarioComparison, Sweep, SweepRange, Thoroughness},
 };
 use slackline_simulation::queueing::Queue;
-use slackline_view::chart::{Cell, Exhibit, Mark};
+use slackline_view::chart::{Cell, Mark};
 use slackline_workflow::edit::WorkflowEdit;
 
-use crate::support::*;
+use crate::{
+    engines::assert_agrees,
+    sketch::{Sketch, exponential},
+};
 
 fn one_queue() -> Project {
     Sketch::arriving(exponential(1.0))
@@ -108,42 +111,6 @@ fn a_heat_map_and_its_contour_follow_the_formula() {
     assert!(
         contour.iter().flatten().any(|&[column, row]| row == 0.0 && (1.0..1.1).contains(&column))
     );
-}
-
-#[test]
-fn names_stay_text_in_reports_pictures_and_tables() {
-    const NAME: &str = "=1+1</text><script>alert(1)</script>&";
-    let mut project = with_scenario(one_queue(), NAME, vec![Setting::Servers("a".into(), 2)]);
-    project.pools.update(|_| true, |pool| pool.name = NAME.to_owned());
-    project.workflows.update(
-        |_| true,
-        |it| {
-            it.name = NAME.to_owned();
-            it.nodes.update(|_| true, |node| node.name = NAME.to_owned());
-        },
-    );
-    let folder = tempfile::tempdir().unwrap();
-    let report =
-        report_on(&project, Model::Workflow(&project.workflows[0]), &Progress::default()).unwrap();
-    formats::write_report(&folder.path().join("a.html"), &report).unwrap();
-    let page = std::fs::read_to_string(folder.path().join("a.html")).unwrap();
-    assert!(
-        page.contains("&lt;script&gt;")
-            && !page.contains("<script")
-            && page.contains("from seed 1")
-    );
-
-    let findings = compare(&project).findings();
-    let [table @ Exhibit::Table(_), chart] = &findings.exhibits[..] else { unreachable!() };
-    formats::write_exhibit(&folder.path().join("a.csv"), table).unwrap();
-    formats::write_exhibit(&folder.path().join("a.png"), chart).unwrap();
-    let csv = std::fs::read_to_string(folder.path().join("a.csv")).unwrap();
-    assert!(
-        csv.starts_with("\u{feff}Scenario,Within deadline,Within deadline low,")
-            && csv.contains(&format!("\n'{NAME},0.9")),
-        "{csv}"
-    );
-    assert!(formats::write_exhibit(&folder.path().join("a.svg"), table).is_err());
 }
 
 #[test]

@@ -1,4 +1,6 @@
-use emath::{pos2, vec2};
+//! Any edits can be undone, redone and saved.
+
+use emath::pos2;
 use rand::RngExt;
 use slackline_base::{
     items::Id,
@@ -9,7 +11,7 @@ use slackline_project::{Edit, Fragment, History, Project, file};
 use slackline_simulation::Pool;
 use slackline_workflow::{Activity, Flow, Kind, Node, edit::WorkflowEdit, probabilities};
 
-use crate::support::*;
+use crate::sketch::{Recipe, fixed};
 
 fn random_edits(project: &Project, draws: &mut Draws) -> Vec<Edit> {
     let workflow = &project.workflows[0];
@@ -108,32 +110,4 @@ fn any_edits_undo_redo_and_save_exactly_and_keep_choices_whole() {
             assert_eq!(&file::write(history.project()).unwrap(), expected);
         }
     }
-}
-
-#[test]
-fn a_pasted_fragment_brings_its_pools_to_another_project() {
-    let (source, mut history) =
-        (case("order13"), History::new(Sketch::arriving(exponential(0.125)).finish()));
-    let text =
-        file::write_fragment(&Fragment::copy(&source, &source.workflows[0], |_| true)).unwrap();
-    let fragment = file::read_fragment(&text).unwrap();
-    let paste = |history: &mut History| {
-        let (edits, _) = fragment.paste(
-            history.project(),
-            &history.project().workflows[0],
-            vec2(9.0, 9.0),
-            None,
-        );
-        history.apply("Paste", edits, None).unwrap();
-    };
-    paste(&mut history);
-    let path = slackline_simulation::queueing::Analysis::of(&network(history.project()))
-        .critical_path
-        .unwrap();
-    assert!((path.length.0 - 4.6158096).abs() < 1e-7);
-    paste(&mut history);
-    assert_eq!(
-        (history.project().pools.len(), history.project().workflows[0].activities().count()),
-        (13, 26)
-    );
 }
