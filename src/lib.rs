@@ -29,11 +29,25 @@ pub mod studio;
 
 pub use slackline_base::{calendar, items, progress, random, units, verdict};
 pub use slackline_mining::calibration;
-pub use slackline_pipeline as pipeline;
-pub use slackline_runner as runner;
 pub use slackline_simulation::{queueing, staffing};
 pub use slackline_traces::load;
-pub use slackline_workflow::versions;
+
+/// Batch jobs that share resources, and their schedules.
+pub mod pipeline {
+    pub use slackline_pipeline::{
+        JobTimetable as Timetable, PipelinePlan as Plan, ScheduleEffort as Effort, *,
+    };
+}
+
+/// Running a pipeline's jobs on PostgreSQL and in the shell.
+pub mod runner {
+    pub use slackline_runner::{RunStatus as Status, *};
+}
+
+/// The variants and versions of sub-workflows, and rollouts.
+pub mod versions {
+    pub use slackline_workflow::versions::{Equivalence as Verdict, *};
+}
 
 /// The flat form of a workflow that the engines read, and how a drawing becomes one.
 pub mod network {
@@ -43,7 +57,7 @@ pub mod network {
 
 /// Petri nets, and the soundness of workflows.
 pub mod petri {
-    pub use slackline_petri::*;
+    pub use slackline_petri::{FiringRules as Rules, *};
     pub use slackline_workflow::soundness::{Flaw, Soundness, net_of};
 }
 

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use slackline_base::{progress::Progress, units::Seconds};
-use slackline_simulation::{network::SUBJECT, simulator::Settings};
+use slackline_simulation::network::SUBJECT;
+use slackline_workflow::answer::Prediction;
 
 use super::{
     model::{SolvedWorkflow, WorkflowSource},
@@ -27,10 +28,10 @@ impl Analyze {
             tell("note", caveat);
         }
         model.prediction.add_formula(&Progress::default()).map_err(|_| Failure::interrupted())?;
+        let by_formula = model.prediction.clone();
         // Formulas only approximate the share on time, so they never give the verdict.
         if model.network.deadline.is_some() && model.prediction.verdict().is_none() {
-            let settings = Settings { until_verdict: true, ..Settings::default() };
-            model.simulate(&settings, &self.source)?;
+            model.simulate(&self.source, Prediction::simulate_until_verdict)?;
         }
         let SolvedWorkflow { prediction, network, analysis, .. } = &model;
         let mut report = Report::new(model.json(figures(&model)));
@@ -49,7 +50,8 @@ impl Analyze {
             report.line(format_args!("Critical path, {} long: {}", path.length, names.join(" → ")));
         }
         prediction.tables_by_formula().iter().for_each(|table| report.figures(table));
-        let readings = prediction.readings(&model.workflow);
+        let watched = if by_formula.formula.is_some() { &by_formula } else { prediction };
+        let readings = watched.readings(&model.workflow);
         Ok(self.guard.judge(report, &model.project.subscriptions, readings))
     }
 }

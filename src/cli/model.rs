@@ -5,17 +5,13 @@ use std::path::Path;
 use serde_json::{Value, json};
 use slackline_base::{
     problem::{Problem, Severity},
-    progress::Progress,
+    progress::{Cancelled, Progress},
     setting::Setting,
     units::{Seconds, count},
 };
 use slackline_pipeline::import::Capacity;
 use slackline_project::{ModelKind, Project};
-use slackline_simulation::{
-    network::Network,
-    queueing::Analysis,
-    simulator::{Halt, Settings},
-};
+use slackline_simulation::{network::Network, queueing::Analysis, simulator::Halt};
 use slackline_workflow::{
     Workflow,
     answer::{ChecksAndLoads, Prediction},
@@ -147,16 +143,14 @@ impl WorkflowSource {
 }
 
 impl SolvedWorkflow {
-    /// Simulates it, with a progress bar.
+    /// Runs a simulation of it, with a progress bar.
     pub fn simulate(
         &mut self,
-        settings: &Settings,
         source: &WorkflowSource,
+        run: impl FnOnce(&mut Prediction, &Progress) -> Result<(), Cancelled> + Send,
     ) -> Result<(), Failure> {
-        with_progress("Simulating", |progress| {
-            self.prediction.simulate(settings, progress, |_| {})
-        })
-        .map_err(|_| Failure::interrupted())?;
+        with_progress("Simulating", |progress| run(&mut self.prediction, progress))
+            .map_err(|_| Failure::interrupted())?;
         match &self.prediction.halt {
             Some(Halt::Impossible(problem)) => Err(source.failure(problem)),
             _ => Ok(()),

@@ -50,7 +50,9 @@ impl Simulate {
         let Self { source, cases, warmup, replications, seed, log, guard } = self;
         let mut model = source.solve(params)?;
         let settings = Settings { cases, warmup, replications, seed, ..Settings::default() };
-        model.simulate(&settings, &source)?;
+        model.simulate(&source, |prediction, progress| {
+            prediction.simulate(&settings, progress, |_| {})
+        })?;
         let prediction = &model.prediction;
         if let Some(path) = log {
             let cases = cases.unwrap_or(1000);
@@ -68,6 +70,8 @@ impl Simulate {
         if let Some(SimulationResults { network, outcome }) = prediction.results() {
             let no_deadline = "There is no deadline to meet. Give one with --deadline.";
             report.line(outcome.answer(network).as_deref().unwrap_or(no_deadline));
+        } else if let Some(verdict) = prediction.verdict() {
+            report.line(format_args!("Target {}: {}.", model.network.target, verdict.words()));
         }
         report.add_verdict(prediction.verdict(), prediction.doubts());
         if let Some(results) = prediction.results() {

@@ -11,7 +11,6 @@ use slackline_base::{
     progress::Progress,
 };
 use slackline_bpmn::prosimos;
-pub use slackline_mining::logs;
 use slackline_petri::pnml;
 pub use slackline_pipeline::import as pipelines;
 use slackline_project::Project;
@@ -22,6 +21,11 @@ pub use slackline_view::report;
 pub use slackline_workflow::versions::script_table as script;
 
 use self::{pipelines::Capacity, subscriptions::SubscriptionTable};
+
+/// Event logs, as CSV, workbooks or XES.
+pub mod logs {
+    pub use slackline_mining::logs::{LogLayout as Layout, *};
+}
 
 fn open_model(input: &Input) -> Result<Opened, FileError> {
     if xml::recognises(&input.bytes) {

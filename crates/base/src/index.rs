@@ -1,7 +1,7 @@
 //! Positions in a list that cannot be mixed up with positions in another.
 //!
-//! [`index!`](crate::index!) defines such a type. An [`IndexVec`] is a `Vec` that takes it and no other
-//! index type, and gives it from `push`, `indices` and `iter_enumerated`.
+//! [`index!`](crate::index!) defines such a type. An [`IndexVec`] is a `Vec` that takes it or a plain
+//! number, refuses the index of any other list, and gives it from `push` and `iter_enumerated`.
 
 pub use index_vec::{Idx, IndexSlice, IndexVec, define_index_type, index_vec};
 

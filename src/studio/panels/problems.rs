@@ -1,6 +1,6 @@
 //! The list of a model's doubts and problems.
 
-use egui::{Align, AtomExt, Button, Layout, RichText, ScrollArea, Ui};
+use egui::{Align, AtomExt, Button, Layout, RichText, ScrollArea, TextWrapMode, Ui};
 use lucide_icons::Icon;
 use slackline_base::{
     problem::{Element, Problem, Severity},
@@ -14,6 +14,10 @@ use crate::studio::{
     frame::{FrameContext, Request},
     theme::ROW,
 };
+
+/// A list of up to this many rows shows each in full. A longer one lays out only the rows in sight,
+/// so each must be one line.
+const MOST_WRAPPED: usize = 50;
 
 enum ListItem<'a> {
     Problem(&'a Problem),
@@ -43,7 +47,10 @@ pub fn problem_list(ui: &mut Ui, frame: &FrameContext, doubts: &[Doubt], problem
     if let Some(model) = model {
         buttons_for_all(ui, frame, model, doubts);
     }
-    ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW - 2.0, rows.len(), |ui, shown| {
+    let wraps = rows.len() <= MOST_WRAPPED;
+    let show = |ui: &mut Ui, shown: std::ops::Range<usize>| {
+        ui.style_mut().wrap_mode =
+            Some(if wraps { TextWrapMode::Wrap } else { TextWrapMode::Truncate });
         for row in &rows[shown] {
             match (row, model) {
                 (ListItem::Problem(problem), _) => entry(ui, frame, problem),
@@ -51,7 +58,13 @@ pub fn problem_list(ui: &mut Ui, frame: &FrameContext, doubts: &[Doubt], problem
                 (ListItem::Doubt(_), None) => {}
             }
         }
-    });
+    };
+    let area = ScrollArea::vertical().auto_shrink(false);
+    if wraps {
+        area.show(ui, |ui| show(ui, 0..rows.len()));
+    } else {
+        area.show_rows(ui, ROW - 2.0, rows.len(), show);
+    }
 }
 
 fn buttons_for_all(ui: &mut Ui, frame: &FrameContext, model: Model, doubts: &[Doubt]) {
@@ -78,13 +91,13 @@ fn buttons_for_all(ui: &mut Ui, frame: &FrameContext, model: Model, doubts: &[Do
 
 fn doubt_entry(ui: &mut Ui, frame: &FrameContext, model: Model, doubt: &Doubt) {
     let size = egui::vec2(ui.available_width() - 12.0, ROW - 2.0);
-    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Min), |ui| {
         if ui.button("Mark as checked").clicked() {
             let check = Edit::CheckDoubts(model.id(), vec![doubt.clone()]);
             frame.change("Mark as checked", vec![check]);
         }
         let problem = Problem::placeholder(element_of(frame, model, doubt), doubt.to_string());
-        ui.with_layout(Layout::left_to_right(Align::Center), |ui| entry(ui, frame, &problem));
+        ui.with_layout(Layout::top_down(Align::Min), |ui| entry(ui, frame, &problem));
     });
 }
 
@@ -110,7 +123,7 @@ fn entry(ui: &mut Ui, frame: &FrameContext, problem: &Problem) {
         Severity::Placeholder => Icon::CircleQuestionMark,
     };
     let icon = RichText::new(char::from(icon)).color(frame.palette.problem(problem.severity));
-    let button = Button::selectable(false, (icon, (&problem.message).atom_shrink(true))).truncate();
+    let button = Button::selectable(false, (icon, (&problem.message).atom_shrink(true)));
     if ui.add(button).accessible_name(&problem.message).on_hover_text(&problem.message).clicked() {
         frame.ask(Request::Reveal(problem.element.clone()));
     }

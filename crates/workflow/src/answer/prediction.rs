@@ -1,10 +1,11 @@
-//! The one way to a workflow's checks: checks, formulas, then simulation.
+//! The one way to a workflow's answer: checks, formulas, then simulation.
 //!
 //! The window, the command line, reports, scenarios and watches all show a [`Prediction`].
 
 use std::sync::Arc;
 
 use slackline_base::{
+    estimate::Estimate,
     progress::{Cancelled, Progress},
     reading::Reading,
     units::{Seconds, significant},
@@ -21,6 +22,9 @@ use slackline_view::{
 
 use super::{ChecksAndLoads, SimulationResults, readings::readings};
 use crate::{model::Workflow, versions::Workspace};
+
+/// The steps of a first, brief run, which settles most verdicts.
+const BRIEF_STEPS: f64 = 2e6;
 
 /// What is known of a workflow so far. It fills in, in the order of its fields.
 #[derive(Clone, Debug, Default)]
@@ -96,6 +100,25 @@ impl Prediction {
         }
         self.is_final = true;
         Ok(())
+    }
+
+    /// Simulates only for as long as the verdict needs, which is a moment unless it is a close call.
+    pub fn simulate_until_verdict(&mut self, progress: &Progress) -> Result<(), Cancelled> {
+        let in_full = Settings { until_verdict: true, ..Settings::default() };
+        let networks = self.checks.solved.iter().map(|(network, analysis)| (network, analysis));
+        let briefly = Settings::shared(networks, BRIEF_STEPS, 16, in_full.seed);
+        let mut brief = self.clone();
+        brief.simulate(&briefly, progress, |_| {})?;
+        let is_clear = brief.outcome.as_ref().is_some_and(|outcome| {
+            let is_far =
+                |share: Estimate| (share.value - outcome.target.0).abs() > 3.0 * share.margin();
+            outcome.plan.settles && outcome.on_time.is_some_and(is_far)
+        });
+        if is_clear {
+            *self = brief;
+            return Ok(());
+        }
+        self.simulate(&in_full, progress, |_| {})
     }
 
     /// The reasons not to trust its figures.
