@@ -278,7 +278,7 @@ fn exports_are_valid_against_the_schema() {
     let files =
         files.map(|file| file.unwrap().path()).filter(|it| it.extension().unwrap() == "bpmn");
     let imported = files.map(|path| std::fs::read_to_string(path).unwrap()).chain([vendor()]);
-    let samples = Sample::ALL.into_iter().map(|sample| sample.project().unwrap());
+    let samples = Sample::ALL.iter().map(|sample| sample.project().unwrap());
     let drawn = imported.map(import).chain(samples).filter(|it| !it.workflows.is_empty());
     let mut texts: Vec<String> = drawn.map(|project| export(&without_bpmn(project)).0).collect();
     texts.push(export(&import(fixture("conditional"))).0);

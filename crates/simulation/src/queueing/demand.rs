@@ -55,9 +55,8 @@ impl NetworkDemand {
 
         let mut pools: IndexVec<PoolIndex, _> =
             index_vec![PoolDemand::default(); network.pools.len()];
-        // Each sure task, under its first pool: its rate, and the mean time of each of its pools.
-        let mut sure: IndexVec<PoolIndex, Vec<(f64, BTreeMap<PoolIndex, f64>)>> =
-            index_vec![Vec::new(); pools.len()];
+        // Each task is listed under its first pool.
+        let mut sure: IndexVec<PoolIndex, Vec<SureTask>> = index_vec![Vec::new(); pools.len()];
         for task in &network.tasks {
             let Some(first) = task.pool else { continue };
             let times: BTreeMap<PoolIndex, f64> =
@@ -89,7 +88,7 @@ impl NetworkDemand {
             let weight = |pool: &PoolIndex| {
                 times.get(pool).map(|&time| if time > 0.0 { quickest / time } else { 1.0 })
             };
-            let least_work = |(rate, times): &(f64, BTreeMap<PoolIndex, f64>)| {
+            let least_work = |(rate, times): &SureTask| {
                 let least = times.iter().try_fold(f64::INFINITY, |least, (pool, time)| {
                     Some(least.min(weight(pool)? * time))
                 });
