@@ -2,7 +2,7 @@
 
 use emath::Pos2;
 
-use crate::items::Id;
+use crate::items::{Id, Item, Items};
 
 /// Why an edit was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -16,6 +16,11 @@ pub enum EditError {
     /// It breaks a rule, and the message names the parts that are involved.
     #[error("{0}")]
     Invalid(String),
+}
+
+/// The item that an edit names, to change.
+pub fn find<'a, T: Item>(items: &'a mut Items<T>, id: &Id) -> Result<&'a mut T, EditError> {
+    items.get_mut(id).ok_or_else(|| EditError::Missing(id.clone()))
 }
 
 /// Refuses what a file could not hold, so that whatever is saved opens again.

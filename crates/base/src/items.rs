@@ -67,7 +67,34 @@ macro_rules! item {
     };
 }
 
-pub use item;
+/// Gives a `label` method to structs with a `name` and an `id` field.
+#[macro_export]
+macro_rules! labelled {
+    ($($type:ty),+) => {$(
+        impl $type {
+            /// Its name on one line, or its id if it has no name.
+            pub fn label(&self) -> String {
+                $crate::items::label(&self.name, &self.id)
+            }
+        }
+    )+};
+}
+
+/// Lets the [`Items`] of a type be indexed by that type's own index.
+#[macro_export]
+macro_rules! indexed_by {
+    ($type:ty, $index:ty) => {
+        impl std::ops::Index<$index> for $crate::items::Items<$type> {
+            type Output = $type;
+
+            fn index(&self, position: $index) -> &$type {
+                &self[position.index()]
+            }
+        }
+    };
+}
+
+pub use {indexed_by, item, labelled};
 
 /// Items in a stable order, found by id. In a file they are a list.
 #[derive(Clone, Debug)]

@@ -54,6 +54,11 @@ impl Problem {
     pub fn placeholder(element: Element, message: impl Into<String>) -> Self {
         Self { severity: Severity::Placeholder, element, message: message.into() }
     }
+
+    /// Whether it stops the answer.
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
 }
 
 impl fmt::Display for Problem {

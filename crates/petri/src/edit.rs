@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use emath::{Pos2, Vec2};
 use slackline_base::{
-    edit::{EditError, is_on_canvas, require},
+    edit::{EditError, find, is_on_canvas, require},
     items::{Id, Items},
 };
 
@@ -56,7 +56,7 @@ impl NetEdit {
                 nets.put(net);
                 Ok(())
             }
-            Self::In(id, change) => change.apply(nets.get_mut(&id).ok_or(EditError::Missing(id))?),
+            Self::In(id, change) => change.apply(find(nets, &id)?),
         }
     }
 }
@@ -86,7 +86,7 @@ impl NetChange {
             Self::Bend(arcs) => {
                 for (id, bends) in arcs {
                     require(bends.iter().copied().all(is_on_canvas))?;
-                    net.arcs.get_mut(&id).ok_or(EditError::Missing(id))?.bends = bends;
+                    find(&mut net.arcs, &id)?.bends = bends;
                 }
             }
             Self::RemoveArcs(ids) => {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use slackline_base::{
     edit::is_on_canvas,
     index,
-    items::{Id, Items, is_default, item, label},
+    items::{Id, Items, is_default, item, labelled},
     verdict::Doubt,
 };
 
@@ -123,6 +123,7 @@ item!(Net, "net");
 item!(Place, "place", "p");
 item!(Transition, "transition", "t");
 item!(Arc, "arc");
+labelled!(Net, Place, Transition);
 
 fn one() -> u32 {
     1
@@ -139,11 +140,6 @@ impl Net {
     /// The doubts that still count.
     pub fn doubts(&self) -> Vec<Doubt> {
         Doubt::remaining(&self.doubts, [], |id| self.has_node(id))
-    }
-
-    /// Its name on one line.
-    pub fn label(&self) -> String {
-        label(&self.name, &self.id)
     }
 
     /// The place at a position.
@@ -271,22 +267,12 @@ impl Place {
     pub fn new(id: impl Into<Id>, name: &str, tokens: u32) -> Self {
         Self { id: id.into(), name: name.to_owned(), tokens, ..Self::default() }
     }
-
-    /// What to call it in a report.
-    pub fn label(&self) -> String {
-        label(&self.name, &self.id)
-    }
 }
 
 impl Transition {
     /// A transition with no position.
     pub fn new(id: impl Into<Id>, name: &str) -> Self {
         Self { id: id.into(), name: name.to_owned(), at: None }
-    }
-
-    /// What to call it in a report.
-    pub fn label(&self) -> String {
-        label(&self.name, &self.id)
     }
 }
 

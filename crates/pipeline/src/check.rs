@@ -7,7 +7,7 @@ use std::sync::Arc;
 use slackline_base::{
     index::index_vec,
     items::Id,
-    problem::{Element, Problem, Severity},
+    problem::{Element, Problem},
     units::count,
 };
 
@@ -42,7 +42,8 @@ impl Pipeline {
 
         let mut problems = checker.problems;
         problems.sort_by_key(|problem| problem.severity);
-        let plan = problems.iter().all(|it| it.severity != Severity::Error).then(|| PipelinePlan {
+        let is_sound = !problems.iter().any(Problem::is_error);
+        let plan = is_sound.then(|| PipelinePlan {
             graph: Arc::new(JobGraph { demands, before, after, order }),
             durations,
             capacities: Arc::new(self.resources.iter().map(|it| it.capacity).collect()),

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use emath::Pos2;
 use slackline_base::{
-    edit::{EditError, is_on_canvas},
-    items::{Id, Item, Items},
+    edit::{EditError, find, is_on_canvas},
+    items::{Id, Items},
     random::Distribution,
     units::Seconds,
 };
@@ -73,10 +73,6 @@ impl PipelineEdit {
         };
         in_range(find(pipelines, &id)?).map_err(EditError::Invalid)
     }
-}
-
-fn find<'a, T: Item>(items: &'a mut Items<T>, id: &Id) -> Result<&'a mut T, EditError> {
-    items.get_mut(id).ok_or_else(|| EditError::Missing(id.clone()))
 }
 
 impl PipelineChange {

@@ -1,8 +1,6 @@
 //! Jobs and resources by their positions in a pipeline, which is how the engines know them.
 
-use std::ops::Index;
-
-use slackline_base::{index, index::IndexVec, items::Items};
+use slackline_base::{index, index::IndexVec, items::indexed_by};
 
 use crate::{Job, Pipeline, Resource};
 
@@ -21,21 +19,8 @@ pub type ByJob<T> = IndexVec<JobIndex, T>;
 /// One value for each resource.
 pub type ByResource<T> = IndexVec<ResourceIndex, T>;
 
-impl Index<JobIndex> for Items<Job> {
-    type Output = Job;
-
-    fn index(&self, job: JobIndex) -> &Job {
-        &self[job.index()]
-    }
-}
-
-impl Index<ResourceIndex> for Items<Resource> {
-    type Output = Resource;
-
-    fn index(&self, resource: ResourceIndex) -> &Resource {
-        &self[resource.index()]
-    }
-}
+indexed_by!(Job, JobIndex);
+indexed_by!(Resource, ResourceIndex);
 
 impl Pipeline {
     /// Every job with its index.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use emath::Pos2;
 use serde::{Deserialize, Serialize};
 use slackline_base::{
-    items::{Id, Items, alike, is_default, item, label},
+    items::{Id, Items, alike, is_default, item, labelled},
     random::Distribution,
     units::Seconds,
     verdict::Doubt,
@@ -184,18 +184,6 @@ item!(Pipeline, "pipeline");
 item!(Resource, "resource");
 item!(DataTable, "table");
 item!(Job, "job");
-
-macro_rules! labelled {
-    ($($type:ty),*) => {$(
-        impl $type {
-            /// Its name on one line.
-            pub fn label(&self) -> String {
-                label(&self.name, &self.id)
-            }
-        }
-    )*};
-}
-
 labelled!(Pipeline, Resource, DataTable, Job);
 
 impl Pipeline {

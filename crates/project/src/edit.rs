@@ -2,7 +2,7 @@
 
 use slackline_base::{
     calendar::Calendar,
-    edit::{EditError, require},
+    edit::{EditError, find, require},
     items::Id,
     verdict::Doubt,
 };
@@ -104,9 +104,7 @@ impl Edit {
             Self::Deployment(edit) => edit.apply(&mut project.deployments)?,
             Self::Subscription(edit) => edit.apply(&mut project.subscriptions)?,
             Self::Version(edit) => edit.apply(project)?,
-            Self::In(id, edit) => {
-                edit.apply(project.workflows.get_mut(&id).ok_or(EditError::Missing(id))?)?
-            }
+            Self::In(id, edit) => edit.apply(find(&mut project.workflows, &id)?)?,
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use slackline_base::{
-    items::{Id, is_default, item, label},
+    items::{Id, is_default, item, labelled},
     setting::Setting,
 };
 
@@ -26,13 +26,9 @@ pub struct Scenario {
 }
 
 item!(Scenario, "scenario");
+labelled!(Scenario);
 
 impl Scenario {
-    /// Its name on one line.
-    pub fn label(&self) -> String {
-        label(&self.name, &self.id)
-    }
-
     /// Adds a change, in place of any to the same parameter.
     pub fn set(&mut self, setting: Setting) {
         match self.changes.iter_mut().find(|it| it.is_about(&setting)) {

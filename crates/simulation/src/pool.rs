@@ -1,7 +1,7 @@
 //! Who does the work.
 
 use serde::{Deserialize, Serialize};
-use slackline_base::items::{Id, is_default, item, label};
+use slackline_base::items::{Id, is_default, item, labelled};
 
 /// Identical servers that take work first come, first served.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,6 +35,7 @@ pub struct Pool {
 }
 
 item!(Pool, "pool");
+labelled!(Pool);
 
 impl Pool {
     /// The most servers that a pool may have.
@@ -58,10 +59,5 @@ impl Pool {
             at_least: None,
             at_most: None,
         }
-    }
-
-    /// What to call it in a report.
-    pub fn label(&self) -> String {
-        label(&self.name, &self.id)
     }
 }

@@ -2,7 +2,7 @@
 
 use emath::Pos2;
 use slackline_base::{
-    edit::EditError,
+    edit::{EditError, find},
     items::{Id, Items},
 };
 
@@ -65,7 +65,7 @@ impl DeploymentEdit {
                 Ok(())
             }
             Self::In(id, alterations) => {
-                let deployment = deployments.get_mut(&id).ok_or(EditError::Missing(id))?;
+                let deployment = find(deployments, &id)?;
                 alterations.into_iter().try_for_each(|it| it.apply(deployment))?;
                 deployment.check().map_err(EditError::Invalid)
             }
@@ -95,11 +95,9 @@ impl Alteration {
             Self::PutLink(link) => put(&mut deployment.links, link, |it| [&it.from, &it.to]),
             Self::Place(id, at) => match nodes.get_mut(&id) {
                 Some(node) => node.at = at,
-                None => objects.get_mut(&id).ok_or(EditError::Missing(id))?.at = at,
+                None => find(objects, &id)?.at = at,
             },
-            Self::TryOn(id, places) => {
-                objects.get_mut(&id).ok_or(EditError::Missing(id))?.set_places(places)
-            }
+            Self::TryOn(id, places) => find(objects, &id)?.set_places(places),
             Self::Settle => deployment.settle(),
             Self::Measure(fresh) => deployment.remeasure(*fresh),
             Self::Remove(ids) => deployment.remove(&ids),

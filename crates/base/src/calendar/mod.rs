@@ -10,7 +10,7 @@ pub use timetable::{Shift, Timetable};
 
 pub use crate::units::{DAY, HOUR};
 use crate::{
-    items::{Id, Items, is_default, item},
+    items::{Id, Items, is_default, item, labelled},
     units::Seconds,
 };
 
@@ -39,13 +39,9 @@ pub struct Calendar {
 }
 
 item!(Calendar, "calendar");
+labelled!(Calendar);
 
 impl Calendar {
-    /// What to call it in a report.
-    pub fn label(&self) -> String {
-        crate::items::label(&self.name, &self.id)
-    }
-
     /// How long it is open on an average day on which a shift begins.
     pub fn open_day(&self) -> Seconds {
         let week = Timetable::of(&Self { hours: self.hours.clone(), ..Self::default() });

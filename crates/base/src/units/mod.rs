@@ -88,6 +88,16 @@ pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     }
 }
 
+/// The first `most` of some names in quotes, and how many are left: `"A", "B" and 3 more`.
+pub fn first_names(names: impl IntoIterator<Item: fmt::Display>, most: usize) -> String {
+    let mut names = names.into_iter().fuse();
+    let first: Vec<String> = names.by_ref().take(most).map(|name| format!("\"{name}\"")).collect();
+    match names.count() {
+        0 => first.join(", "),
+        more => format!("{} and {more} more", first.join(", ")),
+    }
+}
+
 /// A unit of time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TimeUnit {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use slackline_base::{
     calendar::{DAY, DAYS},
     items::Id,
-    units::count,
+    units::{count, first_names},
     verdict::{Cause, Doubt},
 };
 use slackline_project::Project;
@@ -15,15 +15,8 @@ use super::{ActivityIndex, Log};
 
 /// The most events that may lack their start or end, for each activity instance.
 const UNPAIRED: f64 = 0.1;
-
-/// The first few of some names, in quotes.
-pub fn some_of<'a>(names: impl Iterator<Item = &'a String>) -> String {
-    let names: Vec<String> = names.map(|name| format!("\"{name}\"")).collect();
-    if names.len() <= 5 {
-        return names.join(", ");
-    }
-    format!("{} and {} more", names[..5].join(", "), names.len() - 5)
-}
+/// The most activities that one sentence names.
+pub const MAX_NAMES: usize = 5;
 
 /// What was not matched or not measured. The comparison shows whether it matters.
 pub fn notes(log: &Log, workflow: &Workflow, matched: &[(Id, ActivityIndex)]) -> Vec<String> {
@@ -31,8 +24,8 @@ pub fn notes(log: &Log, workflow: &Workflow, matched: &[(Id, ActivityIndex)]) ->
         matched.iter().map(|(node, activity)| (node, *activity)).unzip();
     let unmatched = log.activities.iter_enumerated().filter(|it| !activities.contains(&it.0));
     let unlogged = workflow.activities().filter(|(node, _)| !nodes.contains(&node.id));
-    let unlogged: Vec<String> = unlogged.map(|(node, _)| node.label()).collect();
-    let (unmatched, unlogged) = (some_of(unmatched.map(|it| it.1)), some_of(unlogged.iter()));
+    let unmatched = first_names(unmatched.map(|it| it.1), MAX_NAMES);
+    let unlogged = first_names(unlogged.map(|(node, _)| node.label()), MAX_NAMES);
 
     let mut notes = Vec::new();
     if !unmatched.is_empty() {

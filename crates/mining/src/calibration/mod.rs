@@ -19,12 +19,13 @@ use slackline_base::{
     index::index_vec,
     items::{Id, folded},
     random::{Distribution, bin_means},
+    units::first_names,
     verdict::Cause,
 };
 use slackline_project::Project;
 use slackline_workflow::{Activity, Kind, Workflow};
 
-use self::{comparison::compare, staff::Staff};
+use self::{comparison::compare, coverage::MAX_NAMES, staff::Staff};
 
 /// How many quantiles of the log's case times are kept.
 const QUANTILES: usize = 100;
@@ -82,7 +83,7 @@ pub fn calibrate(
     let (mut project, mut workflow) = (project.clone(), workflow.clone());
     let matched = matching_activities(&workflow, log);
     if matched.is_empty() {
-        return Err(Mismatch::NoActivity(coverage::some_of(log.activities.iter())));
+        return Err(Mismatch::NoActivity(first_names(&log.activities, MAX_NAMES)));
     }
     let stated = workflow.arrivals.clone();
     let with_stated_hours = arrivals::with_stated_hours(log, &stated, &project);

@@ -6,7 +6,7 @@ mod words;
 use slackline_base::{
     problem::{Element, Problem, Severity},
     progress::{Cancelled, Progress},
-    units::count,
+    units::{count, first_names},
     verdict::summarize,
 };
 use slackline_view::{
@@ -16,7 +16,7 @@ use slackline_view::{
 };
 pub use words::lacks;
 
-use self::words::run;
+use self::words::{MAX_NAMES, run};
 use crate::{
     Behaviour, Count, FiringRules, Invariant, Net, PlaceIndex, Settings, TokenBound,
     TransitionIndex,
@@ -139,7 +139,8 @@ impl NetAnswer {
                 return Headline::new(Outlook::Plain, "The net has no transitions yet.", "");
             }
             (stop, ..) if !growing.is_empty() => {
-                let places = words::list(growing.iter().map(|&it| self.net.place(it).label()));
+                let labels = growing.iter().map(|&it| self.net.place(it).label());
+                let places = first_names(labels, MAX_NAMES / 2);
                 let stop = stop.unwrap_or(match deadlock {
                     Some(_) => "No deadlock.".to_owned(),
                     None => "Whether it can deadlock is unknown.".to_owned(),

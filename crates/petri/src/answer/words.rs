@@ -5,7 +5,7 @@ use slackline_base::units::count;
 use crate::{FiringRules, Marking, Net, PlaceEffect, TransitionIndex};
 
 /// The most names in one sentence.
-const MAX_NAMES: usize = 8;
+pub(super) const MAX_NAMES: usize = 8;
 
 /// Some transitions in order. A long run is cut in the middle.
 pub fn run(net: &Net, run: &[TransitionIndex]) -> String {
@@ -19,13 +19,6 @@ pub fn run(net: &Net, run: &[TransitionIndex]) -> String {
             format!("{}, {cut} more, {}", names(first), names(&rest[cut..]))
         }
     }
-}
-
-/// The first few of some names.
-pub(super) fn list(names: impl ExactSizeIterator<Item = String>) -> String {
-    let more = names.len().saturating_sub(MAX_NAMES / 2);
-    let first: Vec<String> = names.take(MAX_NAMES / 2).map(|name| format!("\"{name}\"")).collect();
-    first.join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
 }
 
 /// What keeps a transition from firing, a phrase for each place.

@@ -1,7 +1,7 @@
 //! A pipeline's answer in sentences.
 
 use slackline_base::{
-    problem::{Problem, Severity},
+    problem::Problem,
     units::{Seconds, count},
     verdict::{Verdict, summarize},
 };
@@ -12,7 +12,7 @@ use crate::{CapacityStudy, Lack, Pipeline, ResourceIndex, Tokens, fits};
 
 /// Why there is no schedule, if there is none.
 pub fn obstacle(pipeline: &Pipeline, problems: &[Problem]) -> Option<Headline> {
-    let errors = problems.iter().filter(|it| it.severity == Severity::Error).count();
+    let errors = problems.iter().filter(|it| it.is_error()).count();
     let (outlook, text, detail) = if errors > 0 {
         let text = match errors {
             1 => "No schedule until this is mended.".to_owned(),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 pub use extract::extract;
 use slackline_base::{
     conditions::{Attributes, Word},
-    edit::{EditError, require},
+    edit::{EditError, find, require},
     items::Id,
     units::{Seconds, Share},
 };
@@ -75,7 +75,7 @@ impl VersionEdit {
     /// Makes the change, or says why it cannot be made.
     pub fn apply(self, project: &mut Project) -> Result<(), EditError> {
         fn workflow(project: &mut Project, id: Id) -> Result<&mut Workflow, EditError> {
-            project.workflows.get_mut(&id).ok_or(EditError::Missing(id))
+            find(&mut project.workflows, &id)
         }
         match self {
             Self::SetVariant(id, variant) => {

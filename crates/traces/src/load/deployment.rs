@@ -3,14 +3,14 @@
 //! Invariant: trying an object on other nodes, a trial, never changes what was measured or drawn.
 //! That stays the baseline, and sets the scale of every load.
 
-use std::{ops::Index, sync::Arc};
+use std::sync::Arc;
 
 use emath::Pos2;
 use serde::{Deserialize, Serialize};
 use slackline_base::{
     index,
     index::IndexVec,
-    items::{Id, Items, is_default, item, label},
+    items::{Id, Items, indexed_by, is_default, item, labelled},
     units::Seconds,
     verdict::Doubt,
 };
@@ -229,22 +229,9 @@ pub struct Operation {
 item!(Deployment, "deployment");
 item!(HostNode, "node");
 item!(Object, "object");
-
-impl Index<HostIndex> for Items<HostNode> {
-    type Output = HostNode;
-
-    fn index(&self, node: HostIndex) -> &HostNode {
-        &self[node.index()]
-    }
-}
-
-impl Index<ObjectIndex> for Items<Object> {
-    type Output = Object;
-
-    fn index(&self, object: ObjectIndex) -> &Object {
-        &self[object.index()]
-    }
-}
+labelled!(Deployment, HostNode, Object);
+indexed_by!(HostNode, HostIndex);
+indexed_by!(Object, ObjectIndex);
 
 impl Default for Deployment {
     fn default() -> Self {
@@ -292,11 +279,6 @@ impl Deployment {
         self.objects.position(id).map(ObjectIndex::new)
     }
 
-    /// Its name on one line.
-    pub fn label(&self) -> String {
-        label(&self.name, &self.id)
-    }
-
     /// Whether any object is being tried elsewhere.
     pub fn has_trials(&self) -> bool {
         self.objects.iter().any(|object| !object.try_on.is_empty())
@@ -317,21 +299,9 @@ impl Deployment {
     }
 }
 
-impl HostNode {
-    /// Its name on one line.
-    pub fn label(&self) -> String {
-        label(&self.name, &self.id)
-    }
-}
-
 impl Object {
     /// The most copies of one object that can be tried.
     pub(super) const MAX_COPIES: usize = 32;
-
-    /// Its name on one line.
-    pub fn label(&self) -> String {
-        label(&self.name, &self.id)
-    }
 
     /// The service that it is an instance of.
     pub fn service(&self) -> String {

@@ -75,7 +75,7 @@ impl ChecksAndLoads {
     /// as it explains more. Otherwise it is only a warning, since the odds may rule its path out.
     fn add_flaws(&mut self, flaws: Vec<Flaw>) {
         for Flaw { problem, path } in flaws.into_iter().rev().filter(|it| !it.path.is_empty()) {
-            let errors = self.problems.partition_point(|it| it.severity == Severity::Error);
+            let errors = self.problems.partition_point(Problem::is_error);
             let is_same = |it: &&mut Problem| {
                 (&it.element, it.severity) == (&problem.element, problem.severity)
             };
@@ -101,7 +101,7 @@ impl ChecksAndLoads {
 
     /// Why there is no answer, if an error stands in its way.
     pub fn obstacle(&self) -> Option<Headline> {
-        let error = self.problems.first().filter(|problem| problem.severity == Severity::Error)?;
+        let error = self.problems.first().filter(|problem| problem.is_error())?;
         let (outlook, text, detail) = match summarize(&self.doubts) {
             _ if !self.is_overloaded() => {
                 (Outlook::Broken, "No answer yet.", error.message.clone())

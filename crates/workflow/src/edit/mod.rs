@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use emath::{Pos2, Vec2};
 use slackline_base::{
-    edit::{EditError, is_on_canvas, require},
+    edit::{EditError, find, is_on_canvas, require},
     items::Id,
     units::{Seconds, Share},
 };
@@ -61,12 +61,12 @@ pub enum WorkflowEdit {
 
 /// The node that an edit names, to change.
 pub fn node<'a>(workflow: &'a mut Workflow, id: &Id) -> Result<&'a mut Node, EditError> {
-    workflow.nodes.get_mut(id).ok_or_else(|| EditError::Missing(id.clone()))
+    find(&mut workflow.nodes, id)
 }
 
 /// The flow that an edit names, to change.
 pub fn flow<'a>(workflow: &'a mut Workflow, id: &Id) -> Result<&'a mut Flow, EditError> {
-    workflow.flows.get_mut(id).ok_or_else(|| EditError::Missing(id.clone()))
+    find(&mut workflow.flows, id)
 }
 
 impl WorkflowEdit {

@@ -17,7 +17,7 @@ use slackline_base::{
     calendar::{Calendar, Timetable},
     index::{IndexSlice, IndexVec, index_vec},
     items::{Id, Items},
-    problem::{Element, Problem, Severity},
+    problem::{Element, Problem},
     random::Distribution,
     units::Seconds,
     verdict::{Cause, Doubt},
@@ -115,7 +115,7 @@ pub fn lower(
         }
     }
 
-    let sound = problems.iter().all(|problem| problem.severity != Severity::Error);
+    let sound = !problems.iter().any(Problem::is_error);
     let mut network = None;
     if sound {
         match build(&included, &reaches, resources) {
@@ -162,7 +162,7 @@ pub fn skeleton(drawn: &Workflow) -> Result<Network, Vec<Problem>> {
     let resources = PoolsAndCalendars { pools: &Items::default(), calendars: &Items::default() };
     let mut problems = Vec::new();
     let reach = check(&workflow, resources, &mut problems);
-    problems.retain(|problem| problem.severity == Severity::Error);
+    problems.retain(Problem::is_error);
     if problems.is_empty() {
         Ok(assemble(IndexSlice::new(&[&workflow]), &[reach], resources))
     } else {
@@ -176,7 +176,7 @@ fn attribute(problem: Problem, source: SourceIndex, workflow: &Workflow) -> Opti
         return Some(problem);
     }
     let message = format!("In \"{}\", which shares a pool: {problem}", workflow.label());
-    (problem.severity == Severity::Error).then(|| Problem::error(Element::Workflow, message))
+    problem.is_error().then(|| Problem::error(Element::Workflow, message))
 }
 
 /// The subject and the workflows that shared pools tie to it, with the pools that no other uses.

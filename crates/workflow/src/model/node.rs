@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use slackline_base::{
     conditions::Attributes,
     edit::is_on_canvas,
-    items::{Id, is_default, item, label},
+    items::{Id, is_default, item, labelled},
     random::Distribution,
     units::{Seconds, Share},
 };
@@ -60,6 +60,7 @@ pub struct Node {
 }
 
 item!(Node, "node");
+labelled!(Node);
 
 /// What a node does. As in BPMN, several flows into anything but a parallel or inclusive gateway are
 /// alternatives, and several flows out of anything but a gateway all run at once.
@@ -319,11 +320,6 @@ impl Node {
         let crosses = (self.within != to.within)
             .then_some("A flow cannot cross the edge of a process or sub-process");
         self.kind.refuses_output().or(to.kind.refuses_input()).or(crosses)
-    }
-
-    /// What to call it in a report.
-    pub fn label(&self) -> String {
-        label(&self.name, &self.id)
     }
 
     /// Its kind and label, to start a sentence: `Activity "Pack"`.

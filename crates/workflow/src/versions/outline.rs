@@ -1,11 +1,6 @@
 //! A variant stripped to the order in which things can happen: no times, pools, odds or layout.
 
-use slackline_base::{
-    items::Items,
-    problem::{Problem, Severity},
-    random::Distribution,
-    units::Seconds,
-};
+use slackline_base::{items::Items, problem::Problem, random::Distribution, units::Seconds};
 use slackline_simulation::network::{Action, Network, SUBJECT};
 
 use crate::{
@@ -59,7 +54,7 @@ impl VariantOutline {
 
     /// Why it has no network.
     pub fn error(&self) -> Option<&Problem> {
-        self.lowered.problems.iter().find(|problem| problem.severity == Severity::Error)
+        self.lowered.problems.iter().find(|problem| problem.is_error())
     }
 
     /// Whether a case goes in at one start and comes out as one token at an end, so that the variant

@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use slackline_base::{
     calendar::Calendar,
     items::{Id, Items, is_default},
-    problem::{Element, Problem, Severity},
+    problem::{Element, Problem},
     progress::Progress,
     units::Share,
 };
@@ -164,7 +164,7 @@ impl<'a> Workspace<'a> {
         flat.relocate(&mut lowered);
         lowered.problems.extend(problems.iter().cloned());
         lowered.problems.sort_by_key(|problem| problem.severity);
-        lowered.network.take_if(|_| problems.iter().any(|it| it.severity == Severity::Error));
+        lowered.network.take_if(|_| problems.iter().any(Problem::is_error));
         lowered
     }
 
@@ -175,7 +175,7 @@ impl<'a> Workspace<'a> {
             self.workflows.iter().map(|it| (&it.id, it)).collect();
         let catalog = Catalog::new(calls.reached_from(root), drafts, &[], |_| None);
         let mut bound = BoundWorkflow::new(root, catalog, focus, Share(0.0))?;
-        let is_sound = bound.problems.iter().all(|it| it.severity != Severity::Error);
+        let is_sound = !bound.problems.iter().any(Problem::is_error);
         if is_sound && !bound.rules.catalog.leaves_no_choice() {
             self.measure_odds(&mut bound);
         }

@@ -2,7 +2,7 @@
 
 use slackline_base::{
     files::json::Json,
-    units::count,
+    units::{count, first_names},
     verdict::{Cause, Doubt},
 };
 
@@ -28,7 +28,7 @@ pub fn doubts(manifest: &Json, nodes: &[DbtNode], run: &DbtRun) -> Vec<Doubt> {
     let unselected = nodes.iter().filter(|node| node.kind == DbtKind::Unselected);
     let unselected: Vec<&str> = unselected.map(|node| node.name.as_str()).collect();
     if !unselected.is_empty() {
-        let names = list(&unselected);
+        let names = first_names(&unselected, NAMED);
         reasons.push(format!(
             "The run was limited by --select or --exclude, and has no time for {names}."
         ));
@@ -42,18 +42,10 @@ pub fn doubts(manifest: &Json, nodes: &[DbtNode], run: &DbtRun) -> Vec<Doubt> {
     unknown.retain(|id| !is_known(id));
     unknown.sort_unstable();
     if !unknown.is_empty() {
-        let names = list(&unknown);
+        let names = first_names(&unknown, NAMED);
         reasons.push(format!("The results belong to another manifest: this one lacks {names}."));
     }
     reasons.into_iter().map(|it| Doubt::new(Cause::PartialEvidence, it, RUN_AGAIN)).collect()
-}
-
-fn list(names: &[&str]) -> String {
-    let (named, others) = names.split_at(names.len().min(NAMED));
-    match others.len() {
-        0 => format!("\"{}\"", named.join("\", \"")),
-        more => format!("\"{}\" and {more} more", named.join("\", \"")),
-    }
 }
 
 /// What was left out, and why jobs have no duration.
