@@ -9,7 +9,7 @@ use slackline_base::progress::Progress;
 use slackline_mining::{calibration::calibrate, logs};
 use slackline_petri::answer::NetAnswer;
 use slackline_pipeline::{ScheduleEffort, schedule};
-use slackline_project::{Project, report::report_on};
+use slackline_project::report::report_on;
 use slackline_simulation::{queueing::Analysis, simulator::Settings, staffing::Search};
 use slackline_subscriptions::{
     Broker,
@@ -21,7 +21,7 @@ use slackline_workflow::answer::versions::RolloutAnswer;
 use crate::{
     headless::{Window, milliseconds},
     inputs, process,
-    support::{network, simulate},
+    support::{network, open_project, simulate},
 };
 
 struct Feature {
@@ -38,16 +38,12 @@ struct Feature {
     browsing: &'static [&'static str],
 }
 
-fn open(path: &Path) -> Project {
-    formats::open(path, None).unwrap().project
-}
-
 const WORKFLOW: Feature = Feature {
     command: "simulate FILE",
     unit: "activities",
     sizes: [8, 30, 300],
     make: inputs::workflow,
-    library: |path, _| drop(simulate(&open(path), &Settings::default()).unwrap()),
+    library: |path, _| drop(simulate(&open_project(path), &Settings::default()).unwrap()),
     asking: &[],
     browsing: &[],
 };
@@ -60,7 +56,7 @@ const FEATURES: [Feature; 11] = [
     Feature {
         command: "analyze FILE",
         library: |path, progress| {
-            let network = network(&open(path));
+            let network = network(&open_project(path));
             Analysis::of(&network).case_time(&network, progress).unwrap();
         },
         asking: &["Cancel background work"],
@@ -70,7 +66,10 @@ const FEATURES: [Feature; 11] = [
         command: "size FILE",
         sizes: [4, 12, 120],
         library: |path, progress| {
-            Search::new(&network(&open(path)), 1, progress).unwrap().cheapest(drop).unwrap();
+            Search::new(&network(&open_project(path)), 1, progress)
+                .unwrap()
+                .cheapest(drop)
+                .unwrap();
         },
         asking: &["Find cheapest fix"],
         ..WORKFLOW
@@ -79,7 +78,7 @@ const FEATURES: [Feature; 11] = [
         command: "report FILE -o OUT.html",
         sizes: [3, 8, 80],
         library: |path, progress| {
-            let project = open(path);
+            let project = open_project(path);
             let report = report_on(&project, project.models().next().unwrap(), progress).unwrap();
             formats::write_report(&path.with_extension("html"), &report).unwrap();
         },
@@ -89,7 +88,7 @@ const FEATURES: [Feature; 11] = [
     Feature {
         command: "convert FILE OUT.pdf",
         library: |path, _| {
-            let (project, to) = (open(path), path.with_extension("pdf"));
+            let (project, to) = (open_project(path), path.with_extension("pdf"));
             let model = project.models().next().unwrap();
             formats::export(&to, &project, model, &Default::default()).unwrap();
         },
@@ -103,7 +102,7 @@ const FEATURES: [Feature; 11] = [
         make: inputs::logged,
         library: |path, _| {
             let (project, log) =
-                (open(path), logs::read(&path.with_extension("csv"), &Default::default()));
+                (open_project(path), logs::read(&path.with_extension("csv"), &Default::default()));
             calibrate(&project, &project.workflows[0], &log.unwrap()).unwrap();
         },
         asking: &["Calibrate to an event log", "TABLE"],
@@ -114,7 +113,7 @@ const FEATURES: [Feature; 11] = [
         sizes: [8, 30, 300],
         make: inputs::versioned,
         library: |path, progress| {
-            let project = open(path);
+            let project = open_project(path);
             let (workspace, workflow) = (project.workspace(), &project.workflows[0]);
             RolloutAnswer::of(workspace, &project.repository, workflow, None, 1, progress, |_| {})
                 .unwrap();
@@ -129,7 +128,7 @@ const FEATURES: [Feature; 11] = [
         sizes: [3, 8, 80],
         make: inputs::net,
         library: |path, progress| {
-            drop(NetAnswer::of(&open(path).nets[0], Default::default(), progress, |_| {}))
+            drop(NetAnswer::of(&open_project(path).nets[0], Default::default(), progress, |_| {}))
         },
         asking: &[],
         browsing: &[
@@ -148,7 +147,7 @@ const FEATURES: [Feature; 11] = [
         make: inputs::pipeline,
         library: |path, progress| {
             drop(schedule(
-                &open(path).pipelines[0].plan().unwrap(),
+                &open_project(path).pipelines[0].plan().unwrap(),
                 &ScheduleEffort::default(),
                 progress,
                 drop,
@@ -189,7 +188,7 @@ const FEATURES: [Feature; 11] = [
         sizes: [1000, 100_000, 1_000_000],
         make: |path, spans| crate::load::write(path, spans as u64, true),
         library: |path, progress| {
-            let deployment = &open(path).deployments[0];
+            let deployment = &open_project(path).deployments[0];
             black_box((
                 Assessment::of(deployment),
                 deployment.plan(MovePlan::USUAL_MOVES, progress).unwrap(),

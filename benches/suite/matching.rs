@@ -173,7 +173,7 @@ fn window(Case { intervals, .. }: &Case) {
     };
     let mut project = Project::default();
     project.subscriptions.subscribers = (0..100_000).map(subscription).collect();
-    let mut user = driver::User::start(Host::default(), Some(project));
+    let mut user = driver::User::on_project(project);
     user.fill("Event's y", "0");
     let chart = user.window.get_by_role(egui::Role::Figure).rect();
     user.pull(chart.left_center() + egui::vec2(200.0, 0.0), chart.center(), egui::Modifiers::NONE);

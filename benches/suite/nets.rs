@@ -2,15 +2,18 @@
 //!
 //! It needs Unix, Spin, gcc, Python and `SLACKLINE_CORPUS`.
 
-use std::{collections::HashMap, path::PathBuf};
+use std::collections::HashMap;
 
-use crate::{process, support::peer};
+use crate::{
+    process,
+    support::{corpus, peer},
+};
 
 /// Spin's places are bytes.
 const SPIN_TOKENS: u64 = 255;
 
 pub fn run() {
-    let folder = PathBuf::from(std::env::var_os("SLACKLINE_CORPUS").unwrap()).join("pnml");
+    let folder = corpus("pnml");
     let mut logs = Vec::new();
     println!("| Net | States | Slackline | Memory | Spin | Ratio |\n|---|---|---|---|---|---|");
     for row in csv::Reader::from_path(folder.join("expected.csv")).unwrap().deserialize() {

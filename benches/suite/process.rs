@@ -8,6 +8,8 @@ use std::{
 
 use wait4::Wait4;
 
+use crate::support::program::PROGRAM;
+
 pub struct Run {
     pub answer: serde_json::Value,
     pub wall: f64,
@@ -23,7 +25,7 @@ impl Run {
 
 pub fn slackline(arguments: &[&str]) -> Run {
     let (mut answer, started) = (tempfile::tempfile().unwrap(), Instant::now());
-    let mut command = Command::new(env!("CARGO_BIN_EXE_slackline"));
+    let mut command = Command::new(PROGRAM);
     command.args(arguments).arg("--json").stdout(answer.try_clone().unwrap()).stderr(Stdio::null());
     let usage = command.spawn().unwrap().wait4().unwrap().rusage;
     let (wall, cpu) = (started.elapsed().as_secs_f64(), (usage.utime + usage.stime).as_secs_f64());

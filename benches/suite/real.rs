@@ -4,7 +4,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{process::slackline, support::peer};
+use crate::{
+    process::slackline,
+    support::{corpus, peer},
+};
 
 const MODELS: [&str; 5] = [
     "Loan_Application",
@@ -27,7 +30,7 @@ fn with_one_calendar([model, parameters]: [PathBuf; 2], folder: &Path) -> [PathB
 }
 
 pub fn run() {
-    let corpus = Path::new(&std::env::var_os("SLACKLINE_CORPUS").unwrap()).join("bpmn/prosimos");
+    let corpus = corpus("bpmn/prosimos");
     println!(
         "| Model | Stable | Prosimos, mean h | Slackline, mean h | Prosimos, thousand/s | Slackline, million/s | Ratio |"
     );

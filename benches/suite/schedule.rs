@@ -12,7 +12,8 @@ use slackline_project::Project;
 use crate::{
     process,
     support::{
-        oracle::{corpus, open, random, validate},
+        corpus,
+        oracle::{open, random, validate},
         peer,
     },
 };

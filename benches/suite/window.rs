@@ -13,7 +13,7 @@ use slackline_workflow::diagram::tidy;
 
 use crate::{
     headless::{Window, milliseconds},
-    support::{Recipe, network},
+    support::{Recipe, network, program::PROGRAM},
 };
 
 fn report(what: &str, goal: f64, mut times: Vec<f64>) {
@@ -98,7 +98,7 @@ pub fn edit() {
 pub fn start() {
     let once = |_| {
         let (home, started) = (tempfile::tempdir().unwrap(), Instant::now());
-        let mut program = Command::new(env!("CARGO_BIN_EXE_slackline"));
+        let mut program = Command::new(PROGRAM);
         program.env("XDG_DATA_HOME", home.path()).env_remove("WAYLAND_DISPLAY");
         let mut program = program.spawn().unwrap();
         let mut search = Command::new("xdotool");

@@ -21,13 +21,12 @@ use super::bpmn_import::{fixture, import, minutes};
 use crate::support::*;
 
 fn vendor() -> String {
-    std::fs::read_to_string(repository("tests/fixtures/vendor.bpmn")).unwrap()
+    repository_text("tests/fixtures/vendor.bpmn")
 }
 
 /// The file and the notes of an export, by way of a saved project.
 fn export(project: &Project) -> (String, Vec<String>) {
-    let project =
-        slackline_project::file::read(&slackline_project::file::write(project).unwrap()).unwrap();
+    let project = reopened(project);
     let folder = tempfile::tempdir().unwrap();
     let (path, model) = (folder.path().join("out.bpmn"), Model::Workflow(&project.workflows[0]));
     let notes = formats::export(&path, &project, model, &Default::default()).unwrap();
@@ -294,12 +293,12 @@ fn exports_are_valid_against_the_schema() {
 #[test]
 #[ignore = "needs the corpus, xmllint, and bpmn-moddle in SLACKLINE_NODE"]
 fn every_public_model_comes_out_as_it_went_in_and_stays_valid_through_edits() {
-    let corpus = PathBuf::from(std::env::var_os("SLACKLINE_CORPUS").unwrap()).join("bpmn");
+    let corpus = corpus("bpmn");
     let rows = std::fs::read_to_string(corpus.join("expected.csv")).unwrap();
     let folder = tempfile::tempdir().unwrap();
     for row in rows.lines().skip(1).filter(|row| !row.contains("genmymodel")) {
         let path = corpus.join(row.split_once(',').unwrap().0);
-        let project = formats::open(&path, None).unwrap().project;
+        let project = open_project(&path);
         let (before, after) = (std::fs::read(&path).unwrap(), export(&project).0);
         let ascii = |text: &str| text.replace(|letter: char| !letter.is_ascii(), "");
         let before = ascii(&String::from_utf8_lossy(&before));

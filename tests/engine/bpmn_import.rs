@@ -1,6 +1,5 @@
 //! BPMN files mean what the standard says, and what is not simulated raises a doubt.
 
-use slackline::formats;
 use slackline_base::verdict::Cause;
 use slackline_project::Project;
 use slackline_simulation::{Arrivals, simulator::Settings};
@@ -12,13 +11,11 @@ const MINUTE: f64 = 60.0;
 const DAY: f64 = 86_400.0;
 
 pub fn fixture(name: &str) -> String {
-    std::fs::read_to_string(repository(&format!("tests/fixtures/faults/bpmn/{name}.bpmn"))).unwrap()
+    repository_text(&format!("tests/fixtures/faults/bpmn/{name}.bpmn"))
 }
 
 pub fn import(text: impl AsRef<[u8]>) -> Project {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("model.bpmn"), text).unwrap();
-    formats::open(&folder.path().join("model.bpmn"), None).unwrap().project
+    open_as("model.bpmn", text).unwrap().project
 }
 
 /// A file of some elements, in which `a>b` stands for a flow and `a:5` for a timer of 5 minutes.
@@ -244,8 +241,8 @@ fn what_changes_the_result_and_is_not_simulated_is_a_saved_doubt_on_its_element(
         (fixture("two-errors"), &[]),
         (fixture("or-default"), &[]),
     ] {
-        let saved = slackline_project::file::write(&import(&text)).unwrap();
-        let project = slackline_project::file::read(&saved).unwrap();
+        let saved = project_text(&import(&text));
+        let project = read_project(&saved);
         let doubts = project.workflows[0].doubts.iter().filter(|it| it.cause == Cause::LeftOut);
         let found: Vec<&str> = doubts.map(|it| it.element.as_ref().unwrap().as_str()).collect();
         assert_eq!(found, elements, "{text}");

@@ -2,24 +2,18 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::repository;
+use crate::support::{
+    program::{PROGRAM, finish, in_repository, json_of, split},
+    repository, temporary_file,
+};
 
 /// The exit code, standard output and standard error, with no display.
 fn run(line: &str) -> (i32, String, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_slackline"));
-    command.args(line.split_whitespace()).current_dir(repository(""));
-    let output = command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
-    (
-        output.status.code().unwrap(),
-        String::from_utf8(output.stdout).unwrap(),
-        String::from_utf8(output.stderr).unwrap(),
-    )
+    finish(in_repository(&split(line)).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY"))
 }
 
 fn json(line: &str) -> Value {
-    let (code, output, errors) = run(&format!("{line} --json"));
-    assert_eq!(code, 0, "{errors}");
-    serde_json::from_str(&output).unwrap()
+    json_of(run(&format!("{line} --json")))
 }
 
 const ORDER13: &str = "benches/cases/order13.bpmn --params benches/cases/order13.json";
@@ -55,13 +49,8 @@ fn a_converted_model_gives_the_same_answer() {
 
 #[test]
 fn an_overloaded_model_is_an_answer_with_null_figures() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("busy.ron");
-    std::fs::write(
-        &path,
-        include_str!("../../samples/help-desk.ron").replace("servers: 2", "servers: 1"),
-    )
-    .unwrap();
+    let busy = include_str!("../../samples/help-desk.ron").replace("servers: 2", "servers: 1");
+    let path = temporary_file("busy.ron", busy);
     for command in ["analyze", "simulate"] {
         let answer = json(&format!("{command} {}", path.display()));
         assert!(answer["stable"] == false && answer["mean_s"].is_null());
@@ -204,18 +193,10 @@ fn the_commands_that_the_docs_show_give_answers() {
                             && (!line.starts_with("run") || line.contains("--dry-run")),
                         "{line}"
                     );
-                    let output = Command::new(env!("CARGO_BIN_EXE_slackline"))
-                        .args(words(line))
-                        .current_dir(&folder)
-                        .output()
-                        .unwrap();
-                    let errors = String::from_utf8_lossy(&output.stderr);
-                    assert!(
-                        matches!(output.status.code(), Some(0 | 1)),
-                        "{}: {line}: {errors}",
-                        page.display()
-                    );
-                    (printed, count) = (String::from_utf8(output.stdout).unwrap(), count + 1);
+                    let (code, output, errors) =
+                        finish(Command::new(PROGRAM).args(words(line)).current_dir(&folder));
+                    assert!(matches!(code, 0 | 1), "{}: {line}: {errors}", page.display());
+                    (printed, count) = (output, count + 1);
                 } else if block.starts_with("console") {
                     assert!(
                         printed.contains(line.trim_end_matches('…')),
@@ -243,7 +224,7 @@ fn monitor_tells_of_an_alert_while_it_runs() {
 
     use crate::support::http::{Connection, address_in};
 
-    let mut monitor = Command::new(env!("CARGO_BIN_EXE_slackline"));
+    let mut monitor = Command::new(PROGRAM);
     monitor.args(["monitor", "--listen=127.0.0.1:0", "--for=1min", "--watch=node load above 1"]);
     let mut monitor = monitor.stderr(std::process::Stdio::piped()).spawn().unwrap();
     let mut errors = BufReader::new(monitor.stderr.take().unwrap()).lines().map(Result::unwrap);

@@ -1,9 +1,6 @@
 //! Other products' public files, in the folder that `SLACKLINE_CORPUS` names.
 
-use std::{
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::process::Command;
 
 use slackline::formats;
 use slackline_base::{problem::Severity, progress::Progress};
@@ -13,10 +10,6 @@ use slackline_simulation::simulator::Settings;
 use slackline_workflow::{answer::ChecksAndLoads, diagram::rect};
 
 use crate::support::*;
-
-fn corpus(path: &str) -> PathBuf {
-    Path::new(&std::env::var_os("SLACKLINE_CORPUS").unwrap()).join(path)
-}
 
 fn with_parameters(name: &str) -> Project {
     let [model, parameters] =
@@ -39,7 +32,7 @@ fn every_model_opens_simulates_and_is_exported_as_it_was() {
             assert!(formats::open(&path, None).unwrap_err().to_string().contains("not UTF-8"));
             continue;
         }
-        let project = formats::open(&path, None).unwrap().project;
+        let project = open_project(&path);
         let problems = answer(&project).problems;
         let errors: Vec<_> = problems
             .iter()
@@ -58,8 +51,7 @@ fn every_model_opens_simulates_and_is_exported_as_it_was() {
             );
         }
         assert_eq!(
-            slackline_project::file::read(&slackline_project::file::write(&project).unwrap())
-                .as_ref(),
+            slackline_project::file::read(&project_text(&project)).as_ref(),
             Ok(&project),
             "{name}"
         );
@@ -84,7 +76,7 @@ fn every_model_opens_simulates_and_is_exported_as_it_was() {
                 file.display()
             );
         }
-        let back = formats::open(&export, None).unwrap().project;
+        let back = open_project(&export);
         for node in project.workflows[0].nodes.iter() {
             let twin = back.workflows[0].nodes.get(&node.id).unwrap();
             assert_eq!(
@@ -126,8 +118,7 @@ fn parameters_of_every_kind_leave_no_placeholder_time() {
         "qbp/Resource_model_optimization_test.bpmn",
         "bpsim/BPMN2-BankLoanProcess.bpmn2",
     ];
-    let embedded =
-        embedded.map(|name| formats::open(&corpus(&format!("bpmn/{name}")), None).unwrap().project);
+    let embedded = embedded.map(|name| open_project(&corpus(&format!("bpmn/{name}"))));
     for project in legacy.iter().chain(&embedded) {
         assert!(
             project.workflows[0].nodes.iter().all(|node| !node.placeholder),
@@ -136,8 +127,7 @@ fn parameters_of_every_kind_leave_no_placeholder_time() {
         );
     }
     // The same model holds the same numbers twice: in SciPy's order, and embedded.
-    let twin =
-        formats::open(&corpus("bpmn/prosimos/legacy/BIMP_example.bpmn"), None).unwrap().project;
+    let twin = open_project(&corpus("bpmn/prosimos/legacy/BIMP_example.bpmn"));
     let times = |project: &Project| {
         project.workflows[0]
             .activities()

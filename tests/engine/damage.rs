@@ -149,17 +149,11 @@ fn use_fully(project: &Project) {
             Model::Net(_) => {}
         }
     }
-    slackline_project::file::read(&slackline_project::file::write(project).unwrap()).unwrap();
+    reopened(project);
 }
 
 fn opens(path: &Path, parameters: Option<&Path>) -> bool {
     formats::open(path, parameters).map(|it| use_fully(&it.project)).is_ok()
-}
-
-fn folder_of(files: &[(&str, &str)]) -> tempfile::TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
-    folder
 }
 
 #[test]
@@ -167,7 +161,7 @@ fn projects_and_their_exports() {
     let folder = tempfile::tempdir().unwrap();
     let [own, bpmn, pnml] = ["a.ron", "a.bpmn", "a.pnml"].map(|it| folder.path().join(it));
     std::fs::copy(repository("tests/fixtures/format-1.ron"), &own).unwrap();
-    let all = formats::open(&own, None).unwrap().project;
+    let all = open_project(&own);
     for (path, model) in
         [(&bpmn, Model::Workflow(&all.workflows[0])), (&pnml, Model::Net(&all.nets[0]))]
     {
@@ -202,7 +196,7 @@ fn comments_survive_saving() {
     try_damaged(text.as_bytes(), |bytes| {
         std::fs::write(&path, bytes).unwrap();
         formats::save(&path, &none, Some(&path)).unwrap();
-        assert_eq!(formats::open(&path, None).unwrap().project, none);
+        assert_eq!(open_project(&path), none);
         true
     });
 }

@@ -1,19 +1,8 @@
 use slackline::{formats, samples::Sample};
-use slackline_project::file::Opened;
 use slackline_simulation::queueing::Analysis;
 use slackline_workflow::diagram::diagram;
 
-use crate::support::*;
-
-fn open(name: &str, bytes: impl AsRef<[u8]>) -> Result<Opened, String> {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join(name), bytes).unwrap();
-    formats::open(&folder.path().join(name), None).map_err(|error| error.to_string())
-}
-
-fn text(path: &str) -> String {
-    std::fs::read_to_string(repository(path)).unwrap()
-}
+use crate::support::{program::PROGRAM, *};
 
 #[test]
 fn samples_are_sound_and_saving_keeps_the_layout_of_the_file() {
@@ -24,31 +13,28 @@ fn samples_are_sound_and_saving_keeps_the_layout_of_the_file() {
         for workflow in project.workflows.iter() {
             assert_eq!(project.lower(workflow).problems, [], "{}", sample.name);
         }
-        assert_eq!(
-            slackline_project::file::read(&slackline_project::file::write(&project).unwrap()),
-            Ok(project)
-        );
+        assert_eq!(slackline_project::file::read(&project_text(&project)), Ok(project));
     }
     assert_eq!(
-        slackline_project::file::write(&Sample::ORDER.project().unwrap()).unwrap(),
-        text("samples/order.ron")
+        project_text(&Sample::ORDER.project().unwrap()),
+        repository_text("samples/order.ron")
     );
 }
 
 #[test]
 fn a_project_saved_by_windows_reads_the_same() {
-    let windows = text("samples/help-desk.ron").replace('\n', "\r\n");
+    let windows = repository_text("samples/help-desk.ron").replace('\n', "\r\n");
     let utf16: Vec<u8> =
         format!("\u{feff}{windows}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let bare = windows.replace('\n', "").into_bytes();
     for bytes in [format!("\u{feff}{windows}").into_bytes(), utf16, bare] {
-        assert_eq!(open("a.ron", bytes).unwrap().project, Sample::HELP_DESK.project().unwrap());
+        assert_eq!(open_as("a.ron", bytes).unwrap().project, Sample::HELP_DESK.project().unwrap());
     }
 }
 
 #[test]
 fn a_wrong_project_is_refused_with_the_file_the_place_and_the_cause() {
-    let good = text("samples/help-desk.ron");
+    let good = repository_text("samples/help-desk.ron");
     for (from, to, words) in [
         ("format: 2", "format: 3", "format 3 is newer"),
         ("servers: 3", "servers: 3, colour: 1", "line 5, column"),
@@ -61,7 +47,7 @@ fn a_wrong_project_is_refused_with_the_file_the_place_and_the_cause() {
         (&good, "", "is empty"),
         (&good, "{\"other\": 1}", "is no kind of model that Slackline reads"),
     ] {
-        let message = open("desk.ron", good.replace(from, to)).unwrap_err();
+        let message = open_as("desk.ron", good.replace(from, to)).unwrap_err();
         assert!(message.contains("desk.ron: ") && message.contains(words), "{message}");
     }
 }
@@ -69,30 +55,35 @@ fn a_wrong_project_is_refused_with_the_file_the_place_and_the_cause() {
 #[test]
 fn a_file_cut_anywhere_is_refused() {
     for name in ["samples/help-desk.ron", "benches/cases/order13.bpmn"] {
-        let whole = text(name);
+        let whole = repository_text(name);
         for end in (1..whole.trim_end().len()).step_by(7) {
-            assert!(open("cut", &whole[..end]).is_err(), "{name} cut at {end}");
+            assert!(open_as("cut", &whole[..end]).is_err(), "{name} cut at {end}");
         }
     }
-    assert!(open("deep.bpmn", "<a>".repeat(100_000)).unwrap_err().contains("limit of 200 levels"));
-    assert!(open("deep.ron", "(".repeat(100_000)).is_err());
-    assert!(open("deep.json", "{\"a\":".repeat(200)).unwrap_err().contains("limit of 128 levels"));
+    assert!(
+        open_as("deep.bpmn", "<a>".repeat(100_000)).unwrap_err().contains("limit of 200 levels")
+    );
+    assert!(open_as("deep.ron", "(".repeat(100_000)).is_err());
+    assert!(
+        open_as("deep.json", "{\"a\":".repeat(200)).unwrap_err().contains("limit of 128 levels")
+    );
 }
 
 #[test]
 fn bpmn_is_decoded_as_it_declares() {
-    let named = text("benches/cases/order13.bpmn").replace("\"a1\"", "\"Prüfung\"");
+    let named = repository_text("benches/cases/order13.bpmn").replace("\"a1\"", "\"Prüfung\"");
     let latin1 = |text: &str| text.chars().map(|it| it as u8).collect::<Vec<u8>>();
-    let opened = open("a.bpmn", latin1(&named.replace("UTF-8", "ISO-8859-1"))).unwrap();
+    let opened = open_as("a.bpmn", latin1(&named.replace("UTF-8", "ISO-8859-1"))).unwrap();
     assert_eq!(opened.project.workflows[0].nodes[1].name, "Prüfung");
-    assert!(open("a.bpmn", latin1(&named)).unwrap_err().contains("the bytes are not UTF-8"));
+    assert!(open_as("a.bpmn", latin1(&named)).unwrap_err().contains("the bytes are not UTF-8"));
 }
 
 #[test]
 fn what_cannot_be_simulated_is_listed_with_its_effect() {
-    let model = text("benches/cases/order13.bpmn").replace("parallelGateway", "complexGateway");
+    let model =
+        repository_text("benches/cases/order13.bpmn").replace("parallelGateway", "complexGateway");
     assert_eq!(
-        open("a.bpmn", model).unwrap().notes,
+        open_as("a.bpmn", model).unwrap().notes,
         ["Complex gateways that join (1) act as inclusive ones."]
     );
 }
@@ -133,7 +124,7 @@ fn a_failed_save_leaves_the_old_file_whole() {
             .to_string()
             .contains("kept.ron")
     );
-    assert_eq!(formats::open(&path, None).unwrap().project, Sample::HELP_DESK.project().unwrap());
+    assert_eq!(open_project(&path), Sample::HELP_DESK.project().unwrap());
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }
 
@@ -142,15 +133,14 @@ fn a_failed_save_leaves_the_old_file_whole() {
 #[cfg(unix)]
 fn a_full_disk_or_a_kill_in_mid_save_leaves_the_old_file_whole() {
     for (signal, code) in [("trap '' XFSZ", Some(2)), (":", None)] {
-        let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("kept.ron"), "(format: 1)").unwrap();
+        let folder = folder_of(&[("kept.ron", "(format: 1)")]);
         let output = std::process::Command::new("sh")
             .args([
                 "-c",
                 &format!("{signal}; ulimit -c 0; ulimit -f 1; exec \"$@\" kept.ron"),
                 "sh",
             ])
-            .args([env!("CARGO_BIN_EXE_slackline"), "convert"])
+            .args([PROGRAM, "convert"])
             .arg(repository("samples/order.ron"))
             .current_dir(folder.path())
             .output()
@@ -164,7 +154,7 @@ fn a_full_disk_or_a_kill_in_mid_save_leaves_the_old_file_whole() {
 #[test]
 fn a_file_is_known_by_what_it_holds() {
     assert!(!slackline_mining::logs::is_log(&repository("samples/bank.jsonl.gz")));
-    assert!(!open("bank.jsonl.ron", "(format: 1)").unwrap().imported);
+    assert!(!open_as("bank.jsonl.ron", "(format: 1)").unwrap().imported);
     let [pipeline, parameters] =
         ["samples/party.ron", "benches/cases/order13.json"].map(repository);
     let message = formats::open(&pipeline, Some(&parameters)).unwrap_err().to_string();
@@ -173,7 +163,7 @@ fn a_file_is_known_by_what_it_holds() {
 
 #[test]
 fn what_a_message_quotes_stays_on_its_line() {
-    let message = open("a.csv", "job,after\na,\"\u{1b}[2J\nb\"").unwrap_err();
+    let message = open_as("a.csv", "job,after\na,\"\u{1b}[2J\nb\"").unwrap_err();
     assert!(message.contains(r"\u{1b}[2J\nb"), "{message}");
 }
 
@@ -205,7 +195,7 @@ fn a_bpsim_scenario_inherits_and_selects_resources() {
         of("clerks", "ResourceParameters", number("Quantity", 5)),
         base.concat(),
     );
-    let project = open("a.bpmn", model).unwrap().project;
+    let project = open_as("a.bpmn", model).unwrap().project;
     let (_, activity) = project.workflows[0].activities().next().unwrap();
     let pool = project.pools.get(activity.pool.as_ref().unwrap()).unwrap();
     assert_eq!((&*pool.name, pool.servers, &activity.time), ("Clerks", 5, &fixed(3.0 * 3600.0)));

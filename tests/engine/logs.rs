@@ -23,9 +23,7 @@ fn simulated_log(project: &slackline_project::Project, cases: u32, path: &Path) 
 #[test]
 fn calibrating_to_a_simulated_log_finds_the_model_again() {
     let (folder, truth) = (tempfile::tempdir().unwrap(), case("order13-shared"));
-    let blank = slackline::formats::open(&repository("benches/cases/order13-shared.bpmn"), None)
-        .unwrap()
-        .project;
+    let blank = open_project(&repository("benches/cases/order13-shared.bpmn"));
     for name in ["log.csv", "log.xes"] {
         simulated_log(&truth, 8000, &folder.path().join(name));
         let log = logs::read(&folder.path().join(name), &LogLayout::default()).unwrap();

@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::support::{
-    repository,
+    open_project, repository, repository_text,
     site::{Ended, Site},
 };
 
@@ -102,10 +102,10 @@ fn a_scenario_does_not_replace_its_model() {
 fn a_converted_project_is_whole_with_its_comments() {
     let site = Site::of([]);
     for sample in ["order", "job-site"] {
-        let text = fs::read_to_string(repository(&format!("samples/{sample}.ron"))).unwrap();
+        let text = repository_text(&format!("samples/{sample}.ron"));
         site.write("a.ron", &format!("// Mine\n{text}"));
         succeed(&site, "convert a.ron b.ron");
-        let open = |name| slackline::formats::open(&site.path(name), None).unwrap().project;
+        let open = |name| open_project(&site.path(name));
         assert_eq!(open("a.ron"), open("b.ron"));
         let (original, copy) = (site.read("a.ron"), site.read("b.ron"));
         let mut comments = original.lines().map(str::trim).filter(|line| line.starts_with("//"));

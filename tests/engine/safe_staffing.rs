@@ -1,7 +1,5 @@
 //! The cheapest fix breaks nothing: other workflows, pools without servers, failed cases and saved files.
 
-use std::{path::Path, process::Command};
-
 use serde_json::{Value, json};
 use slackline::formats;
 use slackline_base::{
@@ -16,24 +14,9 @@ use slackline_simulation::{
 };
 use slackline_workflow::{Activity, Kind, Workflow};
 
-use crate::support::*;
+use crate::support::{program::run, *};
 
 const FAULTS: &str = "tests/fixtures/faults/workflows";
-
-fn open(path: &Path) -> Project {
-    formats::open(path, None).unwrap().project
-}
-
-fn fault(name: &str) -> Project {
-    open(&repository(&format!("{FAULTS}/{name}.ron")))
-}
-
-/// The exit code and standard output.
-fn run(arguments: &[&str]) -> (i32, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_slackline"));
-    let output = command.args(arguments).current_dir(repository("")).output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap())
-}
 
 /// What `size` gives for a project, as text and as JSON.
 fn size(project: &Project, options: &[&str]) -> (String, Value) {
@@ -122,7 +105,7 @@ fn a_pool_without_servers_is_saved_and_simulated_unless_its_work_has_no_other() 
     let path = folder.path().join("staffed.ron");
     let file = format!("{FAULTS}/or-pool.ron");
     assert_eq!(run(&["size", &file, "-o", path.to_str().unwrap()]).0, 0);
-    let mut project = open(&path);
+    let mut project = open_project(&path);
     let exact = Queue::new(PerSecond(1.0 / 600.0), PerSecond(1.0 / 900.0), 3).unwrap();
     let outcome = simulate(&project, &runs(8, 20_000)).unwrap();
     assert_agrees(outcome.on_time.unwrap(), exact.share_within(Seconds(3600.0)).0);
@@ -199,13 +182,13 @@ fn sizing_a_scenario_changes_that_scenario_alone() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("claims.ron");
     std::fs::copy(repository("samples/claims.ron"), &path).unwrap();
-    let (before, file) = (open(&path), path.to_str().unwrap());
+    let (before, file) = (open_project(&path), path.to_str().unwrap());
     let storm = ["--scenario", "Storm season", "--json"];
     let options = ["--deadline", "4d", "--share", "95%", "--lock", "Late clerks", "-o", file];
     let sized = run(&[&["size", file], &storm[..], &options].concat()).1;
     let sized: Value = serde_json::from_str(&sized).unwrap();
 
-    let after = open(&path);
+    let after = open_project(&path);
     let changes = &after.scenarios[0].changes;
     assert!(changes.contains(&Setting::Deadline(Seconds(4.0 * 86_400.0))));
     assert!(changes.contains(&Setting::Target(Share(0.95))));

@@ -1,6 +1,6 @@
 //! The engines on the samples, the benchmark cases and other saved projects, whose answers are known.
 
-use slackline::{formats, samples::Sample};
+use slackline::samples::Sample;
 use slackline_base::{progress::Progress, verdict::Verdict};
 use slackline_project::Project;
 use slackline_simulation::{
@@ -42,11 +42,6 @@ fn order13_has_its_known_critical_paths() {
     project.pools.update(|_| true, |pool| pool.servers = 1);
     project.workflows.update(|_| true, |workflow| workflow.arrivals.every = exponential(1.0));
     assert_eq!(critical(&project).0, "a1 a2 a5 a6 a7 a11 a12 a13");
-}
-
-fn fault(name: &str) -> Project {
-    let path = repository(&format!("tests/fixtures/faults/workflows/{name}.ron"));
-    formats::open(&path, None).unwrap().project
 }
 
 #[test]

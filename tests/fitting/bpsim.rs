@@ -1,3 +1,4 @@
+use slackline::formats;
 use slackline_base::verdict::Cause;
 use slackline_project::Project;
 

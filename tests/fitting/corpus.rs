@@ -1,7 +1,6 @@
 //! Public logs with their models, in the folder that `SLACKLINE_CORPUS` names.
 
-use std::path::Path;
-
+use slackline::formats;
 use slackline_base::units::Seconds;
 use slackline_mining::{calibration::calibrate, logs};
 
@@ -11,7 +10,6 @@ use crate::support::*;
 #[test]
 #[ignore = "needs the corpus"]
 fn each_log_bears_out_the_verdict_of_its_fit_or_that_is_in_doubt() {
-    let corpus = |path: &str| Path::new(&std::env::var_os("SLACKLINE_CORPUS").unwrap()).join(path);
     for (model, log) in [
         ("AcademicCredentials", "event-logs/AcademicCredentials.csv"),
         ("AcademicCredentials", "forecast/acr-train.csv.gz"),

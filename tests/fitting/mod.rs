@@ -7,11 +7,10 @@ mod prosimos;
 
 use std::path::PathBuf;
 
-use slackline::formats;
 use slackline_base::{calendar::WEEK, verdict::Cause};
 use slackline_project::Project;
 
-use crate::support::{network, repository};
+use crate::support::{network, open_as, reopened, repository};
 
 fn fixture(name: &str) -> PathBuf {
     repository(&format!("tests/fixtures/faults/{name}"))
@@ -24,10 +23,7 @@ fn open_changed(name: &str, changes: &[(&str, &str)]) -> Project {
         assert!(text.contains(old), "{old}");
         text = text.replace(old, new);
     }
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join(fixture(name).file_name().unwrap());
-    std::fs::write(&path, text).unwrap();
-    formats::open(&path, None).unwrap().project
+    open_as(fixture(name).file_name().unwrap().to_str().unwrap(), text).unwrap().project
 }
 
 fn open(name: &str) -> Project {
@@ -36,8 +32,7 @@ fn open(name: &str) -> Project {
 
 /// The reasons of the saved doubts of one cause, after a trip through a project file.
 fn doubts(project: &Project, cause: Cause) -> Vec<String> {
-    let saved =
-        slackline_project::file::read(&slackline_project::file::write(project).unwrap()).unwrap();
+    let saved = reopened(project);
     let doubts = saved.workflows[0].doubts.iter().filter(|doubt| doubt.cause == cause);
     doubts.map(|doubt| doubt.reason.clone()).collect()
 }

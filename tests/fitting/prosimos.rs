@@ -1,4 +1,4 @@
-use slackline::samples::Sample;
+use slackline::{formats, samples::Sample};
 use slackline_base::{units::Share, verdict::Cause};
 use slackline_project::{Model, Project};
 use slackline_simulation::simulator::Settings;

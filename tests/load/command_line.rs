@@ -1,32 +1,11 @@
 //! `load`, `monitor` and `info`, as scripts use them.
 
-use std::process::Command;
-
 use serde_json::{Value, json};
 
 use super::fixtures::{file, protobuf, trace};
-use crate::support::repository;
+use crate::support::program::{answer, in_repository, run};
 
 const BANK: &str = "samples/bank.jsonl.gz";
-
-fn slackline(arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_slackline"));
-    command.args(arguments).current_dir(repository(""));
-    command
-}
-
-/// The exit code, standard output and standard error.
-fn run(arguments: &[&str]) -> (i32, String, String) {
-    let output = slackline(arguments).output().unwrap();
-    let [out, errors] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-    (output.status.code().unwrap(), out, errors)
-}
-
-fn answer(arguments: &[&str]) -> Value {
-    let (code, output, errors) = run(&[arguments, &["--json"]].concat());
-    assert_eq!(code, 0, "{errors}");
-    serde_json::from_str(&output).unwrap()
-}
 
 #[test]
 fn load_prints_the_names_that_scripts_depend_on() {
@@ -119,7 +98,8 @@ fn monitor_prints_what_load_does_when_it_is_interrupted() {
     use crate::support::http::{Connection, PROTOBUF, address_in};
 
     let (folder, spans) = (tempfile::tempdir().unwrap(), protobuf(&super::fixtures::random(9, 50)));
-    let mut monitor = slackline(&["monitor", "--listen", "127.0.0.1:0", "--for", "1min", "--json"]);
+    let mut monitor =
+        in_repository(&["monitor", "--listen", "127.0.0.1:0", "--for", "1min", "--json"]);
     let mut monitor = monitor.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut errors = BufReader::new(monitor.stderr.take().unwrap()).lines();
     let address = address_in(&errors.next().unwrap().unwrap());

@@ -9,13 +9,14 @@ use slackline_project::Project;
 use slackline_traces::load::{Assessment, Deployment};
 
 use super::fixtures::usage;
+use crate::support::{corpus, open_project, reopened};
 
 fn path(name: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("SLACKLINE_CORPUS").unwrap()).join("traces").join(name)
+    corpus("traces").join(name)
 }
 
 fn open(name: &str) -> Deployment {
-    formats::open(&path(name), None).unwrap().project.deployments[0].clone()
+    open_project(&path(name)).deployments[0].clone()
 }
 
 #[test]
@@ -46,11 +47,7 @@ fn every_recording_is_counted_drawn_saved_and_modelled() {
         }
         let mut project = Project::default();
         project.deployments.put(Deployment { traced: None, ..deployment });
-        assert_eq!(
-            slackline_project::file::read(&slackline_project::file::write(&project).unwrap())
-                .unwrap(),
-            project
-        );
+        assert_eq!(reopened(&project), project);
     }
 }
 

@@ -11,13 +11,10 @@ use slackline_traces::{
 };
 
 use super::fixtures::{self, assert_near, measure, protobuf, random, sums};
-use crate::support::repository;
+use crate::support::repository_text;
 
 fn planned() -> Deployment {
-    read(&std::fs::read_to_string(repository("samples/bank-plan.ron")).unwrap())
-        .unwrap()
-        .deployments[0]
-        .clone()
+    read(&repository_text("samples/bank-plan.ron")).unwrap().deployments[0].clone()
 }
 
 fn project(deployment: Deployment) -> Project {

@@ -10,7 +10,7 @@ use slackline_base::units::Seconds;
 use slackline_traces::receiver::ReceiverSettings;
 
 use super::fixtures::{assert_near, read, start, stop, sums, usage};
-use crate::support::repository;
+use crate::support::{program::PROGRAM, repository};
 
 fn python(script: &str, arguments: &[&str]) -> String {
     let python = std::env::var_os("SLACKLINE_CORBA")
@@ -133,8 +133,7 @@ fn the_probe_finds_every_call_of_the_bank_with_its_phases() {
 #[test]
 #[ignore = "needs omniORBpy"]
 fn the_overhead_experiment_runs_and_its_monitor_sees_every_call() {
-    let arguments =
-        ["--slackline", env!("CARGO_BIN_EXE_slackline"), "--clients", "2", "--seconds", "1"];
+    let arguments = ["--slackline", PROGRAM, "--clients", "2", "--seconds", "1"];
     let table = python("probes/omniorb/overhead.py", &arguments);
     assert!(table.lines().last().unwrap().starts_with("| 2 | 12 | "), "{table}");
 }

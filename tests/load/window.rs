@@ -3,7 +3,6 @@
 use std::time::{Duration, Instant};
 
 use egui::{Key, Modifiers, Pos2, vec2};
-use slackline::{formats, studio::Host};
 use slackline_base::setting::Setting;
 use slackline_project::Project;
 use slackline_traces::load::{Assessment, Deployment};
@@ -12,17 +11,17 @@ use super::fixtures::{file, protobuf, trace, usage};
 use crate::support::{
     driver::{CMD, User},
     http::{Connection, PROTOBUF, address_in},
-    repository,
+    open_project, repository,
 };
 
 fn bank() -> Project {
-    formats::open(&repository("samples/bank.jsonl.gz"), None).unwrap().project
+    open_project(&repository("samples/bank.jsonl.gz"))
 }
 
 fn on_an_empty_deployment() -> User {
     let mut project = Project::default();
     project.deployments.add(Deployment::default());
-    User::start(Host::default(), Some(project))
+    User::on_project(project)
 }
 
 impl User {
@@ -55,7 +54,7 @@ impl User {
 
 #[test]
 fn dragging_and_replicating_change_the_loads_and_can_be_kept_as_a_scenario() {
-    let mut user = User::start(Host::default(), Some(bank()));
+    let mut user = User::on_project(bank());
     assert!(user.sees("app-1 has the most load") && user.sees("Replicate screening from app-1"));
     user.drag(user.object("ledger"), user.rect("Node db-1").center());
     assert_eq!(user.places("ledger"), "db-1");
@@ -78,7 +77,7 @@ fn dragging_and_replicating_change_the_loads_and_can_be_kept_as_a_scenario() {
 
 #[test]
 fn the_plan_honours_a_pin_and_gives_the_peak_that_it_promised() {
-    let mut user = User::start(Host::default(), Some(bank()));
+    let mut user = User::on_project(bank());
     user.click_at(user.object("ledger"));
     user.key(Key::P);
     user.settle();
@@ -96,7 +95,7 @@ fn the_plan_honours_a_pin_and_gives_the_peak_that_it_promised() {
 
 #[test]
 fn a_drag_across_the_plot_selects_the_traces_to_count() {
-    let mut user = User::start(Host::default(), Some(bank()));
+    let mut user = User::on_project(bank());
     user.click("Over time");
     let (all, plot) = (user.deployment(), user.rect(&user.reads("Node load over time")));
     user.drag(plot.lerp_inside([0.3, 0.5]), plot.lerp_inside([0.6, 0.5]));
@@ -112,7 +111,7 @@ fn a_drag_across_the_plot_selects_the_traces_to_count() {
 
 #[test]
 fn model_this_opens_a_workflow_beside_the_traced_latency() {
-    let mut user = User::start(Host::default(), Some(bank()));
+    let mut user = User::on_project(bank());
     user.click("Operations");
     user.click("deposit");
     user.command("Model this");
@@ -172,7 +171,7 @@ fn live_traces_show_and_reach_the_watches_without_an_undo_step_each() {
     let mut project = Project::default();
     project.deployments.add(Deployment::default());
     project.subscriptions.watches.add("node load above 6".parse().unwrap());
-    let mut user = User::start(Host::default(), Some(project));
+    let mut user = User::on_project(project);
     user.fill("Listen on", "127.0.0.1:0");
     user.command("Start the receiver");
     let mut sender = Connection::to(address_in(&user.reads("Send OTLP/HTTP to")));

@@ -14,15 +14,14 @@ use slackline_workflow::soundness::{Soundness, net_of};
 
 use super::{
     brute_force::{fire, play, start},
-    command_line::{answer, run},
     models::{net, search},
     pnml::write,
 };
-use crate::support::{Recipe, peer};
-
-fn corpus(path: &str) -> PathBuf {
-    Path::new(&std::env::var_os("SLACKLINE_CORPUS").unwrap()).join(path)
-}
+use crate::support::{
+    Recipe, corpus, open_project, peer,
+    program::{answer_on, run_on},
+    temporary_file,
+};
 
 fn expected(folder: &str) -> Vec<(PathBuf, HashMap<String, String>)> {
     let mut table = csv::Reader::from_path(corpus(folder).join("expected.csv")).unwrap();
@@ -31,7 +30,7 @@ fn expected(folder: &str) -> Vec<(PathBuf, HashMap<String, String>)> {
 }
 
 fn open(path: &Path) -> Net {
-    formats::open(path, None).unwrap().project.nets[0].clone()
+    open_project(path).nets[0].clone()
 }
 
 #[test]
@@ -41,11 +40,12 @@ fn every_expected_answer_matches_and_every_witness_plays() {
     assert!(all.len() >= 43);
     for (path, row) in all {
         if row["answer_source"] == "none: coloured" {
-            let (code, message) = run("check", &path, &[]);
+            let (code, _, message) = run_on("check", &path, &[]);
             assert!(code == 2 && message.contains("coloured"), "{message}");
             continue;
         }
-        let (counts, found) = (answer("info", &path, &[]), answer("check", &path, &["--liveness"]));
+        let (counts, found) =
+            (answer_on("info", &path, &[]), answer_on("check", &path, &["--liveness"]));
         let known = row
             .iter()
             .filter(|it| !it.1.is_empty() && !["file", "answer_source"].contains(&it.0.as_str()));
@@ -82,12 +82,11 @@ fn every_expected_answer_matches_and_every_witness_plays() {
 #[test]
 #[ignore = "needs the corpus"]
 fn both_methods_give_the_same_answer_before_and_after_an_export() {
-    let folder = tempfile::tempdir().unwrap();
     let is_small =
         |row: &HashMap<String, String>| row["states"].parse::<u32>().is_ok_and(|it| it < 20_000);
     for (path, _) in expected("pnml").into_iter().filter(|it| is_small(&it.1)) {
-        let (net, copy) = (open(&path), folder.path().join("copy.pnml"));
-        std::fs::write(&copy, write(&net)).unwrap();
+        let net = open(&path);
+        let copy = temporary_file("copy.pnml", write(&net));
         let [listed, sets] = [(net, SearchMethod::Listing), (open(&copy), SearchMethod::Symbolic)]
             .map(|(net, method)| Behaviour {
                 listed: 0,
@@ -119,7 +118,7 @@ fn spin_counts_the_same_states_in_exported_nets() {
         std::fs::write(&path, write(&net)).unwrap();
         assert_eq!(
             peer::python("spin_peer.py", [&path])["states"],
-            answer("check", &path, &[])["states"]
+            answer_on("check", &path, &[])["states"]
         );
     }
 }

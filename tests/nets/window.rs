@@ -1,19 +1,18 @@
 use egui::{Event, Key, Pos2, Role, vec2};
 use egui_kittest::kittest::Queryable;
-use slackline::studio::Host;
 use slackline_base::verdict::{Cause, Doubt};
 use slackline_petri::{ArcKind, Net, diagram::place_missing};
 use slackline_project::Project;
 
 use super::models::{net, philosophers};
-use crate::support::driver::{CMD, User};
+use crate::support::{
+    driver::{CMD, User},
+    project_text,
+};
 
 fn on(mut net: Net) -> User {
     place_missing(&mut net);
-    User::start(
-        Host::default(),
-        Some(Project { nets: [net].into_iter().collect(), ..Project::default() }),
-    )
+    User::on_project(Project { nets: [net].into_iter().collect(), ..Project::default() })
 }
 
 fn shown(user: &User) -> Net {
@@ -90,7 +89,7 @@ fn a_copy_has_new_ids_and_its_own_arcs() {
     let mut user = on(net("a=1 b", "t: a > b"));
     user.chord(CMD, Key::A);
     user.chord(CMD, Key::D);
-    let text = slackline_project::file::write(&user.project()).unwrap();
+    let text = project_text(&user.project());
     user.send(Event::Paste(text));
     user.settle();
     assert!(user.sees("16 states, 32 edges"));

@@ -1,28 +1,26 @@
-use std::{path::Path, process::Command};
+use std::path::Path;
 
 use serde_json::Value;
 use slackline_pipeline::JobSpan;
 
-use crate::support::oracle::{open, validate};
+use crate::support::{
+    TemporaryFile,
+    oracle::{open, validate},
+    program::{answer_on, run_on, split},
+    repository, temporary_file,
+};
 
 /// The exit code, standard output and standard error of a command on a file.
 pub fn run(command: &str, file: &Path, flags: &str) -> (i32, String, String) {
-    let mut program = Command::new(env!("CARGO_BIN_EXE_slackline"));
-    let output = program.arg(command).arg(file).args(flags.split_whitespace()).output().unwrap();
-    let [said, errors] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-    (output.status.code().unwrap(), said, errors)
+    run_on(command, file, &split(flags))
 }
 
 pub fn json(command: &str, file: &Path, flags: &str) -> Value {
-    let (code, said, errors) = run(command, file, &format!("{flags} --json"));
-    assert_eq!(code, 0, "{errors}");
-    serde_json::from_str(&said).unwrap()
+    answer_on(command, file, &split(flags))
 }
 
-pub fn table(text: &str) -> tempfile::TempPath {
-    let path = tempfile::Builder::new().suffix(".csv").tempfile().unwrap().into_temp_path();
-    std::fs::write(&path, text).unwrap();
-    path
+pub fn table(text: &str) -> TemporaryFile {
+    temporary_file("jobs.csv", text)
 }
 
 const PARTY: &str = "job,after,duration,cpu,memory\ncustomers,,30s,2,400\npartners,,20s,1,300\nparty,customers|partners,2min,4,800\n";
@@ -66,7 +64,7 @@ fn what_cannot_be_scheduled_is_refused_by_name() {
 
 #[test]
 fn the_warehouse_misses_its_window_until_its_memory_grows() {
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("samples/warehouse.ron");
+    let file = repository("samples/warehouse.ron");
     let late = json("schedule", &file, "--time-limit 300ms --runs 200");
     let span = |job: &Value| JobSpan {
         start: job["start_s"].as_f64().unwrap(),

@@ -10,7 +10,10 @@ use slackline_pipeline::{
 };
 
 use super::command_line::{json, run};
-use crate::support::oracle::{best, corpus, open};
+use crate::support::{
+    corpus,
+    oracle::{best, open},
+};
 
 fn rows(path: &str) -> Vec<Vec<String>> {
     let text = std::fs::read_to_string(corpus(path)).unwrap();

@@ -4,10 +4,11 @@ use slackline_base::units::Seconds;
 use slackline_pipeline::{JobTask, Pipeline};
 use slackline_project::file::Opened;
 
+use crate::support::{folder_of, open_as, project_text};
+
 /// Writes files into one folder, and opens the first.
 fn open(files: &[(&str, &str)]) -> Result<Opened, String> {
-    let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    let folder = folder_of(files);
     formats::open(&folder.path().join(files[0].0), None).map_err(|error| error.to_string())
 }
 
@@ -47,9 +48,8 @@ fn a_job_table_is_read_in_the_encodings_that_excel_saves() {
         for filler in ["", &filler] {
             let text =
                 format!("job;after;duration\r\n{filler}{first};;30\r\n{second};{first};20\r\n");
-            let file = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
-            std::fs::write(&file, encoding.encode(&text).0).unwrap();
-            let pipeline = &formats::open(file.path(), None).unwrap().project.pipelines[0];
+            let opened = open_as("jobs.csv", encoding.encode(&text).0).unwrap();
+            let pipeline = &opened.project.pipelines[0];
             let last = pipeline.jobs.iter().next_back().unwrap();
             assert_eq!((last.id.as_str(), last.after[0].as_str()), (second, first));
         }
@@ -107,7 +107,7 @@ fn a_pipeline_survives_saving() {
     let text = "job,duration,sd,sql,reads,writes,retries,timeout,cpu\na,1h,5min,\"select \"\"x\"\"\",in,mid,2,3h,1\nb,,,,MID,out,,,2";
     let project = open(&[("jobs.csv", text)]).unwrap().project;
     assert_eq!(project.pipelines[0].plan().unwrap().before(1.into()), [0]);
-    let saved = slackline_project::file::write(&project).unwrap();
+    let saved = project_text(&project);
     assert_eq!(open(&[("saved.ron", &saved)]).unwrap().project, project);
 }
 

@@ -5,8 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::command_line::{json, run, table};
-
-const WATCH: &str = "--fail-on-watch --watch";
+use crate::support::{TemporaryFile, folder_of, open_project, program::run_on, temporary_file};
 
 /// The verdict, whether it fits, and the reasons of its doubts.
 fn judged(file: &Path, flags: &str) -> (Value, Value, String) {
@@ -28,9 +27,7 @@ fn assert_met(file: &Path, finish: f64) {
 }
 
 fn passes_a_watch(file: &Path) -> bool {
-    let mut program = std::process::Command::new(env!("CARGO_BIN_EXE_slackline"));
-    program.arg("schedule").arg(file).args(WATCH.split(' ')).arg("finish after 1 d");
-    program.output().unwrap().status.success()
+    run_on("schedule", file, &["--fail-on-watch", "--watch", "finish after 1 d"]).0 == 0
 }
 
 #[test]
@@ -68,7 +65,7 @@ fn a_column_of_demands_is_a_doubt_until_it_has_a_capacity() {
     let file = table("job,duration,CPU\na,1,2\nb,1,2\n");
     assert_unknown(&file, "CPU");
     assert_eq!(judged(&file, "--window 1.5s --capacity cpu=2").0, "not met");
-    let mut pipeline = slackline::formats::open(&file, None).unwrap().project.pipelines[0].clone();
+    let mut pipeline = open_project(&file).pipelines[0].clone();
     assert_eq!(pipeline.doubts().len(), 1);
     "cpu=2".parse::<slackline_pipeline::import::Capacity>().unwrap().apply(&mut pipeline).unwrap();
     assert_eq!(pipeline.doubts(), []);
@@ -82,11 +79,8 @@ fn a_job_that_is_longer_than_its_time_out_does_not_fit() {
     assert_met(&table("job,duration,timeout\nload,5 min,5 min\n"), 300.0);
 }
 
-fn project(jobs: &str) -> tempfile::TempPath {
-    let path = tempfile::Builder::new().suffix(".ron").tempfile().unwrap().into_temp_path();
-    std::fs::write(&path, format!("(format: 1, pipelines: [(id: \"p\", jobs: [{jobs}])])"))
-        .unwrap();
-    path
+fn project(jobs: &str) -> TemporaryFile {
+    temporary_file("jobs.ron", format!("(format: 1, pipelines: [(id: \"p\", jobs: [{jobs}])])"))
 }
 
 #[test]
@@ -96,8 +90,8 @@ fn a_sweep_gives_the_verdict_that_a_schedule_does() {
     {
         let jobs = format!(r#"(id: "a", duration: Fixed("20 s")), (id: "b", {second})"#);
         let file = project(&jobs);
-        let text = std::fs::read_to_string(&file).unwrap();
-        std::fs::write(&file, text.replace("jobs:", r#"window: "1 s", jobs:"#)).unwrap();
+        let text = std::fs::read_to_string(&*file).unwrap();
+        std::fs::write(&*file, text.replace("jobs:", r#"window: "1 s", jobs:"#)).unwrap();
         let points = &json("sweep", &file, "--vary window=10s..30s --points 2")["points"];
         assert_eq!([&points[0]["verdict"], &points[1]["verdict"]], verdicts);
     }
@@ -161,10 +155,8 @@ impl Dbt {
             json!({ "unique_id": id, "status": status, "execution_time": time, "thread_id": id, "timing": timing })
         };
         let results = json!({ "args": arguments, "results": results.split(", ").map(result).collect::<Value>() });
-        let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("manifest.json"), manifest.to_string()).unwrap();
-        std::fs::write(folder.path().join("run_results.json"), results.to_string()).unwrap();
-        Self(folder)
+        let (manifest, results) = (manifest.to_string(), results.to_string());
+        Self(folder_of(&[("manifest.json", &manifest), ("run_results.json", &results)]))
     }
 
     fn file(&self) -> std::path::PathBuf {

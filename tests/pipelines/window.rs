@@ -1,6 +1,5 @@
 use egui::{Key, Pos2, Role};
 use egui_kittest::kittest::Queryable;
-use slackline::studio::Host;
 use slackline_base::units::Seconds;
 use slackline_pipeline::{Pipeline, diagram::place_missing};
 use slackline_project::Project;
@@ -21,7 +20,7 @@ fn on_three_jobs() -> User {
 fn on(pipeline: Pipeline) -> User {
     let mut project = Project::default();
     project.pipelines.add(pipeline);
-    User::start(Host::default(), Some(project))
+    User::on_project(project)
 }
 
 fn drawn(user: &User) -> Pipeline {

@@ -1,7 +1,6 @@
 //! A run in the studio, as its user sees it.
 
 use egui::Key;
-use slackline::studio::Host;
 use slackline_base::{random::Distribution, units::Seconds};
 
 use super::continuity::PROMOTE;
@@ -12,7 +11,7 @@ use crate::support::{
 };
 
 fn open(site: &Site) -> User {
-    let mut user = User::start(Host::default(), Some(project(pipeline(&[], []))));
+    let mut user = User::on_project(project(pipeline(&[], [])));
     user.drop_files(&[&site.path("p.ron")]);
     user
 }

@@ -4,14 +4,13 @@ use slackline_simulation::simulator::{Replay, Trace};
 
 use crate::support::{
     driver::{CMD, User},
+    program::run_on,
     *,
 };
 
 #[test]
 fn open_edit_save_and_reopen_give_the_answer_of_the_command_line() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("order.ron");
-    std::fs::copy(repository("samples/order.ron"), &path).unwrap();
+    let path = temporary_file("order.ron", repository_text("samples/order.ron"));
     let mut user = User::on("start a end");
     user.chord(CMD, Key::O);
     user.enter(path.to_str().unwrap());
@@ -33,12 +32,8 @@ fn open_edit_save_and_reopen_give_the_answer_of_the_command_line() {
         (next_day.project(), next_day.reads("finish within 5 s")),
         (user.project(), answer.clone())
     );
-    let output = std::process::Command::new(env!("CARGO_BIN_EXE_slackline"))
-        .arg("simulate")
-        .arg(&path)
-        .output()
-        .unwrap();
-    assert_eq!(String::from_utf8(output.stdout).unwrap().lines().next(), Some(&*answer));
+    let (_, printed, _) = run_on("simulate", &path, &[]);
+    assert_eq!(printed.lines().next(), Some(&*answer));
 }
 
 #[test]
@@ -140,7 +135,7 @@ fn a_small_but_tall_diagram_opens_where_its_names_can_be_read() {
         it.nodes.update(|_| true, |node| node.at = rows.next().unwrap())
     };
     project.workflows.update(|_| true, stack);
-    let mut user = User::start(Default::default(), Some(project));
+    let mut user = User::on_project(project);
     assert!(user.rect("Activity a").width() > 50.0 && user.sees("Minimap"));
     user.command("Fit to window");
     assert!(user.rect("Activity a").width() < 25.0 && !user.sees("Minimap"));

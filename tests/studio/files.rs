@@ -1,11 +1,11 @@
 use std::path::Path;
 
 use egui::{Key, Modifiers};
-use slackline::{formats, studio::Host};
+use slackline::studio::Host;
 
 use crate::support::{
     driver::{CMD, User},
-    repository,
+    open_project, repository,
 };
 
 fn save_as(user: &mut User, path: &Path) {
@@ -14,7 +14,7 @@ fn save_as(user: &mut User, path: &Path) {
 }
 
 fn deadline_in(path: &Path) -> f64 {
-    formats::open(path, None).unwrap().project.workflows[0].deadline.unwrap().0
+    open_project(path).workflows[0].deadline.unwrap().0
 }
 
 #[test]

@@ -3,10 +3,13 @@
 use egui::{Key, Modifiers, Rect, accesskit::Role};
 use egui_kittest::kittest::{NodeT, Queryable};
 use rand::RngExt;
-use slackline::{samples::Sample, studio::Host};
+use slackline::samples::Sample;
 use slackline_base::random::Draws;
 
-use crate::support::driver::{CMD, User};
+use crate::support::{
+    driver::{CMD, User},
+    project_text,
+};
 
 /// Buttons with these words reach beyond the window: to files, sockets or jobs.
 const OUTWARD: &[&str] = &[
@@ -84,7 +87,7 @@ fn no_sequence_of_commands_breaks_the_window_or_the_project() {
     let rounds = std::env::var("SLACKLINE_ROUNDS").map_or(80, |it| it.parse().unwrap());
     // The party sample is left out, because its jobs are real.
     for (seed, sample) in (0..).zip(Sample::ALL).filter(|(_, it)| **it != Sample::PARTY) {
-        let mut user = User::start(Host::default(), Some(sample.project().unwrap()));
+        let mut user = User::on_project(sample.project().unwrap());
         let mut draws = slackline_base::random::Key::new(rounds).draws(seed);
         for round in 0..rounds {
             act(&mut user, &mut draws);
@@ -94,7 +97,7 @@ fn no_sequence_of_commands_breaks_the_window_or_the_project() {
                 sample.name,
                 user.reads("This is a bug")
             );
-            let saved = slackline_project::file::write(&user.project()).unwrap();
+            let saved = project_text(&user.project());
             assert_eq!(
                 slackline_project::file::read(&saved).err(),
                 None,

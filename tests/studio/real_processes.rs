@@ -1,7 +1,10 @@
 use egui::{Key, vec2};
 use slackline_workflow::Kind;
 
-use crate::support::driver::{CMD, User};
+use crate::support::{
+    driver::{CMD, User},
+    temporary_file,
+};
 
 #[test]
 fn a_calendar_is_made_edited_and_given_to_a_pool() {
@@ -55,12 +58,10 @@ fn a_sub_process_and_a_boundary_event_move_with_their_owner_and_are_simulated() 
 
 #[test]
 fn a_dropped_log_asks_for_its_columns_and_calibrates_in_one_step() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("log.csv");
     let rows: String = (10..40)
         .map(|case| format!("{case};A;Desk;2024-03-04 09:{case}:00;2024-03-04 09:{case}:20\n"))
         .collect();
-    std::fs::write(&path, format!("Ticket;Activity;Resource;Start;End\n{rows}")).unwrap();
+    let path = temporary_file("log.csv", format!("Ticket;Activity;Resource;Start;End\n{rows}"));
     let mut user = User::on("start a end");
     let before = user.project();
     user.drop_files(&[&path]);

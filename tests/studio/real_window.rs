@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::support::repository;
+use crate::support::{program::PROGRAM, repository};
 
 struct Program(Child);
 
@@ -38,7 +38,7 @@ fn wait_until(mut done: impl FnMut() -> bool) {
 
 impl Program {
     fn start(home: &Path, file: Option<&Path>, title: &str) -> Self {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_slackline"));
+        let mut command = Command::new(PROGRAM);
         let program = Self(
             command
                 .args(file)

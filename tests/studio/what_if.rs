@@ -1,5 +1,4 @@
 use egui::{Key, vec2};
-use slackline::studio::Host;
 use slackline_base::setting::Setting;
 
 use crate::support::{
@@ -11,7 +10,7 @@ use crate::support::{
 fn on_one_queue() -> User {
     let sketch =
         Sketch::arriving(exponential(1.0)).deadline(3.0).station("editor", 1, exponential(0.8));
-    User::start(Host::default(), Some(sketch.paths("start editor end")))
+    User::on_project(sketch.paths("start editor end"))
 }
 
 #[test]
@@ -110,9 +109,7 @@ fn while_a_scenario_is_chosen_the_fix_is_for_it_and_goes_into_it() {
 
 #[test]
 fn the_fix_shows_and_keeps_the_goal_of_a_workflow_that_shares_the_pool() {
-    let path = repository("tests/fixtures/faults/workflows/shared-pool.ron");
-    let project = slackline::formats::open(&path, None).unwrap().project;
-    let mut user = User::start(Host::default(), Some(project));
+    let mut user = User::on_project(fault("shared-pool"));
     user.key(Key::F6);
     user.settle();
     assert!(user.reads("Counter (goal: 90% within 15 min)").ends_with(", met"));

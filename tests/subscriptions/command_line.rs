@@ -1,30 +1,18 @@
 use std::{
     io::{BufRead, BufReader, Write},
-    process::{Command, Stdio},
+    process::Stdio,
 };
 
 use serde_json::{Value, json};
 
 use super::watches::queue;
-use crate::support::repository;
-
-fn command(arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_slackline"));
-    command.args(arguments).current_dir(repository(""));
-    command
-}
-
-/// The exit code, standard output and standard error.
-fn run(arguments: &[&str]) -> (i32, String, String) {
-    let output = command(arguments).output().unwrap();
-    let [printed, told] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-    (output.status.code().unwrap(), printed, told)
-}
+use crate::support::{
+    program::{in_repository, run},
+    temporary_file,
+};
 
 fn match_sample(events: &str, options: &[&str]) -> (i32, String, String) {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("events.csv");
-    std::fs::write(&path, events).unwrap();
+    let path = temporary_file("events.csv", events);
     run(&[&["match", "samples/job-site.csv", path.to_str().unwrap()], options].concat())
 }
 
@@ -78,7 +66,7 @@ fn a_fault_among_the_events_names_its_file_row_and_column() {
 
 #[test]
 fn events_are_answered_before_their_stream_ends() {
-    let mut child = command(&["match", "samples/job-site.csv", "-", "--top=1", "--json"]);
+    let mut child = in_repository(&["match", "samples/job-site.csv", "-", "--top=1", "--json"]);
     let mut child = child.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let (mut input, output) =
         (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
@@ -119,9 +107,7 @@ fn a_watch_that_fires_fails_a_command_only_on_request() {
 
 #[test]
 fn a_watch_guards_the_finish_of_a_job_table() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("jobs.csv");
-    std::fs::write(&path, "job,after,duration\nload,,4h\nmerge,load,3h\n").unwrap();
+    let path = temporary_file("jobs.csv", "job,after,duration\nload,,4h\nmerge,load,3h\n");
     let code =
         |watch| run(&["schedule", path.to_str().unwrap(), "--watch", watch, "--fail-on-watch"]).0;
     assert_eq!(

@@ -4,7 +4,7 @@ use slackline_project::{Edit, Project};
 use slackline_subscriptions::{Watch, edit::SubscriptionEdit};
 use slackline_view::chart::Exhibit;
 
-use crate::support::repository;
+use crate::support::{project_text, read_project, repository, repository_text};
 
 #[test]
 fn the_sample_is_the_same_as_a_table_and_as_a_project_and_is_saved_whole() {
@@ -20,9 +20,9 @@ fn the_sample_is_the_same_as_a_table_and_as_a_project_and_is_saved_whole() {
     for edit in [SubscriptionEdit::Put(subscriptions), SubscriptionEdit::PutWatch(watch)] {
         Edit::Subscription(edit).apply(&mut project).unwrap();
     }
-    let text = slackline_project::file::write(&project).unwrap();
+    let text = project_text(&project);
     assert!(text.contains(r#"when: {"age": "20..60"}"#), "{text}");
-    assert_eq!(slackline_project::file::read(&text).unwrap(), project);
+    assert_eq!(read_project(&text), project);
     let error =
         slackline_project::file::read(&text.replace(">6 h", ">6%")).unwrap_err().to_string();
     assert!(error.contains("watch \"late\": a time is no share"), "{error}");
@@ -30,9 +30,9 @@ fn the_sample_is_the_same_as_a_table_and_as_a_project_and_is_saved_whole() {
 
 #[test]
 fn the_manuals_examples_are_understood() {
-    let page = std::fs::read_to_string(repository("docs/subscriptions.md")).unwrap();
+    let page = repository_text("docs/subscriptions.md");
     let block = |kind: &str| page.split("```").find_map(|it| it.strip_prefix(kind)).unwrap().trim();
-    assert_eq!(slackline_project::file::read(block("ron")).unwrap().subscriptions.watches.len(), 2);
+    assert_eq!(read_project(block("ron")).subscriptions.watches.len(), 2);
     for sentence in block("text").lines() {
         assert_eq!(sentence.parse::<Watch>().unwrap().to_string(), sentence);
     }

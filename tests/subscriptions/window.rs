@@ -1,17 +1,15 @@
 use egui::{Event, Key, Role, vec2};
 use egui_kittest::kittest::Queryable;
-use slackline::studio::Host;
 use slackline_project::Project;
 
 use super::watches::queue;
 use crate::support::{
     driver::{CMD, User},
-    repository,
+    repository, sample,
 };
 
 fn on_job_site() -> User {
-    let opened = slackline::formats::open(&repository("samples/job-site.ron"), None).unwrap();
-    User::start(Host::default(), Some(opened.project))
+    User::on_project(sample("job-site"))
 }
 
 fn listed(user: &User) -> Vec<String> {
@@ -37,7 +35,7 @@ fn dragging_the_event_ranks_the_matches_and_publishing_shows_both_deliveries() {
 
 #[test]
 fn subscriptions_are_typed_pasted_imported_and_undone() {
-    let mut user = User::start(Host::default(), Some(Project::default()));
+    let mut user = User::on_project(Project::default());
     user.key(Key::N);
     user.settle();
     user.enter("junior");
@@ -61,7 +59,7 @@ fn subscriptions_are_typed_pasted_imported_and_undone() {
 
 #[test]
 fn a_watch_fires_into_the_inbox_and_stops_when_the_model_is_mended() {
-    let mut user = User::start(Host::default(), Some(queue(0.5)));
+    let mut user = User::on_project(queue(0.5));
     user.click("Watches");
     user.click("Add watch");
     user.click("Utilization of any pool from 85% to 100%");

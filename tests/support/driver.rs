@@ -43,6 +43,10 @@ impl User {
         user
     }
 
+    pub fn on_project(project: Project) -> Self {
+        Self::start(Host::default(), Some(project))
+    }
+
     pub fn on_sample() -> Self {
         Self::start(Host::default(), None)
     }
@@ -52,7 +56,7 @@ impl User {
         let sketch = ["a", "b", "c"]
             .into_iter()
             .fold(Sketch::arriving(fixed(9.0)), |it, id| it.task(id, "", exponential(0.001)));
-        Self::start(Host::default(), Some(sketch.paths(paths)))
+        Self::on_project(sketch.paths(paths))
     }
 
     /// Runs frames until background work is done. One job's result may start another a frame later.

@@ -5,9 +5,11 @@
 pub mod driver;
 #[path = "../../crates/simulation/tests/suite/support/engines.rs"]
 mod engines;
+mod files;
 pub mod http;
 pub mod oracle;
 pub mod peer;
+pub mod program;
 #[cfg(unix)]
 pub mod server;
 pub mod shapes;
@@ -16,9 +18,8 @@ pub mod site;
 #[path = "../../crates/simulation/tests/suite/support/sketch.rs"]
 mod sketch;
 
-use std::path::PathBuf;
-
 pub use engines::*;
+pub use files::*;
 pub use sketch::*;
 use slackline::formats;
 use slackline_base::units::Seconds;
@@ -26,10 +27,6 @@ use slackline_project::Project;
 
 /// What a [`Sketch`] makes, and what the helpers for the engines take.
 type Drawings = Project;
-
-pub fn repository(path: &str) -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(path)
-}
 
 /// One of the benchmark cases, with a deadline of 5 s.
 pub fn case(name: &str) -> Project {

@@ -5,16 +5,13 @@
 #[path = "../../crates/pipeline/tests/suite/oracle.rs"]
 mod shared;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub use shared::*;
-use slackline::formats;
 use slackline_pipeline::Pipeline;
 
-pub fn corpus(path: &str) -> PathBuf {
-    Path::new(&std::env::var_os("SLACKLINE_CORPUS").unwrap()).join(path)
-}
+use crate::support::open_project;
 
 pub fn open(path: &Path) -> Pipeline {
-    formats::open(path, None).unwrap().project.pipelines[0].clone()
+    open_project(path).pipelines[0].clone()
 }

@@ -9,6 +9,8 @@ use serde_json::Value;
 use slackline::formats;
 use slackline_project::Project;
 
+use crate::support::repository;
+
 /// Writes a project's BPMN and Prosimos files into a folder.
 pub fn export(project: &Project, folder: &Path) -> [PathBuf; 2] {
     let paths = ["model.bpmn", "model.json"].map(|name| folder.join(name));
@@ -30,11 +32,8 @@ pub fn python(
     arguments: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>,
 ) -> Value {
     let mut python = Command::new(std::env::var_os("SLACKLINE_PYTHON").unwrap_or("python3".into()));
-    let output = python
-        .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers").join(script))
-        .args(arguments)
-        .output()
-        .unwrap();
+    let output =
+        python.arg(repository("benches/peers").join(script)).args(arguments).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     serde_json::from_str(String::from_utf8_lossy(&output.stdout).lines().last().unwrap()).unwrap()
 }

@@ -10,12 +10,6 @@ use slackline_base::{edit::EditError, units::Seconds};
 use slackline_project::{Edit, Project, versions::VersionEdit};
 use slackline_workflow::Workflow;
 
-use crate::support::repository;
-
-pub fn sample(name: &str) -> Project {
-    slackline::formats::open(&repository(&format!("samples/{name}.ron")), None).unwrap().project
-}
-
 pub fn project(workflows: impl IntoIterator<Item = Workflow>) -> Project {
     Project { workflows: workflows.into_iter().collect(), ..Project::default() }
 }

@@ -4,7 +4,7 @@
 
 use std::{
     fs,
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::{Child, Command, Stdio},
     time::{Duration, Instant},
 };
@@ -14,6 +14,8 @@ use slackline::formats;
 use slackline_base::units::Seconds;
 use slackline_pipeline::{Job, JobTask, Pipeline, Resource};
 use slackline_project::Project;
+
+use crate::support::{open_project, program::PROGRAM, sample};
 
 pub fn command(id: &str, text: &str) -> Job {
     Job { task: JobTask::Command(text.to_owned()), ..Job::taking(id, Seconds(0.1)) }
@@ -54,8 +56,7 @@ pub fn project(pipeline: Pipeline) -> Project {
 }
 
 pub fn party() -> Pipeline {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("samples/party.ron");
-    formats::open(&path, None).unwrap().project.pipelines[0].clone()
+    sample("party").pipelines[0].clone()
 }
 
 #[track_caller]
@@ -89,7 +90,7 @@ impl Site {
     }
 
     pub fn open(&self, name: &str) -> Pipeline {
-        formats::open(&self.path(name), None).unwrap().project.pipelines[0].clone()
+        open_project(&self.path(name)).pipelines[0].clone()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -116,7 +117,7 @@ impl Site {
     }
 
     pub fn start_program(&self, arguments: &[&str]) -> Child {
-        let mut program = Command::new(env!("CARGO_BIN_EXE_slackline"));
+        let mut program = Command::new(PROGRAM);
         program.args(arguments).current_dir(&self.folder).env_clear();
         program.env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", self.folder.path());
         program.envs(self.variables.iter().cloned());

@@ -7,12 +7,12 @@ use slackline_base::{
 use slackline_project::{Model, Project, what_if::Parameter};
 use slackline_simulation::simulator::Trace;
 
-use super::{ask_about, fault};
-use crate::support::{assert_agrees, network, runs, simulate};
+use super::{ask_about, fault_text};
+use crate::support::{assert_agrees, network, project_text, read_project, runs, simulate};
 
 /// The office, which is open 40 hours a week, with other arrivals.
 fn office(format: u32, every: &str) -> String {
-    let text = fault("office-arrivals").replace(r#"Exponential(mean:"4 h")"#, every);
+    let text = fault_text("office-arrivals").replace(r#"Exponential(mean:"4 h")"#, every);
     text.replace("format:1", &format!("format:{format}"))
 }
 
@@ -22,7 +22,7 @@ fn cases_a_week(project: &Project) -> f64 {
 
 #[test]
 fn gaps_count_open_time_so_nothing_piles_up_at_opening() {
-    let project = slackline_project::file::read(&fault("office-arrivals")).unwrap();
+    let project = read_project(&fault_text("office-arrivals"));
     assert!((cases_a_week(&project) - 10.0).abs() < 1e-9);
     assert_agrees(
         simulate(&project, &runs(16, 2000)).unwrap().pools[0].utilization.unwrap(),
@@ -39,22 +39,19 @@ fn a_day_is_one_open_day_and_stays_so_when_saved() {
         (r#"Uniform(min: "4 h", max: "2 d")"#, 4.0),
         (r#"Fixed("1 d")"#, 5.0),
     ] {
-        let project = slackline_project::file::read(&office(2, every)).unwrap();
+        let project = read_project(&office(2, every));
         assert!((cases_a_week(&project) - a_week).abs() < 1e-9, "{every}");
-        assert_eq!(
-            slackline_project::file::read(&slackline_project::file::write(&project).unwrap()),
-            Ok(project)
-        );
+        assert_eq!(slackline_project::file::read(&project_text(&project)), Ok(project));
     }
 }
 
 #[test]
 fn a_rate_for_a_day_is_for_an_open_day_in_scenarios_too() {
     let scenario = r#"scenarios: [(name: "Busy", of: (Workflow, "workflow1"), changes: [Arrivals("3/d")])], pools:"#;
-    let text = fault("office-arrivals").replace("pools:", scenario);
+    let text = fault_text("office-arrivals").replace("pools:", scenario);
     let (_, answer) = ask_about("simulate", &text, &["--scenario=Busy", "--cases=50"]);
     assert!((answer["arrivals_per_week"].as_f64().unwrap() - 15.0).abs() < 1e-9);
-    let project = slackline_project::file::read(&text).unwrap();
+    let project = read_project(&text);
     let parameter = &Parameter::all(&project, Model::Workflow(&project.workflows[0]))[0];
     assert_eq!(
         parameter.describe(parameter.parse("3/d").unwrap()),
@@ -64,22 +61,15 @@ fn a_rate_for_a_day_is_for_an_open_day_in_scenarios_too() {
 
 #[test]
 fn format_1_keeps_gaps_on_the_clock_where_its_numbers_were_made_for_that() {
-    let on_the_clock = |text: &str| {
-        slackline_project::file::read(text).unwrap().workflows[0].arrivals.on_the_clock
-    };
-    let by_hand = fault("office-arrivals");
+    let on_the_clock = |text: &str| read_project(text).workflows[0].arrivals.on_the_clock;
+    let by_hand = fault_text("office-arrivals");
     assert!(!on_the_clock(&by_hand));
     assert!(on_the_clock(&by_hand.replace("\"o\"", "\"arrivals\"")));
     assert!(on_the_clock(&by_hand.replace("deadline:", r#"observed: ["1 h"], deadline:"#)));
     assert!(
         on_the_clock(&office(1, r#"Fixed("7 d")"#)) && !on_the_clock(&office(2, r#"Fixed("7 d")"#))
     );
-    assert!(
-        (cases_a_week(&slackline_project::file::read(&office(1, r#"Fixed("7 d")"#)).unwrap())
-            - 1.0)
-            .abs()
-            < 1e-3
-    );
+    assert!((cases_a_week(&read_project(&office(1, r#"Fixed("7 d")"#))) - 1.0).abs() < 1e-3);
 }
 
 #[test]
@@ -89,7 +79,7 @@ fn cases_come_in_each_open_hour_by_its_factor_and_never_outside() {
         let factors: Vec<f64> = (0..24).map(|_| f64::from(draws.random_range(0..4))).collect();
         let every = format!(r#"Exponential(mean: "1 min"), by_hour: {factors:?}"#);
         let text = office(2, &every).replace(r#"pool:"Lawyers","#, "");
-        let network = network(&slackline_project::file::read(&text).unwrap());
+        let network = network(&read_project(&text));
         let trace = Trace::record(&network, 30_000, 1, &Progress::default()).unwrap();
         let mut counts = [0.0; 24];
         for execution in &trace.executions {

@@ -3,8 +3,10 @@ use slackline_base::verdict::{Cause, Doubt, Verdict};
 use slackline_project::{Edit, Model, Project};
 use slackline_simulation::simulator::Settings;
 
-use super::{ask, ask_about, drawn, fault};
-use crate::support::{network, runs, simulate};
+use super::{ask, ask_about, drawn, fault_text};
+use crate::support::{
+    network, project_text, read_project, reopened, runs, simulate, temporary_file,
+};
 
 const WORK: &str = r#"(id: "work", kind: Activity(time: Fixed("1 s")))"#;
 
@@ -31,19 +33,11 @@ fn samples_have_no_doubts() {
 
 #[test]
 fn a_doubt_is_saved_and_ends_when_it_is_checked_or_its_element_goes() {
-    let mut project =
-        slackline_project::file::read(&slackline_project::file::write(&left_out()).unwrap())
-            .unwrap();
+    let mut project = reopened(&left_out());
     assert_eq!(verdict(&project), Verdict::Unknown);
     let (model, doubts) = (Model::Workflow(&project.workflows[0]).id(), network(&project).doubts);
     Edit::CheckDoubts(model.clone(), doubts.to_vec()).apply(&mut project).unwrap();
-    assert_eq!(
-        verdict(
-            &slackline_project::file::read(&slackline_project::file::write(&project).unwrap())
-                .unwrap()
-        ),
-        Verdict::Met
-    );
+    assert_eq!(verdict(&reopened(&project)), Verdict::Met);
     Edit::ReopenDoubts(model.clone()).apply(&mut project).unwrap();
     assert_eq!(verdict(&project), Verdict::Unknown);
     let removal = slackline_workflow::edit::WorkflowEdit::RemoveNodes(vec!["work".into()]);
@@ -53,8 +47,8 @@ fn a_doubt_is_saved_and_ends_when_it_is_checked_or_its_element_goes() {
 
 #[test]
 fn every_command_and_every_watch_gives_the_same_verdict() {
-    let doubtful = slackline_project::file::write(&left_out()).unwrap();
-    let sound = slackline_project::file::write(&drawn(WORK, "start work end")).unwrap();
+    let doubtful = project_text(&left_out());
+    let sound = project_text(&drawn(WORK, "start work end"));
     let watch = ["--watch", "mean time above 5 s", "--fail-on-watch"];
     for (text, verdict, doubts) in [(&doubtful, "unknown", 1), (&sound, "met", 0)] {
         for command in ["analyze", "simulate"] {
@@ -72,9 +66,7 @@ fn every_command_and_every_watch_gives_the_same_verdict() {
 
 #[test]
 fn the_command_line_marks_doubts_as_checked() {
-    let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join("model.ron");
-    std::fs::write(&file, slackline_project::file::write(&left_out()).unwrap()).unwrap();
+    let file = temporary_file("model.ron", project_text(&left_out()));
     assert_eq!(ask("doubts", &file, &[]).1["doubts"][0]["element"], "work");
     ask("doubts", &file, &["--checked", "1"]);
     assert_eq!(ask("simulate", &file, &[]).1["verdict"], "met");
@@ -90,7 +82,7 @@ fn a_placeholder_is_a_doubt_where_it_changes_the_result() {
     queueless.workflows.update(|_| true, |workflow| workflow.arrivals.placeholder = true);
     assert_eq!(verdict(&queueless), Verdict::Met);
 
-    let mut shared = slackline_project::file::read(&fault("target-100")).unwrap();
+    let mut shared = read_project(&fault_text("target-100"));
     let mut other = shared.workflows[0].clone();
     (other.id, other.name, other.arrivals.placeholder) = ("other".into(), "Other".into(), true);
     shared.workflows.put(other);
@@ -101,8 +93,8 @@ fn a_placeholder_is_a_doubt_where_it_changes_the_result() {
 fn a_run_that_has_not_settled_gives_no_verdict() {
     // At 98% load, the first cases after an empty start hardly wait.
     let text =
-        fault("overload-terminate").replace("Terminate", "End").replace("10.3 min", "9.8 min");
-    let project = slackline_project::file::read(&text).unwrap();
+        fault_text("overload-terminate").replace("Terminate", "End").replace("10.3 min", "9.8 min");
+    let project = read_project(&text);
     let outcome = simulate(&project, &Settings { warmup: Some(0), ..runs(8, 50) }).unwrap();
     assert_eq!(
         (outcome.verdict(), outcome.doubts[0].cause),
@@ -113,7 +105,7 @@ fn a_run_that_has_not_settled_gives_no_verdict() {
 
 #[test]
 fn a_finite_run_of_an_overloaded_workflow_does_not_meet_its_target() {
-    let text = fault("overload-terminate").replace("Terminate", "End");
+    let text = fault_text("overload-terminate").replace("Terminate", "End");
     for flags in [&[][..], &["--cases=100"]] {
         assert_eq!(ask_about("simulate", &text, flags).1["verdict"], "not met");
     }
@@ -121,8 +113,8 @@ fn a_finite_run_of_an_overloaded_workflow_does_not_meet_its_target() {
 
 #[test]
 fn a_target_of_100_percent_is_met_only_where_nothing_is_random() {
-    let text = fault("target-100");
-    let outcome = simulate(&slackline_project::file::read(&text).unwrap(), &runs(8, 1000)).unwrap();
+    let text = fault_text("target-100");
+    let outcome = simulate(&read_project(&text), &runs(8, 1000)).unwrap();
     let share = outcome.on_time.unwrap();
     assert!(share.value == 1.0 && share.high == 1.0 && share.low < 1.0 - 3.0 / 8000.0);
     assert_eq!(
@@ -130,10 +122,10 @@ fn a_target_of_100_percent_is_met_only_where_nothing_is_random() {
         (Some(Verdict::Open), "100% (at least 99.9%)")
     );
 
-    let rare_misses = slackline_project::file::read(&text.replace("16 s", "8 s")).unwrap();
+    let rare_misses = read_project(&text.replace("16 s", "8 s"));
     assert_eq!(simulate(&rare_misses, &runs(8, 2000)).unwrap().verdict(), Some(Verdict::Missed));
     let fixed = text.replace("Exponential(mean:", "Fixed(");
-    assert_eq!(verdict(&slackline_project::file::read(&fixed).unwrap()), Verdict::Met);
+    assert_eq!(verdict(&read_project(&fixed)), Verdict::Met);
 }
 
 #[test]
@@ -145,7 +137,7 @@ fn the_command_line_says_that_a_workflow_is_not_sound() {
         "start fork or work end, fork wait or",
     );
     for command in ["analyze", "simulate"] {
-        let (_, answer) = ask_about(command, &slackline_project::file::write(&twice).unwrap(), &[]);
+        let (_, answer) = ask_about(command, &project_text(&twice), &[]);
         assert!(answer["warnings"][0].as_str().unwrap().contains("runs twice"), "{answer}");
     }
 }

@@ -6,16 +6,15 @@ mod outcomes;
 #[cfg(feature = "gui")]
 mod window;
 
-use std::{path::Path, process::Command};
+use std::path::Path;
 
 use serde_json::Value;
 use slackline_project::Project;
 
-use crate::support::repository;
+use crate::support::{program::run_on, repository_text, temporary_file};
 
-fn fault(name: &str) -> String {
-    std::fs::read_to_string(repository(&format!("tests/fixtures/faults/workflows/{name}.ron")))
-        .unwrap()
+fn fault_text(name: &str) -> String {
+    repository_text(&format!("tests/fixtures/faults/workflows/{name}.ron"))
 }
 
 /// A project of one workflow with a deadline of 10 s, whose cases come a second apart on average.
@@ -40,16 +39,11 @@ fn drawn(nodes: &str, flows: &str) -> Project {
 
 /// The exit code and the JSON of a command on a file.
 fn ask(command: &str, file: &Path, flags: &[&str]) -> (i32, Value) {
-    let mut program = Command::new(env!("CARGO_BIN_EXE_slackline"));
-    let output = program.arg(command).arg(file).args(flags).arg("--json").output().unwrap();
-    let json = serde_json::from_slice(&output.stdout);
-    (output.status.code().unwrap(), json.unwrap_or_else(|_| panic!("{output:?}")))
+    let (code, printed, errors) = run_on(command, file, &[flags, &["--json"]].concat());
+    (code, serde_json::from_str(&printed).unwrap_or_else(|_| panic!("{printed}{errors}")))
 }
 
 /// The same for the text of a project.
 fn ask_about(command: &str, text: &str, flags: &[&str]) -> (i32, Value) {
-    let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join("model.ron");
-    std::fs::write(&file, text).unwrap();
-    ask(command, &file, flags)
+    ask(command, &temporary_file("model.ron", text), flags)
 }

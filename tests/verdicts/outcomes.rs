@@ -2,8 +2,8 @@ use slackline_base::verdict::{Cause, Verdict};
 use slackline_project::Project;
 use slackline_simulation::simulator::{Engine, Outcome, Settings};
 
-use super::{ask_about, drawn, fault};
-use crate::support::{assert_agrees, network, runs, simulate};
+use super::{ask_about, drawn, fault_text};
+use crate::support::{assert_agrees, network, read_project, runs, simulate};
 
 /// Work of a second on average, and a timer that cuts it off after one, which it does in 1/e of cases.
 const CUT: &str = r#"(id: "work", kind: Activity(time: Exponential(mean: "1 s"))),
@@ -117,15 +117,14 @@ fn every_engine_counts_the_ends_alike_and_failure_wins_over_done_over_ignored() 
 #[test]
 fn callers_who_hang_up_are_not_on_time() {
     for (agents, share) in [(11, 0.956), (10, 0.837), (1, 0.0)] {
-        let text = fault("give-up").replace("servers: 14", &format!("servers: {agents}"));
-        let outcome =
-            simulate(&slackline_project::file::read(&text).unwrap(), &runs(8, 20_000)).unwrap();
+        let text = fault_text("give-up").replace("servers: 14", &format!("servers: {agents}"));
+        let outcome = simulate(&read_project(&text), &runs(8, 20_000)).unwrap();
         let on_time = outcome.on_time.unwrap().value;
         assert!((on_time - share).abs() < 0.015, "{agents}: {on_time}");
         assert!((on_time + outcome.failed.value - 1.0).abs() < 1e-9);
     }
     let (_, answer) =
-        ask_about("simulate", &fault("give-up"), &["--cases=1000", "--replications=4"]);
+        ask_about("simulate", &fault_text("give-up"), &["--cases=1000", "--replications=4"]);
     let counts =
         answer["ends"].as_array().unwrap().iter().map(|end| end["count"].as_u64().unwrap());
     assert_eq!(counts.sum::<u64>(), 4000);

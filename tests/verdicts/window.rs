@@ -1,13 +1,14 @@
 use egui::Key;
 use slackline_simulation::network::CaseOutcome;
 
-use super::fault;
-use crate::support::driver::{CMD, User};
+use super::fault_text;
+use crate::support::{
+    driver::{CMD, User},
+    temporary_file,
+};
 
 fn open(text: &str) -> User {
-    let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join("model.ron");
-    std::fs::write(&file, text).unwrap();
+    let file = temporary_file("model.ron", text);
     let mut user = User::on("start a end");
     user.drop_files(&[&file]);
     user.settle();
@@ -16,7 +17,7 @@ fn open(text: &str) -> User {
 
 #[test]
 fn a_doubt_makes_the_verdict_unknown_until_it_is_checked_or_mended() {
-    let tidied = fault("give-up")
+    let tidied = fault_text("give-up")
         .replace(
             r#"kind: Terminate, style: "error")"#,
             r#"kind: End), (id: "Log", kind: Activity(time: Fixed("1 s")))"#,
@@ -41,7 +42,7 @@ fn a_doubt_makes_the_verdict_unknown_until_it_is_checked_or_mended() {
 
 #[test]
 fn the_cases_a_week_stand_beside_the_rate() {
-    let mut user = open(&fault("office-arrivals"));
+    let mut user = open(&fault_text("office-arrivals"));
     assert!(user.sees("10 cases a week"));
     user.fill("Arrival rate", "3/d");
     user.settle();

@@ -1,26 +1,15 @@
-use std::process::Command;
-
 use serde_json::Value;
 
-use crate::support::repository;
+use crate::support::{program, temporary_file};
 
 /// The exit code, the JSON if there is any, and standard error.
 fn run(line: &str) -> (i32, Value, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_slackline"));
-    let output = command
-        .args(line.split_whitespace())
-        .arg("--json")
-        .current_dir(repository(""))
-        .output()
-        .unwrap();
-    let json = serde_json::from_slice(&output.stdout).unwrap_or_default();
-    (output.status.code().unwrap(), json, String::from_utf8(output.stderr).unwrap())
+    let (code, printed, errors) = program::run(&program::split(&format!("{line} --json")));
+    (code, serde_json::from_str(&printed).unwrap_or_default(), errors)
 }
 
 fn replay(text: &str, flags: &str) -> (i32, Vec<u64>, String) {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("script.csv");
-    std::fs::write(&path, text).unwrap();
+    let path = temporary_file("script.csv", text);
     let (code, json, errors) = run(&format!("replay {} {flags}", path.display()));
     let reads = json["reads"].as_array().into_iter().flatten();
     (code, reads.map(|it| it["version"].as_u64().unwrap()).collect(), errors)

@@ -6,8 +6,8 @@ use slackline_project::{
 use slackline_workflow::versions::Grounds;
 
 use crate::support::{
-    Recipe, assert_agrees, network, runs,
-    shapes::{Shape::*, commit, messages, project, sample, step, takes},
+    Recipe, assert_agrees, network, runs, sample,
+    shapes::{Shape::*, commit, messages, project, step, takes},
     simulate,
 };
 

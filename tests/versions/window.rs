@@ -1,5 +1,4 @@
 use egui::{Key, Modifiers, PointerButton};
-use slackline::studio::Host;
 use slackline_project::Project;
 use slackline_workflow::versions::Grounds;
 
@@ -22,10 +21,6 @@ fn two_versions() -> Project {
     project
 }
 
-fn on(project: Project) -> User {
-    User::start(Host::default(), Some(project))
-}
-
 #[test]
 fn a_selection_is_extracted_opened_committed_and_left_again() {
     let mut user = User::on("start a b c end");
@@ -46,7 +41,7 @@ fn a_selection_is_extracted_opened_committed_and_left_again() {
 
 #[test]
 fn an_old_version_is_compared_simulated_restored_and_asserted_equivalent() {
-    let mut user = on(two_versions());
+    let mut user = User::on_project(two_versions());
     user.click("Versions");
     user.click("Open S: plain");
     user.click("v2, different");
@@ -73,7 +68,7 @@ fn an_old_version_is_compared_simulated_restored_and_asserted_equivalent() {
 
 #[test]
 fn a_condition_with_a_gap_is_a_problem_until_a_variant_fills_it() {
-    let mut user = on(two_versions());
+    let mut user = User::on_project(two_versions());
     user.fill("Attributes", "size: 1 | 2");
     user.click("S: plain");
     user.fill("Condition", "size: 1");
@@ -89,7 +84,7 @@ fn a_condition_with_a_gap_is_a_problem_until_a_variant_fills_it() {
 fn a_commit_is_scheduled_and_one_case_is_followed() {
     let mut project = two_versions();
     project.repository.rollout_length = Some(slackline_base::units::Seconds(40.0));
-    let mut user = on(project);
+    let mut user = User::on_project(project);
     user.click("Rollout");
     user.settle();
     assert!(user.sees("No commit is scheduled"));

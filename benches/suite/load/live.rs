@@ -13,6 +13,7 @@ use super::shop::{BATCH, Shop};
 use crate::support::{
     driver::User,
     http::{Connection, PROTOBUF, address_in},
+    program::PROGRAM,
 };
 
 const RATE: u64 = 200_000;
@@ -34,7 +35,7 @@ fn feed(address: SocketAddr, seconds: u64) -> (u64, f64) {
 
 /// The memory of `monitor` before and after its retention window is full. Linux only.
 pub fn memory() {
-    let mut monitor = Command::new(env!("CARGO_BIN_EXE_slackline"));
+    let mut monitor = Command::new(PROGRAM);
     monitor.args(["monitor", "--listen", "127.0.0.1:0", "--keep", "10s", "--for", "44s"]);
     let mut monitor = monitor.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     let address = address_in(
@@ -58,7 +59,7 @@ pub fn memory() {
 pub fn window() {
     let mut project = slackline_project::Project::default();
     project.deployments.add(Default::default());
-    let mut user = User::start(Default::default(), Some(project));
+    let mut user = User::on_project(project);
     user.fill("Listen on", "127.0.0.1:0");
     user.command("Start the receiver");
     user.click("Over time");
