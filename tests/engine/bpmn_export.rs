@@ -7,13 +7,13 @@ use std::{
 
 use emath::pos2;
 use rand::RngExt;
-use slackline::{formats, samples::Sample};
+use slackline::samples::Sample;
 use slackline_base::{
     items::Id,
     random::{Draws, Key},
     units::Share,
 };
-use slackline_project::{Edit, History, Model, Project};
+use slackline_project::{Edit, History, Project};
 use slackline_simulation::network::{Boundary, CaseOutcome};
 use slackline_workflow::{Activity, Flow, Kind, Node, Workflow, diagram::rect, edit::WorkflowEdit};
 
@@ -26,10 +26,9 @@ fn vendor() -> String {
 
 /// The file and the notes of an export, by way of a saved project.
 fn export(project: &Project) -> (String, Vec<String>) {
-    let project = reopened(project);
     let folder = tempfile::tempdir().unwrap();
-    let (path, model) = (folder.path().join("out.bpmn"), Model::Workflow(&project.workflows[0]));
-    let notes = formats::export(&path, &project, model, &Default::default()).unwrap();
+    let path = folder.path().join("out.bpmn");
+    let notes = export_workflow(&path, &reopened(project));
     (std::fs::read_to_string(path).unwrap(), notes)
 }
 

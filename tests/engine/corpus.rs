@@ -14,7 +14,7 @@ use crate::support::*;
 fn with_parameters(name: &str) -> Project {
     let [model, parameters] =
         ["bpmn", "json"].map(|ending| corpus(&format!("bpmn/prosimos/{name}.{ending}")));
-    formats::open(&model, Some(&parameters)).unwrap().project
+    open_with_parameters(&model, &parameters)
 }
 
 fn answer(project: &Project) -> ChecksAndLoads {
@@ -60,13 +60,7 @@ fn every_model_opens_simulates_and_is_exported_as_it_was() {
         let mut project = project;
         project.workflows.update(|_| true, |workflow| workflow.bpmn = None);
         let export = folder.path().join(name.replace('/', "-")).with_extension("bpmn");
-        formats::export(
-            &export,
-            &project,
-            slackline_project::Model::Workflow(&project.workflows[0]),
-            &Default::default(),
-        )
-        .unwrap();
+        export_workflow(&export, &project);
         for file in [&path, &export] {
             let counts = formats::counts(file).unwrap();
             assert_eq!(

@@ -99,7 +99,7 @@ fn bpmn_with_prosimos_parameters_comes_back_as_it_went() {
     );
     let folder = tempfile::tempdir().unwrap();
     let [model, parameters] = peer::export(&project, folder.path());
-    let back = formats::open(&model, Some(&parameters)).unwrap().project;
+    let back = open_with_parameters(&model, &parameters);
     assert_eq!(back.workflows[0].nodes, project.workflows[0].nodes);
     let routes = |it: &slackline_project::Project| {
         diagram(&it.workflows[0]).connectors.into_iter().map(|it| it.points).collect::<Vec<_>>()
@@ -219,7 +219,7 @@ fn prosimos_histograms_and_scipy_triangles_keep_their_means() {
     ] {
         document["arrival_time_distribution"] = serde_json::from_str(distribution).unwrap();
         std::fs::write(&parameters, document.to_string()).unwrap();
-        let project = formats::open(&model, Some(&parameters)).unwrap().project;
+        let project = open_with_parameters(&model, &parameters);
         assert!(
             (project.workflows[0].arrivals.every.moments().mean - mean).abs() < 0.01,
             "{distribution}"

@@ -1,31 +1,18 @@
-use std::path::Path;
-
-use slackline::{formats, samples::Sample};
-use slackline_base::{progress::Progress, random::Family};
+use slackline::samples::Sample;
+use slackline_base::random::Family;
 use slackline_mining::{
     calibration::calibrate,
     logs::{self, LogLayout},
 };
-use slackline_simulation::simulator::Trace;
 
 use crate::support::*;
-
-fn simulated_log(project: &slackline_project::Project, cases: u32, path: &Path) {
-    let network = network(project);
-    formats::write_log(
-        path,
-        &network,
-        &Trace::record(&network, cases, 1, &Progress::default()).unwrap(),
-    )
-    .unwrap();
-}
 
 #[test]
 fn calibrating_to_a_simulated_log_finds_the_model_again() {
     let (folder, truth) = (tempfile::tempdir().unwrap(), case("order13-shared"));
     let blank = open_project(&repository("benches/cases/order13-shared.bpmn"));
     for name in ["log.csv", "log.xes"] {
-        simulated_log(&truth, 8000, &folder.path().join(name));
+        write_simulated_log(&folder.path().join(name), &truth, 8000, 1);
         let log = logs::read(&folder.path().join(name), &LogLayout::default()).unwrap();
         let found = calibrate(&blank, &blank.workflows[0], &log).unwrap();
         assert_eq!(found.notes, [""; 0]);
@@ -48,7 +35,7 @@ fn calibrating_to_a_simulated_log_finds_the_model_again() {
 #[test]
 fn calibration_finds_shifts_and_takes_pauses_out_of_times() {
     let (folder, truth) = (tempfile::tempdir().unwrap(), Sample::CLAIMS.project().unwrap());
-    simulated_log(&truth, 5000, &folder.path().join("log.csv"));
+    write_simulated_log(&folder.path().join("log.csv"), &truth, 5000, 1);
     let mut blank = truth.clone();
     blank.pools.update(|_| true, |pool| pool.calendar = None);
     let found = calibrate(
@@ -75,7 +62,7 @@ fn calibration_finds_shifts_and_takes_pauses_out_of_times() {
 fn pm4py_reads_a_simulated_log_and_a_workbook_of_it_reads_back() {
     let folder = tempfile::tempdir().unwrap();
     ["log.csv", "log.xes"].into_iter().for_each(|name| {
-        simulated_log(&Sample::CLAIMS.project().unwrap(), 200, &folder.path().join(name))
+        write_simulated_log(&folder.path().join(name), &Sample::CLAIMS.project().unwrap(), 200, 1)
     });
     let counts = crate::support::peer::python("pm4py_peer.py", [folder.path()]);
     let [text, workbook] = ["log.csv", "log.xlsx"]

@@ -1,4 +1,3 @@
-use slackline::formats;
 use slackline_base::verdict::Cause;
 use slackline_project::Project;
 
@@ -77,9 +76,8 @@ fn probabilities_decide_an_event_based_gateway() {
     assert_near(visits("No"), 0.1, 1e-9);
     assert!(project.workflows[0].nodes.iter().all(|node| !node.placeholder));
     let folder = tempfile::tempdir().unwrap();
-    let (path, model) =
-        (folder.path().join("a.bpmn"), slackline_project::Model::Workflow(&project.workflows[0]));
-    formats::export(&path, &project, model, &Default::default()).unwrap();
+    let path = folder.path().join("a.bpmn");
+    export_workflow(&path, &project);
     assert!(std::fs::read_to_string(path).unwrap().contains("<eventBasedGateway"));
 }
 

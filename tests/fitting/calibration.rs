@@ -1,11 +1,10 @@
-use slackline::{formats, samples::Sample};
-use slackline_base::{progress::Progress, verdict::Cause};
+use slackline::samples::Sample;
+use slackline_base::verdict::Cause;
 use slackline_mining::{
     calibration::{Log, calibrate},
     logs,
 };
 use slackline_project::Project;
-use slackline_simulation::simulator::Trace;
 
 use super::*;
 use crate::support::*;
@@ -21,9 +20,8 @@ fn fixture_text(name: &str) -> String {
 }
 
 fn own_log_text(project: &Project, cases: u32, seed: u64) -> String {
-    let (folder, network) = (tempfile::tempdir().unwrap(), network(project));
-    let trace = Trace::record(&network, cases, seed, &Progress::default()).unwrap();
-    formats::write_log(&folder.path().join("log.csv"), &network, &trace).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    write_simulated_log(&folder.path().join("log.csv"), project, cases, seed);
     std::fs::read_to_string(folder.path().join("log.csv")).unwrap()
 }
 

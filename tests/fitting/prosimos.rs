@@ -18,7 +18,7 @@ fn office(every: slackline_base::random::Distribution) -> Project {
 #[test]
 fn a_log_normal_time_that_only_its_maximum_tames_is_read() {
     let parameters = fixture("bpmn/cut-lognormal.json");
-    let project = formats::open(&fixture("logs/one.bpmn"), Some(&parameters)).unwrap().project;
+    let project = open_with_parameters(&fixture("logs/one.bpmn"), &parameters);
     // 600 + e¹⁸ Φ(ln 600 / 6 − 6) / Φ(ln 600 / 6)
     assert_near(network(&project).tasks[0].time.moments().mean, 630.9, 1e-4);
 }
@@ -65,7 +65,7 @@ fn gaps_in_open_time_go_out_as_gaps_on_the_clock_with_the_same_cases_a_week() {
     for (every, cases) in [(exponential(4.0 * 3600.0), 10.0), (fixed(3600.0), 40.0)] {
         let folder = tempfile::tempdir().unwrap();
         let [model, parameters] = peer::export(&office(every), folder.path());
-        let back = formats::open(&model, Some(&parameters)).unwrap().project;
+        let back = open_with_parameters(&model, &parameters);
         assert!(back.workflows[0].arrivals.on_the_clock);
         assert_near(cases_a_week(&back), cases, 0.01);
     }

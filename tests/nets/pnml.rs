@@ -5,12 +5,16 @@ use slackline_project::{Model, Project, file::Opened};
 use super::models::{behaviour, net, random};
 use crate::support::{open_as, reopened};
 
+fn open(content: impl AsRef<[u8]>) -> Result<Opened, String> {
+    open_as("net.pnml", content)
+}
+
 fn document(content: &str) -> String {
     format!("<pnml>\n<net id='n' type='ptnet'>\n{content}\n</net></pnml>")
 }
 
 fn read(content: &str) -> Net {
-    open_as("net.pnml", document(content)).unwrap().project.nets[0].clone()
+    open(document(content)).unwrap().project.nets[0].clone()
 }
 
 pub fn write(net: &Net) -> Vec<u8> {
@@ -69,7 +73,7 @@ fn what_cannot_be_read_is_refused_by_name_and_line() {
         ("<arc source='p' target='t' weight='0'/>", "at least 1"),
         ("<referencePlace id='r' ref='r'/><arc source='r' target='t'/>", "must be in the net"),
     ] {
-        let error = open_as("net.pnml", document(&format!("{NODES}{content}"))).unwrap_err();
+        let error = open(document(&format!("{NODES}{content}"))).unwrap_err();
         assert!(error.contains("net.pnml: line 3: ") && error.contains(cause), "{error}");
     }
 }
@@ -94,7 +98,7 @@ fn references_repeated_arc_ids_and_sub_processes_come_together_in_one_net() {
 #[test]
 fn what_is_left_out_is_listed() {
     let content = "<transition id='t' guard='x &gt; 1'><delay/></transition><toolspecific tool='Other'><place id='no'/></toolspecific>";
-    let Opened { project, notes, .. } = open_as("net.pnml", document(content)).unwrap();
+    let Opened { project, notes, .. } = open(document(content)).unwrap();
     assert!(project.nets[0].places.is_empty());
     assert!(["1 guard", "<delay>", "Other"].iter().all(|it| notes[0].contains(it)), "{notes:?}");
 }
@@ -114,7 +118,7 @@ fn what_forbids_firings_and_is_left_out_is_a_doubt_that_an_export_keeps() {
     ] {
         let net = read(&content);
         assert!(net.doubts()[0].reason.contains(words), "{:?}", net.doubts);
-        assert_eq!(open_as("net.pnml", write(&net)).unwrap().project.nets[0].doubts, net.doubts);
+        assert_eq!(open(write(&net)).unwrap().project.nets[0].doubts, net.doubts);
     }
     for content in
         [pair("priority", ["1", "1"]), pair("timed", ["true"; 2]), pair("rate", ["1", "2"])]
@@ -128,10 +132,7 @@ fn an_arc_of_tapaal_is_read_if_it_takes_tokens_of_any_age() {
     let with = |ages: &str| {
         let arc =
             format!("<arc source='p' target='t' type='timed' inscription='{ages}' weight='2'/>");
-        open_as(
-            "net.pnml",
-            document(&format!("<place id='p' invariant='&lt; inf'/><transition id='t'/>{arc}")),
-        )
+        open(document(&format!("<place id='p' invariant='&lt; inf'/><transition id='t'/>{arc}")))
     };
     let net = &with("[0,inf)").unwrap().project.nets[0];
     assert_eq!((net.arcs[0].kind, net.arcs[0].weight, net.doubts()), (ArcKind::Normal, 2, vec![]));
@@ -152,7 +153,7 @@ fn bends_run_from_the_tail_whichever_way_they_are_listed() {
 #[test]
 fn latin_1_is_honoured() {
     let text = b"<?xml version='1.0' encoding='ISO-8859-1'?><pnml><net><place id='p' name='Gr\xfcn'/></net></pnml>";
-    assert_eq!(open_as("net.pnml", text).unwrap().project.nets[0].places[0].name, "Grün");
+    assert_eq!(open(text).unwrap().project.nets[0].places[0].name, "Grün");
 }
 
 #[test]
@@ -163,7 +164,7 @@ fn a_net_comes_back_from_pnml_and_from_a_project_file_as_it_was() {
             |place| (place.name, place.goal) = ("<a & \"b\">".to_owned(), place.tokens % 2),
         );
         place_missing(&mut net);
-        assert_eq!(open_as("net.pnml", write(&net)).unwrap().project.nets[0], net);
+        assert_eq!(open(write(&net)).unwrap().project.nets[0], net);
         let project = Project { nets: [net].into_iter().collect(), ..Project::default() };
         assert_eq!(reopened(&project), project);
     }
@@ -171,9 +172,7 @@ fn a_net_comes_back_from_pnml_and_from_a_project_file_as_it_was() {
 
 #[test]
 fn ids_that_xml_forbids_are_replaced_and_stay_apart() {
-    let back =
-        open_as("net.pnml", write(&net("1=1 a&b a_b", "t<: 1 > a&b a_b"))).unwrap().project.nets[0]
-            .clone();
+    let back = open(write(&net("1=1 a&b a_b", "t<: 1 > a&b a_b"))).unwrap().project.nets[0].clone();
     assert_eq!(Vec::from_iter(back.places.iter().map(|it| it.label())), ["1", "a&b", "a_b"]);
     assert_eq!(
         (back.places[0].id.as_str(), back.places[2].id.as_str(), back.arcs.len()),
@@ -194,9 +193,8 @@ fn a_damaged_file_is_read_or_refused_and_never_panics() {
     let damaged = (0..whole.len())
         .step_by(3)
         .map(|at| [&whole[..at], &whole[whole.len().min(at + 2)..]].concat());
-    let refused = damaged.filter(|bytes| {
-        open_as("net.pnml", bytes).inspect(|it| assert_eq!(it.project.check(), Ok(()))).is_err()
-    });
+    let refused = damaged
+        .filter(|bytes| open(bytes).inspect(|it| assert_eq!(it.project.check(), Ok(()))).is_err());
     assert!(refused.count() > whole.len() / 9);
 }
 

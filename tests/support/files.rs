@@ -7,11 +7,15 @@ use std::{
 };
 
 use slackline::formats;
+use slackline_base::progress::Progress;
 use slackline_project::{
-    Project,
+    Model, Project,
     file::{self, Opened},
 };
+use slackline_simulation::simulator::Trace;
 use tempfile::TempDir;
+
+use super::network;
 
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -66,6 +70,11 @@ pub fn open_project(path: &Path) -> Project {
     formats::open(path, None).unwrap().project
 }
 
+#[track_caller]
+pub fn open_with_parameters(model: &Path, parameters: &Path) -> Project {
+    formats::open(model, Some(parameters)).unwrap().project
+}
+
 pub fn sample(name: &str) -> Project {
     open_project(&repository(&format!("samples/{name}.ron")))
 }
@@ -88,4 +97,16 @@ pub fn project_text(project: &Project) -> String {
 #[track_caller]
 pub fn reopened(project: &Project) -> Project {
     read_project(&project_text(project))
+}
+
+/// Exports a project's first workflow, and returns the notes.
+pub fn export_workflow(path: &Path, project: &Project) -> Vec<String> {
+    let model = Model::Workflow(&project.workflows[0]);
+    formats::export(path, project, model, &Default::default()).unwrap()
+}
+
+pub fn write_simulated_log(path: &Path, project: &Project, cases: u32, seed: u64) {
+    let network = network(project);
+    let trace = Trace::record(&network, cases, seed, &Progress::default()).unwrap();
+    formats::write_log(path, &network, &trace).unwrap();
 }

@@ -21,7 +21,7 @@ mod sketch;
 pub use engines::*;
 pub use files::*;
 pub use sketch::*;
-use slackline::formats;
+
 use slackline_base::units::Seconds;
 use slackline_project::Project;
 
@@ -32,7 +32,7 @@ type Drawings = Project;
 pub fn case(name: &str) -> Project {
     let [model, parameters] =
         ["bpmn", "json"].map(|it| repository(&format!("benches/cases/{name}.{it}")));
-    let mut project = formats::open(&model, Some(&parameters)).unwrap().project;
+    let mut project = open_with_parameters(&model, &parameters);
     project.workflows.update(|_| true, |workflow| workflow.deadline = Some(Seconds(5.0)));
     project
 }

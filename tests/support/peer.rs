@@ -6,22 +6,15 @@ use std::{
 };
 
 use serde_json::Value;
-use slackline::formats;
 use slackline_project::Project;
 
-use crate::support::repository;
+use crate::support::{export_workflow, repository};
 
 /// Writes a project's BPMN and Prosimos files into a folder.
 pub fn export(project: &Project, folder: &Path) -> [PathBuf; 2] {
     let paths = ["model.bpmn", "model.json"].map(|name| folder.join(name));
     for path in &paths {
-        formats::export(
-            path,
-            project,
-            slackline_project::Model::Workflow(&project.workflows[0]),
-            &Default::default(),
-        )
-        .unwrap();
+        export_workflow(path, project);
     }
     paths
 }

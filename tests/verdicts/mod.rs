@@ -11,7 +11,7 @@ use std::path::Path;
 use serde_json::Value;
 use slackline_project::Project;
 
-use crate::support::{program::run_on, repository_text, temporary_file};
+use crate::support::{program::run_on, read_project, repository_text, temporary_file};
 
 fn fault_text(name: &str) -> String {
     repository_text(&format!("tests/fixtures/faults/workflows/{name}.ron"))
@@ -29,12 +29,11 @@ fn drawn(nodes: &str, flows: &str) -> Project {
         };
         path.windows(2).map(flow).collect::<Vec<_>>()
     });
-    slackline_project::file::read(&format!(
+    read_project(&format!(
         r#"(format: 2, workflows: [(arrivals: (every: Exponential(mean: "1 s")), deadline: "10 s",
             nodes: [(id: "start", kind: Start), (id: "end", kind: End), {nodes}], flows: [{}])])"#,
         flows.collect::<String>()
     ))
-    .unwrap()
 }
 
 /// The exit code and the JSON of a command on a file.
