@@ -10,6 +10,9 @@ use slackline_base::index::{IndexSlice, IndexVec, index_vec};
 use super::erlang::FULL;
 use crate::network::{Action, Link, LinkRole, Network, PoolIndex, SourceIndex, Step, StepIndex};
 
+/// The rate of a task whose work is sure to come, and the mean time of each of its pools.
+type SureTask = (f64, BTreeMap<PoolIndex, f64>);
+
 /// What the pools of a network must get through. It does not depend on their servers.
 #[derive(Clone, Debug)]
 pub struct NetworkDemand {
