@@ -162,7 +162,6 @@ fn whole_process(Case { name, intervals, queries, .. }: &Case) {
 /// The CPU time of frames in which the event is dragged over 100,000 subscriptions, without a renderer.
 fn window(Case { intervals, .. }: &Case) {
     use egui_kittest::kittest::Queryable;
-    use slackline::studio::Host;
     use slackline_project::Project;
     use slackline_subscriptions::Subscription;
 

@@ -20,10 +20,10 @@ use slackline_workflow::{
 };
 
 use crate::support::{
-    Recipe, case, network, runs,
+    Recipe, case, network, runs, sample,
     shapes::{
         Shape::{self, *},
-        commit, sample, step,
+        commit, step,
     },
 };
 

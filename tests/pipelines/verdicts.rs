@@ -90,8 +90,8 @@ fn a_sweep_gives_the_verdict_that_a_schedule_does() {
     {
         let jobs = format!(r#"(id: "a", duration: Fixed("20 s")), (id: "b", {second})"#);
         let file = project(&jobs);
-        let text = std::fs::read_to_string(&*file).unwrap();
-        std::fs::write(&*file, text.replace("jobs:", r#"window: "1 s", jobs:"#)).unwrap();
+        let text = std::fs::read_to_string(&file).unwrap();
+        std::fs::write(&file, text.replace("jobs:", r#"window: "1 s", jobs:"#)).unwrap();
         let points = &json("sweep", &file, "--vary window=10s..30s --points 2")["points"];
         assert_eq!([&points[0]["verdict"], &points[1]["verdict"]], verdicts);
     }

@@ -44,6 +44,12 @@ impl Deref for TemporaryFile {
     }
 }
 
+impl AsRef<Path> for TemporaryFile {
+    fn as_ref(&self) -> &Path {
+        &self.path
+    }
+}
+
 pub fn temporary_file(name: &str, content: impl AsRef<[u8]>) -> TemporaryFile {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);

@@ -9,10 +9,10 @@ use slackline_workflow::versions::{
 };
 
 use crate::support::{
-    assert_agrees, exponential,
+    assert_agrees, exponential, sample,
     shapes::{
         Shape::{self, *},
-        commit, project, sample, takes,
+        commit, project, takes,
     },
 };
 

@@ -7,10 +7,10 @@ use slackline_simulation::{
 use slackline_workflow::{Draw, Kind, Node, Workflow};
 
 use crate::support::{
-    Sketch, assert_agrees, fixed, network, runs,
+    Sketch, assert_agrees, fixed, network, runs, sample,
     shapes::{
         Shape::{self, *},
-        messages, project, sample, step, takes,
+        messages, project, step, takes,
     },
     simulate,
 };
