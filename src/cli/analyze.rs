@@ -9,20 +9,20 @@ use slackline_workflow::answer::Prediction;
 
 use super::{
     model::{SolvedWorkflow, WorkflowSource},
-    report::{Failure, Report, tell},
+    printout::{Failure, Printout, tell},
     watches::Guard,
 };
 
 #[derive(Debug, clap::Args)]
-pub struct Analyze {
+pub struct AnalyzeCommand {
     #[command(flatten)]
     source: WorkflowSource,
     #[command(flatten)]
     guard: Guard,
 }
 
-impl Analyze {
-    pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
+impl AnalyzeCommand {
+    pub fn run(self, params: Option<&Path>) -> Result<Printout, Failure> {
         let mut model = self.source.solve(params)?;
         for caveat in &model.analysis.caveats {
             tell("note", caveat);
@@ -34,25 +34,29 @@ impl Analyze {
             model.simulate(&self.source, Prediction::simulate_until_verdict)?;
         }
         let SolvedWorkflow { prediction, network, analysis, .. } = &model;
-        let mut report = Report::new(model.json(figures(&model)));
-        model.overloads.iter().for_each(|overload| report.line(overload));
+        let mut printout = Printout::new(model.json(figures(&model)));
+        model.overloads.iter().for_each(|overload| printout.line(overload));
         if let Some(sentence) = prediction.share_by_formula() {
-            report.line(sentence);
+            printout.line(sentence);
         }
         if let Some(verdict) = prediction.verdict() {
             let method = if prediction.outcome.is_some() { ", by simulation" } else { "" };
-            report.line(format_args!("Target {}{method}: {}.", network.target, verdict.words()));
+            printout.line(format_args!("Target {}{method}: {}.", network.target, verdict.words()));
         }
-        report.add_verdict(prediction.verdict(), prediction.doubts());
+        printout.add_verdict(prediction.verdict(), prediction.doubts());
         if let (Some(path), Some(names)) = (&analysis.critical_path, critical_names(&model))
             && !names.is_empty()
         {
-            report.line(format_args!("Critical path, {} long: {}", path.length, names.join(" → ")));
+            printout.line(format_args!(
+                "Critical path, {} long: {}",
+                path.length,
+                names.join(" → ")
+            ));
         }
-        prediction.tables_by_formula().iter().for_each(|table| report.figures(table));
+        prediction.tables_by_formula().iter().for_each(|table| printout.figures(table));
         let watched = if by_formula.formula.is_some() { &by_formula } else { prediction };
         let readings = watched.readings(&model.workflow);
-        Ok(self.guard.judge(report, &model.project.subscriptions, readings))
+        Ok(self.guard.judge(printout, &model.project.subscriptions, readings))
     }
 }
 

@@ -12,7 +12,7 @@ use slackline_view::chart::Exhibit;
 
 use super::{
     model::WorkflowSource,
-    report::{Failure, Report, tell},
+    printout::{Failure, Printout, tell},
 };
 use crate::formats::{self, Output};
 
@@ -55,7 +55,7 @@ impl LogColumns {
 }
 
 #[derive(Debug, clap::Args)]
-pub struct Calibrate {
+pub struct CalibrateCommand {
     #[command(flatten)]
     source: WorkflowSource,
     /// An event log: CSV, XES or a workbook
@@ -70,8 +70,8 @@ pub struct Calibrate {
     plot: Option<PathBuf>,
 }
 
-impl Calibrate {
-    pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
+impl CalibrateCommand {
+    pub fn run(self, params: Option<&Path>) -> Result<Printout, Failure> {
         if Output::for_path(&self.out).ok() != Some(Output::Project) {
             return Err(Failure::input(format_args!(
                 "{}: a project's name ends in .ron. Choose such a name.",
@@ -102,7 +102,7 @@ impl Calibrate {
         });
         let pools =
             project.pools.iter().map(|it| json!({ "name": it.label(), "servers": it.servers }));
-        let mut report = Report::new(json!({
+        let mut printout = Printout::new(json!({
             "cases": cases,
             "activities": fits.collect::<Value>(),
             "pools": pools.collect::<Value>(),
@@ -112,16 +112,20 @@ impl Calibrate {
             "stable": comparison.stable,
             "warnings": notes,
         }));
-        report.line(format_args!("Wrote {}, from {}.", self.out.display(), count(*cases, "case")));
+        printout.line(format_args!(
+            "Wrote {}, from {}.",
+            self.out.display(),
+            count(*cases, "case")
+        ));
         if let Some((simulated, apart)) = comparison.simulated_mean.zip(comparison.distance) {
             let means =
                 format!("{} in the log and {} simulated", Seconds(*log_mean), simulated.as_time());
-            report.line(format_args!(
+            printout.line(format_args!(
                 "Mean case time is {means}. The two distributions are {apart} apart."
             ));
         }
-        report.add_verdict(None, &project.lower(workflow).doubts);
-        report.figures(&calibration.activity_table());
-        Ok(report)
+        printout.add_verdict(None, &project.lower(workflow).doubts);
+        printout.figures(&calibration.activity_table());
+        Ok(printout)
     }
 }

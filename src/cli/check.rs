@@ -20,8 +20,8 @@ use slackline_workflow::{
 };
 
 use super::{
-    report::{Failure, Report},
-    source::Choice,
+    printout::{Failure, Printout},
+    source::ModelArguments,
     waiting::with_progress,
 };
 
@@ -29,9 +29,9 @@ use super::{
 const MAX_LISTED: usize = 20;
 
 #[derive(Debug, clap::Args)]
-pub struct Check {
+pub struct CheckCommand {
     #[command(flatten)]
-    choice: Choice,
+    choice: ModelArguments,
     /// A pipeline resource's tokens, such as cpu=8. In a job table it makes that column a resource
     #[arg(long = "capacity", value_name = "NAME=N")]
     capacities: Vec<Capacity>,
@@ -50,45 +50,45 @@ pub struct Check {
     memory: u32,
 }
 
-impl Check {
-    pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
+impl CheckCommand {
+    pub fn run(self, params: Option<&Path>) -> Result<Printout, Failure> {
         let kinds = [ModelKind::Workflow, ModelKind::Pipeline, ModelKind::Net];
         let chosen = self.choice.open_with(params, &kinds, &self.capacities)?;
-        let report = match chosen.model()? {
+        let printout = match chosen.model()? {
             Model::Net(net) => self.net(net),
             Model::Workflow(it) => workflow(&chosen.project, it),
             Model::Pipeline(it) => Ok(pipeline(it)),
             Model::Deployment(_) => return Err(self.choice.failure("holds nothing to check.")),
         };
-        report.map_err(|_| Failure::interrupted())
+        printout.map_err(|_| Failure::interrupted())
     }
 
-    fn net(&self, net: &Net) -> Result<Report, Cancelled> {
+    fn net(&self, net: &Net) -> Result<Printout, Cancelled> {
         let memory = (self.memory as usize).saturating_mul(1 << 20);
         let settings = Settings { memory, liveness: self.liveness, ..Settings::default() };
         let question = NetQuestion { settings, liveness_later: false, invariants: self.invariants };
         let answer =
             with_progress("Searching", |progress| NetAnswer::of(net, question, progress, |_| {}))?;
-        let (mut report, headline) = (Report::new(self.figures(&answer)), answer.headline());
-        report.line(format!("{}\n{}", headline.text, headline.detail).trim_end());
+        let (mut printout, headline) = (Printout::new(self.figures(&answer)), answer.headline());
+        printout.line(format!("{}\n{}", headline.text, headline.detail).trim_end());
         if answer.behaviour.is_bounded().is_none() {
-            report.line(format_args!(
+            printout.line(format_args!(
                 "The limits are {} MB, which --memory raises, and 4,294,967,295 tokens in a place.",
                 self.memory
             ));
         }
-        list(&mut report, &answer.problems);
+        list(&mut printout, &answer.problems);
         let tables = [
             self.bounds.then(|| answer.places()),
             self.liveness.then(|| answer.transitions()),
             answer.invariant_table(),
         ];
-        tables.iter().flatten().for_each(|table| report.figures(table));
+        tables.iter().flatten().for_each(|table| printout.figures(table));
         if self.invariants && answer.invariants.is_none() {
-            report
+            printout
                 .line("\nThe place invariants are unknown: the net is too large, or has too many.");
         }
-        Ok(report)
+        Ok(printout)
     }
 
     /// Whatever is unknown or does not exist is null.
@@ -145,7 +145,7 @@ impl Check {
     }
 }
 
-fn workflow(project: &Project, workflow: &Workflow) -> Result<Report, Cancelled> {
+fn workflow(project: &Project, workflow: &Workflow) -> Result<Printout, Cancelled> {
     let soundness = with_progress("Checking", |progress| Soundness::of(workflow, progress))?;
     let lowered = project.lower(workflow).problems.into_iter();
     let warnings: Vec<Problem> = lowered.filter(|it| it.severity == Severity::Warning).collect();
@@ -156,28 +156,28 @@ fn workflow(project: &Project, workflow: &Workflow) -> Result<Report, Cancelled>
     };
     let entries: Value =
         soundness.flaws.iter().map(flaw).chain(warnings.iter().map(entry)).collect();
-    let mut report = Report::new(json!({ "sound": soundness.is_sound(), "problems": entries }));
-    report.line(match soundness.is_sound() {
+    let mut printout = Printout::new(json!({ "sound": soundness.is_sound(), "problems": entries }));
+    printout.line(match soundness.is_sound() {
         Some(true) => "Sound: every case can finish, and no flow carries it twice at once.",
         Some(false) => "Not sound.",
         None => "Whether it is sound is unknown: the search stopped at its limit.",
     });
     let flaws = soundness.flaws.into_iter().map(|flaw| flaw.problem);
-    list(&mut report, &flaws.chain(warnings).collect::<Vec<_>>());
-    Ok(report)
+    list(&mut printout, &flaws.chain(warnings).collect::<Vec<_>>());
+    Ok(printout)
 }
 
-fn pipeline(pipeline: &Pipeline) -> Report {
+fn pipeline(pipeline: &Pipeline) -> Printout {
     let problems = pipeline.check().problems;
-    let mut report =
-        Report::new(json!({ "problems": problems.iter().map(entry).collect::<Value>() }));
+    let mut printout =
+        Printout::new(json!({ "problems": problems.iter().map(entry).collect::<Value>() }));
     let jobs = count(pipeline.jobs.len(), "job");
-    report.line(match problems.len() {
+    printout.line(match problems.len() {
         0 => format!("No problems in {jobs}: no cycle, missing input or demand above capacity."),
         problems => format!("{} in {jobs}.", count(problems, "problem")),
     });
-    list(&mut report, &problems);
-    report
+    list(&mut printout, &problems);
+    printout
 }
 
 fn severity(problem: &Problem) -> &'static str {
@@ -196,11 +196,12 @@ fn entry(problem: &Problem) -> Value {
     json!({ "severity": severity(problem), "element": element, "message": problem.message })
 }
 
-fn list(report: &mut Report, problems: &[Problem]) {
+fn list(printout: &mut Printout, problems: &[Problem]) {
     for problem in problems.iter().take(MAX_LISTED) {
-        report.line(format_args!("  {}: {problem}", severity(problem)));
+        printout.line(format_args!("  {}: {problem}", severity(problem)));
     }
     if problems.len() > MAX_LISTED {
-        report.line(format_args!("  and {} more. --json lists all.", problems.len() - MAX_LISTED));
+        printout
+            .line(format_args!("  and {} more. --json lists all.", problems.len() - MAX_LISTED));
     }
 }

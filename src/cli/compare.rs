@@ -11,8 +11,8 @@ use slackline_project::{
 use slackline_view::chart::Cell;
 
 use super::{
-    report::{Failure, Report},
-    share::write_findings,
+    outputs::write_findings,
+    printout::{Failure, Printout},
     source::find_scenario,
     sweep::{WhatIfArguments, key, with_figures},
     waiting::with_progress,
@@ -43,7 +43,7 @@ fn setting(parameters: &[Parameter], text: &str) -> Result<Setting, String> {
 }
 
 impl CompareCommand {
-    pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
+    pub fn run(self, params: Option<&Path>) -> Result<Printout, Failure> {
         let WhatIfArguments { source, seed, output } = &self.common;
         let chosen = source.open(params, &KINDS)?;
         let (project, model) = (&chosen.project, chosen.model()?);
@@ -75,16 +75,16 @@ impl CompareCommand {
             return Err(source.failure(&base.remark));
         }
         let scenarios: Value = (0..entries.len()).map(|it| entry(&comparison, it)).collect();
-        let mut report = Report::new(json!({ "scenarios": scenarios, "seed": seed }));
-        report.say(&comparison.findings());
+        let mut printout = Printout::new(json!({ "scenarios": scenarios, "seed": seed }));
+        printout.say(&comparison.findings());
         if entries.iter().any(|entry| !entry.measured.doubts.is_empty()) {
-            report.set_in_doubt();
+            printout.set_in_doubt();
         }
         if let Some(path) = output {
             write_findings(path, &model.label(), "Scenarios", comparison.findings())?;
         }
         let readings = base.readings.iter().cloned().chain(comparison.readings());
-        Ok(self.guard.judge(report, &project.subscriptions, readings))
+        Ok(self.guard.judge(printout, &project.subscriptions, readings))
     }
 }
 

@@ -7,15 +7,15 @@ use slackline_base::{units::count, verdict::Doubt};
 use slackline_project::{Edit, ModelKind};
 
 use super::{
-    report::{Failure, Report},
-    source::Choice,
+    printout::{Failure, Printout},
+    source::ModelArguments,
 };
 use crate::formats;
 
 #[derive(Debug, clap::Args)]
-pub struct Doubts {
+pub struct DoubtsCommand {
     #[command(flatten)]
-    choice: Choice,
+    choice: ModelArguments,
     /// Mark the doubts with these numbers as checked, like 1,3 or all
     #[arg(long, value_name = "N", value_delimiter = ',', conflicts_with = "scenario")]
     checked: Vec<String>,
@@ -27,8 +27,8 @@ pub struct Doubts {
     output: Option<PathBuf>,
 }
 
-impl Doubts {
-    pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
+impl DoubtsCommand {
+    pub fn run(self, params: Option<&Path>) -> Result<Printout, Failure> {
         let mut chosen = self.choice.open_with(params, &ModelKind::ALL, &[])?;
         let edit = if self.reopen {
             Some(Edit::ReopenDoubts(chosen.id.clone()))
@@ -47,13 +47,13 @@ impl Doubts {
         }
         let doubts = chosen.project.doubts_of(chosen.model()?);
         let checked = chosen.model()?.saved_doubts().iter().filter(|doubt| doubt.checked).count();
-        let mut report = Report::new(json!({ "checked": checked }));
-        report.set_doubts(&doubts);
-        report.line(format_args!("{} open, {checked} checked.", count(doubts.len(), "doubt")));
+        let mut printout = Printout::new(json!({ "checked": checked }));
+        printout.set_doubts(&doubts);
+        printout.line(format_args!("{} open, {checked} checked.", count(doubts.len(), "doubt")));
         for (number, doubt) in (1..).zip(&doubts) {
-            report.line(format_args!("{number}. {doubt}"));
+            printout.line(format_args!("{number}. {doubt}"));
         }
-        Ok(report)
+        Ok(printout)
     }
 
     /// Those of the open doubts that `--checked` names.

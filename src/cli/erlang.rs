@@ -4,11 +4,11 @@ use serde_json::json;
 use slackline_base::units::{PerSecond, Seconds, Share, count};
 use slackline_simulation::{Pool, queueing::Queue};
 
-use super::report::{Failure, Report};
+use super::printout::{Failure, Printout};
 
 #[derive(Debug, clap::Args)]
 #[command(group = clap::ArgGroup::new("goal").required(true))]
-pub struct Erlang {
+pub struct ErlangCommand {
     /// Cases a second, or a rate like 30/h
     #[arg(long, value_name = "L")]
     arrival_rate: PerSecond,
@@ -27,8 +27,8 @@ pub struct Erlang {
     servers: Option<u32>,
 }
 
-impl Erlang {
-    pub fn run(self) -> Result<Report, Failure> {
+impl ErlangCommand {
+    pub fn run(self) -> Result<Printout, Failure> {
         let Self { arrival_rate, service_rate, within, share, servers } = self;
         let utilization =
             servers.map(|servers| arrival_rate.0 / service_rate.0 / f64::from(servers));
@@ -41,7 +41,7 @@ impl Erlang {
                 .map_err(|error| error.to_string()),
         };
         let found = queue.as_ref().ok();
-        let mut report = Report::new(json!({
+        let mut printout = Printout::new(json!({
             "servers": found.map(|queue| queue.servers()).or(servers),
             "share_within": found.map(|queue| queue.share_within(within).0),
             "mean_s": found.map(|queue| queue.mean_time().0),
@@ -54,14 +54,14 @@ impl Erlang {
             Ok(queue) => {
                 let (servers, share) =
                     (count(queue.servers(), "server"), queue.share_within(within));
-                report.line(format_args!("With {servers}, {share} finish within {within}."));
-                report.table(queue.summary().map(|(name, figure)| [name.to_owned(), figure]));
-                Ok(report)
+                printout.line(format_args!("With {servers}, {share} finish within {within}."));
+                printout.table(queue.summary().map(|(name, figure)| [name.to_owned(), figure]));
+                Ok(printout)
             }
             Err(reason) => {
-                report.line(reason);
+                printout.line(reason);
                 // An overload is the answer to a question. A share out of reach is a goal missed.
-                Ok(if servers.is_some() { report } else { report.missed() })
+                Ok(if servers.is_some() { printout } else { printout.missed() })
             }
         }
     }

@@ -20,7 +20,7 @@ use slackline_traces::{
 };
 
 use super::{
-    report::{Failure, Report, tell},
+    printout::{Failure, Printout, tell},
     waiting::with_progress,
     watches::Guard,
 };
@@ -30,7 +30,7 @@ use crate::formats::{self, Output};
 const ROWS: usize = 15;
 
 #[derive(Debug, clap::Args)]
-pub struct Load {
+pub struct LoadCommand {
     /// Files or folders of OTLP, Jaeger or Zipkin traces, or one project with a deployment
     #[arg(required = true, value_name = "TRACES")]
     files: Vec<PathBuf>,
@@ -82,8 +82,8 @@ fn parse_weights(text: &str) -> Result<Weights, &'static str> {
     weights.filter(Weights::is_in_range).ok_or("write three numbers from 0 to 1000, like 1,2,3")
 }
 
-impl Load {
-    pub fn run(self) -> Result<Report, Failure> {
+impl LoadCommand {
+    pub fn run(self) -> Result<Printout, Failure> {
         let (mut project, notes) = match &self.files[..] {
             [file] if Output::for_path(file) == Ok(Output::Project) => {
                 (formats::open(file, None)?.project, Vec::new())
@@ -143,7 +143,7 @@ impl LoadOptions {
         file: Option<&Path>,
         mut deployment: Deployment,
         mut notes: Vec<String>,
-    ) -> Result<Report, Failure> {
+    ) -> Result<Printout, Failure> {
         self.score(&mut deployment);
         self.pin(&mut deployment);
         let answer = LoadAnswer::of(deployment, self.moves.into(), &Progress::default(), |_| ())
@@ -158,10 +158,10 @@ impl LoadOptions {
             formats::save(path, project, file)?;
         }
         notes.iter().for_each(|note| tell("note", note));
-        let mut report = Report::new(json_of(&answer, &notes));
-        describe(&answer, &mut report);
-        report.add_verdict(None, &deployment.doubts());
-        Ok(self.guard.judge(report, &project.subscriptions, answer.readings()))
+        let mut printout = Printout::new(json_of(&answer, &notes));
+        describe(&answer, &mut printout);
+        printout.add_verdict(None, &deployment.doubts());
+        Ok(self.guard.judge(printout, &project.subscriptions, answer.readings()))
     }
 
     /// The alerts of the watches on the command line. `deployment` is called only if there are watches.
@@ -310,32 +310,32 @@ fn json_of(LoadAnswer { deployment, assessment, plan }: &LoadAnswer, notes: &[St
     })
 }
 
-fn describe(answer: &LoadAnswer, report: &mut Report) {
+fn describe(answer: &LoadAnswer, printout: &mut Printout) {
     if answer.assessment.loads.peak() == 0.0 {
-        return report.line("There is no load: no object sent or answered a request.");
+        return printout.line("There is no load: no object sent or answered a request.");
     }
     let headline = answer.headline(None);
-    report.line(headline.text);
+    printout.line(headline.text);
     if !headline.detail.is_empty() {
-        report.line(headline.detail);
+        printout.line(headline.detail);
     }
     for kind in [LoadTable::Nodes, LoadTable::Objects, LoadTable::Links] {
         let (mut table, _) = answer.table(kind);
         let more = table.rows.drain(table.rows.len().min(ROWS)..).count();
-        report.figures(&table);
+        printout.figures(&table);
         if more > 0 {
-            report.line(format_args!("and {more} more, which --json lists"));
+            printout.line(format_args!("and {more} more, which --json lists"));
         }
     }
     for advice in answer.assessment.advice() {
-        report.line(format_args!("\n{}.\n  {}", advice.title, advice.reason));
-        report.line(format_args!("  {} {}", advice.effect(), advice.verdict()));
+        printout.line(format_args!("\n{}.\n  {}", advice.title, advice.reason));
+        printout.line(format_args!("  {} {}", advice.effect(), advice.verdict()));
     }
     if let Some(plan) = &answer.plan {
-        report.line(format_args!("\n{}", plan.summary()));
+        printout.line(format_args!("\n{}", plan.summary()));
     }
     for (number, (action, peak)) in (1..).zip(answer.moves()) {
-        report.line(format_args!("  {number}. {action}. The peak is then {peak:.2}."));
+        printout.line(format_args!("  {number}. {action}. The peak is then {peak:.2}."));
     }
-    report.line(format_args!("\n{}", answer.method()));
+    printout.line(format_args!("\n{}", answer.method()));
 }

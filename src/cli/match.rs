@@ -16,7 +16,7 @@ use slackline_subscriptions::{
 };
 
 use super::{
-    report::{Failure, Report, tell},
+    printout::{Failure, Printout, tell},
     waiting::with_progress,
 };
 use crate::formats::open_subscriptions;
@@ -26,7 +26,7 @@ const BATCH_EVENTS: usize = 4096;
 const BATCH_IDS: usize = 1 << 22;
 
 #[derive(Debug, clap::Args)]
-pub struct Match {
+pub struct MatchCommand {
     /// A table with an id and a condition for each attribute, such as 20..25, or a project
     subscriptions: PathBuf,
     /// A table with the same columns and one value a cell, or - for standard input
@@ -49,9 +49,9 @@ struct Matched<'a> {
     subscribers: Option<usize>,
 }
 
-impl Match {
-    /// It prints for itself, so the report is empty.
-    pub fn run(self) -> Result<Report, Failure> {
+impl MatchCommand {
+    /// It prints for itself, so the printout is empty.
+    pub fn run(self) -> Result<Printout, Failure> {
         let work = |progress: &Progress| {
             let streamed = self.stream(progress);
             progress.check().map_err(|_| Failure::interrupted()).and(streamed)
@@ -62,7 +62,7 @@ impl Match {
         } else {
             with_progress("Matching", work)?;
         }
-        Ok(Report::default())
+        Ok(Printout::default())
     }
 
     fn stream(&self, progress: &Progress) -> Result<(), Failure> {
@@ -123,9 +123,9 @@ impl Matched<'_> {
         let ids: Vec<&str> = self.matches.iter().map(|id| id.as_str()).collect();
         let ids = if ids.is_empty() { "no match".to_owned() } else { ids.join(", ") };
         let count = self.subscribers.map(|count| format!(" ({count} in all)")).unwrap_or_default();
-        let mut report = Report::default();
-        report.line(format_args!("{}: {ids}{count}", self.id));
-        report.render(false)
+        let mut printout = Printout::default();
+        printout.line(format_args!("{}: {ids}{count}", self.id));
+        printout.render(false)
     }
 }
 

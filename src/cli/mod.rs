@@ -4,23 +4,25 @@ mod analyze;
 mod calibrate;
 mod check;
 mod compare;
+mod completions;
+mod convert;
+mod desktop;
 mod doubts;
 mod erlang;
 mod experiment;
-mod files;
+mod info;
 mod load;
 #[path = "match.rs"]
 mod matching;
 mod model;
 mod monitor;
 mod outputs;
+mod printout;
 mod replay;
 mod report;
 mod rollout;
 mod run;
 mod schedule;
-mod setup;
-mod share;
 mod simulate;
 mod size;
 mod source;
@@ -32,7 +34,7 @@ use std::{io::Write, path::PathBuf, process::ExitCode};
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use self::report::{Failure, Report};
+use self::printout::{Failure, Printout};
 
 const EXAMPLES: &str = "Examples:
   slackline                                   Open the studio
@@ -53,7 +55,7 @@ macro_rules! examples {
 #[command(name = "slackline", version, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<ProgramCommand>,
     /// A project to open in the studio, or any file that it imports
     file: Option<PathBuf>,
     /// Prosimos parameters for a BPMN file
@@ -70,25 +72,25 @@ struct Arguments {
 // Only the chosen command's arguments are built. Doc comments on their structs would replace these.
 #[derive(Debug, Subcommand)]
 #[command(defer = true)]
-enum Command {
+enum ProgramCommand {
     /// Count what a file holds
     #[command(after_help = examples!("info model.bpmn"))]
-    Info(files::Info),
+    Info(info::InfoCommand),
     /// Write a file as .ron, .bpmn, .json (Prosimos), .pnml, .py (Airflow), .svg, .png or .pdf
     #[command(after_help = examples!("convert order.ron order.svg", "convert model.bpmn --params model.json model.ron", "convert jobs.csv dag.py"))]
-    Convert(files::Convert),
+    Convert(convert::ConvertCommand),
     /// Size or judge one M/M/c queue
     #[command(after_help = examples!("erlang --arrival-rate 20 --service-rate 5 --within 0.7s --share 90%"))]
-    Erlang(erlang::Erlang),
+    Erlang(erlang::ErlangCommand),
     /// Find loads, waits and the critical path by formula
     #[command(after_help = examples!("analyze model.bpmn --params model.json --deadline 2h"))]
-    Analyze(analyze::Analyze),
+    Analyze(analyze::AnalyzeCommand),
     /// Estimate case times, waits and loads by simulation
     #[command(after_help = examples!("simulate order.ron", "simulate order.ron --cases 10000 --seed 7 --json"))]
-    Simulate(simulate::Simulate),
+    Simulate(simulate::SimulateCommand),
     /// Find the cheapest servers that meet the deadline
     #[command(after_help = examples!("size order.ron --deadline 5s --share 90%", "size order.ron --lock Billing --explore -o staffing.html", "size order.ron --budget 26"))]
-    Size(size::Size),
+    Size(size::SizeCommand),
     /// Vary one parameter for a curve, or two for a heat map
     #[command(after_help = examples!("sweep order.ron --vary arrivals=4/s..9/s -o curve.svg", "sweep order.ron --vary arrivals --vary Billing=2..5"))]
     Sweep(sweep::SweepCommand),
@@ -97,16 +99,16 @@ enum Command {
     Compare(compare::CompareCommand),
     /// Write one HTML file with the diagram, the answer, plots and assumptions
     #[command(after_help = examples!("report order.ron -o order.html"))]
-    Report(share::Share),
+    Report(report::ReportCommand),
     /// Fit times, probabilities, pools and calendars to an event log
     #[command(after_help = examples!("calibrate model.bpmn log.csv -o model.ron"))]
-    Calibrate(calibrate::Calibrate),
+    Calibrate(calibrate::CalibrateCommand),
     /// Find deadlocks and other faults in a net, workflow or pipeline
     #[command(after_help = examples!("check net.pnml", "check order.ron"))]
-    Check(check::Check),
+    Check(check::CheckCommand),
     /// List what keeps a verdict unknown, or mark it as checked
     #[command(after_help = examples!("doubts model.ron", "doubts model.ron --checked 1,3"))]
-    Doubts(doubts::Doubts),
+    Doubts(doubts::DoubtsCommand),
     /// Find a pipeline's shortest schedule within its resources
     #[command(after_help = examples!("schedule jobs.csv --capacity cpu=8 --time-limit 2s"))]
     Schedule(schedule::ScheduleCommand),
@@ -115,33 +117,33 @@ enum Command {
     Run(run::RunCommand),
     /// Rank the subscriptions that match each event
     #[command(after_help = examples!("match subscriptions.csv events.csv --top 3"))]
-    Match(matching::Match),
+    Match(matching::MatchCommand),
     /// Tell which version each read of a rollout script gets
     #[command(after_help = examples!("replay script.csv --protocol snapshot"))]
-    Replay(replay::Replay),
+    Replay(replay::ReplayCommand),
     /// Simulate commits that happen while cases are running, under three policies
     #[command(after_help = examples!("rollout course.ron"))]
-    Rollout(rollout::Rollout),
+    Rollout(rollout::RolloutCommand),
     /// Find what carries the load in traces, and what to move
     #[command(after_help = examples!("load traces.jsonl.gz --as-published"))]
-    Load(load::Load),
+    Load(load::LoadCommand),
     /// Receive OTLP/HTTP traces, and report their loads when stopped
     #[command(after_help = examples!("monitor --listen 127.0.0.1:4318"))]
-    Monitor(monitor::Monitor),
+    Monitor(monitor::MonitorCommand),
     /// Run one of the papers' experiments
     #[command(after_help = examples!("experiment strategies -o strategies.html"))]
-    Experiment(experiment::Experiment),
+    Experiment(experiment::ExperimentCommand),
     /// Print a script that completes commands in a shell
     #[command(after_help = examples!("completions bash > ~/.local/share/bash-completion/completions/slackline"))]
-    Completions(setup::Completions),
+    Completions(completions::CompletionsCommand),
     /// Add the studio to a Linux desktop's launcher
     #[command(after_help = examples!("desktop ~/.local/share"))]
-    Desktop(setup::Desktop),
+    Desktop(desktop::DesktopCommand),
 }
 
-impl Command {
+impl ProgramCommand {
     fn takes_parameters(&self) -> bool {
-        use Command::*;
+        use ProgramCommand::*;
         matches!(
             self,
             Convert(_)
@@ -164,22 +166,22 @@ pub fn main() -> ExitCode {
     let matches = Arguments::command().get_matches();
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let json = arguments.json;
-    let printed = run(arguments, &matches).and_then(|report| {
-        match std::io::stdout().write_all(report.render(json).as_bytes()) {
+    let printed = run(arguments, &matches).and_then(|printout| {
+        match std::io::stdout().write_all(printout.render(json).as_bytes()) {
             // A reader that has seen enough, such as `head`, is no failure.
             Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
                 Err(Failure::input(error))
             }
-            _ => Ok(report.exit_code()),
+            _ => Ok(printout.exit_code()),
         }
     });
     printed.unwrap_or_else(|failure| {
-        report::tell("error", &failure.message);
+        printout::tell("error", &failure.message);
         failure.code
     })
 }
 
-fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Report, Failure> {
+fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Printout, Failure> {
     let Arguments { command, file, params, threads, .. } = arguments;
     if let Some((name, matches)) = matches.subcommand() {
         outputs::check(name, matches)?;
@@ -196,35 +198,36 @@ fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Report, Failure> {
     }
     let params = params.as_deref();
     if params.is_some() && !command.takes_parameters() {
-        report::tell("note", "This command has no use for --params, and leaves it out.");
+        printout::tell("note", "This command has no use for --params, and leaves it out.");
     }
+    use ProgramCommand::*;
     match command {
-        Command::Info(info) => info.run(),
-        Command::Convert(convert) => convert.run(params),
-        Command::Doubts(doubts) => doubts.run(params),
-        Command::Erlang(erlang) => erlang.run(),
-        Command::Analyze(analyze) => analyze.run(params),
-        Command::Simulate(simulate) => simulate.run(params),
-        Command::Size(size) => size.run(params),
-        Command::Sweep(sweep) => sweep.run(params),
-        Command::Compare(compare) => compare.run(params),
-        Command::Report(report) => report.run(params),
-        Command::Calibrate(calibrate) => calibrate.run(params),
-        Command::Check(check) => check.run(params),
-        Command::Schedule(schedule) => schedule.run(),
-        Command::Run(run) => run.run(),
-        Command::Match(matching) => matching.run(),
-        Command::Replay(replay) => replay.run(),
-        Command::Rollout(rollout) => rollout.run(params),
-        Command::Load(load) => load.run(),
-        Command::Monitor(monitor) => monitor.run(),
-        Command::Experiment(experiment) => experiment.run(),
-        Command::Completions(completions) => Ok(completions.run()),
-        Command::Desktop(desktop) => desktop.run(),
+        Info(info) => info.run(),
+        Convert(convert) => convert.run(params),
+        Doubts(doubts) => doubts.run(params),
+        Erlang(erlang) => erlang.run(),
+        Analyze(analyze) => analyze.run(params),
+        Simulate(simulate) => simulate.run(params),
+        Size(size) => size.run(params),
+        Sweep(sweep) => sweep.run(params),
+        Compare(compare) => compare.run(params),
+        Report(report) => report.run(params),
+        Calibrate(calibrate) => calibrate.run(params),
+        Check(check) => check.run(params),
+        Schedule(schedule) => schedule.run(),
+        Run(run) => run.run(),
+        Match(matching) => matching.run(),
+        Replay(replay) => replay.run(),
+        Rollout(rollout) => rollout.run(params),
+        Load(load) => load.run(),
+        Monitor(monitor) => monitor.run(),
+        Experiment(experiment) => experiment.run(),
+        Completions(completions) => Ok(completions.run()),
+        Desktop(desktop) => desktop.run(),
     }
 }
 
-fn open_studio(file: Option<PathBuf>, params: Option<PathBuf>) -> Result<Report, Failure> {
+fn open_studio(file: Option<PathBuf>, params: Option<PathBuf>) -> Result<Printout, Failure> {
     // A file that cannot be opened is reported here, where whoever typed its name is looking.
     let opened = file
         .map(|file| crate::formats::open(&file, params.as_deref()).map(|opened| (file, opened)));
@@ -233,7 +236,7 @@ fn open_studio(file: Option<PathBuf>, params: Option<PathBuf>) -> Result<Report,
     let result = crate::studio::run(opened);
     #[cfg(not(feature = "gui"))]
     let result = Err::<(), _>((opened, "this build has no window").1);
-    result.map(|()| Report::default()).map_err(|cause| {
+    result.map(|()| Printout::default()).map_err(|cause| {
         Failure::input(format_args!(
             "The studio cannot open: {cause}.\n\
              Commands such as analyze and simulate need no display. See slackline --help."

@@ -18,8 +18,8 @@ use slackline_workflow::{
 };
 
 use super::{
-    report::{Failure, tell},
-    source::{Choice, Chosen},
+    printout::{Failure, tell},
+    source::{ModelArguments, OpenedModel},
     waiting::with_progress,
 };
 
@@ -29,7 +29,7 @@ const MAX_LISTED: usize = 20;
 #[derive(Debug, clap::Args)]
 pub struct WorkflowSource {
     #[command(flatten)]
-    pub choice: Choice,
+    pub choice: ModelArguments,
     /// How long a case may take, like 5s or 1.5h [default: the project's]
     #[arg(long, value_name = "D")]
     pub deadline: Option<Seconds>,
@@ -50,7 +50,7 @@ impl AnySource {
         &self.source.choice.file
     }
 
-    pub fn open(&self, params: Option<&Path>, kinds: &[ModelKind]) -> Result<Chosen, Failure> {
+    pub fn open(&self, params: Option<&Path>, kinds: &[ModelKind]) -> Result<OpenedModel, Failure> {
         self.source.open_with(params, kinds, &self.capacities)
     }
 
@@ -74,7 +74,7 @@ pub struct SolvedWorkflow {
 impl WorkflowSource {
     /// The project, the workflow in it, and what the import left out.
     pub fn open(&self, params: Option<&Path>) -> Result<(Project, Workflow, Vec<String>), Failure> {
-        let Chosen { project, id, notes, .. } =
+        let OpenedModel { project, id, notes, .. } =
             self.open_with(params, &[ModelKind::Workflow], &[])?;
         let workflow = project.workflows.get(&id.1).cloned();
         let workflow = workflow.ok_or_else(|| self.failure("has no workflow."))?;
@@ -87,11 +87,11 @@ impl WorkflowSource {
         params: Option<&Path>,
         kinds: &[ModelKind],
         capacities: &[Capacity],
-    ) -> Result<Chosen, Failure> {
+    ) -> Result<OpenedModel, Failure> {
         let chosen = self.choice.open_with(params, kinds, capacities)?;
         let project =
             chosen.project.changed(&chosen.id, self.deadline.map(Setting::Deadline).as_slice());
-        Ok(Chosen { project: project.map_err(|error| self.failure(error))?, ..chosen })
+        Ok(OpenedModel { project: project.map_err(|error| self.failure(error))?, ..chosen })
     }
 
     /// Opens the workflow and checks it. Errors are a failure, and warnings are printed.

@@ -19,7 +19,7 @@ use slackline_traces::{
 
 use super::{
     load::LoadOptions,
-    report::{Failure, Report, tell},
+    printout::{Failure, Printout, tell},
     waiting::with_progress,
 };
 
@@ -28,7 +28,7 @@ const POLL: Duration = Duration::from_millis(50);
 const LOOK: Duration = Duration::from_secs(1);
 
 #[derive(Debug, clap::Args)]
-pub struct Monitor {
+pub struct MonitorCommand {
     /// Where to receive OTLP/HTTP. With port 0 the system picks one
     #[arg(long, value_name = "ADDRESS", default_value_t = ReceiverSettings::default().address, value_parser = parse_address)]
     listen: SocketAddr,
@@ -47,8 +47,8 @@ fn parse_retention(text: &str) -> Result<Duration, String> {
         .map_err(String::from)
 }
 
-impl Monitor {
-    pub fn run(self) -> Result<Report, Failure> {
+impl MonitorCommand {
+    pub fn run(self) -> Result<Printout, Failure> {
         let retention = self.keep.unwrap_or(Retention::USUAL);
         let settings =
             ReceiverSettings { address: self.listen, retention, ..ReceiverSettings::default() };

@@ -1,13 +1,15 @@
-//! Checks the names of the files that a command would write, before it does any work.
+//! The files that commands write: their names are checked before any work is done.
 //!
-//! What a file holds is checked as it is replaced, in `formats::write`.
+//! What an existing file holds is checked as it is replaced, in `formats::write`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 use slackline_base::files::has_ending;
+use slackline_view::{export::endings, findings::Findings, report::Report};
 
-use super::report::Failure;
+use super::printout::Failure;
+use crate::formats;
 
 const PROJECT: &[&str] = &["ron"];
 const PICTURE: &[&str] = &["svg", "png", "pdf"];
@@ -66,4 +68,27 @@ pub fn check(command: &str, arguments: &ArgMatches) -> Result<(), Failure> {
         }
     }
     Ok(())
+}
+
+/// Writes all the findings as HTML, or else the first exhibit that the file's ending can hold.
+pub fn write_findings(
+    path: &Path,
+    title: &str,
+    heading: &'static str,
+    findings: Findings,
+) -> Result<(), Failure> {
+    if has_ending(path, &["html", "htm"]) {
+        return Ok(formats::write_report(path, &Report::of(title, heading, findings))?);
+    }
+    if let Some(exhibit) = findings.exhibits.iter().find(|it| has_ending(path, endings(it))) {
+        return Ok(formats::write_exhibit(path, exhibit)?);
+    }
+    let mut usable: Vec<&str> = findings.exhibits.iter().flat_map(endings).copied().collect();
+    usable.push("html");
+    usable.sort_unstable();
+    usable.dedup();
+    let (path, usable) = (path.display(), usable.join(", ."));
+    Err(Failure::input(format!(
+        "{path}: these findings can be written as .{usable}. Use one of those."
+    )))
 }

@@ -14,13 +14,13 @@ use slackline_workflow::{
     },
 };
 
-use super::report::{Failure, Report, tell};
+use super::printout::{Failure, Printout, tell};
 
 /// The most remarks that are printed.
 const MAX_LISTED: usize = 20;
 
 #[derive(Debug, clap::Args)]
-pub struct Replay {
+pub struct ReplayCommand {
     /// A table with the columns step, who, definition and change
     #[arg(value_name = "SCRIPT.csv")]
     script: PathBuf,
@@ -37,8 +37,8 @@ pub fn policy() -> impl TypedValueParser<Value = Policy> {
     })
 }
 
-impl Replay {
-    pub fn run(self) -> Result<Report, Failure> {
+impl ReplayCommand {
+    pub fn run(self) -> Result<Printout, Failure> {
         let script = script_table::read(&self.script)?;
         let Replayed { reads, remarks } =
             (script.replay(self.protocol)).map_err(|(row, fault)| {
@@ -57,13 +57,13 @@ impl Replay {
             })
         };
         let listed: Value = reads.iter().map(object).collect();
-        let mut report = Report::new(
+        let mut printout = Printout::new(
             json!({ "protocol": self.protocol.name(), "reads": listed, "notes": remarks }),
         );
-        report.figures(&reads_table(&reads));
+        printout.figures(&reads_table(&reads));
         if reads.is_empty() {
-            report.line("The script has no reads.");
+            printout.line("The script has no reads.");
         }
-        Ok(report)
+        Ok(printout)
     }
 }

@@ -16,12 +16,12 @@ use slackline_workflow::{
 
 use super::{
     model::WorkflowSource,
-    report::{Failure, Report, tell},
+    printout::{Failure, Printout, tell},
     waiting::with_progress,
 };
 
 #[derive(Debug, clap::Args)]
-pub struct Rollout {
+pub struct RolloutCommand {
     #[command(flatten)]
     source: WorkflowSource,
     /// When a commit happens, like 2=4h [default: the project's schedule]
@@ -51,8 +51,8 @@ fn commit_time(text: &str) -> Result<(usize, Seconds), String> {
     Ok((number, time.parse::<Seconds>().map_err(|error| error.to_string())?))
 }
 
-impl Rollout {
-    pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
+impl RolloutCommand {
+    pub fn run(self, params: Option<&Path>) -> Result<Printout, Failure> {
         let Self { source, at, length, follow, protocol, replications, seed } = self;
         let (mut project, workflow, _) = source.open(params)?;
         let commits = project.repository.commits.len();
@@ -90,23 +90,23 @@ impl Rollout {
             halt => source.failure(halt),
         })?;
 
-        let mut report = Report::new(to_json(&comparison, calls.as_deref()));
-        report.line(comparison.headline().unwrap_or_default());
-        report.figures(&comparison.schedule());
-        report.figures(&comparison.policies());
+        let mut printout = Printout::new(to_json(&comparison, calls.as_deref()));
+        printout.line(comparison.headline().unwrap_or_default());
+        printout.figures(&comparison.schedule());
+        printout.figures(&comparison.policies());
         match (follow.zip(calls), comparison.telling_case()) {
             (Some((case, calls)), _) if calls.is_empty() => {
-                report.line(format_args!("\nCase {case} makes no call, or never arrives."))
+                printout.line(format_args!("\nCase {case} makes no call, or never arrives."))
             }
-            (Some((_, calls)), _) => report.figures(&calls_table(&calls)),
-            (None, Some(case)) => report.line(format_args!(
+            (Some((_, calls)), _) => printout.figures(&calls_table(&calls)),
+            (None, Some(case)) => printout.line(format_args!(
                 "\nTo see what one running case got, add --follow {}.",
                 case + 1
             )),
             (None, None) => {}
         }
-        report.line(format_args!("\n{}", comparison.method()));
-        Ok(report)
+        printout.line(format_args!("\n{}", comparison.method()));
+        Ok(printout)
     }
 }
 

@@ -23,7 +23,7 @@ use slackline_runner::{
 };
 
 use super::{
-    report::{Failure, Report, tell},
+    printout::{Failure, Printout, tell},
     schedule::PipelineSource,
     waiting::with_progress,
 };
@@ -66,7 +66,7 @@ pub struct RunCommand {
 }
 
 impl RunCommand {
-    pub fn run(self) -> Result<Report, Failure> {
+    pub fn run(self) -> Result<Printout, Failure> {
         let (project, pipeline) = self.source.open()?;
         if let PipelineCheck { plan: None, problems } = pipeline.check() {
             return Err(self.source.refusal(&pipeline, &problems));
@@ -89,19 +89,19 @@ impl RunCommand {
         if let Some(lessons) = &lessons {
             json["written_back"] = json!(lessons);
         }
-        let mut report = Report::new(json);
+        let mut printout = Printout::new(json);
         if let Some((run, status)) = &ran {
-            describe(run, status, &mut report);
+            describe(run, status, &mut printout);
         }
         if let Some((out, lessons)) = self.write_back.as_ref().zip(lessons) {
             if !lessons.is_empty() {
-                report.figures(&tables::lessons(&lessons));
+                printout.figures(&tables::lessons(&lessons));
             }
             let changed = count(lessons.len(), "changed figure");
-            report.line(format_args!("\nWrote {} with {changed}.", out.display()));
+            printout.line(format_args!("\nWrote {} with {changed}.", out.display()));
         }
         let has_failed = ran.is_some_and(|(_, status)| !status.is_success());
-        Ok(if has_failed { report.missed() } else { report })
+        Ok(if has_failed { printout.missed() } else { printout })
     }
 
     fn failure(&self, error: RunError) -> Failure {
@@ -190,11 +190,11 @@ impl StatusPrinter<'_> {
     }
 }
 
-fn indented<'a>(lines: impl Iterator<Item = &'a str>, report: &mut Report) {
-    lines.for_each(|line| report.line(format!("    {}", line.replace('\t', "    ")).trim_end()));
+fn indented<'a>(lines: impl Iterator<Item = &'a str>, printout: &mut Printout) {
+    lines.for_each(|line| printout.line(format!("    {}", line.replace('\t', "    ")).trim_end()));
 }
 
-fn preview(RunPreview { facts, steps, warnings, .. }: &RunPreview) -> Report {
+fn preview(RunPreview { facts, steps, warnings, .. }: &RunPreview) -> Printout {
     warnings.iter().for_each(|warning| tell("note", warning));
     let entry = |JobPreview { name, start, outset, terms, text, .. }: &JobPreview| {
         let outset = match outset {
@@ -208,14 +208,14 @@ fn preview(RunPreview { facts, steps, warnings, .. }: &RunPreview) -> Report {
         facts.iter().map(|(label, it)| (label.to_lowercase().replace(' ', "_"), &**it)).collect();
     json["jobs"] = steps.iter().map(entry).collect();
     json["warnings"] = json!(warnings);
-    let mut report = Report::new(json);
-    report.table(facts.iter().map(|(label, value)| [label.to_string(), value.clone()]));
+    let mut printout = Printout::new(json);
+    printout.table(facts.iter().map(|(label, value)| [label.to_string(), value.clone()]));
     for JobPreview { name, start, outset, terms, text, .. } in steps {
-        report.line(format_args!("\n{name} at {start}: {terms}"));
-        indented(text.lines().filter(|_| *outset != StartingState::Done), &mut report);
+        printout.line(format_args!("\n{name} at {start}: {terms}"));
+        indented(text.lines().filter(|_| *outset != StartingState::Done), &mut printout);
     }
-    report.line("\nNothing was run.");
-    report
+    printout.line("\nNothing was run.");
+    printout
 }
 
 fn figures(run: &Run, status: &RunStatus, journal: &Journal) -> Value {
@@ -251,20 +251,21 @@ fn figures(run: &Run, status: &RunStatus, journal: &Journal) -> Value {
     })
 }
 
-fn describe(run: &Run, status: &RunStatus, report: &mut Report) {
-    report.line(status.summary());
-    report.figures(&tables::jobs(run, status));
+fn describe(run: &Run, status: &RunStatus, printout: &mut Printout) {
+    printout.line(status.summary());
+    printout.figures(&tables::jobs(run, status));
     let jobs = run.pipeline().jobs.iter().zip(&status.jobs);
     for (model, job) in jobs.filter(|(_, job)| job.state == JobState::Failed) {
         let (output, cause) = (run.output(&job.id), job.cause.as_deref().unwrap_or_default());
         let lines: Vec<&str> = output.trim_end().trim_end_matches(cause).lines().collect();
-        report.line(format_args!("\n{}: {cause}.", model.label()));
-        indented(lines[lines.len().saturating_sub(LAST_LINES)..].iter().copied(), report);
+        printout.line(format_args!("\n{}: {cause}.", model.label()));
+        indented(lines[lines.len().saturating_sub(LAST_LINES)..].iter().copied(), printout);
     }
     if !status.is_success() {
-        report.line("\nAdd --resume to go on without repeating what is done.");
+        printout.line("\nAdd --resume to go on without repeating what is done.");
     }
     if status.jobs.iter().any(|job| job.is_unknown) {
-        report.line("Look at what an unknown job did, then add --rerun JOB or --assume-done JOB.");
+        printout
+            .line("Look at what an unknown job did, then add --rerun JOB or --assume-done JOB.");
     }
 }

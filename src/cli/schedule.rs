@@ -16,8 +16,8 @@ use slackline_project::{ModelKind, Project};
 use slackline_view::chart::Exhibit;
 
 use super::{
-    report::{Failure, Report, tell},
-    source::Choice,
+    printout::{Failure, Printout, tell},
+    source::ModelArguments,
     waiting::with_progress,
     watches::Guard,
 };
@@ -29,7 +29,7 @@ const PRINTED: usize = 50;
 #[derive(Debug, clap::Args)]
 pub struct PipelineSource {
     #[command(flatten)]
-    pub choice: Choice,
+    pub choice: ModelArguments,
     /// A resource's tokens, such as cpu=8. In a job table it makes that column a resource
     #[arg(long = "capacity", value_name = "NAME=N")]
     capacities: Vec<Capacity>,
@@ -93,14 +93,14 @@ pub struct ScheduleCommand {
 }
 
 impl ScheduleCommand {
-    pub fn run(self) -> Result<Report, Failure> {
+    pub fn run(self) -> Result<Printout, Failure> {
         let (project, mut pipeline) = self.source.open()?;
         pipeline.window = self.window.or(pipeline.window);
         let answer = self.answer(&pipeline)?;
         if let Some(path) = &self.gantt {
             formats::write_exhibit(path, &Exhibit::Chart(Gantt::whole(&answer).chart(&answer).0))?;
         }
-        Ok(self.guard.judge(report(&answer), &project.subscriptions, answer.readings()))
+        Ok(self.guard.judge(printout(&answer), &project.subscriptions, answer.readings()))
     }
 
     /// Ctrl+C leaves the best schedule so far, without what would have followed it.
@@ -123,11 +123,11 @@ impl ScheduleCommand {
     }
 }
 
-fn report(answer: &PipelineAnswer) -> Report {
-    let mut report = Report::new(to_json(answer));
-    report.line(answer.headline().text);
-    report.add_verdict(answer.verdict(), &answer.doubts);
-    report.line(answer.details());
+fn printout(answer: &PipelineAnswer) -> Printout {
+    let mut printout = Printout::new(to_json(answer));
+    printout.line(answer.headline().text);
+    printout.add_verdict(answer.verdict(), &answer.doubts);
+    printout.line(answer.details());
     let (jobs, mut chain) = (answer.plan.len(), answer.chain_table());
     let cut = chain.rows.split_off(chain.rows.len().min(PRINTED)).len();
     let tables = [
@@ -137,13 +137,13 @@ fn report(answer: &PipelineAnswer) -> Report {
         answer.least_table(),
         answer.speed_up_table(),
     ];
-    tables.iter().flatten().for_each(|table| report.figures(table));
+    tables.iter().flatten().for_each(|table| printout.figures(table));
     if jobs > PRINTED {
         let chain =
             if cut > 0 { format!(", and {cut} more that set the finish") } else { String::new() };
-        report.line(format_args!("\n--json lists all {jobs} jobs{chain}."));
+        printout.line(format_args!("\n--json lists all {jobs} jobs{chain}."));
     }
-    report
+    printout
 }
 
 fn to_json(answer: &PipelineAnswer) -> Value {

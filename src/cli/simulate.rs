@@ -15,7 +15,7 @@ use slackline_workflow::answer::SimulationResults;
 
 use super::{
     model::{SolvedWorkflow, WorkflowSource},
-    report::{Failure, Report, tell},
+    printout::{Failure, Printout, tell},
     watches::Guard,
 };
 use crate::formats;
@@ -23,7 +23,7 @@ use crate::formats;
 const MAX_LOGGED_STEPS: f64 = 2e7;
 
 #[derive(Debug, clap::Args)]
-pub struct Simulate {
+pub struct SimulateCommand {
     #[command(flatten)]
     source: WorkflowSource,
     /// Cases to count in each replication [default: until the mean is known to 1%]
@@ -45,8 +45,8 @@ pub struct Simulate {
     guard: Guard,
 }
 
-impl Simulate {
-    pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
+impl SimulateCommand {
+    pub fn run(self, params: Option<&Path>) -> Result<Printout, Failure> {
         let Self { source, cases, warmup, replications, seed, log, guard } = self;
         let mut model = source.solve(params)?;
         let settings = Settings { cases, warmup, replications, seed, ..Settings::default() };
@@ -65,21 +65,26 @@ impl Simulate {
                 .map_err(|halt| source.failure(halt))?;
             formats::write_log(&path, &model.network, &trace)?;
         }
-        let mut report = Report::new(model.json(figures(&model, prediction.outcome.as_deref())));
-        model.overloads.iter().for_each(|overload| report.line(overload));
+        let mut printout =
+            Printout::new(model.json(figures(&model, prediction.outcome.as_deref())));
+        model.overloads.iter().for_each(|overload| printout.line(overload));
         if let Some(SimulationResults { network, outcome }) = prediction.results() {
             let no_deadline = "There is no deadline to meet. Give one with --deadline.";
-            report.line(outcome.answer(network).as_deref().unwrap_or(no_deadline));
+            printout.line(outcome.answer(network).as_deref().unwrap_or(no_deadline));
         } else if let Some(verdict) = prediction.verdict() {
-            report.line(format_args!("Target {}: {}.", model.network.target, verdict.words()));
+            printout.line(format_args!("Target {}: {}.", model.network.target, verdict.words()));
         }
-        report.add_verdict(prediction.verdict(), prediction.doubts());
+        printout.add_verdict(prediction.verdict(), prediction.doubts());
         if let Some(results) = prediction.results() {
-            describe(results, &mut report);
+            describe(results, &mut printout);
         } else if let Some(crowded @ Halt::Crowded) = &prediction.halt {
             tell("warning", format_args!("{crowded} Use fewer --cases, or more servers."));
         }
-        Ok(guard.judge(report, &model.project.subscriptions, prediction.readings(&model.workflow)))
+        Ok(guard.judge(
+            printout,
+            &model.project.subscriptions,
+            prediction.readings(&model.workflow),
+        ))
     }
 }
 
@@ -127,18 +132,18 @@ fn figures(SolvedWorkflow { network, .. }: &SolvedWorkflow, outcome: Option<&Out
     })
 }
 
-fn describe(results: SimulationResults, report: &mut Report) {
+fn describe(results: SimulationResults, printout: &mut Printout) {
     let outcome = results.outcome;
     if let Some(caveat) = outcome.caveat() {
         tell("warning", caveat);
     }
     if let Some(failures) = outcome.failures() {
-        report.line(failures);
+        printout.line(failures);
     }
-    report.table(outcome.summary().into_iter().map(|(name, figure)| [name.to_owned(), figure]));
+    printout.table(outcome.summary().into_iter().map(|(name, figure)| [name.to_owned(), figure]));
     for table in results.ends().into_iter().chain(results.pools_and_activities()) {
-        report.figures(&table);
+        printout.figures(&table);
     }
-    report.line("");
-    report.line(outcome.method());
+    printout.line("");
+    printout.line(outcome.method());
 }

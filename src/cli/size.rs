@@ -17,14 +17,14 @@ use slackline_workflow::answer::{Aim, StaffingAdvice};
 
 use super::{
     model::WorkflowSource,
-    report::{Failure, Report},
-    share::write_findings,
+    outputs::write_findings,
+    printout::{Failure, Printout},
     waiting::with_progress,
 };
 use crate::formats;
 
 #[derive(Debug, clap::Args)]
-pub struct Size {
+pub struct SizeCommand {
     #[command(flatten)]
     source: WorkflowSource,
     /// The share of cases that should meet the deadline, like 0.9 or 90% [default: the project's]
@@ -61,8 +61,8 @@ enum SizingMethod {
     Mns,
 }
 
-impl Size {
-    pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
+impl SizeCommand {
+    pub fn run(self, params: Option<&Path>) -> Result<Printout, Failure> {
         let chosen = self.source.open_with(params, &[ModelKind::Workflow], &[])?;
         let is_project =
             |path: &&PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron"));
@@ -111,12 +111,12 @@ impl Size {
         } else if let Some(path) = &self.output {
             write_findings(path, &model.workflow.label(), "Staffing", advice.findings())?;
         }
-        let mut report = Report::new(model.json(figures(&advice, today, proposal)));
-        report.set("cost_per_hour", json!(proposal.staffing.cost_per_hour));
-        report.set("stable", json!(proposal.staffing.on_time.is_some()));
-        report.say(&advice.findings());
-        report.add_verdict(proposal.staffing.verdict(), &proposal.staffing.doubts);
-        Ok(if proposal.obstacle.is_some() { report.missed() } else { report })
+        let mut printout = Printout::new(model.json(figures(&advice, today, proposal)));
+        printout.set("cost_per_hour", json!(proposal.staffing.cost_per_hour));
+        printout.set("stable", json!(proposal.staffing.on_time.is_some()));
+        printout.say(&advice.findings());
+        printout.add_verdict(proposal.staffing.verdict(), &proposal.staffing.doubts);
+        Ok(if proposal.obstacle.is_some() { printout.missed() } else { printout })
     }
 
     /// Bounds and locks the pools as asked. A lock wins over a limit.

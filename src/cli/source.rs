@@ -6,11 +6,11 @@ use slackline_base::items::alike;
 use slackline_pipeline::import::Capacity;
 use slackline_project::{Model, ModelId, ModelKind, Project, file::Opened, scenarios::Scenario};
 
-use super::report::{Failure, tell};
+use super::printout::{Failure, tell};
 use crate::formats::{self, open_table};
 
 #[derive(Debug, clap::Args)]
-pub struct Choice {
+pub struct ModelArguments {
     /// A project, or any file that the studio imports
     pub file: PathBuf,
     /// Which model of the file [default: the first that the command takes]
@@ -22,7 +22,7 @@ pub struct Choice {
 }
 
 /// A project, one of its models, and what the import left out.
-pub struct Chosen {
+pub struct OpenedModel {
     pub project: Project,
     pub id: ModelId,
     pub notes: Vec<String>,
@@ -32,13 +32,13 @@ pub struct Chosen {
     pub saved: Project,
 }
 
-impl Chosen {
+impl OpenedModel {
     pub fn model(&self) -> Result<Model<'_>, Failure> {
         self.project.model(&self.id).ok_or_else(|| Failure::input("That model is gone."))
     }
 }
 
-impl Choice {
+impl ModelArguments {
     /// Opens the file, finds the model among those of the given kinds, and prints the notes.
     /// A pipeline gets the `capacities`, which in a job table name the resource columns.
     pub fn open_with(
@@ -46,7 +46,7 @@ impl Choice {
         params: Option<&Path>,
         kinds: &[ModelKind],
         capacities: &[Capacity],
-    ) -> Result<Chosen, Failure> {
+    ) -> Result<OpenedModel, Failure> {
         let table = (!capacities.is_empty()).then(|| open_table(&self.file, capacities)).flatten();
         let Opened { mut project, mut notes, .. } =
             table.unwrap_or_else(|| formats::open(&self.file, params))?;
@@ -93,7 +93,7 @@ impl Choice {
             capacity.apply(pipeline).map_err(|error| self.failure(error))?;
         }
         notes.iter().for_each(|note| tell("note", note));
-        Ok(Chosen { project, id, notes, scenario, saved })
+        Ok(OpenedModel { project, id, notes, scenario, saved })
     }
 
     pub fn failure(&self, message: impl std::fmt::Display) -> Failure {

@@ -12,8 +12,8 @@ use slackline_view::chart::Scale;
 
 use super::{
     model::AnySource,
-    report::{Failure, Report},
-    share::write_findings,
+    outputs::write_findings,
+    printout::{Failure, Printout},
     waiting::with_progress,
 };
 
@@ -80,7 +80,7 @@ pub fn with_figures(mut entry: Value, measured: &Measured) -> Value {
 }
 
 impl SweepCommand {
-    pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
+    pub fn run(self, params: Option<&Path>) -> Result<Printout, Failure> {
         let WhatIfArguments { source, seed, output } = &self.common;
         let chosen = source.open(params, &[ModelKind::Workflow, ModelKind::Pipeline])?;
         let parameters = Parameter::all(&chosen.project, chosen.model()?);
@@ -112,12 +112,12 @@ impl SweepCommand {
         };
         let names: Vec<&String> = sweep.ranges().map(|it| &it.parameter.name).collect();
         let points: Value = sweep.points.iter().flatten().enumerate().map(point).collect();
-        let mut report =
-            Report::new(json!({ "parameters": names, "points": points, "seed": seed }));
-        report.say(&sweep.findings());
+        let mut printout =
+            Printout::new(json!({ "parameters": names, "points": points, "seed": seed }));
+        printout.say(&sweep.findings());
         if let Some(path) = output {
             write_findings(path, &chosen.model()?.label(), "Sweep", sweep.findings())?;
         }
-        Ok(report)
+        Ok(printout)
     }
 }

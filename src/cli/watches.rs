@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use slackline_base::reading::Reading;
 use slackline_subscriptions::{Alert, Subscriptions, Watch};
 
-use super::report::{Report, tell};
+use super::printout::{Printout, tell};
 
 #[derive(Debug, clap::Args)]
 pub struct Guard {
@@ -30,13 +30,13 @@ impl Guard {
         all
     }
 
-    /// Publishes a result's readings, and adds the alerts to its report.
+    /// Publishes a result's readings, and adds the alerts to its printout.
     pub fn judge(
         &self,
-        mut report: Report,
+        mut printout: Printout,
         subscriptions: &Subscriptions,
         readings: impl IntoIterator<Item = Reading>,
-    ) -> Report {
+    ) -> Printout {
         let (all, readings) = (self.added_to(subscriptions.clone()), Vec::from_iter(readings));
         // With no watch the command always passes, which the user should know.
         if self.fail_on_watch && all.watches.is_empty() {
@@ -49,17 +49,17 @@ impl Guard {
             tell("warning", format_args!("This result has no figure for the watch \"{watch}\"."));
         }
         let is_watched = all.watches.iter().any(|watch| !is_idle(&watch));
-        if self.fail_on_watch && is_watched && report.is_in_doubt() {
+        if self.fail_on_watch && is_watched && printout.is_in_doubt() {
             tell("warning", "The watched figures are in doubt, so the watches cannot pass.");
-            report = report.missed();
+            printout = printout.missed();
         }
         let alerts = all.alerts(readings);
-        report.set("alerts", alerts.iter().map(entry).collect());
+        printout.set("alerts", alerts.iter().map(entry).collect());
         if alerts.is_empty() {
-            return report;
+            return printout;
         }
-        report.table(alerts.iter().map(|alert| [format!("Alert: {alert}")]));
-        if self.fail_on_watch { report.missed() } else { report }
+        printout.table(alerts.iter().map(|alert| [format!("Alert: {alert}")]));
+        if self.fail_on_watch { printout.missed() } else { printout }
     }
 }
 

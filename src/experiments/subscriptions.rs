@@ -30,7 +30,7 @@ const TRIALS: usize = 3;
 type Ranking = Vec<usize>;
 
 #[derive(Clone, Copy, PartialEq)]
-enum SearchMethod {
+enum RankingMethod {
     /// Collect every match, and sort.
     Rso,
     /// Sort markers on insertion, and take them from the lowest level up.
@@ -39,7 +39,7 @@ enum SearchMethod {
     Merge,
 }
 
-impl SearchMethod {
+impl RankingMethod {
     const ALL: [Self; 3] = [Self::Rso, Self::ItsIs, Self::Merge];
 
     fn name(self) -> &'static str {
@@ -98,7 +98,7 @@ struct Score {
     wrong_ten: f64,
 }
 
-fn score(method: SearchMethod, trials: &[Vec<[u32; 2]>]) -> Score {
+fn score(method: RankingMethod, trials: &[Vec<[u32; 2]>]) -> Score {
     let mut score =
         Score { build_ms: f64::MAX, search_us: f64::MAX, wrong_first: 0.0, wrong_ten: 0.0 };
     for intervals in trials {
@@ -107,7 +107,7 @@ fn score(method: SearchMethod, trials: &[Vec<[u32; 2]>]) -> Score {
         score.build_ms = score.build_ms.min(started.elapsed().as_secs_f64() * 1e3);
         let search = || black_box(QUERIES.map(|query| method.search(&list, intervals, query)));
         let (found, started) = (search(), Instant::now());
-        let rounds = if method == SearchMethod::Rso { 2 } else { 50 };
+        let rounds = if method == RankingMethod::Rso { 2 } else { 50 };
         (0..rounds).for_each(|_| drop(search()));
         let each = started.elapsed().as_secs_f64() * 1e6 / (rounds * QUERIES.len()) as f64;
         score.search_us = score.search_us.min(each);
@@ -148,7 +148,7 @@ pub fn run(progress: &Progress) -> Result<Findings, Cancelled> {
             let key = Key::new(1).named(name).part(size as u64);
             let trials: Vec<_> =
                 (0..TRIALS).map(|it| draw(size, crowded, key.part(it as u64))).collect();
-            scores.push(SearchMethod::ALL.map(|method| score(method, &trials)));
+            scores.push(RankingMethod::ALL.map(|method| score(method, &trials)));
             progress.advance(size as u64);
         }
         results.push((name, scores));
@@ -197,7 +197,7 @@ fn exhibits(results: &[(&str, Scores)]) -> Vec<Exhibit> {
         for (name, scores) in results {
             let sizes = Axis::new("Intervals", Scale::Whole);
             let mut chart = Chart::new(format!("{title}, {name}"), sizes, axis.clone());
-            for (index, method) in SearchMethod::ALL.into_iter().enumerate() {
+            for (index, method) in RankingMethod::ALL.into_iter().enumerate() {
                 let points =
                     SIZES.iter().zip(scores).map(|(&size, it)| [size as f64, figure(&it[index])]);
                 for [size, value] in points.clone() {

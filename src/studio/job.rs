@@ -19,7 +19,7 @@ use super::{
 /// A result, or what went wrong inside the job.
 pub type News<T> = Result<T, String>;
 
-pub struct Job<T> {
+pub struct BackgroundJob<T> {
     progress: Arc<Progress>,
     news: Receiver<News<T>>,
     running: bool,
@@ -46,7 +46,7 @@ impl<T> Reporter<T> {
     }
 }
 
-impl<T: Send + 'static> Job<T> {
+impl<T: Send + 'static> BackgroundJob<T> {
     /// Starts work that may report many times.
     pub fn streaming(
         context: &egui::Context,
@@ -90,7 +90,7 @@ fn failure(cause: &str) -> String {
     )
 }
 
-impl<T> Job<T> {
+impl<T> BackgroundJob<T> {
     /// Its next result or failure, if one has arrived.
     pub fn poll(&mut self) -> Option<News<T>> {
         let next = self.news.try_recv();
@@ -108,7 +108,7 @@ impl<T> Job<T> {
     }
 }
 
-impl<T> Drop for Job<T> {
+impl<T> Drop for BackgroundJob<T> {
     fn drop(&mut self) {
         self.progress.cancel();
     }
@@ -117,7 +117,7 @@ impl<T> Drop for Job<T> {
 /// The latest answer to a question. A new question cancels the work on the last.
 pub struct Answering<Q, T> {
     question: Seen<Q>,
-    job: Option<Job<T>>,
+    job: Option<BackgroundJob<T>>,
     latest: Option<T>,
     is_fresh: bool,
     /// Changes whenever the answer does.
@@ -140,9 +140,9 @@ impl<Q: PartialEq, T: Send + 'static> Answering<Q, T> {
         prepare: impl FnOnce() -> W,
     ) {
         if self.question.changed(question) {
-            (self.job, self.is_fresh) = (Some(Job::streaming(context, prepare())), false);
+            (self.job, self.is_fresh) = (Some(BackgroundJob::streaming(context, prepare())), false);
         }
-        while let Some(news) = self.job.as_mut().and_then(Job::poll) {
+        while let Some(news) = self.job.as_mut().and_then(BackgroundJob::poll) {
             self.version += 1;
             match news {
                 Ok(answer) => (self.latest, self.is_fresh) = (Some(answer), true),
@@ -188,7 +188,7 @@ mod tests {
 
     #[test]
     fn a_panic_comes_back_as_a_message_after_the_results_before_it() {
-        let job = Job::streaming(&egui::Context::default(), |reporter| {
+        let job = BackgroundJob::streaming(&egui::Context::default(), |reporter| {
             reporter.send(1);
             panic!("out of cheese");
         });

@@ -6,7 +6,7 @@ use slackline_base::problem::Element;
 use super::{
     app::{Studio, frame},
     arrange::selected_area,
-    canvas::{CanvasRules, Content, Intent},
+    canvas::{CanvasContent, CanvasRules, Intent},
     command::Switch,
     editor::Drawing,
     frame::{FrameContext, Request},
@@ -79,7 +79,7 @@ impl Studio {
     fn show_canvas(&mut self, ui: &mut Ui) -> Vec<Intent> {
         let (frame, diagram) = (&frame!(self, ui), &self.diagram);
         let Some(drawing) = self.editor.drawing() else { return Vec::new() };
-        let content = Content {
+        let content = CanvasContent {
             diagram,
             overlay: &self.overlay,
             selection: frame.selection,

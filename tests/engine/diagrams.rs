@@ -1,18 +1,14 @@
-use emath::{Pos2, Rect, pos2};
+use emath::Rect;
 use rand::RngExt;
 use slackline_base::random::Key;
-use slackline_view::diagram::{Diagram, Obstacles, Router, Shape, Terminal, drag_segment};
+use slackline_view::diagram::Diagram;
 use slackline_workflow::{Kind, Node, Workflow};
 
+use self::geometry::{is_right_angled, on_edge};
 use crate::support::*;
 
-fn is_right_angled(points: &[Pos2]) -> bool {
-    points.windows(2).all(|ends| (ends[0] - ends[1]).abs().min_elem() < 0.11)
-}
-
-fn on_edge(rect: Rect, point: Pos2) -> bool {
-    rect.signed_distance_to_pos(point).abs() < 0.11
-}
+#[path = "../../crates/view/tests/suite/geometry.rs"]
+mod geometry;
 
 /// By brute force: no two figures overlap, and every connector joins its own and avoids the rest.
 #[track_caller]
@@ -76,24 +72,5 @@ fn any_graph_lays_out_cleanly() {
         }
         slackline_workflow::diagram::place_missing(&mut tangle);
         assert_clean(&slackline_workflow::diagram::diagram(&tangle), seed);
-    }
-}
-
-#[test]
-fn a_dragged_segment_stays_right_angled_and_attached() {
-    let ends = [pos2(0.0, 0.0), pos2(300.0, 150.0)].map(|at| Terminal {
-        rect: Rect::from_center_size(at, Shape::Box.size()),
-        shape: Shape::Box,
-    });
-    let mut route = Router::new(&Obstacles::default()).route(ends[0], ends[1]);
-    let mut draws = Key::new(1).draws(0);
-    for _ in 0..200 {
-        let through = pos2(draws.random_range(-200.0..500.0), draws.random_range(-200.0..400.0));
-        route = drag_segment(&route, draws.random_range(0..route.len() - 1), through, ends);
-        assert!(
-            is_right_angled(&route)
-                && on_edge(ends[0].rect, route[0])
-                && on_edge(ends[1].rect, route[route.len() - 1])
-        );
     }
 }

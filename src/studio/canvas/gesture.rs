@@ -4,7 +4,7 @@
 use egui::{CursorIcon, Pos2, Rect, Vec2, vec2};
 use slackline_view::diagram::{Diagram, Router, Terminal, drag_segment, straight_route};
 
-use super::{Camera, Content, Intent, Selection, Target, snap::snap};
+use super::{Camera, CanvasContent, Intent, Selection, Target, snap::snap};
 
 /// How near the pointer must be to a line or a handle, in points on screen.
 const REACH: f32 = 7.0;
@@ -87,7 +87,11 @@ pub struct GesturePreview {
 }
 
 impl Grab {
-    pub fn at(point: Pos2, Content { diagram, selection, .. }: Content, camera: &Camera) -> Self {
+    pub fn at(
+        point: Pos2,
+        CanvasContent { diagram, selection, .. }: CanvasContent,
+        camera: &Camera,
+    ) -> Self {
         let reach = (REACH / camera.zoom()).min(30.0);
         let near = |handle: Pos2| !diagram.is_rigid && handle.distance(point) <= 1.3 * reach;
         if let Some(connector) = selection.only_connector().and_then(|id| diagram.connector(id)) {
@@ -145,7 +149,7 @@ impl Gesture {
         grab: Grab,
         from: Pos2,
         adding: bool,
-        content: Content,
+        content: CanvasContent,
         intents: &mut Vec<Intent>,
     ) -> Self {
         let next = match (self, grab) {
@@ -167,10 +171,10 @@ impl Gesture {
     pub(super) fn preview(
         &self,
         pointer: Option<Pos2>,
-        content: Content,
+        content: CanvasContent,
         camera: &Camera,
     ) -> GesturePreview {
-        let Content { diagram, selection, .. } = content;
+        let CanvasContent { diagram, selection, .. } = content;
         let keyboard_target = selection.only_figure().and_then(|id| diagram.figure(id));
         match (self, pointer) {
             (&Self::Connecting { from }, _) if keyboard_target.is_some_and(|to| to != from) => {
@@ -270,9 +274,9 @@ fn connection(
     ends: [Option<usize>; 2],
     pointer: Pos2,
     moved: Option<usize>,
-    content: Content,
+    content: CanvasContent,
 ) -> GesturePreview {
-    let Content { diagram, rules, .. } = content;
+    let CanvasContent { diagram, rules, .. } = content;
     let [from, to] =
         ends.map(|end| end.map_or(Terminal::point(pointer), |it| diagram.figures[it].terminal()));
     let [Some(tail), Some(tip)] = ends else {
@@ -301,8 +305,8 @@ fn connection(
     }
 }
 
-fn lasso(area: Rect, adding: bool, content: Content) -> GesturePreview {
-    let Content { diagram, selection, .. } = content;
+fn lasso(area: Rect, adding: bool, content: CanvasContent) -> GesturePreview {
+    let CanvasContent { diagram, selection, .. } = content;
     let mut caught: Vec<usize> = diagram.obstacles.touching(area).collect();
     caught.retain(|&figure| area.contains(diagram.figures[figure].rect.center()));
     caught.extend(
@@ -318,8 +322,8 @@ fn lasso(area: Rect, adding: bool, content: Content) -> GesturePreview {
     }
 }
 
-fn moving(grabbed: usize, by: Vec2, content: Content, camera: &Camera) -> GesturePreview {
-    let Content { diagram, selection, rules, .. } = content;
+fn moving(grabbed: usize, by: Vec2, content: CanvasContent, camera: &Camera) -> GesturePreview {
+    let CanvasContent { diagram, selection, rules, .. } = content;
     let start = diagram.figures[grabbed].rect.center();
     let splices = selection.figures.len() == 1 && rules.can_splice(grabbed);
     let stays = |figure: usize| {
@@ -335,7 +339,7 @@ fn moving(grabbed: usize, by: Vec2, content: Content, camera: &Camera) -> Gestur
 fn landing(
     at: Pos2,
     splices: bool,
-    content: Content,
+    content: CanvasContent,
     camera: &Camera,
     guides: impl Fn(usize) -> bool,
 ) -> (Pos2, GesturePreview) {

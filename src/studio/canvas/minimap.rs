@@ -6,7 +6,7 @@ use std::sync::Arc;
 use egui::{Align2, Mesh, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, emath::RectTransform, vec2};
 use slackline_view::diagram::Rgb;
 
-use super::{Camera, Content};
+use super::{Camera, CanvasContent};
 
 const SIZE: Vec2 = vec2(170.0, 90.0);
 
@@ -18,8 +18,8 @@ pub struct Minimap {
 }
 
 impl Minimap {
-    pub fn show(&mut self, ui: &Ui, camera: &mut Camera, content: Content) {
-        let Content { diagram, palette, .. } = content;
+    pub fn show(&mut self, ui: &Ui, camera: &mut Camera, content: CanvasContent) {
+        let CanvasContent { diagram, palette, .. } = content;
         let bounds = *self.bounds.get_or_insert_with(|| diagram.bounds());
         if diagram.figures.is_empty() || camera.view().contains_rect(bounds) {
             return;

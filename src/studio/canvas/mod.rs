@@ -61,7 +61,7 @@ pub enum Intent {
 
 /// What the canvas is to show this frame.
 #[derive(Clone, Copy)]
-pub struct Content<'a> {
+pub struct CanvasContent<'a> {
     pub diagram: &'a Diagram,
     pub overlay: &'a Overlay,
     pub selection: &'a Selection,
@@ -119,7 +119,7 @@ impl Canvas {
     }
 
     /// Fills the space that is left in `ui`.
-    pub fn show(&mut self, ui: &mut Ui, content: Content) -> CanvasOutput {
+    pub fn show(&mut self, ui: &mut Ui, content: CanvasContent) -> CanvasOutput {
         let screen = ui.available_rect_before_wrap();
         self.camera.fill_screen(screen, content.diagram);
         self.announce(ui, content);
@@ -161,7 +161,7 @@ impl Canvas {
         &mut self,
         ui: &Ui,
         response: &Response,
-        content: Content,
+        content: CanvasContent,
         intents: &mut Vec<Intent>,
     ) -> GesturePreview {
         let (origin, now) = ui.input(|it| (it.pointer.press_origin(), it.pointer.interact_pos()));
@@ -209,7 +209,7 @@ impl Canvas {
         response: &Response,
         at: Pos2,
         adding: bool,
-        content: Content,
+        content: CanvasContent,
     ) -> Option<Intent> {
         if !(response.clicked() || response.secondary_clicked()) {
             return None;
@@ -232,7 +232,7 @@ impl Canvas {
     }
 
     /// Names the figures in view for screen readers, unless there are too many to mean anything.
-    fn announce(&self, ui: &Ui, Content { diagram, selection, .. }: Content) {
+    fn announce(&self, ui: &Ui, CanvasContent { diagram, selection, .. }: CanvasContent) {
         const MOST: usize = 300;
         let mut visible: Vec<usize> =
             diagram.obstacles.touching(self.camera.view()).take(MOST + 1).collect();

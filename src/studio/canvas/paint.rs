@@ -9,7 +9,7 @@ use slackline_view::diagram::{
     Connector, Overlay, Palette, Router, Terminal, draw_connector, draw_figure, straight_route,
 };
 
-use super::{Camera, Content, ScreenPen, gesture::GesturePreview};
+use super::{Camera, CanvasContent, ScreenPen, gesture::GesturePreview};
 
 /// Below this zoom, or above this many figures in view, everything is a plain rectangle.
 const DETAIL_ZOOM: f32 = 0.2;
@@ -30,11 +30,11 @@ struct Visible<'a> {
 pub fn all(
     painter: &Painter,
     camera: &Camera,
-    content: Content,
+    content: CanvasContent,
     preview: &GesturePreview,
     pointer: Option<Pos2>,
 ) {
-    let Content { diagram, overlay, palette, .. } = content;
+    let CanvasContent { diagram, overlay, palette, .. } = content;
     painter.rect_filled(camera.screen(), 0.0, palette.canvas);
     if content.grid {
         grid(painter, camera, palette);
@@ -74,7 +74,7 @@ pub fn all(
 
 fn visible<'a>(
     camera: &Camera,
-    Content { diagram, selection, .. }: Content<'a>,
+    CanvasContent { diagram, selection, .. }: CanvasContent<'a>,
     preview: &GesturePreview,
 ) -> Visible<'a> {
     let view = camera.view().expand(OVERHANG);
@@ -132,7 +132,7 @@ fn visible<'a>(
 /// Everything as one mesh of rectangles, which takes no tessellation.
 fn outline(
     camera: &Camera,
-    Content { diagram, overlay, palette, .. }: Content,
+    CanvasContent { diagram, overlay, palette, .. }: CanvasContent,
     visible: &Visible,
 ) -> Mesh {
     let mut mesh = Mesh::default();
@@ -202,7 +202,7 @@ fn halo(painter: &Painter, rect: Rect, colour: Color32) {
 fn handles(
     painter: &Painter,
     camera: &Camera,
-    Content { diagram, selection, palette, .. }: Content,
+    CanvasContent { diagram, selection, palette, .. }: CanvasContent,
 ) {
     let rim = Stroke::new(1.5, palette.accent);
     let square = |at: Pos2| {
@@ -229,7 +229,7 @@ fn handles(
 fn gesture(
     painter: &Painter,
     camera: &Camera,
-    Content { diagram, palette, .. }: Content,
+    CanvasContent { diagram, palette, .. }: CanvasContent,
     preview: &GesturePreview,
     pointer: Option<Pos2>,
 ) {

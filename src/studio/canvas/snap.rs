@@ -2,7 +2,7 @@
 
 use egui::Pos2;
 
-use super::{Camera, Content};
+use super::{Camera, CanvasContent};
 
 /// The distance between grid points.
 pub const GRID: f32 = 10.0;
@@ -12,11 +12,11 @@ const PULL: f32 = 7.0;
 /// The snapped point, and a guide to each figure that it lines up with.
 pub fn snap(
     mut point: Pos2,
-    content: Content,
+    content: CanvasContent,
     camera: &Camera,
     counts: impl Fn(usize) -> bool,
 ) -> (Pos2, Vec<[Pos2; 2]>) {
-    let Content { diagram, grid, .. } = content;
+    let CanvasContent { diagram, grid, .. } = content;
     let mut partners = Vec::new();
     for axis in 0..2 {
         let mut strip = camera.view();

@@ -20,7 +20,7 @@ use crate::studio::{
     editor::Page,
     files::Purpose,
     frame::{Change, FrameContext, Request},
-    job::Job,
+    job::BackgroundJob,
     offers::Menu,
 };
 
@@ -201,7 +201,7 @@ impl DeploymentEditor {
         label: &'static str,
         work: impl FnOnce(&Progress) -> Result<ErrandResult, String> + Send + 'static,
     ) {
-        self.errand = Some(Errand(label, Job::once(context, work)));
+        self.errand = Some(Errand(label, BackgroundJob::once(context, work)));
     }
 
     pub(super) fn import(&mut self, path: PathBuf, context: &Context) {

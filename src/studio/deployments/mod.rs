@@ -28,7 +28,7 @@ use super::{
     command::Command,
     editor::{Drawing, Editor, Persistence, Seen, Tab, Work},
     frame::{FrameContext, Request},
-    job::Job,
+    job::BackgroundJob,
     menus,
     offers::Menu,
 };
@@ -37,7 +37,7 @@ const ADVICE: Tab = Tab::below("Advice");
 const OVER_TIME: Tab = Tab::below("Over time");
 
 /// Work that the user has asked for, with its name in the status bar.
-struct Errand(&'static str, Job<Result<actions::ErrandResult, String>>);
+struct Errand(&'static str, BackgroundJob<Result<actions::ErrandResult, String>>);
 
 #[derive(Default)]
 struct DeploymentEditor {

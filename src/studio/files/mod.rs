@@ -21,7 +21,7 @@ use super::{
     document::OpenDocument,
     editor::{Page, Work},
     frame::Change,
-    job::Job,
+    job::BackgroundJob,
     logs::{CalibrationFailure, calibrate_to, export},
     subscriptions,
 };
@@ -51,7 +51,7 @@ enum FileResult {
 
 /// The file operations under way.
 #[derive(Default)]
-pub struct Files(Vec<Job<FileResult>>);
+pub struct Files(Vec<BackgroundJob<FileResult>>);
 
 impl Files {
     pub fn work(&self) -> Option<Work> {
@@ -67,8 +67,8 @@ impl Files {
 
 impl Studio {
     pub(super) fn poll_files(&mut self, context: &Context) {
-        let news: Vec<_> = self.files.0.iter_mut().filter_map(Job::poll).collect();
-        self.files.0.retain(Job::is_running);
+        let news: Vec<_> = self.files.0.iter_mut().filter_map(BackgroundJob::poll).collect();
+        self.files.0.retain(BackgroundJob::is_running);
         for news in news {
             context.request_repaint();
             match news {
@@ -171,7 +171,7 @@ impl Studio {
             },
             Leaving::Open(path, parameters) => {
                 let revision = self.document.history.revision();
-                self.files.0.push(Job::once(context, move |_| {
+                self.files.0.push(BackgroundJob::once(context, move |_| {
                     let opened = formats::open(&path, parameters.as_deref());
                     FileResult::Read(path, parameters, opened, revision)
                 }));
@@ -218,7 +218,7 @@ impl Studio {
             Purpose::Export(_) | Purpose::ExportLog | Purpose::Exhibit(..) | Purpose::Report => {
                 let (project, page, overlay) =
                     (self.document.project().clone(), self.page.clone(), self.overlay.clone());
-                self.files.0.push(Job::once(context, move |progress| {
+                self.files.0.push(BackgroundJob::once(context, move |progress| {
                     let without_notes = |written: Result<(), FileError>| {
                         written.map(|()| Vec::new()).map_err(|error| error.to_string())
                     };
@@ -256,7 +256,7 @@ impl Studio {
         let Some((project, workflow)) = self.workflow() else { return };
         let revision = self.document.history.revision();
         self.confirm(format!("Reading {}…", path.display()));
-        self.files.0.push(Job::once(context, move |_| {
+        self.files.0.push(BackgroundJob::once(context, move |_| {
             FileResult::Calibrated(calibrate_to(&project, &workflow, path, layout), revision)
         }));
     }

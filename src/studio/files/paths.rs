@@ -14,7 +14,7 @@ use slackline_view::chart::Exhibit;
 use super::{FileResult, Leaving};
 use crate::{
     formats::Output,
-    studio::{app::Studio, command::Command, dialogs::Dialog, job::Job},
+    studio::{app::Studio, command::Command, dialogs::Dialog, job::BackgroundJob},
 };
 
 /// Nobody cancels a dialog this fast, so an earlier empty answer means the system has no dialogs.
@@ -107,10 +107,12 @@ impl Studio {
         } else {
             Box::pin(dialog.pick_file())
         };
-        self.files.0.push(Job::once(context, move |_| match pollster::block_on(picked) {
-            Some(file) => FileResult::Picked(purpose, file.into()),
-            None if asked.elapsed() < NO_DIALOG => FileResult::NoDialog(purpose),
-            None => FileResult::Cancelled,
+        self.files.0.push(BackgroundJob::once(context, move |_| {
+            match pollster::block_on(picked) {
+                Some(file) => FileResult::Picked(purpose, file.into()),
+                None if asked.elapsed() < NO_DIALOG => FileResult::NoDialog(purpose),
+                None => FileResult::Cancelled,
+            }
         }));
     }
 

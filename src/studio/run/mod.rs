@@ -21,7 +21,7 @@ use self::{
 use super::{
     editor::{Persistence, Work},
     frame::{FrameContext, Request},
-    job::Job,
+    job::BackgroundJob,
 };
 
 /// The runs of one pipeline.
@@ -46,14 +46,14 @@ struct LatestRun {
 
 /// Where the news of a run comes from.
 enum StatusSource {
-    Here(Job<Result<RunStatus, RunError>>),
+    Here(BackgroundJob<Result<RunStatus, RunError>>),
     /// An unfinished run from before the pipeline was opened.
     Journal(LastRun),
 }
 
 impl LatestRun {
     /// The work behind it, while that goes on in this window.
-    fn job(&self) -> Option<&Job<Result<RunStatus, RunError>>> {
+    fn job(&self) -> Option<&BackgroundJob<Result<RunStatus, RunError>>> {
         match &self.source {
             StatusSource::Here(job) if job.is_running() => Some(job),
             _ => None,
@@ -91,7 +91,7 @@ impl Runs {
         context.memory_mut(|memory| memory.stop_text_input());
         let RunDecision::Run(run) = answer else { return false };
         let own = Arc::clone(&run);
-        let job = Job::streaming(context, move |reporter| {
+        let job = BackgroundJob::streaming(context, move |reporter| {
             reporter.send(own.execute(&reporter.progress, |status| reporter.send(Ok(status))));
         });
         self.has_run = true;

@@ -13,7 +13,7 @@ use crate::studio::{
     fields,
     files::Purpose,
     frame::{FrameContext, Request},
-    job::Job,
+    job::BackgroundJob,
     offers::Menu,
 };
 
@@ -94,7 +94,7 @@ impl SubscriptionEditor {
     }
 
     pub(super) fn follow_import(&mut self, frame: &FrameContext) {
-        let Some(news) = self.import.as_mut().and_then(Job::poll) else { return };
+        let Some(news) = self.import.as_mut().and_then(BackgroundJob::poll) else { return };
         self.import = None;
         match news.flatten() {
             Ok(listing) => take_in(listing, frame),

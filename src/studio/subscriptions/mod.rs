@@ -28,7 +28,7 @@ use super::{
     command::Command,
     editor::{Editor, Tab, Work},
     frame::FrameContext,
-    job::{Answering, Job},
+    job::{Answering, BackgroundJob},
     menus,
     offers::Menu,
 };
@@ -44,7 +44,7 @@ struct SubscriptionEditor {
     axis: AxisView,
     list: SubscriptionList,
     publication: Option<Publication>,
-    import: Option<Job<Result<SubscriptionTable, String>>>,
+    import: Option<BackgroundJob<Result<SubscriptionTable, String>>>,
 }
 
 pub fn editor() -> Box<dyn Editor> {
@@ -122,7 +122,7 @@ impl Editor for SubscriptionEditor {
     }
 
     fn take_path(&mut self, _import: Command, path: PathBuf, context: &Context, _: &FrameContext) {
-        self.import = Some(Job::once(context, move |progress| {
+        self.import = Some(BackgroundJob::once(context, move |progress| {
             progress.set_total(path.metadata().map_or(0, |file| file.len()));
             open_subscriptions(&path, progress).map_err(|error| error.to_string())
         }));

@@ -10,13 +10,13 @@ use slackline_workflow::{
     answer::{ChecksAndLoads, Prediction, SimulationResults},
 };
 
-use crate::studio::job::{Job, Reporter};
+use crate::studio::job::{BackgroundJob, Reporter};
 
 #[derive(Default)]
 pub struct LivePrediction {
     /// The semantic revision of the project that the job is about.
     revision: Option<u64>,
-    job: Option<Job<Result<Prediction, Cancelled>>>,
+    job: Option<BackgroundJob<Result<Prediction, Cancelled>>>,
     /// The latest checks and formulas. For a moment after an edit they are those from before it.
     pub checks: Arc<ChecksAndLoads>,
     /// What is known of the project as it is now, once it has been checked.
@@ -38,7 +38,7 @@ impl LivePrediction {
     ) -> Option<String> {
         if self.revision != Some(semantic_revision) {
             let (project, workflow) = (project.clone(), workflow.clone());
-            self.job = Some(Job::streaming(context, move |reporter: &Reporter<_>| {
+            self.job = Some(BackgroundJob::streaming(context, move |reporter: &Reporter<_>| {
                 let grown = |prediction: &Prediction| reporter.send(Ok(prediction.clone()));
                 let (workspace, progress) = (project.workspace(), &reporter.progress);
                 reporter.send(Prediction::of(workspace, &workflow, progress, grown));

@@ -13,7 +13,7 @@ use slackline_view::diagram::{Diagram, Palette};
 use slackline_workflow::answer::ChecksAndLoads;
 
 use super::WorkflowContext;
-use crate::studio::{canvas::Camera, job::Job};
+use crate::studio::{canvas::Camera, job::BackgroundJob};
 
 /// About how many steps a recorded run takes.
 const STEPS: f64 = 400_000.0;
@@ -25,7 +25,7 @@ const MOST_DOTS: usize = 400;
 pub struct Playback {
     /// The answer whose network is being played.
     subject: Arc<ChecksAndLoads>,
-    recording: Option<Job<Result<Replay, Halt>>>,
+    recording: Option<BackgroundJob<Result<Replay, Halt>>>,
     replay: Option<Replay>,
     /// In simulated seconds.
     clock: f64,
@@ -48,7 +48,7 @@ impl Playback {
             self.recording = checks.solved.as_ref().map(|(network, _)| {
                 self.natural_speed = 2.0 / network.sources[SUBJECT].rate;
                 let network = network.clone();
-                Job::once(context, move |progress| {
+                BackgroundJob::once(context, move |progress| {
                     let cases = (STEPS / network.steps_per_case()).clamp(2.0, 5000.0) as u32;
                     let trace = Trace::record(&network, cases, Settings::default().seed, progress)?;
                     Ok(Replay::new(&network, &trace))

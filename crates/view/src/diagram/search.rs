@@ -22,7 +22,7 @@ const MARGIN: f32 = 240.0;
 const MAX_OBSTACLES: usize = 200;
 
 /// A grid point, and the direction in which it was reached.
-type Visit = ([usize; 2], usize);
+type GridVisit = ([usize; 2], usize);
 
 /// The corners of the route. None if there is no way, or if the `budget` of grid points runs out.
 pub(super) fn around(
@@ -59,19 +59,22 @@ pub(super) fn around(
     };
 
     let mut open = BinaryHeap::new();
-    let offer = |open: &mut BinaryHeap<_>, cost: f32, visit: Visit, parent: Option<Visit>| {
+    let offer = |open: &mut BinaryHeap<_>,
+                 cost: f32,
+                 visit: GridVisit,
+                 parent: Option<GridVisit>| {
         open.push(Reverse(((cost + remaining(visit.0)).to_bits(), cost.to_bits(), visit, parent)));
     };
     for (side, cell) in (0..4).filter_map(|side| Some((side, doorstep(from, side)?))) {
         offer(&mut open, 0.0, (cell, side), None);
     }
-    let mut parents: HashMap<Visit, Option<Visit>> = HashMap::new();
+    let mut parents: HashMap<GridVisit, Option<GridVisit>> = HashMap::new();
     while let Some(Reverse((_, cost, visit @ (cell, heading), parent))) = open.pop() {
         let Entry::Vacant(entry) = parents.entry(visit) else { continue };
         entry.insert(parent);
         spend(1)?;
         if let Some(side) = (0..4).find(|&side| goals[side] == Some(cell) && side != heading) {
-            let visits: Vec<Visit> =
+            let visits: Vec<GridVisit> =
                 std::iter::successors(Some(visit), |visit| parents[visit]).collect();
             let start = from.port(DIRECTIONS[visits.last()?.1]);
             let inner = visits.iter().rev().map(|visit| point(visit.0));

@@ -1,48 +1,20 @@
-//! `info` and `convert`.
+//! `convert`: writes a project, or one of its models, as another kind of file.
 
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use slackline_base::progress::Progress;
-use slackline_mining::logs;
-use slackline_pipeline::import::is_job_table;
 use slackline_project::{Model, ModelKind, answer::findings_of};
 use slackline_workflow::answer::{ChecksAndLoads, OverlayKind};
 
 use super::{
-    calibrate::LogColumns,
     model::AnySource,
-    report::{Failure, Report, tell},
+    printout::{Failure, Printout, tell},
 };
 use crate::formats::{self, Output};
 
 #[derive(Debug, clap::Args)]
-pub struct Info {
-    /// A project, an event log, or any file that the studio imports
-    file: PathBuf,
-    #[command(flatten)]
-    columns: LogColumns,
-}
-
-impl Info {
-    pub fn run(self) -> Result<Report, Failure> {
-        let counts = if logs::is_log(&self.file) && !is_job_table(&self.file) {
-            logs::counts(&self.columns.read(&self.file)?)
-                .into_iter()
-                .map(|(name, count)| (name, count.into()))
-                .collect()
-        } else {
-            formats::counts(&self.file)?
-        };
-        let mut report = Report::new(counts.iter().cloned().collect());
-        report
-            .table(counts.iter().map(|(name, count)| [name.replace('_', " "), count.to_string()]));
-        Ok(report)
-    }
-}
-
-#[derive(Debug, clap::Args)]
-pub struct Convert {
+pub struct ConvertCommand {
     #[command(flatten)]
     source: AnySource,
     /// The file to write: .ron, .bpmn, .json (Prosimos), .pnml, .py (Airflow), .svg, .png or .pdf
@@ -52,16 +24,16 @@ pub struct Convert {
     plain: bool,
 }
 
-impl Convert {
-    pub fn run(self, params: Option<&Path>) -> Result<Report, Failure> {
+impl ConvertCommand {
+    pub fn run(self, params: Option<&Path>) -> Result<Printout, Failure> {
         let notes = match Output::for_path(&self.out)? {
             Output::Project => self.save_project(params)?,
             output => self.export_model(output, params)?,
         };
-        let mut report =
-            Report::new(json!({ "written": self.out.to_string_lossy(), "warnings": notes }));
-        report.line(format_args!("Wrote {}", self.out.display()));
-        Ok(report)
+        let mut printout =
+            Printout::new(json!({ "written": self.out.to_string_lossy(), "warnings": notes }));
+        printout.line(format_args!("Wrote {}", self.out.display()));
+        Ok(printout)
     }
 
     /// Returns what the import left out.

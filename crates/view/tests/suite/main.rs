@@ -1,0 +1,4 @@
+//! The tests of diagrams that need no model.
+
+mod geometry;
+mod routes;
