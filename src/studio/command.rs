@@ -5,8 +5,8 @@ use lucide_icons::Icon;
 use slackline_project::ModelKind;
 
 use super::{
-    arrange::Arrangement, deployments, editor::Tab, nets, pipelines, subscriptions, versions,
-    workflows,
+    arrange::Arrangement, canvas::Selection, deployments, editor::Tab, nets, pipelines,
+    subscriptions, versions, workflows,
 };
 use crate::{experiments::Experiment, formats::Output};
 
@@ -64,11 +64,11 @@ pub enum Command {
     Cancel,
     Search,
     Shortcuts,
-    Workflow(workflows::Action),
-    Version(versions::Action),
+    Workflow(workflows::WorkflowAction),
+    Version(versions::VersionAction),
     Pipeline(pipelines::PipelineAction),
     Net(nets::NetAction),
-    Deployment(deployments::Action),
+    Deployment(deployments::DeploymentAction),
     Subscription(subscriptions::SubscriptionAction),
 }
 
@@ -131,6 +131,16 @@ pub const CMD_SHIFT: Modifiers = CMD.plus(SHIFT);
 pub fn entry(label: impl Into<String>, keys: &[(Modifiers, Key)]) -> Entry {
     let keys = keys.iter().map(|&(modifiers, key)| KeyboardShortcut::new(modifiers, key)).collect();
     Entry { label: label.into(), icon: None, keys, is_carried: false, while_typing: false }
+}
+
+/// The entry of a command with an icon and one key that is pressed alone.
+pub fn keyed(label: &str, key: Key, icon: Icon) -> Entry {
+    entry(label, &[(PLAIN, key)]).icon(icon)
+}
+
+/// The command for each of an editor's actions.
+pub fn each<A: Copy + Into<Command>>(actions: &[A]) -> Vec<Command> {
+    actions.iter().map(|&action| action.into()).collect()
 }
 
 impl Entry {
@@ -232,6 +242,16 @@ impl Command {
             Self::Net(action) => action.entry(),
             Self::Deployment(action) => action.entry(),
             Self::Subscription(action) => action.entry(),
+        }
+    }
+
+    /// False if it acts on the selection, and nothing that it can act on is selected.
+    pub fn suits(self, selection: &Selection) -> bool {
+        match self {
+            Self::Cut | Self::Copy | Self::Duplicate => !selection.figures.is_empty(),
+            Self::Delete => !selection.is_empty(),
+            Self::Straighten => !selection.connectors.is_empty(),
+            _ => true,
         }
     }
 

@@ -165,6 +165,11 @@ pub trait Editor {
     ) {
     }
 
+    /// The clipboard's text for what is selected.
+    fn copy(&self, _frame: &FrameContext) -> Option<String> {
+        None
+    }
+
     fn paste(&mut self, _text: &str, _pointer: Option<Pos2>, frame: &FrameContext) {
         frame.refuse("Nothing can be pasted here");
     }

@@ -221,6 +221,11 @@ impl Studio {
             Command::Cut => {
                 self.requests.get_mut().extend([Command::Copy, Command::Delete].map(Request::Run))
             }
+            Command::Copy => {
+                if let Some(text) = self.editor.copy(&frame!(self, context)) {
+                    context.copy_text(text);
+                }
+            }
             Command::Tidy => {
                 self.editor.run(command, context, &frame!(self, context));
                 self.canvas.camera.fit();
@@ -229,7 +234,7 @@ impl Studio {
             Command::AddModel(kind) => self.add_model(kind),
             Command::Monitor => {
                 self.add_model(ModelKind::Deployment);
-                let listen = Command::Deployment(deployments::Action::Listen);
+                let listen = Command::Deployment(deployments::DeploymentAction::Listen);
                 self.requests.get_mut().push(Request::Run(listen));
             }
             Command::DeleteModel => match (self.objection(), self.page.clone()) {

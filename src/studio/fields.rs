@@ -1,9 +1,13 @@
 //! Fields for values with units. Each shows its value, and gives a new one when typing ends.
 
-use std::{fmt::Display, ops::RangeInclusive};
+use std::{
+    fmt::{Debug, Display},
+    hash::Hash,
+    ops::RangeInclusive,
+};
 
 use egui::{
-    Atom, Button, ComboBox, Key, Response, RichText, TextEdit, Ui,
+    Atom, Button, ComboBox, Key, Response, RichText, ScrollArea, TextEdit, Ui,
     text::{CCursor, CCursorRange},
     vec2,
 };
@@ -39,6 +43,8 @@ pub struct Field<'a> {
     frame: &'a FrameContext<'a>,
     /// Its name for screen readers and messages.
     name: &'a str,
+    /// The label of its row, if it fills a row of a form.
+    label: Option<&'a str>,
     hint: &'static str,
     leading: bool,
     id: Option<egui::Id>,
@@ -46,7 +52,17 @@ pub struct Field<'a> {
 
 impl<'a> Field<'a> {
     pub fn new(frame: &'a FrameContext, name: &'a str) -> Self {
-        Self { frame, name, hint: "", leading: false, id: None }
+        Self { frame, name, label: None, hint: "", leading: false, id: None }
+    }
+
+    /// A field that fills a row of a form. The label is also its name.
+    pub fn row(frame: &'a FrameContext, label: &'a str) -> Self {
+        Self { label: Some(label), ..Self::new(frame, label) }
+    }
+
+    /// Gives it a fuller name than the label of its row.
+    pub fn named(self, name: &'a str) -> Self {
+        Self { name, ..self }
     }
 
     /// What it says while it is empty.
@@ -91,6 +107,19 @@ impl<'a> Field<'a> {
         ui: &mut Ui,
         shown: &str,
         parse: impl Fn(&str) -> Result<T, E>,
+    ) -> Option<T> {
+        match self.label {
+            Some(label) => row(ui, label, |ui| self.text_box(ui, shown, parse).0),
+            None => self.text_box(ui, shown, parse).0,
+        }
+    }
+
+    /// The same without a row around it, and with the response of the box.
+    pub fn text_box<T, E: Display>(
+        &self,
+        ui: &mut Ui,
+        shown: &str,
+        parse: impl Fn(&str) -> Result<T, E>,
     ) -> (Option<T>, Response) {
         let id = self.id(ui);
         let draft: Option<String> = ui.data_mut(|data| data.remove_temp(id));
@@ -125,12 +154,12 @@ impl<'a> Field<'a> {
     }
 
     pub fn text(&self, ui: &mut Ui, shown: &str) -> Option<String> {
-        self.parsed(ui, shown, |text| Ok::<_, String>(text.trim().to_owned())).0
+        self.parsed(ui, shown, |text| Ok::<_, String>(text.trim().to_owned()))
     }
 
     /// A bare number counts in the unit that was shown.
     pub fn duration(&self, ui: &mut Ui, shown: Option<Seconds>) -> Option<Seconds> {
-        self.parsed(ui, &shown.map(spell).unwrap_or_default(), |text| parse_like(text, shown)).0
+        self.parsed(ui, &shown.map(spell).unwrap_or_default(), |text| parse_like(text, shown))
     }
 
     /// The same, where empty means none.
@@ -141,7 +170,7 @@ impl<'a> Field<'a> {
     ) -> Option<Option<Seconds>> {
         let parse =
             |text: &str| (!text.trim().is_empty()).then(|| parse_like(text, shown)).transpose();
-        self.parsed(ui, &shown.map(spell).unwrap_or_default(), parse).0
+        self.parsed(ui, &shown.map(spell).unwrap_or_default(), parse)
     }
 
     /// A bare number is a percentage, unless it is a fraction below 1.
@@ -150,7 +179,7 @@ impl<'a> Field<'a> {
             Ok(number) if number >= 1.0 => format!("{text}%").parse(),
             _ => text.parse(),
         };
-        self.parsed(ui, &format!("{}%", significant(shown.0 * 100.0, 5)), parse).0
+        self.parsed(ui, &format!("{}%", significant(shown.0 * 100.0, 5)), parse)
     }
 
     /// A count of servers, with buttons for one fewer and one more.
@@ -172,7 +201,7 @@ impl<'a> Field<'a> {
             let fewer = step(ui, Icon::Minus, "Remove a server from", one_fewer);
             let text = shown.map(|count| count.to_string()).unwrap_or_default();
             let typed = ui.allocate_ui(vec2(ui.available_width() - ROW - 3.0, ROW - 2.0), |ui| {
-                self.parsed(ui, &text, parse_servers).0
+                self.parsed(ui, &text, parse_servers)
             });
             let more = step(ui, Icon::Plus, "Add a server to", Some(shown.unwrap_or(0) + 1));
             fewer.or(typed.inner).or(more)
@@ -233,6 +262,20 @@ pub fn delete(ui: &mut Ui, noun: &str, name: &str) -> bool {
         .accessible_name(format!("Delete {name}"))
         .on_hover_text(format!("Delete this {noun}"))
         .clicked()
+}
+
+/// The frame of an inspector. `subject` stands for what it shows, so that text half typed for one
+/// thing never lands on the next.
+pub fn inspector(ui: &mut Ui, subject: impl Hash + Debug, content: impl FnOnce(&mut Ui)) {
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| ui.push_id(subject, content));
+    take_focus_wish(ui);
+}
+
+/// A row of a form for each of some named figures.
+pub fn fact_rows<'a>(ui: &mut Ui, facts: impl IntoIterator<Item = (&'a str, impl ToString)>) {
+    for (name, value) in facts {
+        row(ui, name, |ui| ui.label(value.to_string()));
+    }
 }
 
 /// A labelled row of a form.
@@ -299,14 +342,15 @@ pub fn distribution(
     };
     let name = |label: &str| format!("{owner} {}", label.to_lowercase());
     for (label, time) in times {
-        *time = row(ui, label, |ui| Field::new(frame, &name(label)).duration(ui, Some(*time)))
-            .unwrap_or(*time);
+        *time =
+            Field::row(frame, label).named(&name(label)).duration(ui, Some(*time)).unwrap_or(*time);
     }
     if let Some(cap) = cap {
-        *cap = row(ui, "At most", |ui| {
-            Field::new(frame, &name("At most")).hint("no limit").optional_duration(ui, *cap)
-        })
-        .unwrap_or(*cap);
+        *cap = Field::row(frame, "At most")
+            .named(&name("At most"))
+            .hint("no limit")
+            .optional_duration(ui, *cap)
+            .unwrap_or(*cap);
     }
     chosen.map(|family| shown.in_family(family)).or(Some(edited)).filter(|edited| edited != shown)
 }

@@ -126,8 +126,15 @@ impl FrameContext<'_> {
         self.ask(Request::Run(command.into()));
     }
 
+    /// Asks for a change, if there is one.
+    pub fn apply(&self, change: impl Into<Option<Change>>) {
+        if let Some(change) = change.into() {
+            self.ask(Request::Change(change));
+        }
+    }
+
     pub fn change(&self, label: &'static str, edits: Vec<Edit>) {
-        self.ask(Request::Change(Change::new(label, edits)));
+        self.apply(Change::new(label, edits));
     }
 
     /// Puts the keyboard in the inspector of the model as a whole.

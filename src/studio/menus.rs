@@ -102,6 +102,15 @@ pub fn button(ui: &mut Ui, frame: &FrameContext, command: impl Into<Command>) {
     }
 }
 
+/// A button for each of some commands that is enabled.
+pub fn enabled_buttons<A: Copy + Into<Command>>(ui: &mut Ui, frame: &FrameContext, actions: &[A]) {
+    for &action in actions {
+        if frame.offers.is_enabled(action.into()) {
+            button(ui, frame, action);
+        }
+    }
+}
+
 /// A square button with a command's icon. One that picks something up can also be dragged from.
 pub fn tool(ui: &mut Ui, frame: &FrameContext, command: Command, size: f32) -> Response {
     let entry = command.entry();

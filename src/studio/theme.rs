@@ -27,6 +27,11 @@ pub fn bold(text: impl Into<String>) -> RichText {
     RichText::new(text).family(FontFamily::Name(SEMIBOLD.into()))
 }
 
+/// The line above the canvas that says what its marks mean.
+pub fn legend_text(ui: &mut Ui, text: &str) {
+    ui.add(egui::Label::new(RichText::new(text).small().weak()).truncate());
+}
+
 /// The title of a group of controls.
 pub fn section(ui: &mut Ui, title: &str) {
     ui.add_space(GAP / 2.0);

@@ -16,16 +16,16 @@ use slackline_workflow::{Workflow, diagram::place_missing};
 
 use super::{DeploymentEditor, Errand, edits::MapStencil};
 use crate::studio::{
-    command::{Command, Entry, PLAIN, entry},
+    command::{Command, Entry, PLAIN, each, entry, keyed},
     editor::Page,
     files::Purpose,
-    frame::{Change, FrameContext, Request},
+    frame::{FrameContext, Request},
     job::BackgroundJob,
     offers::Menu,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
+pub enum DeploymentAction {
     Import,
     Listen,
     Stop,
@@ -45,34 +45,28 @@ pub enum Action {
     ShowLinks,
 }
 
-impl From<Action> for Command {
-    fn from(action: Action) -> Self {
+impl From<DeploymentAction> for Command {
+    fn from(action: DeploymentAction) -> Self {
         Self::Deployment(action)
     }
 }
 
-impl Action {
+impl DeploymentAction {
     pub fn entry(self) -> Entry {
         match self {
             Self::Import => entry("Read traces…", &[]),
             Self::Listen => entry("Start the receiver", &[]),
             Self::Stop => entry("Stop the receiver", &[]),
-            Self::Place(MapStencil::Node) => {
-                entry("Create node", &[(PLAIN, Key::N)]).icon(Icon::Server).carried()
-            }
-            Self::Place(MapStencil::Object) => {
-                entry("Create object", &[(PLAIN, Key::O)]).icon(Icon::Box).carried()
-            }
-            Self::Append => {
-                entry("Add an object to the node", &[(PLAIN, Key::A)]).icon(Icon::PackagePlus)
-            }
-            Self::Replicate => entry("Replicate", &[(PLAIN, Key::R)]).icon(Icon::CopyPlus),
-            Self::Pin => entry("Pin or unpin", &[(PLAIN, Key::P)]).icon(Icon::Pin),
+            Self::Place(MapStencil::Node) => keyed("Create node", Key::N, Icon::Server).carried(),
+            Self::Place(MapStencil::Object) => keyed("Create object", Key::O, Icon::Box).carried(),
+            Self::Append => keyed("Add an object to the node", Key::A, Icon::PackagePlus),
+            Self::Replicate => keyed("Replicate", Key::R, Icon::CopyPlus),
+            Self::Pin => keyed("Pin or unpin", Key::P, Icon::Pin),
             Self::TryPlan => entry("Try the plan", &[(PLAIN, Key::F6)]).while_typing(),
             Self::Reset => entry("Take the moves back", &[]),
             Self::Keep => entry("Keep as scenario", &[]),
             Self::Settle => entry("Make this the baseline", &[]),
-            Self::Model => entry("Model this", &[(PLAIN, Key::M)]).icon(Icon::Workflow),
+            Self::Model => keyed("Model this", Key::M, Icon::Workflow),
             Self::WholeTime => entry("Count all traces", &[]),
             Self::AsPublished => entry("Loads as published", &[]),
             Self::ShowLinks => entry("Show links between nodes", &[(PLAIN, Key::Num1)]),
@@ -81,16 +75,15 @@ impl Action {
 }
 
 pub fn commands() -> Vec<(Menu, Vec<Command>)> {
-    use Action::*;
-    let own = |actions: &[Action]| actions.iter().copied().map(Command::from).collect();
+    use DeploymentAction::*;
     vec![
-        (Menu::File, own(&[Import, Listen, Stop])),
+        (Menu::File, each(&[Import, Listen, Stop])),
         (Menu::Edit, vec![Command::Delete, Replicate.into(), Pin.into()]),
-        (Menu::Insert, own(&[Place(MapStencil::Node), Place(MapStencil::Object), Append])),
+        (Menu::Insert, each(&[Place(MapStencil::Node), Place(MapStencil::Object), Append])),
         (Menu::Arrange, vec![Command::Tidy]),
-        (Menu::View, own(&[ShowLinks])),
-        (Menu::Analyze, own(&[TryPlan, Reset, Keep, Settle])),
-        (Menu::Analyze, own(&[Model, WholeTime, AsPublished])),
+        (Menu::View, each(&[ShowLinks])),
+        (Menu::Analyze, each(&[TryPlan, Reset, Keep, Settle])),
+        (Menu::Analyze, each(&[Model, WholeTime, AsPublished])),
         (Menu::Toolbar, vec![Command::Tidy]),
     ]
 }
@@ -101,41 +94,32 @@ pub enum ErrandResult {
     Modelled(Box<Modelled>),
 }
 
-fn apply(frame: &FrameContext, change: Option<Change>) {
-    if let Some(change) = change {
-        frame.ask(Request::Change(change));
-    }
-}
-
 impl DeploymentEditor {
     pub(super) fn allows(&self, command: Command, frame: &FrameContext) -> bool {
+        use DeploymentAction::*;
         let (shown, deployment) = (&self.shown, self.shown.deployment());
         let is_live = shown.monitor.url().is_some();
-        let action = match command {
-            Command::Deployment(action) => action,
-            Command::Delete => return !frame.selection.is_empty(),
-            _ => return true,
-        };
+        let Command::Deployment(action) = command else { return command.suits(frame.selection) };
         let selected = frame.selection.only_figure().and_then(|id| shown.part(id, frame));
         match action {
-            Action::Import | Action::Listen => !is_live,
-            Action::Stop => is_live,
-            Action::Place(MapStencil::Object) => !shown.is_measured(),
-            Action::Append => !shown.is_measured() && matches!(selected, Some(MapPart::Node(_))),
-            Action::Replicate | Action::Pin => shown.selected_copy(frame).is_some(),
-            Action::TryPlan => shown.plan().is_some_and(|it| !it.steps.is_empty()),
-            Action::Reset | Action::Keep => deployment.has_trials(),
-            Action::Settle => !is_live && (deployment.has_trials() || shown.is_measured()),
-            Action::Model => deployment.traced.is_some() && !deployment.operations.is_empty(),
-            Action::WholeTime => deployment.traced.as_ref().is_some_and(|it| it.range.is_some()),
-            Action::Place(MapStencil::Node) | Action::AsPublished | Action::ShowLinks => true,
+            Import | Listen => !is_live,
+            Stop => is_live,
+            Place(MapStencil::Object) => !shown.is_measured(),
+            Append => !shown.is_measured() && matches!(selected, Some(MapPart::Node(_))),
+            Replicate | Pin => shown.selected_copy(frame).is_some(),
+            TryPlan => shown.plan().is_some_and(|it| !it.steps.is_empty()),
+            Reset | Keep => deployment.has_trials(),
+            Settle => !is_live && (deployment.has_trials() || shown.is_measured()),
+            Model => deployment.traced.is_some() && !deployment.operations.is_empty(),
+            WholeTime => deployment.traced.as_ref().is_some_and(|it| it.range.is_some()),
+            Place(MapStencil::Node) | AsPublished | ShowLinks => true,
         }
     }
 
     pub(super) fn carry_out(&mut self, command: Command, context: &Context, frame: &FrameContext) {
         match command {
             Command::Deployment(action) => self.act(action, context, frame),
-            Command::Delete => apply(frame, self.shown.delete(frame)),
+            Command::Delete => frame.apply(self.shown.delete(frame)),
             Command::Tidy => self.shown.edit(frame, "Layout", self.shown.unplace()),
             _ => {
                 self.errand = None;
@@ -144,42 +128,43 @@ impl DeploymentEditor {
         }
     }
 
-    fn act(&mut self, action: Action, context: &Context, frame: &FrameContext) {
+    fn act(&mut self, action: DeploymentAction, context: &Context, frame: &FrameContext) {
+        use DeploymentAction::*;
         let (shown, deployment) = (&self.shown, self.shown.deployment());
         match action {
-            Action::Import => frame.ask(Request::Path(Purpose::Import(action.into(), ENDINGS))),
-            Action::Listen => {
+            Import => frame.ask(Request::Path(Purpose::Import(action.into(), ENDINGS))),
+            Listen => {
                 if let Err(error) = self.shown.monitor.start() {
                     frame.ask(Request::Fail(error.to_string()));
                 }
             }
-            Action::Stop => {
+            Stop => {
                 if let Some(measured) = self.shown.monitor.stop().map(Box::new) {
                     self.shown.edit(frame, "Receive traces", [Alteration::Measure(measured)]);
                 }
             }
-            Action::Place(stencil) => {
+            Place(stencil) => {
                 self.carried = stencil;
                 frame.ask(Request::Carry { ghost: Box::new(stencil.ghost()), splices: false });
             }
-            Action::Append => {
+            Append => {
                 let node = frame.selection.only_figure().cloned();
-                frame.ask(Request::Change(shown.add_object(node, None)));
+                frame.apply(shown.add_object(node, None));
             }
-            Action::Replicate => apply(frame, shown.replicate(frame)),
-            Action::Pin => apply(frame, shown.toggle_pin(frame)),
-            Action::TryPlan => apply(frame, shown.try_plan()),
-            Action::Reset => shown.edit(frame, "Take the moves back", shown.untry()),
-            Action::Keep => self.keep(frame),
-            Action::Settle => shown.edit(frame, "Make this the baseline", [Alteration::Settle]),
-            Action::Model => self.model(context, frame),
-            Action::WholeTime => self.shown.narrow(frame, None),
-            Action::AsPublished => {
+            Replicate => frame.apply(shown.replicate(frame)),
+            Pin => frame.apply(shown.toggle_pin(frame)),
+            TryPlan => frame.apply(shown.try_plan()),
+            Reset => shown.edit(frame, "Take the moves back", shown.untry()),
+            Keep => self.keep(frame),
+            Settle => shown.edit(frame, "Make this the baseline", [Alteration::Settle]),
+            Model => self.model(context, frame),
+            WholeTime => self.shown.narrow(frame, None),
+            AsPublished => {
                 let as_published = !deployment.scoring.as_published;
                 let scoring = Scoring { as_published, ..deployment.scoring };
                 shown.edit(frame, "Change the definitions", [Alteration::SetScoring(scoring)]);
             }
-            Action::ShowLinks => {
+            ShowLinks => {
                 let arrows =
                     if deployment.arrows == Arrows::Links { Arrows::Calls } else { Arrows::Links };
                 shown.edit(frame, "Change the arrows", [Alteration::SetArrows(arrows)]);

@@ -5,7 +5,7 @@ use lucide_icons::Icon;
 use slackline_traces::load::{LoadAdvice, MovePlan, Remedy};
 
 use super::{
-    Action,
+    DeploymentAction,
     shown::{ShownDeployment, trials},
 };
 use crate::studio::{
@@ -64,7 +64,7 @@ fn show_plan(ui: &mut Ui, frame: &FrameContext, shown: &mut ShownDeployment) {
         ui.weak(format!("{number}. {action}: {peak:.2}"));
     }
     if !plan.steps.is_empty() {
-        menus::button(ui, frame, Action::TryPlan);
+        menus::button(ui, frame, DeploymentAction::TryPlan);
     }
 }
 

@@ -1,6 +1,6 @@
 //! A deployment on the canvas.
 
-use egui::{Label, Pos2, Rect, RichText, Ui, vec2};
+use egui::{Pos2, Rect, Ui, vec2};
 use slackline_base::{
     items::Id,
     units::{Seconds, Share, significant},
@@ -9,16 +9,17 @@ use slackline_traces::load::{Arrows, Workload};
 use slackline_view::diagram::{Diagram, Figure, Overlay, Tone};
 
 use super::{
-    Action, DeploymentEditor,
+    DeploymentAction, DeploymentEditor,
     edits::{MEASURED, MapStencil},
     shown::ShownDeployment,
 };
 use crate::studio::{
     canvas::{Intent, Target},
-    command::Command,
+    command::{Command, each},
     editor::Drawing,
     fields,
     frame::{Change, FrameContext},
+    theme::legend_text,
 };
 
 /// The parts of a diagram that a gesture depends on: its figures and the ids of its connectors.
@@ -89,12 +90,12 @@ impl Drawing for DeploymentEditor {
     }
 
     fn palette(&self) -> Vec<Command> {
-        [MapStencil::Node, MapStencil::Object].map(|it| Action::Place(it).into()).into()
+        [MapStencil::Node, MapStencil::Object].map(|it| DeploymentAction::Place(it).into()).into()
     }
 
     fn pad(&self) -> Vec<Command> {
-        let own =
-            [Action::Append, Action::Replicate, Action::Pin, Action::Model].map(Command::from);
+        use DeploymentAction::{Append, Model, Pin, Replicate};
+        let own = each(&[Append, Replicate, Pin, Model]);
         let connect = (!self.shown.is_measured()).then_some(Command::Connect);
         own.into_iter().chain(connect).chain([Command::Delete]).collect()
     }
@@ -152,8 +153,8 @@ pub fn legend(ui: &mut Ui, frame: &FrameContext, shown: &ShownDeployment) {
     let list = |ui: &mut Ui| fields::choose(ui, "Arrows", name(current), options);
     let chosen = ui.allocate_ui(vec2(90.0, 22.0), list).inner;
     if chosen.is_some_and(|it| it != current) {
-        frame.run(Action::ShowLinks);
+        frame.run(DeploymentAction::ShowLinks);
     }
     let hint = "Tint: load. Thickness: traffic. Drag an object to another node to try it there";
-    ui.add(Label::new(RichText::new(hint).small().weak()).truncate());
+    legend_text(ui, hint);
 }

@@ -1,6 +1,6 @@
 //! The values of what is selected, or of the deployment and its sources when nothing is.
 
-use egui::{ScrollArea, Ui};
+use egui::Ui;
 use slackline_base::{
     items::Id,
     units::{PerSecond, Seconds, UnitError, count, parse_number, significant},
@@ -12,7 +12,7 @@ use slackline_traces::{
     receiver::{Receiver, ReceiverSettings, parse_address},
 };
 
-use super::{Action, shown::ShownDeployment};
+use super::{DeploymentAction, shown::ShownDeployment};
 use crate::studio::{
     fields::{self, Field, row},
     frame::FrameContext,
@@ -25,28 +25,24 @@ pub fn show(ui: &mut Ui, frame: &FrameContext, shown: &mut ShownDeployment) {
     let figure = selection.only_figure().and_then(|id| frame.diagram.figure(id));
     let connector = selection.only_connector().and_then(|id| frame.diagram.connector(id));
     let selected = selection.figures.len() + selection.connectors.len();
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        // Text half typed for one thing must never land on the next.
-        ui.push_id((selection.figures.first(), selection.connectors.first()), |ui| {
-            match (figure, connector) {
-                (Some(figure), _) => of_figure(ui, frame, shown, figure),
-                (_, Some(connector)) => of_traffic(ui, frame, shown, &shown.map.traffic[connector]),
-                _ if selection.is_empty() => of_deployment(ui, frame, shown),
-                _ => drop(ui.weak(format!("{} selected", count(selected, "thing")))),
-            }
-        });
+    fields::inspector(ui, (selection.figures.first(), selection.connectors.first()), |ui| {
+        match (figure, connector) {
+            (Some(figure), _) => of_figure(ui, frame, shown, figure),
+            (_, Some(connector)) => of_traffic(ui, frame, shown, &shown.map.traffic[connector]),
+            _ if selection.is_empty() => of_deployment(ui, frame, shown),
+            _ => drop(ui.weak(format!("{} selected", count(selected, "thing")))),
+        }
     });
-    fields::take_focus_wish(ui);
 }
 
 fn of_deployment(ui: &mut Ui, frame: &FrameContext, shown: &mut ShownDeployment) {
     let deployment = shown.deployment();
     section(ui, "Deployment");
-    let field = Field::new(frame, "Deployment name").leading(true);
-    if let Some(name) = row(ui, "Name", |ui| field.text(ui, &deployment.name)) {
+    let field = Field::row(frame, "Name").named("Deployment name").leading(true);
+    if let Some(name) = field.text(ui, &deployment.name) {
         shown.edit(frame, "Rename", [Alteration::SetName(name)]);
     }
-    menus::button(ui, frame, Action::Import);
+    menus::button(ui, frame, DeploymentAction::Import);
 
     section(ui, "Weights");
     let mut weights = deployment.scoring.weights;
@@ -56,9 +52,11 @@ fn of_deployment(ui: &mut Ui, frame: &FrameContext, shown: &mut ShownDeployment)
         ("Time", &mut weights.time),
     ] {
         let name = format!("Weight of {}", label.to_lowercase());
-        let typed = row(ui, label, |ui| {
-            Field::new(frame, &name).parsed(ui, &significant(*weight, 6), parse_number).0
-        });
+        let typed = Field::row(frame, label).named(&name).parsed(
+            ui,
+            &significant(*weight, 6),
+            parse_number,
+        );
         *weight = typed.unwrap_or(*weight);
     }
     if weights != deployment.scoring.weights {
@@ -67,7 +65,7 @@ fn of_deployment(ui: &mut Ui, frame: &FrameContext, shown: &mut ShownDeployment)
     }
     let check = ui.checkbox(&mut { deployment.scoring.as_published }, "As published");
     if check.on_hover_text(shown.answer.method()).changed() {
-        frame.run(Action::AsPublished);
+        frame.run(DeploymentAction::AsPublished);
     }
 
     section(ui, "Live traces");
@@ -84,23 +82,21 @@ fn of_receiver(ui: &mut Ui, frame: &FrameContext, receiver: &Receiver) {
     for warning in traffic.refusals().as_deref().into_iter().chain(receiver.caveat()) {
         ui.colored_label(frame.palette.warning, warning);
     }
-    menus::button(ui, frame, Action::Stop);
+    menus::button(ui, frame, DeploymentAction::Stop);
 }
 
 fn of_receiver_settings(ui: &mut Ui, frame: &FrameContext, settings: &mut ReceiverSettings) {
     let ReceiverSettings { address, retention, .. } = settings;
-    let typed = row(ui, "Listen on", |ui| {
-        Field::new(frame, "Listen on").parsed(ui, &address.to_string(), parse_address).0
-    });
+    let typed = Field::row(frame, "Listen on").parsed(ui, &address.to_string(), parse_address);
     *address = typed.unwrap_or(*address);
     let kept = Seconds(retention.as_secs_f64());
-    let typed = row(ui, "Keep for", |ui| Field::new(frame, "Keep for").duration(ui, Some(kept)));
+    let typed = Field::row(frame, "Keep for").duration(ui, Some(kept));
     match typed.map(Retention::length) {
         Some(Ok(length)) => *retention = length,
         Some(Err(reason)) => frame.refuse(format!("Keep for: {reason}")),
         None => {}
     }
-    menus::button(ui, frame, Action::Listen);
+    menus::button(ui, frame, DeploymentAction::Listen);
 }
 
 fn of_figure(ui: &mut Ui, frame: &FrameContext, shown: &ShownDeployment, figure: usize) {
@@ -112,15 +108,13 @@ fn of_figure(ui: &mut Ui, frame: &FrameContext, shown: &ShownDeployment, figure:
         }
     }
     section(ui, "Figures");
-    for (name, value) in shown.facts(figure) {
-        row(ui, name, |ui| ui.label(value));
-    }
+    fields::fact_rows(ui, shown.facts(figure));
 }
 
 fn of_node(ui: &mut Ui, frame: &FrameContext, shown: &ShownDeployment, node: &HostNode) {
     section(ui, "Node");
-    let field = Field::new(frame, "Node name").leading(true);
-    if let Some(name) = row(ui, "Name", |ui| field.text(ui, &node.label())) {
+    let field = Field::row(frame, "Name").named("Node name").leading(true);
+    if let Some(name) = field.text(ui, &node.label()) {
         shown.edit(frame, "Rename", [Alteration::PutNode(HostNode { name, ..node.clone() })]);
     }
     if node.assumed {
@@ -154,7 +148,7 @@ fn rate(ui: &mut Ui, field: Field, shown: &ShownDeployment, count: f64) -> Optio
             text.parse()
         }
     };
-    let typed = field.hint("such as 20/s").parsed(ui, &current, parse).0?;
+    let typed = field.hint("such as 20/s").parsed(ui, &current, parse)?;
     Some(typed.0 * shown.deployment().period.0)
 }
 
@@ -170,12 +164,12 @@ fn of_object(
     if shown.is_measured() {
         row(ui, "Name", |ui| ui.add(egui::Label::new(object.label()).truncate()));
     } else {
-        let field = Field::new(frame, "Object name");
-        if let Some(name) = row(ui, "Name", |ui| field.text(ui, &object.label())) {
+        let field = Field::row(frame, "Name").named("Object name");
+        if let Some(name) = field.text(ui, &object.label()) {
             put("Rename", Object { name, ..object.clone() });
         }
-        let field = Field::new(frame, "Self time").leading(true);
-        let typed = row(ui, "Self time", |ui| field.duration(ui, Some(object.self_time)));
+        let field = Field::row(frame, "Self time").leading(true);
+        let typed = field.duration(ui, Some(object.self_time));
         if let Some(self_time) = typed {
             put("Set self time", Object { self_time, processing: None, ..object.clone() });
         }
@@ -198,10 +192,10 @@ fn of_object(
         shown.edit(frame, "Move object", [Alteration::TryOn(object.id.clone(), places)]);
     }
     ui.horizontal(|ui| {
-        menus::button(ui, frame, Action::Replicate);
+        menus::button(ui, frame, DeploymentAction::Replicate);
         let pin = ui.checkbox(&mut { object.pinned }, "Pinned");
         if pin.on_hover_text("Advice and the plan leave it alone").changed() {
-            frame.run(Action::Pin);
+            frame.run(DeploymentAction::Pin);
         }
     });
 }
@@ -233,10 +227,9 @@ fn of_traffic(ui: &mut Ui, frame: &FrameContext, shown: &ShownDeployment, traffi
         section(ui, &format!("Link from {from} to {to}"));
     }
     row(ui, "Load", |ui| ui.label(format!("{:.2}", link.load)));
-    let field = Field::new(frame, "Propagation").hint("unknown").leading(traffic.call.is_none());
-    let typed = ui.add_enabled_ui(!shown.is_measured(), |ui| {
-        row(ui, "Propagation", |ui| field.optional_duration(ui, link.propagation))
-    });
+    let field = Field::row(frame, "Propagation").hint("unknown").leading(traffic.call.is_none());
+    let typed =
+        ui.add_enabled_ui(!shown.is_measured(), |ui| field.optional_duration(ui, link.propagation));
     if let Some(propagation) = typed.inner {
         let [from, to] = nodes.map(|node| deployment.nodes[node].id.clone());
         let link = HostLink { from, to, propagation, samples: 0 };

@@ -12,7 +12,7 @@ mod tables;
 
 use std::path::PathBuf;
 
-pub use actions::Action;
+pub use actions::DeploymentAction;
 use egui::{Context, Ui};
 use slackline_base::{items::Id, problem::Problem, reading::Reading, verdict::Doubt};
 use slackline_project::Edit;
@@ -90,14 +90,15 @@ impl Editor for DeploymentEditor {
 
     fn answer_buttons(&mut self, ui: &mut Ui, frame: &FrameContext) {
         let deployment = self.shown.deployment();
-        let buttons: &[Action] = match self.shown.monitor.url() {
-            _ if deployment.has_trials() => &[Action::Keep, Action::Reset],
-            Some(_) => &[Action::Stop],
-            None if deployment.objects.is_empty() => &[Action::Listen, Action::Import],
-            None => &[Action::TryPlan],
+        let buttons: &[DeploymentAction] = match self.shown.monitor.url() {
+            _ if deployment.has_trials() => &[DeploymentAction::Keep, DeploymentAction::Reset],
+            Some(_) => &[DeploymentAction::Stop],
+            None if deployment.objects.is_empty() => {
+                &[DeploymentAction::Listen, DeploymentAction::Import]
+            }
+            None => &[DeploymentAction::TryPlan],
         };
-        let offered = buttons.iter().filter(|&&action| frame.offers.is_enabled(action.into()));
-        offered.for_each(|&action| menus::button(ui, frame, action));
+        menus::enabled_buttons(ui, frame, buttons);
     }
 
     fn doubts(&self) -> &[Doubt] {
@@ -141,8 +142,8 @@ impl Editor for DeploymentEditor {
     fn is_on(&self, command: Command, _: &FrameContext) -> bool {
         let deployment = self.shown.deployment();
         match command {
-            Command::Deployment(Action::AsPublished) => deployment.scoring.as_published,
-            Command::Deployment(Action::ShowLinks) => deployment.arrows == Arrows::Links,
+            Command::Deployment(DeploymentAction::AsPublished) => deployment.scoring.as_published,
+            Command::Deployment(DeploymentAction::ShowLinks) => deployment.arrows == Arrows::Links,
             _ => false,
         }
     }

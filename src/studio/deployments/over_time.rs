@@ -4,7 +4,7 @@ use egui::{Color32, Label, Rect, RichText, Ui, vec2};
 use slackline_base::units::Seconds;
 use slackline_view::chart::Chart;
 
-use super::{Action, DeploymentEditor};
+use super::{DeploymentAction, DeploymentEditor};
 use crate::studio::{exhibit, fields::Field, frame::FrameContext, menus, theme::ROW};
 
 impl DeploymentEditor {
@@ -45,7 +45,7 @@ fn type_range(
         });
         *time = field.inner.unwrap_or(*time);
     }
-    menus::button(ui, frame, Action::WholeTime);
+    menus::button(ui, frame, DeploymentAction::WholeTime);
     let hint = RichText::new("Drag across a chart to count only the traces of that time");
     ui.add(Label::new(hint.weak()).truncate());
     (typed != current).then_some(typed)

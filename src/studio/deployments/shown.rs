@@ -23,7 +23,7 @@ use slackline_view::chart::Table;
 use super::monitor::TraceMonitor;
 use crate::studio::{
     editor::{Seen, Work},
-    frame::{Change, FrameContext, Request},
+    frame::{Change, FrameContext},
     job::{Answering, Reporter},
 };
 
@@ -163,7 +163,7 @@ impl ShownDeployment {
         label: &'static str,
         alterations: impl IntoIterator<Item = Alteration>,
     ) {
-        frame.ask(Request::Change(self.change(label, alterations)));
+        frame.apply(self.change(label, alterations));
     }
 
     /// Counts only the traces that began in a range, or all of them.

@@ -3,7 +3,7 @@
 use egui::{Ui, vec2};
 use slackline_traces::{answer::LoadTable, diagram::connector_id};
 
-use super::{Action, DeploymentEditor, shown::ShownDeployment};
+use super::{DeploymentAction, DeploymentEditor, shown::ShownDeployment};
 use crate::studio::{
     canvas::Target,
     editor::Tab,
@@ -94,7 +94,7 @@ fn choose_entry(
         let chosen = ui.allocate_ui(vec2(240.0, 22.0), |ui| {
             fields::choose(ui, "Operation to model", &current, options)
         });
-        menus::button(ui, frame, Action::Model);
+        menus::button(ui, frame, DeploymentAction::Model);
         let hint = if shown.deployment().traced.is_some() {
             "Turns its traces into a workflow, to size the services for a latency target"
         } else {

@@ -1,6 +1,6 @@
 //! The commands of a net, and when each is enabled.
 
-use egui::{Context, Key};
+use egui::Key;
 use lucide_icons::Icon;
 use slackline_petri::{
     Arc, ArcKind, TransitionIndex, answer::NetAnswer, diagram::tidy, edit::NetChange,
@@ -15,7 +15,7 @@ use crate::{
     formats::Output,
     studio::{
         canvas::Selection,
-        command::{Command, Entry, PLAIN, SHIFT, entry},
+        command::{Command, Entry, PLAIN, SHIFT, each, entry, keyed},
         frame::{FrameContext, Request},
         offers::Menu,
     },
@@ -64,7 +64,6 @@ impl NetAction {
     ];
 
     pub fn entry(self) -> Entry {
-        let keyed = |label, key, icon| entry(label, &[(PLAIN, key)]).icon(icon);
         match self {
             Self::Create(NetStencil::Place) => {
                 keyed("Create place", Key::P, Icon::Circle).carried()
@@ -100,10 +99,6 @@ impl NetAction {
     }
 }
 
-pub fn each(actions: &[NetAction]) -> Vec<Command> {
-    actions.iter().copied().map(Command::from).collect()
-}
-
 pub fn commands() -> Vec<(Menu, Vec<Command>)> {
     use Command::{Copy, Cut, Delete, Duplicate, Export, Paste, Straighten, Tidy};
     use NetAction::*;
@@ -129,10 +124,8 @@ impl NetEditor {
         let game = self.play.as_ref().map(NetPlayback::game);
         let Command::Net(action) = command else {
             return match command {
-                Command::Cut | Command::Copy | Command::Duplicate => !selection.figures.is_empty(),
-                Command::Delete => !selection.is_empty(),
                 Command::Straighten => arcs.any(|arc| !arc.bends.is_empty()),
-                _ => true,
+                _ => command.suits(selection),
             };
         };
         match action {
@@ -163,24 +156,19 @@ impl NetEditor {
         self.net.transition_index(selection.only_figure()?)
     }
 
-    pub(super) fn carry_out(&mut self, command: Command, context: &Context, frame: &FrameContext) {
+    pub(super) fn carry_out(&mut self, command: Command, frame: &FrameContext) {
         let (net, selection) = (&self.net, frame.selection);
-        let copied = || net.part(|id| selection.figures.contains(id));
-        let ask = |change| frame.ask(Request::Change(change));
         match command {
             Command::Cancel => self.check.cancel(),
-            Command::Copy => {
-                if let Some(text) = edits::write_copy(copied()) {
-                    context.copy_text(text);
-                }
+            Command::Duplicate => {
+                frame.apply(edits::paste(net, &edits::copy(net, selection), None, frame.diagram))
             }
-            Command::Duplicate => ask(edits::paste(net, &copied(), None, frame.diagram)),
-            Command::Delete => ask(edits::delete(net, selection)),
+            Command::Delete => frame.apply(edits::delete(net, selection)),
             Command::Straighten => {
                 let bends = selection.connectors.iter().map(|id| (id.clone(), Vec::new()));
-                ask(change(net, "Straighten", [NetChange::Bend(bends.collect())]));
+                frame.apply(change(net, "Straighten", [NetChange::Bend(bends.collect())]));
             }
-            Command::Tidy => ask(change(net, "Layout", tidy(net))),
+            Command::Tidy => frame.apply(change(net, "Layout", tidy(net))),
             Command::Net(action) => self.act(action, frame),
             _ => {}
         }
@@ -188,7 +176,6 @@ impl NetEditor {
 
     fn act(&mut self, action: NetAction, frame: &FrameContext) {
         let (net, selection) = (&self.net, frame.selection);
-        let ask = |change| frame.ask(Request::Change(change));
         let arcs = selection.connectors.iter().filter_map(|id| net.arcs.get(id)).cloned();
         match action {
             NetAction::Create(stencil) => {
@@ -198,21 +185,17 @@ impl NetEditor {
             NetAction::ChooseCreate => {
                 frame.ask(Request::Choose("What to create", each(&NetAction::CREATE)))
             }
-            NetAction::Append => {
-                if let Some(change) = edits::append(net, frame.diagram, selection) {
-                    ask(change);
-                }
-            }
-            NetAction::AddToken => ask(edits::add_tokens(net, selection, 1)),
-            NetAction::RemoveToken => ask(edits::add_tokens(net, selection, -1)),
+            NetAction::Append => frame.apply(edits::append(net, frame.diagram, selection)),
+            NetAction::AddToken => frame.apply(edits::add_tokens(net, selection, 1)),
+            NetAction::RemoveToken => frame.apply(edits::add_tokens(net, selection, -1)),
             NetAction::Become(kind) => {
                 let inputs = arcs.filter(|arc| net.places.contains(&arc.from));
                 let changed = inputs.map(|arc| NetChange::PutArc(Arc { kind, ..arc }));
-                ask(change(net, "Change arc", changed));
+                frame.apply(change(net, "Change arc", changed));
             }
             NetAction::Reverse => {
                 let normal = arcs.filter(|arc| arc.kind == ArcKind::Normal);
-                ask(change(net, "Reverse arc", normal.map(edits::reversed)));
+                frame.apply(change(net, "Reverse arc", normal.map(edits::reversed)));
             }
             NetAction::CheckAgain => self.check = Default::default(),
             NetAction::Game if self.play.is_some() => self.play = None,

@@ -9,12 +9,11 @@ use slackline_view::diagram::{Diagram, Figure, Overlay};
 
 use super::{
     NetAction, NetEditor,
-    actions::each,
     edits::{self, change},
 };
 use crate::studio::{
     canvas::{Camera, Intent, Target},
-    command::Command,
+    command::{Command, each},
     editor::Drawing,
     frame::{Change, FrameContext},
 };

@@ -9,7 +9,7 @@ use slackline_petri::{
     diagram::diagram,
     edit::{NetChange, NetEdit},
 };
-use slackline_project::{Edit, Project, file};
+use slackline_project::Edit;
 use slackline_view::diagram::{Diagram, Figure, Shape};
 
 use crate::studio::{
@@ -103,13 +103,9 @@ pub fn delete(net: &Net, selection: &Selection) -> Change {
     Change { select: Some(before.map(|arc| arc.from.clone()).into_iter().collect()), ..change }
 }
 
-/// The clipboard's text for part of a net: a project of it alone.
-pub fn write_copy(part: Net) -> Option<String> {
-    file::write(&Project { nets: [part].into_iter().collect(), ..Project::default() }).ok()
-}
-
-pub fn read_copy(text: &str) -> Option<Net> {
-    file::read(text).ok()?.nets.iter().next().cloned()
+/// The selected nodes, with the arcs between them.
+pub fn copy(net: &Net, selection: &Selection) -> Net {
+    net.part(|id| selection.figures.contains(id))
 }
 
 /// Adds a copy of some nodes under new ids: at the pointer, or else in the clear below the originals.

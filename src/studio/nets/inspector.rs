@@ -1,6 +1,6 @@
 //! The values of what is selected, or of the net when nothing is.
 
-use egui::{ScrollArea, Ui};
+use egui::Ui;
 use slackline_base::{items::Id, units::count};
 use slackline_petri::{Arc, ArcKind, Net, Place, diagram::figure_of, edit::NetChange};
 
@@ -10,7 +10,7 @@ use super::{
 };
 use crate::studio::{
     fields::{self, Field, row},
-    frame::{FrameContext, Request},
+    frame::FrameContext,
     theme::section,
 };
 
@@ -31,22 +31,16 @@ impl NetEditor {
         let (net, selection) = (&self.net, frame.selection);
         let form = NetForm { frame, net };
         let arc = selection.only_connector().and_then(|id| net.arcs.get(id));
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            // Text half typed for one thing must never land on the next.
-            let scope = (&net.id, selection.only_figure(), selection.only_connector());
-            ui.push_id(scope, |ui| match (selection.only_figure(), arc) {
-                (Some(id), _) => {
-                    form.node(ui, id);
-                    let facts = figure_of(net, id).into_iter().flat_map(|it| self.facts(it));
-                    for (name, fact) in facts {
-                        row(ui, name, |ui| ui.label(fact));
-                    }
-                }
-                (None, Some(arc)) => form.arc(ui, arc),
-                (None, None) => form.net(ui),
-            });
+        let scope = (&net.id, selection.only_figure(), selection.only_connector());
+        fields::inspector(ui, scope, |ui| match (selection.only_figure(), arc) {
+            (Some(id), _) => {
+                form.node(ui, id);
+                let facts = figure_of(net, id).into_iter().flat_map(|it| self.facts(it));
+                fields::fact_rows(ui, facts);
+            }
+            (None, Some(arc)) => form.arc(ui, arc),
+            (None, None) => form.net(ui),
         });
-        fields::take_focus_wish(ui);
     }
 }
 
@@ -54,21 +48,20 @@ impl NetForm<'_> {
     fn edit(&self, label: &'static str, changes: impl IntoIterator<Item = NetChange>) {
         let change = change(self.net, label, changes);
         if !change.edits.is_empty() {
-            self.frame.ask(Request::Change(change));
+            self.frame.apply(change);
         }
     }
 
     fn tokens(&self, ui: &mut Ui, name: &str, shown: u32, leads: bool) -> Option<u32> {
-        let field = Field::new(self.frame, name).leading(leads);
-        row(ui, name, |ui| field.parsed(ui, &shown.to_string(), parse_tokens).0)
+        let field = Field::row(self.frame, name).leading(leads);
+        field.parsed(ui, &shown.to_string(), parse_tokens)
     }
 
     fn net(&self, ui: &mut Ui) {
         let net = self.net;
         section(ui, "Net");
-        let name = row(ui, "Name", |ui| {
-            Field::new(self.frame, "Net name").leading(true).text(ui, &net.name)
-        });
+        let name =
+            Field::row(self.frame, "Name").named("Net name").leading(true).text(ui, &net.name);
         self.edit("Rename", name.map(NetChange::SetName));
         let sizes = [
             (net.places.len(), "place"),
@@ -83,9 +76,7 @@ impl NetForm<'_> {
     fn node(&self, ui: &mut Ui, id: &Id) {
         let (place, shown) = (self.net.places.get(id), self.net.name_of(id).unwrap_or_default());
         section(ui, &format!("{} {id}", if place.is_some() { "Place" } else { "Transition" }));
-        let name = row(ui, "Name", |ui| {
-            Field::new(self.frame, "Name").leading(place.is_none()).text(ui, shown)
-        });
+        let name = Field::row(self.frame, "Name").leading(place.is_none()).text(ui, shown);
         self.edit("Rename", name.and_then(|name| renamed(self.net, id, name)));
         if let Some(place) = place {
             self.place(ui, place);
@@ -98,8 +89,8 @@ impl NetForm<'_> {
         put("Set tokens", tokens.map(|tokens| Place { tokens, ..place.clone() }));
         let shown = place.capacity.map(|most| most.to_string()).unwrap_or_default();
         let parse = |text: &str| (!text.trim().is_empty()).then(|| parse_tokens(text)).transpose();
-        let field = Field::new(self.frame, "Capacity").hint("no limit");
-        let capacity = row(ui, "Capacity", |ui| field.parsed(ui, &shown, parse).0);
+        let field = Field::row(self.frame, "Capacity").hint("no limit");
+        let capacity = field.parsed(ui, &shown, parse);
         put("Set capacity", capacity.map(|capacity| Place { capacity, ..place.clone() }));
         let goal = self.tokens(ui, "At the end", place.goal, false);
         put("Set the proper end", goal.map(|goal| Place { goal, ..place.clone() }));

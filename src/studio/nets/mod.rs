@@ -15,7 +15,7 @@ use slackline_petri::{
     answer::{NetAnswer, NetQuestion},
     edit::NetEdit,
 };
-use slackline_project::Edit;
+use slackline_project::{Edit, Project, file};
 use slackline_view::{
     chart::Table,
     findings::{Headline, Outlook},
@@ -25,7 +25,7 @@ use self::{edits::NetStencil, play::NetPlayback};
 use super::{
     command::Command,
     editor::{Drawing, Editor, Seen, Tab, Work},
-    frame::{FrameContext, Request},
+    frame::FrameContext,
     job::{Answering, Reporter},
     menus,
     offers::Menu,
@@ -129,9 +129,7 @@ impl Editor for NetEditor {
 
     fn answer_buttons(&mut self, ui: &mut Ui, frame: &FrameContext) {
         let offered = [NetAction::PlayWitness, NetAction::PlayPump, NetAction::CheckAgain];
-        for action in offered.into_iter().filter(|&it| frame.offers.is_enabled(it.into())) {
-            menus::button(ui, frame, action);
-        }
+        menus::enabled_buttons(ui, frame, &offered);
     }
 
     fn doubts(&self) -> &[Doubt] {
@@ -162,15 +160,20 @@ impl Editor for NetEditor {
         }
     }
 
-    fn run(&mut self, command: Command, context: &Context, frame: &FrameContext) {
-        self.carry_out(command, context, frame);
+    fn run(&mut self, command: Command, _: &Context, frame: &FrameContext) {
+        self.carry_out(command, frame);
+    }
+
+    /// A copy is written as a project that holds nothing else.
+    fn copy(&self, frame: &FrameContext) -> Option<String> {
+        let nets = [edits::copy(&self.net, frame.selection)].into_iter().collect();
+        file::write(&Project { nets, ..Project::default() }).ok()
     }
 
     fn paste(&mut self, text: &str, pointer: Option<Pos2>, frame: &FrameContext) {
-        match edits::read_copy(text) {
-            Some(part) => {
-                frame.ask(Request::Change(edits::paste(&self.net, &part, pointer, frame.diagram)))
-            }
+        let copied = file::read(text).unwrap_or_default();
+        match copied.nets.iter().next() {
+            Some(copy) => frame.apply(edits::paste(&self.net, copy, pointer, frame.diagram)),
             None => frame.refuse("The clipboard holds no places or transitions"),
         }
     }

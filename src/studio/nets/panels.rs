@@ -1,6 +1,6 @@
 //! The tabs of a net, and the controls of its token game.
 
-use egui::{Button, Label, RichText, ScrollArea, Slider, Ui};
+use egui::{Button, Label, ScrollArea, Slider, Ui};
 use slackline_base::{items::Id, problem::Element};
 use slackline_petri::Net;
 use slackline_view::chart::{Cell, Table};
@@ -11,7 +11,7 @@ use crate::studio::{
     exhibit,
     frame::{FrameContext, Request},
     menus,
-    theme::{ROW, section},
+    theme::{ROW, legend_text, section},
 };
 
 const PLACES: Tab = Tab::below("Places");
@@ -80,7 +80,7 @@ impl NetEditor {
         menus::button(ui, frame, NetAction::Game);
         let Some(play) = &mut self.play else {
             let legend = "Arrow: moves tokens. Dot: reads them. Ring: needs them absent";
-            return drop(ui.add(Label::new(RichText::new(legend).small().weak()).truncate()));
+            return legend_text(ui, legend);
         };
         for action in [NetAction::Restart, NetAction::StepBack, NetAction::Run, NetAction::Step] {
             menus::tool(ui, frame, action.into(), ROW);

@@ -1,6 +1,6 @@
 //! The commands of a pipeline, and when each can be had.
 
-use egui::{Context, Key};
+use egui::Key;
 use lucide_icons::Icon;
 use slackline_pipeline::{
     JobIndex, Part, ResourceIndex, answer::PipelineAnswer, edit::PipelineChange,
@@ -14,7 +14,7 @@ use super::{
 use crate::{
     formats::Output,
     studio::{
-        command::{CMD, Command, Entry, PLAIN, entry},
+        command::{CMD, Command, Entry, PLAIN, each, entry, keyed},
         frame::{FrameContext, Request},
         offers::Menu,
     },
@@ -51,7 +51,6 @@ impl From<PipelineAction> for Command {
 
 impl PipelineAction {
     pub fn entry(self) -> Entry {
-        let keyed = |label, key, icon| entry(label, &[(PLAIN, key)]).icon(icon);
         match self {
             Self::Create(PartKind::Job) => {
                 keyed("Create job", Key::J, Icon::RectangleHorizontal).carried()
@@ -78,10 +77,6 @@ impl PipelineAction {
             Self::WriteBack => entry("Write back measurements", &[]),
         }
     }
-}
-
-fn each(actions: &[PipelineAction]) -> Vec<Command> {
-    actions.iter().copied().map(Command::from).collect()
 }
 
 pub fn creations() -> Vec<Command> {
@@ -112,11 +107,7 @@ impl PipelineEditor {
         let only = || selection.only_figure().and_then(Part::from_key);
         let can_play = live.fresh().is_some() && !self.runs.is_running();
         let Command::Pipeline(action) = command else {
-            return match command {
-                Command::Cut | Command::Copy | Command::Duplicate => !selection.figures.is_empty(),
-                Command::Delete => !selection.is_empty(),
-                _ => true,
-            };
+            return command.suits(selection);
         };
         match action {
             PipelineAction::Create(_)
@@ -141,33 +132,25 @@ impl PipelineEditor {
         }
     }
 
-    pub(super) fn carry_out(&mut self, command: Command, context: &Context, frame: &FrameContext) {
+    pub(super) fn carry_out(&mut self, command: Command, frame: &FrameContext) {
         let (pipeline, diagram, selection) = (&self.pipeline, frame.diagram, frame.selection);
-        let (copy, ask) =
-            (|| edits::copy(pipeline, selection), |it| frame.ask(Request::Change(it)));
         match command {
             Command::Cancel if self.runs.is_running() => self.runs.cancel(),
             Command::Cancel => self.live.cancel(),
-            Command::Copy => {
-                if let Some(text) = edits::write_copy(copy()) {
-                    context.copy_text(text);
-                }
+            Command::Duplicate => {
+                let copy = edits::copy(pipeline, selection);
+                frame.apply(edits::paste(pipeline, &copy, None, diagram));
             }
-            Command::Duplicate => ask(edits::paste(pipeline, &copy(), None, diagram)),
-            Command::Delete => ask(edits::delete(pipeline, diagram, selection)),
-            Command::Tidy => ask(edits::lay_out(pipeline, diagram)),
+            Command::Delete => frame.apply(edits::delete(pipeline, diagram, selection)),
+            Command::Tidy => frame.apply(edits::lay_out(pipeline, diagram)),
             Command::Pipeline(action) => self.act(action, frame),
             _ => {}
         }
     }
 
     fn act(&mut self, action: PipelineAction, frame: &FrameContext) {
-        let (pipeline, ask) = (&self.pipeline, |step| frame.ask(Request::Change(step)));
-        let append = |stencil: PartKind| {
-            if let Some(change) = stencil.append(pipeline, frame.diagram, frame.selection) {
-                ask(change);
-            }
-        };
+        let pipeline = &self.pipeline;
+        let append = |kind: PartKind| kind.append(pipeline, frame.diagram, frame.selection);
         match action {
             PipelineAction::Create(stencil) => {
                 self.carried = stencil;
@@ -176,11 +159,11 @@ impl PipelineEditor {
             PipelineAction::ChooseCreate => {
                 frame.ask(Request::Choose("What to create", creations()))
             }
-            PipelineAction::AppendJob => append(PartKind::Job),
-            PipelineAction::AppendTable => append(PartKind::Table),
+            PipelineAction::AppendJob => frame.apply(append(PartKind::Job)),
+            PipelineAction::AppendTable => frame.apply(append(PartKind::Table)),
             PipelineAction::ResourceArcs => {
                 let change = PipelineChange::ShowResourceArcs(!pipeline.resource_arcs);
-                ask(edits::step(pipeline, "Resource arcs", [change]));
+                frame.apply(edits::step(pipeline, "Resource arcs", [change]));
             }
             PipelineAction::SearchLonger => self.live.search_longer(),
             PipelineAction::Fit => {
@@ -188,7 +171,7 @@ impl PipelineEditor {
                 let set = |(it, tokens): (ResourceIndex, _)| {
                     PipelineChange::SetCapacity(pipeline.resources[it].id.clone(), tokens)
                 };
-                ask(edits::step(pipeline, "Set capacity", fix.into_iter().map(set)));
+                frame.apply(edits::step(pipeline, "Set capacity", fix.into_iter().map(set)));
             }
             PipelineAction::Run => self.runs.ask(frame, pipeline, self.live.timetable()),
             PipelineAction::WriteBack => self.runs.write_back(frame, pipeline),

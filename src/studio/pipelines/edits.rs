@@ -9,7 +9,7 @@ use slackline_pipeline::{
     diagram::{diagram, figure, tidy},
     edit::{PipelineChange, PipelineEdit},
 };
-use slackline_project::{Edit, Project, file};
+use slackline_project::Edit;
 use slackline_view::diagram::Diagram;
 
 use super::part_of;
@@ -172,15 +172,6 @@ pub fn copy(pipeline: &Pipeline, selection: &Selection) -> Pipeline {
     tables.retain(|it| is_selected(Part::Table(it.id.clone())));
     resources.retain(|it| jobs.iter().any(|job| job.needs.contains_key(&it.id)));
     Pipeline { jobs, tables, resources, ..Pipeline::default() }
-}
-
-/// The clipboard's text for a copy: a project of it alone.
-pub fn write_copy(copy: Pipeline) -> Option<String> {
-    file::write(&Project { pipelines: [copy].into_iter().collect(), ..Project::default() }).ok()
-}
-
-pub fn read_copy(text: &str) -> Option<Pipeline> {
-    file::read(text).ok()?.pipelines.iter().next().cloned()
 }
 
 /// Adds copies of some items, and returns their new ids by their old ones.

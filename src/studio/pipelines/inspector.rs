@@ -1,6 +1,6 @@
 //! The values of what is selected, or of the pipeline when nothing is.
 
-use egui::{ScrollArea, TextEdit, Ui};
+use egui::{TextEdit, Ui};
 use slackline_base::{
     problem::Element,
     random::Distribution,
@@ -14,45 +14,40 @@ use slackline_pipeline::{
 use super::{PipelineContext, edits, resources, selected_jobs};
 use crate::studio::{
     fields::{self, Field, row},
-    frame::{Change, Request},
+    frame::Change,
     theme::section,
 };
 
 pub fn show(ui: &mut Ui, frame: &PipelineContext) {
     let selection = frame.selection;
     let (figures, arc) = (&selection.figures, selection.only_connector());
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        // Text half typed for one thing must never land on the next.
-        ui.push_id((&frame.pipeline.id, figures.first(), figures.len(), arc), |ui| {
-            match (selection.only_figure().and_then(Part::from_key), arc) {
-                (Some(part), _) => of_part(ui, frame, &part),
-                (_, Some(arc)) => {
-                    if let Some(ends) = edits::ends(frame.diagram, arc) {
-                        of_arc(ui, frame, ends);
-                    }
+    fields::inspector(ui, (&frame.pipeline.id, figures.first(), figures.len(), arc), |ui| {
+        match (selection.only_figure().and_then(Part::from_key), arc) {
+            (Some(part), _) => of_part(ui, frame, &part),
+            (_, Some(arc)) => {
+                if let Some(ends) = edits::ends(frame.diagram, arc) {
+                    of_arc(ui, frame, ends);
                 }
-                _ if selection.is_empty() => of_pipeline(ui, frame),
-                _ => of_many(ui, frame),
             }
-        });
+            _ if selection.is_empty() => of_pipeline(ui, frame),
+            _ => of_many(ui, frame),
+        }
     });
-    fields::take_focus_wish(ui);
 }
 
 fn of_pipeline(ui: &mut Ui, frame: &PipelineContext) {
     let pipeline = frame.pipeline;
     section(ui, "Pipeline");
-    if let Some(name) =
-        row(ui, "Name", |ui| Field::new(frame, "Pipeline name").text(ui, &pipeline.name))
-    {
+    if let Some(name) = Field::row(frame, "Name").named("Pipeline name").text(ui, &pipeline.name) {
         frame.edit("Rename", PipelineChange::SetName(name));
     }
-    let window = Field::new(frame, "Batch window").hint("such as 4 h").leading(true);
-    if let Some(window) = row(ui, "Window", |ui| window.optional_duration(ui, pipeline.window)) {
+    let window =
+        Field::row(frame, "Window").named("Batch window").hint("such as 4 h").leading(true);
+    if let Some(window) = window.optional_duration(ui, pipeline.window) {
         frame.edit("Set window", PipelineChange::SetWindow(window));
     }
-    let database = Field::new(frame, "Database").hint("postgresql://host/name");
-    if let Some(url) = row(ui, "Database", |ui| database.text(ui, &pipeline.database)) {
+    let database = Field::row(frame, "Database").hint("postgresql://host/name");
+    if let Some(url) = database.text(ui, &pipeline.database) {
         frame.edit("Set database", PipelineChange::SetDatabase(url));
     }
     if let Some(answer) = frame.live.latest() {
@@ -63,11 +58,8 @@ fn of_pipeline(ui: &mut Ui, frame: &PipelineContext) {
             ("Lower bound", answer.schedule.lower_bound),
             ("Best schedule", answer.schedule.finish()),
         ];
-        for (name, time) in
-            figures.into_iter().chain(unplanned).chain([("One by one", answer.plan.total_work())])
-        {
-            row(ui, name, |ui| ui.label(time.to_string()));
-        }
+        let one_by_one = ("One by one", answer.plan.total_work());
+        fields::fact_rows(ui, figures.into_iter().chain(unplanned).chain([one_by_one]));
     }
     ui.add_space(6.0);
     ui.weak("Select a job, a table or a resource to edit its values here.");
@@ -93,7 +85,7 @@ fn of_part(ui: &mut Ui, frame: &PipelineContext, part: &Part) {
 }
 
 fn name(ui: &mut Ui, frame: &PipelineContext, part: Part, label: &str) {
-    if let Some(name) = row(ui, "Name", |ui| Field::new(frame, "Name").text(ui, label)) {
+    if let Some(name) = Field::row(frame, "Name").text(ui, label) {
         frame.edit("Rename", PipelineChange::Rename(part, name));
     }
 }
@@ -138,8 +130,8 @@ fn of_many(ui: &mut Ui, frame: &PipelineContext) {
 /// The duration and the demands of some jobs.
 fn work(ui: &mut Ui, frame: &PipelineContext, jobs: &[JobIndex]) {
     let mean = frame.shared(jobs, |job| job.duration.as_ref().map(Distribution::stated_mean));
-    let field = Field::new(frame, "Duration").hint("such as 5 min").leading(true);
-    if let Some(mean) = row(ui, "Duration", |ui| field.duration(ui, mean)) {
+    let field = Field::row(frame, "Duration").hint("such as 5 min").leading(true);
+    if let Some(mean) = field.duration(ui, mean) {
         let set = |job: &mut Job| job.duration = Some(job.time().with_mean(mean));
         frame.change_jobs("Set duration", jobs, set);
     }
@@ -176,9 +168,7 @@ fn of_job(ui: &mut Ui, frame: &PipelineContext, number: JobIndex) {
     }
     if let Some(answer) = frame.live.fresh() {
         section(ui, "In the schedule");
-        for (name, value) in facts(answer, number) {
-            row(ui, name, |ui| ui.label(value));
-        }
+        fields::fact_rows(ui, facts(answer, number));
     }
 
     section(ui, "In a real run");
@@ -187,7 +177,7 @@ fn of_job(ui: &mut Ui, frame: &PipelineContext, number: JobIndex) {
         return;
     }
     let (field, shown) = (Field::new(frame, "Retries"), job.retries.to_string());
-    let retries = |ui: &mut Ui| field.parsed(ui, &shown, |it| parse_tokens(it, "")).0;
+    let retries = |ui: &mut Ui| field.parsed(ui, &shown, |it| parse_tokens(it, ""));
     if let Some(retries) = row(ui, "Retries", retries) {
         put("Set retries", Job { retries, ..job.clone() });
     }
@@ -197,8 +187,8 @@ fn of_job(ui: &mut Ui, frame: &PipelineContext, number: JobIndex) {
     {
         put("Set retry delay", Job { retry_delay, ..job.clone() });
     }
-    let timeout = Field::new(frame, "Time-out").hint("none");
-    if let Some(timeout) = row(ui, "Time-out", |ui| timeout.optional_duration(ui, job.timeout)) {
+    let timeout = Field::row(frame, "Time-out").hint("none");
+    if let Some(timeout) = timeout.optional_duration(ui, job.timeout) {
         put("Set time-out", Job { timeout, ..job.clone() });
     }
 }
@@ -219,14 +209,14 @@ fn task(ui: &mut Ui, frame: &PipelineContext, job: &Job) {
     let options = kinds.map(|(name, make)| (name.to_owned(), make));
     if let Some(make) = row(ui, "Runs", |ui| fields::choose(ui, "What the job runs", name, options))
     {
-        frame.ask(Request::Change(set(make(text))));
+        frame.apply(set(make(text)));
     } else if job.task != JobTask::Nothing {
         let field = TextEdit::multiline(&mut text).font(egui::TextStyle::Monospace).desired_rows(4);
         let field =
             ui.add(field.desired_width(f32::INFINITY)).accessible_name(format!("{name} text"));
         if field.changed() {
             let gesture = Some(field.id.value());
-            frame.ask(Request::Change(Change { gesture, ..set(make(text)) }));
+            frame.apply(Change { gesture, ..set(make(text)) });
         }
     }
 }

@@ -12,7 +12,7 @@ mod resources;
 use std::ops::Deref;
 
 pub use actions::PipelineAction;
-use egui::{Context, Pos2, RichText, Ui};
+use egui::{Context, Pos2, Ui};
 use slackline_base::{
     items::Id,
     problem::{Element, Problem},
@@ -24,7 +24,7 @@ use slackline_pipeline::{
     answer::{ActualJob, ActualRun, PipelineAnswer, obstacle},
     edit::{PipelineChange, PipelineEdit},
 };
-use slackline_project::Edit;
+use slackline_project::{Edit, Project, file};
 use slackline_runner::RunStatus;
 use slackline_view::{
     chart::{Exhibit, Table},
@@ -41,6 +41,7 @@ use super::{
     menus,
     offers::Menu,
     run::Runs,
+    theme::legend_text,
 };
 
 const SCHEDULE: Tab = Tab::below("Schedule");
@@ -69,7 +70,7 @@ impl<'a> Deref for PipelineContext<'a> {
 impl PipelineContext<'_> {
     /// Changes the pipeline.
     fn edit(&self, label: &'static str, change: PipelineChange) {
-        self.ask(Request::Change(edits::step(self.pipeline, label, [change])));
+        self.apply(edits::step(self.pipeline, label, [change]));
     }
 
     /// Makes the same change to several jobs, as one undoable step.
@@ -80,7 +81,7 @@ impl PipelineContext<'_> {
                 change(job);
             }
         }
-        self.ask(Request::Change(edits::replace(label, pipeline)));
+        self.apply(edits::replace(label, pipeline));
     }
 
     /// The value that some jobs share, if they do.
@@ -259,11 +260,7 @@ impl Editor for PipelineEditor {
         if self.pipeline.window.is_none() && ui.button("Set a window").clicked() {
             frame.edit_model();
         }
-        for action in [PipelineAction::Fit, PipelineAction::SearchLonger] {
-            if frame.offers.is_enabled(action.into()) {
-                menus::button(ui, frame, action);
-            }
-        }
+        menus::enabled_buttons(ui, frame, &[PipelineAction::Fit, PipelineAction::SearchLonger]);
     }
 
     fn doubts(&self) -> &[Doubt] {
@@ -304,15 +301,22 @@ impl Editor for PipelineEditor {
         }
     }
 
-    fn run(&mut self, command: Command, context: &Context, frame: &FrameContext) {
-        self.carry_out(command, context, frame);
+    fn run(&mut self, command: Command, _: &Context, frame: &FrameContext) {
+        self.carry_out(command, frame);
+    }
+
+    /// A copy is written as a project that holds nothing else.
+    fn copy(&self, frame: &FrameContext) -> Option<String> {
+        let pipelines = [edits::copy(&self.pipeline, frame.selection)].into_iter().collect();
+        file::write(&Project { pipelines, ..Project::default() }).ok()
     }
 
     fn paste(&mut self, text: &str, pointer: Option<Pos2>, frame: &FrameContext) {
-        let Some(copy) = edits::read_copy(text) else {
-            return frame.refuse("The clipboard holds no jobs or tables");
-        };
-        frame.ask(Request::Change(edits::paste(&self.pipeline, &copy, pointer, frame.diagram)));
+        let copied = file::read(text).unwrap_or_default();
+        match copied.pipelines.iter().next() {
+            Some(copy) => frame.apply(edits::paste(&self.pipeline, copy, pointer, frame.diagram)),
+            None => frame.refuse("The clipboard holds no jobs or tables"),
+        }
     }
 
     fn tabs(&self) -> Vec<Tab> {
@@ -333,7 +337,7 @@ impl Editor for PipelineEditor {
             return self.game.controls(ui, frame);
         }
         let legend = "Bold: the chain that sets the finish. Above a job: the tokens that it holds";
-        ui.add(egui::Label::new(RichText::new(legend).small().weak()).truncate());
+        legend_text(ui, legend);
     }
 
     fn drawing(&mut self) -> Option<&mut dyn Drawing> {

@@ -12,7 +12,6 @@ use super::{PipelineContext, edits::PartKind, reveal_job};
 use crate::studio::{
     arrange::clear_below,
     fields::{self, Field, row},
-    frame::Request,
     theme::{ROW, bold, section},
 };
 
@@ -42,7 +41,7 @@ pub fn show(ui: &mut Ui, frame: &PipelineContext) {
         let at = last.unwrap_or(frame.diagram.bounds().left_top() - vec2(120.0, 80.0))
             + vec2(140.0, 0.0);
         let at = clear_below(frame.diagram, PartKind::Resource.ghost().figures[0].rect, at);
-        frame.ask(Request::Change(PartKind::Resource.create(frame.pipeline, at, None)));
+        frame.apply(PartKind::Resource.create(frame.pipeline, at, None));
     }
     if !resources.is_empty() {
         section(ui, "Demands");
@@ -74,7 +73,7 @@ fn summary(ui: &mut Ui, frame: &PipelineContext, number: ResourceIndex) {
 fn capacity(ui: &mut Ui, frame: &PipelineContext, resource: &Resource) {
     let name = format!("Capacity of {}", resource.label());
     let field = Field::new(frame, &name).leading(true);
-    if let (Some(tokens), _) =
+    if let Some(tokens) =
         field.parsed(ui, &resource.capacity.to_string(), |it| parse_tokens(it, &resource.unit))
     {
         frame.edit("Set capacity", PipelineChange::SetCapacity(resource.id.clone(), tokens));
@@ -109,14 +108,11 @@ fn usage(ui: &mut Ui, frame: &PipelineContext, number: ResourceIndex) {
 pub fn form(ui: &mut Ui, frame: &PipelineContext, number: ResourceIndex) {
     let resource = &frame.pipeline.resources[number];
     let put = |resource| frame.edit("Change resource", PipelineChange::PutResource(resource));
-    if let Some(name) = row(ui, "Name", |ui| Field::new(frame, "Name").text(ui, &resource.label()))
-    {
+    if let Some(name) = Field::row(frame, "Name").text(ui, &resource.label()) {
         put(Resource { name, ..resource.clone() });
     }
     row(ui, "Capacity", |ui| capacity(ui, frame, resource));
-    if let Some(unit) =
-        row(ui, "Unit", |ui| Field::new(frame, "Unit").hint("such as MB").text(ui, &resource.unit))
-    {
+    if let Some(unit) = Field::row(frame, "Unit").hint("such as MB").text(ui, &resource.unit) {
         put(Resource { unit, ..resource.clone() });
     }
     let shown = ROLES.iter().find(|it| it.1 == resource.role).map_or("", |it| it.0);
@@ -140,7 +136,7 @@ pub fn demand(
     let parse = |text: &str| {
         if text.trim().is_empty() { Ok(0) } else { parse_tokens(text, &resource.unit) }
     };
-    if let (Some(tokens), _) = Field::new(frame, name).parsed(ui, &shown, parse) {
+    if let Some(tokens) = Field::new(frame, name).parsed(ui, &shown, parse) {
         frame.change_jobs("Set demand", jobs, |job| job.set_demand(&resource.id, tokens));
     }
 }

@@ -81,15 +81,14 @@ fn form(ui: &mut Ui, frame: &FrameContext, index: &SubscriptionIndex, trial: &mu
         let shown = trial.event.get(&column.name).map(ToString::to_string).unwrap_or_default();
         let parse = |text: &str| (!text.trim().is_empty()).then(|| column.value(text)).transpose();
         let field =
-            |ui: &mut Ui| Field::new(frame, &name).hint("not given").parsed(ui, &shown, parse).0;
+            |ui: &mut Ui| Field::new(frame, &name).hint("not given").parsed(ui, &shown, parse);
         if let Some(value) = fields::row(ui, column.name.as_str(), field) {
             trial.event.set(column.name.clone(), value);
             ui.request_repaint();
         }
     }
     let parse = |text: &str| fields::parse_whole(text, 1..=MOST_MATCHES);
-    let field = Field::new(frame, "Matches for the publisher");
-    let top =
-        fields::row(ui, "Top matches", |ui| field.parsed(ui, &trial.top.to_string(), parse).0);
+    let field = Field::row(frame, "Top matches").named("Matches for the publisher");
+    let top = field.parsed(ui, &trial.top.to_string(), parse);
     trial.top = top.unwrap_or(trial.top);
 }

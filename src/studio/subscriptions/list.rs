@@ -102,7 +102,7 @@ impl SubscriptionList {
                 name => Ok(name),
             };
             let field = Field::new(frame, "New attribute").hint("New attribute");
-            if let Some(name) = cell(ui, 130.0, |ui| field.parsed(ui, "", parse).0) {
+            if let Some(name) = cell(ui, 130.0, |ui| field.parsed(ui, "", parse)) {
                 self.add_name(name);
             }
             let search = TextEdit::singleline(&mut self.search).hint_text("Find by id");
@@ -131,7 +131,7 @@ impl SubscriptionList {
             let label = format!("{name} of {id}");
             let field = Field::new(frame, &label).with_id(ids.with(name.as_str())).hint("any");
             let shown = when.get(name).map(ToString::to_string).unwrap_or_default();
-            if let Some(condition) = cell(ui, width, |ui| field.parsed(ui, &shown, str::parse).0) {
+            if let Some(condition) = cell(ui, width, |ui| field.parsed(ui, &shown, str::parse)) {
                 let mut changed = subscription.clone();
                 let condition = if condition == Condition::Any { None } else { Some(condition) };
                 changed.when.set(name.clone(), condition);

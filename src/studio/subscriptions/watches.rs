@@ -94,7 +94,8 @@ fn row(ui: &mut Ui, frame: &FrameContext, watch: &Watch, status: WatchStatus) {
     let (id, room) = (&watch.id, ui.available_width() - ROW - 3.0 * GAP);
     let put = |label, watch| edit(frame, label, SubscriptionEdit::PutWatch(watch));
     let (label, words) = (format!("Words of {id}"), watch.to_string());
-    let sentence = |ui: &mut Ui| Field::new(frame, &label).parsed(ui, &words, str::parse::<Watch>);
+    let sentence =
+        |ui: &mut Ui| Field::new(frame, &label).text_box(ui, &words, str::parse::<Watch>);
     let (typed, response) = cell(ui, 0.72 * room, sentence);
     response.on_hover_text(GRAMMAR);
     if let Some(typed) = typed {

@@ -10,13 +10,13 @@ use slackline_workflow::{Kind, Node, Workflow, diagram::place_missing, edit::Wor
 use super::{VERSIONS, Versions, open, review::Review};
 use crate::studio::{
     canvas::{Intent, Target},
-    command::{Command, Entry, PLAIN, SHIFT, entry},
+    command::{Command, Entry, PLAIN, SHIFT, entry, keyed},
     frame::{Change, FrameContext, Request},
     offers::Menu,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
+pub enum VersionAction {
     Extract,
     AddVariant,
     OpenCall,
@@ -24,28 +24,28 @@ pub enum Action {
     Changes,
 }
 
-impl From<Action> for Command {
-    fn from(action: Action) -> Self {
+impl From<VersionAction> for Command {
+    fn from(action: VersionAction) -> Self {
         Self::Version(action)
     }
 }
 
-impl Action {
+impl VersionAction {
     pub fn entry(self) -> Entry {
         match self {
             Self::Extract => {
                 entry("Extract a sub-workflow", &[(SHIFT, Key::I)]).icon(Icon::PackagePlus)
             }
             Self::AddVariant => entry("Add a variant", &[]),
-            Self::OpenCall => entry("Open the call", &[(PLAIN, Key::I)]).icon(Icon::LogIn),
+            Self::OpenCall => keyed("Open the call", Key::I, Icon::LogIn),
             Self::Back => entry("Back to the caller", &[(PLAIN, Key::U)]),
-            Self::Changes => entry("Show changes", &[(PLAIN, Key::V)]).icon(Icon::GitCompare),
+            Self::Changes => keyed("Show changes", Key::V, Icon::GitCompare),
         }
     }
 }
 
 pub fn commands() -> Vec<(Menu, Vec<Command>)> {
-    use Action::*;
+    use VersionAction::*;
     vec![
         (Menu::Insert, vec![Extract.into(), AddVariant.into()]),
         (Menu::View, vec![OpenCall.into(), Back.into(), Changes.into()]),
@@ -60,35 +60,36 @@ fn selected_call<'a>(frame: &FrameContext, workflow: &'a Workflow) -> Option<&'a
 }
 
 impl Versions {
-    pub fn allows(&self, action: Action, frame: &FrameContext, workflow: &Workflow) -> bool {
+    pub fn allows(&self, action: VersionAction, frame: &FrameContext, workflow: &Workflow) -> bool {
         match action {
-            Action::Changes => {
+            VersionAction::Changes => {
                 self.is_reviewing()
                     || frame.project.repository.workflows().any(|it| it.id == workflow.id)
             }
-            Action::Back => !self.callers.is_empty(),
+            VersionAction::Back => !self.callers.is_empty(),
             _ if self.is_reviewing() => false,
-            Action::Extract => !frame.selection.figures.is_empty(),
-            Action::AddVariant => workflow.variant.is_some(),
-            Action::OpenCall => selected_call(frame, workflow).is_some(),
+            VersionAction::Extract => !frame.selection.figures.is_empty(),
+            VersionAction::AddVariant => workflow.variant.is_some(),
+            VersionAction::OpenCall => selected_call(frame, workflow).is_some(),
         }
     }
 
-    pub fn run(&mut self, action: Action, frame: &FrameContext, workflow: &Workflow) {
+    pub fn run(&mut self, action: VersionAction, frame: &FrameContext, workflow: &Workflow) {
+        use VersionAction::*;
         match action {
-            Action::Extract => match extract(frame.project, workflow, |id| {
-                frame.selection.figures.contains(id)
-            }) {
-                Ok((edits, call)) => {
-                    let select = Some(Target::Figure(call).into());
-                    frame.ask(Request::Change(Change { select, ..Change::new("Extract", edits) }));
-                    frame.ask(Request::Confirm(
-                        "Extracted. Double-click the call to go into it".to_owned(),
-                    ));
+            Extract => {
+                match extract(frame.project, workflow, |id| frame.selection.figures.contains(id)) {
+                    Ok((edits, call)) => {
+                        let select = Some(Target::Figure(call).into());
+                        frame.apply(Change { select, ..Change::new("Extract", edits) });
+                        frame.ask(Request::Confirm(
+                            "Extracted. Double-click the call to go into it".to_owned(),
+                        ));
+                    }
+                    Err(error) => frame.refuse(error.to_string()),
                 }
-                Err(error) => frame.refuse(error.to_string()),
-            },
-            Action::AddVariant => {
+            }
+            AddVariant => {
                 let number =
                     workflow.definition().map_or(0, |it| frame.project.variants_of(it).count());
                 let (id, name) =
@@ -97,18 +98,18 @@ impl Versions {
                 frame.change("Add variant", vec![Edit::PutWorkflow(copy)]);
                 open(frame, &id);
             }
-            Action::OpenCall => {
+            OpenCall => {
                 if let Some(call) = selected_call(frame, workflow) {
                     enter(frame, workflow, call);
                 }
             }
-            Action::Back => {
+            Back => {
                 if let Some(caller) = self.callers.last() {
                     open(frame, caller);
                 }
             }
-            Action::Changes if self.is_reviewing() => self.review = None,
-            Action::Changes => {
+            Changes if self.is_reviewing() => self.review = None,
+            Changes => {
                 self.review = Some(Review::of_latest_change(frame, workflow));
                 frame.run(Command::Tab(VERSIONS));
             }

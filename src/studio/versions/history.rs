@@ -7,7 +7,7 @@ use slackline_workflow::{
 };
 
 use super::{
-    Action,
+    VersionAction,
     review::{DraftOrVersion, Review},
 };
 use crate::studio::{
@@ -89,7 +89,7 @@ pub fn show(ui: &mut Ui, frame: &FrameContext, workflow: &Workflow, review: &mut
         });
     });
     if review.is_none() {
-        menus::button(ui, frame, Action::Changes);
+        menus::button(ui, frame, VersionAction::Changes);
     }
 }
 

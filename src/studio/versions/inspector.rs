@@ -6,7 +6,7 @@ use slackline_base::{conditions::Attributes, items::Id, units::Seconds};
 use slackline_project::{Edit, versions::VersionEdit};
 use slackline_workflow::{Draw, Endless, Flow, Kind, Node, Variant, Workflow, edit::WorkflowEdit};
 
-use super::Action;
+use super::VersionAction;
 use crate::studio::{
     fields::{self, Field, row},
     frame::FrameContext,
@@ -36,7 +36,7 @@ fn draws(
     };
     let parse = |text: &str| text.split(';').filter(|it| !it.trim().is_empty()).map(pair).collect();
     let (typed, field) = row(ui, label, |ui| {
-        Field::new(frame, label).hint(hint).parsed(ui, &shown.to_string(), parse)
+        Field::new(frame, label).hint(hint).text_box(ui, &shown.to_string(), parse)
     });
     field.on_hover_text(DRAWS);
     typed
@@ -56,7 +56,7 @@ pub fn condition(ui: &mut Ui, frame: &FrameContext, workflow: &Workflow) {
     let Some(variant) = &workflow.variant else { return };
     let field = Field::new(frame, "Condition").hint("any case");
     let (when, field) =
-        row(ui, "Condition", |ui| field.parsed(ui, &variant.when.to_string(), str::parse));
+        row(ui, "Condition", |ui| field.text_box(ui, &variant.when.to_string(), str::parse));
     field.on_hover_text(
         "Such as skill: 2..; style: video. The name of a definition stands for the variant last \
          chosen of it. The most specific condition that a case meets wins",
@@ -70,9 +70,9 @@ pub fn condition(ui: &mut Ui, frame: &FrameContext, workflow: &Workflow) {
 /// What a variant has in place of a deadline and arrivals. Returns whether the workflow is one.
 pub fn of_variant(ui: &mut Ui, frame: &FrameContext, workflow: &Workflow) -> bool {
     let Some(definition) = workflow.definition() else { return false };
-    if let Some(name) = row(ui, "Variant of", |ui| {
-        Field::new(frame, "Definition name").text(ui, definition.as_str())
-    }) {
+    if let Some(name) =
+        Field::row(frame, "Variant of").named("Definition name").text(ui, definition.as_str())
+    {
         edit(frame, "Rename definition", VersionEdit::Rename(definition.clone(), name.into()));
     }
     condition(ui, frame, workflow);
@@ -104,7 +104,7 @@ pub fn callee(ui: &mut Ui, frame: &FrameContext, workflow: &Workflow, call: &Nod
             [WorkflowEdit::SetKind(call.id.clone(), Kind::Call(id))].into_iter().chain(rename);
         frame.change("Edit values", edits.map(|it| Edit::In(workflow.id.clone(), it)).collect());
     }
-    menus::button(ui, frame, Action::OpenCall);
+    menus::button(ui, frame, VersionAction::OpenCall);
 }
 
 /// What a node means to variants and versions, in a project that has any.
@@ -119,8 +119,8 @@ pub fn of_node(ui: &mut Ui, frame: &FrameContext, workflow: &Workflow, node: &No
         edit(frame, "Set attributes", VersionEdit::SetEffects(id.clone(), at.clone(), sets));
     }
     if workflow.variant.is_some() && node.kind != Kind::SubProcess {
-        let field = Field::new(frame, "Concept").hint("its name");
-        if let Some(concept) = row(ui, "Concept", |ui| field.text(ui, &node.concept)) {
+        let field = Field::row(frame, "Concept").hint("its name");
+        if let Some(concept) = field.text(ui, &node.concept) {
             edit(frame, "Set concept", VersionEdit::SetConcept(id, at, concept));
         }
     }
@@ -142,11 +142,12 @@ pub fn of_flow(ui: &mut Ui, frame: &FrameContext, workflow: &Workflow, flow: &Fl
     let endless = is_endless.then(|| {
         let Some(Endless { cases, horizon }) = flow.endless else { return usual };
         let parse = |text: &str| fields::parse_whole(text, 1..=u32::MAX);
-        let typed = row(ui, "Cases", |ui| {
-            Field::new(frame, "Cases in the loop").parsed(ui, &cases.to_string(), parse).0
-        });
-        let until =
-            row(ui, "Horizon", |ui| Field::new(frame, "Horizon").duration(ui, Some(horizon)));
+        let typed = Field::row(frame, "Cases").named("Cases in the loop").parsed(
+            ui,
+            &cases.to_string(),
+            parse,
+        );
+        let until = Field::row(frame, "Horizon").duration(ui, Some(horizon));
         Endless { cases: typed.unwrap_or(cases), horizon: until.unwrap_or(horizon) }
     });
     if endless != flow.endless {

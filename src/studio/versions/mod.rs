@@ -8,7 +8,7 @@ mod review;
 mod rollout;
 mod variants;
 
-pub use actions::{Action, commands};
+pub use actions::{VersionAction, commands};
 use egui::{Context, ScrollArea, Ui};
 use slackline_base::items::Id;
 use slackline_project::{ModelId, ModelKind};

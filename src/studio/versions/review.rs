@@ -16,7 +16,7 @@ use slackline_workflow::{
     versions::{Diff, Equivalence, Grounds, HistoryEntry, compare},
 };
 
-use super::Action;
+use super::VersionAction;
 use crate::studio::{
     canvas::{Intent, Target},
     command::Command,
@@ -164,7 +164,7 @@ impl Review {
     /// What the canvas shows, and the way back.
     pub fn caption(&self, ui: &mut Ui, frame: &FrameContext) {
         if ui.button("Back to the draft").clicked() {
-            frame.run(Action::Changes);
+            frame.run(VersionAction::Changes);
         }
         let text = match self.sides() {
             Some([old, new]) => format!("Changes from {old} to {new}"),
@@ -202,7 +202,7 @@ impl Review {
             let restore = Button::new("Restore as the draft");
             if ui.add_enabled(version.workflow != *draft, restore).clicked() {
                 frame.change("Restore version", vec![Edit::PutWorkflow(version.workflow.clone())]);
-                frame.run(Action::Changes);
+                frame.run(VersionAction::Changes);
             }
         }
         if let Some(sides) = self.sides() {
@@ -301,7 +301,7 @@ impl Drawing for Review {
     }
 
     fn palette(&self) -> Vec<Command> {
-        vec![Action::Changes.into()]
+        vec![VersionAction::Changes.into()]
     }
 
     fn pad(&self) -> Vec<Command> {

@@ -166,7 +166,7 @@ impl RolloutTab {
             let shown = (u64::from(self.followed(comparison)) + 1).to_string();
             ui.weak("Case");
             let typed = ui.allocate_ui(narrow(70.0), |ui| {
-                Field::new(frame, "Case to follow").parsed(ui, &shown, parse).0
+                Field::new(frame, "Case to follow").parsed(ui, &shown, parse)
             });
             self.case = typed.inner.or(self.case);
         }

@@ -7,7 +7,7 @@ use slackline_base::{conditions::Word, items::Id};
 use slackline_project::{Edit, ModelId, ModelKind, versions::VersionEdit};
 use slackline_workflow::Workflow;
 
-use super::{Action, history, inspector, open};
+use super::{VersionAction, history, inspector, open};
 use crate::studio::{
     fields::{self, Field},
     frame::FrameContext,
@@ -29,7 +29,7 @@ pub fn overview(ui: &mut Ui, frame: &FrameContext) {
             "None yet. Select a part of this workflow and extract it. It can then have variants \
              for different cases, and change while cases are running.",
         );
-        menus::button(ui, frame, Action::Extract);
+        menus::button(ui, frame, VersionAction::Extract);
     }
     for (definition, variants) in definitions {
         section(ui, definition.as_str());
@@ -61,7 +61,7 @@ pub fn of_definition(ui: &mut Ui, frame: &FrameContext, workflow: &Workflow) {
     frame.project.variants_of(definition).for_each(|it| entry(ui, frame, it, it.id == workflow.id));
     inspector::condition(ui, frame, workflow);
     ui.horizontal(|ui| {
-        menus::button(ui, frame, Action::AddVariant);
+        menus::button(ui, frame, VersionAction::AddVariant);
         if fields::delete(ui, "variant", &workflow.label()) {
             let id = ModelId(ModelKind::Workflow, workflow.id.clone());
             frame.change("Delete variant", vec![Edit::RemoveModel(id)]);

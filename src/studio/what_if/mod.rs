@@ -155,8 +155,8 @@ impl WhatIf {
     /// A scenario's name, its answer, and what can be done with it.
     fn about(&self, ui: &mut Ui, frame: &FrameContext, entry: usize, scenario: &Scenario) {
         let label = scenario.label();
-        let field = Field::new(frame, "Name of the scenario");
-        if let Some(name) = fields::row(ui, "Name", |ui| field.text(ui, &label)) {
+        let field = Field::row(frame, "Name").named("Name of the scenario");
+        if let Some(name) = field.text(ui, &label) {
             let renamed = Scenario { name, ..scenario.clone() };
             frame.change("Rename scenario", vec![Edit::PutScenario(renamed)]);
         }

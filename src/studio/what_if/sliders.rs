@@ -10,7 +10,7 @@ use slackline_view::chart::Scale;
 
 use crate::studio::{
     fields::Field,
-    frame::{Change, FrameContext, Request},
+    frame::{Change, FrameContext},
     theme::{ROW, bold},
 };
 
@@ -52,7 +52,7 @@ impl Sliders {
                 }
                 let edits = frame.project.edits_in(model, scenario.as_ref(), &changes);
                 let change = Change::new("Change a parameter", edits);
-                frame.ask(Request::Change(Change { gesture, ..change }));
+                frame.apply(Change { gesture, ..change });
             }
         });
     }
@@ -82,7 +82,7 @@ impl Sliders {
                 .on_hover_text("Follow the model again");
             let shown = parameter.scale().spell(value);
             let typed = ui.allocate_ui(vec2(62.0, ROW - 2.0), |ui| {
-                Field::new(frame, &parameter.name).parsed(ui, &shown, |it| parameter.parse(it)).0
+                Field::new(frame, &parameter.name).parsed(ui, &shown, |it| parameter.parse(it))
             });
             typed.inner.or(reset.clicked().then(|| parameter.base.value()))
         });

@@ -131,7 +131,7 @@ impl SweepTab {
                     let (name, shown) =
                         (format!("{name} {word}"), parameter.scale().spell(ends[end]));
                     let typed = ui.allocate_ui(vec2(68.0, 22.0), |ui| {
-                        Field::new(frame, &name).parsed(ui, &shown, |it| parameter.parse(it)).0
+                        Field::new(frame, &name).parsed(ui, &shown, |it| parameter.parse(it))
                     });
                     if let Some(value) = typed.inner {
                         ends[end] = value;

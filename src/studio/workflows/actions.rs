@@ -1,20 +1,19 @@
 //! The commands of a workflow, and when each is enabled.
 
-use egui::{Context, Key};
+use egui::Key;
 use lucide_icons::Icon;
-use slackline_project::{Fragment, file::write_fragment};
 use slackline_workflow::{answer::OverlayKind, diagram::tidy, edit::WorkflowEdit};
 
 use super::{
     Tools, WorkflowContext,
-    edits::{self, Stencil},
+    edits::{self, WorkflowStencil},
     panels::TableView,
     play::Playback,
 };
 use crate::{
     formats::Output,
     studio::{
-        command::{Command, Entry, PLAIN, entry},
+        command::{Command, Entry, PLAIN, each, entry, keyed},
         files::Purpose,
         frame::Request,
         offers::Menu,
@@ -22,15 +21,15 @@ use crate::{
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
+pub enum WorkflowAction {
     ImportParameters,
     Calibrate,
     ExportLog,
     /// Picks up a stencil, to put down with the pointer.
-    Place(Stencil),
+    Place(WorkflowStencil),
     /// Adds a stencil after the selection.
-    Append(Stencil),
-    Become(Stencil),
+    Append(WorkflowStencil),
+    Become(WorkflowStencil),
     ChoosePlace,
     ChooseAppend,
     ChooseBecome,
@@ -41,13 +40,13 @@ pub enum Action {
     Size,
 }
 
-impl From<Action> for Command {
-    fn from(action: Action) -> Self {
+impl From<WorkflowAction> for Command {
+    fn from(action: WorkflowAction) -> Self {
         Self::Workflow(action)
     }
 }
 
-impl Action {
+impl WorkflowAction {
     pub fn entry(self) -> Entry {
         match self {
             Self::ImportParameters => entry("Import Prosimos parameters…", &[]),
@@ -61,9 +60,9 @@ impl Action {
                 entry(format!("Append {}", stencil.noun()), keys.as_slice()).icon(stencil.icon())
             }
             Self::Become(stencil) => entry(format!("Change to {}", stencil.noun()), &[]),
-            Self::ChoosePlace => entry("Create…", &[(PLAIN, Key::N)]).icon(Icon::Ellipsis),
+            Self::ChoosePlace => keyed("Create…", Key::N, Icon::Ellipsis),
             Self::ChooseAppend => entry("Append…", &[(PLAIN, Key::A)]),
-            Self::ChooseBecome => entry("Change type…", &[(PLAIN, Key::R)]).icon(Icon::Wrench),
+            Self::ChooseBecome => keyed("Change type…", Key::R, Icon::Wrench),
             Self::Overlay(OverlayKind::CriticalPath) => {
                 entry("Show critical path", &[(PLAIN, Key::Num1)])
             }
@@ -75,7 +74,7 @@ impl Action {
             }
             Self::Overlay(OverlayKind::Traffic) => entry("Show traffic", &[(PLAIN, Key::Num4)]),
             Self::Overlay(OverlayKind::Plain) => entry("Show no overlay", &[(PLAIN, Key::Num5)]),
-            Self::Play => entry("Play cases", &[(PLAIN, Key::F5)]).icon(Icon::Play).while_typing(),
+            Self::Play => keyed("Play cases", Key::F5, Icon::Play).while_typing(),
             Self::Size => entry("Find cheapest fix", &[(PLAIN, Key::F6)]).while_typing(),
             Self::Simulate => entry("Simulate again", &[]),
         }
@@ -83,39 +82,44 @@ impl Action {
 }
 
 /// An action for each of some stencils.
-pub fn each(
-    stencils: impl IntoIterator<Item = Stencil>,
-    action: fn(Stencil) -> Action,
+pub fn per_stencil(
+    stencils: impl IntoIterator<Item = WorkflowStencil>,
+    action: fn(WorkflowStencil) -> WorkflowAction,
 ) -> Vec<Command> {
     stencils.into_iter().map(|stencil| action(stencil).into()).collect()
 }
 
 pub fn commands() -> Vec<(Menu, Vec<Command>)> {
-    use Action::*;
     use Command::{Copy, Cut, Delete, Duplicate, Export, Paste, Straighten, Tidy};
-    let own = |actions: &[Action]| actions.iter().copied().map(Command::from).collect();
+    use WorkflowAction::*;
     let exports = [Output::Bpmn, Output::Prosimos, Output::Pnml].map(Export);
     vec![
-        (Menu::File, own(&[ImportParameters, Calibrate])),
+        (Menu::File, each(&[ImportParameters, Calibrate])),
         (Menu::File, exports.into_iter().chain([ExportLog.into()]).collect()),
         (Menu::Edit, vec![Cut, Copy, Paste, Duplicate, Delete, ChooseBecome.into()]),
-        (Menu::Insert, own(&[ChoosePlace, ChooseAppend])),
-        (Menu::Insert, each(Stencil::USUAL, Append)),
+        (Menu::Insert, each(&[ChoosePlace, ChooseAppend])),
+        (Menu::Insert, per_stencil(WorkflowStencil::USUAL, Append)),
         (Menu::Arrange, vec![Tidy, Straighten]),
         (Menu::View, vec![Command::Table]),
-        (Menu::Analyze, own(&[Size])),
-        (Menu::Analyze, own(&OverlayKind::ALL.map(Overlay))),
-        (Menu::Analyze, own(&[Play, Simulate])),
+        (Menu::Analyze, each(&[Size])),
+        (Menu::Analyze, each(&OverlayKind::ALL.map(Overlay))),
+        (Menu::Analyze, each(&[Play, Simulate])),
         (Menu::Toolbar, vec![Command::Table, Play.into(), Tidy]),
-        (Menu::Unlisted, each(Stencil::ALL, Place)),
-        (Menu::Unlisted, each(Stencil::ALL.into_iter().filter(|it| it.is_single()), Become)),
-        (Menu::Unlisted, each(Stencil::ALL.into_iter().filter(|it| it.follows()), Append)),
+        (Menu::Unlisted, per_stencil(WorkflowStencil::ALL, Place)),
+        (
+            Menu::Unlisted,
+            per_stencil(WorkflowStencil::ALL.into_iter().filter(|it| it.is_single()), Become),
+        ),
+        (
+            Menu::Unlisted,
+            per_stencil(WorkflowStencil::ALL.into_iter().filter(|it| it.follows()), Append),
+        ),
     ]
 }
 
 impl Tools {
     pub(super) fn allows(&self, command: Command, frame: &WorkflowContext) -> bool {
-        use Action::*;
+        use WorkflowAction::*;
         let (nodes, flows) = (frame.selection.figures.len(), frame.selection.connectors.len());
         let on_canvas = self.table.is_none();
         match command {
@@ -137,25 +141,13 @@ impl Tools {
         }
     }
 
-    pub(super) fn carry_out(
-        &mut self,
-        command: Command,
-        context: &Context,
-        frame: &WorkflowContext,
-    ) {
+    pub(super) fn carry_out(&mut self, command: Command, frame: &WorkflowContext) {
         let (project, workflow, selection) = (frame.project, frame.workflow, frame.selection);
-        let copied = || Fragment::copy(project, workflow, |id| selection.figures.contains(id));
-        let change = |change| frame.ask(Request::Change(change));
         match command {
-            Command::Copy => {
-                if let Ok(text) = write_fragment(&copied()) {
-                    context.copy_text(text);
-                }
-            }
             Command::Duplicate => {
-                change(edits::paste(project, workflow, frame.diagram, &copied(), None))
+                frame.apply(edits::paste(project, workflow, frame.diagram, &frame.copy(), None))
             }
-            Command::Delete => change(edits::delete(workflow, selection)),
+            Command::Delete => frame.apply(edits::delete(workflow, selection)),
             Command::Straighten => {
                 let routes =
                     selection.connectors.iter().map(|id| (id.clone(), Vec::new())).collect();
@@ -168,38 +160,34 @@ impl Tools {
         }
     }
 
-    fn act(&mut self, action: Action, frame: &WorkflowContext) {
+    fn act(&mut self, action: WorkflowAction, frame: &WorkflowContext) {
+        use WorkflowAction::*;
         let (project, workflow, selection) = (frame.project, frame.workflow, frame.selection);
-        let choose = |hint, action| frame.ask(Request::Choose(hint, each(Stencil::ALL, action)));
+        let choose = |hint, action| {
+            frame.ask(Request::Choose(hint, per_stencil(WorkflowStencil::ALL, action)))
+        };
         match action {
-            Action::ImportParameters => frame.ask(Request::Path(Purpose::Parameters)),
-            Action::Calibrate => frame.ask(Request::Path(Purpose::Calibrate)),
-            Action::ExportLog => frame.ask(Request::Path(Purpose::ExportLog)),
-            Action::Place(stencil) => {
+            ImportParameters => frame.ask(Request::Path(Purpose::Parameters)),
+            Calibrate => frame.ask(Request::Path(Purpose::Calibrate)),
+            ExportLog => frame.ask(Request::Path(Purpose::ExportLog)),
+            Place(stencil) => {
                 self.carried = stencil;
                 frame.ask(Request::Carry {
                     ghost: Box::new(stencil.ghost(workflow)),
                     splices: stencil.splices(),
                 });
             }
-            Action::Append(stencil) => {
-                let change = edits::append(project, workflow, frame.diagram, selection, stencil);
-                if let Some(change) = change {
-                    frame.ask(Request::Change(change));
-                }
+            Append(stencil) => {
+                frame.apply(edits::append(project, workflow, frame.diagram, selection, stencil))
             }
-            Action::Become(stencil) => {
-                frame.ask(Request::Change(edits::become_kind(workflow, selection, stencil)))
-            }
-            Action::ChoosePlace => choose("What to create", Action::Place),
-            Action::ChooseAppend => choose("What to append", Action::Append),
-            Action::ChooseBecome => choose("What to change to", Action::Become),
-            Action::Overlay(view) => frame.ask(Request::View(view)),
-            Action::Play => {
-                (self.play, self.table) = (self.play.is_none().then(Playback::default), None)
-            }
+            Become(stencil) => frame.apply(edits::become_kind(workflow, selection, stencil)),
+            ChoosePlace => choose("What to create", Place),
+            ChooseAppend => choose("What to append", Append),
+            ChooseBecome => choose("What to change to", Become),
+            Overlay(view) => frame.ask(Request::View(view)),
+            Play => (self.play, self.table) = (self.play.is_none().then(Playback::default), None),
             // The editor runs these itself, because it holds the answers.
-            Action::Simulate | Action::Size => {}
+            Simulate | Size => {}
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A workflow on the canvas.
 
-use egui::{Pos2, RichText, Ui, vec2};
+use egui::{Pos2, Ui, vec2};
 use slackline_base::{
     items::Id,
     problem::Element,
@@ -10,9 +10,9 @@ use slackline_view::diagram::{Diagram, Figure, Overlay};
 use slackline_workflow::{Kind, answer::OverlayKind, diagram::diagram, edit::WorkflowEdit};
 
 use super::{
-    Action, WorkflowEditor,
-    actions::each,
-    edits::{self, Stencil},
+    WorkflowAction, WorkflowEditor,
+    actions::per_stencil,
+    edits::{self, WorkflowStencil},
 };
 use crate::studio::{
     canvas::{Camera, Intent, Selection, Target},
@@ -20,7 +20,8 @@ use crate::studio::{
     editor::Drawing,
     fields,
     frame::{Change, FrameContext},
-    versions::{self, Versions},
+    theme::legend_text,
+    versions::{VersionAction, Versions},
 };
 
 impl Drawing for WorkflowEditor {
@@ -84,25 +85,26 @@ impl Drawing for WorkflowEditor {
     }
 
     fn palette(&self) -> Vec<Command> {
-        [each(Stencil::PALETTE, Action::Place), vec![Action::ChoosePlace.into()]].concat()
+        let usual = per_stencil(WorkflowStencil::PALETTE, WorkflowAction::Place);
+        [usual, vec![WorkflowAction::ChoosePlace.into()]].concat()
     }
 
     fn pad(&self) -> Vec<Command> {
         let others = vec![
             Command::Connect,
-            Action::ChooseBecome.into(),
+            WorkflowAction::ChooseBecome.into(),
             Command::Straighten,
-            versions::Action::OpenCall.into(),
-            versions::Action::Extract.into(),
+            VersionAction::OpenCall.into(),
+            VersionAction::Extract.into(),
             Command::Delete,
         ];
-        [each(Stencil::USUAL, Action::Append), others].concat()
+        [per_stencil(WorkflowStencil::USUAL, WorkflowAction::Append), others].concat()
     }
 
     fn submenus(&self) -> Vec<(&'static str, Vec<Command>)> {
         vec![
-            ("Append", each(Stencil::ALL, Action::Append)),
-            ("Change type", each(Stencil::ALL, Action::Become)),
+            ("Append", per_stencil(WorkflowStencil::ALL, WorkflowAction::Append)),
+            ("Change type", per_stencil(WorkflowStencil::ALL, WorkflowAction::Become)),
         ]
     }
 
@@ -186,7 +188,7 @@ pub fn legend(ui: &mut Ui, frame: &FrameContext) {
     if let Some(view) =
         ui.allocate_ui(vec2(120.0, 22.0), |ui| fields::choose(ui, "Overlay", name, options)).inner
     {
-        frame.run(Action::Overlay(view));
+        frame.run(WorkflowAction::Overlay(view));
     }
-    ui.add(egui::Label::new(RichText::new(explanation).small().weak()).truncate());
+    legend_text(ui, explanation);
 }

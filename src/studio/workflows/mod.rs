@@ -10,7 +10,7 @@ mod staffing;
 
 use std::ops::Deref;
 
-pub use actions::Action;
+pub use actions::WorkflowAction;
 use egui::{Context, Pos2, Ui};
 use slackline_base::{
     items::{Id, Items},
@@ -18,7 +18,10 @@ use slackline_base::{
     reading::Reading,
     verdict::Doubt,
 };
-use slackline_project::{Edit, file::read_fragment};
+use slackline_project::{
+    Edit, Fragment,
+    file::{read_fragment, write_fragment},
+};
 use slackline_view::findings::Headline;
 use slackline_workflow::{
     Flow, Node, Workflow,
@@ -27,7 +30,8 @@ use slackline_workflow::{
 };
 
 use self::{
-    edits::Stencil, live::LivePrediction, panels::TableView, play::Playback, staffing::StaffingTab,
+    edits::WorkflowStencil, live::LivePrediction, panels::TableView, play::Playback,
+    staffing::StaffingTab,
 };
 use super::{
     command::Command,
@@ -35,7 +39,7 @@ use super::{
     frame::{Change, FrameContext, Request},
     menus,
     offers::Menu,
-    versions::{self, Versions},
+    versions::{self, VersionAction, Versions},
 };
 
 /// The frame, with the workflow on show and what is known of it.
@@ -54,9 +58,14 @@ impl<'a> Deref for WorkflowContext<'a> {
 }
 
 impl WorkflowContext<'_> {
+    /// A copy of the selected nodes.
+    fn copy(&self) -> Fragment {
+        Fragment::copy(self.project, self.workflow, |id| self.selection.figures.contains(id))
+    }
+
     /// Changes the workflow.
     pub fn edit(&self, label: &'static str, edits: impl IntoIterator<Item = WorkflowEdit>) {
-        self.ask(Request::Change(Change::within(self.workflow, label, edits)));
+        self.apply(Change::within(self.workflow, label, edits));
     }
 }
 
@@ -82,7 +91,7 @@ impl EditedWorkflow {
 /// The state of the tools.
 struct Tools {
     /// What the canvas is carrying, while it is.
-    carried: Stencil,
+    carried: WorkflowStencil,
     table: Option<TableView>,
     play: Option<Playback>,
 }
@@ -104,7 +113,7 @@ pub fn editor(id: Id) -> Box<dyn Editor> {
             workflow: Workflow { id, ..Workflow::new("") },
             live: LivePrediction::default(),
         },
-        tools: Tools { carried: Stencil::Activity, table: None, play: None },
+        tools: Tools { carried: WorkflowStencil::Activity, table: None, play: None },
         staffing: StaffingTab::default(),
         versions: Versions::default(),
         drawn: Seen::default(),
@@ -140,7 +149,7 @@ impl Editor for WorkflowEditor {
         if deadline.is_none() && variant.is_none() && ui.button("Set a deadline").clicked() {
             frame.edit_model();
         } else if self.subject.has_deadline() {
-            menus::button(ui, frame, Action::Size);
+            menus::button(ui, frame, WorkflowAction::Size);
         }
     }
 
@@ -187,33 +196,37 @@ impl Editor for WorkflowEditor {
     fn is_on(&self, command: Command, frame: &FrameContext) -> bool {
         match command {
             Command::Table => self.tools.table.is_some(),
-            Command::Version(versions::Action::Changes) => self.versions.is_reviewing(),
-            Command::Workflow(Action::Play) => self.tools.play.is_some(),
-            Command::Workflow(Action::Overlay(view)) => frame.preferences.view == view,
+            Command::Version(VersionAction::Changes) => self.versions.is_reviewing(),
+            Command::Workflow(WorkflowAction::Play) => self.tools.play.is_some(),
+            Command::Workflow(WorkflowAction::Overlay(view)) => frame.preferences.view == view,
             _ => false,
         }
     }
 
-    fn run(&mut self, command: Command, context: &Context, frame: &FrameContext) {
+    fn run(&mut self, command: Command, _: &Context, frame: &FrameContext) {
         match command {
             Command::Cancel => {
                 self.subject.live.cancel();
                 self.versions.cancel();
                 self.staffing.cancel();
             }
-            Command::Workflow(Action::Size) if !self.subject.has_deadline() => {
+            Command::Workflow(WorkflowAction::Size) if !self.subject.has_deadline() => {
                 frame.edit_model();
                 frame.refuse("Set a deadline first. The fix is what it takes to meet it");
             }
-            Command::Workflow(Action::Size) => {
+            Command::Workflow(WorkflowAction::Size) => {
                 self.staffing.ask(Aim::Cheapest, &self.subject.frame(frame))
             }
             Command::Version(action) => {
                 self.versions.run(action, frame, self.subject.frame(frame).workflow)
             }
-            Command::Workflow(Action::Simulate) => self.subject.live.restart(),
-            _ => self.tools.carry_out(command, context, &self.subject.frame(frame)),
+            Command::Workflow(WorkflowAction::Simulate) => self.subject.live.restart(),
+            _ => self.tools.carry_out(command, &self.subject.frame(frame)),
         }
+    }
+
+    fn copy(&self, frame: &FrameContext) -> Option<String> {
+        write_fragment(&self.subject.frame(frame).copy()).ok()
     }
 
     fn paste(&mut self, text: &str, pointer: Option<Pos2>, frame: &FrameContext) {
@@ -221,8 +234,7 @@ impl Editor for WorkflowEditor {
         match read_fragment(text) {
             _ if self.tools.table.is_some() => frame.refuse("Click the cell to paste into first"),
             Ok(it) => {
-                let change = edits::paste(frame.project, workflow, frame.diagram, &it, pointer);
-                frame.ask(Request::Change(change))
+                frame.apply(edits::paste(frame.project, workflow, frame.diagram, &it, pointer))
             }
             Err(_) => {
                 frame.refuse("The clipboard holds no nodes. To paste numbers, open the table view")

@@ -22,7 +22,7 @@ use slackline_workflow::{
     answer::{Aim, ChecksAndLoads, StaffingAdvice},
 };
 
-use super::{Action, WorkflowContext};
+use super::{WorkflowAction, WorkflowContext};
 use crate::studio::{
     command::Command,
     editor::{Tab, Work},
@@ -85,7 +85,7 @@ impl StaffingTab {
     pub fn show(&mut self, ui: &mut Ui, frame: &WorkflowContext) {
         if self.aim.is_none() {
             ui.weak("Find the least costly servers that meet the deadline. Pools can be locked or bounded under Resources.");
-            return menus::button(ui, frame, Action::Size);
+            return menus::button(ui, frame, WorkflowAction::Size);
         }
         let mut asked = None;
         ui.spacing_mut().item_spacing.x = 12.0;
@@ -145,9 +145,11 @@ impl StaffingTab {
         let chosen =
             fields::choose(ui, "Aim", name, aims.map(|(name, aim)| (name.to_owned(), aim)));
         let Some(Aim::Budget(budget)) = self.aim else { return chosen };
-        let typed = fields::row(ui, "Cost an hour", |ui| {
-            Field::new(frame, "Budget").parsed(ui, &significant(budget, 9), parse_number).0
-        });
+        let typed = Field::row(frame, "Cost an hour").named("Budget").parsed(
+            ui,
+            &significant(budget, 9),
+            parse_number,
+        );
         chosen.or(typed.map(Aim::Budget))
     }
 

@@ -11,7 +11,7 @@ use slackline_workflow::{
 };
 
 use super::{
-    Stencil,
+    WorkflowStencil,
     nesting::{around, lane_pool},
 };
 use crate::studio::{
@@ -42,14 +42,14 @@ enum Attachment<'a> {
 fn add(
     project: &Project,
     workflow: &Workflow,
-    stencil: Stencil,
+    stencil: WorkflowStencil,
     at: Pos2,
     room: Vec<WorkflowEdit>,
     attachment: Attachment,
 ) -> Change {
     let mut fragment = stencil.fragment(workflow);
     let host = around(workflow, at, 20.0, |node| node.kind.is_host())
-        .filter(|_| stencil == Stencil::Boundary);
+        .filter(|_| stencil == WorkflowStencil::Boundary);
     let neighbour = match attachment {
         Attachment::Loose => host,
         Attachment::After(node) => workflow.nodes.get(node),
@@ -59,7 +59,7 @@ fn add(
     };
     let scope = match neighbour {
         Some(node) => node.within.as_ref(),
-        None if stencil == Stencil::Process => None,
+        None if stencil == WorkflowStencil::Process => None,
         None => around(workflow, at, 0.0, |node| node.kind.is_scope()).map(|node| &node.id),
     };
     let pool = lane_pool(project, workflow, at);
@@ -116,7 +116,7 @@ fn make_room(workflow: &Workflow, after: f32, needed: Rect) -> Vec<WorkflowEdit>
 pub fn place(
     project: &Project,
     workflow: &Workflow,
-    stencil: Stencil,
+    stencil: WorkflowStencil,
     at: Pos2,
     into: Option<&Id>,
 ) -> Change {
@@ -145,7 +145,7 @@ pub fn append(
     workflow: &Workflow,
     diagram: &Diagram,
     selection: &Selection,
-    stencil: Stencil,
+    stencil: WorkflowStencil,
 ) -> Option<Change> {
     if let Some(flow) = selection.only_connector() {
         let points = &diagram.connectors[diagram.connector(flow)?].points;
@@ -157,7 +157,7 @@ pub fn append(
     }
     let node = workflow.nodes.get(selection.only_figure()?)?;
     let (from, extent) = (rect(node), extent(&stencil.fragment(workflow)));
-    if stencil == Stencil::Boundary {
+    if stencil == WorkflowStencil::Boundary {
         let events = workflow.nodes.iter().filter_map(Node::boundary);
         let others = events.filter(|boundary| boundary.on == node.id).count();
         let at = from.right_bottom() - vec2((40.0 * others as f32).min(from.width()), 0.0);

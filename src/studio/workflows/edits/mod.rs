@@ -10,7 +10,7 @@ use nesting::shift;
 use slackline_base::items::Id;
 use slackline_workflow::{Flow, Workflow, edit::WorkflowEdit};
 pub use staff::{assign, change_activities, set_servers};
-pub use stencil::Stencil;
+pub use stencil::WorkflowStencil;
 
 use crate::studio::{
     canvas::{Intent, Selection, Target},
@@ -62,7 +62,7 @@ pub fn change_for(intent: Intent, workflow: &Workflow, selection: &Selection) ->
 }
 
 /// Changes the selected nodes that are of another kind to that of a stencil.
-pub fn become_kind(workflow: &Workflow, selection: &Selection, stencil: Stencil) -> Change {
+pub fn become_kind(workflow: &Workflow, selection: &Selection, stencil: WorkflowStencil) -> Change {
     let kind = stencil.kind(workflow);
     let nodes = selection.figures.iter().filter_map(|id| workflow.nodes.get(id));
     let others = nodes.filter(|node| node.kind.noun() != kind.noun());

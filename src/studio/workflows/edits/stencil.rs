@@ -18,7 +18,7 @@ use crate::studio::canvas::Selection;
 type StencilFlow = (usize, usize, Option<f64>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stencil {
+pub enum WorkflowStencil {
     Start,
     Activity,
     Exclusive,
@@ -42,10 +42,10 @@ pub enum Stencil {
     Process,
 }
 
-impl Stencil {
+impl WorkflowStencil {
     #[rustfmt::skip]
     pub const ALL: [Self; 21] = {
-        use Stencil::*;
+        use WorkflowStencil::*;
         [
             Start, Activity, Exclusive, Parallel, End, ParallelBlock, ChoiceBlock, Loop, Note,
             Delay, Boundary, Inclusive, EventBased, SubProcess, Call, Milestone, Link, Terminate,
@@ -128,7 +128,7 @@ impl Stencil {
 
     /// Whether it is one node, which another can be changed to.
     pub fn is_single(self) -> bool {
-        use Stencil::*;
+        use WorkflowStencil::*;
         !matches!(self, ParallelBlock | ChoiceBlock | Loop | SubProcess | Lane | Process)
     }
 
@@ -139,7 +139,7 @@ impl Stencil {
 
     /// Whether a flow can pass through it.
     pub fn splices(self) -> bool {
-        use Stencil::*;
+        use WorkflowStencil::*;
         self.follows() && !matches!(self, End | Terminate | Raise | Link | Boundary)
     }
 

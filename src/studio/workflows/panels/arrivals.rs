@@ -42,8 +42,7 @@ fn with_unit(text: &str, shown: &str, mark: char) -> String {
 fn rate(ui: &mut Ui, frame: &WorkflowContext, arrivals: &Arrivals) -> Option<Arrivals> {
     let shown = arrivals.rate().to_string();
     let parse = |text: &str| with_unit(text, &shown, '/').parse::<ArrivalRate>();
-    let typed =
-        row(ui, "Cases", |ui| Field::new(frame, "Arrival rate").parsed(ui, &shown, parse).0);
+    let typed = Field::row(frame, "Cases").named("Arrival rate").parsed(ui, &shown, parse);
     let a_week = match &frame.live.checks.solved {
         Some((network, _)) => {
             format!("{} cases a week", significant(network.sources[SUBJECT].cases_a_week(), 3))
@@ -69,8 +68,8 @@ fn mean_gap(
         fields::spell(open)
     };
     let parse = |text: &str| with_unit(text, &shown, ' ').parse::<Gap>();
-    let field = Field::new(frame, "Mean time between arrivals");
-    let gap = row(ui, "One every", |ui| field.parsed(ui, &shown, parse).0)?;
+    let field = Field::row(frame, "One every").named("Mean time between arrivals");
+    let gap = field.parsed(ui, &shown, parse)?;
     Some(if gap.in_days == gap.total && gap.total > Seconds(0.0) {
         arrivals.with_mean_gap(gap.total, true)
     } else {
@@ -112,7 +111,7 @@ fn factors_by_hour(ui: &mut Ui, frame: &WorkflowContext, arrivals: &Arrivals) ->
         factors.map(|it| parse_number(it.trim_end_matches(','))).collect()
     };
     let field = Field::new(frame, "Rate by hour").hint("24 or 168 factors");
-    let (by_hour, field) = row(ui, "Rate by hour", |ui| field.parsed(ui, &shown, parse));
+    let (by_hour, field) = row(ui, "Rate by hour", |ui| field.text_box(ui, &shown, parse));
     field
         .on_hover_text("A factor on the rate for each hour of the day, or of the week from Monday");
     Some(Arrivals { by_hour: by_hour?, ..arrivals.clone() })

@@ -92,7 +92,7 @@ fn list<T: FromStr<Err = String> + Display>(
     let parse = |text: &str| {
         text.split([',', ';']).filter(|it| !it.trim().is_empty()).map(str::parse).collect()
     };
-    field.parsed(ui, &shown, parse).0
+    field.parsed(ui, &shown, parse)
 }
 
 fn week(ui: &mut Ui, frame: &WorkflowContext, calendar: &Calendar) {

@@ -1,6 +1,6 @@
 //! The values of what is selected, or of the workflow when nothing is.
 
-use egui::{ScrollArea, Ui};
+use egui::Ui;
 use slackline_base::{
     problem::Element,
     units::{Share, count},
@@ -24,49 +24,42 @@ pub fn show(ui: &mut Ui, frame: &WorkflowContext) {
     let nodes: Vec<&Node> =
         selection.figures.iter().filter_map(|id| workflow.nodes.get(id)).collect();
     let flow = selection.only_connector().and_then(|id| workflow.flows.get(id));
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        // Text half typed for one thing must never land on the next.
-        let id = (&workflow.id, selection.figures.first(), nodes.len(), flow.map(|flow| &flow.id));
-        ui.push_id(id, |ui| {
-            let element = match (&nodes[..], flow) {
-                (_, Some(flow)) => of_flow(ui, frame, flow),
-                ([], None) => of_workflow(ui, frame),
-                (&[node], None) => of_node(ui, frame, node),
-                (nodes, None) => return of_many(ui, frame, nodes),
-            };
-            for problem in frame.live.checks.problems.iter().filter(|it| it.element == element) {
-                ui.colored_label(frame.palette.problem(problem.severity), &problem.message);
-            }
-            let Element::Node(node) = &element else { return };
-            // A placeholder has just been shown as a problem.
-            let doubts =
-                frame.live.checks.doubts.iter().filter(|it| it.cause != Cause::Placeholder);
-            for doubt in doubts.filter(|it| it.element.as_ref() == Some(node)) {
-                ui.colored_label(frame.palette.warning, doubt.to_string());
-            }
-        });
+    let id = (&workflow.id, selection.figures.first(), nodes.len(), flow.map(|flow| &flow.id));
+    fields::inspector(ui, id, |ui| {
+        let element = match (&nodes[..], flow) {
+            (_, Some(flow)) => of_flow(ui, frame, flow),
+            ([], None) => of_workflow(ui, frame),
+            (&[node], None) => of_node(ui, frame, node),
+            (nodes, None) => return of_many(ui, frame, nodes),
+        };
+        for problem in frame.live.checks.problems.iter().filter(|it| it.element == element) {
+            ui.colored_label(frame.palette.problem(problem.severity), &problem.message);
+        }
+        let Element::Node(node) = &element else { return };
+        // A placeholder has just been shown as a problem.
+        let doubts = frame.live.checks.doubts.iter().filter(|it| it.cause != Cause::Placeholder);
+        for doubt in doubts.filter(|it| it.element.as_ref() == Some(node)) {
+            ui.colored_label(frame.palette.warning, doubt.to_string());
+        }
     });
-    fields::take_focus_wish(ui);
 }
 
 fn of_workflow(ui: &mut Ui, frame: &WorkflowContext) -> Element {
     let workflow = frame.workflow;
     section(ui, "Workflow");
-    let name = Field::new(frame, "Workflow name");
-    if let Some(name) = row(ui, "Name", |ui| name.text(ui, &workflow.name)) {
+    let name = Field::row(frame, "Name").named("Workflow name");
+    if let Some(name) = name.text(ui, &workflow.name) {
         frame.edit("Rename", [WorkflowEdit::SetName(name)]);
     }
     if versions::inspector::of_variant(ui, frame, workflow) {
         return Element::Workflow;
     }
-    let deadline = Field::new(frame, "Deadline").hint("such as 5 s or 2 h").leading(true);
-    if let Some(deadline) =
-        row(ui, "Deadline", |ui| deadline.optional_duration(ui, workflow.deadline))
-    {
+    let deadline = Field::row(frame, "Deadline").hint("such as 5 s or 2 h").leading(true);
+    if let Some(deadline) = deadline.optional_duration(ui, workflow.deadline) {
         frame.edit("Set deadline", [WorkflowEdit::SetDeadline(deadline)]);
     }
-    let target = Field::new(frame, "Target share");
-    if let Some(target) = row(ui, "Target share", |ui| target.share(ui, workflow.target)) {
+    let target = Field::row(frame, "Target share");
+    if let Some(target) = target.share(ui, workflow.target) {
         frame.edit("Set target", [WorkflowEdit::SetTarget(target)]);
     }
 
@@ -147,8 +140,8 @@ fn common<'a, T: PartialEq>(nodes: &[&'a Node], value: impl Fn(&'a Activity) -> 
 fn of_work(ui: &mut Ui, frame: &WorkflowContext, nodes: &[&Node]) {
     let (project, workflow) = (frame.project, frame.workflow);
     let mean = common(nodes, |activity| activity.time.stated_mean());
-    let field = Field::new(frame, "Mean time").hint("mixed").leading(true);
-    if let Some(mean) = row(ui, "Mean time", |ui| field.duration(ui, mean)) {
+    let field = Field::row(frame, "Mean time").hint("mixed").leading(true);
+    if let Some(mean) = field.duration(ui, mean) {
         let edits = change_activities(workflow, nodes, |it| it.time = it.time.with_mean(mean));
         frame.change("Set time", edits);
     }
@@ -169,8 +162,8 @@ fn of_work(ui: &mut Ui, frame: &WorkflowContext, nodes: &[&Node]) {
         let edits = change_activities(workflow, nodes, |it| it.set_pool(pool.clone()));
         frame.change("Set pool", edits);
     }
-    let field = Field::new(frame, "New pool").hint("type its name");
-    if let Some(name) = row(ui, "New pool", |ui| field.text(ui, "")) {
+    let field = Field::row(frame, "New pool").hint("type its name");
+    if let Some(name) = field.text(ui, "") {
         frame.change("Set pool", assign(project, workflow, nodes, &name));
     }
 }
@@ -180,8 +173,8 @@ fn of_flow(ui: &mut Ui, frame: &WorkflowContext, flow: &Flow) -> Element {
     let kind = frame.workflow.nodes.get(&flow.from).map_or(&Kind::Note, |node| &node.kind);
     let branches: Vec<&Flow> =
         frame.workflow.outgoing(&flow.from).filter(|_| kind.has_odds()).collect();
-    let label = Field::new(frame, "Label").leading(branches.len() < 2);
-    if let Some(name) = row(ui, "Label", |ui| label.text(ui, &flow.name)) {
+    let label = Field::row(frame, "Label").leading(branches.len() < 2);
+    if let Some(name) = label.text(ui, &flow.name) {
         frame.edit("Label flow", [WorkflowEdit::Label(flow.id.clone(), name)]);
     }
     let own = branches.iter().zip(odds(kind, &branches)).find(|(branch, _)| branch.id == flow.id);

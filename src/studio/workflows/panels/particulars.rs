@@ -69,9 +69,7 @@ fn time(
     label: &str,
     shown: &Distribution,
 ) -> Option<Distribution> {
-    let mean = row(ui, label, |ui| {
-        Field::new(frame, label).leading(true).duration(ui, Some(shown.stated_mean()))
-    });
+    let mean = Field::row(frame, label).leading(true).duration(ui, Some(shown.stated_mean()));
     fields::distribution(ui, frame, label, shown).or(mean.map(|mean| shown.with_mean(mean)))
 }
 
@@ -93,8 +91,7 @@ fn choose_node(
 fn of_boundary(ui: &mut Ui, frame: &WorkflowContext, shown: &Boundary) -> Option<Boundary> {
     let (mut edited, mut timed) = (shown.clone(), shown.after.is_some());
     ui.checkbox(&mut edited.interrupts, "Interrupts the work");
-    let probability =
-        row(ui, "Probability", |ui| Field::new(frame, "Probability").share(ui, shown.probability));
+    let probability = Field::row(frame, "Probability").share(ui, shown.probability);
     edited.probability = probability.unwrap_or(shown.probability);
     ui.checkbox(&mut timed, "Happens after a time").on_hover_text(
         "Counted from when the case gets there. Otherwise it happens as the work ends",
@@ -112,17 +109,14 @@ fn of_activity(ui: &mut Ui, frame: &WorkflowContext, shown: &Activity) -> Option
     shown.pool.as_ref()?;
     section(ui, "Queue and other pools");
     let whole = |text: &str| fields::parse_whole(text, i32::MIN..=i32::MAX);
-    edited.priority = row(ui, "Priority", |ui| {
-        Field::new(frame, "Priority").parsed(ui, &shown.priority.to_string(), whole).0
-    })
-    .unwrap_or(shown.priority);
+    edited.priority = Field::row(frame, "Priority")
+        .parsed(ui, &shown.priority.to_string(), whole)
+        .unwrap_or(shown.priority);
     for (index, Alternative { pool, time }) in shown.or.iter().enumerate().take(MOST_POOLS) {
         let label = pools.get(pool).map_or(pool.to_string(), |pool| pool.label());
         let name = format!("Mean time of {label}");
         let typed = ui.push_id(pool, |ui| {
-            row(ui, &label, |ui| {
-                Field::new(frame, &name).optional_duration(ui, Some(time.stated_mean()))
-            })
+            Field::row(frame, &label).named(&name).optional_duration(ui, Some(time.stated_mean()))
         });
         match typed.inner {
             Some(Some(mean)) => edited.or[index].time = time.with_mean(mean),
@@ -143,14 +137,13 @@ fn of_activity(ui: &mut Ui, frame: &WorkflowContext, shown: &Activity) -> Option
         row(ui, "Also done by", |ui| fields::choose(ui, "Also done by", "Add a pool", others));
     edited.or.extend(added.map(|pool| Alternative { pool, time: shown.time.clone() }));
     section(ui, "Own promise, for the paper's MNS");
-    let within = row(ui, "Done within", |ui| {
-        Field::new(frame, "Done within").hint("derived").optional_duration(ui, shown.within)
-    });
+    let within =
+        Field::row(frame, "Done within").hint("derived").optional_duration(ui, shown.within);
     edited.within = within.unwrap_or(shown.within);
     if shown.within.is_some() {
         let share = shown.share.unwrap_or(frame.workflow.target);
-        edited.share = row(ui, "Share", |ui| Field::new(frame, "Share of visits").share(ui, share))
-            .or(shown.share);
+        edited.share =
+            Field::row(frame, "Share").named("Share of visits").share(ui, share).or(shown.share);
     }
     (edited != *shown).then_some(edited)
 }

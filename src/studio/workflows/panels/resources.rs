@@ -62,7 +62,7 @@ fn card(ui: &mut Ui, frame: &WorkflowContext, pool: &Pool) {
         let name = format!("Cost of {label}");
         let field = Field::new(frame, &name);
         let (cost, response) =
-            ui.allocate_ui(cell(50.0), |ui| field.parsed(ui, &shown, parse_number)).inner;
+            ui.allocate_ui(cell(50.0), |ui| field.text_box(ui, &shown, parse_number)).inner;
         response.on_hover_text("What one server costs for an hour");
         if let Some(cost_per_hour) = cost {
             put("Set cost", Pool { cost_per_hour, ..pool.clone() });
@@ -97,7 +97,7 @@ fn limits(ui: &mut Ui, frame: &WorkflowContext, pool: &Pool) -> Option<Pool> {
     let shown = if is_unbounded { String::new() } else { format!("{least}..{most}") };
     let name = format!("Limits of {label}");
     let typed = ui.add_enabled_ui(!locked, |ui| {
-        Field::new(frame, &name).hint("limits, like 2..5").parsed(ui, &shown, parse_limits).0
+        Field::new(frame, &name).hint("limits, like 2..5").parsed(ui, &shown, parse_limits)
     });
     let [at_least, at_most] = typed.inner.unwrap_or([pool.at_least, pool.at_most]);
     let edited = Pool { locked, at_least, at_most, ..pool.clone() };

@@ -101,7 +101,7 @@ impl TableView {
             field.abandon(ui);
         }
         let shown = sheet.text(id, column).unwrap_or_default();
-        let (edits, response) = field.parsed(ui, &shown, |text| sheet.set(id, column, text));
+        let (edits, response) = field.text_box(ui, &shown, |text| sheet.set(id, column, text));
         if let Some(edits) = edits {
             frame.change("Edit cell", edits);
         }
