@@ -39,7 +39,7 @@ fn open_model(input: &Input) -> Result<Opened, FileError> {
     Ok(Opened { project, notes: Vec::new(), imported: false })
 }
 
-fn open_xml(root: &xml::Element, bytes: &[u8], name: &str) -> Result<Opened, Fault> {
+fn open_xml(root: &xml::XmlElement, bytes: &[u8], name: &str) -> Result<Opened, Fault> {
     if pnml::recognises(root) {
         let (nets, notes) = pnml::read(root, name)?;
         return Ok(Opened::imported(Project { nets, ..Project::default() }, notes));

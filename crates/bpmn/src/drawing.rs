@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use emath::{Pos2, Rect, Vec2, pos2, vec2};
-use slackline_base::files::xml::Element;
+use slackline_base::files::xml::XmlElement;
 use slackline_workflow::{Flow, Kind, Node, diagram::shape};
 
 use super::reference;
@@ -11,31 +11,31 @@ use super::reference;
 const BETWEEN_DIAGRAMS: f32 = 100.0;
 
 /// The shape or edge of each element, by its id, with the offset by which its diagram is moved.
-pub struct FileLayout<'a>(HashMap<&'a str, (&'a Element, Vec2)>);
+pub struct FileLayout<'a>(HashMap<&'a str, (&'a XmlElement, Vec2)>);
 
-fn number(element: &Element, name: &str) -> Option<f32> {
+fn number(element: &XmlElement, name: &str) -> Option<f32> {
     element.number(name).map(|number| number as f32)
 }
 
-fn point(element: &Element) -> Option<Pos2> {
+fn point(element: &XmlElement) -> Option<Pos2> {
     Some(pos2(number(element, "x")?, number(element, "y")?))
 }
 
 /// The bounds that a shape or a label gives, unless they are of no size.
-fn bounds(owner: &Element) -> Option<Rect> {
+fn bounds(owner: &XmlElement) -> Option<Rect> {
     let bounds = owner.children_named("Bounds").next()?;
     let size = vec2(number(bounds, "width")?, number(bounds, "height")?);
     (size.min_elem() >= 1.0).then_some(Rect::from_min_size(point(bounds)?, size))
 }
 
 /// The middle of a label that lies near what it names. Some products give nonsense there.
-fn label(drawing: &Element, owner: Rect) -> Option<Pos2> {
+fn label(drawing: &XmlElement, owner: Rect) -> Option<Pos2> {
     let middle = bounds(drawing.children_named("BPMNLabel").next()?)?.center();
     owner.expand(120.0).contains(middle).then_some(middle)
 }
 
 impl<'a> FileLayout<'a> {
-    pub fn of(root: &'a Element) -> Self {
+    pub fn of(root: &'a XmlElement) -> Self {
         let (mut drawings, mut above) = (HashMap::new(), None::<Rect>);
         let diagrams = root.children_named("BPMNDiagram");
         for plane in diagrams.flat_map(|diagram| diagram.children_named("BPMNPlane")) {
@@ -55,7 +55,7 @@ impl<'a> FileLayout<'a> {
         Self(drawings)
     }
 
-    pub fn is_drawn(&self, element: &Element) -> bool {
+    pub fn is_drawn(&self, element: &XmlElement) -> bool {
         element.attribute("id").and_then(|id| bounds(self.0.get(id)?.0)).is_some()
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use slackline_base::{
-    files::{Fault, xml::Element},
+    files::{Fault, xml::XmlElement},
     items::Id,
     random::Distribution,
     units::{Seconds, Share},
@@ -40,14 +40,14 @@ pub struct NodeTraits {
 }
 
 /// Whether cases pass through an element.
-pub fn is_step(element: &Element) -> bool {
+pub fn is_step(element: &XmlElement) -> bool {
     let names = [TASKS, GATEWAYS, EVENTS, SUBPROCESSES, &["callActivity"]];
     *element.namespace == *MODEL && names.iter().any(|names| names.contains(&&*element.name))
 }
 
 /// The node for an element, if it makes one. `links` are those of its scope.
 pub fn read(
-    element: &Element,
+    element: &XmlElement,
     events: &FileEvents,
     links: &LinkTargets,
     processes: &HashMap<&str, Id>,
@@ -108,7 +108,7 @@ pub fn read(
 }
 
 /// The outcome that an export of Slackline's has stated for an end.
-pub fn outcome(element: &Element) -> Option<CaseOutcome> {
+pub fn outcome(element: &XmlElement) -> Option<CaseOutcome> {
     let extensions = element.children_named("extensionElements");
     let stated =
         extensions.flat_map(|it| it.children_named("outcome")).find(|it| *it.namespace == *OWN)?;

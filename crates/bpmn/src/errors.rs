@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use slackline_base::{files::xml::Element, items::Id, units::Share};
+use slackline_base::{files::xml::XmlElement, items::Id, units::Share};
 use slackline_workflow::{Kind, Node, Workflow};
 
 use super::events::FileEvents;
@@ -15,7 +15,7 @@ type Catchers<'a> = HashMap<(&'a Id, &'a str), Vec<(&'a Node, Option<&'a str>)>>
 
 /// Makes each such end set off the nearest boundary event that catches it, on every way by which
 /// its process is called. That event then happens when it is thrown, and not by chance.
-pub fn connect(workflow: &mut Workflow, elements: &HashMap<Id, &Element>, events: &FileEvents) {
+pub fn connect(workflow: &mut Workflow, elements: &HashMap<Id, &XmlElement>, events: &FileEvents) {
     let nodes = workflow.nodes.clone();
     let code = |node: &Node| events.code(elements.get(&node.id)?);
     let mut catchers = Catchers::new();

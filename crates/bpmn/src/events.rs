@@ -3,27 +3,30 @@
 use std::collections::HashMap;
 
 use slackline_base::{
-    files::xml::Element,
+    files::xml::XmlElement,
     units::{Seconds, iso_duration},
 };
 
 use super::reference;
 
 /// The elements at the top of a file, by id. Events refer to them for definitions and codes.
-pub struct FileEvents<'a>(HashMap<&'a str, &'a Element>);
+pub struct FileEvents<'a>(HashMap<&'a str, &'a XmlElement>);
 
 impl<'a> FileEvents<'a> {
-    pub fn of(root: &'a Element) -> Self {
+    pub fn of(root: &'a XmlElement) -> Self {
         Self(root.children.iter().filter_map(|it| Some((it.attribute("id")?, it))).collect())
     }
 
     /// The element at the top of the file that a reference names.
-    pub fn named(&self, name: &str) -> Option<&'a Element> {
+    pub fn named(&self, name: &str) -> Option<&'a XmlElement> {
         self.0.get(reference(name.trim())).copied()
     }
 
     /// An event's definitions, its own and those it refers to, each with its kind, such as `timer`.
-    pub fn definitions(&self, event: &'a Element) -> impl Iterator<Item = (&'a str, &'a Element)> {
+    pub fn definitions(
+        &self,
+        event: &'a XmlElement,
+    ) -> impl Iterator<Item = (&'a str, &'a XmlElement)> {
         event.children.iter().filter_map(|child| {
             let definition =
                 if child.name == "eventDefinitionRef" { self.named(&child.text)? } else { child };
@@ -32,12 +35,12 @@ impl<'a> FileEvents<'a> {
     }
 
     /// The definition that is simulated.
-    pub fn definition(&self, event: &'a Element) -> Option<(&'a str, &'a Element)> {
+    pub fn definition(&self, event: &'a XmlElement) -> Option<(&'a str, &'a XmlElement)> {
         self.definitions(event).next()
     }
 
     /// Which error, escalation, signal or message an event names: its code, or else its id.
-    pub fn code(&self, event: &'a Element) -> Option<&'a str> {
+    pub fn code(&self, event: &'a XmlElement) -> Option<&'a str> {
         let (trigger, definition) = self.definition(event)?;
         let id = given(definition, &format!("{trigger}Ref"))?;
         let code = self.named(id).and_then(|it| given(it, &format!("{trigger}Code")));
@@ -46,7 +49,7 @@ impl<'a> FileEvents<'a> {
 }
 
 /// An attribute that is not blank.
-pub fn given<'a>(element: &'a Element, name: &str) -> Option<&'a str> {
+pub fn given<'a>(element: &'a XmlElement, name: &str) -> Option<&'a str> {
     element.attribute(name).map(str::trim).filter(|value| !value.is_empty())
 }
 
@@ -59,7 +62,7 @@ pub struct LinkTargets<'a> {
 }
 
 impl<'a> LinkTargets<'a> {
-    pub fn of(scope: &'a Element, events: &FileEvents<'a>) -> Self {
+    pub fn of(scope: &'a XmlElement, events: &FileEvents<'a>) -> Self {
         let mut links = Self::default();
         for event in scope.children_named("intermediateCatchEvent") {
             if let Some((("link", link), id)) = events.definition(event).zip(event.attribute("id"))
@@ -73,7 +76,7 @@ impl<'a> LinkTargets<'a> {
     }
 
     /// The id of the event at which a thrown link goes on.
-    pub fn target(&self, event: &Element, events: &FileEvents) -> Option<&'a str> {
+    pub fn target(&self, event: &XmlElement, events: &FileEvents) -> Option<&'a str> {
         let (_, link) = events.definition(event)?;
         let (name, own) = (given(link, "name"), given(event, "name"));
         let target = link.children_named("target").next().map(|it| reference(it.text.trim()));
@@ -86,7 +89,7 @@ impl<'a> LinkTargets<'a> {
 }
 
 /// How long after it is set a timer first goes off, if the file says so.
-pub fn first_firing(timer: &Element) -> Option<Seconds> {
+pub fn first_firing(timer: &XmlElement) -> Option<Seconds> {
     timer.children.iter().find_map(|time| match &*time.name {
         "timeDuration" => duration(&time.text),
         // A cycle looks like R3/PT10M. One with a date does not count from the time it is set.

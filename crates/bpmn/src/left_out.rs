@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use slackline_base::{
-    files::xml::Element,
+    files::xml::XmlElement,
     items::Id,
     verdict::{Cause, Doubt},
 };
@@ -16,7 +16,7 @@ use super::{
 
 /// One kind of thing that changes the result and is not simulated.
 struct Omission {
-    is_at: fn(&FileFacts, &Node, &Element) -> bool,
+    is_at: fn(&FileFacts, &Node, &XmlElement) -> bool,
     /// Its name and its effect, for the note that counts it in the whole file.
     note: [&'static str; 2],
     /// The text of the doubt, which follows the title of the node.
@@ -151,13 +151,13 @@ struct FileFacts<'a> {
 /// The notes on what is left out of a workflow, and a doubt on each node where that changes the
 /// result. `elements` are those of its nodes.
 pub fn find(
-    root: &Element,
+    root: &XmlElement,
     workflow: &Workflow,
-    elements: &HashMap<Id, &Element>,
+    elements: &HashMap<Id, &XmlElement>,
     events: &FileEvents,
 ) -> (Vec<String>, Vec<Doubt>) {
     let nodes = workflow.nodes.iter().filter(|node| node.kind.is_step());
-    let nodes: Vec<(&Node, &Element)> =
+    let nodes: Vec<(&Node, &XmlElement)> =
         nodes.filter_map(|node| Some((node, *elements.get(&node.id)?))).collect();
     let facts = FileFacts::of(root, workflow, &nodes, events);
     let (mut counted, mut doubts) = (Vec::new(), Vec::new());
@@ -186,9 +186,9 @@ pub fn find(
 
 impl<'a> FileFacts<'a> {
     fn of(
-        root: &'a Element,
+        root: &'a XmlElement,
         workflow: &'a Workflow,
-        nodes: &[(&'a Node, &'a Element)],
+        nodes: &[(&'a Node, &'a XmlElement)],
         events: &'a FileEvents<'a>,
     ) -> Self {
         let conditional = root.descendants().filter(|it| has_text(it, "conditionExpression"));
@@ -223,12 +223,12 @@ impl<'a> FileFacts<'a> {
         facts
     }
 
-    fn trigger(&self, event: &'a Element) -> Option<&'a str> {
+    fn trigger(&self, event: &'a XmlElement) -> Option<&'a str> {
         self.events.definition(event).map(|(trigger, _)| trigger)
     }
 
     /// Whether a node throws an event that another catches, although nothing simulated connects them.
-    fn is_caught_elsewhere(&self, node: &Node, element: &'a Element) -> bool {
+    fn is_caught_elsewhere(&self, node: &Node, element: &'a XmlElement) -> bool {
         let (trigger, code) = match &*element.name {
             "sendTask" => ("message", element.attribute("messageRef")),
             _ if throws(node) => (&*node.style, self.events.code(element)),
@@ -253,13 +253,13 @@ fn throws(node: &Node) -> bool {
     matches!(node.kind, Kind::Milestone | Kind::End | Kind::Terminate | Kind::Raise(_))
 }
 
-fn has_text(element: &Element, child: &str) -> bool {
+fn has_text(element: &XmlElement, child: &str) -> bool {
     *element.namespace == *MODEL && element.children_named(child).any(|it| !it.text.is_empty())
 }
 
 /// Whether an activity is marked to be done other than once. Products that discover models from
 /// logs put a loop marker without a condition or a maximum on every task, and mean nothing by it.
-fn repeats(activity: &Element) -> bool {
+fn repeats(activity: &XmlElement) -> bool {
     activity.children.iter().any(|marker| match &*marker.name {
         "multiInstanceLoopCharacteristics" => {
             !marker.children_named("loopCardinality").any(|count| constant(&count.text) == "1")

@@ -16,7 +16,7 @@ mod read;
 mod write;
 
 pub use read::open;
-use slackline_base::files::{Fault, xml::Element};
+use slackline_base::files::{Fault, xml::XmlElement};
 pub use write::export;
 
 const MODEL: &str = "http://www.omg.org/spec/BPMN/20100524/MODEL";
@@ -59,7 +59,7 @@ fn notes_that_apply<const N: usize>(notes: [(bool, &str); N]) -> Vec<String> {
     notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned()).collect()
 }
 
-fn require_bpmn(root: &Element) -> Result<(), Fault> {
+fn require_bpmn(root: &XmlElement) -> Result<(), Fault> {
     if root.name == "definitions" && *root.namespace == *MODEL {
         return Ok(());
     }
@@ -70,7 +70,7 @@ fn require_bpmn(root: &Element) -> Result<(), Fault> {
 }
 
 /// Counts the elements of each kind in the file, whether or not they can be imported.
-pub fn counts(root: &Element) -> Result<Vec<(&'static str, usize)>, Fault> {
+pub fn counts(root: &XmlElement) -> Result<Vec<(&'static str, usize)>, Fault> {
     require_bpmn(root)?;
     let count = |names: &[&str]| {
         root.descendants()

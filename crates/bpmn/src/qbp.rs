@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use slackline_base::{
     calendar::Period,
-    files::{Fault, xml::Element},
+    files::{Fault, xml::XmlElement},
     random::Distribution,
     units::Seconds,
 };
@@ -20,7 +20,7 @@ use super::{
 const NAMESPACE: &str = "http://www.qbp-simulator.com/Schema201212";
 
 /// Applies the parameters if the file has any, and returns notes on what was left out.
-pub fn read(root: &Element, project: &mut Project) -> Result<Vec<String>, Fault> {
+pub fn read(root: &XmlElement, project: &mut Project) -> Result<Vec<String>, Fault> {
     let Some(info) = root
         .descendants()
         .find(|it| *it.namespace == *NAMESPACE && it.name == "processSimulationInfo")
@@ -41,13 +41,13 @@ pub fn read(root: &Element, project: &mut Project) -> Result<Vec<String>, Fault>
         }
         calendars.insert(id, calendar);
     }
-    let hours = |owner: &Element| {
+    let hours = |owner: &XmlElement| {
         owner.attribute("timetableId").and_then(|id| calendars.get(id)).unwrap_or(&default).clone()
     };
 
     let mut arrivals = info
         .children_named("arrivalRateDistribution")
-        .flat_map(Element::descendants)
+        .flat_map(XmlElement::descendants)
         .filter(|it| it.attribute("type").is_some());
     if let Some(gap) = arrivals.next()
         && let Some(every) = distribution(gap)?.filter(|every| every.stated_mean().0 > 0.0)
@@ -122,7 +122,7 @@ pub fn read(root: &Element, project: &mut Project) -> Result<Vec<String>, Fault>
     Ok([left_out, notes_that_apply(losses)].concat())
 }
 
-fn period(rule: &Element) -> Result<Period, Fault> {
+fn period(rule: &XmlElement) -> Result<Period, Fault> {
     let first = rule.required("fromWeekDay")?;
     let times = [rule.required("fromTime")?, rule.required("toTime")?]
         .map(|time| time.split(['+', '-', 'Z']).next().unwrap_or(time));
@@ -131,7 +131,7 @@ fn period(rule: &Element) -> Result<Period, Fault> {
 }
 
 /// Returns `None` if a needed number is missing. The attributes that a type does not need hold junk.
-fn distribution(source: &Element) -> Result<Option<Distribution>, Fault> {
+fn distribution(source: &XmlElement) -> Result<Option<Distribution>, Fault> {
     let [mean, first, second] = ["mean", "arg1", "arg2"].map(|slot| source.number(slot));
     let read = || {
         Some(match source.attribute("type")? {

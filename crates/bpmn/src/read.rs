@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use slackline_base::{
     files::{
         Fault,
-        xml::{self, Element},
+        xml::{self, XmlElement},
     },
     items::{Id, Items},
     random::Distribution,
@@ -39,22 +39,22 @@ struct ModelReader<'a> {
     drawings: FileLayout<'a>,
     events: FileEvents<'a>,
     /// The elements that became nodes, by id.
-    elements: HashMap<Id, &'a Element>,
+    elements: HashMap<Id, &'a XmlElement>,
     /// The node that stands for each process, by the id of the process.
     processes: HashMap<&'a str, Id>,
 }
 
 /// Imports the file `root`, which was parsed from `bytes`, and keeps its text for a later export.
-pub fn open(root: &Element, bytes: &[u8], name: &str) -> Result<Opened, Fault> {
+pub fn open(root: &XmlElement, bytes: &[u8], name: &str) -> Result<Opened, Fault> {
     let mut opened = read(root, name)?;
     let text: Arc<str> = xml::decode(bytes).into();
     opened.project.workflows.update(|_| true, |workflow| workflow.bpmn = Some(text.clone()));
     Ok(opened)
 }
 
-pub(super) fn read(root: &Element, file_name: &str) -> Result<Opened, Fault> {
+pub(super) fn read(root: &XmlElement, file_name: &str) -> Result<Opened, Fault> {
     require_bpmn(root)?;
-    let has_steps = |process: &&Element| process.children.iter().any(elements::is_step);
+    let has_steps = |process: &&XmlElement| process.children.iter().any(elements::is_step);
     let Some(main) = root.children_named("process").find(has_steps) else {
         return Err(root
             .fault("the model has no process with anything in it. Draw one, and export it again"));
@@ -89,7 +89,7 @@ pub(super) fn read(root: &Element, file_name: &str) -> Result<Opened, Fault> {
     }
     // A process without a start begins at every step that no flow enters. That needs a process node.
     let needs_node =
-        |process: &&Element| several || process.children_named("startEvent").count() == 0;
+        |process: &&XmlElement| several || process.children_named("startEvent").count() == 0;
     for process in root.children_named("process").filter(has_steps).filter(needs_node) {
         if !reader.processes.contains_key(process.required("id")?) {
             let id = reader.add_node(process, Kind::Process, "", None)?;
@@ -109,7 +109,7 @@ pub(super) fn read(root: &Element, file_name: &str) -> Result<Opened, Fault> {
 }
 
 impl<'a> ModelReader<'a> {
-    fn claim(&self, element: &Element) -> Result<Id, Fault> {
+    fn claim(&self, element: &XmlElement) -> Result<Id, Fault> {
         let id = Id::from(element.required("id")?);
         if self.workflow.nodes.contains(&id) || self.workflow.flows.contains(&id) {
             return Err(element
@@ -120,7 +120,7 @@ impl<'a> ModelReader<'a> {
 
     fn add_node(
         &mut self,
-        element: &'a Element,
+        element: &'a XmlElement,
         kind: Kind,
         style: &str,
         within: Option<&Id>,
@@ -142,13 +142,13 @@ impl<'a> ModelReader<'a> {
     /// Adds what lies directly in a scope, and returns the sub-processes among it.
     fn add_contents(
         &mut self,
-        scope: &'a Element,
+        scope: &'a XmlElement,
         within: Option<&Id>,
-    ) -> Result<Vec<(&'a Element, Option<Id>)>, Fault> {
+    ) -> Result<Vec<(&'a XmlElement, Option<Id>)>, Fault> {
         let (mut inner, links) = (Vec::new(), LinkTargets::of(scope, &self.events));
         let lanes = scope
             .children_named("laneSet")
-            .flat_map(Element::descendants)
+            .flat_map(XmlElement::descendants)
             .filter(|it| it.name == "lane");
         for lane in lanes.filter(|lane| self.drawings.is_drawn(lane)).collect::<Vec<_>>() {
             self.add_node(lane, Kind::Lane, "", within)?;
@@ -186,7 +186,7 @@ impl<'a> ModelReader<'a> {
         Ok(inner)
     }
 
-    fn finish(self, root: &Element) -> Result<Opened, Fault> {
+    fn finish(self, root: &XmlElement) -> Result<Opened, Fault> {
         let mut workflow = self.workflow;
         let nodes = workflow.nodes.clone();
         workflow.flows.retain(|flow| {
@@ -230,7 +230,7 @@ impl<'a> ModelReader<'a> {
 }
 
 /// Makes a pool for the activities of each lane. Lanes of one name share one.
-fn staff_lanes(root: &Element, workflow: &mut Workflow) -> Items<Pool> {
+fn staff_lanes(root: &XmlElement, workflow: &mut Workflow) -> Items<Pool> {
     let mut names: IndexMap<Id, &str> = IndexMap::new();
     // An inner lane comes later, and so wins over the lane around it.
     for lane in root.descendants().filter(|element| element.name == "lane") {

@@ -8,7 +8,7 @@ use super::{
     Tools, WorkflowContext,
     edits::{self, WorkflowStencil},
     panels::TableView,
-    play::Playback,
+    play::CaseAnimation,
 };
 use crate::{
     formats::Output,
@@ -185,7 +185,9 @@ impl Tools {
             ChooseAppend => choose("What to append", Append),
             ChooseBecome => choose("What to change to", Become),
             Overlay(view) => frame.ask(Request::View(view)),
-            Play => (self.play, self.table) = (self.play.is_none().then(Playback::default), None),
+            Play => {
+                (self.play, self.table) = (self.play.is_none().then(CaseAnimation::default), None)
+            }
             // The editor runs these itself, because it holds the answers.
             Simulate | Size => {}
         }

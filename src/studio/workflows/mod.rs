@@ -30,7 +30,7 @@ use slackline_workflow::{
 };
 
 use self::{
-    edits::WorkflowStencil, live::LivePrediction, panels::TableView, play::Playback,
+    edits::WorkflowStencil, live::LivePrediction, panels::TableView, play::CaseAnimation,
     staffing::StaffingTab,
 };
 use super::{
@@ -93,7 +93,7 @@ struct Tools {
     /// What the canvas is carrying, while it is.
     carried: WorkflowStencil,
     table: Option<TableView>,
-    play: Option<Playback>,
+    play: Option<CaseAnimation>,
 }
 
 struct WorkflowEditor {

@@ -22,7 +22,7 @@ const TRAVEL: f64 = 0.6;
 const MOST_DOTS: usize = 400;
 
 #[derive(Default)]
-pub struct Playback {
+pub struct CaseAnimation {
     /// The answer whose network is being played.
     subject: Arc<ChecksAndLoads>,
     recording: Option<BackgroundJob<Result<Replay, Halt>>>,
@@ -36,7 +36,7 @@ pub struct Playback {
     paused: bool,
 }
 
-impl Playback {
+impl CaseAnimation {
     pub fn is_loading(&self) -> bool {
         self.recording.is_some()
     }

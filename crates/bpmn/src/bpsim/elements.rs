@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use slackline_base::{
-    files::{Fault, xml::Element},
+    files::{Fault, xml::XmlElement},
     items::Id,
     random::{Bell, Distribution},
     units::{Seconds, Share},
@@ -34,7 +34,7 @@ struct ScenarioReader<'a> {
 
 /// Applies one scenario to the project, and returns notes on what was left out.
 pub fn apply(
-    root: &Element,
+    root: &XmlElement,
     parameters: &Parameters,
     project: &mut Project,
 ) -> Result<Vec<String>, Fault> {
@@ -250,7 +250,7 @@ impl<'a> ScenarioReader<'a> {
         &mut self,
         node: &Node,
         name: &str,
-        value: &Element,
+        value: &XmlElement,
     ) -> Result<Option<Distribution>, Fault> {
         let time = self.parameters.time(value);
         if time.is_none() {

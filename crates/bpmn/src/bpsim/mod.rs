@@ -6,7 +6,7 @@ mod scenarios;
 mod values;
 mod week;
 
-use slackline_base::files::{Fault, xml::Element};
+use slackline_base::files::{Fault, xml::XmlElement};
 use slackline_project::Project;
 
 use self::values::Parameters;
@@ -15,8 +15,8 @@ use self::values::Parameters;
 const MAX_SCENARIOS: usize = 100;
 
 /// Applies the parameters if the file has any, and returns notes on what was left out.
-pub fn read(root: &Element, project: &mut Project) -> Result<Vec<String>, Fault> {
-    let all: Vec<&Element> = root
+pub fn read(root: &XmlElement, project: &mut Project) -> Result<Vec<String>, Fault> {
+    let all: Vec<&XmlElement> = root
         .descendants()
         .filter(|it| it.name == "Scenario" && it.namespace.contains("bpsim"))
         .collect();

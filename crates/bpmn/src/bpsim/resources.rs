@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use slackline_base::{
     calendar::{HOUR, Period},
-    files::{Fault, xml::Element},
+    files::{Fault, xml::XmlElement},
     items::Id,
 };
 use slackline_simulation::Pool;
@@ -33,7 +33,7 @@ pub struct BpsimResources<'a> {
 }
 
 impl<'a> BpsimResources<'a> {
-    pub fn of(root: &'a Element, parameters: &'a Parameters<'a>) -> Result<Self, Fault> {
+    pub fn of(root: &'a XmlElement, parameters: &'a Parameters<'a>) -> Result<Self, Fault> {
         let mut all = Vec::new();
         for resource in root.children_named("resource") {
             let id = resource.required("id")?;

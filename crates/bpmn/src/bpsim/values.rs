@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 use slackline_base::{
     calendar::DAY,
-    files::xml::Element,
+    files::xml::XmlElement,
     random::Distribution,
     units::{Seconds, TimeUnit, iso_duration},
 };
@@ -25,16 +25,16 @@ pub struct Parameters<'a> {
 /// The parameters of one element, by their names in lower case: products differ on `SetUpTime`.
 /// A parameter has several values where some hold only within a calendar.
 #[derive(Default)]
-pub struct Values<'a>(IndexMap<String, Vec<&'a Element>>);
+pub struct Values<'a>(IndexMap<String, Vec<&'a XmlElement>>);
 
 impl<'a> Parameters<'a> {
     /// Reads the parameters of a scenario, which may inherit from any of `all`.
-    pub fn of(scenario: &'a Element, all: &[&'a Element]) -> Self {
-        let parent = |child: &&Element| {
+    pub fn of(scenario: &'a XmlElement, all: &[&'a XmlElement]) -> Self {
+        let parent = |child: &&XmlElement| {
             let id = child.attribute("inherits")?;
             all.iter().copied().find(|it| it.attribute("id") == Some(id))
         };
-        let lineage: Vec<&Element> =
+        let lineage: Vec<&XmlElement> =
             std::iter::successors(Some(scenario), parent).take(all.len()).collect();
         let mut parameters =
             Self { elements: IndexMap::new(), calendars: HashMap::new(), unit: 60.0 };
@@ -59,15 +59,15 @@ impl<'a> Parameters<'a> {
     }
 
     /// A value as a time, unless it is of a kind that is not supported.
-    pub fn time(&self, value: &Element) -> Option<Distribution> {
+    pub fn time(&self, value: &XmlElement) -> Option<Distribution> {
         distribution(value, unit(value.attribute("timeUnit")).unwrap_or(self.unit))
     }
 }
 
 impl<'a> Values<'a> {
-    /// Adds the parameters of an `ElementParameters`. They replace inherited ones of the same name.
-    fn add(&mut self, element: &'a Element) {
-        let mut own: IndexMap<String, Vec<&Element>> = IndexMap::new();
+    /// Adds the parameters of an `XmlElementParameters`. They replace inherited ones of the same name.
+    fn add(&mut self, element: &'a XmlElement) {
+        let mut own: IndexMap<String, Vec<&XmlElement>> = IndexMap::new();
         for parameter in element.children.iter().flat_map(|group| &group.children) {
             for value in parameter.children.iter().filter(|it| it.name != "ResultRequest") {
                 own.entry(parameter.name.to_lowercase()).or_default().push(value);
@@ -76,12 +76,12 @@ impl<'a> Values<'a> {
         self.0.extend(own);
     }
 
-    pub fn all(&self, name: &str) -> &[&'a Element] {
+    pub fn all(&self, name: &str) -> &[&'a XmlElement] {
         self.0.get(&name.to_lowercase()).map_or(&[], Vec::as_slice)
     }
 
     /// The value that holds outside any calendar, or else the first.
-    pub fn get(&self, name: &str) -> Option<&'a Element> {
+    pub fn get(&self, name: &str) -> Option<&'a XmlElement> {
         let all = self.all(name);
         all.iter().find(|it| it.attribute("validFor").is_none()).or(all.first()).copied()
     }
@@ -113,7 +113,7 @@ fn unit(name: Option<&str>) -> Option<f64> {
     }
 }
 
-fn distribution(value: &Element, unit: f64) -> Option<Distribution> {
+fn distribution(value: &XmlElement, unit: f64) -> Option<Distribution> {
     let time = |name: &str| value.number(name).map(|number| number * unit);
     let spread = |bounds| Some(bell(time("mean")?, time("standardDeviation")?, bounds));
     Some(match &*value.name {

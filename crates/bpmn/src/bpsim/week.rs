@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use jiff::civil::DateTime;
 use slackline_base::{
     calendar::{DAY, Period, WEEK},
-    files::xml::Element,
+    files::xml::XmlElement,
     units::iso_duration,
 };
 
@@ -16,9 +16,9 @@ const DAY_CODES: [&str; 7] = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"];
 /// For each minute of the week from Monday, the one of `values` that holds then. None if one of them
 /// is for a calendar that is missing, or that is not the same every week.
 pub fn in_force<'a>(
-    values: &[&'a Element],
+    values: &[&'a XmlElement],
     calendars: &HashMap<&str, &str>,
-) -> Option<Vec<Option<&'a Element>>> {
+) -> Option<Vec<Option<&'a XmlElement>>> {
     let usual = values.iter().copied().find(|it| it.attribute("validFor").is_none());
     let mut week = vec![usual; MINUTES];
     for &value in values {

@@ -18,7 +18,7 @@ type ActivitySet = BTreeSet<ActivityIndex>;
 
 /// Resources that will be one pool.
 #[derive(Default)]
-pub struct ResourceRole<'a> {
+pub struct StaffRole<'a> {
     /// Its resources.
     pub members: Vec<ResourceIndex>,
     /// What they did.
@@ -44,7 +44,7 @@ pub fn find<'a>(
     matched: &[(Id, ActivityIndex)],
     workflow: &Workflow,
     project: &Project,
-) -> Vec<ResourceRole<'a>> {
+) -> Vec<StaffRole<'a>> {
     let mut duties: IndexMap<&Id, ActivitySet> = IndexMap::new();
     for (node, activity) in matched {
         let work = workflow.nodes.get(node).and_then(|node| node.activity());
@@ -92,7 +92,7 @@ fn group<'a, 'b>(
     log: &'a Log,
     matched: &[(Id, ActivityIndex)],
     stated: &[(&'b Pool, &ActivitySet)],
-) -> IndexMap<RoleKey<'b>, ResourceRole<'a>> {
+) -> IndexMap<RoleKey<'b>, StaffRole<'a>> {
     let in_model: HashSet<ActivityIndex> = matched.iter().map(|it| it.1).collect();
     let mut work = index_vec![Vec::new(); log.resources.len()];
     for instance in log.instances.iter().filter(|it| in_model.contains(&it.activity)) {
@@ -104,7 +104,7 @@ fn group<'a, 'b>(
     for &(pool, duties) in stated {
         by_name.entry(folded(&pool.label())).or_default().push((pool, duties));
     }
-    let mut roles: IndexMap<RoleKey, ResourceRole> = IndexMap::new();
+    let mut roles: IndexMap<RoleKey, StaffRole> = IndexMap::new();
     for (resource, work) in work.into_iter_enumerated().filter(|(_, work)| !work.is_empty()) {
         let (name, skills): (&str, ActivitySet) =
             (&log.resources[resource], work.iter().map(|it| it.activity).collect());
@@ -126,7 +126,7 @@ fn without_number(name: &str) -> &str {
     name.trim_end_matches(|it: char| it.is_ascii_digit()).trim_end_matches([' ', '_', '-', '#'])
 }
 
-impl ResourceRole<'_> {
+impl StaffRole<'_> {
     /// What numbered names such as `Clerk-1` and `Clerk-2` share, or else the first of them.
     pub fn name(&self, log: &Log) -> String {
         let names: Vec<&str> = self.members.iter().map(|&it| &*log.resources[it]).collect();

@@ -15,7 +15,7 @@ use slackline_workflow::{Activity, Alternative, Workflow};
 
 use super::{
     ActivityIndex, ActivityInstance, FittedActivity, Log, ResourceIndex, hours,
-    roles::{self, ResourceRole},
+    roles::{self, StaffRole},
 };
 
 /// How many instances a pool needs to get its own hours, and to get its own speed at an activity.
@@ -129,12 +129,7 @@ impl Staff {
 }
 
 /// The calendar that a role's pool had, if the log agrees with it, and else a new one with its holidays.
-fn calendar_of(
-    role: &ResourceRole,
-    name: &str,
-    everyone: &Calendar,
-    project: &Project,
-) -> Calendar {
+fn calendar_of(role: &StaffRole, name: &str, everyone: &Calendar, project: &Project) -> Calendar {
     let seen: Vec<f64> = role.work.iter().copied().flat_map(moments).collect();
     let own = (role.work.len() >= OWN_HOURS)
         .then(|| hours::observed(&format!("Hours of {name}"), seen.iter().copied()));

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use slackline_base::files::{
     Fault,
-    table::{Headings, Table, unguarded},
+    table::{Headings, TableReader, unguarded},
 };
 
 use super::{
@@ -82,7 +82,7 @@ pub fn read(
     collector: &mut Collector,
 ) -> Result<(), ReadFault> {
     let known = |headings: &Headings| columns(headings, layout).iter().flatten().count();
-    let mut table = Table::read(source, known)?.ragged();
+    let mut table = TableReader::read(source, known)?.ragged();
     collector.headings = table.headings().names().map(str::to_owned).collect();
     let found = columns(table.headings(), layout);
     if let lacking @ [first, ..] = &missing(&found, layout)[..] {

@@ -1,28 +1,28 @@
 //! The labels of nodes and arcs, however each editor spells them.
 
-use slackline_base::files::{Fault, xml::Element};
+use slackline_base::files::{Fault, xml::XmlElement};
 
 use super::TOOL;
 use crate::ArcKind;
 
 /// The text of a label: in its `text` or `value`, its own, or an attribute of that name.
-pub fn label<'a>(owner: &'a Element, name: &str) -> Option<&'a str> {
+pub fn label<'a>(owner: &'a XmlElement, name: &str) -> Option<&'a str> {
     let within = owner.children_named(name).next().map(text);
     within.or_else(|| owner.attribute(name)).map(str::trim).filter(|text| !text.is_empty())
 }
 
-pub fn text(label: &Element) -> &str {
+pub fn text(label: &XmlElement) -> &str {
     let inner = label.children.iter().find(|it| matches!(&*it.name, "text" | "value"));
     inner.map(|it| &*it.text).or(label.attribute("value")).unwrap_or(&label.text)
 }
 
 /// What Slackline wrote on an element.
-pub fn own(owner: &Element) -> Option<&Element> {
+pub fn own(owner: &XmlElement) -> Option<&XmlElement> {
     owner.children_named("toolspecific").find(|it| it.attribute("tool") == Some(TOOL))
 }
 
 /// How a message names an element.
-pub fn title(element: &Element) -> String {
+pub fn title(element: &XmlElement) -> String {
     match ["source", "target", "id"].map(|name| element.attribute(name)) {
         [Some(from), Some(to), _] => format!("the arc from \"{from}\" to \"{to}\""),
         [.., Some(id)] => format!("{} \"{id}\"", element.name),
@@ -30,7 +30,7 @@ pub fn title(element: &Element) -> String {
     }
 }
 
-pub fn coloured(element: &Element, sign: impl std::fmt::Display) -> Fault {
+pub fn coloured(element: &XmlElement, sign: impl std::fmt::Display) -> Fault {
     element.fault(format_args!(
         "this is a coloured net ({sign}), and Slackline reads place/transition nets only. \
          Unfold it in its editor, and export it again"
@@ -45,7 +45,7 @@ pub struct TokenCounter<'a> {
 
 impl<'a> TokenCounter<'a> {
     /// A plain number, or PIPE's list of colours and numbers.
-    pub fn tokens(&mut self, owner: &Element, what: &str, text: &'a str) -> Result<u32, Fault> {
+    pub fn tokens(&mut self, owner: &XmlElement, what: &str, text: &'a str) -> Result<u32, Fault> {
         let number = |part: &str| {
             let part = part.trim();
             part.strip_suffix(".0").unwrap_or(part).parse::<u32>().map_err(|_| {
@@ -76,7 +76,7 @@ impl<'a> TokenCounter<'a> {
 }
 
 /// What kind of arc an element is. Any that is not known is refused, never taken for a normal one.
-pub fn arc_kind(arc: &Element) -> Result<ArcKind, Fault> {
+pub fn arc_kind(arc: &XmlElement) -> Result<ArcKind, Fault> {
     let stated = [label(arc, "type"), label(arc, "arctype")].into_iter().flatten();
     let stated = stated.max_by_key(|kind| *kind != "normal");
     let kind = if arc.name == "arc" { stated.unwrap_or("normal") } else { &arc.name };

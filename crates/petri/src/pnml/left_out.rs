@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use slackline_base::{
-    files::xml::Element,
+    files::xml::XmlElement,
     units::count,
     verdict::{Cause, Doubt},
 };
@@ -49,7 +49,7 @@ const HARMLESS: [&str; 3] = [TOOL, "ProM", "nupn"];
 const REMEDY: &str =
     "Model that with places and arcs, or check the net in the editor that made it.";
 
-fn labels<'a>(contents: &'a Contents) -> impl Iterator<Item = &'a Element> {
+fn labels<'a>(contents: &'a Contents) -> impl Iterator<Item = &'a XmlElement> {
     let nodes = [&contents.places, &contents.transitions, &contents.arcs].into_iter().flatten();
     nodes.flat_map(|it| &it.0.children)
 }
@@ -84,7 +84,7 @@ pub fn notes(contents: &Contents) -> Vec<String> {
 }
 
 /// What decides which of two enabled transitions goes first, in PIPE, TAPAAL and ProM.
-fn precedence(transition: &Element) -> [Option<&str>; 4] {
+fn precedence(transition: &XmlElement) -> [Option<&str>; 4] {
     let property = |key: &str| {
         let mut properties = transition.children_named("toolspecific").flat_map(|it| &it.children);
         properties.find(|it| it.attribute("key") == Some(key)).map(|it| it.text.trim())
@@ -98,7 +98,7 @@ fn precedence(transition: &Element) -> [Option<&str>; 4] {
 }
 
 /// The doubts about one `net` of the document `root`.
-pub fn doubts(root: &Element, net: &Element, contents: &Contents) -> Vec<Doubt> {
+pub fn doubts(root: &XmlElement, net: &XmlElement, contents: &Contents) -> Vec<Doubt> {
     let is_strange = |name: &&str| !KNOWN.contains(name) && !PERMISSIVE.contains(name);
     let strange = labels(contents).map(|it| it.name.as_str()).filter(is_strange);
     let mut parts: BTreeSet<String> = strange.map(|name| format!("<{name}>")).collect();

@@ -9,7 +9,7 @@ mod read;
 mod write;
 
 use slackline_base::{
-    files::{Counts, Fault, whole, xml::Element},
+    files::{Counts, Fault, whole, xml::XmlElement},
     items::Items,
 };
 
@@ -19,17 +19,17 @@ use crate::Net;
 const TOOL: &str = "Slackline";
 
 /// Whether a document is PNML.
-pub fn recognises(root: &Element) -> bool {
+pub fn recognises(root: &XmlElement) -> bool {
     root.name == "pnml"
 }
 
-fn first_net(root: &Element) -> Result<&Element, Fault> {
+fn first_net(root: &XmlElement) -> Result<&XmlElement, Fault> {
     let first = root.children_named("net").next();
     first.ok_or_else(|| root.fault("<pnml> holds no <net>. Export the net again"))
 }
 
 /// Reads the nets of a document, with notes on what was left out. `name` is the name of the file.
-pub fn read(root: &Element, name: &str) -> Result<(Items<Net>, Vec<String>), Fault> {
+pub fn read(root: &XmlElement, name: &str) -> Result<(Items<Net>, Vec<String>), Fault> {
     let (mut nets, mut notes) = (Items::default(), Vec::new());
     first_net(root)?;
     for net in root.children_named("net") {
@@ -46,7 +46,7 @@ pub fn write(mut net: Net, is_workflow_net: bool) -> (Vec<u8>, Vec<String>) {
 }
 
 /// What `info` says of a document: its first net as it is drawn, with sub-processes folded.
-pub fn counts(root: &Element) -> Result<Counts, Fault> {
+pub fn counts(root: &XmlElement) -> Result<Counts, Fault> {
     let (first, nets) = (read::folded(first_net(root)?)?, root.children_named("net").count());
     Ok([sizes([&first]), whole([("nets", nets)])].concat())
 }

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use slackline_base::files::xml::Element;
+use slackline_base::files::xml::XmlElement;
 
 use super::labels::label;
 
 /// An element, and the number of the page that it is drawn on.
-pub type Drawn<'a> = (&'a Element, usize);
+pub type Drawn<'a> = (&'a XmlElement, usize);
 
 #[derive(Default)]
 pub struct Contents<'a> {
@@ -15,9 +15,9 @@ pub struct Contents<'a> {
     pub transitions: Vec<Drawn<'a>>,
     pub arcs: Vec<Drawn<'a>>,
     /// Stand-ins for nodes of other pages.
-    pub references: Vec<&'a Element>,
+    pub references: Vec<&'a XmlElement>,
     /// What else lies in the net or on a page.
-    pub others: Vec<&'a Element>,
+    pub others: Vec<&'a XmlElement>,
     /// The ids of the WoPeD sub-processes that have been replaced by their pages.
     pub unfolded: HashSet<&'a str>,
     /// The pages that repeat the places around a sub-process.
@@ -27,7 +27,7 @@ pub struct Contents<'a> {
 
 impl<'a> Contents<'a> {
     /// A sub-process that is not unfolded stays one transition.
-    pub fn of(net: &'a Element, unfolds: bool) -> Self {
+    pub fn of(net: &'a XmlElement, unfolds: bool) -> Self {
         let mut all = Self::default();
         let mut open = std::collections::VecDeque::from([net]);
         while let Some(page) = open.pop_front() {
@@ -63,14 +63,14 @@ impl<'a> Contents<'a> {
     }
 
     /// The proper ends that ProM lists for the net.
-    pub fn final_markings(&self) -> impl Iterator<Item = &'a Element> {
+    pub fn final_markings(&self) -> impl Iterator<Item = &'a XmlElement> {
         let lists = self.others.iter().filter(|it| it.name == "finalmarkings");
         lists.flat_map(|list| list.children_named("marking"))
     }
 
     /// Removes each transition that was replaced by its sub-process, and its arcs.
     fn drop_unfolded(&mut self) {
-        let is_marked = |transition: &Element| {
+        let is_marked = |transition: &XmlElement| {
             transition
                 .children_named("toolspecific")
                 .any(|it| label(it, "subprocess") == Some("true"))
@@ -78,7 +78,7 @@ impl<'a> Contents<'a> {
         let marked = self.transitions.iter().filter(|it| is_marked(it.0));
         let marked: HashSet<&str> = marked.filter_map(|it| it.0.attribute("id")).collect();
         self.unfolded.retain(|id| marked.contains(id));
-        let names = |element: &Element, attribute: &str| {
+        let names = |element: &XmlElement, attribute: &str| {
             element.attribute(attribute).is_some_and(|id| self.unfolded.contains(id))
         };
         self.transitions.retain(|it| !names(it.0, "id"));

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use emath::{Pos2, Rangef, Vec2, pos2};
-use slackline_base::{files::xml::Element, items::Id};
+use slackline_base::{files::xml::XmlElement, items::Id};
 
 use super::{labels::own, pages::Contents};
 use crate::Net;
@@ -17,18 +17,18 @@ const FAN: f32 = 70.0;
 /// A bend this near to an end is only that editor's way of attaching the arc.
 const NEAR: f32 = 24.0;
 
-fn point(element: &Element, [x, y]: [&str; 2]) -> Option<Pos2> {
+fn point(element: &XmlElement, [x, y]: [&str; 2]) -> Option<Pos2> {
     let point = pos2(element.number(x)? as f32, element.number(y)? as f32);
     (point.to_vec2().abs().max_elem() <= 1e7).then_some(point)
 }
 
-fn graphics(element: &Element) -> impl Iterator<Item = Pos2> {
+fn graphics(element: &XmlElement) -> impl Iterator<Item = Pos2> {
     let positions = element.children_named("graphics").flat_map(|it| it.children_named("position"));
     positions.filter_map(|position| point(position, ["x", "y"]))
 }
 
 /// The points between the ends of an arc.
-pub fn bends(arc: &Element) -> Vec<Pos2> {
+pub fn bends(arc: &XmlElement) -> Vec<Pos2> {
     let path = arc.children_named("arcpath");
     let path: Vec<Pos2> =
         path.filter_map(|it| point(it, ["x", "y"]).or(point(it, ["xCoord", "yCoord"]))).collect();
@@ -36,7 +36,7 @@ pub fn bends(arc: &Element) -> Vec<Pos2> {
 }
 
 /// Gives the nodes the positions that the file has for them. `arc_pages` has the page of each arc.
-pub fn adopt(net: &mut Net, element: &Element, contents: &Contents, arc_pages: &[usize]) {
+pub fn adopt(net: &mut Net, element: &XmlElement, contents: &Contents, arc_pages: &[usize]) {
     // PIPE and WoPeD give a node's corner.
     let to_centre = Vec2::splat(match element.attribute("type").unwrap_or_default() {
         "P/T net" => 12.0,

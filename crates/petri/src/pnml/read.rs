@@ -6,7 +6,7 @@ use std::{
 };
 
 use slackline_base::{
-    files::{Fault, xml::Element},
+    files::{Fault, xml::XmlElement},
     items::Id,
 };
 
@@ -30,8 +30,8 @@ struct NetReader<'a> {
 /// A whole net of the document `root`, with a position for every node. Adds what it leaves out to
 /// `notes`.
 pub fn net(
-    root: &Element,
-    element: &Element,
+    root: &XmlElement,
+    element: &XmlElement,
     file: &str,
     notes: &mut Vec<String>,
 ) -> Result<Net, Fault> {
@@ -65,12 +65,12 @@ fn infer_goal(net: &mut Net) {
 }
 
 /// The net as its first page shows it: each sub-process is one transition.
-pub fn folded(element: &Element) -> Result<Net, Fault> {
+pub fn folded(element: &XmlElement) -> Result<Net, Fault> {
     Ok(build(element, &Contents::of(element, false))?.0)
 }
 
 /// The net with no positions, and the page of each of its arcs.
-fn build(element: &Element, contents: &Contents) -> Result<(Net, Vec<usize>), Fault> {
+fn build(element: &XmlElement, contents: &Contents) -> Result<(Net, Vec<usize>), Fault> {
     refuse_colours(element, contents)?;
     if contents.places.len() + contents.transitions.len() > Net::MAX_NODES {
         let limit = "the net is over the limit of 200,000 places and transitions. Split it";
@@ -85,7 +85,7 @@ fn build(element: &Element, contents: &Contents) -> Result<(Net, Vec<usize>), Fa
     Ok((reader.net, pages))
 }
 
-fn refuse_colours(net: &Element, contents: &Contents) -> Result<(), Fault> {
+fn refuse_colours(net: &XmlElement, contents: &Contents) -> Result<(), Fault> {
     let kind = net.attribute("type").and_then(|kind| kind.rsplit('/').next()).unwrap_or_default();
     if ["symmetricnet", "highlevelnet", "pt-hlpng"].contains(&kind) {
         return Err(coloured(net, format_args!("its type is {kind}")));
@@ -96,13 +96,13 @@ fn refuse_colours(net: &Element, contents: &Contents) -> Result<(), Fault> {
 }
 
 impl<'a> NetReader<'a> {
-    fn place(&mut self, element: &'a Element, page: usize) -> Result<(), Fault> {
+    fn place(&mut self, element: &'a XmlElement, page: usize) -> Result<(), Fault> {
         let id = Id::from(element.required("id")?);
         if self.contents.inner_pages.contains(&page) && self.net.places.contains(&id) {
             return Ok(());
         }
         let extras = own(element).unwrap_or(element);
-        let mut number = |owner: &'a Element, name: &str, what: &str| {
+        let mut number = |owner: &'a XmlElement, name: &str, what: &str| {
             label(owner, name).map_or(Ok(0), |text| self.counter.tokens(element, what, text))
         };
         let place = Place {
@@ -116,7 +116,7 @@ impl<'a> NetReader<'a> {
         Ok(())
     }
 
-    fn transition(&mut self, element: &Element) -> Result<(), Fault> {
+    fn transition(&mut self, element: &XmlElement) -> Result<(), Fault> {
         let transition = Transition::new(element.required("id")?, name(element));
         refuse(element, self.twin(&transition.id).or(self.net.refuses_transition(&transition)))?;
         self.net.transitions.put(transition);
@@ -176,12 +176,12 @@ impl<'a> NetReader<'a> {
     }
 }
 
-fn refuse(element: &Element, reason: Option<&str>) -> Result<(), Fault> {
+fn refuse(element: &XmlElement, reason: Option<&str>) -> Result<(), Fault> {
     let fault = |reason| element.fault(format_args!("{}: {reason}. Correct it", title(element)));
     reason.map(fault).map_or(Ok(()), Err)
 }
 
 /// A node's name, unless that only repeats its id.
-fn name(node: &Element) -> &str {
+fn name(node: &XmlElement) -> &str {
     label(node, "name").filter(|name| Some(*name) != node.attribute("id")).unwrap_or_default()
 }

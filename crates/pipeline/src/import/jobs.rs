@@ -9,7 +9,7 @@ use std::{
 use slackline_base::{
     files::{
         Fault,
-        table::{Headings, Row, Table, names_a_sum},
+        table::{Headings, Row, TableReader, names_a_sum},
     },
     items::{Id, alike, folded},
     random::{Distribution, Family},
@@ -110,7 +110,7 @@ fn known(headings: &Headings) -> usize {
 
 /// Whether a table has the headings of jobs.
 pub fn recognises(source: impl Read) -> bool {
-    Table::read(source, known)
+    TableReader::read(source, known)
         .is_ok_and(|table| table.headings().find("job").is_some() && known(table.headings()) > 1)
 }
 
@@ -193,7 +193,10 @@ fn resource(heading: &str) -> Resource {
 }
 
 /// The columns that the capacities name, each with its resource.
-fn limited(table: &Table, capacities: &[Capacity]) -> Result<HashMap<usize, Resource>, Fault> {
+fn limited(
+    table: &TableReader,
+    capacities: &[Capacity],
+) -> Result<HashMap<usize, Resource>, Fault> {
     let headings = table.headings();
     let limit = |capacity: &Capacity| {
         let named = headings.iter().position(|it| alike(&resource(it).label(), &capacity.name));
@@ -208,7 +211,7 @@ fn limited(table: &Table, capacities: &[Capacity]) -> Result<HashMap<usize, Reso
 /// Reads the jobs. Without a list of capacities, each further column of whole numbers is a
 /// resource that is not limited yet.
 pub fn read(bytes: &[u8], capacities: Option<&[Capacity]>) -> Result<Imported, Fault> {
-    let mut table = Table::read(bytes, known)?;
+    let mut table = TableReader::read(bytes, known)?;
     let (columns, own) = (KnownColumns::of(table.headings()), table.headings().require("job")?);
     if table.headings().names().count() > MAX_COLUMNS {
         return Err(Fault::new("is over the limit of 256 columns for jobs. Remove some"));

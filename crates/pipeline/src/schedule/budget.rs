@@ -15,7 +15,7 @@ const STEPS: f64 = 1000.0;
 const PLACEMENTS_A_SECOND: f64 = 2e7;
 
 /// A whole search's effort.
-pub struct SearchBudget<'a> {
+pub struct ScheduleBudget<'a> {
     effort: ScheduleEffort,
     progress: &'a Progress,
     began: Instant,
@@ -26,12 +26,12 @@ pub struct SearchBudget<'a> {
 
 /// The stretch of a budget that one round may spend, as parts of the whole.
 pub struct Allowance<'a> {
-    budget: &'a SearchBudget<'a>,
+    budget: &'a ScheduleBudget<'a>,
     from: f64,
     to: f64,
 }
 
-impl<'a> SearchBudget<'a> {
+impl<'a> ScheduleBudget<'a> {
     pub fn new(effort: &ScheduleEffort, progress: &'a Progress) -> Self {
         let (began, placed) = (Instant::now(), AtomicU64::new(0));
         Self { effort: *effort, progress, began, placed, reported: None }

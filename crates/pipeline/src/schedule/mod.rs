@@ -23,7 +23,7 @@ use slackline_base::{
 
 use self::{
     bound::Bounds,
-    budget::SearchBudget,
+    budget::ScheduleBudget,
     instance::{TickInstance, Ticks, TimeOrder},
     placer::Solution,
 };
@@ -100,7 +100,7 @@ pub fn schedule(
     improved: impl FnMut(Schedule),
 ) -> Schedule {
     let unplanned = || first_come_first_served(plan).order(plan);
-    search(plan, SearchBudget::new(effort, progress).reporting(), unplanned, None, improved)
+    search(plan, ScheduleBudget::new(effort, progress).reporting(), unplanned, None, improved)
 }
 
 /// The same as [`schedule`], together with the [`first_come_first_served`] that it has to beat.
@@ -111,7 +111,7 @@ pub(crate) fn schedule_and_compare(
     improved: impl FnMut(Schedule),
 ) -> (Schedule, JobTimetable) {
     let unplanned = LazyCell::new(|| first_come_first_served(plan));
-    let budget = SearchBudget::new(effort, progress).reporting();
+    let budget = ScheduleBudget::new(effort, progress).reporting();
     (search(plan, budget, || unplanned.order(plan), None, improved), unplanned.clone())
 }
 
@@ -124,7 +124,7 @@ pub(super) fn reschedule(
     effort: &ScheduleEffort,
     progress: &Progress,
 ) -> Schedule {
-    search(plan, SearchBudget::new(effort, progress), || order, goal, drop)
+    search(plan, ScheduleBudget::new(effort, progress), || order, goal, drop)
 }
 
 /// The best so far, and what is known about the best possible.
@@ -166,7 +166,7 @@ impl ScheduleSearch<'_> {
 
 fn search(
     plan: &PipelinePlan,
-    budget: SearchBudget,
+    budget: ScheduleBudget,
     hint: impl FnOnce() -> Vec<JobIndex>,
     goal: Option<Seconds>,
     mut improved: impl FnMut(Schedule),

@@ -6,14 +6,14 @@ use slackline_base::{
     conditions::{Condition, ConditionError, MAX_ATTRIBUTES, Word},
     files::{
         Fault,
-        table::{Row, Table, unguarded},
+        table::{Row, TableReader, unguarded},
     },
 };
 
 use super::ID;
 
 /// The name and position of every column with a heading, but that of the ids.
-pub fn attributes(table: &Table) -> Result<Vec<(Word, usize)>, Fault> {
+pub fn attributes(table: &TableReader) -> Result<Vec<(Word, usize)>, Fault> {
     let (headings, id) = (table.heading_row(), table.headings().find(ID));
     let mut found = Vec::<(Word, usize)>::new();
     for (position, name) in table.headings().iter().map(Word::from).enumerate() {

@@ -6,7 +6,7 @@ use slackline_base::{
     conditions::{Event, Value, Word},
     files::{
         Fault, FileError,
-        table::{Headings, Table, names_a_sum, unguarded},
+        table::{Headings, TableReader, names_a_sum, unguarded},
     },
     items::Id,
     progress::Progress,
@@ -19,7 +19,7 @@ use crate::AttributeColumn;
 /// The events of a table, with their ids, read as they are asked for.
 pub struct EventReader<'a> {
     path: &'a Path,
-    table: Table<'a>,
+    table: TableReader<'a>,
     id_column: Option<usize>,
     known: &'a [AttributeColumn],
     /// The known columns that it has, with their positions.
@@ -38,7 +38,7 @@ impl<'a> EventReader<'a> {
         let names: Vec<&str> =
             [ID].into_iter().chain(known.iter().map(|it| it.name.as_str())).collect();
         let open = || {
-            let table = Table::read(source(path, progress)?, |it| it.count(&names))?;
+            let table = TableReader::read(source(path, progress)?, |it| it.count(&names))?;
             if table.headings().names().next().is_none() {
                 return Err(Fault::new("is empty. Give it the headings of the subscriptions"));
             }

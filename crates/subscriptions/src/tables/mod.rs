@@ -19,7 +19,7 @@ use slackline_base::{
     files::{
         Fault, FileError,
         stream::{Metered, unreadable},
-        table::{Row, Table, unguarded},
+        table::{Row, TableReader, unguarded},
     },
     items::{Id, Items},
     progress::Progress,
@@ -66,7 +66,7 @@ impl SubscriptionTable {
 
     /// Reads a table.
     pub fn read(source: impl Read) -> Result<Self, Fault> {
-        let mut table = Table::read(source, |headings| headings.count(&[ID]))?;
+        let mut table = TableReader::read(source, |headings| headings.count(&[ID]))?;
         let id_column = table.headings().require(ID)?;
         let mut readers: Vec<_> =
             cells::attributes(&table)?.into_iter().map(ColumnReader::new).collect();

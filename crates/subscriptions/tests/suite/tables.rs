@@ -1,4 +1,4 @@
-use slackline_base::{files::table::Table, progress::Progress};
+use slackline_base::{files::table::TableReader, progress::Progress};
 use slackline_subscriptions::tables::{EventReader, SubscriptionTable};
 
 const CLEAN: &str = "id,age,salary,city\njunior,20..25.5,..40000,Busan\nanyone,20..60,,\n";
@@ -34,7 +34,7 @@ fn rows_keep_the_numbers_that_an_editor_shows() {
     for ending in ["\n", "\r\n"] {
         let text = "Title\n\nid,note\n\n\na,\"two\nlines\"\nb,\n\nc,".replace('\n', ending);
         let (mut table, mut numbers) =
-            (Table::read(text.as_bytes(), |it| it.count(&["id"])).unwrap(), Vec::new());
+            (TableReader::read(text.as_bytes(), |it| it.count(&["id"])).unwrap(), Vec::new());
         while let Some(row) = table.next_row().unwrap() {
             numbers.push(row.number());
         }

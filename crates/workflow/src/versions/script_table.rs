@@ -6,7 +6,7 @@ use slackline_base::{
     conditions::Word,
     files::{
         Fault, FileError,
-        table::{Row, Table},
+        table::{Row, TableReader},
     },
 };
 
@@ -28,11 +28,11 @@ struct ScriptReader {
 
 /// Reads a script.
 pub fn read(path: &Path) -> Result<ReplayScript, FileError> {
-    let table = Table::open(path, |headings| headings.count(&COLUMNS));
+    let table = TableReader::open(path, |headings| headings.count(&COLUMNS));
     table.and_then(steps).map_err(|fault| fault.in_file(path))
 }
 
-fn steps(mut table: Table) -> Result<ReplayScript, Fault> {
+fn steps(mut table: TableReader) -> Result<ReplayScript, Fault> {
     let [step, who, definition] = [0, 1, 2].map(|it| table.headings().require(COLUMNS[it]));
     let (columns, change) = ([step?, who?, definition?], table.headings().find(COLUMNS[3]));
     let mut reader = ScriptReader::default();

@@ -78,7 +78,7 @@ impl Headings {
 type RowReader<'a> = Box<dyn FnMut(&mut StringRecord) -> Result<Option<usize>, Fault> + 'a>;
 
 /// Delimited text or a sheet of a workbook, read as far as its headings.
-pub struct Table<'a> {
+pub struct TableReader<'a> {
     rows: RowReader<'a>,
     headings: Headings,
     headings_line: usize,
@@ -89,7 +89,7 @@ pub struct Table<'a> {
     has_decimal_commas: bool,
 }
 
-impl<'a> Table<'a> {
+impl<'a> TableReader<'a> {
     /// Opens a file. See [`read`](Self::read).
     pub fn open(path: &Path, known: impl Fn(&Headings) -> usize) -> Result<Self, Fault> {
         Self::read(File::open(path).map_err(unreadable)?, known)
@@ -164,7 +164,7 @@ impl<'a> Table<'a> {
     }
 }
 
-/// One row of a [`Table`].
+/// One row of a [`TableReader`].
 #[derive(Clone, Copy, Debug)]
 pub struct Row<'a> {
     cells: &'a StringRecord,

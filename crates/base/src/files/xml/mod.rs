@@ -22,7 +22,7 @@ const MAX_TAGS: usize = 10_000_000;
 
 /// An element, with everything in it.
 #[derive(Debug, Default)]
-pub struct Element {
+pub struct XmlElement {
     /// The URI of its namespace.
     pub namespace: Rc<str>,
     /// Its name, without its prefix.
@@ -32,12 +32,12 @@ pub struct Element {
     /// The text directly inside it.
     pub text: String,
     /// The elements directly inside it.
-    pub children: Vec<Element>,
+    pub children: Vec<XmlElement>,
     /// The attributes that have no prefix.
     attributes: Vec<(String, String)>,
 }
 
-impl Element {
+impl XmlElement {
     /// The value of an attribute that has no prefix.
     #[inline]
     pub fn attribute(&self, name: &str) -> Option<&str> {
@@ -112,13 +112,13 @@ pub fn broken(error: quick_xml::Error, line: usize, encoding: &str) -> Fault {
 }
 
 /// Reads a document, in the encoding that its byte order mark or declaration gives.
-pub fn parse(bytes: &[u8]) -> Result<Element, Fault> {
+pub fn parse(bytes: &[u8]) -> Result<XmlElement, Fault> {
     if memchr::memchr_iter(b'<', bytes).nth(MAX_TAGS).is_some() {
         return Err(Fault::new("is over the limit of 10,000,000 tags of XML. Split it"));
     }
     let mut reader = NsReader::from_reader(DecodingReader::new(bytes));
     reader.config_mut().expand_empty_elements = true;
-    let (mut open, mut buffer) = (vec![Element::default()], Vec::new());
+    let (mut open, mut buffer) = (vec![XmlElement::default()], Vec::new());
     let (mut line, mut namespace) = (1, Rc::<str>::default());
     for number in 0.. {
         line += buffer.iter().filter(|&&byte| byte == b'\n').count();
@@ -137,7 +137,7 @@ pub fn parse(bytes: &[u8]) -> Result<Element, Fault> {
                 check_depth(open.len(), line)?;
                 update_namespace(&mut namespace, resolved);
                 let namespace = namespace.clone();
-                open.push(Element { namespace, line, ..element(&tag).map_err(broken)? });
+                open.push(XmlElement { namespace, line, ..element(&tag).map_err(broken)? });
                 continue;
             }
             Event::End(_) => {
@@ -201,7 +201,7 @@ fn update_namespace(current: &mut Rc<str>, resolved: ResolveResult) {
     }
 }
 
-fn element(tag: &BytesStart) -> quick_xml::Result<Element> {
+fn element(tag: &BytesStart) -> quick_xml::Result<XmlElement> {
     let mut attributes = Vec::new();
     for attribute in tag.attributes() {
         let attribute = attribute?;
@@ -210,7 +210,11 @@ fn element(tag: &BytesStart) -> quick_xml::Result<Element> {
             attributes.push((attribute.key.into_inner().to_owned(), value.into_owned()));
         }
     }
-    Ok(Element { name: tag.local_name().into_inner().to_owned(), attributes, ..Element::default() })
+    Ok(XmlElement {
+        name: tag.local_name().into_inner().to_owned(),
+        attributes,
+        ..XmlElement::default()
+    })
 }
 
 /// Users' text made safe for an attribute or an element, without the characters that XML forbids.

@@ -18,16 +18,16 @@ pub enum Happening {
 }
 
 /// The bits of its time, its kind and its number, as one number that compares without a branch.
-struct Scheduled(u128, Happening);
+struct DueEvent(u128, Happening);
 
-impl Ord for Scheduled {
+impl Ord for DueEvent {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         other.0.cmp(&self.0)
     }
 }
 
-impl PartialOrd for Scheduled {
+impl PartialOrd for DueEvent {
     #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
@@ -39,17 +39,17 @@ impl PartialOrd for Scheduled {
     }
 }
 
-impl PartialEq for Scheduled {
+impl PartialEq for DueEvent {
     fn eq(&self, other: &Self) -> bool {
         self.0 == other.0
     }
 }
 
-impl Eq for Scheduled {}
+impl Eq for DueEvent {}
 
 #[derive(Default)]
 pub struct EventQueue {
-    heap: BinaryHeap<Scheduled>,
+    heap: BinaryHeap<DueEvent>,
     /// Whether the heap's first event has happened. It is left there, since most events schedule
     /// another that can take its place.
     is_spent: bool,
@@ -65,7 +65,7 @@ impl EventQueue {
             Happening::Opening(_) => 2,
         };
         self.made += 1;
-        let event = Scheduled(
+        let event = DueEvent(
             u128::from(time.to_bits()) << 64 | u128::from(kind << 62 | self.made),
             happening,
         );
