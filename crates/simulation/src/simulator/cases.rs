@@ -217,6 +217,8 @@ impl Cases {
     }
 
     /// Tokens came to the last step of a path. They are used up.
+    // Inlined into its one caller, its loops take twice as long.
+    #[inline(never)]
     pub fn reach_all(&mut self, tokens: &mut [Token], exit: Exit) {
         if self.paths.is_some() || self.guide.is_some() || exit.outcome != CaseOutcome::Done {
             return tokens.iter().for_each(|&token| self.reach(token, exit));
