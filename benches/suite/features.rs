@@ -172,7 +172,7 @@ const FEATURES: [Feature; 11] = [
         make: inputs::subscriptions,
         library: |path, progress| {
             let SubscriptionTable { subscriptions, columns, .. } =
-                SubscriptionTable::open(path, progress).unwrap();
+                formats::open_subscriptions(path, progress).unwrap();
             let broker = Broker::from_iter(&subscriptions);
             for event in EventReader::open(&path.with_extension("csv"), &columns, progress).unwrap()
             {

@@ -23,8 +23,14 @@ use slackline_view::{
 use super::{ChecksAndLoads, SimulationResults, readings::readings};
 use crate::{model::Workflow, versions::Workspace};
 
-/// The steps of a first, brief run, which settles most verdicts.
-const BRIEF_STEPS: f64 = 2e6;
+/// The steps of the brief runs that are tried first, and settle most verdicts.
+const BRIEF_STEPS: [f64; 2] = [2e6, 2e7];
+
+/// Whether a longer run could not change the verdict.
+fn is_clear(outcome: &Outcome) -> bool {
+    let is_far = |share: Estimate| (share.value - outcome.target.0).abs() > 3.0 * share.margin();
+    outcome.plan.settles && outcome.on_time.is_some_and(is_far)
+}
 
 /// What is known of a workflow so far. It fills in, in the order of its fields.
 #[derive(Clone, Debug, Default)]
@@ -105,18 +111,18 @@ impl Prediction {
     /// Simulates only for as long as the verdict needs, which is a moment unless it is a close call.
     pub fn simulate_until_verdict(&mut self, progress: &Progress) -> Result<(), Cancelled> {
         let in_full = Settings { until_verdict: true, ..Settings::default() };
-        let networks = self.checks.solved.iter().map(|(network, analysis)| (network, analysis));
-        let briefly = Settings::shared(networks, BRIEF_STEPS, 16, in_full.seed);
-        let mut brief = self.clone();
-        brief.simulate(&briefly, progress, |_| {})?;
-        let is_clear = brief.outcome.as_ref().is_some_and(|outcome| {
-            let is_far =
-                |share: Estimate| (share.value - outcome.target.0).abs() > 3.0 * share.margin();
-            outcome.plan.settles && outcome.on_time.is_some_and(is_far)
-        });
-        if is_clear {
-            *self = brief;
-            return Ok(());
+        for steps in BRIEF_STEPS {
+            let networks = self.checks.solved.iter().map(|(network, analysis)| (network, analysis));
+            let mut brief = self.clone();
+            brief.simulate(
+                &Settings::shared(networks, steps, 16, in_full.seed),
+                progress,
+                |_| {},
+            )?;
+            if brief.outcome.as_deref().is_some_and(is_clear) {
+                *self = brief;
+                return Ok(());
+            }
         }
         self.simulate(&in_full, progress, |_| {})
     }
