@@ -164,10 +164,12 @@ impl<T: Timed> Agenda<T> {
 /// Drops the first of some ascending values, and sorts another in without a branch.
 #[inline(always)]
 pub fn replace_least<T: Copy + PartialOrd, const N: usize>(sorted: &mut [T; N], new: T) {
+    // Two plain passes, which the compiler turns into vector instructions.
     let old = *sorted;
-    for (index, slot) in sorted.iter_mut().enumerate() {
-        let own = select_unpredictable(index > 0 && old[index] > new, old[index], new);
-        *slot = old.get(index + 1).map_or(own, |&next| select_unpredictable(next < own, next, own));
+    *sorted = old.map(|value| select_unpredictable(value > new, value, new));
+    sorted[0] = new;
+    for (slot, &next) in sorted.iter_mut().zip(&old[1..]) {
+        *slot = select_unpredictable(next < *slot, next, *slot);
     }
 }
 
