@@ -120,22 +120,21 @@ impl StaffingAdvice {
             return Headline::new(Outlook::Waiting, "Searching…", best.unwrap_or_default());
         };
         let (target, size) = (self.network.target, size(&staffing.servers, staffing.cost_per_hour));
-        let reached = match staffing.on_time {
+        let mut reached = match staffing.on_time {
             None => format!("{size}: overloaded"),
             share => format!("{size}: {} on time", Cell::estimate(share, Scale::Share)),
         };
+        if !staffing.meets(target) {
+            reached += &format!(", short of {target}");
+        }
         let change = staffing.change_from(today, &self.network);
         let (text, detail) = match obstacle {
             Some(obstacle) if self.aim == Aim::Cheapest => (
                 format!("No staffing reaches {target}"),
                 format!("{obstacle} The best staffing: {change}."),
             ),
-            Some(obstacle) if staffing.meets(target) => (reached, format!("{obstacle} {change}.")),
-            Some(obstacle) => {
-                (format!("{reached}, short of {target}"), format!("{obstacle} {change}."))
-            }
-            None if staffing.meets(target) => (reached, format!("{change}.")),
-            None => (format!("{reached}, short of {target}"), format!("{change}.")),
+            Some(obstacle) => (reached, format!("{obstacle} {change}.")),
+            None => (reached, format!("{change}.")),
         };
         let mut details = vec![detail];
         if staffing.keeps_up() {
